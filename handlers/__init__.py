@@ -1,0 +1,1 @@
+"""The built-in handlers, one file per category. A handler imports only `handlers.kit`."""

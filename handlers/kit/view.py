@@ -1,0 +1,59 @@
+"""What a handler may see of a mail. Everything here is read-only."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
+
+
+@dataclass(frozen=True)
+class Record:
+    """One of the business's own records, such as an order. Its kind is the user's own word."""
+
+    kind: str
+    reference: str
+    parent: "Record | None" = None
+    attributes: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Document:
+    id: str
+    filename: str | None
+    media_type: str
+    #: `done`, `review` (read, but in doubt), `quarantined` or `failed`. The last two have no text.
+    state: str = "done"
+    type: str | None = None
+    text: str = ""
+    #: Dates are ISO, amounts are plain decimals and currencies are ISO 4217 codes.
+    fields: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Mail:
+    subject: str
+    #: The new text, followed by the text of any mail that it forwards. No quoted history or signature.
+    text: str
+    #: The day on which the sender wrote it, from which relative dates are read.
+    sent_on: date
+    sender: str | None = None
+    #: The roles that the sender has on the anchor, if the records give any.
+    roles: frozenset[str] = frozenset()
+    #: The sender's own words, where the rest of `text` is forwarded; else None.
+    cover_note: str | None = None
+    signature: str = ""
+    quoted: str = ""
+    headers: tuple[tuple[str, str], ...] = ()
+    #: The attached files, without logos, signatures and the archives that wrapped them.
+    documents: tuple[Document, ...] = ()
+    anchor: Record | None = None
+    #: The template of the mail of ours that started this thread.
+    template: str | None = None
+    #: Whether it answers that mail itself, and not a later one in the thread.
+    answers_template: bool = False
+    #: Whether it is a reply to any mail, in which case the subject is probably not the sender's own.
+    is_reply: bool = False
+    #: Sent to a list of readers, such as a newsletter.
+    bulk: bool = False
+
+    def documents_of(self, *types: str) -> tuple[Document, ...]:
+        return tuple(document for document in self.documents if document.type in types)

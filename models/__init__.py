@@ -1,0 +1,1 @@
+"""The tables that hold postroom's record, and their migrations."""

@@ -1,0 +1,75 @@
+"""The words for where things stand. Their values are stored and printed, so they never change."""
+
+from enum import StrEnum
+
+
+class Stage(StrEnum):
+    """A step of the pipeline, and the name of its queue."""
+
+    INGESTION = "ingestion"
+    VALIDATION = "validation"
+    CLASSIFICATION = "classification"
+    EXTRACTION = "extraction"
+    DELIVERY = "delivery"
+
+
+class Format(StrEnum):
+    """How an item's raw bytes are to be opened."""
+
+    EML = "eml"
+    MSG = "msg"
+    FILE = "file"
+
+
+class ItemState(StrEnum):
+    PENDING = "pending"
+    DONE = "done"
+    REVIEW = "review"
+    FAILED = "failed"
+
+
+class DocumentState(StrEnum):
+    PENDING = "pending"
+    DONE = "done"
+    REVIEW = "review"
+    QUARANTINED = "quarantined"
+    FAILED = "failed"
+    IGNORED = "ignored"
+
+
+class JobState(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    REVIEW = "review"
+
+
+class DecisionState(StrEnum):
+    PUBLISHED = "published"
+    PROPOSED = "proposed"
+    CLOSED = "closed"
+
+
+class Disposition(StrEnum):
+    ACTIONED = "actioned"
+    NO_ACTION_NEEDED = "no_action_needed"
+    NO_RULE = "no_rule"
+    NO_ANCHOR = "no_anchor"
+
+
+class Band(StrEnum):
+    HIGH = "high"
+    MIDDLE = "middle"
+    LOW = "low"
+
+
+class Automatic(StrEnum):
+    BOUNCE = "bounce"
+    AUTO_REPLY = "auto_reply"
+
+
+class Authentication(StrEnum):
+    PASS = "pass"
+    FAIL = "fail"
+    UNCHECKED = "unchecked"

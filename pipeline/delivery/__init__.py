@@ -1,0 +1,1 @@
+"""The `delivery` queue: sends the outbox's events to subscribers."""

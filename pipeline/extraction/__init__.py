@@ -1,0 +1,1 @@
+"""The `extraction` queue: reads fields, lets a handler resolve the action, and decides."""

@@ -1,0 +1,1 @@
+"""Stores what arrives, durably, before anything is acknowledged."""

@@ -1,0 +1,1 @@
+"""Settings, from `postroom.toml` and the environment."""

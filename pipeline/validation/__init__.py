@@ -1,0 +1,1 @@
+"""The `validation` queue: checks each document in layers and reads its text."""
