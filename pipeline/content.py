@@ -1,4 +1,4 @@
-"""What a document says, in a form that does not depend on its file format. Validation makes it; later stages read it."""
+"""What a document says, whatever its file format. Validation makes it, and later stages read it."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
