@@ -1,17 +1,37 @@
 """All that a handler imports."""
 
+from handlers.kit import values
+from handlers.kit.amounts import Money, find_amounts
 from handlers.kit.contract import Action, ActionSpec, Handler, NothingFollows, Resolution, Router, Unsure
+from handlers.kit.cued import CuedHandler
+from handlers.kit.dates import find_dates
+from handlers.kit.mention import Mention
+from handlers.kit.phrases import Match, Phrases
+from handlers.kit.stance import Stance, stance_of, stated
 from handlers.kit.view import Document, Mail, Record
+from handlers.kit.vocabulary import roles
 
 __all__ = [
     "Action",
     "ActionSpec",
+    "CuedHandler",
     "Document",
     "Handler",
     "Mail",
+    "Match",
+    "Mention",
+    "Money",
     "NothingFollows",
+    "Phrases",
     "Record",
     "Resolution",
     "Router",
+    "Stance",
     "Unsure",
+    "find_amounts",
+    "find_dates",
+    "roles",
+    "stance_of",
+    "stated",
+    "values",
 ]

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
 from typing import ClassVar, Protocol, TypeVar
@@ -18,6 +18,9 @@ class Router(Protocol):
     def ask(self, step: str, *, instructions: str, text: str, schema: type[Answer]) -> Answer | None:
         """Asks the model that settings name for `step` about `text`. None means that no model knows."""
 
+    def uses_local(self, step: str) -> bool:
+        """Whether settings let the local model answer `step`."""
+
 
 @dataclass(frozen=True)
 class ActionSpec:
@@ -32,6 +35,12 @@ class ActionSpec:
     required: tuple[str, ...] = ()
     #: Whether it moves money or grants approval, and so needs an authenticated sender.
     sensitive: bool = False
+    #: The phrases that announce it, written as `Phrases` describes.
+    cues: str = ""
+    #: Whether a cue counts in the future tense too, as "will be late" does and "will arrive" does not.
+    foreseen: bool = False
+    #: The actions that are not the main news beside it: a delivery outranks the arrival before it.
+    outranks: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -46,6 +55,16 @@ class Action:
     document: Document | None = None
     #: Further documents that go with it.
     attachments: tuple[Document, ...] = ()
+    #: Why a person should look first. An action with a doubt is only ever proposed.
+    doubt: str | None = None
+
+    def carrying(self, **payload: str | Decimal | date | None) -> "Action":
+        """This action, with these values added to its payload."""
+        known = {name: value for name, value in payload.items() if value is not None}
+        return replace(self, payload={**self.payload, **known})
+
+    def doubted(self, reason: str) -> "Action":
+        return replace(self, doubt=self.doubt or reason)
 
 
 @dataclass(frozen=True)
@@ -72,6 +91,10 @@ class Handler(ABC):
     actions: ClassVar[tuple[ActionSpec, ...]]
     #: The templates of ours whose replies it claims.
     templates: ClassVar[tuple[str, ...]] = ()
+    #: Phrases that show a mail to be about its subject, whatever the news.
+    topic: ClassVar[str] = ""
+    #: The types of document that bring a mail to it.
+    document_types: ClassVar[tuple[str, ...]] = ()
 
     @abstractmethod
     def resolve(self, mail: Mail, router: Router) -> Resolution:

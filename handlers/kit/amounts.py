@@ -1,0 +1,86 @@
+"""Reads the sums of money in a text. A number with no currency beside it is not one."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cache, lru_cache
+
+from handlers.kit.mention import Mention
+from handlers.kit.sentences import LIMIT
+from handlers.kit.vocabulary import money
+
+_NAMES = {name.casefold(): code for code, names in money.NAMES.items() for name in names.split("|")}
+_NAMES |= {code.casefold(): code for code in money.CODES.split()}
+_NUMBER = (
+    r"(?<![\d.,])(?:\d{1,3}(?:[.,'’\u00a0\u202f ]\d{3}){1,4}|\d{1,2}(?:,\d\d){1,3},\d{3}|\d{1,12})"
+    r"(?:[.,]\d{1,4})?(?![.,]?\d)"
+)
+
+
+@dataclass(frozen=True)
+class Money:
+    amount: Decimal
+    #: An ISO 4217 code, or None for a sign that the text does not explain.
+    currency: str | None
+
+
+@cache
+def _patterns() -> tuple[re.Pattern[str], ...]:
+    names = sorted(
+        [*(name for names in money.NAMES.values() for name in names.split("|")), *money.SHARED_SIGNS], key=len
+    )
+    # In lower case, most codes are also words: try, mad, pen.
+    currency = (
+        rf"(?P<currency>{money.CODES.replace(' ', '|')}|(?i:usd|eur|gbp|{'|'.join(map(re.escape, names[::-1]))}))"
+    )
+    number = rf"(?P<number>{_NUMBER})(?: ?(?P<times>(?i:{'|'.join(money.MULTIPLIERS)}))(?![A-Za-z\d]))?"
+    return (
+        re.compile(rf"(?<![A-Za-z]){currency}(?:\)?:?[ \t\u00a0]{{0,12}}|\n)[$€£]?-?{number}(?! ?%)"),
+        re.compile(rf"(?<![A-Za-z/])(?<![A-Za-z\d]-){number}(?:[.,]-)?\s?{currency}(?![A-Za-z])"),
+    )
+
+
+@lru_cache(maxsize=32)
+def find_amounts(text: str) -> tuple[Mention[Money], ...]:
+    text = text[:LIMIT]
+    before, after = (list(pattern.finditer(text)) for pattern in _patterns())
+    # In "500 USD 3.20" the currency belongs to the number that follows it.
+    taken = {place for match in before for place in (match.start("currency"), match.start("number"))}
+    trailing = {match.start("number"): match["currency"] for match in after}
+    matches = before + [match for match in after if taken.isdisjoint((match.start("currency"), match.start("number")))]
+    found = []
+    for match in sorted(matches, key=lambda match: match.start()):
+        sign = match["currency"]
+        currency = _currency(trailing.get(match.start("number"), sign) if sign in money.SHARED_SIGNS else sign, text)
+        amount, sure = read_number(match["number"], currency)
+        if match["times"]:
+            amount = (amount * money.MULTIPLIERS[match["times"].lower()]).quantize(Decimal(1))
+        found.append(Mention(Money(amount, currency), *match.span(), sure=sure))
+    return tuple(found)
+
+
+def read_number(written: str, currency: str | None = None) -> tuple[Decimal, bool]:
+    """The number, and whether it is sure: "USD 1.250" may be a little over one dollar or over a thousand."""
+    groups = re.split(r"\D", written)
+    marks = re.findall(r"\D", written)
+    if not marks:
+        return Decimal(written), True
+    fraction = Decimal(f"{''.join(groups[:-1])}.{groups[-1]}")
+    if len(groups[-1]) != 3 or groups[0] == "0" or len(groups[0]) > 3 or (marks[-1] in ".," and marks[-1] != marks[0]):
+        return fraction, True
+    if marks == ["."] and currency in ("USD", "GBP", "CNY"):
+        return fraction, False
+    return Decimal("".join(groups)), True
+
+
+def _currency(written: str, text: str) -> str | None:
+    if written not in money.SHARED_SIGNS:
+        return _NAMES[written.casefold()]
+    return _meaning_of(written, text)
+
+
+@lru_cache(maxsize=8)
+def _meaning_of(sign: str, text: str) -> str | None:
+    usual, others = money.SHARED_SIGNS[sign]
+    named = set(re.findall(r"\b[A-Z]{3}\b", text.replace("RMB", "CNY"))) & {usual, *others.split()}
+    return None if len(named) > 1 else named.pop() if named else usual

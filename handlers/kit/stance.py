@@ -1,0 +1,108 @@
+"""Tells a phrase that is stated from one that is denied, asked about, foreseen or made to depend on something."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import lru_cache
+
+from handlers.kit.phrases import MARKS, Match, Phrases
+from handlers.kit.sentences import Sentence
+from handlers.kit.vocabulary import grammar
+
+
+class Stance(StrEnum):
+    STATED = "stated"
+    FUTURE = "future"
+    NEGATED = "negated"
+    QUESTION = "question"
+    CONDITIONAL = "conditional"
+    DOUBTFUL = "doubtful"
+    REQUESTED = "requested"
+    HISTORY = "history"
+
+
+@dataclass(frozen=True)
+class _Marker:
+    phrases: Phrases
+    exceptions: Phrases | None = None
+
+    def places(self, sentence: Sentence) -> frozenset[int]:
+        found = self.phrases.within(sentence)
+        if not found:
+            return frozenset()
+        excepted = self.exceptions.within(sentence) if self.exceptions else []
+        return frozenset(match.places[0] for match in found).difference(*(match.places for match in excepted))
+
+
+_POLITE = Phrases(grammar.POLITE_CONDITION)
+_NEW_CLAUSE = _Marker(Phrases(grammar.NEW_CLAUSE))
+_AND = _Marker(Phrases(grammar.AND))
+_NEGATION = _Marker(Phrases(grammar.NEGATION), Phrases(grammar.NO_NEGATION))
+_NEGATED_AFTER = _Marker(Phrases(grammar.NEGATED_AFTER))
+_CONDITION = _Marker(Phrases(grammar.CONDITION), _POLITE)
+_LATER_CONDITION = _Marker(Phrases(grammar.LATER_CONDITION), _POLITE)
+_FUTURE = _Marker(Phrases(grammar.FUTURE))
+_DOUBT = _Marker(Phrases(grammar.DOUBT), Phrases(grammar.NO_DOUBT))
+_REQUEST = _Marker(Phrases(grammar.REQUEST), Phrases(grammar.NO_REQUEST))
+_HISTORY = _Marker(Phrases(grammar.HISTORY))
+_ASKING = _Marker(Phrases(grammar.ASKING))
+#: How many words before a phrase can still bear on it.
+_REACH = 9
+
+
+@lru_cache(maxsize=1024)
+def _places(marker: _Marker, sentence: Sentence) -> frozenset[int]:
+    return marker.places(sentence)
+
+
+def clause_of(sentence: Sentence, first: int, last: int) -> range:
+    """The positions of the words in the clause that holds the words from `first` to `last`."""
+    words, joints = sentence.words, _places(_NEW_CLAUSE, sentence)
+    while first > 0 and words[first - 1] not in MARKS and first not in joints:
+        first -= 1
+    while last + 1 < len(words) and words[last + 1] not in MARKS and last + 1 not in joints:
+        last += 1
+    return range(first, last + 1)
+
+
+def stance_of(match: Match) -> Stance:
+    """A word that the phrase itself names is no marker: "not ready", as a phrase, is stated by "it is not ready"."""
+    sentence, first, last = match.sentence, match.places[0], match.places[-1]
+    clause = clause_of(sentence, first, last)
+
+    def marked(marker: _Marker, start: int, stop: int) -> bool:
+        return any(start <= place < stop and place not in match.places for place in _places(marker, sentence))
+
+    if _is_asked(sentence, clause):
+        return Stance.QUESTION
+    if marked(_CONDITION, clause.start, last) or (marked(_CONDITION, 0, 1) and ";" not in sentence.words[:first]):
+        return Stance.CONDITIONAL
+    near = max(clause.start, first - _REACH)
+    # "We found no defects and the lot passed" denies nothing about the lot.
+    nearer = max([near, *(place for place in _places(_AND, sentence) if place < first)])
+    after = last + 2 if sentence.words[last + 1 : last + 2] == (":",) else last + 1
+    if marked(_NEGATION, nearer, last) or marked(_NEGATED_AFTER, last, after + 1):
+        return Stance.NEGATED
+    for marker, stance in ((_REQUEST, Stance.REQUESTED), (_DOUBT, Stance.DOUBTFUL), (_HISTORY, Stance.HISTORY)):
+        if marked(marker, nearer, last):
+            return stance
+    if marked(_LATER_CONDITION, last, min(clause.stop, _next(_AND, sentence, last) - 2) + 2):
+        return Stance.CONDITIONAL
+    return Stance.FUTURE if marked(_FUTURE, near, last) else Stance.STATED
+
+
+def _next(marker: _Marker, sentence: Sentence, after: int) -> int:
+    return min((place for place in _places(marker, sentence) if place > after), default=len(sentence.words) + 2)
+
+
+def _is_asked(sentence: Sentence, clause: range) -> bool:
+    """In "the goods are ready, when can you collect?" only the second clause asks."""
+    if "?" not in sentence.words[-2:] and sentence.words[-1] != "吗":
+        return False
+    openings = _places(_ASKING, sentence)
+    asks_later = any(place >= clause.stop for place in openings | _places(_REQUEST, sentence))
+    return not asks_later or any(place < clause.stop for place in openings)
+
+
+def stated(phrases: Phrases, text: str) -> Match | None:
+    """The first of the phrases that the text states as a fact."""
+    return next((match for match in phrases.find(text) if stance_of(match) is Stance.STATED), None)

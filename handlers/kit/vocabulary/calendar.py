@@ -1,0 +1,46 @@
+"""The names of months and days, in lower case and without accents."""
+
+MONTHS = (
+    "january jan januar janner janvier janv enero ene gennaio januari janeiro",
+    "february feb februar fevrier fevr fev febrero febbraio februari fevereiro",
+    "march mar marz maerz mrz mars marzo maart mrt marco",
+    "april apr avril avr abril abr aprile",
+    "may mai mayo maggio mei maio",
+    "june jun juni juin junio giugno junho",
+    "july jul juli juillet juil julio luglio julho",
+    "august aug aout agosto augustus",
+    "september sep sept septembre septiembre settembre setembro",
+    "october oct oktober okt octobre octubre ottobre outubro",
+    "november nov novembre noviembre novembro",
+    "december dec dezember dez decembre diciembre dic dicembre dezembro",
+)
+WEEKDAYS = (
+    "monday montag lundi lunes lunedi maandag segunda-feira 周一 星期一",
+    "tuesday tues dienstag mardi martes martedi dinsdag terca-feira 周二 星期二",
+    "wednesday weds mittwoch mercredi miercoles mercoledi woensdag quarta-feira 周三 星期三",
+    "thursday thurs donnerstag jeudi jueves giovedi donderdag quinta-feira 周四 星期四",
+    "friday fri freitag vendredi viernes venerdi vrijdag sexta-feira 周五 星期五",
+    "saturday samstag samedi sabado sabato zaterdag 周六 星期六",
+    "sunday sonntag dimanche domingo domenica zondag 周日 星期日",
+)
+DAYS_FROM_TODAY = {
+    -1: "yesterday|last night|gestern|ayer|ieri|gisteren|ontem|昨天|昨日",
+    0: "today|this morning|this afternoon|this evening|tonight|heute morgen|heute|aujourd.hui|ce matin|hoy|esta manana"
+    "|oggi|stamattina|vandaag|vanochtend|vanmorgen|hoje|今天|今日",
+    1: "tomorrow|(?<!guten )(?<!goede )morgen|demain|(?<!la )manana|domani|amanha|明天|明日",
+    2: "day after tomorrow|ubermorgen|apres-demain|pasado manana|dopodomani|overmorgen|depois de amanha|后天",
+}
+NEXT_WEEK = (
+    "next week|nachste[rn]? woche|kommende[rn]? woche|semaine prochaine|proxima semana|semana que viene"
+    "|prossima settimana|settimana prossima|volgende week|下(?=周|星期)"
+)
+NEXT = "next|nachste[nr]?|prochain|proxim[oa]|prossim[oa]|volgende"
+LAST = "last|letzte[nr]?|vergangene[nr]?|dernier|pasado|scors[oa]|afgelopen|passad[oa]|上(?=周|星期)"
+PAST_TENSE = "was|were|since|sailed|departed|left|arrived|finished|completed|wurde|seit|depuis|desde|sinds"
+WITHIN = "in|within|for|dans|sous|en|tra|fra|entro|binnen|over|em|innerhalb von"
+DAYS = "days?|tagen?|jours?|dias?|giorni|dagen"
+WEEKS = "weeks?|wochen?|semaines?|semanas?|settiman[ae]|weken"
+COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "ten": 10}
+# Where one of these is written, the writer's language puts the day before the month.
+DAY_FIRST = "der|und|wir|nous|est|les|el|los|para|il|della|sono|het|wij|een|foi|esta|ist"
+BEFORE_SHORT_DATE = "on|by|until|till|to|from|eta|etd|ready|date|am|bis|zum|le|au|el|il|al|op|em|dia"

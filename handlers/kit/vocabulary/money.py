@@ -1,0 +1,33 @@
+"""How currencies are written."""
+
+CODES = (
+    "USD EUR GBP CNY JPY CHF CAD AUD NZD HKD SGD TWD KRW INR PKR BDT LKR VND THB MYR IDR PHP AED SAR QAR ILS TRY EGP "
+    "MAD ZAR KES NGN GHS SEK NOK DKK ISK PLN CZK HUF RON BGN UAH MXN BRL ARS CLP COP PEN"
+)
+NAMES = {
+    "USD": "US$|U$S|US dollars|US dollar|dollars|美元|美金",
+    "EUR": "€|euros|euro|欧元",
+    "GBP": "£|pounds sterling|sterling|英镑",
+    "CNY": "RMB|yuan|人民币|元",
+    "JPY": "yen|円|日元",
+    "CAD": "C$|CA$",
+    "AUD": "A$|AU$",
+    "NZD": "NZ$",
+    "HKD": "HK$|港币",
+    "SGD": "S$",
+    "TWD": "NT$",
+    "MXN": "MX$",
+    "BRL": "R$|reais",
+    "INR": "₹",
+    "KRW": "₩",
+    "TRY": "₺",
+    "PLN": "zł",
+    "VND": "₫",
+}
+#: Signs that several currencies share: the one meant by default, then those that the text may name instead.
+SHARED_SIGNS = {
+    "$": ("USD", "CAD AUD NZD HKD SGD TWD MXN ARS CLP COP"),
+    "¥": (None, "CNY JPY"),
+    "￥": (None, "CNY JPY"),
+}
+MULTIPLIERS = {"k": 1_000, "万": 10_000, "m": 1_000_000, "million": 1_000_000}

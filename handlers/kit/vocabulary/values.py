@@ -1,0 +1,68 @@
+"""Words that say what a date or a sum is."""
+
+SUPERSEDED = """
+    instead_of|rather_than|originally|original|previous*|initial*|formerly|old|earlier|from|replac*|missed|miss|not
+    was $; was|were|had planned|due|scheduled|expected|promised|quoted|booked; ^ was; can_not make|meet|keep|hold
+    statt|anstatt|anstelle|ursprunglich*|bisher*|vom|nicht|au_lieu|ancien*|en_lugar|en_vez|anterior*|inicial*
+    invece|anziche|precedente*|inizial*|in_plaats_van|oorspronkelijk*|em_vez|ao_inves|原|从|由
+"""
+CURRENT = """
+    new|now|revised|updated|amended|corrected|latest|to|until|neu*|nun|jetzt|auf|nouve*|desormais|nuev*|ahora|nuov*|ora
+    nieuw*|nu|naar|nova|novo|agora|新|到|至|→
+"""
+READY = """
+    ready|readiness|crd|finish*|complet*|available|packed|pickup|pick_up|collect*|ex_works|ex_factory|exw|done
+    new|revised date; delay*|postpon*|pushed|push|slip*|moved|moves|move|reschedul*
+    fertig*|*bereit|abhol*|verschieb*|*termin|pret|prete*|prets|disponib*|report*|list*|termin*|pront*|slitt*
+    gereed|klaar|nueva_fecha|nouvelle_date|nuova_data|nieuwe_datum|nova_data|完成|完工|货好|备好|备妥|推迟|延期
+    |提货|交期
+"""
+SHIP = """
+    ship|ships|shipment|shipping|shipped|dispatch*|despatch*|etd|ex_works|ex_factory|ex_mill|exw|ready|leave*|loading
+    delivery date|on|is|by; deliver; versand*|liefertermin|lieferung|ausliefer*|expedi*|livraison|depart
+    envio|embarque|despacho|entrega|salida|spedi*|consegna|verzend*|lever*|发货|出货|交货|交期|装运
+"""
+ETD = """
+    etd|atd|depart*|sail*|left|leave*|leaving|flies|flight|on_board|abfahrt|abflug|salida|zarp*|partenza|partit*
+    vertrek*|partida|saida|开船|离港|起飞|开航
+"""
+ETA = """
+    eta|arriv*|due|reach*|land|lands|landing|berth*|expected in|at|into; ankunft|eintreff*|llega*|aankom*|chega*
+    到港|抵达|到达
+"""
+DUE = """
+    due|pay|payable|payment|paid|settle*|deadline|by|before|no_later_than|not_later_than|latest|within|fallig*|zahlbar
+    bis|echeance|avant|d_ici|vencimiento|vence|antes|hasta|scadenza|entro|verval*|uiterlijk|voor|vencimento|ate|前|截止
+"""
+VALID = """
+    valid*|expir*|good_until|good_till|good_through|holds|hold|stands|firm|open_until|gultig*|gilt|valable*|vigen*
+    geldig*|有效
+"""
+# A date beside one of these belongs to no field.
+OTHER_DATES = """
+    dated|cut_off|cutoff|closing|vgm|free_time|demurrage|storage|your_mail|your_email|your_message|your_order
+    your_enquiry|your_inquiry|holiday*|closed|reopen*|inspection|inspector|invoice_date|issued|order_date|sample*
+    material*|fabric|resume*|restart*|start*|ladeschluss|截关
+"""
+TOTAL = """
+    total*|all_in|altogether|in_all|lump_sum|lumpsum|comes_to|sum|amount_due|amount_payable|order_value|gesamt*
+    |insgesamt
+    summe|pauschal*|totaal*|forfait*|合计|总|共
+"""
+PART = """
+    fee|fees|commission|charge|charges|subtotal|sub_total|surcharge*|tooling|mould|mold|setup|set_up|deposit_of|moq
+    insurance|thc|baf|demurrage|storage|penalty|interest|discount|gebuhr*|frais|comision|commissione|kosten|taxa|手续费
+"""
+PER_UNIT = """
+    ^ per|each|ea|apiece|pc|pcs|piece|unit|set|kg|m|pair|pro|je|stuck|stk|par|la_piece|l_unite|por|cada|ud|unidad|al|cad
+    ^ a piece|unit|pair|set|metre|kilo; ^ net|fob|exw|cif|fca per; ^ pz|stuk|un|件|个|套|只|每|米|台
+"""
+UNIT_PRICE = """
+    unit price|cost|rate; price per|each; stuckpreis|einzelpreis|prix_unitaire|precio_unitario|prezzo_unitario
+    stukprijs|eenheidsprijs|preco_unitario|单价
+"""
+ATTACHED = """
+    attach*|enclos*|herewith|pfa|anbei|anhang|anlage|beigefugt*|ci_joint*|piece_jointe|adjunt*|allegat*|allego
+    |alleghiamo
+    bijlage|bijgevoegd*|bijgaand|anexo|anexa*|附件|随附|附上
+"""
