@@ -48,6 +48,8 @@ class JobState(StrEnum):
 class DecisionState(StrEnum):
     PUBLISHED = "published"
     PROPOSED = "proposed"
+    #: It waits for a person, but has no anchor or is too unsure to be offered.
+    ISOLATED = "isolated"
     CLOSED = "closed"
 
 
@@ -73,3 +75,22 @@ class Authentication(StrEnum):
     PASS = "pass"
     FAIL = "fail"
     UNCHECKED = "unchecked"
+
+
+class AnchorMethod(StrEnum):
+    IN_REPLY_TO = "in_reply_to"
+    THREAD = "thread"
+    SUBJECT = "subject"
+    BODY = "body"
+    DOCUMENT = "document"
+    MODEL = "model"
+    BOUNCE = "bounce"
+
+
+class Outcome(StrEnum):
+    """How an attempt at a job ended."""
+
+    DONE = "done"
+    RETRY = "retry"
+    FAILED = "failed"
+    REVIEW = "review"

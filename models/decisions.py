@@ -1,0 +1,67 @@
+"""What was made of an item: its anchor and category, its decisions, and the outbox of events."""
+
+from sqlalchemy import BigInteger, Column, Double, Identity, Integer, Table, Text, UniqueConstraint
+
+from models.base import Json, item_id, json_list, metadata, record_id, serial_id, stamp
+
+classifications = Table(
+    "classifications",
+    metadata,
+    item_id(primary_key=True),
+    record_id(index=True),
+    Column("anchoring", Json, nullable=False),
+    Column("choice", Json),
+    stamp("first_classified_at"),
+    stamp("classified_at"),
+)
+
+# What an item named that we did not know. It is classified again when one of these arrives.
+unmatched_keys = Table(
+    "unmatched_keys",
+    metadata,
+    Column("key", Text, primary_key=True),
+    item_id(primary_key=True, index=True),
+)
+
+decisions = Table(
+    "decisions",
+    metadata,
+    serial_id(),
+    item_id(),
+    # What it is a decision on: `mail`, or a document's processing key.
+    Column("topic", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("revision", Integer, nullable=False, server_default="1"),
+    Column("state", Text, nullable=False),
+    Column("payload", Json, nullable=False),
+    record_id(index=True),
+    Column("anchor_method", Text),
+    json_list("documents"),
+    Column("confidence", Double, nullable=False),
+    Column("band", Text, nullable=False),
+    Column("evidence", Text, nullable=False),
+    # Why it was not published.
+    json_list("holds"),
+    Column("version", Text, nullable=False),
+    Column("event_id", Text),
+    # The person who decided it. Such a decision is never made again.
+    Column("decided_by", Text),
+    stamp("decided_at"),
+    UniqueConstraint("item_id", "topic", "name", "revision"),
+)
+
+events = Table(
+    "events",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("sequence", BigInteger, Identity(), nullable=False, unique=True),
+    item_id(index=True),
+    Column("name", Text, nullable=False),
+    stamp("occurred_at"),
+    Column("schema_version", Integer, nullable=False),
+    Column("anchor", Json, nullable=False),
+    Column("payload", Json, nullable=False),
+    json_list("documents"),
+    Column("authentication", Text, nullable=False),
+    Column("supersedes", Text),
+)

@@ -1,0 +1,97 @@
+"""What arrived: items, a receipt for each arrival, and the mail and documents inside."""
+
+from sqlalchemy import (
+    ARRAY,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+    text,
+)
+
+from models.base import Json, item_id, json_list, metadata, serial_id, stamp
+
+items = Table(
+    "items",
+    metadata,
+    # The start of `key`, so the same mail has the same id in any database.
+    Column("id", Text, primary_key=True),
+    Column("key", Text, nullable=False),
+    Column("format", Text, nullable=False),
+    Column("blob", Text, nullable=False),
+    Column("filename", Text),
+    Column("message_id", Text, index=True),
+    Column("subject", Text),
+    Column("sender", Text),
+    stamp("received_at"),
+    Column("state", Text, nullable=False, server_default="pending"),
+    Column("needs_person", Boolean, nullable=False, server_default="false"),
+    Column("disposition", Text),
+    Column("reason", Text),
+    Column("category", Text),
+    Column("confidence", Double),
+    Column("band", Text),
+    Index("items_pending_idx", "received_at", postgresql_where=text("state = 'pending'")),
+)
+
+receipts = Table(
+    "receipts",
+    metadata,
+    serial_id(),
+    item_id(index=True),
+    Column("source", Text, nullable=False),
+    # The bytes of this arrival, whose transport headers may differ from the first one's.
+    Column("blob", Text, nullable=False),
+    # Handed in by an operator, and not taken from a network.
+    Column("trusted", Boolean, nullable=False),
+    Column("mailbox", Text),
+    Column("envelope_from", Text),
+    json_list("envelope_to"),
+    Column("thread_id", Text),
+    stamp("received_at"),
+    Index("receipts_thread_id_idx", "thread_id", postgresql_where=text("thread_id IS NOT NULL")),
+)
+
+messages = Table(
+    "messages",
+    metadata,
+    item_id(primary_key=True),
+    Column("automatic", Text),
+    Column("authentication", Text, nullable=False),
+    # The results of the source controls.
+    json_list("findings"),
+    Column("message", Json, nullable=False),
+)
+
+documents = Table(
+    "documents",
+    metadata,
+    # The processing key.
+    Column("id", Text, primary_key=True),
+    item_id(index=True),
+    Column("parent_id", Text, ForeignKey("documents.id", ondelete="CASCADE"), index=True),
+    Column("path", Text, nullable=False),
+    # Sorts each document after its container, and is as long as the document is deep.
+    Column("position", ARRAY(Integer), nullable=False),
+    Column("filename", Text),
+    Column("sha256", Text, nullable=False),
+    Column("size", BigInteger, nullable=False),
+    Column("declared_type", Text),
+    Column("ignored", Text),
+    Column("state", Text, nullable=False, server_default="pending"),
+    Column("reason", Text),
+    Column("media_type", Text),
+    json_list("findings"),
+    json_list("sensitive"),
+    Column("container", Boolean, nullable=False, server_default="false"),
+    Column("forward", Json),
+    Column("content", LargeBinary),
+    Column("typing", Json),
+    Column("reading", Json),
+)

@@ -1,0 +1,59 @@
+"""What the business tells us: its records, the mail it sent, and the indexes by which mail finds them."""
+
+from sqlalchemy import BigInteger, Boolean, Column, ForeignKey, Index, Table, Text, text
+
+from models.base import Json, json_list, metadata, record_id, serial_id, stamp
+
+records = Table(
+    "records",
+    metadata,
+    serial_id(),
+    Column("kind", Text, nullable=False),
+    Column("reference", Text, nullable=False),
+    # The reference without its letter case, by which an import finds the record to update.
+    Column("folded", Text, nullable=False, unique=True),
+    Column("parent_id", BigInteger, ForeignKey("records.id"), index=True),
+    json_list("aliases"),
+    json_list("parties"),
+    Column("attributes", Json, nullable=False, server_default=text("'{}'::jsonb")),
+    stamp("updated_at"),
+)
+
+record_keys = Table(
+    "record_keys",
+    metadata,
+    # A reference or an alias as letters and digits alone.
+    Column("key", Text, primary_key=True),
+    record_id(primary_key=True, index=True),
+    Column("spelling", Text, nullable=False),
+    Column("alias", Boolean, nullable=False),
+)
+
+reference_shapes = Table(
+    "reference_shapes",
+    metadata,
+    Column("shape", Text, primary_key=True),
+    Column("alias", Boolean, primary_key=True),
+)
+
+sent_mails = Table(
+    "sent_mails",
+    metadata,
+    Column("message_id", Text, primary_key=True),
+    record_id(nullable=False, index=True),
+    Column("template", Text),
+    Column("recipients", Text),
+    Column("thread_id", Text),
+    stamp("recorded_at"),
+    Index("sent_mails_thread_id_idx", "thread_id", postgresql_where=text("thread_id IS NOT NULL")),
+)
+
+# A row for each change to records or sent mail. The newest id tells a worker whether what it read is still current.
+imports = Table(
+    "imports",
+    metadata,
+    serial_id(),
+    Column("what", Text, nullable=False),
+    Column("changed", BigInteger, nullable=False),
+    stamp("imported_at"),
+)

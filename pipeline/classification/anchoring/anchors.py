@@ -1,0 +1,38 @@
+"""The result of anchoring, as it is stored."""
+
+from pydantic import BaseModel, ConfigDict
+
+from models.states import AnchorMethod
+
+
+class Anchor(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    record_id: int
+    method: AnchorMethod
+    #: The reference as it was written, or the id of the mail that was answered.
+    evidence: str
+    #: Why a person must confirm it.
+    doubt: str | None = None
+
+
+class Anchoring(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    anchor: Anchor | None = None
+    #: Why there is no anchor.
+    reason: str | None = None
+    #: By processing key, for each document that names something. None: it cannot be tied to one record.
+    documents: dict[str, Anchor | None] = {}
+    template: str | None = None
+    answers_template: bool = False
+
+    def of_document(self, key: str) -> Anchor | None:
+        return self.documents.get(key, self.anchor)
+
+    def record_ids(self) -> set[int]:
+        return {anchor.record_id for anchor in (self.anchor, *self.documents.values()) if anchor}
+
+    def is_settled(self) -> bool:
+        """Whether nothing that arrives later could improve on it."""
+        return all(anchor and not anchor.doubt for anchor in (self.anchor, *self.documents.values()))

@@ -1,0 +1,146 @@
+"""Judges whether a stretch of text with a record's letters and digits really names that record."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from pipeline.classification.anchoring.scanning import LABELS, Candidate, Shapes
+from pipeline.records.keys import TOKEN, groups_of
+
+_JOINERS = "-‐‑–_/"
+_NEXT = re.compile(rf"[{_JOINERS}]({TOKEN.pattern})|[.,](\d+)")
+_PREVIOUS = re.compile(rf"(?:([^\W_]+)[{_JOINERS}]|(\d)[.,])$")
+#: Words that say that a short bare number is a reference.
+_NUMBER_CUES = (
+    "#|p\\.? ?o|s/?o|no|nr|n°|nº|number|ref|reference|order|lot|batch|job|shipment|booking|case|file|contract|"
+    "bestellung|auftrag|nummer|commande|pedido|orden|ordine|bestelling|订单|单号|编号|注文"
+)
+_CUED = re.compile(rf"(?:(?<![a-z])(?:{_NUMBER_CUES}))s?\W{{0,4}}(?:\d+(?:, ?| and | ?& ?))*$", re.IGNORECASE)
+_MONEY = re.compile(r"(?:[$€£¥₹+]|\b(?:usd|eur|gbp|cny|rmb|jpy|inr|chf|cad|aud))\s?$", re.IGNORECASE)
+#: A bare number with fewer digits than this could be a quantity, a year or a postcode.
+SURE_DIGITS = 6
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A record's reference, or one of its aliases."""
+
+    record_id: int
+    spelling: str
+    alias: bool
+
+
+@dataclass(frozen=True)
+class Mention:
+    record_id: int
+    #: As the text has it.
+    written: str
+    alias: bool = False
+
+
+@dataclass(frozen=True)
+class Named:
+    """What one text names."""
+
+    mentions: tuple[Mention, ...] = ()
+    #: What is written like a reference of ours and is no record's.
+    strangers: tuple[str, ...] = ()
+
+
+def read_mentions(
+    text: str, candidates: Sequence[Candidate], entries: Mapping[str, Sequence[Entry]], shapes: Shapes
+) -> Named:
+    possible = []
+    for candidate in candidates:
+        written = text[candidate.start : candidate.end]
+        if not _is_written_as_one(written):
+            continue
+        if candidate.key in entries:
+            fitting = [entry for entry in entries[candidate.key] if _fits(entry, text, candidate)]
+            if fitting:
+                exact = any(_cuts(written) <= _cuts(entry.spelling) for entry in fitting)
+                possible.append((0 if exact else 1, candidate, _owner(fitting, written)))
+        elif shapes.looks_like_ours(candidate.key):
+            possible.append((2, candidate, None))
+
+    chosen = _without_overlaps(possible)
+    edges = {edge for _, candidate, _ in chosen for edge in (candidate.start, candidate.end)}
+    mentions, strangers = {}, {}
+    for rank, candidate, owner in chosen:
+        written = " ".join(text[candidate.start : candidate.end].split())
+        if rank == 2:
+            strangers[candidate.key] = written
+        elif owner and not _is_inside_a_longer_one(text, candidate, edges):
+            mentions.setdefault(owner.record_id, Mention(owner.record_id, written, owner.alias))
+    return Named(tuple(mentions.values()), tuple(strangers.values()))
+
+
+_Possible = tuple[int, Candidate, Entry | None]
+
+
+def _without_overlaps(possible: Iterable[_Possible]) -> list[_Possible]:
+    """A known reference in its own grouping beats one that is regrouped or unknown; then the longer wins."""
+    taken: set[int] = set()
+    chosen = []
+    for each in sorted(possible, key=lambda each: (each[0], each[1].start - each[1].end)):
+        span = range(each[1].start, each[1].end)
+        if taken.isdisjoint(span):
+            taken.update(span)
+            chosen.append(each)
+    return sorted(chosen, key=lambda each: each[1].start)
+
+
+def _owner(entries: Sequence[Entry], written: str) -> Entry | None:
+    """Our own reference comes before anyone's alias. What two records share names neither."""
+    rivals = [entry for entry in entries if not entry.alias] or entries
+    if len(rivals) > 1 and not rivals[0].alias:
+        rivals = [entry for entry in rivals if groups_of(entry.spelling) == groups_of(written)]
+    return rivals[0] if len(rivals) == 1 else None
+
+
+def _is_written_as_one(written: str) -> bool:
+    """False for `LOT-17 a`, where a word of the sentence happens to complete another reference."""
+    head, _, tail = written.rpartition(" ")
+    return not (head and tail.isalpha() and tail.islower() and not all(c.isalnum() or c == " " for c in head))
+
+
+def _fits(entry: Entry, text: str, candidate: Candidate) -> bool:
+    written = text[candidate.start : candidate.end]
+    foreign_cuts = _cuts(written) - _cuts(entry.spelling)
+    if candidate.key.isdigit():
+        before = text[max(0, candidate.start - 60) : candidate.start]
+        if _MONEY.search(before) or (re.search("[.,:]", written) and not re.search("[.,:]", entry.spelling)):
+            return False
+        return bool(_CUED.search(before)) or (not foreign_cuts and len(candidate.key) >= SURE_DIGITS)
+    if not foreign_cuts:
+        return True
+    # `PO-1042 5 pallets` is not PO-10425: digits set off by a space are the sentence's, unless spaces part them all.
+    gaps = TOKEN.split(written)[1:-1]
+    apart = re.search(r"[\s,]", gaps[-1]) and max(foreign_cuts) == len(candidate.key) - len(groups_of(written)[-1])
+    return not apart or all(gap.isspace() for gap in gaps)
+
+
+def _cuts(spelling: str) -> set[int]:
+    """The places in a key where this spelling parts two digits."""
+    groups = groups_of(spelling)
+    key = "".join(groups)
+    return {place for place in accumulate(map(len, groups[:-1])) if key[place - 1 : place + 1].isdigit()}
+
+
+def _is_inside_a_longer_one(text: str, candidate: Candidate, edges: set[int]) -> bool:
+    """`edges` are where references start and end, since two may be written with only a stroke between them."""
+    after = _NEXT.match(text, candidate.end)
+    if after and candidate.end + 1 not in edges and _is_code(after[1] or after[2]):
+        return True
+    before = _PREVIOUS.search(text[max(0, candidate.start - 30) : candidate.start])
+    if not before or candidate.start - 1 in edges:
+        return False
+    if before[2]:
+        return candidate.key[0].isdigit()
+    return before[1].lower() not in LABELS and _is_code(before[1])
+
+
+def _is_code(token: str) -> bool:
+    """Whether a neighbouring token reads as more of a reference, and not as a word."""
+    return token.isascii() and (not token.isalpha() or len(token) == 1 or (token.isupper() and len(token) <= 3))

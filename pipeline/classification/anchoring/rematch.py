@@ -1,0 +1,53 @@
+"""Keeps the keys that matched nothing, and classifies their items again when one of them arrives."""
+
+from collections.abc import Collection, Iterable
+
+from sqlalchemy import Connection, delete, exists, select, update
+from sqlalchemy.dialects.postgresql import insert
+
+from models.decisions import decisions, unmatched_keys
+from models.items import documents, items
+from models.states import DocumentState, ItemState, Stage
+from pipeline import progress
+from pipeline.database import among
+from pipeline.ledger.transaction import Transaction, Work
+
+#: Text is searched for known shapes only, so a record of a new shape may be one that any unanchored item names.
+ANY_NEW_SHAPE = "shape:new"
+
+
+def reference_key(key: str) -> str:
+    return f"reference:{key}"
+
+
+def mail_key(message_id: str) -> str:
+    return f"mail:{message_id}"
+
+
+def thread_key(thread_id: str) -> str:
+    return f"thread:{thread_id}"
+
+
+def remember(connection: Connection, item_id: str, keys: Collection[str], *, replace: bool) -> None:
+    if replace:
+        connection.execute(delete(unmatched_keys).where(unmatched_keys.c.item_id == item_id))
+    if keys:
+        connection.execute(insert(unmatched_keys), [{"key": key, "item_id": item_id} for key in keys])
+
+
+def reopen(transaction: Transaction, keys: Iterable[str], *, except_item: str | None = None) -> int:
+    """Items that are done stay done, and so does whatever a person has decided."""
+    connection = transaction.connection
+    waiting = progress.lock_items(
+        connection,
+        items.c.id.in_(select(unmatched_keys.c.item_id).where(among(unmatched_keys.c.key, keys))),
+        items.c.id != (except_item or ""),
+        items.c.state != ItemState.DONE.value,
+        ~exists().where(decisions.c.item_id == items.c.id, decisions.c.decided_by.is_not(None)),
+        # Such an item is classified anyway, once its documents have settled.
+        ~exists().where(documents.c.item_id == items.c.id, documents.c.state == DocumentState.PENDING.value),
+    )
+    if waiting:
+        transaction.enqueue(Stage.CLASSIFICATION, [Work(item_id) for item_id in waiting])
+        connection.execute(update(items).where(among(items.c.id, waiting)).values(state=ItemState.PENDING.value))
+    return len(waiting)

@@ -1,0 +1,59 @@
+"""One search for an item's anchors: the thread, then the text, then the documents."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import Connection
+
+from pipeline.classification.anchoring import index, rematch, thread
+from pipeline.classification.anchoring.anchors import Anchoring
+from pipeline.classification.anchoring.choosing import Clues, choose
+from pipeline.classification.anchoring.family import Families
+from pipeline.dossier import Dossier
+
+BILLS = ("invoice", "credit_note", "proforma_invoice")
+#: The most unmatched references that are kept for one item, the text's before the documents'.
+KEYS_KEPT = 2000
+
+
+@dataclass(frozen=True)
+class Search:
+    anchoring: Anchoring
+    families: Families
+    #: The keys whose arrival should bring another search.
+    unmatched: Sequence[str]
+    #: A stored ancestor has yet to be anchored.
+    waiting: bool
+    edition: int
+
+
+def search(connection: Connection, dossier: Dossier, shapes: index.ShapeCache) -> Search:
+    edition = index.edition(connection)
+    link = thread.follow(connection, dossier)
+    texts = {"subject": dossier.message.subject, "body": f"{dossier.new_text}\n\n{dossier.message.signature}"}
+    readable = [document for document in dossier.attachments if document.content]
+    for document in readable:
+        texts[document.id] = f"{document.text}\n\n{document.filename or ''}"
+    lookup = index.look_up(connection, texts, shapes.at(connection, edition))
+    clues = Clues(
+        sender=dossier.author,
+        thread=link.anchor,
+        subject=lookup.named["subject"],
+        body=lookup.named["body"],
+        documents={document.id: lookup.named[document.id] for document in readable},
+        bills=frozenset(document.id for document in readable if document.type in BILLS),
+    )
+    named = [mention.record_id for each in lookup.named.values() for mention in each.mentions]
+    linked = [link.anchor.record_id if link.anchor else None, link.template_record_id]
+    families = Families.load(connection, [*named, *filter(None, linked)])
+    anchoring = choose(clues, families)
+    if (
+        anchoring.anchor
+        and link.template_record_id
+        and families.in_line(anchoring.anchor.record_id, link.template_record_id)
+    ):
+        anchoring = anchoring.model_copy(update={"template": link.template, "answers_template": link.answers_template})
+    unmatched = list(link.unmatched)
+    if not anchoring.is_settled():
+        unmatched += [rematch.ANY_NEW_SHAPE, *map(rematch.reference_key, lookup.keys[:KEYS_KEPT])]
+    return Search(anchoring, families, unmatched, link.waiting, edition)

@@ -1,0 +1,97 @@
+"""Stores arrivals: the bytes first, then the item, its receipt and its first job in one transaction."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import structlog
+from sqlalchemy.dialects.postgresql import insert
+
+from models.items import items, receipts
+from models.states import Format, Stage
+from pipeline.intake.identity import identify
+from pipeline.ledger.transaction import Work
+from pipeline.runtime import Runtime
+from pipeline.text import storable
+
+log = structlog.get_logger()
+
+ID_LENGTH = 24
+PER_TRANSACTION = 128
+
+
+@dataclass(frozen=True)
+class Arrival:
+    source: str
+    format: Format
+    data: bytes
+    filename: str | None = None
+    #: Handed in by an operator, and not taken from a network.
+    trusted: bool = False
+    mailbox: str | None = None
+    envelope_from: str | None = None
+    envelope_to: tuple[str, ...] = ()
+    thread_id: str | None = None
+
+
+@dataclass(frozen=True)
+class Stored:
+    item_id: str
+    source: str
+    duplicate: bool
+
+
+def store(runtime: Runtime, arrivals: Iterable[Arrival]) -> Iterator[Stored]:
+    """Yields each arrival's outcome, in order, once it cannot be lost. Only then may its source acknowledge it."""
+    rows = []
+    for arrival in arrivals:
+        rows.append(_rows(arrival, runtime.blobs.put(arrival.data)))
+        if len(rows) == PER_TRANSACTION:
+            yield from _commit(runtime, rows)
+            rows = []
+    if rows:
+        yield from _commit(runtime, rows)
+
+
+def _rows(arrival: Arrival, blob: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    identity = identify(arrival.data, arrival.format)
+    item = {
+        "id": identity.key[:ID_LENGTH],
+        "key": identity.key,
+        "format": arrival.format.value,
+        "blob": blob,
+        "filename": arrival.filename and storable(arrival.filename),
+        "message_id": identity.message_id,
+        "subject": None if arrival.format is Format.FILE else identity.subject,
+        "sender": identity.sender,
+    }
+    receipt = {
+        "item_id": item["id"],
+        "source": storable(arrival.source),
+        "blob": blob,
+        "trusted": arrival.trusted,
+        "mailbox": arrival.mailbox and storable(arrival.mailbox),
+        "envelope_from": arrival.envelope_from and storable(arrival.envelope_from),
+        "envelope_to": [storable(address) for address in arrival.envelope_to],
+        "thread_id": arrival.thread_id and storable(arrival.thread_id),
+    }
+    return item, receipt
+
+
+def _commit(runtime: Runtime, rows: Sequence[tuple[dict[str, Any], dict[str, Any]]]) -> list[Stored]:
+    firsts = {item["id"]: item for item, _ in reversed(rows)}
+    with runtime.transaction() as transaction:
+        # In order of id, so that two intakes of the same mails wait for each other and do not deadlock.
+        in_order = [firsts[item_id] for item_id in sorted(firsts)]
+        new = set(
+            transaction.connection.scalars(insert(items).on_conflict_do_nothing().returning(items.c.id), in_order)
+        )
+        transaction.connection.execute(insert(receipts), [receipt for _, receipt in rows])
+        outcomes = []
+        for item, receipt in rows:
+            outcomes.append(Stored(item["id"], receipt["source"], duplicate=item["id"] not in new))
+            new.discard(item["id"])
+        transaction.enqueue(Stage.INGESTION, [Work(each.item_id) for each in outcomes if not each.duplicate])
+    for each in outcomes:
+        log.debug("item stored", correlation_id=each.item_id, duplicate=each.duplicate)
+    return outcomes

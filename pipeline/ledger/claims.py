@@ -1,0 +1,122 @@
+"""Taking jobs under a lease, keeping the lease, and giving them back."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from sqlalchemy import (
+    ARRAY,
+    BigInteger,
+    Boolean,
+    ColumnElement,
+    Connection,
+    Interval,
+    Text,
+    any_,
+    bindparam,
+    func,
+    literal_column,
+    select,
+    update,
+)
+
+from models.jobs import jobs
+from models.states import JobState, Stage
+from pipeline.database import Lock, lock
+from pipeline.errors import Postpone
+from pipeline.ledger.job import DUE_COLUMNS, JOB_COLUMNS, Due, Job
+from pipeline.ledger.transaction import Transaction
+from pipeline.settings.load import Settings
+
+
+def is_in(state: JobState) -> ColumnElement[bool]:
+    """The state is written into the statement, or Postgres could not use the partial indexes in a prepared plan."""
+    return jobs.c.state == literal_column(f"'{state}'")
+
+
+_NAMED = jobs.c.id == any_(bindparam("ids", type_=ARRAY(BigInteger)))
+_LEASE = func.clock_timestamp() + bindparam("lease", type_=Interval)
+_READY = (
+    _NAMED,
+    jobs.c.state == JobState.QUEUED.value,
+    jobs.c.stage == bindparam("queue"),
+    jobs.c.due_at <= func.now(),
+)
+_HELD = (_NAMED, jobs.c.state == JobState.RUNNING.value, jobs.c.claim == bindparam("token"))
+
+_CLAIM = (
+    update(jobs)
+    .where(
+        jobs.c.id.in_(
+            select(jobs.c.id)
+            .where(*_READY, jobs.c.lane.is_not_distinct_from(bindparam("in_lane", type_=Text)))
+            .where(~jobs.c.solo | bindparam("alone", type_=Boolean))
+            .with_for_update(skip_locked=True, key_share=True)
+        )
+    )
+    .values(
+        state=JobState.RUNNING.value,
+        attempt=jobs.c.attempt + 1,
+        claim=bindparam("token"),
+        started_at=func.now(),
+        lease_until=_LEASE,
+    )
+    .returning(*JOB_COLUMNS)
+)
+_LANE_OF = select(func.min(jobs.c.lane)).where(*_READY)
+_PARK = update(jobs).where(*_READY, jobs.c.lane.is_not(None)).values(published_at=None)
+# A row that is locked is being committed, and needs no more lease.
+_RENEW = (
+    update(jobs)
+    .where(jobs.c.id.in_(select(jobs.c.id).where(*_HELD).with_for_update(skip_locked=True, key_share=True)))
+    .values(lease_until=_LEASE)
+)
+_RELEASE = update(jobs).values(state=JobState.QUEUED.value, excused=jobs.c.excused + 1).returning(*DUE_COLUMNS)
+
+
+def claim(connection: Connection, stage: Stage, ids: Sequence[int], token: str, settings: Settings) -> list[Job]:
+    """Those of the jobs that are due and free, all of one lane. Jobs whose lane is full are parked."""
+    wanted = {"ids": list(ids), "queue": stage.value}
+    terms = {**wanted, "token": token, "alone": len(ids) == 1, "lease": _lease(settings)}
+    rows = connection.execute(_CLAIM, {**terms, "in_lane": None}).all()
+    if not rows and (lane := connection.scalar(_LANE_OF, wanted)):
+        lock(connection, Lock.LANE, [lane])
+        if room_in(connection, lane, settings):
+            rows = connection.execute(_CLAIM, {**terms, "in_lane": lane}).all()
+        else:
+            connection.execute(_PARK, wanted)
+    return sorted(map(Job.of, rows), key=lambda job: job.id)
+
+
+def room_in(connection: Connection, lane: str, settings: Settings) -> int:
+    """A worker runs its batch one job at a time, so each claim is one job in flight."""
+    claims = select(func.count(jobs.c.claim.distinct())).where(is_in(JobState.RUNNING), jobs.c.lane == lane)
+    return max(0, settings.lanes.of(lane) - (connection.scalar(claims) or 0))
+
+
+def renew(connection: Connection, held: Sequence[Job], token: str, settings: Settings) -> None:
+    connection.execute(_RENEW, {"ids": [job.id for job in held], "token": token, "lease": _lease(settings)})
+
+
+def hand_back(connection: Connection, unstarted: Sequence[Job], token: str) -> list[Due]:
+    """Frees jobs that were claimed and not begun. Those of a lane are parked; the rest go to other workers singly."""
+    parked = unstarted[0].lane is not None
+    statement = _RELEASE.where(*_HELD).values(published_at=None if parked else func.now())
+    rows = connection.execute(statement, {"ids": [job.id for job in unstarted], "token": token})
+    return [] if parked else [Due(*row)._replace(solo=True) for row in rows]
+
+
+def postpone(transaction: Transaction, job: Job, wait: Postpone) -> None:
+    statement = _RELEASE.where(jobs.c.id == job.id, jobs.c.attempt == job.attempt, is_in(JobState.RUNNING)).values(
+        lane=wait.lane or job.lane,
+        due_at=func.now() + timedelta(seconds=wait.seconds),
+        published_at=None if wait.seconds else func.now(),
+        error_type=None,
+        summary=wait.reason,
+    )
+    rows = transaction.connection.execute(statement)
+    if not wait.seconds:
+        transaction.due += (Due(*row) for row in rows)
+
+
+def _lease(settings: Settings) -> timedelta:
+    return timedelta(seconds=settings.ledger.lease_seconds)

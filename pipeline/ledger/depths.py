@@ -1,0 +1,64 @@
+"""How much work there is, and what it waits for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from sqlalchemy import Connection, exists, func, select
+
+from models.jobs import attempts, jobs
+from models.states import JobState, Stage
+from pipeline.database import among
+from pipeline.ledger.claims import is_in
+
+_LIVE = is_in(JobState.QUEUED) | is_in(JobState.RUNNING)
+
+
+@dataclass(frozen=True)
+class Depth:
+    #: The jobs that are queued, running or waiting to retry.
+    depth: int = 0
+    oldest_seconds: int = 0
+    failed: int = 0
+
+
+@dataclass(frozen=True)
+class Trouble:
+    """Jobs of one stage that wait, or have failed, for one reason."""
+
+    stage: str
+    failed: bool
+    summary: str | None
+    jobs: int
+
+
+def depths(connection: Connection) -> dict[str, Depth]:
+    age = func.extract("epoch", func.now() - func.min(jobs.c.opened_at).filter(_LIVE))
+    failed = is_in(JobState.FAILED)
+    counts = select(jobs.c.stage, func.count().filter(_LIVE), func.coalesce(age, 0), func.count().filter(failed))
+    rows = connection.execute(counts.where(_LIVE | failed).group_by(jobs.c.stage))
+    found = {stage: Depth(live, max(0, int(seconds)), failures) for stage, live, seconds, failures in rows}
+    return {stage.value: found.get(stage, Depth()) for stage in Stage}
+
+
+def count_live(connection: Connection) -> int:
+    return connection.scalar(select(func.count()).where(_LIVE)) or 0
+
+
+def count_busy(connection: Connection, item_ids: Sequence[str], patience: timedelta) -> int:
+    """How many of the items have work that is worth waiting for: a delivery until its first try, else any job soon due."""
+    tried = (jobs.c.stage == Stage.DELIVERY.value) & exists().where(
+        attempts.c.job_id == jobs.c.id, attempts.c.error_type != "worker_lost"
+    )
+    busy = select(func.count(jobs.c.item_id.distinct())).where(_LIVE, among(jobs.c.item_id, item_ids), ~tried)
+    return connection.scalar(busy.where(jobs.c.due_at < func.now() + patience)) or 0
+
+
+def troubles(connection: Connection, item_ids: Sequence[str]) -> list[Trouble]:
+    groups = (jobs.c.stage, is_in(JobState.FAILED), jobs.c.summary)
+    rows = (
+        select(*groups, func.count())
+        .where(_LIVE | is_in(JobState.FAILED), among(jobs.c.item_id, item_ids))
+        .group_by(*groups)
+    )
+    return [Trouble(*row) for row in connection.execute(rows.order_by(*groups))]

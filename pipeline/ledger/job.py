@@ -1,0 +1,71 @@
+"""A job, as a worker holds it and as a message names it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple, Protocol
+
+from sqlalchemy import Row
+
+from models.jobs import jobs
+from models.states import Stage
+
+
+@dataclass(frozen=True)
+class Job:
+    id: int
+    item_id: str
+    stage: Stage
+    unit: str
+    lane: str | None
+    attempt: int
+    excused: int
+    crashes: int
+    opened_at: datetime
+    started_at: datetime
+
+    @classmethod
+    def of(cls, row: Row[Any]) -> "Job":
+        return cls(row.id, row.item_id, Stage(row.stage), *row[3:])
+
+    @property
+    def tries(self) -> int:
+        """The attempts that count against the limit, this one included."""
+        return self.attempt - self.excused
+
+
+JOB_COLUMNS = [jobs.c[name] for name in Job.__dataclass_fields__]
+
+
+class Due(NamedTuple):
+    """A job that a worker should be woken for."""
+
+    id: int
+    stage: str
+    lane: str | None
+    solo: bool
+
+
+DUE_COLUMNS = [jobs.c[name] for name in Due._fields]
+
+
+class Waker(Protocol):
+    def wake(self, stage: Stage, job_ids: Sequence[int]) -> bool:
+        """Sends one message, and says whether it could. A lost message is no error: the sweeper sends another."""
+
+    def oldest_message_time(self, stage: Stage) -> float | None:
+        """When the message at the head of a queue was sent, or None if there is none. May raise ConnectionError."""
+
+
+def batches(due: Iterable[Due], size: int) -> Iterator[tuple[Stage, list[int]]]:
+    """The messages for some jobs. Only jobs that are due together share one, so a lone job never waits."""
+    groups: dict[tuple[str, str | None], list[int]] = defaultdict(list)
+    for job in sorted(due, key=lambda job: job.id):
+        if job.solo:
+            yield Stage(job.stage), [job.id]
+        else:
+            groups[job.stage, job.lane].append(job.id)
+    for (stage, _), ids in groups.items():
+        for start in range(0, len(ids), size):
+            yield Stage(stage), ids[start : start + size]

@@ -1,0 +1,128 @@
+"""Finds work that no worker will otherwise hear of: due, lost, past its lease, or with no job at all."""
+
+import time
+from datetime import UTC, datetime, timedelta
+
+import structlog
+from sqlalchemy import ColumnElement, exists, func, select, update
+
+from models.items import documents, items, messages
+from models.jobs import jobs
+from models.states import DocumentState, ItemState, JobState, Stage
+from pipeline import progress
+from pipeline.ledger import endings
+from pipeline.ledger.claims import is_in, room_in
+from pipeline.ledger.job import DUE_COLUMNS, JOB_COLUMNS, Due, Job
+from pipeline.ledger.retry import judge_crash
+from pipeline.ledger.transaction import Work
+from pipeline.runtime import Runtime
+
+log = structlog.get_logger()
+
+#: The most jobs that one statement takes.
+PAGE = 2000
+#: The longest that a message may take from its job's commit to the queue, and from the queue to its claim.
+GRACE_SECONDS = 5
+
+_UNPUBLISHED = (is_in(JobState.QUEUED), jobs.c.published_at.is_(None), jobs.c.due_at <= func.now())
+_LANES_WITH_WORK = select(jobs.c.lane).where(*_UNPUBLISHED).distinct()
+_OLDEST_PUBLISHED = (
+    select(jobs.c.stage, func.min(jobs.c.published_at))
+    .where(is_in(JobState.QUEUED), jobs.c.published_at.is_not(None))
+    .group_by(jobs.c.stage)
+)
+
+
+def publish_due(runtime: Runtime) -> None:
+    """Sends messages for retries whose time has come, and for jobs that were opened with no broker at hand."""
+    with runtime.engine.connect() as connection:
+        lanes = connection.scalars(_LANES_WITH_WORK).all()
+    for lane in lanes:
+        if lane:
+            publish_lane(runtime, lane)
+        else:
+            _publish(runtime, jobs.c.lane.is_(None), PAGE)
+
+
+def publish_lane(runtime: Runtime, lane: str) -> None:
+    """Sends a lane's next parked jobs, if it has room and no message of its own is on the way."""
+    on_the_way = exists().where(is_in(JobState.QUEUED), jobs.c.lane == lane, jobs.c.published_at.is_not(None))
+    with runtime.engine.connect() as connection:
+        room = 0 if connection.scalar(select(on_the_way)) else room_in(connection, lane, runtime.settings)
+    if room:
+        _publish(runtime, jobs.c.lane == lane, room * runtime.settings.ledger.batch_size)
+
+
+def _publish(runtime: Runtime, which: ColumnElement[bool], limit: int) -> None:
+    chosen = select(jobs.c.id).where(*_UNPUBLISHED, which).order_by(jobs.c.due_at, jobs.c.id).limit(limit)
+    marked = update(jobs).where(jobs.c.id.in_(chosen.with_for_update(skip_locked=True, key_share=True)))
+    with runtime.transaction() as transaction:
+        rows = transaction.connection.execute(marked.values(published_at=func.now()).returning(*DUE_COLUMNS))
+        transaction.due += (Due(*row) for row in rows)
+
+
+def find_lost(runtime: Runtime) -> int:
+    """Marks for sending again the jobs whose messages are gone.
+
+    A queue is first in, first out. So a job that was sent before the queue's oldest message is no longer in it, and
+    any other may well be: a healthy backlog is left alone, however old.
+    """
+    if runtime.waker is None:
+        return 0
+    grace = timedelta(seconds=min(GRACE_SECONDS, max(1, runtime.settings.ledger.lease_seconds)))
+    with runtime.engine.connect() as connection:
+        waiting = connection.execute(_OLDEST_PUBLISHED).all()
+    lost = 0
+    for stage, published_at in waiting:
+        now = time.time()
+        horizon = datetime.fromtimestamp(runtime.waker.oldest_message_time(Stage(stage)) or now, UTC) - grace
+        if published_at < horizon:
+            gone = select(jobs.c.id).where(is_in(JobState.QUEUED), jobs.c.stage == stage, jobs.c.published_at < horizon)
+            marked = update(jobs).where(jobs.c.id.in_(gone.with_for_update(skip_locked=True, key_share=True)))
+            with runtime.engine.begin() as connection:
+                lost += connection.execute(marked.values(published_at=None)).rowcount
+    if lost:
+        log.warning("messages were lost, and are sent again", jobs=lost)
+    return lost
+
+
+def take_over_expired(runtime: Runtime) -> None:
+    _take_over(runtime, jobs.c.lease_until < func.now())
+
+
+def take_over_claim(runtime: Runtime, token: str) -> None:
+    """For a worker that is known to be dead, so that its jobs need not wait out their lease."""
+    _take_over(runtime, jobs.c.claim == token)
+
+
+def _take_over(runtime: Runtime, which: ColumnElement[bool]) -> None:
+    with runtime.engine.connect() as connection:
+        rows = connection.execute(select(*JOB_COLUMNS).where(is_in(JobState.RUNNING), which).limit(PAGE)).all()
+    for job in map(Job.of, rows):
+        setback = judge_crash(job.crashes + 1, runtime.settings.ledger)
+        # A worker that froze in the middle of a commit holds this lock, and must not stop the sweep.
+        free = select(items.c.id).where(items.c.id == job.item_id).with_for_update(skip_locked=True, key_share=True)
+        with runtime.transaction() as transaction:
+            if transaction.connection.scalar(free) and endings.set_back(transaction, job, setback, crashed=True):
+                log.warning(
+                    "job taken over", correlation_id=job.item_id, stage=job.stage, job=job.id, outcome=setback.outcome
+                )
+
+
+def repair_stranded(runtime: Runtime) -> int:
+    """Opens the next job of each pending item that has no live one."""
+    stranded = (items.c.state == ItemState.PENDING.value, ~progress.LIVE)
+    with runtime.transaction() as transaction:
+        connection = transaction.connection
+        locked = progress.lock_items(connection, *stranded)
+        # Asked again, because a job may have been committed while we waited for a lock.
+        found = connection.scalars(select(items.c.id).where(items.c.id.in_(locked[:PAGE]), *stranded)).all()
+        for item_id in found:
+            log.warning("item had no live job, and is given one", correlation_id=item_id)
+            if not connection.scalar(select(exists().where(messages.c.item_id == item_id))):
+                transaction.enqueue(Stage.INGESTION, [Work(item_id)])
+                continue
+            unsettled = select(documents.c.id).filter_by(item_id=item_id, state=DocumentState.PENDING.value)
+            transaction.enqueue(Stage.VALIDATION, [Work(item_id, key) for key in connection.scalars(unsettled)])
+            progress.classify_when_settled(transaction, item_id)
+    return len(found)

@@ -1,0 +1,63 @@
+"""Moves an item along. Every function here expects the item's row lock to be held."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import ARRAY, ColumnElement, Connection, Text, any_, bindparam, case, exists, or_, select, update
+
+from models.items import documents, items
+from models.jobs import jobs
+from models.states import DocumentState, ItemState, JobState, Stage
+from pipeline.ledger.job import Job
+from pipeline.ledger.transaction import Transaction, Work
+
+
+def has_job(*states: JobState) -> ColumnElement[bool]:
+    """Deliveries are left out: they have their own state."""
+    names = [jobs.c.state == state.value for state in states]
+    return exists().where(jobs.c.item_id == items.c.id, jobs.c.stage != Stage.DELIVERY.value, or_(*names))
+
+
+LIVE = has_job(JobState.QUEUED, JobState.RUNNING)
+
+_NAMED = items.c.id == any_(bindparam("ids", type_=ARRAY(Text)))
+_REFRESH = (
+    update(items)
+    .where(_NAMED)
+    .values(
+        state=case(
+            (LIVE, ItemState.PENDING.value),
+            (has_job(JobState.FAILED), ItemState.FAILED.value),
+            (items.c.needs_person | has_job(JobState.REVIEW), ItemState.REVIEW.value),
+            else_=ItemState.DONE.value,
+        )
+    )
+)
+_UNSETTLED = select(
+    exists().where(documents.c.item_id == bindparam("item"), documents.c.state == DocumentState.PENDING.value)
+)
+
+
+def lock_items(connection: Connection, *conditions: ColumnElement[bool]) -> list[str]:
+    """Takes the row locks of the items that meet the conditions, in one order, and returns their ids."""
+    return list(
+        connection.scalars(select(items.c.id).where(*conditions).order_by(items.c.id).with_for_update(key_share=True))
+    )
+
+
+def refresh(connection: Connection, item_ids: Sequence[str]) -> None:
+    """Derives the items' states from their jobs."""
+    connection.execute(_REFRESH, {"ids": list(item_ids)})
+
+
+def classify_when_settled(transaction: Transaction, item_id: str) -> None:
+    if not transaction.connection.scalar(_UNSETTLED, {"item": item_id}):
+        transaction.enqueue(Stage.CLASSIFICATION, [Work(item_id)])
+
+
+def give_up(transaction: Transaction, job: Job, error_type: str) -> None:
+    """A document whose job gave up has settled, so that it holds up none of its neighbours."""
+    if job.stage is Stage.VALIDATION:
+        failed = update(documents).where(documents.c.id == job.unit)
+        transaction.connection.execute(failed.values(state=DocumentState.FAILED.value, reason=error_type))
+        classify_when_settled(transaction, job.item_id)
+    refresh(transaction.connection, [job.item_id])

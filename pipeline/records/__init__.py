@@ -1,0 +1,1 @@
+"""The business's own records and sent mail, and their import from CSV."""

@@ -1,0 +1,71 @@
+"""Who may write about a record, and in which role."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+_PARTY = re.compile(r"(?:(?P<role>[\w -]+?)\s*:\s*)?(?:(?P<user>[^\s@:<>,;]+)@|@)?(?P<domain>[\w-]+(?:\.[\w-]+)+)\.?")
+
+
+@dataclass(frozen=True)
+class Party:
+    domain: str
+    #: Set when the party is one address and not a whole domain.
+    user: str | None = None
+    role: str | None = None
+
+    @classmethod
+    def parse(cls, text: str) -> "Party":
+        found = _PARTY.fullmatch(text.strip().lower())
+        if not found or found["role"] in ("mailto", "http", "https") or found["user"] == "*":
+            raise ValueError(
+                f"the party {text!r} is not a mail domain or an address, with or without a role: before it"
+            )
+        return cls(ascii_domain(found["domain"]), found["user"], found["role"])
+
+    def __str__(self) -> str:
+        return (f"{self.role}:" if self.role else "") + (f"{self.user}@" if self.user else "") + self.domain
+
+    def covers(self, address: str) -> bool:
+        """A domain covers its subdomains, as it does in DMARC's relaxed alignment."""
+        user, _, domain = address.rpartition("@")
+        domain = ascii_domain(domain)
+        if self.user:
+            return (user, domain) == (self.user, self.domain)
+        return bool(user) and (domain == self.domain or domain.endswith(f".{self.domain}"))
+
+
+@dataclass(frozen=True)
+class Standing:
+    """What a sender may say about a record."""
+
+    is_party: bool
+    #: Empty when nothing limits the sender.
+    roles: frozenset[str] = frozenset()
+
+    def may_send(self, allowed_roles: Iterable[str]) -> bool:
+        allowed = set(allowed_roles)
+        return self.is_party and (not self.roles or not allowed or bool(self.roles & allowed))
+
+
+def standing_of(address: str | None, parties: Iterable[Party]) -> Standing:
+    """`parties` are those of a record and of all its ancestors. The entries that name the sender most closely count."""
+    parties = list(parties)
+    if not parties:
+        return Standing(is_party=True)
+    covering = [party for party in parties if address and party.covers(address)]
+    if not covering:
+        return Standing(is_party=False)
+    closest = max(map(_closeness, covering))
+    return Standing(True, frozenset(party.role for party in covering if party.role and _closeness(party) == closest))
+
+
+def ascii_domain(domain: str) -> str:
+    # Not the `idna` codec: it folds ß into ss, and so would make two domains with different owners one.
+    return ".".join(
+        label if label.isascii() else f"xn--{label.encode('punycode').decode()}" for label in domain.split(".")
+    )
+
+
+def _closeness(party: Party) -> tuple[bool, int]:
+    return party.user is not None, len(party.domain)

@@ -1,0 +1,113 @@
+"""Turns the rows of `records.csv` and `sent.csv` into checked values, without the database."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from pipeline.records.keys import LONGEST_KEY, key_of
+from pipeline.records.parties import Party
+from pipeline.records.table import Faults, Row, read_table
+
+LONGEST_MESSAGE_ID = 500
+_ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class RecordRow:
+    """A column that the file lacks is None, and leaves what is stored as it is."""
+
+    kind: str
+    reference: str
+    parent: str | None = None
+    aliases: tuple[str, ...] | None = None
+    parties: tuple[str, ...] | None = None
+    attributes: Mapping[str, str] = field(default_factory=dict)
+    line: int = field(default=0, compare=False)
+
+
+@dataclass(frozen=True)
+class SentRow:
+    message_id: str
+    reference: str
+    template: str | None = None
+    to: str | None = None
+    line: int = field(default=0, compare=False)
+
+
+Parsed = TypeVar("Parsed", RecordRow, SentRow)
+
+
+@dataclass(frozen=True)
+class Sheet(Generic[Parsed]):
+    path: Path
+    rows: list[Parsed]
+
+
+def fold(reference: str) -> str:
+    return " ".join(reference.casefold().split())
+
+
+def read_records(path: Path) -> Sheet[RecordRow]:
+    faults = Faults(path)
+    rows = read_table(path, required=("kind", "reference"), optional=("parent", "aliases", "parties"), faults=faults)
+    return Sheet(path, _distinct(rows, _record, lambda record: fold(record.reference), faults))
+
+
+def read_sent(path: Path) -> Sheet[SentRow]:
+    faults = Faults(path)
+    rows = read_table(path, required=("message_id", "reference"), optional=("template", "to"), faults=faults)
+    return Sheet(path, _distinct(rows, _sent, lambda sent: sent.message_id, faults))
+
+
+def _distinct(
+    rows: Iterable[Row], parse: Callable[[Row], Parsed], identity: Callable[[Parsed], str], faults: Faults
+) -> list[Parsed]:
+    seen: dict[str, Parsed] = {}
+    for row in rows:
+        try:
+            parsed = parse(row)
+        except ValueError as error:
+            faults.add(row.line, str(error))
+            continue
+        first = seen.setdefault(identity(parsed), parsed)
+        if first != parsed:
+            faults.add(row.line, f"it repeats line {first.line} with other values. Keep one of the two")
+    faults.refuse_if_any()
+    return list(seen.values())
+
+
+def _record(row: Row) -> RecordRow:
+    aliases, parties = row.cells.get("aliases"), row.cells.get("parties")
+    return RecordRow(
+        kind=row.cells["kind"].lower(),
+        reference=_reference(row.cells["reference"]),
+        parent=row.cells.get("parent"),
+        aliases=None if aliases is None else tuple(map(_reference, _split(aliases, ";\r\n"))),
+        parties=None if parties is None else tuple(str(Party.parse(party)) for party in _split(parties, ";,\r\n")),
+        attributes=row.others,
+        line=row.line,
+    )
+
+
+def _sent(row: Row) -> SentRow:
+    message_id = row.cells["message_id"].removeprefix("<").removesuffix(">").strip()
+    if not message_id or len(message_id) > LONGEST_MESSAGE_ID or re.search(r"[\s<>]", message_id):
+        raise ValueError(f"{row.cells['message_id'][:80]!r} is not a Message-ID")
+    template = re.sub(r"[\s-]+", "_", row.cells.get("template", "").lower())
+    return SentRow(message_id, row.cells["reference"], template or None, row.cells.get("to") or None, row.line)
+
+
+def _reference(text: str) -> str:
+    if _ROUNDED_NUMBER.fullmatch(text):
+        raise ValueError(f"{text!r} is a number that a spreadsheet has rounded. Format the column as text")
+    if not key_of(text):
+        raise ValueError(f"{text!r} has no letter or digit, so no mail could name it")
+    if len(key_of(text)) > LONGEST_KEY or len(text) > 4 * LONGEST_KEY:
+        raise ValueError(f"{text[:40]!r}... has more than {LONGEST_KEY} letters and digits")
+    return " ".join(text.split())
+
+
+def _split(cell: str, separators: str) -> list[str]:
+    return list(dict.fromkeys(part.strip() for part in re.split(f"[{separators}]", cell) if part.strip()))

@@ -1,0 +1,70 @@
+"""What a process needs to do the work. Each dear part is made on first use, in the process that uses it."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from sqlalchemy import Engine
+
+from pipeline.blobs import BlobStore, FolderStore
+from pipeline.ledger.job import Due, Waker, batches
+from pipeline.ledger.transaction import Transaction
+from pipeline.settings.load import Settings
+
+if TYPE_CHECKING:
+    from handlers.kit import Handler
+    from pipeline.classification.anchoring.index import ShapeCache
+    from pipeline.delivery.subscribers import Subscriber
+    from pipeline.understanding import Reader
+    from pipeline.validation.inspector import Inspector
+
+
+class Runtime:
+    def __init__(self, settings: Settings, engine: Engine, waker: Waker | None = None) -> None:
+        self.settings = settings
+        self.engine = engine
+        self.waker = waker
+        self.blobs: BlobStore = FolderStore(settings.home / "blobs")
+
+    @contextmanager
+    def transaction(self) -> Iterator[Transaction]:
+        with self.engine.begin() as connection:
+            transaction = Transaction(connection, waking=self.waker is not None)
+            yield transaction
+        self.wake(transaction.due)
+
+    def wake(self, due: Iterable[Due]) -> None:
+        for stage, job_ids in batches(due, self.settings.ledger.batch_size):
+            if self.waker is None or not self.waker.wake(stage, job_ids):
+                return
+
+    @cached_property
+    def handlers(self) -> Mapping[str, "Handler"]:
+        from pipeline.understanding.registry import load_handlers
+
+        return load_handlers(self.settings.folders_of_handlers())
+
+    @cached_property
+    def reader(self) -> "Reader":
+        from pipeline.understanding import Reader
+
+        return Reader(self.handlers, self.settings.understanding)
+
+    @cached_property
+    def inspector(self) -> "Inspector":
+        from pipeline.validation.inspector import Inspector
+
+        return Inspector(self.settings.validation)
+
+    @cached_property
+    def shapes(self) -> "ShapeCache":
+        from pipeline.classification.anchoring.index import ShapeCache
+
+        return ShapeCache(self.settings.anchoring)
+
+    @cached_property
+    def subscribers(self) -> Mapping[str, "Subscriber"]:
+        from pipeline.delivery.subscribers import configured
+
+        return configured(self.settings)

@@ -1,0 +1,149 @@
+"""Gathers the settings: the environment wins over `postroom.toml`, which wins over the defaults."""
+
+import difflib
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, SecretStr, ValidationError, field_validator
+from pydantic_core import ErrorDetails
+
+from pipeline.errors import SetupError
+from pipeline.settings.documents import DocumentSettings
+from pipeline.settings.fleet import (
+    AnchoringSettings,
+    Concurrency,
+    DecidingSettings,
+    LaneCaps,
+    LedgerSettings,
+    LogSettings,
+    WebhookSettings,
+    check_url,
+)
+from pipeline.settings.section import Section
+from pipeline.settings.source import SourceSettings
+from pipeline.settings.understanding import UnderstandingSettings
+from pipeline.settings.validation import ValidationSettings
+
+FILE_NAME = "postroom.toml"
+
+#: Each variable, and the setting that it overrides.
+VARIABLES = {
+    "DATABASE_URL": "database_url",
+    "REDIS_URL": "redis_url",
+    "POSTROOM_AUTHSERV_ID": "source.authserv_id",
+    "POSTROOM_TRUST_UNCHECKED": "source.trust_unchecked",
+    "POSTROOM_CLAMD_URL": "validation.clamd_url",
+    "POSTROOM_WEBHOOK_URL": "webhook.url",
+    "POSTROOM_WEBHOOK_SECRET": "webhook.secret",
+    "POSTROOM_LEASE_SECONDS": "ledger.lease_seconds",
+    "POSTROOM_RETRY_BASE_SECONDS": "ledger.retry_base_seconds",
+    "POSTROOM_RETRY_MAX_ATTEMPTS": "ledger.retry_max_attempts",
+    "POSTROOM_SHADOW": "deciding.shadow",
+    "POSTROOM_LOG_LEVEL": "logs.level",
+    "POSTROOM_LOG_FORMAT": "logs.format",
+}
+_READ_ELSEWHERE = ("POSTROOM_HOME", "POSTROOM_CACHE")
+
+
+class Settings(Section):
+    home: Path
+    database_url: SecretStr | None = None
+    redis_url: SecretStr | None = None
+    handler_folders: tuple[Path, ...] = ()
+    ledger: LedgerSettings = LedgerSettings()
+    concurrency: Concurrency = Concurrency()
+    lanes: LaneCaps = LaneCaps()
+    source: SourceSettings = SourceSettings()
+    validation: ValidationSettings = ValidationSettings()
+    anchoring: AnchoringSettings = AnchoringSettings()
+    documents: DocumentSettings = DocumentSettings()
+    understanding: UnderstandingSettings = UnderstandingSettings()
+    deciding: DecidingSettings = DecidingSettings()
+    webhook: WebhookSettings = WebhookSettings()
+    logs: LogSettings = LogSettings()
+
+    @field_validator("database_url")
+    @classmethod
+    def _is_postgres(cls, url: SecretStr) -> SecretStr:
+        check_url(url.get_secret_value(), "postgresql", "postgres", "postgresql+psycopg")
+        return url
+
+    @field_validator("redis_url")
+    @classmethod
+    def _is_redis(cls, url: SecretStr) -> SecretStr:
+        check_url(url.get_secret_value(), "redis", "rediss", "redis+socket", "unix")
+        return url
+
+    def folders_of_handlers(self) -> list[Path]:
+        """Those that settings name, relative to the home, and `handlers/` in the home if it is there."""
+        named = [self.home / folder.expanduser() for folder in self.handler_folders]
+        usual = self.home / "handlers"
+        return named if usual in named or not usual.is_dir() else [usual, *named]
+
+
+def find_home(environ: Mapping[str, str] = os.environ) -> Path:
+    if chosen := environ.get("POSTROOM_HOME"):
+        return Path(chosen).expanduser().resolve()
+    return (Path(environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "postroom").resolve()
+
+
+def load_settings(environ: Mapping[str, str] = os.environ) -> Settings:
+    home = find_home(environ)
+    values = _read_file(home / FILE_NAME)
+    if "home" in values:
+        raise SetupError(f"{home / FILE_NAME}: home cannot be set in this file. Set POSTROOM_HOME")
+    origins = {}
+    for variable, name in VARIABLES.items():
+        if value := environ.get(variable, "").strip():
+            section, _, key = name.rpartition(".")
+            table = values.setdefault(section, {}) if section else values
+            if isinstance(table, dict):
+                table[key] = value
+                origins[name] = variable
+    try:
+        return Settings(home=home, **values)
+    except ValidationError as error:
+        raise SetupError("\n".join(_explain(fault, origins, home) for fault in error.errors())) from None
+
+
+def unknown_variables(environ: Mapping[str, str] = os.environ) -> list[str]:
+    return sorted(
+        name for name in environ if name.startswith("POSTROOM_") and name not in (*VARIABLES, *_READ_ELSEWHERE)
+    )
+
+
+def _read_file(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text("utf-8-sig"))
+    except FileNotFoundError:
+        return {}
+    except NotADirectoryError:
+        raise SetupError(f"POSTROOM_HOME is {path.parent}, which is not a folder") from None
+    except OSError as error:
+        raise SetupError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise SetupError(f"{path} is not UTF-8, which TOML requires. Save it as UTF-8") from None
+    except tomllib.TOMLDecodeError as error:
+        raise SetupError(f"{path} is not valid TOML: {error}") from None
+
+
+def _explain(fault: ErrorDetails, origins: Mapping[str, str], home: Path) -> str:
+    name = ".".join(str(part) for part in fault["loc"])
+    where = origins.get(name) or f"{home / FILE_NAME}: {name}"
+    if fault["type"] == "extra_forbidden":
+        likely = difflib.get_close_matches(name, _names(Settings), n=1)
+        return f"{where} is not a setting" + (f". Did you mean {likely[0]}?" if likely else "")
+    message = fault["msg"].removeprefix("Value error, ").replace("Input should", "must")
+    return message if message.startswith("POSTROOM_") else f"{where}: {message}"
+
+
+def _names(section: type[BaseModel], prefix: str = "") -> list[str]:
+    names = []
+    for name, field in section.model_fields.items():
+        names.append(prefix + name)
+        if isinstance(field.default, BaseModel):
+            names += _names(type(field.default), f"{prefix}{name}.")
+    return names
