@@ -22,6 +22,10 @@ class Page:
     ocr: bool = False
     #: The degrees, clockwise, by which the page as shown was turned to make it read upright.
     rotation: int = 0
+    #: The further degrees, clockwise, by which a crooked scan was turned about its centre to level its lines.
+    skew: float = 0.0
+    #: The places in `words` of those that OCR was unsure of.
+    unsure: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,7 @@ class Sheet:
 @dataclass(frozen=True)
 class Content:
     #: All the text in reading order, a line per printed line or row, with a form feed between pages.
+    #: A tab stands between cells, and for a wide gap in a line.
     text: str
     pages: tuple[Page, ...] = ()
     sheets: tuple[Sheet, ...] = ()
