@@ -44,6 +44,8 @@ decisions = Table(
     json_list("holds"),
     Column("version", Text, nullable=False),
     Column("event_id", Text),
+    # The event that it corrects, or of which it is a copy.
+    Column("earlier_event_id", Text),
     # The person who decided it. Such a decision is never made again.
     Column("decided_by", Text),
     stamp("decided_at"),

@@ -34,9 +34,12 @@ items = Table(
     Column("needs_person", Boolean, nullable=False, server_default="false"),
     Column("disposition", Text),
     Column("reason", Text),
+    # What sends the whole item to a person, whatever it means.
+    json_list("holds"),
     Column("category", Text),
     Column("confidence", Double),
     Column("band", Text),
+    Index("items_received_at_idx", "received_at", "id"),
     Index("items_pending_idx", "received_at", postgresql_where=text("state = 'pending'")),
 )
 
@@ -79,6 +82,8 @@ documents = Table(
     Column("path", Text, nullable=False),
     # Sorts each document after its container, and is as long as the document is deep.
     Column("position", ARRAY(Integer), nullable=False),
+    # Its first and last page, where one file holds several documents.
+    Column("pages", ARRAY(Integer)),
     Column("filename", Text),
     Column("sha256", Text, nullable=False),
     Column("size", BigInteger, nullable=False),

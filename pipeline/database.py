@@ -1,9 +1,7 @@
 """The connection to Postgres, and the advisory locks that processes share."""
 
-import json
 from collections.abc import Iterable
 from enum import IntEnum
-from functools import partial
 from typing import Any
 
 from sqlalchemy import ARRAY, ColumnElement, Connection, Engine, any_, create_engine, event, literal, make_url, text
@@ -11,6 +9,7 @@ from sqlalchemy.exc import DBAPIError
 
 from models import schema
 from pipeline.errors import SetupError
+from pipeline.text import storable_json
 
 CONNECT_SECONDS = 5
 
@@ -28,6 +27,7 @@ class Lock(IntEnum):
     THREAD = 0x706F03
     LANE = 0x706F04
     OUTBOX = 0x706F05
+    BILL = 0x706F06
 
 
 _EXCLUSIVE = text(
@@ -53,7 +53,7 @@ def create(url: str, *, idle_seconds: float | None = None) -> Engine:
         address,
         # Parameters are mail content, and would otherwise appear in exceptions.
         hide_parameters=True,
-        json_serializer=partial(json.dumps, ensure_ascii=False, separators=(",", ":")),
+        json_serializer=storable_json,
         connect_args={"connect_timeout": CONNECT_SECONDS, "application_name": "postroom", **address.query},
     )
 

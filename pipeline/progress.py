@@ -19,19 +19,18 @@ def has_job(*states: JobState) -> ColumnElement[bool]:
 
 LIVE = has_job(JobState.QUEUED, JobState.RUNNING)
 
-_NAMED = items.c.id == any_(bindparam("ids", type_=ARRAY(Text)))
-_REFRESH = (
-    update(items)
-    .where(_NAMED)
-    .values(
-        state=case(
-            (LIVE, ItemState.PENDING.value),
-            (has_job(JobState.FAILED), ItemState.FAILED.value),
-            (items.c.needs_person | has_job(JobState.REVIEW), ItemState.REVIEW.value),
-            else_=ItemState.DONE.value,
-        )
+
+def state_given(needs_person: ColumnElement[bool]) -> ColumnElement[str]:
+    return case(
+        (LIVE, ItemState.PENDING.value),
+        (has_job(JobState.FAILED), ItemState.FAILED.value),
+        (needs_person | has_job(JobState.REVIEW), ItemState.REVIEW.value),
+        else_=ItemState.DONE.value,
     )
-)
+
+
+_NAMED = items.c.id == any_(bindparam("ids", type_=ARRAY(Text)))
+_REFRESH = update(items).where(_NAMED).values(state=state_given(items.c.needs_person))
 _UNSETTLED = select(
     exists().where(documents.c.item_id == bindparam("item"), documents.c.state == DocumentState.PENDING.value)
 )

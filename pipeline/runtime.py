@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from sqlalchemy import Engine
+from sqlalchemy import Connection, Engine
 
 from pipeline.blobs import BlobStore, FolderStore
 from pipeline.ledger.job import Due, Waker, batches
@@ -13,9 +13,10 @@ from pipeline.ledger.transaction import Transaction
 from pipeline.settings.load import Settings
 
 if TYPE_CHECKING:
-    from handlers.kit import Handler
+    from handlers.kit import ActionSpec, Handler
     from pipeline.classification.anchoring.index import ShapeCache
     from pipeline.delivery.subscribers import Subscriber
+    from pipeline.router import ModelRouter
     from pipeline.understanding import Reader
     from pipeline.validation.inspector import Inspector
 
@@ -34,16 +35,34 @@ class Runtime:
             yield transaction
         self.wake(transaction.due)
 
+    def reading(self) -> Connection:
+        """A connection with no transaction around its statements, which saves two round trips."""
+        return self._autocommit.connect()
+
+    @cached_property
+    def _autocommit(self) -> Engine:
+        return self.engine.execution_options(isolation_level="AUTOCOMMIT")
+
     def wake(self, due: Iterable[Due]) -> None:
         for stage, job_ids in batches(due, self.settings.ledger.batch_size):
             if self.waker is None or not self.waker.wake(stage, job_ids):
                 return
+
+    def router(self, item_id: str) -> "ModelRouter":
+        """The models, as one job on one item may use them."""
+        from pipeline.router import ModelRouter
+
+        return ModelRouter(self, item_id)
 
     @cached_property
     def handlers(self) -> Mapping[str, "Handler"]:
         from pipeline.understanding.registry import load_handlers
 
         return load_handlers(self.settings.folders_of_handlers())
+
+    @cached_property
+    def actions(self) -> Mapping[str, "ActionSpec"]:
+        return {action.name: action for handler in self.handlers.values() for action in handler.actions}
 
     @cached_property
     def reader(self) -> "Reader":

@@ -10,6 +10,7 @@ from sqlalchemy.dialects.postgresql import insert
 from models.items import items, receipts
 from models.states import Format, Stage
 from pipeline.intake.identity import identify
+from pipeline.intake.paths import Entry, read_arrivals
 from pipeline.ledger.transaction import Work
 from pipeline.runtime import Runtime
 from pipeline.text import storable
@@ -51,6 +52,12 @@ def store(runtime: Runtime, arrivals: Iterable[Arrival]) -> Iterator[Stored]:
             rows = []
     if rows:
         yield from _commit(runtime, rows)
+
+
+def store_files(runtime: Runtime, files: Sequence[Entry]) -> Iterator[Stored]:
+    """Files that an operator hands in."""
+    found = read_arrivals(files)
+    return store(runtime, (Arrival(each.source, each.format, each.data, each.filename, trusted=True) for each in found))
 
 
 def _rows(arrival: Arrival, blob: str) -> tuple[dict[str, Any], dict[str, Any]]:

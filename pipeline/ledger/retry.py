@@ -1,7 +1,10 @@
 """The one place that sorts errors into the retryable, permanent and review paths."""
 
+import math
 import random
+import time
 from dataclasses import dataclass
+from email.utils import mktime_tz, parsedate_tz
 
 from sqlalchemy.exc import DBAPIError, InterfaceError, InternalError, OperationalError
 
@@ -48,6 +51,16 @@ def backoff(tries: int, settings: LedgerSettings, chance: float) -> float:
     """Doubles up to a ceiling, give or take a quarter, so that jobs that failed together do not return together."""
     plain = min(settings.retry_base_seconds * 2.0 ** min(tries - 1, 64), settings.retry_max_seconds)
     return plain * (0.75 + chance / 2)
+
+
+def parse_retry_after(header: str | None) -> float | None:
+    """The seconds that a Retry-After header asks for, given as a number or as a date."""
+    try:
+        seconds = float(header or "")
+    except ValueError:
+        moment = parsedate_tz(header)
+        seconds = mktime_tz(moment) - time.time() if moment else 0
+    return seconds if 0 < seconds < math.inf else None
 
 
 def is_database_outage(error: BaseException) -> bool:

@@ -60,6 +60,12 @@ def standing_of(address: str | None, parties: Iterable[Party]) -> Standing:
     return Standing(True, frozenset(party.role for party in covering if party.role and _closeness(party) == closest))
 
 
+def party_named_by(address: str, parties: Iterable[Party]) -> str:
+    """Whom a sender writes for: the domain of its party, so that two clerks of one supplier are one issuer."""
+    covering = [party.domain for party in parties if party.covers(address)]
+    return min(covering, key=len, default=ascii_domain(address.rpartition("@")[2]))
+
+
 def ascii_domain(domain: str) -> str:
     # Not the `idna` codec: it folds ß into ss, and so would make two domains with different owners one.
     return ".".join(

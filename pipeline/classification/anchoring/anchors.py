@@ -15,6 +15,9 @@ class Anchor(BaseModel):
     #: Why a person must confirm it.
     doubt: str | None = None
 
+    def doubted(self, doubt: str) -> "Anchor":
+        return self.model_copy(update={"doubt": self.doubt or doubt})
+
 
 class Anchoring(BaseModel):
     model_config = ConfigDict(frozen=True)
@@ -26,6 +29,8 @@ class Anchoring(BaseModel):
     documents: dict[str, Anchor | None] = {}
     template: str | None = None
     answers_template: bool = False
+    #: The item names something that has the shape of our references, known or not.
+    names_references: bool = False
 
     def of_document(self, key: str) -> Anchor | None:
         return self.documents.get(key, self.anchor)
@@ -36,3 +41,13 @@ class Anchoring(BaseModel):
     def is_settled(self) -> bool:
         """Whether nothing that arrives later could improve on it."""
         return all(anchor and not anchor.doubt for anchor in (self.anchor, *self.documents.values()))
+
+    def doubting_all_but(self, earlier: "Anchoring", doubt: str) -> "Anchoring":
+        """This anchoring, with a doubt on each anchor that the earlier one was not sure of."""
+
+        def checked(anchor: Anchor | None, before: Anchor | None) -> Anchor | None:
+            known = anchor and before and before.record_id == anchor.record_id and not before.doubt
+            return anchor if anchor is None or known else anchor.doubted(doubt)
+
+        documents = {key: checked(anchor, earlier.of_document(key)) for key, anchor in self.documents.items()}
+        return self.model_copy(update={"anchor": checked(self.anchor, earlier.anchor), "documents": documents})

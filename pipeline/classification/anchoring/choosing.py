@@ -63,7 +63,7 @@ class _Chooser:
     def _with_thread(self, thread: Anchor) -> Anchor:
         apart = [each for each in self._text if not self._families.in_line(each.record_id, thread.record_id)]
         if apart:
-            return _doubt(thread, f"its thread is about {self._list([thread])}, but it names {self._list(apart)}")
+            return thread.doubted(f"its thread is about {self._list([thread])}, but it names {self._list(apart)}")
         anchor = self._one_of([thread, *self._text]) or thread
         return _doubt_strangers(anchor, (*self._clues.subject.strangers, *self._clues.body.strangers))
 
@@ -81,7 +81,7 @@ class _Chooser:
             return next(anchor for anchor in anchors if anchor.record_id == leaves[0])
         named = next((anchor for anchor in anchors if anchor.record_id == ancestor), anchors[0])
         parts = [anchor for anchor in anchors if anchor.record_id in leaves]
-        return _doubt(named.model_copy(update={"record_id": ancestor}), f"it names {self._list(parts)} at once")
+        return named.model_copy(update={"record_id": ancestor}).doubted(f"it names {self._list(parts)} at once")
 
     def _of_document(self, key: str, item: Anchor | None) -> Anchor | None:
         named, strangers = self._named[key], self._clues.documents[key].strangers
@@ -90,7 +90,7 @@ class _Chooser:
         own = self._bill_anchor(named) if key in self._clues.bills else self._one_of(named)
         if own is None:
             about_item = item and any(self._families.in_line(each.record_id, item.record_id) for each in named)
-            return _doubt(item, f"its document names {self._list(named)}") if item and about_item else None
+            return item.doubted(f"its document names {self._list(named)}") if item and about_item else None
         if item and self._families.in_line(own.record_id, item.record_id):
             if item.method is AnchorMethod.DOCUMENT:
                 own = _doubt_strangers(own, (*self._clues.subject.strangers, *self._clues.body.strangers)) or own
@@ -99,7 +99,7 @@ class _Chooser:
             elif not item.doubt:
                 own = item
         elif item and not self._is_documented(item):
-            own = _doubt(own, f"the mail is about {self._list([item])}, but its document names {self._list([own])}")
+            own = own.doubted(f"the mail is about {self._list([item])}, but its document names {self._list([own])}")
         return _doubt_strangers(own, strangers)
 
     def _bill_anchor(self, anchors: Sequence[Anchor]) -> Anchor | None:
@@ -125,9 +125,5 @@ def _anchor(mention: Mention, method: AnchorMethod) -> Anchor:
     return Anchor(record_id=mention.record_id, method=method, evidence=mention.written)
 
 
-def _doubt(anchor: Anchor, doubt: str) -> Anchor:
-    return anchor.model_copy(update={"doubt": anchor.doubt or doubt})
-
-
 def _doubt_strangers(anchor: Anchor | None, strangers: Sequence[str]) -> Anchor | None:
-    return _doubt(anchor, f"it also names {strangers[0]}, which no record has") if anchor and strangers else anchor
+    return anchor.doubted(f"it also names {strangers[0]}, which no record has") if anchor and strangers else anchor

@@ -1,6 +1,6 @@
 """Records with their ancestors, and how two of them are related."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
 
@@ -37,6 +37,9 @@ class Families:
 
     def __getitem__(self, record_id: int) -> Node:
         return self._nodes[record_id]
+
+    def __iter__(self) -> Iterator[Node]:
+        return iter(self._nodes.values())
 
     def line(self, record_id: int) -> list[int]:
         """The record, its parent, and so on up."""

@@ -26,12 +26,13 @@ class ShapeCache:
         self._configured = settings.shapes
         self._edition = -1
         self._shapes = Shapes((), ())
+        self.ours: list[str] = []
 
     def at(self, connection: Connection, current: int) -> Shapes:
         if current != self._edition:
             rows = connection.execute(select(reference_shapes)).all()
-            ours = self._configured or [row.shape for row in rows if not row.alias]
-            self._shapes, self._edition = Shapes(ours, [row.shape for row in rows if row.alias]), current
+            self.ours = sorted(self._configured or [row.shape for row in rows if not row.alias])
+            self._shapes, self._edition = Shapes(self.ours, [row.shape for row in rows if row.alias]), current
         return self._shapes
 
 

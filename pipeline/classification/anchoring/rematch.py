@@ -28,6 +28,10 @@ def thread_key(thread_id: str) -> str:
     return f"thread:{thread_id}"
 
 
+def is_link(key: str) -> bool:
+    return key.startswith((mail_key(""), thread_key("")))
+
+
 def remember(connection: Connection, item_id: str, keys: Collection[str], *, replace: bool) -> None:
     if replace:
         connection.execute(delete(unmatched_keys).where(unmatched_keys.c.item_id == item_id))

@@ -30,7 +30,8 @@ class Search:
 def search(connection: Connection, dossier: Dossier, shapes: index.ShapeCache) -> Search:
     edition = index.edition(connection)
     link = thread.follow(connection, dossier)
-    texts = {"subject": dossier.message.subject, "body": f"{dossier.new_text}\n\n{dossier.message.signature}"}
+    subjects = [dossier.message.subject, *(forward.subject for forward in dossier.forwards)]
+    texts = {"subject": "\n\n".join(subjects), "body": f"{dossier.new_text}\n\n{dossier.message.signature}"}
     readable = [document for document in dossier.attachments if document.content]
     for document in readable:
         texts[document.id] = f"{document.text}\n\n{document.filename or ''}"
@@ -56,4 +57,6 @@ def search(connection: Connection, dossier: Dossier, shapes: index.ShapeCache) -
     unmatched = list(link.unmatched)
     if not anchoring.is_settled():
         unmatched += [rematch.ANY_NEW_SHAPE, *map(rematch.reference_key, lookup.keys[:KEYS_KEPT])]
+    names_references = any(each.mentions or each.strangers for each in lookup.named.values())
+    anchoring = anchoring.model_copy(update={"names_references": names_references})
     return Search(anchoring, families, unmatched, link.waiting, edition)

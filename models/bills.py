@@ -1,0 +1,35 @@
+"""What has been published about money, against which each new bill is checked."""
+
+from sqlalchemy import BigInteger, Column, Index, Numeric, Table, Text
+
+from models.base import metadata, record_id, stamp
+
+# The primary key is the business key. It names no item, so that it outlives a purge.
+bills = Table(
+    "bills",
+    metadata,
+    Column("issuer", Text, primary_key=True),
+    Column("action", Text, primary_key=True),
+    Column("number", Text, primary_key=True),
+    Column("event_id", Text, nullable=False),
+    record_id(nullable=False),
+    Column("tax_id", Text),
+    Column("total", Numeric),
+    Column("currency", Text),
+    Column("due_date", Text),
+    Column("account", Text),
+    # The order whose amount it counts against.
+    Column("charged_to", BigInteger),
+    stamp("claimed_at"),
+    Index("bills_number_idx", "number"),
+    Index("bills_charged_to_idx", "charged_to"),
+)
+
+# The last accepted account of each supplier, under each name by which the supplier is known.
+bank_accounts = Table(
+    "bank_accounts",
+    metadata,
+    Column("issuer", Text, primary_key=True),
+    Column("account", Text, nullable=False),
+    stamp("accepted_at"),
+)

@@ -1,0 +1,296 @@
+"""The first schema."""
+
+import sqlalchemy as sa
+from alembic import op
+from sqlalchemy.dialects import postgresql
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "bank_accounts",
+        sa.Column("issuer", sa.Text(), nullable=False),
+        sa.Column("account", sa.Text(), nullable=False),
+        sa.Column("accepted_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
+        sa.PrimaryKeyConstraint("issuer", name=op.f("bank_accounts_pkey")),
+    )
+    op.create_table(
+        "imports",
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("what", sa.Text(), nullable=False),
+        sa.Column("changed", sa.BigInteger(), nullable=False),
+        sa.Column("imported_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("imports_pkey")),
+    )
+    op.create_table(
+        "items",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("format", sa.Text(), nullable=False),
+        sa.Column("blob", sa.Text(), nullable=False),
+        sa.Column("filename", sa.Text(), nullable=True),
+        sa.Column("message_id", sa.Text(), nullable=True),
+        sa.Column("subject", sa.Text(), nullable=True),
+        sa.Column("sender", sa.Text(), nullable=True),
+        sa.Column("received_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
+        sa.Column("state", sa.Text(), server_default="pending", nullable=False),
+        sa.Column("needs_person", sa.Boolean(), server_default="false", nullable=False),
+        sa.Column("disposition", sa.Text(), nullable=True),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.Column("holds", postgresql.JSONB(), server_default=sa.text("'[]'::jsonb"), nullable=False),
+        sa.Column("category", sa.Text(), nullable=True),
+        sa.Column("confidence", sa.Double(), nullable=True),
+        sa.Column("band", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("items_pkey")),
+    )
+    op.create_index(op.f("items_message_id_idx"), "items", ["message_id"])
+    op.create_index("items_pending_idx", "items", ["received_at"], postgresql_where=sa.text("state = 'pending'"))
+    op.create_index("items_received_at_idx", "items", ["received_at", "id"])
+    op.create_table(
+        "records",
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("reference", sa.Text(), nullable=False),
+        sa.Column("folded", sa.Text(), nullable=False),
+        sa.Column("parent_id", sa.BigInteger(), nullable=True),
+        sa.Column("aliases", postgresql.JSONB(), server_default=sa.text("'[]'::jsonb"), nullable=False),
+        sa.Column("parties", postgresql.JSONB(), server_default=sa.text("'[]'::jsonb"), nullable=False),
+        sa.Column("attributes", postgresql.JSONB(), server_default=sa.text("'{}'::jsonb"), nullable=False),
+        sa.Column("updated_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
+        sa.ForeignKeyConstraint(["parent_id"], ["records.id"], name=op.f("records_parent_id_fkey")),
+        sa.PrimaryKeyConstraint("id", name=op.f("records_pkey")),
+        sa.UniqueConstraint("folded", name=op.f("records_folded_key")),
+    )
+    op.create_index(op.f("records_parent_id_idx"), "records", ["parent_id"])
+    op.create_table(
+        "reference_shapes",
+        sa.Column("shape", sa.Text(), nullable=False),
+        sa.Column("alias", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("shape", "alias", name=op.f("reference_shapes_pkey")),
+    )
+    op.create_table(
+        "bills",
+        sa.Column("issuer", sa.Text(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("number", sa.Text(), nullable=False),
+        sa.Column("event_id", sa.Text(), nullable=False),
+        sa.Column("record_id", sa.BigInteger(), nullable=False),
+        sa.Column("tax_id", sa.Text(), nullable=True),
+        sa.Column("total", sa.Numeric(), nullable=True),
+        sa.Column("currency", sa.Text(), nullable=True),
+        sa.Column("due_date", sa.Text(), nullable=True),
+        sa.Column("account", sa.Text(), nullable=True),
+        sa.Column("charged_to", sa.BigInteger(), nullable=True),
+        sa.Column("claimed_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
+        sa.ForeignKeyConstraint(["record_id"], ["records.id"], name=op.f("bills_record_id_fkey")),
+        sa.PrimaryKeyConstraint("issuer", "action", "number", name=op.f("bills_pkey")),
+    )
+    op.create_index("bills_charged_to_idx", "bills", ["charged_to"])
+    op.create_index("bills_number_idx", "bills", ["number"])
+    op.create_table(
+        "classifications",
+        sa.Column("item_id", sa.Text(), nullable=False),
+        sa.Column("record_id", sa.BigInteger(), nullable=True),
+        sa.Column("anchoring", postgresql.JSONB(), nullable=False),
+        sa.Column("choice", postgresql.JSONB(), nullable=True),
+        sa.Column("first_classified_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
+        sa.Column("classified_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["item_id"], ["items.id"], name=op.f("classifications_item_id_fkey"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["record_id"], ["records.id"], name=op.f("classifications_record_id_fkey")),
+        sa.PrimaryKeyConstraint("item_id", name=op.f("classifications_pkey")),
+    )
+    op.create_index(op.f("classifications_record_id_idx"), "classifications", ["record_id"])
+    op.create_table(
+        "decisions",
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("item_id", sa.Text(), nullable=False),
+        sa.Column("topic", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("revision", sa.Integer(), server_default="1", nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("payload", postgresql.JSONB(), nullable=False),
+        sa.Column("record_id", sa.BigInteger(), nullable=True),
+        sa.Column("anchor_method", sa.Text(), nullable=True),
+        sa.Column("documents", postgresql.JSONB(), server_default=sa.text("'[]'::jsonb"), nullable=False),
+        sa.Column("confidence", sa.Double(), nullable=False),
+        sa.Column("band", sa.Text(), nullable=False),
+        sa.Column("evidence", sa.Text(), nullable=False),
+        sa.Column("holds", postgresql.JSONB(), server_default=sa.text("'[]'::jsonb"), nullable=False),
+        sa.Column("version", sa.Text(), nullable=False),
+        sa.Column("event_id", sa.Text(), nullable=True),
+        sa.Column("earlier_event_id", sa.Text(), nullable=True),
+        sa.Column("decided_by", sa.Text(), nullable=True),
+        sa.Column("decided_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
+        sa.ForeignKeyConstraint(["item_id"], ["items.id"], name=op.f("decisions_item_id_fkey"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["record_id"], ["records.id"], name=op.f("decisions_record_id_fkey")),
+        sa.PrimaryKeyConstraint("id", name=op.f("decisions_pkey")),
+        sa.UniqueConstraint(
+            "item_id", "topic", "name", "revision", name=op.f("decisions_item_id_topic_name_revision_key")
+        ),
+    )
+    op.create_index(op.f("decisions_record_id_idx"), "decisions", ["record_id"])
+    op.create_table(
+        "documents",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("item_id", sa.Text(), nullable=False),
+        sa.Column("parent_id", sa.Text(), nullable=True),
+        sa.Column("path", sa.Text(), nullable=False),
+        sa.Column("position", sa.ARRAY(sa.Integer()), nullable=False),
+        sa.Column("pages", sa.ARRAY(sa.Integer()), nullable=True),
+        sa.Column("filename", sa.Text(), nullable=True),
+        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("declared_type", sa.Text(), nullable=True),
+        sa.Column("ignored", sa.Text(), nullable=True),
+        sa.Column("state", sa.Text(), server_default="pending", nullable=False),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.Column("media_type", sa.Text(), nullable=True),
+        sa.Column("findings", postgresql.JSONB(), server_default=sa.text("'[]'::jsonb"), nullable=False),
+        sa.Column("sensitive", postgresql.JSONB(), server_default=sa.text("'[]'::jsonb"), nullable=False),
+        sa.Column("container", sa.Boolean(), server_default="false", nullable=False),
+        sa.Column("forward", postgresql.JSONB(), nullable=True),
+        sa.Column("content", sa.LargeBinary(), nullable=True),
+        sa.Column("typing", postgresql.JSONB(), nullable=True),
+        sa.Column("reading", postgresql.JSONB(), nullable=True),
+        sa.ForeignKeyConstraint(["item_id"], ["items.id"], name=op.f("documents_item_id_fkey"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["parent_id"], ["documents.id"], name=op.f("documents_parent_id_fkey"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("documents_pkey")),
+    )
+    op.create_index(op.f("documents_item_id_idx"), "documents", ["item_id"])
+    op.create_index(op.f("documents_parent_id_idx"), "documents", ["parent_id"])
+    op.create_table(
+        "events",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("sequence", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("item_id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("occurred_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
+        sa.Column("schema_version", sa.Integer(), nullable=False),
+        sa.Column("anchor", postgresql.JSONB(), nullable=False),
+        sa.Column("payload", postgresql.JSONB(), nullable=False),
+        sa.Column("documents", postgresql.JSONB(), server_default=sa.text("'[]'::jsonb"), nullable=False),
+        sa.Column("authentication", sa.Text(), nullable=False),
+        sa.Column("supersedes", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["item_id"], ["items.id"], name=op.f("events_item_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("events_pkey")),
+        sa.UniqueConstraint("sequence", name=op.f("events_sequence_key")),
+    )
+    op.create_index(op.f("events_item_id_idx"), "events", ["item_id"])
+    op.create_table(
+        "jobs",
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("item_id", sa.Text(), nullable=False),
+        sa.Column("stage", sa.Text(), nullable=False),
+        sa.Column("unit", sa.Text(), nullable=False),
+        sa.Column("state", sa.Text(), server_default="queued", nullable=False),
+        sa.Column("lane", sa.Text(), nullable=True),
+        sa.Column("solo", sa.Boolean(), server_default="false", nullable=False),
+        sa.Column("opened_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
+        sa.Column("due_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
+        sa.Column("published_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("attempt", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("excused", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("crashes", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("claim", sa.Text(), nullable=True),
+        sa.Column("started_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("lease_until", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("error_type", sa.Text(), nullable=True),
+        sa.Column("summary", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["item_id"], ["items.id"], name=op.f("jobs_item_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("jobs_pkey")),
+        sa.UniqueConstraint("item_id", "stage", "unit", name=op.f("jobs_item_id_stage_unit_key")),
+    )
+    op.create_index(
+        "jobs_open_idx", "jobs", ["state", "stage", "published_at"], postgresql_where=sa.text("state <> 'done'")
+    )
+    op.create_index(
+        "jobs_unpublished_idx",
+        "jobs",
+        ["lane", "due_at"],
+        postgresql_where=sa.text("state = 'queued' AND published_at IS NULL"),
+    )
+    op.create_table(
+        "messages",
+        sa.Column("item_id", sa.Text(), nullable=False),
+        sa.Column("automatic", sa.Text(), nullable=True),
+        sa.Column("authentication", sa.Text(), nullable=False),
+        sa.Column("findings", postgresql.JSONB(), server_default=sa.text("'[]'::jsonb"), nullable=False),
+        sa.Column("message", postgresql.JSONB(), nullable=False),
+        sa.ForeignKeyConstraint(["item_id"], ["items.id"], name=op.f("messages_item_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("item_id", name=op.f("messages_pkey")),
+    )
+    op.create_table(
+        "receipts",
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("item_id", sa.Text(), nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("blob", sa.Text(), nullable=False),
+        sa.Column("trusted", sa.Boolean(), nullable=False),
+        sa.Column("mailbox", sa.Text(), nullable=True),
+        sa.Column("envelope_from", sa.Text(), nullable=True),
+        sa.Column("envelope_to", postgresql.JSONB(), server_default=sa.text("'[]'::jsonb"), nullable=False),
+        sa.Column("thread_id", sa.Text(), nullable=True),
+        sa.Column("received_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
+        sa.ForeignKeyConstraint(["item_id"], ["items.id"], name=op.f("receipts_item_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("receipts_pkey")),
+    )
+    op.create_index(op.f("receipts_item_id_idx"), "receipts", ["item_id"])
+    op.create_index(
+        "receipts_thread_id_idx", "receipts", ["thread_id"], postgresql_where=sa.text("thread_id IS NOT NULL")
+    )
+    op.create_table(
+        "record_keys",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("record_id", sa.BigInteger(), nullable=False),
+        sa.Column("spelling", sa.Text(), nullable=False),
+        sa.Column("alias", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["record_id"], ["records.id"], name=op.f("record_keys_record_id_fkey")),
+        sa.PrimaryKeyConstraint("key", "record_id", name=op.f("record_keys_pkey")),
+    )
+    op.create_index(op.f("record_keys_record_id_idx"), "record_keys", ["record_id"])
+    op.create_table(
+        "sent_mails",
+        sa.Column("message_id", sa.Text(), nullable=False),
+        sa.Column("record_id", sa.BigInteger(), nullable=False),
+        sa.Column("template", sa.Text(), nullable=True),
+        sa.Column("recipients", sa.Text(), nullable=True),
+        sa.Column("thread_id", sa.Text(), nullable=True),
+        sa.Column("recorded_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
+        sa.ForeignKeyConstraint(["record_id"], ["records.id"], name=op.f("sent_mails_record_id_fkey")),
+        sa.PrimaryKeyConstraint("message_id", name=op.f("sent_mails_pkey")),
+    )
+    op.create_index(op.f("sent_mails_record_id_idx"), "sent_mails", ["record_id"])
+    op.create_index(
+        "sent_mails_thread_id_idx", "sent_mails", ["thread_id"], postgresql_where=sa.text("thread_id IS NOT NULL")
+    )
+    op.create_table(
+        "unmatched_keys",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("item_id", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["item_id"], ["items.id"], name=op.f("unmatched_keys_item_id_fkey"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("key", "item_id", name=op.f("unmatched_keys_pkey")),
+    )
+    op.create_index(op.f("unmatched_keys_item_id_idx"), "unmatched_keys", ["item_id"])
+    op.create_table(
+        "attempts",
+        sa.Column("job_id", sa.BigInteger(), nullable=False),
+        sa.Column("attempt", sa.Integer(), nullable=False),
+        sa.Column("stage", sa.Text(), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.Column("error_type", sa.Text(), nullable=True),
+        sa.Column("summary", sa.Text(), nullable=True),
+        sa.Column("correlation_id", sa.Text(), nullable=False),
+        sa.Column("versions", postgresql.JSONB(), nullable=False),
+        sa.Column("started_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("ended_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name=op.f("attempts_job_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("job_id", "attempt", name=op.f("attempts_pkey")),
+    )

@@ -1,0 +1,51 @@
+"""`postroom run`: sees a batch of items through the fleet."""
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import timedelta
+
+from sqlalchemy.exc import DBAPIError
+
+from ops import processes
+from ops.fleet import Roll, tend_services
+from ops.session import Session
+from ops.status import living
+from ops.supervisor import Supervisor
+from pipeline.errors import SetupError
+from pipeline.ledger.depths import count_busy
+from workers.heartbeat import listeners
+
+#: `run` waits for a retry that is due within this time, and reports any later one.
+PATIENCE = timedelta(seconds=20)
+FALSE_STARTS = 3
+
+
+def work_through(session: Session, item_ids: Sequence[str], report: Callable[[int], None]) -> None:
+    """Returns once the items have settled. Meanwhile it runs each process type that nobody else does."""
+    logs = session.runtime.settings.logs
+    quiet = {} if "level" in logs.model_fields_set else {"POSTROOM_LOG_LEVEL": "warning"}
+    with Supervisor(quiet) as supervisor:
+        while True:
+            asked = time.monotonic()
+            with suppress(DBAPIError), session.runtime.reading() as connection:
+                busy = count_busy(connection, item_ids, PATIENCE)
+                report(busy)
+                if not busy:
+                    return
+            # The longer the question takes, the less often it is asked.
+            pause = 0.15 + min(20 * (time.monotonic() - asked), 1)
+            tend_services(session)
+            _cover(session, supervisor)
+            time.sleep(pause)
+
+
+def _cover(session: Session, supervisor: Supervisor) -> None:
+    if len(supervisor.children) < len(processes.CORE) and Roll(session.runtime.settings.home).read() is None:
+        running = {each.name for each in living(listeners(session.redis_url))}
+        for name in processes.CORE.keys() - running:
+            supervisor.keep(name, processes.CORE[name])
+    supervisor.tend()
+    for child in supervisor.children.values():
+        if child.false_starts >= FALSE_STARTS:
+            raise SetupError(f"the {child.name} process cannot start, for the reason above. The mail is stored")

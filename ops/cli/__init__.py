@@ -1,0 +1,56 @@
+"""The `postroom` command. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+import os
+import signal
+import sys
+
+import click
+
+from ops.cli import fleet, mail, reports, tables
+from pipeline.errors import SetupError, StageError
+from pipeline.version import VERSION
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(VERSION, prog_name="postroom")
+@click.option("--supervisor", type=int, hidden=True)
+def postroom(supervisor: int | None) -> None:
+    """Reads a business's inbound mail, and publishes actions for the systems that own them."""
+    if supervisor:
+        from ops.supervisor import end_with
+
+        end_with(supervisor)
+
+
+for module in (mail, tables, reports, fleet):
+    for command in module.COMMANDS:
+        postroom.add_command(command)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    # As Ctrl-C does, this lets a command stop what it started.
+    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
+    try:
+        postroom(prog_name="postroom")
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except Exception as error:
+        if (cause := _cause_of(error)) is None:
+            raise
+        click.echo(f"postroom: {cause}", err=True)
+        sys.exit(2)
+
+
+def _cause_of(error: Exception) -> str | None:
+    """What to tell the operator, unless the error is a fault of ours."""
+    if isinstance(error, SetupError | StageError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    from sqlalchemy.exc import DBAPIError
+
+    from pipeline.database import cause_of
+
+    return f"the database failed: {cause_of(error)}" if isinstance(error, DBAPIError) else None

@@ -1,0 +1,60 @@
+"""The commands that run the fleet, or one process of it."""
+
+import click
+
+from models.states import Stage
+
+QUEUE = click.Choice([stage.value for stage in Stage])
+
+
+@click.command()
+def up() -> None:
+    """Run the whole fleet until SIGTERM or Ctrl-C, restarting whatever dies."""
+    from ops import fleet
+    from ops.session import configure
+    from workers.schedule import stop_signal
+
+    fleet.up(configure("up"), stop_signal())
+
+
+@click.command()
+@click.option("--json", "as_json", is_flag=True, help="Print it as JSON.")
+def status(as_json: bool) -> None:
+    """Show the queues and the processes. Exit 1 unless all are up and listening."""
+    from ops import printing
+    from ops.session import configure
+    from ops.status import read_status
+
+    found = read_status(configure("status")).as_json()
+    if as_json:
+        printing.json_lines([found])
+    else:
+        printing.status(found)
+    raise SystemExit(1 if found["missing"] else 0)
+
+
+@click.command()
+@click.argument("queue", type=QUEUE)
+@click.option("--concurrency", type=click.IntRange(min=1), help="How many jobs at once, in place of the setting.")
+def worker(queue: str, concurrency: int | None) -> None:
+    """Run the Celery pool of one queue."""
+    from ops.session import Broker, configure, connect
+    from workers import pool
+
+    settings = configure(queue)
+    with connect(settings, Broker.REQUIRED, worker=True) as session:
+        size = concurrency or getattr(settings.concurrency, queue)
+        raise SystemExit(pool.serve(session.runtime, session.redis_url, Stage(queue), size))
+
+
+@click.command()
+def sweeper() -> None:
+    """Run the sweeper, which sends again what is due, lost or past its lease."""
+    from ops.session import Broker, configure, connect
+    from workers.sweeper import serve
+
+    with connect(configure("sweeper"), Broker.REQUIRED, worker=True) as session:
+        serve(session.runtime, session.redis_url)
+
+
+COMMANDS = [up, status, worker, sweeper]

@@ -1,0 +1,131 @@
+"""The commands that take mail in, and send it through again."""
+
+from pathlib import Path
+
+import click
+
+CSV = click.Path(path_type=Path)
+
+
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@click.option("--records", type=CSV, metavar="CSV", help="Import these records first.")
+@click.option("--sent", type=CSV, metavar="CSV", help="Import this sent mail first.")
+@click.option("--json", "as_json", is_flag=True, help="Print a JSON line for each mail or file.")
+def run(paths: tuple[str, ...], records: Path | None, sent: Path | None, as_json: bool) -> None:
+    """Send mail through the fleet, and print the results.
+
+    It starts what is not running, and stops what it started. A PATH is a file or a folder.
+    """
+    from pipeline.intake.paths import find_files
+
+    from ops import batch, printing
+    from ops.session import Broker, configure, connect
+    from pipeline.intake.store import store_files
+    from pipeline.ledger.depths import troubles
+    from pipeline.records import importing, rows
+    from pipeline.results import results_of
+    from pipeline.understanding.registry import load_handlers
+
+    settings = configure("run")
+    load_handlers(settings.folders_of_handlers())
+    files = find_files(paths)
+    record_sheet, sent_sheet = records and rows.read_records(records), sent and rows.read_sent(sent)
+    with connect(settings, Broker.REQUIRED) as session:
+        with session.runtime.transaction() as transaction:
+            if record_sheet:
+                importing.import_records(transaction, record_sheet)
+            if sent_sheet:
+                importing.import_sent(transaction, sent_sheet)
+        stored = list(store_files(session.runtime, files))
+        item_ids = [each.item_id for each in stored]
+        with printing.progress(len(set(item_ids)), shown=not as_json) as report:
+            batch.work_through(session, item_ids, report)
+        with session.runtime.reading() as connection:
+            results = (
+                {**result, "source": each.source, "duplicate": each.duplicate}
+                for each, result in zip(stored, results_of(connection, item_ids), strict=True)
+            )
+            (printing.json_lines if as_json else printing.results)(results)
+            printing.troubles(troubles(connection, item_ids))
+
+
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+def ingest(paths: tuple[str, ...]) -> None:
+    """Store mail durably, queue it, and return.
+
+    Exit 0 means that it cannot be lost. It prints each item's id and source.
+    """
+    from pipeline.intake.paths import find_files
+
+    from ops.session import Broker, configure, connect
+    from ops.words import count, plain
+    from pipeline.intake.store import store_files
+
+    settings = configure("ingest")
+    files = find_files(paths)
+    new = known = 0
+    with connect(settings, Broker.OPTIONAL) as session:
+        for each in store_files(session.runtime, files):
+            click.echo(f"{each.item_id}  {plain(each.source)}" + ("  (duplicate)" if each.duplicate else ""))
+            new, known = new + (not each.duplicate), known + each.duplicate
+    click.echo(f"Stored {count(new, 'new item')} and {count(known, 'duplicate')}.", err=True)
+
+
+@click.command()
+@click.option("--timeout", type=click.FloatRange(min=0), metavar="SECONDS", help="Exit 1 after this long.")
+def wait(timeout: float | None) -> None:
+    """Wait until no job is queued, running or waiting to retry.
+
+    It starts no worker.
+    """
+    import math
+    import time
+
+    from sqlalchemy.exc import DBAPIError
+
+    from ops.fleet import tend_services
+    from ops.session import configure, connect
+    from ops.words import count
+    from pipeline.ledger.depths import count_live
+
+    deadline = time.monotonic() + (math.inf if timeout is None else timeout)
+    with connect(configure("wait")) as session:
+        while True:
+            try:
+                with session.runtime.reading() as connection:
+                    if not (live := count_live(connection)):
+                        return
+                standing = f"{count(live, 'job')} to go"
+            except DBAPIError:
+                standing = "the database out of reach"
+                tend_services(session)
+            if time.monotonic() >= deadline:
+                click.echo(f"postroom: timed out with {standing}", err=True)
+                raise SystemExit(1)
+            time.sleep(0.25)
+
+
+@click.command()
+@click.argument("ids", metavar="[ID]...", nargs=-1)
+@click.option("--failed", is_flag=True, help="Replay every failed job.")
+def replay(ids: tuple[str, ...], failed: bool) -> None:
+    """Open failed jobs again, from the stage that failed."""
+    if bool(ids) == failed:
+        raise click.UsageError("Give either the ids of items or --failed.")
+    from ops.session import Broker, configure, connect
+    from ops.words import count
+    from pipeline.ledger import replay as ledger
+    from pipeline.results import find_item
+
+    with connect(configure("replay"), Broker.OPTIONAL) as session:
+        with session.runtime.reading() as connection:
+            item_ids = [find_item(connection, prefix) for prefix in ids]
+        replayed = ledger.replay(session.runtime, item_ids or None)
+    for each in replayed:
+        click.echo(f"{each.item_id}  {each.stage}")
+    click.echo(f"Opened {count(len(replayed), 'job')} again.", err=True)
+
+
+COMMANDS = [run, ingest, wait, replay]

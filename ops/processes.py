@@ -1,0 +1,17 @@
+"""The process types of a fleet. The Procfile lists the same ones."""
+
+from collections.abc import Mapping
+
+from models.states import Stage
+from pipeline.settings.load import Settings
+
+#: What it takes to bring a stored mail to its end, by name, with the arguments of `postroom` that start each.
+CORE: Mapping[str, tuple[str, ...]] = {
+    **{stage.value: ("worker", stage.value) for stage in Stage},
+    "sweeper": ("sweeper",),
+}
+
+
+def wanted(settings: Settings) -> Mapping[str, tuple[str, ...]]:
+    """What `up` runs with these settings."""
+    return CORE

@@ -1,0 +1,82 @@
+"""Gives a command its settings, its servers and its runtime."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import structlog
+
+from ops.embedded import Services
+from pipeline import database, logs
+from pipeline.errors import SetupError
+from pipeline.runtime import Runtime
+from pipeline.settings.load import Settings, load_settings, unknown_variables
+
+log = structlog.get_logger()
+
+
+class Broker(Enum):
+    #: The command opens no job.
+    UNUSED = auto()
+    #: It wakes workers if Redis is there. If not, the sweeper will.
+    OPTIONAL = auto()
+    REQUIRED = auto()
+
+
+@dataclass(frozen=True)
+class Session:
+    runtime: Runtime
+    services: Services
+    redis_url: str
+
+
+def configure(process: str) -> Settings:
+    settings = load_settings()
+    logs.configure(level=settings.logs.level, form=settings.logs.format, process=process)
+    if unknown := unknown_variables():
+        log.warning("these variables are not settings, and are ignored", variables=unknown)
+    return settings
+
+
+def make_home(settings: Settings) -> None:
+    os.umask(0o077)
+    try:
+        (settings.home / "run").mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise SetupError(f"cannot use {settings.home} as POSTROOM_HOME: {error.strerror}") from None
+
+
+def redis_url_of(settings: Settings, services: Services) -> str:
+    return settings.redis_url.get_secret_value() if settings.redis_url else services.redis.url()
+
+
+@contextmanager
+def connect(settings: Settings, broker: Broker = Broker.UNUSED, *, worker: bool = False) -> Iterator[Session]:
+    make_home(settings)
+    with Services(settings.home) as services:
+        if not settings.database_url:
+            services.use(services.postgres)
+        url = settings.database_url.get_secret_value() if settings.database_url else services.postgres.url()
+        engine = database.create(url, idle_seconds=max(settings.ledger.lease_seconds, 10) if worker else None)
+        try:
+            database.prepare(engine)
+            session = Session(Runtime(settings, engine), services, redis_url_of(settings, services))
+            _add_waker(session, broker)
+            yield session
+        finally:
+            engine.dispose()
+
+
+def _add_waker(session: Session, broker: Broker) -> None:
+    is_embedded = not session.runtime.settings.redis_url
+    if broker is Broker.UNUSED or (broker is Broker.OPTIONAL and is_embedded and not session.services.redis.pid()):
+        return
+    from workers.broker import CeleryWaker, check
+
+    if broker is Broker.REQUIRED:
+        if is_embedded:
+            session.services.use(session.services.redis)
+        check(session.redis_url)
+    session.runtime.waker = CeleryWaker(session.redis_url)

@@ -1,0 +1,105 @@
+"""Results as CSV and as a workbook. Whatever a sender wrote stays text: no cell is ever a formula."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from decimal import Decimal
+from typing import Any, BinaryIO
+
+from ops.words import pairs
+
+Json = Mapping[str, Any]
+
+ITEM = ("id", "received_at", "source", "from", "subject", "state", "disposition", "reason", "category", "confidence")
+RESULT = (*ITEM, "anchor", "actions", "proposed", "documents")
+ACTION = ("item", "standing", "event", "name", "anchor", "number", "total", "currency", "due_date", "other")
+FIELDS = ("number", "issue_date", "due_date", "currency", "net", "tax", "total", "iban", "order_reference")
+DOCUMENT = ("item", "processing_key", "filename", "state", "reason", "type", *FIELDS)
+LINE = ("item", "processing_key", "description", "quantity", "unit_price", "amount")
+NUMBERS = frozenset({"total", "net", "tax", "quantity", "unit_price", "amount"})
+
+LONGEST_CELL = 32_767
+_FORMULA = re.compile(r"[\s\ufeff]*[=+\-@＝＋－＠]|[\t\r\n]")
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_DECIMAL = re.compile(r"-?\d{1,13}(\.\d+)?")
+
+
+def write_csv(results: Iterable[Json], out: BinaryIO) -> None:
+    """With a byte order mark, without which Excel does not read UTF-8."""
+    text = io.TextIOWrapper(out, "utf-8-sig", newline="")
+    # Quotes on every cell, or a spreadsheet that splits at semicolons could find a formula after one.
+    writer = csv.writer(text, quoting=csv.QUOTE_ALL)
+    writer.writerow(RESULT)
+    for result in results:
+        row = _summary(result)
+        writer.writerow(_defused(row[name]) for name in RESULT)
+    text.flush()
+    text.detach()
+
+
+def write_xlsx(results: Iterable[Json], out: BinaryIO) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    book = Workbook(write_only=True)
+    layout = {"Results": RESULT, "Actions": ACTION, "Documents": DOCUMENT, "Lines": LINE}
+    sheets = {title: book.create_sheet(title) for title in layout}
+
+    def cell(title: str, name: str, value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        if name in NUMBERS and _DECIMAL.fullmatch(value):
+            return Decimal(value)
+        text = WriteOnlyCell(sheets[title], _NOT_XML.sub(" ", value)[:LONGEST_CELL])
+        text.data_type = "s"
+        return text
+
+    for title, names in layout.items():
+        sheets[title].freeze_panes = "A2"
+        for place, name in enumerate(names):
+            sheets[title].column_dimensions[chr(ord("A") + place)].width = 12 if name in NUMBERS else 26
+        sheets[title].append(names)
+    for result in results:
+        for title, row in _rows(result):
+            sheets[title].append([cell(title, name, row.get(name)) for name in layout[title]])
+    whole = io.BytesIO()
+    book.save(whole)
+    out.write(whole.getbuffer())
+
+
+def _rows(result: Json) -> Iterator[tuple[str, Json]]:
+    yield "Results", _summary(result)
+    item = {"item": result["id"]}
+    for standing, key in (("published", "actions"), ("proposed", "proposed")):
+        for action in result[key]:
+            other = pairs({name: value for name, value in action["payload"].items() if name not in ACTION[5:-1]})
+            own = {"standing": standing, "event": action.get("id"), "name": action["name"], "other": other}
+            yield "Actions", {**action["payload"], **item, **own, "anchor": _reference(action)}
+    for document in result["documents"]:
+        yield "Documents", {**document["fields"], **document, **item}
+        for line in document["fields"].get("lines", ()):
+            yield "Lines", {**line, **item, "processing_key": document["processing_key"]}
+
+
+def _summary(result: Json) -> Json:
+    documents = (f"{each['filename'] or 'unnamed'} ({each['type'] or each['state']})" for each in result["documents"])
+    return {
+        **result,
+        "anchor": _reference(result),
+        "actions": " | ".join(map(_sentence, result["actions"])),
+        "proposed": " | ".join(map(_sentence, result["proposed"])),
+        "documents": " | ".join(documents),
+    }
+
+
+def _reference(holder: Json) -> str | None:
+    return str(holder["anchor"]["reference"]) if holder["anchor"] else None
+
+
+def _sentence(action: Json) -> str:
+    return f"{action['name']} on {_reference(action)}: {pairs(action['payload'])}".removesuffix(": ")
+
+
+def _defused(value: object) -> object:
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value

@@ -1,0 +1,66 @@
+"""How the fleet stands."""
+
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import psutil
+from sqlalchemy.exc import DBAPIError
+
+from models.states import Stage
+from ops import processes
+from ops.embedded import Services
+from ops.fleet import Roll
+from ops.session import connect, make_home, redis_url_of
+from pipeline.ledger.depths import Depth, depths
+from pipeline.settings.load import Settings
+from workers.heartbeat import Listener, listeners
+
+
+@dataclass
+class Status:
+    queues: dict[str, Depth] = field(default_factory=lambda: {stage.value: Depth() for stage in Stage})
+    #: What `up` started.
+    processes: list[dict[str, Any]] = field(default_factory=list)
+    #: How many processes of each type are listening, on any host.
+    listening: dict[str, int] = field(default_factory=dict)
+    #: What ought to be up and is not.
+    missing: list[str] = field(default_factory=list)
+    urls: dict[str, str] = field(default_factory=dict)
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def read_status(settings: Settings) -> Status:
+    make_home(settings)
+    services, status = Services(settings.home), Status()
+    started = Roll(settings.home).read()
+    heard = living(listeners(redis_url_of(settings, services)))
+    status.listening = {name: sum(each.name == name for each in heard) for name in processes.wanted(settings)}
+    if started:
+        ready = {(each.name, each.pid) for each in heard}
+        ready |= {(server.name, server.pid() or 0) for server in (services.postgres, services.redis)}
+        status.processes = [{"name": name, "pid": pid} for name, pid in started.items() if pid]
+        status.missing = [name for name, pid in started.items() if (name, pid) not in ready]
+    else:
+        status.missing = [name for name, count in status.listening.items() if not count or started is not None]
+    # While `up` is making or restarting the database, there is nothing to ask, and no reason to wait.
+    if settings.database_url or services.postgres.pid() or (started is None and services.postgres.exists()):
+        try:
+            with connect(settings) as session, session.runtime.reading() as connection:
+                status.queues = depths(connection)
+        except DBAPIError:
+            status.missing.append("postgres")
+    return status
+
+
+def living(heard: list[Listener]) -> list[Listener]:
+    """A heartbeat outlives its process by some seconds, which we can see through on our own host."""
+    return [each for each in heard if not (each.is_local and _is_dead(each.pid))]
+
+
+def _is_dead(pid: int) -> bool:
+    with suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    return True

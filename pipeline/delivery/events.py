@@ -1,0 +1,62 @@
+"""An event, as subscribers and `postroom events` get it."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, field_serializer
+from sqlalchemy import Connection, Row, select
+
+from models.decisions import events
+from models.states import Authentication
+
+SCHEMA_VERSION = 1
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class EventAnchor(Part):
+    kind: str
+    reference: str
+    method: str = Field(description="How the mail was tied to the record")
+
+
+class EventDocument(Part):
+    id: str = Field(description="The document's processing key")
+    filename: str | None
+    sha256: str
+    media_type: str | None
+    type: str | None
+    pages: list[int] | None = Field(description="Its first and last page, where the file holds several documents")
+    fields: dict[str, str | list[dict[str, str]]]
+
+
+class Event(Part):
+    """An action for the system that owns it. Delivery is at least once, so act once for each `id`."""
+
+    id: str
+    schema_version: int
+    sequence: int = Field(description="Rises in commit order, and may have gaps")
+    occurred_at: datetime
+    name: str
+    item: str
+    anchor: EventAnchor
+    payload: dict[str, str]
+    documents: list[EventDocument]
+    authentication: Authentication
+    supersedes: str | None = Field(description="The id of the event that this one corrects")
+
+    @classmethod
+    def of(cls, row: Row[Any]) -> "Event":
+        return cls(item=row.item_id, **row._asdict())
+
+    @field_serializer("occurred_at")
+    def _in_utc(self, moment: datetime) -> str:
+        return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
+
+
+def read_events(connection: Connection, *, after: int = 0, limit: int | None = None) -> Iterator[Event]:
+    chosen = select(events).where(events.c.sequence > after).order_by(events.c.sequence).limit(limit)
+    return map(Event.of, connection.execute(chosen, execution_options={"yield_per": 500}))

@@ -1,0 +1,176 @@
+"""Checks an invoice or a credit note against those published before: copies, corrections, accounts and order totals."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Any
+
+from sqlalchemy import Connection, Row, bindparam, case, func, select
+from sqlalchemy.dialects.postgresql import insert
+
+from handlers.kit import find_amounts
+from models.bills import bank_accounts, bills
+from models.states import DecisionState
+from pipeline.classification.anchoring.family import Families, Node
+from pipeline.database import Lock, among, lock
+from pipeline.dossier import Dossier
+from pipeline.extraction.decision import Cause, Decision, Hold
+from pipeline.records.keys import key_of
+from pipeline.records.parties import party_named_by
+
+INVOICE, CREDIT_NOTE = "invoice.received", "credit_note.received"
+
+_SAME_NUMBER = select(bills).filter_by(action=bindparam("action"), number=bindparam("number")).order_by("claimed_at")
+_INSERT_BILL, _INSERT_ACCOUNT = insert(bills), insert(bank_accounts)
+_CORRECT = _INSERT_BILL.on_conflict_do_update(
+    constraint=bills.primary_key, set_={column.name: column for column in _INSERT_BILL.excluded}
+)
+_ACCEPT = _INSERT_ACCOUNT.on_conflict_do_update(
+    index_elements=["issuer"], set_={"account": _INSERT_ACCOUNT.excluded.account, "accepted_at": func.now()}
+)
+
+
+@dataclass(frozen=True)
+class Bill:
+    #: The party that sent it; for a bare file, `@` and its tax id or name. With the next two it is the business key.
+    issuer: str
+    action: str
+    number: str
+    record_id: int
+    tax_id: str | None
+    total: Decimal | None
+    currency: str | None
+    due_date: str | None
+    account: str | None
+    charged_to: int | None
+
+    @property
+    def issuer_names(self) -> list[str]:
+        """A supplier is the same one whether it is known by its domain or by its tax id."""
+        return sorted({self.issuer, f"@{self.tax_id or ''}"} - {"@"})
+
+
+def bill_of(decision: Decision, dossier: Dossier, families: Families) -> Bill | None:
+    if decision.name not in (INVOICE, CREDIT_NOTE) or not decision.anchor or "number" not in decision.payload:
+        return None
+    record_id, payload = decision.anchor.record_id, decision.payload
+    fields = next((document.fields for document in dossier.documents if document.id == decision.topic), {})
+    tax_id = key_of(fields.get("issuer_tax_id", ""))
+    if dossier.author:
+        issuer = party_named_by(dossier.author, families.parties(record_id))
+    else:
+        issuer = f"@{tax_id or key_of(fields.get('issuer', ''))}"
+    order = next((families[each] for each in families.line(record_id) if _column(families[each], "amount")), None)
+    # A forwarder's bill for a shipment is no part of the order's price.
+    is_supplier = order and (order.id == record_id or not order.parties or families.lists(order.id, dossier.author))
+    return Bill(
+        issuer=issuer[:300],
+        action=decision.name,
+        number=key_of(payload["number"])[:200],
+        record_id=record_id,
+        tax_id=tax_id[:100] or None,
+        total=Decimal(payload["total"]) if "total" in payload else None,
+        currency=payload.get("currency"),
+        due_date=payload.get("due_date"),
+        account=key_of(fields.get("iban") or fields.get("account") or "") or None,
+        charged_to=order.id if order and (is_supplier or not dossier.author) else None,
+    )
+
+
+def lock_for(connection: Connection, found: Iterable[Bill]) -> None:
+    """Until the transaction ends, no other may publish a bill that could change the verdict on one of these."""
+    names = []
+    for bill in found:
+        names.append(f"number:{bill.number}")
+        names += [f"order:{bill.charged_to}"] if bill.charged_to else []
+        names += bill.issuer_names if bill.account else []
+    if names:
+        lock(connection, Lock.BILL, names)
+
+
+def checked(connection: Connection, decision: Decision, bill: Bill, families: Families) -> Decision:
+    earlier = _earlier(connection, bill)
+    if earlier:
+        decision = replace(decision, earlier_event_id=earlier.event_id)
+        changes = _changes(earlier, bill, Families.load(connection, [earlier.record_id, bill.record_id]))
+        if changes:
+            detail = f"{decision.payload['number']} was published before, with another {' and '.join(changes)}"
+            decision = decision.held(Hold(Cause.CORRECTION, detail))
+    decision = decision.held(*_account_holds(connection, bill))
+    if not earlier:
+        return decision.held(*_order_holds(connection, bill, families))
+    # A copy needs no confidence: it closes unless something about it is suspect.
+    if all(hold.cause in (Cause.CONFIDENCE, Cause.DOUBT, Cause.ANCHOR) for hold in decision.holds):
+        copy = Hold(Cause.COPY, f"{decision.payload['number']} was published before")
+        sure = decision.state is DecisionState.PUBLISHED
+        return replace(decision, state=DecisionState.CLOSED, holds=(copy,)) if sure else decision.held(copy)
+    return decision
+
+
+def claim(connection: Connection, bill: Bill, event_id: str, *, supersedes: str | None = None) -> None:
+    """Takes the business key, in the transaction that publishes the event. Only a person's approval may retake one."""
+    if supersedes:
+        connection.execute(bills.delete().where(bills.c.number == bill.number, bills.c.event_id == supersedes))
+    connection.execute(_CORRECT if supersedes else _INSERT_BILL, {**vars(bill), "event_id": event_id})
+    if bill.account and bill.issuer_names:
+        connection.execute(_ACCEPT, [{"issuer": name, "account": bill.account} for name in bill.issuer_names])
+
+
+def _earlier(connection: Connection, bill: Bill) -> Row[Any] | None:
+    """The same bill, also where it came another way: from a second domain, through an agent, or as a bare file."""
+    rows = connection.execute(_SAME_NUMBER, {"action": bill.action, "number": bill.number}).all()
+    for row in sorted(rows, key=lambda row: row.issuer != bill.issuer):
+        if row.issuer == bill.issuer or (row.tax_id and row.tax_id == bill.tax_id):
+            return row
+        unnamed = "@" in (row.issuer[0], bill.issuer[0]) and row.record_id == bill.record_id
+        if not (row.tax_id and bill.tax_id) and (unnamed or row.total == bill.total):
+            return row
+    return None
+
+
+def _changes(earlier: Row[Any], bill: Bill, families: Families) -> list[str]:
+    labels = {"total": "total", "currency": "currency", "due_date": "due date", "account": "bank account"}
+    pairs = {label: (getattr(earlier, name), getattr(bill, name)) for name, label in labels.items()}
+    changes = [label for label, (old, new) in pairs.items() if None not in (old, new) and old != new]
+    if bill.account and not earlier.account:
+        changes.append("bank account")
+    return changes if families.in_line(earlier.record_id, bill.record_id) else [*changes, "record"]
+
+
+def _account_holds(connection: Connection, bill: Bill) -> Iterator[Hold]:
+    if bill.account:
+        known = select(bank_accounts.c.account).where(among(bank_accounts.c.issuer, bill.issuer_names))
+        if other := next((account for account in connection.scalars(known) if account != bill.account), None):
+            yield Hold(
+                Cause.BANK_DETAILS,
+                f"Its bank account ends in {bill.account[-4:]}, and the supplier's last accepted one in {other[-4:]}. "
+                "Confirm it by telephone",
+            )
+
+
+def _order_holds(connection: Connection, bill: Bill, families: Families) -> Iterator[Hold]:
+    if bill.charged_to is None or bill.total is None or bill.action != INVOICE:
+        return
+    order = families[bill.charged_to]
+    written, currency = _column(order, "amount"), _column(order, "currency").upper()
+    if not currency:
+        return
+    amount = _amount(written)
+    if amount is None:
+        yield Hold(Cause.ORDER_TOTAL, f"The amount of {order.reference}, {written!r}, is not a number")
+    elif bill.currency != currency:
+        yield Hold(Cause.ORDER_TOTAL, f"{order.reference} is in {currency}, and the invoice is not")
+    else:
+        signed = case((bills.c.action == CREDIT_NOTE, -bills.c.total), else_=bills.c.total)
+        before = connection.scalar(select(func.sum(signed)).filter_by(charged_to=order.id, currency=currency))
+        if (billed := (before or 0) + bill.total) > amount:
+            yield Hold(Cause.ORDER_TOTAL, f"With it, {currency} {billed} is billed on {order.reference} of {amount}")
+
+
+def _column(order: Node, name: str) -> str:
+    return next((value for title, value in order.attributes.items() if title.strip().lower() == name), "")
+
+
+def _amount(written: str) -> Decimal | None:
+    found = list(find_amounts(f"USD {written.strip('$€£¥ ')}"))
+    return found[0].value.amount if len(found) == 1 else None

@@ -1,0 +1,137 @@
+"""Turns what a mail means into what is done about it. No database is involved."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+
+from handlers.kit import Action, ActionSpec
+from models.states import Automatic, Band, DecisionState, Disposition
+from pipeline.classification.anchoring.anchors import Anchoring
+from pipeline.classification.anchoring.family import Families
+from pipeline.dossier import Dossier
+from pipeline.extraction import holds
+from pipeline.extraction.decision import MAIL, Cause, Decision, Hold, Ruling
+from pipeline.settings.fleet import DecidingSettings
+from pipeline.settings.load import Settings
+from pipeline.understanding import Interpretation
+
+
+@dataclass(frozen=True)
+class Case:
+    dossier: Dossier
+    anchoring: Anchoring
+    families: Families
+    #: None for a mail that is not read: a bounce, an auto-reply, or one that a source control refused.
+    meaning: Interpretation | None
+    specs: Mapping[str, ActionSpec]
+    settings: Settings
+
+
+def band_of(confidence: float, settings: DecidingSettings) -> Band:
+    if confidence >= settings.publish_at:
+        return Band.HIGH
+    return Band.MIDDLE if confidence >= settings.propose_at else Band.LOW
+
+
+def decide(case: Case) -> Ruling:
+    dossier, meaning = case.dossier, case.meaning
+    warnings = tuple(holds.of_item(dossier))
+    if dossier.message.automatic is Automatic.BOUNCE:
+        if not case.anchoring.anchor:
+            return Ruling(disposition=Disposition.NO_ANCHOR, reason="A bounce of a mail that is not on record")
+        return _held(Hold(Cause.BOUNCE, "Our mail was not delivered. Send it again, or to another address"))
+    if noise := _noise(case):
+        return _held(*warnings) if warnings else Ruling(disposition=Disposition.NO_ACTION_NEEDED, reason=noise)
+
+    decisions = _decisions(case, warnings)
+    if any(decision.state is not DecisionState.ISOLATED for decision in decisions):
+        return Ruling(decisions, warnings)
+    if not case.anchoring.anchor and not any(decision.anchor for decision in decisions):
+        return Ruling(decisions, warnings, Disposition.NO_ANCHOR, f"It has no anchor: {case.anchoring.reason}")
+    if anchor := case.anchoring.anchor:
+        warnings += tuple(holds.of_senders(dossier, case.families, anchor.record_id, case.settings.source))
+    if warnings:
+        return Ruling(decisions, warnings)
+    unread = next(holds.of_documents(dossier.attachments), None)
+    if meaning and meaning.nothing_follows and not unread:
+        return Ruling(disposition=Disposition.NO_ACTION_NEEDED, reason=meaning.reason)
+    reason = unread.detail if unread else meaning.reason if meaning else "An automatic reply carries a document"
+    return Ruling(decisions, disposition=Disposition.NO_RULE, reason=reason or "No action is likely enough to propose")
+
+
+def _held(*warnings: Hold) -> Ruling:
+    return Ruling(holds=warnings)
+
+
+def _noise(case: Case) -> str | None:
+    """Why the mail closes whether or not it has an anchor."""
+    message, meaning = case.dossier.message, case.meaning
+    if any(each.is_stopped or each.type not in (None, "other") for each in case.dossier.attachments):
+        return None
+    if message.automatic is Automatic.AUTO_REPLY:
+        return "An automatic reply"
+    if meaning and meaning.nothing_follows and (meaning.needs_no_anchor or message.bulk):
+        return meaning.reason
+    # A carrier's notices go through the same mailers as newsletters, but they name what they are about.
+    about_nothing = not case.anchoring.anchor and not case.anchoring.names_references
+    if meaning and message.bulk and about_nothing and not any(action.payload for action in meaning.actions):
+        return "Bulk mail"
+    return None
+
+
+def _decisions(case: Case, warnings: tuple[Hold, ...]) -> tuple[Decision, ...]:
+    if case.meaning is None:
+        return ()
+    runners_up = [action.doubted("Another reading is likelier") for action in case.meaning.alternatives]
+    found: dict[tuple[str, str], Decision] = {}
+    for action in (*case.meaning.actions, *runners_up):
+        decision = _decision(case, action, case.meaning.version).held(*warnings)
+        first = found.setdefault((decision.topic, decision.name), decision)
+        if (first.payload, first.documents) != (decision.payload, decision.documents) and action not in runners_up:
+            twice = Hold(Cause.DOUBT, f"The handler gave {decision.name} twice, with different values")
+            found[decision.topic, decision.name] = first.held(twice)
+    return tuple(found.values())
+
+
+def _decision(case: Case, action: Action, version: str) -> Decision:
+    band = band_of(action.confidence, case.settings.deciding)
+    anchor = case.anchoring.of_document(action.document.id) if action.document else case.anchoring.anchor
+    decision = Decision(
+        topic=action.document.id if action.document else MAIL,
+        name=action.name,
+        payload={name: _text(value) for name, value in action.payload.items() if value not in (None, "")},
+        anchor=anchor,
+        documents=tuple(dict.fromkeys(each.id for each in (action.document, *action.attachments) if each)),
+        confidence=action.confidence,
+        band=band,
+        evidence=action.evidence,
+        version=version,
+        state=DecisionState.PUBLISHED if anchor and band is not Band.LOW else DecisionState.ISOLATED,
+    )
+    return decision.held(*_holds(case, action, decision))
+
+
+def _holds(case: Case, action: Action, decision: Decision) -> Iterator[Hold]:
+    spec, settings, anchor = case.specs[action.name], case.settings, decision.anchor
+    if anchor is None:
+        yield Hold(Cause.ANCHOR, "It cannot be tied to one record")
+    else:
+        yield from holds.of_senders(case.dossier, case.families, anchor.record_id, settings.source, spec)
+        if anchor.doubt:
+            yield Hold(Cause.ANCHOR, f"Its record is in doubt: {anchor.doubt}")
+    own = [document for document in case.dossier.documents if document.id in decision.documents]
+    yield from holds.of_action(case.dossier, spec, own, settings.source)
+    if action.doubt:
+        yield Hold(Cause.DOUBT, action.doubt)
+    if missing := [name for name in spec.required if name not in decision.payload]:
+        yield Hold(Cause.DOUBT, f"It has no {' or '.join(missing)}")
+    threshold = settings.deciding.thresholds.get(action.name, settings.deciding.publish_at)
+    if action.confidence < threshold:
+        yield Hold(Cause.CONFIDENCE, f"Its confidence is {action.confidence:.2f}, and it publishes at {threshold:.2f}")
+
+
+def _text(value: str | Decimal | date | None) -> str:
+    if isinstance(value, Decimal):
+        return f"{value:f}"
+    return value.isoformat() if isinstance(value, date) else str(value)

@@ -1,0 +1,70 @@
+"""What goes to a person whatever the confidence."""
+
+from collections.abc import Iterator, Sequence
+
+from handlers.kit import ActionSpec
+from models.states import Authentication, DocumentState
+from pipeline.classification.anchoring.family import Families
+from pipeline.dossier import Document, Dossier
+from pipeline.extraction.decision import Cause, Hold
+from pipeline.settings.source import SourceSettings
+from pipeline.understanding import announces_bank_change
+from pipeline.validation.findings import Verdict
+from pipeline.validation.source import is_trusted_forwarder, look_alike
+
+#: The most of a document's text that is searched for an announcement.
+NOTICE_LENGTH = 20_000
+
+
+def of_item(dossier: Dossier) -> Iterator[Hold]:
+    if dossier.authentication is Authentication.FAIL:
+        yield Hold(Cause.AUTHENTICATION, "The sender failed authentication, so the mail may be forged")
+    for finding in dossier.findings:
+        if finding.verdict in (Verdict.STOPPED, Verdict.DOUBTED) and finding.control != Cause.AUTHENTICATION:
+            yield Hold(Cause.SOURCE, finding.detail)
+    message = dossier.message
+    texts = [message.subject, dossier.new_text, message.signature]
+    texts += [document.text[:NOTICE_LENGTH] for document in dossier.attachments]
+    if words := next(filter(None, map(announces_bank_change, texts)), None):
+        yield Hold(Cause.BANK_DETAILS, f"It announces new bank details (“{words}”). Confirm them by telephone")
+
+
+def of_senders(
+    dossier: Dossier, families: Families, record_id: int, settings: SourceSettings, spec: ActionSpec | None = None
+) -> Iterator[Hold]:
+    """Anyone can type a forwarded mail, so each who passed it on must have been free to say the same."""
+    senders = [forward.sender for forward in dossier.forwards]
+    # Whoever hands in a bare file is an operator.
+    if not (dossier.is_bare_file and dossier.trusted):
+        senders.insert(0, dossier.message.sender)
+    if not senders:
+        return
+    *forwarders, author = senders
+    answerable = [each for each in forwarders if not (each and is_trusted_forwarder(each, settings))]
+    reference = families[record_id].reference
+    for address in dict.fromkeys([*answerable, author]):
+        standing = families.standing(record_id, address)
+        if not standing.is_party:
+            domains = [party.domain for party in families.parties(record_id)]
+            twin = address and look_alike(address.rpartition("@")[2], domains)
+            warning = f", and its domain looks like {twin}" if twin else ""
+            yield Hold(Cause.SENDER, f"{address or 'An unnamed sender'} is not a party to {reference}{warning}")
+        elif spec and not standing.may_send(spec.roles):
+            roles = " and ".join(sorted(standing.roles))
+            yield Hold(Cause.ROLE, f"{address} is the {roles} on {reference}, and may not send {spec.name}")
+
+
+def of_action(
+    dossier: Dossier, spec: ActionSpec, documents: Sequence[Document], settings: SourceSettings
+) -> Iterator[Hold]:
+    unchecked = dossier.authentication is Authentication.UNCHECKED and not (dossier.trusted or settings.trust_unchecked)
+    if spec.sensitive and unchecked:
+        yield Hold(Cause.AUTHENTICATION, f"{spec.name} needs an authenticated sender, and this one was not checked")
+    yield from of_documents(documents)
+
+
+def of_documents(documents: Sequence[Document]) -> Iterator[Hold]:
+    for document in documents:
+        if document.state is not DocumentState.DONE:
+            standing = "in doubt" if document.state is DocumentState.REVIEW else document.state
+            yield Hold(Cause.DOCUMENT, f"{document.filename or 'A document'} is {standing} ({document.reason})")

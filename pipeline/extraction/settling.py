@@ -1,0 +1,121 @@
+"""Stores a ruling: its decisions, their events, and where the item then stands. It needs the item's row lock."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import Boolean, Row, bindparam, delete, insert, select, update
+
+from models.decisions import decisions
+from models.items import items
+from models.states import DecisionState, Disposition, DocumentState
+from pipeline import codec, progress
+from pipeline.delivery import outbox
+from pipeline.extraction import bills
+from pipeline.extraction.deciding import Case, band_of
+from pipeline.extraction.decision import Cause, Decision, Hold, Ruling
+from pipeline.ledger.transaction import Transaction
+from pipeline.runtime import Runtime
+from pipeline.text import storable
+
+_OF_ITEM = decisions.c.item_id == bindparam("item")
+_EARLIER = select(decisions).where(_OF_ITEM).order_by(decisions.c.id)
+_FORGET = delete(decisions).where(_OF_ITEM, decisions.c.state != DecisionState.PUBLISHED.value)
+_ADD = insert(decisions)
+_CONCLUDE = (
+    update(items)
+    .where(items.c.id == bindparam("item"))
+    .values(state=progress.state_given(bindparam("waits", type_=Boolean)))
+)
+_WAITING = (DecisionState.PROPOSED, DecisionState.ISOLATED)
+
+
+def settle(transaction: Transaction, runtime: Runtime, case: Case, ruling: Ruling) -> None:
+    connection, dossier = transaction.connection, case.dossier
+    earlier = connection.execute(_EARLIER, {"item": dossier.id}).all()
+    if any(row.decided_by for row in earlier):
+        progress.refresh(connection, [dossier.id])
+        return
+    published = [row for row in earlier if row.state == DecisionState.PUBLISHED]
+    if earlier:
+        connection.execute(_FORGET, {"item": dossier.id})
+    fresh = _beside(published, ruling.decisions)
+    billed = [bills.bill_of(decision, dossier, case.families) for decision in fresh]
+    bills.lock_for(connection, filter(None, billed))
+    final = []
+    for decision, bill in zip(fresh, billed, strict=True):
+        decision = bills.checked(connection, decision, bill, case.families) if bill else decision
+        if runtime.settings.deciding.shadow and decision.state is DecisionState.PUBLISHED:
+            decision = decision.held(Hold(Cause.SHADOW, "Shadow mode publishes nothing"))
+        if bill and decision.state is DecisionState.PUBLISHED:
+            bills.claim(connection, bill, outbox.event_id(dossier.key, decision))
+        final.append(decision)
+    if final:
+        connection.execute(_ADD, [row_of(decision, dossier.id, dossier.key) for decision in final])
+    connection.execute(_CONCLUDE, {"item": dossier.id, **_conclusion(case, ruling, final, acted=bool(published))})
+    due = [decision for decision in final if decision.state is DecisionState.PUBLISHED]
+    outbox.publish(transaction, runtime.subscribers, [outbox.draft(each, dossier, case.families) for each in due])
+
+
+def row_of(decision: Decision, item_id: str, item_key: str) -> dict[str, Any]:
+    anchor = decision.anchor
+    return {
+        "item_id": item_id,
+        "topic": decision.topic,
+        "name": decision.name,
+        "revision": decision.revision,
+        "state": decision.state.value,
+        "payload": dict(decision.payload),
+        "record_id": anchor and anchor.record_id,
+        "anchor_method": anchor and anchor.method.value,
+        "documents": list(decision.documents),
+        "confidence": decision.confidence,
+        "band": decision.band.value,
+        "evidence": storable(decision.evidence),
+        "holds": codec.dump(decision.holds),
+        "version": decision.version,
+        "event_id": outbox.event_id(item_key, decision) if decision.state is DecisionState.PUBLISHED else None,
+        "earlier_event_id": decision.earlier_event_id,
+    }
+
+
+def _beside(published: Sequence[Row[Any]], found: Sequence[Decision]) -> list[Decision]:
+    """What is new when an item is decided again. It never acts twice, and a changed decision goes to a person."""
+    latest = {(row.topic, row.name): row for row in published}
+    withdrawn = [row for key, row in latest.items() if key not in {(each.topic, each.name) for each in found}]
+    fresh = []
+    for decision in found:
+        same = latest.get((decision.topic, decision.name))
+        record_id = decision.anchor and decision.anchor.record_id
+        if same and (same.payload, same.record_id) == (decision.payload, record_id):
+            continue
+        if old := same or next(iter(withdrawn), None):
+            changed = Hold(Cause.CORRECTION, f"This mail published {old.name} before, and now reads differently")
+            revision = same.revision + 1 if same else 1
+            decision = replace(decision, revision=revision, earlier_event_id=old.event_id).held(changed)
+        fresh.append(decision)
+    return fresh
+
+
+def _conclusion(case: Case, ruling: Ruling, final: Sequence[Decision], *, acted: bool) -> dict[str, Any]:
+    waiting = [decision for decision in final if decision.state in _WAITING]
+    disposition, reason = ruling.disposition, ruling.reason
+    if acted or any(decision.state is DecisionState.PUBLISHED for decision in final):
+        disposition, reason = Disposition.ACTIONED, None
+    elif final and not waiting:
+        disposition, reason = Disposition.NO_ACTION_NEEDED, final[0].holds[0].detail
+    causes = [*ruling.holds, *(hold for decision in waiting for hold in decision.holds)]
+    stopped = any(each.is_stopped or each.state is DocumentState.REVIEW for each in case.dossier.documents)
+    is_noise = disposition is Disposition.NO_ACTION_NEEDED and not final
+    waits = disposition not in (Disposition.ACTIONED, Disposition.NO_ACTION_NEEDED) or bool(causes) or stopped
+    confidence = max((decision.confidence for decision in ruling.decisions), default=None)
+    return {
+        "waits": waits and not is_noise,
+        "needs_person": waits and not is_noise,
+        "disposition": disposition and disposition.value,
+        "reason": storable(reason or next((hold.detail for hold in causes), "")) or None,
+        "holds": codec.dump(ruling.holds),
+        "category": case.meaning and case.meaning.category,
+        "confidence": confidence,
+        "band": None if confidence is None else band_of(confidence, case.settings.deciding).value,
+    }

@@ -1,0 +1,88 @@
+"""The `extraction` queue: reads the documents' fields, lets the handler resolve the mail, and decides."""
+
+from dataclasses import replace
+from functools import partial
+
+from sqlalchemy import bindparam, exists, select, update
+
+from models.decisions import classifications
+from models.items import documents
+from models.records import record_keys
+from models.states import DocumentState
+from pipeline import codec
+from pipeline.classification.anchoring.anchors import Anchoring
+from pipeline.classification.anchoring.family import Families
+from pipeline.dossier import Document, Dossier
+from pipeline.extraction.deciding import Case, decide
+from pipeline.extraction.fields import Context, read_fields
+from pipeline.extraction.settling import settle
+from pipeline.ledger.job import Job
+from pipeline.ledger.transaction import Result, Transaction
+from pipeline.reading import Reading
+from pipeline.records.keys import key_of
+from pipeline.router import ModelRouter
+from pipeline.runtime import Runtime
+from pipeline.understanding import Choice
+from pipeline.validation.findings import Verdict
+from pipeline.view import mail_of
+
+#: The confidence from which a document's type is believed.
+SURE_TYPE = 0.95
+
+_CLASSIFICATION = select(*classifications.c["anchoring", "choice"]).filter_by(item_id=bindparam("item"))
+_IS_RECORD = select(exists().where(record_keys.c.key == bindparam("key")))
+_STORE = update(documents).where(documents.c.id == bindparam("document"))
+
+
+def run(job: Job, runtime: Runtime) -> Result:
+    router = runtime.router(job.item_id)
+    with runtime.reading() as connection:
+        dossier = Dossier.load(connection, job.item_id)
+        classified = connection.execute(_CLASSIFICATION, {"item": job.item_id}).one()
+        anchoring = Anchoring(**classified.anchoring)
+        families = Families.load(connection, anchoring.record_ids())
+    context = Context(sent_on=dossier.sent_on, sender=dossier.author, is_record=partial(_is_record, runtime, families))
+    dossier = replace(dossier, documents=tuple(_read(each, context, runtime, router) for each in dossier.documents))
+    meaning = None
+    if classified.choice:
+        mail = mail_of(dossier, anchoring, families)
+        meaning = runtime.reader.interpret(mail, Choice(**classified.choice), router.about(dossier.documents))
+    case = Case(dossier, anchoring, families, meaning, runtime.actions, runtime.settings)
+    ruling = decide(case)
+    readings = [
+        {"document": each.id, "state": each.state.value, "reason": each.reason, "reading": codec.dump(each.reading)}
+        for each in dossier.documents
+        if each.is_readable
+    ]
+
+    def commit(transaction: Transaction) -> None:
+        if readings:
+            transaction.connection.execute(_STORE, readings)
+        settle(transaction, runtime, case, ruling)
+
+    versions = {"rules": meaning.version} if meaning else {}
+    versions |= {"fields": each.reading.version for each in dossier.documents if each.reading and each.reading.version}
+    return Result(commit, {**versions, **router.versions})
+
+
+def _read(document: Document, context: Context, runtime: Runtime, router: ModelRouter) -> Document:
+    if not (document.is_readable and document.content and document.typing):
+        return document
+    reading = Reading()
+    if document.type:
+        settings, router = runtime.settings.documents, router.about([document])
+        reading = read_fields(document.content, document.type, context=context, settings=settings, router=router)
+    findings = (*document.findings, *reading.findings)
+    doubts = [finding.control for finding in findings if finding.verdict in (Verdict.DOUBTED, Verdict.STOPPED)]
+    if not document.type or document.typing.confidence < SURE_TYPE:
+        doubts.append("document_type")
+    state = DocumentState.REVIEW if doubts else DocumentState.DONE
+    return replace(document, reading=reading, state=state, reason=next(iter(doubts), None))
+
+
+def _is_record(runtime: Runtime, families: Families, reference: str) -> bool:
+    key = key_of(reference)
+    if any(key_of(node.reference) == key for node in families):
+        return True
+    with runtime.reading() as connection:
+        return bool(connection.scalar(_IS_RECORD, {"key": key}))

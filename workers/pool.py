@@ -1,0 +1,74 @@
+"""A Celery worker pool for one queue."""
+
+import gc
+import os
+import socket
+from importlib import import_module
+from typing import Any
+
+from celery import bootsteps, signals
+
+from models.states import Stage
+from pipeline.ledger.runner import step_of
+from pipeline.runtime import Runtime
+from workers import broker, heartbeat, tasks
+
+
+def serve(runtime: Runtime, redis_url: str, stage: Stage, concurrency: int) -> int:
+    """Runs until SIGTERM, which lets the running jobs finish. Returns the exit code."""
+    app = broker.create_app(redis_url)
+    app.set_current()
+    app.set_default()
+    runtime.waker = broker.CeleryWaker(redis_url, app)
+    _load_before_forking(runtime, stage)
+    tasks.register(app, runtime, stage)
+    app.steps["consumer"].add(_listening(heartbeat.Heartbeat(redis_url, stage)))
+    # With a receiver for this signal, Celery leaves the logging alone.
+    signals.setup_logging.connect(lambda **_details: None, weak=False)
+    worker = app.Worker(
+        hostname=f"{stage}-{os.getpid()}@{socket.gethostname()}",
+        queues=[stage.value],
+        concurrency=concurrency,
+        pool_cls="prefork",
+        without_gossip=True,
+        without_mingle=True,
+        quiet=True,
+    )
+    worker.start()
+    return int(worker.exitcode or 0)
+
+
+def _load_before_forking(runtime: Runtime, stage: Stage) -> None:
+    """A faulty handler then stops the pool at its start, and the children share these pages."""
+    # Celery puts the working directory on the import path, where a user's own `models/` would shadow ours.
+    for package in ("handlers", "models", "pipeline", "workers"):
+        import_module(package)
+    step_of(stage)
+    if stage in (Stage.CLASSIFICATION, Stage.EXTRACTION):
+        _ = runtime.reader
+    if stage in (Stage.EXTRACTION, Stage.DELIVERY):
+        _ = runtime.subscribers
+    runtime.engine.dispose()
+    os.register_at_fork(after_in_child=lambda: runtime.engine.dispose(close=False))
+    gc.freeze()
+
+
+def _listening(pulse: heartbeat.Heartbeat) -> type:
+    class Listening(bootsteps.StartStopStep):  # type: ignore[misc]
+        """It beats from the consumer's own loop, so it falls silent when the pool takes no messages."""
+
+        requires = ("celery.worker.consumer.tasks:Tasks",)
+        timer: Any = None
+
+        def start(self, consumer: Any) -> None:
+            pulse.beat()
+            self.timer = consumer.timer.call_repeatedly(heartbeat.EVERY_SECONDS, pulse.beat)
+
+        def stop(self, consumer: Any) -> None:
+            if self.timer:
+                self.timer.cancel()
+            pulse.stop()
+
+        shutdown = stop
+
+    return Listening

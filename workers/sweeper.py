@@ -1,0 +1,22 @@
+"""The process that makes sure that no job is forgotten. Any number of them may run."""
+
+from functools import partial
+
+from pipeline.ledger import sweep
+from pipeline.runtime import Runtime
+from workers import heartbeat, schedule
+from workers.schedule import Chore
+
+
+def serve(runtime: Runtime, redis_url: str) -> None:
+    pulse = heartbeat.Heartbeat(redis_url, "sweeper")
+    often = min(2, runtime.settings.ledger.lease_seconds / 2)
+    chores = [
+        Chore("take over", often, partial(sweep.take_over_expired, runtime)),
+        Chore("find lost", often, partial(sweep.find_lost, runtime)),
+        Chore("publish", min(0.5, often), partial(sweep.publish_due, runtime)),
+        Chore("repair", 30, partial(sweep.repair_stranded, runtime)),
+        Chore("heartbeat", heartbeat.EVERY_SECONDS, pulse.beat),
+    ]
+    schedule.keep(chores, schedule.stop_signal())
+    pulse.stop()
