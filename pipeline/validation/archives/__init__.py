@@ -1,0 +1,1 @@
+"""Unpacks archives, within the limits of the item that they came in."""

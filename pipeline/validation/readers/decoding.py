@@ -1,0 +1,66 @@
+"""Turns a text file's bytes, or an archive's file names, into text."""
+
+import codecs
+from collections.abc import Sequence
+from contextlib import suppress
+
+from pipeline.text import storable
+from pipeline.validation.identify.sniffing import HEAD_BYTES, unmarked_utf16
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_ASIAN = ("gb18030", "big5", "cp932", "cp949", "cp874")
+#: What Windows saves text in, and what its zip folders name files in. The first of each is the likeliest.
+ANSI = ("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp850", "mac-roman", *_ASIAN)
+OEM = ("cp850", "cp1252", "cp852", "cp857", "cp866", "cp1251", *_ASIAN)
+#: Labels that programs put on text in a wider encoding.
+_WIDER = {"iso8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949"}
+
+
+def decode(data: bytes, declared: str | None = None) -> tuple[str, str]:
+    """The text and its encoding. A byte order mark, then valid UTF-8, count for more than what the file declares."""
+    encoding = _marked(data) or _first_that_fits(data, "utf-8", _codec(declared)) or guess(data, ANSI)
+    text = data.decode(encoding, "replace").lstrip("\ufeff").rstrip("\x1a")
+    return storable(text).replace("\r\n", "\n").replace("\r", "\n"), encoding
+
+
+def glimpse(head: bytes) -> str:
+    """The start of a file, right in its ASCII at least."""
+    return head.decode(_marked(head) or "utf-8", "replace").lstrip("\ufeff")
+
+
+def guess(data: bytes, candidates: Sequence[str]) -> str:
+    import chardet
+
+    sample = b"\n".join([line for line in data[: 1 << 22].splitlines() if not line.isascii()])[: 1 << 16] or data
+    found = chardet.detect_all(sample, ignore_threshold=True, include_encodings=candidates, compat_names=False)
+    scores = {codecs.lookup(each["encoding"]).name: each["confidence"] for each in found if each["encoding"]}
+    best = max(scores, key=scores.__getitem__, default=candidates[0])
+    # A pound sign or two is too little to tell the Latin encodings apart, so a rare one must win clearly.
+    return candidates[0] if scores.get(candidates[0], 0) >= 0.8 * scores.get(best, 0) else best
+
+
+def _marked(data: bytes) -> str | None:
+    return next((name for mark, name in _MARKS if data.startswith(mark)), None) or unmarked_utf16(data[:HEAD_BYTES])
+
+
+def _codec(label: str | None) -> str | None:
+    try:
+        name = codecs.lookup(label or "").name
+    except LookupError:
+        return None
+    # The label could be read as ASCII, so the file is not in a wide encoding.
+    return None if name.startswith(("utf-16", "utf-32")) else _WIDER.get(name, name)
+
+
+def _first_that_fits(data: bytes, *encodings: str | None) -> str | None:
+    for encoding in filter(None, encodings):
+        with suppress(UnicodeError, LookupError):
+            data.decode(encoding)
+            return encoding
+    return None

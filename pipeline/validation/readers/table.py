@@ -1,0 +1,71 @@
+"""Reads CSV, with whichever separator it has."""
+
+import csv
+import io
+import re
+from collections import Counter
+from itertools import islice
+
+from pipeline.content import Content
+from pipeline.validation.controls import Control
+from pipeline.validation.findings import Finding, Verdict
+from pipeline.validation.readers.decoding import decode
+from pipeline.validation.readers.sheets import Sheets
+from pipeline.validation.request import Reading, Request
+
+#: On a tie the earlier wins: commas are also found in amounts and in prose, and the others are not.
+SEPARATORS = "\t;|,"
+SAMPLE_ROWS = 200
+
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n', re.IGNORECASE)
+#: How exports stop Excel from dropping leading zeros.
+_AS_TEXT = re.compile(r'="([^"]*)"')
+
+csv.field_size_limit(2**31 - 1)
+
+
+def read(request: Request) -> Reading:
+    text, encoding = decode(request.file.data)
+    if hint := _EXCEL_HINT.match(text):
+        text, separator = text[hint.end() :], hint[1]
+    else:
+        separator = find_separator(text[: 1 << 16]) or ","
+    sheets = Sheets(request.settings)
+    rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    findings: tuple[Finding, ...] = ()
+    if _ends_inside_quotes(text, separator):
+        rows = csv.reader(io.StringIO(text), delimiter=separator, quoting=csv.QUOTE_NONE)
+        findings = (Control.STRUCTURE.found(Verdict.DOUBTED, "A quoted cell never ends: it may be cut short."),)
+    sheets.add("", ([_unwrapped(cell) for cell in row] for row in rows))
+    return Reading(Content(sheets.text(), sheets=sheets.all, encoding=encoding), findings)
+
+
+def find_separator(sample: str, *, strict: bool = False) -> str | None:
+    """The one that cuts the most rows into the same number of cells. `csv.Sniffer` is misled by title rows.
+
+    With `strict`, for a file that does not claim to be a table, nearly all rows must agree.
+    """
+    best, best_score = None, 0.0
+    for separator in SEPARATORS:
+        if separator not in sample:
+            continue
+        reader = csv.reader(io.StringIO(sample, newline=None), delimiter=separator, skipinitialspace=True)
+        widths = Counter(len(row) for row in islice(reader, SAMPLE_ROWS) if row)
+        count, width = max(((count, width) for width, count in widths.items() if width > 1), default=(0, 0))
+        is_prose = separator == "," and sample.count(", ") > sample.count(",") / 2
+        if strict and (count < 3 or width < 3 or count < 0.8 * widths.total() or is_prose):
+            continue
+        if (score := count * (0.75 if separator == "," else 1) * min(width, 4) ** 0.5) > best_score:
+            best, best_score = separator, score
+    return best
+
+
+def _ends_inside_quotes(text: str, separator: str) -> bool:
+    if text.count('"') % 2 == 0:
+        return False
+    *_, last = csv.reader(io.StringIO(text + "\n\0"), delimiter=separator, skipinitialspace=True)
+    return last != ["\0"]
+
+
+def _unwrapped(cell: str) -> str:
+    return found[1] if cell.startswith('="') and (found := _AS_TEXT.fullmatch(cell)) else cell

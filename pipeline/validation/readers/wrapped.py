@@ -1,0 +1,35 @@
+"""Takes a file out of a wrapping that hides nothing."""
+
+import base64
+import binascii
+
+from asn1crypto import cms
+
+from pipeline.validation.archives.gathering import Gathering
+from pipeline.validation.controls import corrupt
+from pipeline.validation.identify.sniffing import extension
+from pipeline.validation.request import Reading, Request
+
+
+def signed_content(data: bytes) -> bytes:
+    """Empty for a detached signature or a bundle of certificates."""
+    content = cms.ContentInfo.load(data)["content"]["encap_content_info"]["content"]
+    return bytes(content) if content else b""
+
+
+def read_signed(request: Request) -> Reading:
+    """Such as an Italian `.xml.p7m` invoice. The signature is not verified, and earns the file no trust."""
+    file, gathering = request.file, Gathering(request)
+    name = file.filename or ""
+    gathering.add(1, name.rpartition(".")[0] if extension(file) == "p7m" else name, signed_content(file.data))
+    return gathering.reading()
+
+
+def read_base64(request: Request) -> Reading:
+    """Home-made mailers encode a file themselves, and their mail library then encodes it again."""
+    gathering = Gathering(request)
+    try:
+        gathering.add(1, request.file.filename or "", base64.b64decode(request.file.data + b"=="))
+    except binascii.Error:
+        raise corrupt("It is a PDF in base64 that is cut short.") from None
+    return gathering.reading()

@@ -1,0 +1,39 @@
+"""What the inspector asks of the sandbox, and what a reader gives back."""
+
+from dataclasses import dataclass, field
+
+from pipeline.content import Content
+from pipeline.ingestion.message import File, Forward
+from pipeline.settings.validation import ValidationSettings
+from pipeline.validation.findings import Finding
+from pipeline.validation.limits import Usage
+
+
+@dataclass(frozen=True, repr=False)
+class Request:
+    file: File
+    settings: ValidationSettings
+    depth: int = 0
+    used: Usage = field(default_factory=Usage)
+    password: str | None = None
+    #: Why the scanner could not check it, if so.
+    unscannable: str | None = None
+    #: The path of Tesseract, once OCR is allowed.
+    tesseract: str | None = None
+
+
+@dataclass(frozen=True)
+class Reading:
+    content: Content | None = None
+    findings: tuple[Finding, ...] = ()
+    children: tuple[File, ...] = ()
+    container: bool = False
+    forward: Forward | None = None
+
+
+class NeedsOcr(Exception):
+    """The file has pages that only OCR can read, and the request came without Tesseract."""
+
+    def __init__(self, pages: int) -> None:
+        super().__init__(pages)
+        self.pages = pages

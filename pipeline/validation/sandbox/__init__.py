@@ -1,0 +1,1 @@
+"""Runs the parsers in a process of their own, under limits of time and memory."""

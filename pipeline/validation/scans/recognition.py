@@ -1,0 +1,95 @@
+"""From a picture of a page to its words, upright and level."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import fmean
+
+from PIL import Image
+
+from pipeline.content import Page, Word
+from pipeline.settings.validation import ValidationSettings
+from pipeline.validation.controls import Control
+from pipeline.validation.findings import Finding, Verdict
+from pipeline.validation.readers.layout import turned_page
+from pipeline.validation.request import Request
+from pipeline.validation.scans.cleaning import ink_of, on_white, without_rules
+from pipeline.validation.scans.straightening import find_skew, lies_sideways, turned
+from pipeline.validation.scans.tesseract import Sighting, read_words
+
+PIXELS_PER_POINT = 300 / 72
+MOST_PIXELS = 12_000_000
+#: Outside these shares of ink a picture is blank, or is a texture on which Tesseract would toil for minutes.
+INK_SHARES = (0.00002, 0.3)
+#: A word above this confidence is legible, and a page with this share of legible words is the right way up.
+SURE = 0.75
+UPRIGHT_SHARE = 0.55
+#: With fewer legible words than this among nonsense, the picture is of something other than text.
+LEAST_LEGIBLE = 5
+
+_WORDLIKE = re.compile(r"\w{3}|[\u2e80-\ud7af]")
+_SPECK = re.compile(r"[|_~‘’'\"“”`°«»\\\[\]{}]+")
+
+
+def ocr_scale(width: float, height: float) -> float:
+    """Pixels to a point: 300 dpi, or less on a huge page."""
+    return min(PIXELS_PER_POINT, math.sqrt(MOST_PIXELS / max(width * height, 1)))
+
+
+def recognise(picture: Image.Image, size: tuple[float, float], request: Request) -> tuple[Page, float | None]:
+    """The page, of `size` in points as shown, and the mean confidence in its words if it has any."""
+    blank = Page(*size, (), ocr=True), None
+    picture = on_white(picture)
+    ink = ink_of(picture)
+    if not INK_SHARES[0] < ink.mean() < INK_SHARES[1]:
+        return blank
+    skew = find_skew(ink)
+    picture = without_rules(turned(picture, 0, skew))
+    readings: dict[int, list[Sighting]] = {}
+    for rotation in (90, 270, 0, 180) if lies_sideways(ink_of(picture)) else (0, 180, 90, 270):
+        readings[rotation] = read_words(turned(picture, rotation, 0), request)
+        if _is_upright(readings[rotation]):
+            break
+    else:
+        rotation = max(readings, key=lambda turn: _legible(readings[turn]))
+        if _legible(readings[rotation]) < LEAST_LEGIBLE:
+            return blank
+    scale = size[0] / picture.width
+    kept = [each for each in readings[rotation] if not _SPECK.fullmatch(each.word.text)]
+    words = tuple(Word(word.text, *(round(edge * scale, 2) for edge in word[1:])) for word, _ in kept)
+    unsure = tuple(place for place, each in enumerate(kept) if each.confidence < SURE)
+    width, height = size[::-1] if rotation % 180 else size
+    return Page(width, height, words, True, rotation, skew, unsure), fmean(each.confidence for each in kept)
+
+
+def with_text_layer(scan: Page, layer: Page) -> Page:
+    """Where a page has words of its own as well, those are exact and take the place of what OCR saw there."""
+    own = turned_page(layer, scan.rotation, scan.skew).words
+
+    def is_covered(word: Word) -> bool:
+        x, y = (word.x0 + word.x1) / 2, (word.y0 + word.y1) / 2
+        return any(other.x0 - 2 <= x <= other.x1 + 2 and other.y0 <= y <= other.y1 for other in own)
+
+    kept = [place for place, word in enumerate(scan.words) if not is_covered(word)]
+    unsure = tuple(new for new, old in enumerate(kept) if old in scan.unsure)
+    return replace(scan, words=(*(scan.words[place] for place in kept), *own), unsure=unsure)
+
+
+def check_confidence(confidences: Sequence[float | None], settings: ValidationSettings) -> Finding:
+    known = [confidence for confidence in confidences if confidence is not None]
+    if not known:
+        return Control.OCR.found(Verdict.FLAGGED, "OCR found no text.")
+    detail = f"Pages read by OCR: {len(known)}, with a mean confidence of {fmean(known):.2f}."
+    if fmean(known) < settings.ocr_min_confidence:
+        return Control.OCR.found(Verdict.DOUBTED, f"{detail} That is too low (validation.ocr_min_confidence).")
+    return Control.OCR.passed(detail)
+
+
+def _legible(sightings: list[Sighting]) -> int:
+    return sum(confidence >= SURE and _WORDLIKE.search(word.text) is not None for word, confidence in sightings)
+
+
+def _is_upright(sightings: list[Sighting]) -> bool:
+    wordlike = sum(_WORDLIKE.search(word.text) is not None for word, _ in sightings)
+    return wordlike > 0 and _legible(sightings) >= max(UPRIGHT_SHARE * wordlike, 0.25 * len(sightings))

@@ -1,0 +1,1 @@
+"""Finds card numbers, national ids and the like in text."""
