@@ -1,0 +1,1 @@
+"""Turns a body into text, and tells what the sender wrote this time from the rest."""

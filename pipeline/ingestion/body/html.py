@@ -1,0 +1,177 @@
+"""Renders HTML as the text that a reader sees, with quotes marked by `>` as in plain mail."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from pipeline.ingestion.body.markup import Tag, tokens
+from pipeline.ingestion.vocabulary.boilerplate import FAREWELL
+
+MAX_TOKENS = 300_000
+
+_PARAGRAPHS = frozenset({"p", "h1", "h2", "h3", "h4", "h5", "h6", "table", "ul", "ol", "dl", "pre", "blockquote"})
+_LINES = frozenset({"div", "li", "dt", "dd", "tr", "center", "section", "article", "header", "footer", "address"})
+_EMPTY = frozenset({"br", "hr", "img", "meta", "link", "input", "col", "area", "base", "wbr", "source"})
+_CLOSED_BY_THEIR_LIKE = frozenset({"p", "li", "td", "th", "tr"})
+_UNSEEN = frozenset({"s", "del", "strike", "template"})
+_UNSEEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|line-through|opacity\s*:\s*0(?![.\d])", re.I)
+_NO_SIZE = re.compile(r"font-size\s*:\s*(0(?![.\d]))?", re.I)
+_SIGNATURE = re.compile(r"(?:class|id)=[\"']?[\w -]{0,40}?signature", re.I)
+_MAX_QUOTE_DEPTH = 10
+
+
+@dataclass(frozen=True)
+class Picture:
+    """An image as the body shows it."""
+
+    source: str
+    width: int | None
+    height: int | None
+    linked: bool
+    #: Marked as part of a signature, or placed below a farewell.
+    in_signature: bool
+
+
+@dataclass(frozen=True)
+class Rendering:
+    text: str = ""
+    pictures: tuple[Picture, ...] = ()
+    cut_short: bool = False
+
+
+@dataclass(frozen=True)
+class _Style:
+    quote_depth: int = 0
+    unseen: bool = False
+    #: Unlike `unseen`, a child can undo this, and layouts rely on that.
+    no_size: bool = False
+    signature: bool = False
+
+
+def render_html(markup: str) -> Rendering:
+    page = _Page()
+    for count, token in enumerate(tokens(markup)):
+        if count == MAX_TOKENS:
+            return replace(page.finish(), cut_short=True)
+        if isinstance(token, str):
+            page.write(token)
+        elif token.closing:
+            page.close(token.name)
+        else:
+            page.open(token)
+    return page.finish()
+
+
+class _Page:
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self.line: list[str] = []
+        self.pictures: list[Picture] = []
+        self.stack: list[tuple[str, _Style, bool]] = []
+        self.open_tags: Counter[str] = Counter()
+        self.style = _Style()
+        #: A line break inside a cell waits for more text in that cell, so that a row stays on one line.
+        self.break_due = False
+        self.signed_off = False
+
+    def write(self, text: str) -> None:
+        if self.style.unseen or self.style.no_size:
+            return
+        if self.open_tags["pre"]:
+            first, *others = text.replace("\r", "").split("\n", MAX_TOKENS)
+            self.line.append(first)
+            for other in others:
+                self._end_line(always=True)
+                self.line.append(other)
+        elif text == "\xa0" and not self.line and not self.open_tags["td"]:
+            # This is how Outlook writes an empty line.
+            self._end_line(always=True)
+        elif text.strip() or (text and self.line and self.line[-1] != "\t"):
+            if self.break_due and text.strip():
+                self._end_line()
+            self.line.append(re.sub(r"\s+", " ", text))
+
+    def open(self, tag: Tag) -> None:
+        name = tag.name
+        if name in _CLOSED_BY_THEIR_LIKE and self.stack and self.stack[-1][0] == name:
+            self.close(name)
+        if name in _EMPTY:
+            self._empty_element(tag)
+            return
+        # Word writes each line as a paragraph with no margin.
+        spaced = name in _PARAGRAPHS and not (name == "p" and re.search(r"(?i)Mso|margin:\s*0", tag.source))
+        self._boundary(name, spaced)
+        if name in ("td", "th"):
+            self.break_due = False
+            self.line += ["\t"] if self.line else []
+        self.stack.append((name, self.style, spaced))
+        self.open_tags[name] += 1
+        self.style = _restyle(self.style, tag)
+        if name == "li":
+            self.write("- ")
+
+    def close(self, name: str) -> None:
+        while self.open_tags[name]:
+            closed, style, spaced = self.stack[-1]
+            self._boundary(closed, spaced)
+            self.stack.pop()
+            self.open_tags[closed] -= 1
+            self.style = style
+            if closed == name:
+                return
+
+    def finish(self) -> Rendering:
+        self._end_line()
+        return Rendering("\n".join(self.lines), tuple(self.pictures))
+
+    def _empty_element(self, tag: Tag) -> None:
+        if self.style.unseen:
+            return
+        if tag.name == "br":
+            self._end_line(always=True)
+        elif tag.name == "hr":
+            self._end_line()
+            self.line.append("_" * 32)
+            self._end_line()
+        elif tag.name == "img":
+            given = tag.attributes()
+            size = (_pixels(given, "width"), _pixels(given, "height"))
+            in_signature = self.style.signature or self.signed_off
+            self.pictures.append(Picture(given.get("src", ""), *size, bool(self.open_tags["a"]), in_signature))
+
+    def _boundary(self, name: str, spaced: bool) -> None:
+        if self.style.unseen or (name not in _PARAGRAPHS and name not in _LINES):
+            return
+        if name in ("p", "div") and (self.open_tags["td"] or self.open_tags["th"]):
+            self.break_due = bool(self.line) and self.line[-1] != "\t"
+            return
+        self._end_line()
+        if spaced and self.lines and self.lines[-1].strip("> "):
+            self._end_line(always=True)
+
+    def _end_line(self, *, always: bool = False) -> None:
+        text = "".join(self.line)
+        if not self.open_tags["pre"]:
+            text = "\t".join(" ".join(cell.split()) for cell in text.split("\t")).strip()
+        self.signed_off = self.signed_off or bool(FAREWELL.fullmatch(text))
+        if text or always:
+            self.lines.append(("> " * self.style.quote_depth + text).rstrip())
+        self.line, self.break_due = [], False
+
+
+def _restyle(style: _Style, tag: Tag) -> _Style:
+    # Gmail indents text with a blockquote that has no border.
+    if tag.name == "blockquote" and not re.search(r"border:\s*none(?!.{0,200}border-left)", tag.source):
+        style = replace(style, quote_depth=min(style.quote_depth + 1, _MAX_QUOTE_DEPTH))
+    if tag.name in _UNSEEN or _UNSEEN_STYLE.search(tag.source):
+        return replace(style, unseen=True)
+    if (size := _NO_SIZE.search(tag.source)) and bool(size[1]) != style.no_size:
+        style = replace(style, no_size=bool(size[1]))
+    return replace(style, signature=True) if _SIGNATURE.search(tag.source) else style
+
+
+def _pixels(attributes: dict[str, str], side: str) -> int | None:
+    found = re.fullmatch(r"(\d{1,5})(?:px)?", attributes.get(side, "")) or re.search(
+        rf"(?<!-){side}:\s?(\d{{1,5}})px", attributes.get("style", "")
+    )
+    return int(found[1]) if found else None

@@ -1,0 +1,132 @@
+"""Parts what a sender wrote from the signature and the small print.
+
+A line that is wrongly taken for signature is news lost, so in doubt a line stays in the text.
+"""
+
+import re
+from collections.abc import Sequence
+
+from pipeline.ingestion.body.intros import next_written
+from pipeline.ingestion.vocabulary import boilerplate as words
+
+_MAX_CARD_LINE = 110
+_MAX_TAIL = 80
+_MAX_PARAGRAPH = 3000
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^a-z])|(?<=[。！？])|\n(?=\W{0,3}[A-Z][A-Za-z]+\b)")
+_LABELLED = re.compile(r"[^:：]{1,30}[:：]\s*\S|.*\S(?:\t| {3,}|\.{4,})\s*\S")
+
+
+def split_signature(lines: Sequence[str], names: frozenset[str]) -> tuple[str, str]:
+    """`names` are the words of the sender's name and address, in lower case."""
+    lines, small_print = _without_small_print(lines)
+    start = next((at for at in range(max(len(lines) - _MAX_TAIL, 0), len(lines)) if _signs(lines, at, names)), None)
+    if start is None:
+        return _joined(lines), _joined(small_print)
+    text, signature = list(lines[:start]), [lines[start]]
+    delimited = lines[start] == "--"
+    # The name and title stand together, right under the farewell. Further down, only contact details are signature.
+    on_card, in_news, named = True, False, not _is_farewell(lines[start]) and not delimited
+    for line in lines[start + 1 :]:
+        if not line.strip():
+            on_card, in_news = on_card and not named, False
+            text.append("")
+            signature.append("")
+        elif in_news or _is_news(line, on_card=on_card, delimited=delimited):
+            in_news = True
+            text.append(line)
+        else:
+            on_card, named = True, named or not _is_farewell(line)
+            signature.append(line)
+    return _joined(text), _joined([*signature, "", *small_print])
+
+
+def name_words(name: str, address: str | None) -> frozenset[str]:
+    return frozenset(re.findall(r"[^\W\d_]{2,}", f"{name} {(address or '').partition('@')[0]}".lower()))
+
+
+def _signs(lines: Sequence[str], index: int, names: frozenset[str]) -> bool:
+    line = lines[index].strip()
+    if not line or len(line) > _MAX_CARD_LINE:
+        return False
+    if lines[index] == "--" or words.FAREWELL.fullmatch(line):
+        return _has_news(lines, index)
+    if words.THANKS.fullmatch(line):
+        following = next_written(lines, index + 1)
+        return following < len(lines) and _is_name(lines[following], names) and _has_news(lines, index)
+    return _is_name(line, names) and _has_news(lines, index) and not lines[index - 1].rstrip().endswith(":")
+
+
+def _has_news(lines: Sequence[str], end: int) -> bool:
+    return any(line.strip() and not words.GREETING.fullmatch(line.strip()) for line in lines[:end])
+
+
+def _is_name(line: str, names: frozenset[str]) -> bool:
+    lead = re.split(r"[,|/(]| - ", words.TITLE.sub("", line).strip(" -*"))[0]
+    if re.search(r"[\d:：?!]", lead) or words.FIGURES.search(line):
+        return False
+    given = re.findall(r"[^\W\d_]{2,}", lead)
+    known = sum(word.lower() in names for word in given)
+    if len(lead) < len(line.strip()) - 12 and known < 2:
+        # `Mei, the goods are ready` speaks to a namesake.
+        return False
+    # Letters after a name, or the name in another script, are the only other words that may stand with it.
+    others = [word for word in given if word.lower() not in names]
+    extras = all(not word.isascii() or (word.isupper() and len(word) <= 5) for word in others)
+    return known > 0 and (not others or (known >= 2 and extras))
+
+
+def _is_farewell(line: str) -> bool:
+    return bool(words.FAREWELL.fullmatch(line.strip()) or words.THANKS.fullmatch(line.strip()))
+
+
+def _is_news(line: str, *, on_card: bool, delimited: bool) -> bool:
+    line = line.strip()
+    if len(line) > _MAX_PARAGRAPH or words.POSTSCRIPT.match(line) or words.FIGURES.search(line):
+        return True
+    if delimited or (len(line) <= 2 * _MAX_CARD_LINE and words.CONTACT.search(line) and not _is_prose(line)):
+        return False
+    return not on_card or len(line) > _MAX_CARD_LINE or _is_prose(line) or bool(_LABELLED.match(line))
+
+
+def _is_prose(line: str) -> bool:
+    lower_case = sum(word.isalpha() and word.islower() for word in line.split())
+    return lower_case >= 6 or (lower_case >= 2 and line.endswith((".", "?", "!"))) or line.endswith(("。", "？"))
+
+
+def _without_small_print(lines: Sequence[str]) -> tuple[list[str], list[str]]:
+    kept: list[str] = []
+    small_print: list[str] = []
+    body: list[str] = []
+    for line in lines:
+        is_device = len(line) <= _MAX_CARD_LINE and words.DEVICE_LINE.fullmatch(line.strip())
+        (small_print if is_device and not words.FIGURES.search(line) else body).append(line)
+    written = False
+    for paragraph in "\n".join(body).split("\n\n"):
+        own, removed = _split_paragraph(paragraph, after_news=written)
+        written = written or _has_news(own.split("\n"), len(own))
+        kept += [*own.split("\n"), ""]
+        small_print += [removed] if removed else []
+    return kept, small_print
+
+
+def _split_paragraph(paragraph: str, *, after_news: bool) -> tuple[str, str]:
+    if len(paragraph) > _MAX_PARAGRAPH:
+        return paragraph, ""
+    starts = [0, *(found.end() for found in _SENTENCE_END.finditer(paragraph))]
+    sentences = [paragraph[start:end] for start, end in zip(starts, [*starts[1:], len(paragraph)], strict=True)]
+    legal = [bool(words.DISCLAIMER.search(" ".join(sentence.split()))) for sentence in sentences]
+    if not any(legal):
+        return paragraph, ""
+    # A footer runs on to the end of its paragraph, in words too various to list.
+    runs_on = legal.index(True) if after_news and (legal[0] or sum(legal) > 1) else len(legal)
+    own, removed = "", ""
+    for index, sentence in enumerate(sentences):
+        if (legal[index] or index > runs_on) and not words.FIGURES.search(sentence):
+            removed += sentence
+        else:
+            own += sentence
+    return own, removed
+
+
+def _joined(lines: Sequence[str]) -> str:
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(line.rstrip() for line in lines)).strip("\n")

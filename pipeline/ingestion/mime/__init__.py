@@ -1,0 +1,1 @@
+"""Reads Internet mail, however badly it was written."""

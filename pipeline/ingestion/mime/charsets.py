@@ -1,0 +1,106 @@
+"""Turns bytes into text when the charset label may be missing, unknown or wrong."""
+
+import codecs
+import re
+from functools import lru_cache
+
+import webencodings
+
+from pipeline.text import storable
+
+# Mail programs name a standard charset and then write their vendor's larger one.
+_SUPERSETS = {
+    "big5": "cp950",
+    "euc_jp": "euc_jis_2004",
+    "euc_kr": "cp949",
+    "gb2312": "gb18030",
+    "gbk": "gb18030",
+    "iso2022_jp": "iso2022_jp_ext",
+    "iso8859-1": "cp1252",
+    "shift_jis": "cp932",
+}
+_CODE_PAGES = {
+    1200: "utf-16-le",
+    10000: "mac-roman",
+    20866: "koi8-r",
+    21866: "koi8-u",
+    50220: "iso-2022-jp",
+    50221: "iso-2022-jp",
+    50222: "iso-2022-jp",
+    51932: "euc-jp",
+    51949: "euc-kr",
+    54936: "gb18030",
+    65001: "utf-8",
+    **{28590 + number: f"iso-8859-{number}" for number in range(1, 16)},
+}
+# Python knows these by name, but they are no charsets, or say nothing about 8-bit text.
+_USELESS = {"ascii", "charmap", "idna", "punycode", "raw-unicode-escape", "undefined", "unicode-escape"}
+_LIKELY = ["gb18030", "cp932", "cp949", "cp950", "euc_jp", "cp1251", "koi8_r", "cp1253", "cp1255", "cp1256", "cp874"]
+_SAMPLE = 8192
+
+
+def decode_text(data: bytes, label: str | None = None) -> str:
+    """Never fails, and the result is safe to store."""
+    return storable(_decode(data, _codec(label[:40]) if label else None)).removeprefix("\ufeff")
+
+
+def code_page(number: int) -> str:
+    return _CODE_PAGES.get(number, f"cp{number}")
+
+
+def _decode(data: bytes, codec: str | None) -> str:
+    if codec and codec.startswith(("utf-16", "utf-32", "utf-7")):
+        return data.decode(codec, "replace")
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", "replace")
+    if data.isascii():
+        if codec and codec.startswith(("iso2022", "hz")):
+            return data.decode(codec, "replace")
+        return data.decode("iso2022_jp_ext" if b"\x1b$B" in data else "ascii", "replace")
+    # Text in another charset is hardly ever valid UTF-8, whereas UTF-8 under a wrong label is common.
+    # Two or three Chinese or Korean characters can be, so their label goes first when the text is that short.
+    short_and_wide = len(data) <= 8 and codec in ("gb18030", "cp949", "cp950")
+    for candidate in (codec, "utf-8") if short_and_wide else ("utf-8", codec):
+        try:
+            if candidate:
+                return data.decode(candidate)
+        except UnicodeError:
+            continue
+    if codec and codec != "utf-8" and not codec.startswith("iso2022"):
+        return data.decode(codec, "replace")
+    return data.decode(_guess(data), "replace")
+
+
+def _guess(data: bytes) -> str:
+    first = re.search(rb"[\x80-\xff]", data)
+    start = max(first.start() - 40, 0) if first else 0
+    sample = data[start : start + _SAMPLE]
+    as_utf8 = sample.decode("utf-8", "replace")
+    broken = as_utf8.count("\ufffd")
+    if sum(character > "\x7f" for character in as_utf8) >= 2 * broken:
+        return "utf-8"
+    # Western text has an accent here and there. Other scripts come in runs.
+    runs = re.findall(rb"[\x80-\xff]+", sample)
+    if sum(len(run) for run in runs if len(run) > 2) * 3 < sum(map(len, runs)):
+        return "cp1252"
+    from charset_normalizer import from_bytes
+
+    whole_lines = sample.rpartition(b"\n")[0] if len(sample) == _SAMPLE else sample
+    best = from_bytes(whole_lines or sample, cp_isolation=_LIKELY).best()
+    return best.encoding if best else "cp1252"
+
+
+@lru_cache(maxsize=256)
+def _codec(label: str) -> str | None:
+    label = re.sub(r"^(?:3d|charset=)|[^\w.:=-]", "", label.lower().partition("*")[0], flags=re.ASCII)
+    numbered = re.fullmatch(r"(?:x-)?(?:windows|win|cp|ms|ansi|ibm)[-_]?(\d{3,5})", label)
+    web = webencodings.lookup(label) if "ascii" not in label else None
+    names = [code_page(int(numbered[1])) if numbered else label, label.removeprefix("x-")]
+    for name in [*names, web.codec_info.name] if web else names:
+        try:
+            codec = codecs.lookup(name).name
+            b"test".decode(codec, "replace")
+        except (LookupError, ValueError):
+            continue
+        return None if codec in _USELESS else _SUPERSETS.get(codec, codec)
+    return None

@@ -1,0 +1,34 @@
+"""Finds what older programs put straight into a plain body: uuencoded files, and PGP armour."""
+
+import re
+
+from pipeline.ingestion.letter import Attachment
+from pipeline.ingestion.mime.transfer import decode_uu
+
+PGP_ENCRYPTED = "application/pgp-encrypted"
+
+_EMBEDDED = re.compile(
+    r"^begin [0-7]{3,4} (?P<name>[^\n]{1,255})\n(?P<lines>(?:[ -`]{0,90}\n)++)end$"
+    r"|^-----BEGIN PGP (?P<armour>MESSAGE|SIGNATURE)-----\n(?:(?!-----)[^\n]*+\n)*+-----END PGP (?P=armour)-----",
+    re.MULTILINE,
+)
+_CLEAR_SIGNED = re.compile(r"^-----BEGIN PGP SIGNED MESSAGE-----\n(?:Hash: [^\n]*\n)*+\n?", re.MULTILINE)
+_MAX_FILES = 1000
+
+
+def take_embedded(text: str, path: str) -> tuple[str, list[Attachment]]:
+    """The text without them, and the files."""
+    if "begin " not in text and "-----BEGIN PGP" not in text:
+        return text, []
+    files: list[Attachment] = []
+
+    def take(found: re.Match[str]) -> str:
+        place = f"{path}/{len(files) + 1}"
+        if found["name"]:
+            files.append(Attachment(place, found["name"], decode_uu(found["lines"].encode())))
+        elif found["armour"] == "MESSAGE":
+            files.append(Attachment(place, None, found[0].encode(), PGP_ENCRYPTED))
+        return ""
+
+    text, signed = _CLEAR_SIGNED.subn("", _EMBEDDED.sub(take, text, count=_MAX_FILES), count=1)
+    return re.sub(r"(?m)^- (?=-)", "", text) if signed else text, files

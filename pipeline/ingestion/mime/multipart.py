@@ -1,0 +1,53 @@
+"""Cuts a multipart body into its parts.
+
+Python's `email` package would do this, but it cannot give back an attached mail's exact bytes, and it holds a large
+mail in memory many times over. Here a part is a pair of offsets.
+"""
+
+import re
+
+_ANY_DELIMITER = re.compile(rb"^--([^\r\n]{1,200}?)[ \t]{0,20}\r?\ncontent-[\w-]{1,40}:", re.I | re.MULTILINE)
+_MAX_BOUNDARY = 300
+
+Span = tuple[int, int]
+
+
+def split_parts(raw: bytes, body: Span, boundary: str, limit: int, defects: list[str]) -> list[Span]:
+    """Empty if the body has no parts. After `limit` parts, all the rest is one more."""
+    boundary = boundary.strip()[:_MAX_BOUNDARY]
+    for declared in dict.fromkeys((boundary, boundary.strip("'"))):
+        if declared and (parts := _split(raw, body, declared.encode(), limit, defects)):
+            return parts
+    if guessed := _ANY_DELIMITER.search(raw, body[0], min(body[1], body[0] + 65_536)):
+        defects.append("wrong_boundary")
+        return _split(raw, body, guessed[1], limit, defects)
+    return []
+
+
+def _split(raw: bytes, body: Span, boundary: bytes, limit: int, defects: list[str]) -> list[Span]:
+    start, end = body
+    delimiter = re.compile(b"--" + re.escape(boundary) + rb"(--)?[ \t]*+\r{0,2}(?:\n|\Z)")
+    parts: list[Span] = []
+    opened: int | None = None
+    # The search goes on past a closing delimiter: an inner multipart may have reused the boundary and closed it early.
+    for count, found in enumerate(delimiter.finditer(raw, start, end)):
+        before = found.start()
+        if opened is not None and (len(parts) >= limit or count > 4 * limit):
+            defects.append("too_many_parts")
+            return [*parts, (opened, end)]
+        if before > start and raw[before - 1] != ord("\n"):
+            # It counts in the middle of a line only where a program forgot the line end before it.
+            glued = raw[before - 1] != ord("-") and raw[found.end() : found.end() + 8].lower() == b"content-"
+            if not glued or raw[before - 1] in b"> \t":
+                continue
+        elif before > start:
+            # The line end before a delimiter belongs to it. Where the mail's lines end in LF, a CR there is the file's.
+            crlf = raw[before - 2 : before] == b"\r\n" and (found[0].endswith(b"\r\n") or found[0][-1:] != b"\n")
+            before -= 2 if crlf else 1
+        if opened is not None:
+            parts.append((opened, max(before, opened)))
+        opened = None if found[1] else found.end()
+    if opened is not None:
+        defects.append("no_closing_boundary")
+        parts.append((opened, end))
+    return parts

@@ -1,0 +1,152 @@
+"""Walks a mail's MIME tree, and sorts each leaf into body text or a file."""
+
+import re
+from dataclasses import dataclass, replace
+
+from pipeline.ingestion.body.flowed import unflow
+from pipeline.ingestion.letter import Attachment, Letter, Passage
+from pipeline.ingestion.mime import smime
+from pipeline.ingestion.mime.charsets import decode_text
+from pipeline.ingestion.mime.embedded import PGP_ENCRYPTED, take_embedded
+from pipeline.ingestion.mime.headers import Head, Headers, as_sent, likely_charset, read_head
+from pipeline.ingestion.mime.multipart import Span, split_parts
+from pipeline.ingestion.mime.parameters import read_parameters
+from pipeline.ingestion.mime.transfer import decode_transfer
+from pipeline.ingestion.mime.words import decode_words
+
+MAX_DEPTH = 40
+MAX_PARTS = 2000
+
+_BODY_TYPES = ("text/plain", "text/html", "text", "text/enriched", "text/richtext")
+_NOT_TEXT = re.compile(rb"\s{0,8}%PDF-|PK\x03\x04|\x89PNG|\xff\xd8\xff|\xd0\xcf\x11\xe0|GIF8[79]a|\x1f\x8b|II\*\x00")
+_META_CHARSET = re.compile(rb"<meta[^>]{0,200}?charset=[\"']?([\w-]{3,30})", re.I)
+
+
+@dataclass(frozen=True)
+class _Place:
+    path: tuple[int, ...] = ()
+    #: The type of the multipart around it.
+    within: str = ""
+
+    def child(self, number: int, within: str) -> "_Place":
+        return _Place((*self.path, number), within)
+
+    def __str__(self) -> str:
+        return "/".join(map(str, self.path)) or "1"
+
+
+def read_letter(raw: bytes) -> Letter:
+    raw = as_sent(raw)
+    head, charset = read_head(raw), likely_charset(raw)
+    letter = Letter(Headers.of(head, charset))
+    letter.passages = _Walk(letter, charset).entity(raw, head, len(raw), _Place())
+    return letter
+
+
+class _Walk:
+    """Each step returns the body text that it found, and adds files and defects to the letter."""
+
+    def __init__(self, letter: Letter, charset: str | None) -> None:
+        self.files, self.defects = letter.attachments, letter.defects
+        self.charset = charset
+        self.parts_left = MAX_PARTS
+
+    def entity(self, raw: bytes, head: Head, end: int, place: _Place) -> list[Passage]:
+        self.defects += head.defects
+        headers = Headers((name, decode_text(v, self.charset)) for name, v in head.fields if name[:8] == "content-")
+        media_type, parameters = read_parameters(headers.raw("content-type"))
+        encoding = headers.raw("content-transfer-encoding")
+        if len(place.path) >= MAX_DEPTH:
+            self.defects.append("nested_too_deeply")
+            self.files.append(Attachment(str(place), None, raw[head.body_start : end], "application/octet-stream"))
+            return []
+        if media_type.startswith("multipart"):
+            boundary = parameters.get("boundary", "")
+            found = self._multipart(raw, (head.body_start, end), media_type, boundary, place)
+            if found is not None:
+                return found
+        data = decode_transfer(raw[head.body_start : end], encoding, self.defects)
+        if media_type.startswith("multipart"):
+            # The standard forbids encoding a multipart, and it is done all the same.
+            found = self._multipart(data, (0, len(data)), media_type, boundary, place) if encoding else None
+            self.defects.append("multipart_without_parts" if found is None else "encoded_multipart")
+            if found is not None:
+                return found
+            media_type = ""
+        return self._leaf(data, headers, media_type, parameters, place)
+
+    def _multipart(self, raw: bytes, body: Span, kind: str, boundary: str, place: _Place) -> list[Passage] | None:
+        spans = split_parts(raw, body, boundary, self.parts_left, self.defects)
+        if not spans:
+            return None
+        overflow = spans.pop() if len(spans) > self.parts_left else None
+        self.parts_left -= len(spans)
+        branches = [
+            self.entity(raw, read_head(raw, start, end), end, place.child(number, kind))
+            for number, (start, end) in enumerate(spans, 1)
+        ]
+        if overflow:
+            path = str(place.child(len(spans) + 1, kind))
+            self.files.append(Attachment(path, None, raw[slice(*overflow)], "application/octet-stream"))
+        if kind != "multipart/alternative":
+            return [passage for branch in branches for passage in branch]
+        plains = ["\n".join(passage.plain for passage in branch) for branch in branches]
+        htmls = ["".join(passage.html for passage in branch) for branch in branches]
+        return [Passage(next(filter(str.strip, plains), ""), next(filter(str.strip, reversed(htmls)), ""))]
+
+    def _leaf(self, data: bytes, headers: Headers, kind: str, parameters: dict[str, str], at: _Place) -> list[Passage]:
+        disposition, described = read_parameters(headers.raw("content-disposition"))
+        names = (described.get("filename"), parameters.get("name"), parameters.get("filename"), described.get("name"))
+        filename = decode_words(next(filter(None, names), "")) or None
+        kind = kind or ("message/rfc822" if at.within == "multipart/digest" else "")
+        content_id = headers.raw("content-id").strip("<> ") or None
+        inline = disposition == "inline" or at.within == "multipart/related"
+        file = Attachment(str(at), filename, data, kind or None, content_id, inline)
+        if smime.is_smime(kind, filename):
+            return self._unwrap(file, at)
+        if at.within == "multipart/encrypted":
+            # The first part only states the protocol's version.
+            self.files += [replace(file, declared_type=PGP_ENCRYPTED)] if at.path[-1] > 1 else []
+            return []
+        is_text = (not kind or kind in _BODY_TYPES) and not _is_binary(data, headers)
+        if filename or disposition == "attachment" or not is_text:
+            self.files.append(file)
+            # A body stays the body though its program gave it a name.
+            if not (is_text and disposition == "inline" and set(at.path) <= {1}):
+                return []
+        return [self._passage(data, kind, parameters, at)]
+
+    def _passage(self, data: bytes, kind: str, parameters: dict[str, str], place: _Place) -> Passage:
+        meta = _META_CHARSET.search(data, 0, 4096) if kind == "text/html" else None
+        text = decode_text(data, parameters.get("charset") or (meta[1].decode() if meta else None))
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+        if kind == "text/html":
+            return Passage(html=text)
+        if kind in ("text/enriched", "text/richtext"):
+            return Passage(html=text.replace("<<", "&lt;").replace("\n\n", "<br>"))
+        text, files = take_embedded(text, str(place))
+        self.files += files
+        if parameters.get("format", "").lower() == "flowed":
+            text = unflow(text, delete_space=parameters.get("delsp", "").lower() == "yes")
+        return Passage(plain=text)
+
+    def _unwrap(self, file: Attachment, place: _Place) -> list[Passage]:
+        content = smime.signed_content(file.data)
+        if not content:
+            self.files.append(replace(file, declared_type=smime.ENCRYPTED if content is None else smime.SIGNATURE))
+            return []
+        head = read_head(content)
+        if any(name == "content-type" for name, _ in head.fields):
+            return self.entity(content, head, len(content), place.child(1, ""))
+        # A signed file and not a signed mail, as Italian electronic invoices are.
+        name = re.sub(r"(?i)\.p7m$", "", file.filename or "") or None
+        self.files.append(Attachment(file.path, name, content))
+        return []
+
+
+def _is_binary(data: bytes, headers: Headers) -> bool:
+    if _NOT_TEXT.match(data):
+        return True
+    sample = data[:1024]
+    controls = len(sample) - len(sample.translate(None, bytes([*range(1, 9), *range(16, 27)])))
+    return controls * 32 > len(sample) > 32 and not re.search("utf-?(?:16|32)", headers.raw("content-type"), re.I)

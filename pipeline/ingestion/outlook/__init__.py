@@ -1,0 +1,1 @@
+"""Reads Outlook's own formats: `.msg` and `winmail.dat`."""

@@ -1,0 +1,124 @@
+"""What people and servers put around the words of every mail."""
+
+import re
+
+from pipeline.ingestion.vocabulary import any_of
+
+PLAIN_STUB = re.compile(
+    any_of(r"""
+    \bhtml[- ](?:capable|compatible|enabled|format|version|viewer|e-?mail|message|mail|fähig)
+    \b(?:support|display|view|read|enable|requires?)\b.{0,40}\bhtml\b ; \bmulti-?part message in mime format
+    \bview (?:this|it)\b.{0,40}\bbrowser ; \bno (?:plain[- ])?text (?:version|content)
+    """),
+    re.I,
+)
+
+GREETING = re.compile(
+    any_of(r"""
+    (?:dear|hi|hello|hey|good (?:morning|afternoon|evening|day)|morning|greetings|hallo|guten (?:tag|morgen))\b
+    (?:sehr geehrte[r]?|liebe[r]?|bonjour|cher|chère|hola|estimad[oa]s?|buongiorno|gentile|olá|beste|merhaba)\b
+    您好 ; 你好
+    """)
+    + r"[\w .'’/&-]{0,40}[,:!，：！]?",
+    re.I,
+)
+
+_FAREWELL = any_of(r"""
+    (?:with )?(?:(?:my |our )?(?:very )?(?:best|kind|kindest|warm|warmest) |b\. ?)?(?:regards|rgds|wishes) ; br
+    b\.?r\.
+    (?:yours )?(?:sincerely|faithfully|truly|respectfully)(?: yours)? ; all the best ; cordially
+    (?:mit )?(?:freundliche[nm]?|beste[n]?|viele[n]?|herzliche[n]?|liebe|schöne) gr(?:ü|ue|u)(?:ß|ss)(?:en?)? ; mfg
+    gruß
+    (?:bien |très )?cordialement ; bien à vous ; (?:meilleures|sincères) salutations ; salutations(?: distinguées)?
+    (?:un )?(?:cordial )?saludos?(?: cordiales)? ; atentamente ; (?:cordiali|distinti) saluti ; saluti
+    atenciosamente ; (?:com os )?(?:melhores )?cumprimentos ; (?:met )?vriendelijke groet(?:en)?
+    (?:med )?(?:vänlig hälsning|vänliga hälsningar|venlig hilsen|vennlig hilsen) ; pozdrawiam ; z poważaniem
+    saygılarımla ; saygılarımızla ; iyi çalışmalar ; с уважением ; trân trọng ; 此致 ; 敬礼 ; 顺祝商祺 ; 祝好 ; 敬具
+""")
+_THANKS = r"(?:many thanks|thanks?(?: you)?|thx|tks|cheers|best|danke|vielen dank|merci|gracias|grazie|谢谢)"
+FAREWELL = re.compile(
+    rf"(?:{_THANKS}(?: ?[&,/+] ?| and | with ))?{_FAREWELL}(?:,? ?[/|] ?{_FAREWELL}){{0,3}} ?[,.!，。！]{{0,2}}", re.I
+)
+#: These end a mail only when a name follows them.
+THANKS = re.compile(rf"{_THANKS} ?[,.!，。！]{{0,2}}", re.I)
+TITLE = re.compile(r"\b(?:i\. ?[av]\.|ppa\.|(?:mr|mrs|ms|miss|dr|prof|ing|capt)\b\.?)", re.I)
+
+DEVICE_LINE = re.compile(
+    any_of(r"""
+    sent (?:from|via|with|using) (?:my |a |the )?(?:i
+        (?:phone|pad)|android|samsung|galaxy|huawei|blackberry|mobile|phone)\b.{0,50}
+    sent (?:from|with) (?:outlook|(?:yahoo |proton ?)?mail|gmail)\b.{0,40} ; get outlook for \w+.{0,60}
+    von meinem .{1,30} gesendet ; gesendet von (?:meinem|outlook) .{1,30}
+    envoyé (?:de|depuis) mon (?:i|smart|mob|app).{1,30}
+    enviado (?:desde mi|do meu) .{1,30} ; inviato da(?:l mio)? i(?:phone|pad) ; verstuurd vanaf mijn .{1,30}
+    iphone['’]umdan gönderildi ; [发發]自我的.{1,20} ; 从我的.{1,20}发送 ; 获取 ?outlook for .{1,20} ; iphoneから送信
+    """),
+    re.I,
+)
+POSTSCRIPT = re.compile(r"\W{0,3}(?:p\.? ?p?\.? ?s\b|n\.?b\b|btw\b|note\b|update\b|edit\b|also\b|p\.?d\.|另|附)", re.I)
+
+#: A line of a business card.
+CONTACT = re.compile(
+    any_of(r"""
+    ^\W{0,3}(?:tel|telephone|telefon|tél|phone|ph|fax|mob|mobile?|cell|direct|office|ddi|e-?mail|web|website
+        |[tmfepwad])\b\.? ?[:：.+]
+    ^\W{0,3}(?:skype|wechat|whatsapp|qq|add|address|sitz|geschäftsführer|amtsgericht|hrb|ust-?id\S*|siret|vat[ ]
+        (?:no|reg))\b
+    ^(?:电话|手机|传真|地址|邮箱) ; ^\+\d[\d ()./-]{7,20}$ ; ^www\.\S+$ ; ^[\w.+-]{1,64}@[\w.-]+$
+    \b(?:ltd|limited|llc|llp|inc|plc|gmbh|sarl|sas|s\.r\.l|s\.p\.a|b\.v|a\.ş|pvt|pte|corp)\.?$ ; 有限公司$
+    """),
+    re.I,
+)
+#: What makes a line news and not part of a signature: money, a date, an account, a quantity or a reference.
+FIGURES = re.compile(
+    any_of(r"""
+    [$€£¥₹] ?\d ; \d ?[$€£] ; \b(?:usd|eur|gbp|cny|rmb|chf|inr|jpy|hkd|aud|cad) ?\d ; \d ?(?:usd|eur|gbp|cny|rmb|chf)\b
+    (?<![\d./-])(?:\d{1,2}[./-]\d{1,2}[./-](?:20)?\d\d|20\d\d[./-]\d{1,2}[./-]\d{1,2})(?![\d]|[./-]\d) ; \d月\d
+    \b\d{1,2}(?:st|nd|rd|th)?[ .-]{0,2}(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:[a-z]{0,3}
+        (?:uary|ch|il|e|y|ust|ber))?\b
+    \b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.? \d{1,2}(?:st|nd|rd|th)?\b
+    \b(?:iban|swift|sort code|account (?:no|number)|a/c)\b ; \bbank (?:account|details)\b.{0,40}\bchanged\b
+    \d ?(?:pcs|ctns|cartons|pallets|units)\b ; (?-i:\b(?!ISO)[A-Z]{2,5}[-/]\d[\d/-]{3})
+    \b(?:ref|reference|order|po(?! box)|invoice|booking|container|lot|job|shipment)\b[^\d\n]{0,12}\d{3}
+    """),
+    re.I,
+)
+
+_MAIL = r"(?:e-?mail|message|communication|transmission)"
+#: A sentence of a legal footer, or of a gateway's banner.
+DISCLAIMER = re.compile(
+    any_of(rf"""
+    \b(?:this|the) {_MAIL}\b.{{0,120}}\b(?:confidential|privileged|intended (?:solely|only|exclusively|for the))
+    \bif you (?:are not|aren't) the (?:intended|named) (?:recipient|addressee)
+    \bif you (?:have )?received? (?:this|it)(?: {_MAIL})? (?:in error|by mistake)
+    ^\W{{0,5}}(?:confidentiality (?:notice|note|statement)|(?:legal |e-?mail )?disclaimer)\b
+    \b(?:views|opinions) (?:or opinions )?(?:expressed|presented)\b.{{0,80}}\b(?:author|sender)
+    \b(?:all )?business is (?:undertaken|transacted|conducted|carried out|accepted)\b.{{0,60}}\b(?:conditions|terms)
+    \b(?:scanned|checked|swept) (?:for|by) .{{0,30}}(?:virus|malware) ; \bconsider the environment before print
+    \bregistered (?:in england|in scotland|office)\b ; \bnothing in this {_MAIL}\b
+    \bthis {_MAIL} (?:does not|shall not|is not intended to) (?:constitute|create|form)
+    \b{_MAIL} (?:originated|came|was sent|is) from (?:outside|an external)
+    ^\W{{0,3}}external (?:e-?mail|sender)\W{{0,3}}$
+    \b(?:do not|don't) (?:click|open) (?:on )?(?:any )?(?:links|attachments)
+    \b(?:don['’]t|not) often get e-?mail from\b ; ^learn why this is important
+    \bdiese (?:e-?mail|nachricht)\b.{{0,80}}\bvertraulich
+    \bnicht der (?:richtige|beabsichtigte) (?:adressat|empfänger)
+    \bausschließlich auf (?:der )?grundlage der allgemeinen
+    \bce (?:message|courriel|e-?mail)\b.{{0,120}}\bconfidenti ; \bsi vous n['’]êtes pas le destinataire
+    \b(?:este|esta) (?:mensaje|correo|mensagem|e-?mail)\b.{{0,120}}\b(?:confidencia|exclusivamente)
+    \bquest[oa] (?:messaggio|e-?mail|comunicazione)\b.{{0,120}}\b(?:riservat|confidenzial)
+    \b(?:dit|deze) (?:bericht|e-?mail)\b.{{0,120}}\b(?:vertrouwelijk|uitsluitend bestemd)
+    \bbu e-?posta\b.{{0,120}}\bgizli
+    [本此](?:电子)?邮件.{{0,40}}(?:保密|机密)
+    """),
+    re.I,
+)
+
+#: A picture's name says that it is decoration.
+DECORATION = re.compile(
+    r"(?<![a-z])(?:logo|signature|sig|banner|icon|badge|footer|spacer|pixel|facebook|twitter|linkedin|instagram"
+    r"|youtube|xing)s?(?![a-z])|logo\.",
+    re.I,
+)
+#: What mail programs call the pictures of a body when they attach them.
+GENERATED_NAME = re.compile(r"(?:image\d{0,3}|~wr[dl]\d+|outlook-[\w -]+|att\d{5})\.\w{3,4}", re.I)

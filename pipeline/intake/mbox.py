@@ -1,0 +1,35 @@
+"""Reads an mbox file one mail at a time."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+# A sender and a time must follow, since not every program escapes a line of text that starts with `From`.
+_POSTMARK = re.compile(rb"(?:\xef\xbb\xbf)?From (?:\S*+ +\w{3},? .{0,40}\d:\d\d.{0,40}|-|\S+@\S+)?\s*")
+_HEADER = re.compile(rb">?[!-9;-~]{1,100}[ \t]?:")
+_ESCAPED = re.compile(rb">+From ")
+
+
+def starts_as_mbox(start: bytes) -> bool:
+    first, _, rest = start.lstrip().partition(b"\n")
+    return bool(_POSTMARK.fullmatch(first) and _HEADER.match(rest))
+
+
+def split_mbox(lines: Iterable[bytes]) -> Iterator[bytes]:
+    mail = bytearray()
+    postmark = b""
+    for line in lines:
+        if postmark and _HEADER.match(line):
+            yield from _finished(mail)
+            mail = bytearray()
+        else:
+            mail += postmark
+        postmark = line if b"From " in line[:8] and len(line) < 1000 and _POSTMARK.fullmatch(line) else b""
+        if not postmark:
+            mail += line[1:] if line[:1] == b">" and _ESCAPED.match(line) else line
+    yield from _finished(mail + postmark)
+
+
+def _finished(mail: bytearray) -> Iterator[bytes]:
+    """Without the blank line that parts it from the next."""
+    if mail and not mail.isspace():
+        yield bytes(mail[:-2] if mail.endswith(b"\n\r\n") else mail[:-1] if mail.endswith(b"\n\n") else mail)
