@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from pipeline.classification.anchoring.index import ShapeCache
     from pipeline.delivery.subscribers import Subscriber
     from pipeline.router import ModelRouter
+    from pipeline.router.routes import Routes
     from pipeline.understanding import Reader
     from pipeline.validation.inspector import Inspector
 
@@ -53,6 +54,12 @@ class Runtime:
         from pipeline.router import ModelRouter
 
         return ModelRouter(self, item_id)
+
+    @cached_property
+    def routes(self) -> "Routes":
+        from pipeline.router.routes import Routes
+
+        return Routes(self.settings.models)
 
     @cached_property
     def handlers(self) -> Mapping[str, "Handler"]:

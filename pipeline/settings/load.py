@@ -22,6 +22,7 @@ from pipeline.settings.fleet import (
     WebhookSettings,
     check_url,
 )
+from pipeline.settings.models import ModelSettings
 from pipeline.settings.section import Section
 from pipeline.settings.source import SourceSettings
 from pipeline.settings.understanding import UnderstandingSettings
@@ -33,6 +34,10 @@ FILE_NAME = "postroom.toml"
 VARIABLES = {
     "DATABASE_URL": "database_url",
     "REDIS_URL": "redis_url",
+    "ANTHROPIC_API_KEY": "models.anthropic.api_key",
+    "ANTHROPIC_BASE_URL": "models.anthropic.base_url",
+    "GROQ_API_KEY": "models.groq.api_key",
+    "GROQ_BASE_URL": "models.groq.base_url",
     "POSTROOM_AUTHSERV_ID": "source.authserv_id",
     "POSTROOM_TRUST_UNCHECKED": "source.trust_unchecked",
     "POSTROOM_CLAMD_URL": "validation.clamd_url",
@@ -61,6 +66,7 @@ class Settings(Section):
     anchoring: AnchoringSettings = AnchoringSettings()
     documents: DocumentSettings = DocumentSettings()
     understanding: UnderstandingSettings = UnderstandingSettings()
+    models: ModelSettings = ModelSettings()
     deciding: DecidingSettings = DecidingSettings()
     webhook: WebhookSettings = WebhookSettings()
     logs: LogSettings = LogSettings()
@@ -98,8 +104,10 @@ def load_settings(environ: Mapping[str, str] = os.environ) -> Settings:
     origins = {}
     for variable, name in VARIABLES.items():
         if value := environ.get(variable, "").strip():
-            section, _, key = name.rpartition(".")
-            table = values.setdefault(section, {}) if section else values
+            *sections, key = name.split(".")
+            table = values
+            for section in sections:
+                table = table.setdefault(section, {}) if isinstance(table, dict) else table
             if isinstance(table, dict):
                 table[key] = value
                 origins[name] = variable

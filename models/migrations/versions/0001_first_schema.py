@@ -49,6 +49,23 @@ def upgrade() -> None:
     op.create_index("items_pending_idx", "items", ["received_at"], postgresql_where=sa.text("state = 'pending'"))
     op.create_index("items_received_at_idx", "items", ["received_at", "id"])
     op.create_table(
+        "model_gates",
+        sa.Column("model", sa.Text(), nullable=False),
+        sa.Column("next_call", sa.Double(), server_default="0", nullable=False),
+        sa.Column("last_return", sa.Double(), server_default="0", nullable=False),
+        sa.Column("closed_until", sa.Double(), server_default="0", nullable=False),
+        sa.Column("probe_until", sa.Double(), server_default="0", nullable=False),
+        sa.Column("failing_since", sa.Double(), server_default="0", nullable=False),
+        sa.Column("failures", sa.Integer(), server_default="0", nullable=False),
+        sa.PrimaryKeyConstraint("model", name=op.f("model_gates_pkey")),
+    )
+    op.create_table(
+        "model_spending",
+        sa.Column("day", sa.Date(), nullable=False),
+        sa.Column("cost", sa.Numeric(), nullable=False),
+        sa.PrimaryKeyConstraint("day", name=op.f("model_spending_pkey")),
+    )
+    op.create_table(
         "records",
         sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
@@ -225,6 +242,35 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["item_id"], ["items.id"], name=op.f("messages_item_id_fkey"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("item_id", name=op.f("messages_pkey")),
     )
+    op.create_table(
+        "model_answers",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("item_id", sa.Text(), nullable=False),
+        sa.Column("answer", sa.Text(), nullable=True),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["item_id"], ["items.id"], name=op.f("model_answers_item_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("key", "item_id", name=op.f("model_answers_pkey")),
+    )
+    op.create_index(op.f("model_answers_expires_at_idx"), "model_answers", ["expires_at"])
+    op.create_index(op.f("model_answers_item_id_idx"), "model_answers", ["item_id"])
+    op.create_table(
+        "model_calls",
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("item_id", sa.Text(), nullable=True),
+        sa.Column("step", sa.Text(), nullable=False),
+        sa.Column("model", sa.Text(), nullable=False),
+        sa.Column("prompt_version", sa.Text(), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.Column("input_tokens", sa.Integer(), nullable=False),
+        sa.Column("output_tokens", sa.Integer(), nullable=False),
+        sa.Column("cost", sa.Numeric(), nullable=False),
+        sa.Column("seconds", sa.Double(), nullable=False),
+        sa.Column("called_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
+        sa.ForeignKeyConstraint(["item_id"], ["items.id"], name=op.f("model_calls_item_id_fkey"), ondelete="SET NULL"),
+        sa.PrimaryKeyConstraint("id", name=op.f("model_calls_pkey")),
+    )
+    op.create_index("model_calls_called_at_idx", "model_calls", ["called_at"])
+    op.create_index(op.f("model_calls_item_id_idx"), "model_calls", ["item_id"])
     op.create_table(
         "receipts",
         sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
