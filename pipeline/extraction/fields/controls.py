@@ -1,0 +1,97 @@
+"""The user's own labels and controls for the fields of a type of document."""
+
+from functools import partial
+
+from pipeline.extraction.fields.context import Context
+from pipeline.extraction.fields.date_order import puts_day_first
+from pipeline.extraction.fields.dates import date_at
+from pipeline.extraction.fields.dating import DATE_FIELDS
+from pipeline.extraction.fields.draft import Draft
+from pipeline.extraction.fields.numbers import plain
+from pipeline.extraction.fields.paper import Paper
+from pipeline.extraction.fields.value_types import fits_a_format, is_of_type
+from pipeline.layout import Lexicon, Span, identifier_at, key_of
+from pipeline.reading import Value
+from pipeline.settings.documents import Controls
+
+AMOUNT_FIELDS = ("total", "net", "tax", "subtotal", "amount_due", "unit_price")
+
+
+def read_own_labels(paper: Paper, draft: Draft, controls: Controls) -> None:
+    """The user's label wins over what the built-in ones found."""
+    if not controls.labels:
+        return
+    own = Lexicon((phrase, name, "") for name, phrases in controls.labels.items() for phrase in phrases)
+    done: set[str] = set()
+    for label in (label for cell in paper.layout.cells() for label in own.find(cell)):
+        for name in label.kinds - done:
+            kind = controls.field_types.get(name) or (
+                "date" if name in DATE_FIELDS else "number" if name in AMOUNT_FIELDS else None
+            )
+            if value := paper.form.value_of(label, partial(read_value, paper, draft, name, kind)):
+                done.add(name)
+                if draft.text_of(name) != value.text and name in AMOUNT_FIELDS and name in draft.fields:
+                    draft.doubt(
+                        name,
+                        f"Your label gives the {name} as {value.text}, not {draft.text_of(name)}.",
+                    )
+                else:
+                    draft.findings = [finding for finding in draft.findings if finding.control != name]
+                draft.fields[name] = value
+
+
+def read_value(paper: Paper, draft: Draft, name: str, kind: str | None, place: Span) -> Value | None:
+    if kind == "date" and (written := date_at(place)):
+        order = (
+            puts_day_first(paper, written if name == "issue_date" else None, None, draft.text_of("currency"))
+            if written.ambiguous
+            else True
+        )
+        if order is None:
+            draft.doubt(
+                "date_format",
+                f"{written.span.text} may have the day or the month first. Set date_order for this sender.",
+            )
+        draft.written_dates[name] = written.span.text
+        return written.span.value(written.read(order is not False).isoformat())
+    if kind in ("number", "integer") and (number := paper.numbers.at(place)):
+        if not number.sure:
+            draft.doubt("number_format", f"{number.span.text} may have a decimal or a thousands mark.")
+        return number.span.value(plain(number.value))
+    if name in DATE_FIELDS or name in AMOUNT_FIELDS or place.text.endswith(":") or not place.text:
+        return None
+    return ((identifier_at(place) if kind is None else None) or place).value()
+
+
+def apply_controls(draft: Draft, controls: Controls, context: Context) -> None:
+    def told(name: str) -> str:
+        text = draft.text_of(name)
+        return (
+            f"The {name.replace('_', ' ')} “{text[:60]}”"
+            if text
+            else f"The {name.replace('_', ' ')} is missing, and so"
+        )
+
+    if controls.field_types:
+        wrong = [
+            (name, kind)
+            for name, kind in controls.field_types.items()
+            if name in draft.fields and not is_of_type(draft.fields[name].text, kind, ())
+        ]
+        draft.judge("field_types", [f"{told(name)} is not of the type {kind}." for name, kind in wrong])
+    if controls.known_values:
+        unknown = [
+            name
+            for name, known in controls.known_values.items()
+            if key_of(draft.text_of(name) or "") not in set(map(key_of, known))
+        ]
+        draft.judge("known_values", [f"{told(name)} is not one of the known values." for name in unknown])
+    if controls.known_records:
+        unknown = [
+            name for name in controls.known_records if not ((text := draft.text_of(name)) and context.is_record(text))
+        ]
+        draft.judge("known_records", [f"{told(name)} names no record." for name in unknown])
+    if controls.date_formats and draft.written_dates:
+        formats = " or ".join(controls.date_formats)
+        odd = [written for written in draft.written_dates.values() if not fits_a_format(written, controls.date_formats)]
+        draft.judge("date_formats", [f"The date “{written}” is not written as {formats}." for written in odd])

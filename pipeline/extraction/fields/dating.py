@@ -1,0 +1,117 @@
+"""Reads a document's own date, and the other days that it names."""
+
+from pipeline.extraction.fields.date_order import puts_day_first
+from pipeline.extraction.fields.dates import WrittenDate, date_at, dates_in
+from pipeline.extraction.fields.draft import Draft
+from pipeline.extraction.fields.paper import Paper
+from pipeline.layout import Label, Span
+
+DATE_FIELDS = ("issue_date", "due_date", "valid_until", "etd", "eta", "ship_date")
+#: A letter's date stands with no label, near its head.
+_HEAD_ROWS = 25
+
+
+def read_dates(paper: Paper, draft: Draft, number: Span | None) -> None:
+    found = {name: written for name in DATE_FIELDS[1:] if (written := _labelled(paper, name))}
+    candidates = [
+        pair for pair in _issue_dates(paper, draft.type, number) if pair[1] not in found.values() or pair[0] > 2
+    ]
+    if candidates:
+        rank, issued = max(candidates, key=lambda pair: pair[0])
+        found["issue_date"] = issued
+        rivals = {
+            written.read(True)
+            for other, written in candidates
+            if other == rank and written.span.cell.page == issued.span.cell.page
+        }
+        if len(rivals) > 1 and rank != 2:
+            draft.doubt("issue_date", "The document gives more than one date as its own.")
+    order: bool | None = True
+    if unclear := [written for written in found.values() if written.ambiguous]:
+        order = puts_day_first(paper, found.get("issue_date"), found.get("due_date"), draft.text_of("currency"))
+    if order is None:
+        draft.doubt(
+            "date_format",
+            f"{unclear[0].span.text} may have the day or the month first. Set date_order for this sender.",
+        )
+    for name, written in found.items():
+        draft.fields[name] = written.span.value(written.read(order is not False).isoformat())
+        draft.written_dates[name] = written.span.text
+
+
+def _labelled(paper: Paper, kind: str) -> WrittenDate | None:
+    form = paper.form
+    labels = sorted(form.labels(kind), key=lambda label: not form.leads(label))
+    return next(filter(None, (form.value_of(label, date_at) for label in labels)), None)
+
+
+def _issue_dates(paper: Paper, type: str | None, number: Span | None) -> list[tuple[float, WrittenDate]]:
+    form = paper.form
+    ranks = {f"date:{type}": 5.0, "issue_date": 4.0, "date": 2.0}
+    if type in ("proforma_invoice", "credit_note", "packing_list"):
+        ranks["date:invoice"] = 3.0 if type == "proforma_invoice" else 1.5
+    if type == "bill_of_lading":
+        ranks["ship_date"] = 1.0
+    found = [
+        (rank - (0 if form.leads(label) else 1.2), written)
+        for kind, rank in ranks.items()
+        for label in form.labels(kind)
+        if (rank > 2 or (form.leads(label) and not _dates_something_else(paper, label, number)))
+        and (written := form.value_of(label, date_at))
+    ]
+    if number and (written := _after_the_number(paper, number)):
+        found.append((3.5, written))
+    return found or [(0.5, written) for written in _unlabelled(paper)]
+
+
+def _dates_something_else(paper: Paper, label: Label, number: Span | None) -> bool:
+    """In "Order no. 17, date 3 May" the date is the order's, and over a list of dates it is a column's heading."""
+    cell = label.cell
+    before = [other for other in paper.form.labels_in(cell) if other.end <= label.start]
+    if any(kind.startswith("number:") for other in before for kind in other.kinds):
+        return number is None or number.cell is not cell
+    first = paper.layout.below(cell) if not paper.form.value_of(label, date_at, below=False) else None
+    second = paper.layout.below(first) if first else None
+    return second is not None and date_at(second.whole()) is not None
+
+
+def _after_the_number(paper: Paper, number: Span) -> WrittenDate | None:
+    """As in "Invoice 17 of 3 May 2026"."""
+    cell, start = number.cell, number.end
+    if not cell.text[start:].strip(" .,") and (beside := paper.layout.right_of(cell)):
+        cell, start = beside[0], 0
+    for label in paper.form.labels_in(cell):
+        if (
+            label.start >= start
+            and label.kinds & {"dated", "date"}
+            and not cell.text[start : label.start].strip(" ,-(/")
+        ):
+            return paper.form.value_of(label, date_at, below=False)
+    return (
+        date_at(Span(cell, start + 3, len(cell.text)))
+        if start and cell.text[start : start + 3] in (" - ", " / ", " | ")
+        else None
+    )
+
+
+def _unlabelled(paper: Paper) -> list[WrittenDate]:
+    layout, found = paper.layout, []
+    for cell in (cell for row in layout.rows[:_HEAD_ROWS] for cell in row):
+        written = date_at(cell.whole())
+        if written is None or written.span.end < len(cell.text) - 1 or not dates_in(cell):
+            continue
+        # A date after or under some other caption is that caption's.
+        neighbours = [
+            other
+            for other in layout.left_of(cell)[:1]
+            if cell.x0 - other.x1 < 10 * cell.height or other.text.endswith(":")
+        ]
+        above = layout.above(cell, reach=1)
+        captioned = above and any(
+            not kind.startswith("title:") and "date" in kind
+            for label in paper.form.labels_in(above)
+            for kind in label.kinds
+        )
+        if not captioned and not any(other.text[-1].isalpha() or other.text.endswith(":") for other in neighbours):
+            found.append(written)
+    return found

@@ -1,0 +1,143 @@
+"""Gathers the sums of money outside the line items, each with the role that its caption gives it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+
+from pipeline.extraction.fields.captions import Caption, Role, caption_in, caption_of
+from pipeline.extraction.fields.numbers import SIGNS, Number
+from pipeline.extraction.fields.paper import Paper
+from pipeline.layout import Cell, Span
+
+_NO_CAPTION = Caption(None, 0)
+_TOTALS = (Role.TOTAL, Role.GROSS, Role.SUBTOTAL, Role.AMOUNT)
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    number: Number
+    role: Role | None
+    #: How many words of its caption we do not know.
+    strange: int = 0
+    #: The words before it, in which its currency may be named.
+    caption: str = ""
+
+    @property
+    def size(self) -> Decimal:
+        return abs(self.number.value)
+
+    @property
+    def row(self) -> int:
+        return self.number.span.cell.row
+
+    @property
+    def clear(self) -> bool:
+        return self.strange <= 1
+
+
+def find_figures(paper: Paper, item_rows: set[int]) -> list[Figure]:
+    """In reading order."""
+    cells = (cell for cell in paper.layout.cells() if cell.row not in item_rows)
+    return [figure for cell in cells for figure in _figures_in(paper, cell, item_rows)]
+
+
+def _figures_in(paper: Paper, cell: Cell, item_rows: set[int]) -> Iterator[Figure]:
+    start = 0
+    numbers = [number for number in paper.numbers.in_cell(cell) if number.unit is None]
+    for number in numbers:
+        alone = not cell.text[number.span.end :].strip(" *)") and len(number.span.text) < 13
+        if not (number.looks_like_money or alone):
+            continue
+        words = cell.text[start : number.span.start]
+        caption = caption_in(words) if words.strip() else _NO_CAPTION
+        if start == 0 and caption.role is None and not caption.strange:
+            caption, outer = _from_around(paper, cell, item_rows)
+            words = f"{outer} {words}"
+        elif start and caption.role is None and not caption.strange and number is numbers[-1]:
+            # "VAT 20% on 100.00 = 20.00"
+            caption = caption_in(cell.text[: numbers[0].span.start] if len(numbers) < 4 else "")
+            caption = caption if caption.role is Role.TAX else _NO_CAPTION
+        role = caption.role
+        if (
+            role is Role.TAX
+            and start == 0
+            and words.strip()
+            and _more_follows(paper, number)
+            and cell.text[: number.span.start].strip()
+        ):
+            role = None
+        start = number.span.end
+        if role not in (Role.OTHER, Role.CARRIED) and (number.looks_like_money or (role and not caption.strange)):
+            yield Figure(number, role, caption.strange, words)
+
+
+def _more_follows(paper: Paper, number: Number) -> bool:
+    """Whether the next thing in its row is a sum with no caption of its own."""
+    cell = number.span.cell
+    later = [
+        other
+        for other in paper.numbers.in_cell(cell)
+        if other.span.start > number.span.start and other.looks_like_money
+    ]
+    if later:
+        return len(cell.text[number.span.end : later[0].span.start].strip()) < 3
+    beside = [other for other in paper.layout.right_of(cell) if other.folded not in SIGNS]
+    return bool(beside) and _is_a_sum(paper, beside[0])
+
+
+def _from_around(paper: Paper, cell: Cell, item_rows: set[int]) -> tuple[Caption, str]:
+    """The caption to its left, or the heading over it. In a grid of sums it takes both to say what it is."""
+    left, words, others = _to_the_left(paper, cell)
+    after = _more_follows(paper, paper.numbers.in_cell(cell)[-1])
+    if left.role and not others and not after:
+        return left, words
+    heading = _heading_over(paper, cell, item_rows)
+    over = caption_of(heading.whole()) if heading else _NO_CAPTION
+    if heading and over.role and over.strange <= 2 and (left.role in (None, Role.TAX, *_TOTALS)):
+        if over.role is Role.AMOUNT:
+            in_tax_table = any(
+                caption_of(other.whole()).role in (Role.TAX, Role.NET) for other in paper.layout.left_of(heading)
+            )
+            over = left if left.role else Caption(Role.TAX, 0) if in_tax_table and others else over
+        return over, f"{words} {heading.text}"
+    return (_NO_CAPTION if after else left), words
+
+
+def _to_the_left(paper: Paper, cell: Cell) -> tuple[Caption, str, int]:
+    """The caption, its words, and how many other sums stand between."""
+    words, others = "", 0
+    for other in paper.layout.left_of(cell)[:8]:
+        if _is_a_sum(paper, other):
+            others += 1
+            continue
+        words = f"{other.text} {words}"
+        caption = caption_in(words)
+        if caption.role or caption.strange:
+            money = [number for number in paper.numbers.in_cell(other) if number.looks_like_money]
+            taken = (
+                money
+                and caption.role is not Role.TAX
+                and money[-1].span.end == len(other.text)
+                and caption.role not in (Role.DISCOUNT, Role.CHARGE)
+            )
+            return (_NO_CAPTION if taken else caption), words, others
+    return _NO_CAPTION, words, others
+
+
+def _heading_over(paper: Paper, cell: Cell, item_rows: set[int]) -> Cell | None:
+    above: Cell | None = cell
+    for _ in range(5):
+        above = paper.layout.above(above) if above else None
+        if above is None or above.row in item_rows:
+            return None
+        if not _is_a_sum(paper, above) and above.folded.strip("()") not in SIGNS:
+            break
+    if above is None or any(number.looks_like_money for number in paper.numbers.in_cell(above)):
+        return None
+    # A caption with a sum of its own beside it heads nothing.
+    return None if any(_is_a_sum(paper, other) for other in paper.layout.right_of(above)[:1]) else above
+
+
+def _is_a_sum(paper: Paper, cell: Cell) -> bool:
+    number = paper.numbers.at(Span(cell, 0, len(cell.text)))
+    return number is not None and number.unit is None and len(cell.text) - number.span.end < 3

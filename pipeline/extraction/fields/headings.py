@@ -1,0 +1,146 @@
+"""Recognises the row of headings over a table of line items."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from pipeline.content import Word
+from pipeline.extraction.fields.paper import Paper
+from pipeline.layout import Cell, Label, lexicon
+from pipeline.layout.cells import overlap
+
+NUMERIC = (
+    "quantity",
+    "unit_price",
+    "discount",
+    "tax",
+    "amount",
+    "other_amount",
+    "packages",
+    "net_weight",
+    "gross_weight",
+    "volume",
+)
+_MEASURES = {"quantity", "unit_price", "amount", "packages", "result"}
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    x0: float
+    x1: float
+
+
+def columns_at(paper: Paper, index: int) -> tuple[list[Column], int]:
+    """The columns whose headings start in this row, and how many rows the headings take."""
+    rows = paper.layout.rows
+    if len(rows[index]) < 2 and len(rows[index][0].words) < 3:
+        return [], 0
+    if not _may_head(paper, rows[index]) or not any(lexicon("columns").find(cell) for cell in rows[index]):
+        return [], 0
+    best: tuple[list[Column], int] = ([], 0)
+    stacks = [[cell] for cell in rows[index]]
+    for height in (1, 2, 3):
+        columns = _named(stacks)
+        if _is_a_table(columns) and _known(columns) >= _known(best[0]):
+            best = columns, height
+        following = rows[index + height] if index + height < len(rows) else ()
+        if not following or not _continues(paper, rows[index + height - 1], following):
+            break
+        for cell in following:
+            stack = max(stacks, key=lambda stack: overlap(stack[-1], cell))
+            if overlap(stack[-1], cell) > 0:
+                stack.append(cell)
+            else:
+                stacks.append([cell])
+    return best
+
+
+def _may_head(paper: Paper, row: Sequence[Cell]) -> bool:
+    numbers = (number for cell in row for number in paper.numbers.in_cell(cell))
+    return not any(
+        number.looks_like_money or len(number.span.cell.text) == len(number.span.text) for number in numbers
+    ) and sum(cell.text.endswith(":") for cell in row) < max(2, len(row) - 0)
+
+
+def _continues(paper: Paper, row: Sequence[Cell], following: Sequence[Cell]) -> bool:
+    close = following[0].page == row[0].page and following[0].y0 - row[0].y1 < 0.6 * row[0].height
+    short = all(len(cell.text) < 25 for cell in following)
+    return (
+        close
+        and short
+        and _may_head(paper, following)
+        and (len(following) > 1 or bool(lexicon("columns").find(following[0])))
+    )
+
+
+def _named(stacks: list[list[Cell]]) -> list[Column]:
+    columns = []
+    for stack in sorted(stacks, key=lambda stack: stack[0].x0):
+        left, right = min(cell.x0 for cell in stack), max(cell.x1 for cell in stack)
+        text = " ".join(cell.text for cell in stack)
+        whole = Cell([Word(text, left, 0, right, 1)], 0, 0, "text")
+        labels = lexicon("columns").find(stack[0] if len(stack) == 1 else whole)
+        if len(stack) == 1 and _are_separate(labels):
+            columns += [Column(_name_of([label]), label.span.box[0], label.span.box[2]) for label in labels]
+        else:
+            columns.append(Column(_name_of(labels) if len(text) < 60 else "other", left, right))
+    return _one_of_each(columns)
+
+
+def _are_separate(labels: list[Label]) -> bool:
+    """Whether one cell is the headings of several narrow columns."""
+    if (
+        len(labels) < 2
+        or len(labels[0].cell.words) < 2
+        or (
+            len(labels[0].languages | labels[1].languages) == len(labels[0].languages) + len(labels[1].languages)
+            and labels[0].kinds & labels[1].kinds
+        )
+    ):
+        return False
+    names = [_name_of([label]) for label in labels]
+    covered = sum(label.end - label.start + 2 for label in labels) >= len(labels[0].cell.text)
+    plain = not set("/(") & set(labels[0].cell.text)
+    return (
+        covered
+        and plain
+        and len(set(names)) == len(names)
+        and (len(names) > 2 or "quantity" in names)
+        and set(names) != {"quantity", "amount"}
+    )
+
+
+def _name_of(labels: list[Label]) -> str:
+    names = [min(label.kinds, key=lambda kind: (kind == "other", kind)) for label in labels]
+    for name in ("net_weight", "gross_weight", "volume", "packages", "unit_price", "quantity", "description"):
+        if name in names:
+            return name
+    return names[0] if names else "other"
+
+
+def _one_of_each(columns: list[Column]) -> list[Column]:
+    """Of two columns of amounts the last is the line's, and with no description a column of names is that."""
+    names = [column.name for column in columns]
+    if "amount" not in names and "unit_price" in names and ("quantity" not in names or names.count("unit_price") > 1):
+        names[len(names) - 1 - names[::-1].index("unit_price")] = "amount"
+    for place, name in enumerate(names):
+        if name == "amount" and "amount" in names[place + 1 :]:
+            names[place] = "other_amount"
+        elif name == "description" and "description" in names[place + 1 :]:
+            names[place] = "code"
+    return [
+        replace(column, name=name if name not in names[:place] else "other")
+        for place, (column, name) in enumerate(zip(columns, names, strict=True))
+    ]
+
+
+def _known(columns: list[Column]) -> int:
+    return sum(column.name != "other" for column in columns)
+
+
+def _is_a_table(columns: list[Column]) -> bool:
+    names = {column.name for column in columns}
+    measures = names & _MEASURES
+    if names & {"description", "code"}:
+        return bool(measures) and (_known(columns) * 2 >= len(columns) or len(measures) > 1)
+    return "quantity" in names and len(measures) > 1

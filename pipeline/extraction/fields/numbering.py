@@ -1,0 +1,175 @@
+"""Reads a document's own number, and those by which it refers to other things."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pipeline.extraction.fields.draft import BILLS, Draft
+from pipeline.extraction.fields.paper import Paper
+from pipeline.layout import Label, Span, identifier_at, key_of
+
+#: The fields that are read from one kind of label each.
+_REFERENCES = {
+    "booking_number": ("number:booking", "name:booking"),
+    "supplier_code": ("supplier_code",),
+    "customer_code": ("customer_code",),
+    "device_id": ("device_id",),
+}
+#: Letters that OCR takes digits for, where they stand among digits.
+_MISREADABLE = re.compile(r"\d[OoIlSB]\d|\d[Ool]|[ol]\d|[A-Z][01][A-Z]|[-/][OI]\d")
+_FIRM = 2.0
+
+
+class _Candidate(NamedTuple):
+    rank: float
+    span: Span
+
+
+def read_number(paper: Paper, draft: Draft) -> Span | None:
+    candidates = sorted(_own_numbers(paper, draft.type), key=lambda found: (found.span.cell.page > 1, -found.rank))
+    if not candidates:
+        return None
+    best = candidates[0]
+    if best.rank < 3:
+        best = max(candidates, key=lambda found: found.rank)
+    text = best.span.text
+    rivals = {key_of(found.span.text) for found in candidates if found.rank >= max(best.rank, 3)} - {key_of(text)}
+    confirmed = paper.cover_confirms(text) and not paper.context.is_record(text) if best.rank < _FIRM else True
+    if not confirmed and draft.type not in BILLS and best.rank < 1.5:
+        return None
+    draft.fields["number"] = best.span.value()
+    if rivals and draft.type != "other":
+        draft.doubt("number", "The document gives more than one number as its own.")
+    elif not confirmed and draft.type in BILLS:
+        draft.doubt("number", f"No label says that {text} is the document's own number.")
+    elif best.span.cell.medium == "scan" and _may_be_misread(paper, best.span):
+        draft.doubt("number", f"The number {text} was read from a scan, and a character in it may be wrong.")
+    return best.span
+
+
+def read_references(paper: Paper, draft: Draft) -> None:
+    for name, kinds in _REFERENCES.items():
+        if found := next(_identifiers(paper, *kinds), None):
+            draft.fields[name] = found.value()
+    if draft.type != "invoice":
+        quoted = _identifiers(paper, "number:earlier", "name:earlier", "number:invoice")
+        if found := next((span for span in quoted if span.text != draft.text_of("number")), None):
+            draft.fields["invoice_number"] = found.value()
+    if order := _order_reference(paper, draft):
+        draft.fields["order_reference"] = order.value()
+
+
+def _order_reference(paper: Paper, draft: Draft) -> Span | None:
+    named = list(_identifiers(paper, "number:purchase_order", "title:purchase_order", "name:purchase_order"))[:8]
+    if len({span.text for span in named}) == 1 and draft.type == "purchase_order":
+        return named[0]
+    # "Your reference" is an order only if the records say so.
+    vague = list(_identifiers(paper, "your_reference", "reference"))[:4]
+    if len({span.text for span in named + vague}) > 1 or not named:
+        known = next((span for span in named + vague if paper.context.is_record(span.text)), None)
+        return known or next(iter(named), None)
+    return named[0]
+
+
+def _identifiers(paper: Paper, *kinds: str) -> Iterator[Span]:
+    for label in paper.form.labels(*kinds):
+        named = not any(kind.startswith(("name:", "title:")) for kind in label.kinds)
+        if _is_a_prefix(label):
+            found = identifier_at(Span(label.cell, label.start, len(label.cell.text)))
+        else:
+            found = paper.form.value_of(label, identifier_at, below=named or label.start == 0)
+        if found and len(found.text) > 2:
+            yield found
+
+
+def _is_a_prefix(label: Label) -> bool:
+    """The PO of PO-17 is part of the reference, and no label."""
+    return (
+        re.match(r"[-/_]?[\da-z]", label.cell.folded[label.end :]) is not None
+        and label.span.text.isalpha()
+        and label.span.text.isascii()
+    )
+
+
+def _own_numbers(paper: Paper, type: str | None) -> Iterator[_Candidate]:
+    form = paper.form
+    ranks = {
+        f"number:{type}": 4.0,
+        "number": 3.5,
+        f"title:{type}": 3.0,
+        "any_number": 2.0,
+        f"name:{type}": 1.6,
+        "reference": 1.5,
+    }
+    if type in ("proforma_invoice", "credit_note"):
+        ranks["number:invoice"] = 2.5 if type == "proforma_invoice" else 1.8
+    if type == "other":
+        ranks["number:booking"] = 1.9
+    for kind, rank in ranks.items():
+        for label in form.labels(kind):
+            leads = form.leads(label)
+            if (not leads and rank < 3) or (rank < 3 and label.start and not _follows_a_title(paper, label)):
+                continue
+            if _is_a_prefix(label) and kind.startswith("name:"):
+                found = identifier_at(label.cell.whole()) if _stands_by_the_title(paper, label, type) else None
+            else:
+                found = form.value_of(label, identifier_at)
+            if found is None or (rank < 4 and not _stands_out(label, found)):
+                continue
+            penalty = 0 if leads else 1.5 if kind.startswith("number") else 2.0
+            # The first of a list is no more the document's own than the others.
+            if found.cell.row > label.cell.row and _heads_a_list(paper, found):
+                penalty += 3
+            elif kind.startswith("title:") and found.cell is not label.cell:
+                penalty += 0.9
+            elif kind == "any_number" and label.cell.text.lstrip("#( ") != label.cell.text and label.start == 0:
+                penalty -= 0.05
+            yield _Candidate(rank - penalty, found)
+
+
+def _stands_out(label: Label, found: Span) -> bool:
+    """Whether a vaguely labelled value is more than a house number, a postcode or a line's position."""
+    rest = found.cell.text[found.end :].strip()
+    if found.text.isdigit() or " " in found.text:
+        ends = (
+            not rest or (found.cell is label.cell and not label.kinds & {"any_number"}) or re.search(r"\d[./-]\d", rest)
+        )
+        return bool(ends) and (len(found.text) > 2 or found.cell is label.cell)
+    return len(found.text) > 2 and not (rest.startswith(",") and "any_number" in label.kinds and len(found.text) < 7)
+
+
+def _follows_a_title(paper: Paper, label: Label) -> bool:
+    before = label.cell.text[: label.start]
+    titled = any(
+        kind.startswith("title:")
+        for other in paper.form.labels_in(label.cell)
+        if other.end <= label.start
+        for kind in other.kinds
+    )
+    return (
+        titled
+        or not any(char.isalpha() and char.isascii() for char in before)
+        or before.rstrip()[-1:] in "|·•"
+        or before.rstrip()[-1:].isdigit()
+    )
+
+
+def _stands_by_the_title(paper: Paper, label: Label, type: str | None) -> bool:
+    return label.start == 0 and any(
+        abs(title.cell.row - label.cell.row) <= 3 for title in paper.form.labels(f"title:{type}")
+    )
+
+
+def _heads_a_list(paper: Paper, found: Span) -> bool:
+    following = paper.layout.below(found.cell, reach=1.5)
+    other = identifier_at(following.whole()) if following else None
+    return other is not None and re.sub(r"\d", "0", other.text) == re.sub(r"\d", "0", found.text)
+
+
+def _may_be_misread(paper: Paper, number: Span) -> bool:
+    text = number.text
+    if paper.cover_confirms(text):
+        return False
+    if paper.layout.is_smudged(number):
+        return paper.text.count(text) < 2
+    return _MISREADABLE.search(text) is not None or (" " in text and not text.split()[0].isalpha())

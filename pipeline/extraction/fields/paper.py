@@ -1,0 +1,35 @@
+"""Everything that the readers of a printed document share."""
+
+import re
+from functools import cached_property
+
+from pipeline.extraction.fields import vocabulary
+from pipeline.extraction.fields.context import Context
+from pipeline.extraction.fields.numbers import Numbers
+from pipeline.layout import Form, Layout, fold, key_of
+from pipeline.settings.documents import Habits
+
+_THOUSANDTHS = re.compile(rf"\b(?:{'|'.join(vocabulary.THREE_DECIMALS)})\b")
+
+
+class Paper:
+    def __init__(self, layout: Layout, context: Context, habits: Habits) -> None:
+        self.layout, self.context, self.habits = layout, context, habits
+        self.form = Form(layout)
+        self.text = "\n".join("  ".join(cell.text for cell in row) for row in layout.rows)
+        self.numbers = Numbers(
+            layout.cells(),
+            usual_mark=habits.decimal_mark,
+            english=self.form.languages <= {"en", "zh"},
+            thousandths=_THOUSANDTHS.search(self.text) is not None,
+        )
+
+    @cached_property
+    def folded(self) -> str:
+        return fold(self.text)
+
+    def cover_confirms(self, text: str) -> bool:
+        """Whether the mail or the file's name has this identifier, and not just as part of a longer number."""
+        key = key_of(text)
+        pattern = r"(?<!\d)" + r"[\W_]{0,3}".join(map(re.escape, key)) + r"(?!\d)"
+        return len(key) >= 4 and re.search(pattern, fold(self.context.cover[:5000])) is not None

@@ -1,0 +1,62 @@
+"""Reads a printed, scanned or spreadsheet document from the positions of its words."""
+
+from pipeline.extraction.fields.accounts import read_accounts
+from pipeline.extraction.fields.containers import read_containers
+from pipeline.extraction.fields.currencies import read_currency
+from pipeline.extraction.fields.dating import read_dates
+from pipeline.extraction.fields.draft import BILLS, PRICED, Draft
+from pipeline.extraction.fields.numbering import read_number, read_references
+from pipeline.extraction.fields.numbers import plain
+from pipeline.extraction.fields.paper import Paper
+from pipeline.extraction.fields.parties import read_issuer
+from pipeline.extraction.fields.table import Table, find_table
+from pipeline.extraction.fields.totals import read_totals
+from pipeline.extraction.fields.verdicts import read_result
+from pipeline.layout import lexicon
+
+
+def read_printed(paper: Paper, type: str | None) -> Draft:
+    draft = Draft(type)
+    number = read_number(paper, draft)
+    read_references(paper, draft)
+    read_issuer(paper, draft)
+    table = find_table(paper)
+    draft.lines = [line.values() for line in table.lines]
+    if type in PRICED or type is None:
+        read_currency(paper, draft, read_totals(paper, table, draft))
+        read_accounts(paper, draft)
+        _read_unit_price(paper, table, draft)
+    read_dates(paper, draft, number)
+    read_containers(paper, draft)
+    if type == "lab_report":
+        read_result(paper, draft)
+    if type in (*BILLS, "lab_report"):
+        _heed_stamps(paper, draft)
+    if paper.layout.cut_short:
+        report = draft.doubt if type in PRICED else draft.flag
+        report("length", f"Only the first {len(paper.layout.rows):,} rows were read.")
+    return draft
+
+
+def _read_unit_price(paper: Paper, table: Table, draft: Draft) -> None:
+    """A document has one only if it prices one thing."""
+    prices = [line.numbers["unit_price"] for line in table.lines if "unit_price" in line.numbers]
+    if not table.lines:
+        labelled = (paper.form.value_of(label, paper.numbers.at) for label in paper.form.labels("unit_price"))
+        prices = [number for number in labelled if number and number.unit is None]
+    if len({price.value for price in prices}) == 1 and prices[0].sure:
+        draft.fields["unit_price"] = prices[0].span.value(plain(prices[0].value))
+
+
+def _heed_stamps(paper: Paper, draft: Draft) -> None:
+    """A draft, a cancelled bill and an interim report look just like the real thing."""
+    for cell in paper.layout.cells():
+        for remark in lexicon("remarks").find(cell):
+            titled = any(f"title:{draft.type}" in label.kinds for label in paper.form.labels_in(cell))
+            stamped = len(cell.text.strip(" *-")) == remark.end - remark.start or (titled and len(cell.text) < 40)
+            if "draft" in remark.kinds and stamped and remark.span.text.lower() != "specimen":
+                draft.doubt("final", f"The document is marked “{remark.span.text}”.")
+                return
+            if "not_payable" in remark.kinds and draft.type == "invoice":
+                draft.doubt("final", f"The invoice says “{remark.span.text}”.")
+                return

@@ -1,0 +1,149 @@
+"""Reads an e-invoice exactly, and holds it against the page that it came with."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date
+from decimal import Decimal
+
+from pipeline.einvoice import EInvoice
+from pipeline.extraction.fields.accounts import put_ibans
+from pipeline.extraction.fields.arithmetic import CENT
+from pipeline.extraction.fields.check_digits import looks_like_an_iban
+from pipeline.extraction.fields.draft import Draft
+from pipeline.extraction.fields.paper import Paper
+from pipeline.layout import key_of
+from pipeline.reading import Value
+from pipeline.validation.findings import Verdict
+
+_AMOUNTS = (
+    "subtotal",
+    "net",
+    "tax",
+    "total",
+    "amount_due",
+    "charges",
+    "allowances",
+    "rounding",
+    "amount",
+    "unit_price",
+    "quantity",
+)
+_DECIMAL = re.compile(r"[+-]?(?:[0-9]{1,18}(?:\.[0-9]{0,12})?|\.[0-9]{1,12})")
+_DATE = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)")
+#: The printed fields that can contradict the XML, and the controls whose doubt makes each one no witness.
+_COMPARED = {
+    "number": ("number",),
+    "total": ("total", "totals_add_up", "number_format", "lines_add_up"),
+    "currency": ("currency",),
+    "issue_date": ("issue_date", "date_format"),
+}
+
+
+def read_structured(einvoice: EInvoice, type: str | None) -> Draft:
+    draft = Draft(type)
+    faults: list[str] = []
+    draft.fields = _values(einvoice.fields, faults)
+    draft.lines = [_values(line, faults) for line in einvoice.lines]
+    accounts = list(dict.fromkeys(re.sub(r"\s", "", account).upper() for account in einvoice.accounts))
+    put_ibans(draft, [Value(account) for account in accounts if looks_like_an_iban(account)])
+    if accounts and "iban" not in draft.fields:
+        draft.fields["account"] = Value(accounts[0])
+    draft.judge("xml_values", faults)
+    _check_sums(draft)
+    if einvoice.self_billed:
+        draft.flag("self_billed", "The buyer wrote this document on the supplier's behalf.")
+    return draft
+
+
+def compare_with_page(draft: Draft, printed: Draft, paper: Paper) -> None:
+    """Where the two agree, the XML's value takes the printed one's page and box."""
+    faults = []
+    for name, value in list(draft.fields.items()):
+        seen = printed.fields.get(name)
+        if seen and _same(name, seen.text, value.text):
+            draft.fields[name] = replace(seen, text=value.text)
+        elif (
+            seen and name in _COMPARED and not any(printed.has(control, Verdict.DOUBTED) for control in _COMPARED[name])
+        ):
+            if not (name == "total" and _same(name, seen.text, draft.text_of("amount_due") or value.text)):
+                faults.append(
+                    f"The page gives the {name.replace('_', ' ')} as {seen.text}, and the XML as {value.text}."
+                )
+        elif name in ("number", "total") and not _is_printed(name, value.text, paper):
+            faults.append(f"The XML's {name} {value.text} is not on the page.")
+    stated, shown = _accounts(draft), _accounts(printed)
+    if stated and shown and not stated <= shown and not shown < stated:
+        faults.append("The page and the XML give different bank accounts.")
+    elif shown and not stated:
+        draft.fields |= {name: printed.fields[name] for name in ("iban", "other_ibans") if name in printed.fields}
+    draft.judge("xml_matches_page", faults)
+    if len(draft.lines) == len(printed.lines):
+        for line, seen_line in zip(draft.lines, printed.lines, strict=True):
+            line |= {
+                name: replace(seen_line[name], text=value.text)
+                for name, value in line.items()
+                if name in seen_line and _same(name, seen_line[name].text, value.text)
+            }
+
+
+def _values(written: Mapping[str, str], faults: list[str]) -> dict[str, Value]:
+    values = {}
+    for name, text in written.items():
+        if (value := _normal(name, text)) is None:
+            faults.append(f"The XML's {name.replace('_', ' ')} “{text[:40]}” is not well formed.")
+        else:
+            values[name] = Value(value)
+    return values
+
+
+def _normal(name: str, text: str) -> str | None:
+    if name in _AMOUNTS:
+        return f"{Decimal(text):f}" if _DECIMAL.fullmatch(text) else None
+    if name.endswith("_date"):
+        with suppress(ValueError):
+            return date(*map(int, match.groups())).isoformat() if (match := _DATE.match(text)) else None
+        return None
+    if name == "currency":
+        return text.upper() if re.fullmatch(r"[A-Za-z]{3}", text) else None
+    return key_of(text).upper() if name == "issuer_tax_id" else text
+
+
+def _check_sums(draft: Draft) -> None:
+    sums = {name: Decimal(value.text) for name, value in draft.fields.items() if name in _AMOUNTS}
+    zero = Decimal(0)
+    if {"net", "total"} <= sums.keys():
+        gap = sums["total"] - sums["net"] - sums.get("tax", zero)
+        wrong = min(abs(gap), abs(gap - sums.get("rounding", zero))) > CENT
+        draft.judge("totals_add_up", [f"The net and the tax do not add up to the total {sums['total']}."] * wrong)
+    amounts = [Decimal(line["amount"].text) for line in draft.lines if "amount" in line]
+    if amounts and "net" in sums:
+        net = sum(amounts) + sums.get("charges", zero) - sums.get("allowances", zero)
+        wrong = abs(net - sums["net"]) > CENT * max(1, len(amounts) // 2)
+        draft.judge("lines_add_up", [f"The line items add up to {net}, and not to the net {sums['net']}."] * wrong)
+    for name in ("charges", "allowances", "rounding"):
+        draft.fields.pop(name, None)
+    for name, usual in (("subtotal", "net"), ("amount_due", "total")):
+        if sums.get(name) == sums.get(usual):
+            draft.fields.pop(name, None)
+
+
+def _same(name: str, one: str, other: str) -> bool:
+    if name in _AMOUNTS and _DECIMAL.fullmatch(one):
+        return abs(Decimal(one)) == abs(Decimal(other))
+    return key_of(one) == key_of(other)
+
+
+def _is_printed(name: str, text: str, paper: Paper) -> bool:
+    if name == "number":
+        return key_of(text) in key_of(paper.text)
+    return any(
+        abs(number.value) == abs(Decimal(text))
+        for cell in paper.layout.cells()
+        for number in paper.numbers.in_cell(cell)
+    )
+
+
+def _accounts(draft: Draft) -> set[str]:
+    return {iban for name in ("iban", "other_ibans") for iban in (draft.text_of(name) or "").split(", ") if iban}

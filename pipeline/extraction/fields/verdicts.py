@@ -1,0 +1,51 @@
+"""Reads whether a lab report says pass or fail."""
+
+from pipeline.extraction.fields.draft import Draft
+from pipeline.extraction.fields.paper import Paper
+from pipeline.layout import Cell, Label, Span, lexicon
+
+#: A result in a table's cell is a word or two. More is a sentence, such as the key to the table.
+_SHORT = 12
+
+
+def read_result(paper: Paper, draft: Draft) -> None:
+    form = paper.form
+    stated = [
+        found for label in form.labels("result") if form.leads(label) and (found := form.value_of(label, _outcome_at))
+    ]
+    tests = [found for cell in paper.layout.cells() if (found := _outcome_of(paper, cell))]
+    overall = stated or [found for found in tests if "fail" in found.kinds] or tests
+    if not overall:
+        draft.flag("result", "The report states no pass or fail.")
+        return
+    outcomes = {kind for found in overall for kind in found.kinds}
+    if "open" in outcomes or (outcomes == {"pass"} and any("open" in found.kinds for found in tests)):
+        draft.doubt("result", "Some of the report's results are still open.")
+    elif len(outcomes) > 1 or (outcomes == {"pass"} and any("fail" in found.kinds for found in tests)):
+        draft.doubt("result", "The report says both pass and fail.")
+    else:
+        draft.fields["result"] = overall[0].span.value(outcomes.pop())
+
+
+def _outcome_at(place: Span) -> Label | None:
+    """A sentence with any failure in it is a failure."""
+    found = [label for label in lexicon("results").find(place.cell) if label.start >= place.start]
+    denied = any(
+        word in place.cell.folded[place.start :].split() for word in ("not", "no", "except", "nicht", "pas", "niet")
+    )
+    failure = next((label for label in found if "fail" in label.kinds), None)
+    if found and denied and not (failure and failure.span.text.lower().startswith(("no", "ni", "pas"))):
+        return found[0]._replace(kinds=frozenset(("open",)))
+    return failure or next(iter(found), None)
+
+
+def _outcome_of(paper: Paper, cell: Cell) -> Label | None:
+    labels = [label for label in paper.form.labels_in(cell) if "any_result" in label.kinds and label.start == 0]
+    if labels:
+        rest = paper.form.rest_of(labels[0])
+        return _outcome_at(rest) if rest.text and ":" in cell.text else None
+    found = lexicon("results").find(cell)
+    if len(found) != 1 or len(cell.text) - (found[0].end - found[0].start) > _SHORT or "=" in cell.text:
+        return None
+    heading = "/" in found[0].span.text or " or " in found[0].span.text
+    return None if heading or not (found[0].start < 2 or found[0].span.text.isupper()) else found[0]

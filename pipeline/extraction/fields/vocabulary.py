@@ -1,0 +1,79 @@
+"""Words for months, currencies, units and countries. The labels are in `pipeline/layout/vocabulary`."""
+
+from handlers.kit.vocabulary import calendar, money
+
+_FURTHER_MONTHS = (
+    "gen januari stycznia styczen",
+    "februari lutego luty",
+    "marts marca marzec",
+    "kwietnia kwiecien",
+    "mag maj maja",
+    "giu czerwca czerwiec",
+    "lug juill lipca lipiec",
+    "ago augusti sierpnia sierpien",
+    "set sett setiembre wrzesnia wrzesien",
+    "ott out pazdziernika pazdziernik",
+    "listopada listopad",
+    "desember grudnia grudzien",
+)
+MONTHS = {
+    name: number
+    for table in (calendar.MONTHS, _FURTHER_MONTHS)
+    for number, names in enumerate(table, 1)
+    for name in names.split()
+}
+
+CURRENCY_CODES = frozenset(f"{money.CODES} KWD BHD OMR JOD TND RUB RSD HRK KZT TZS UGX ETB XOF XAF KHR MMK NPR".split())
+CURRENCY_NAMES = {name.lower(): code for code, names in money.NAMES.items() for name in names.split("|")} | {
+    "us $": "USD", "u.s. dollars": "USD", "pound sterling": "GBP", "rs": "INR", "rs.": "INR", "rupees": "INR",
+    "kč": "CZK", "sfr": "CHF", "sfr.": "CHF", "฿": "THB", "₪": "ILS", "₱": "PHP", "₦": "NGN", "rp": "IDR",
+    "usd": "USD", "eur": "EUR", "gbp": "GBP", "chf": "CHF",
+}  # fmt: skip
+#: Signs that several currencies share: the one meant by default, then the others.
+SHARED_SIGNS: dict[str, tuple[str | None, str]] = {
+    "$": ("USD", "CAD AUD NZD HKD SGD TWD MXN ARS CLP COP"),
+    "dollars": ("USD", "CAD AUD NZD HKD SGD TWD"),
+    "¥": (None, "CNY JPY"),
+    "kr": (None, "SEK NOK DKK ISK"),
+    "kr.": (None, "SEK NOK DKK ISK"),
+    "rs": ("INR", "PKR LKR NPR"),
+    "rs.": ("INR", "PKR LKR NPR"),
+}
+#: The marks of a country's tax system, which say whose dollar or crown is meant.
+HOME_MARKS = {
+    "AUD": r"\bA\.?B\.?N\b",
+    "CAD": r"\b(?:HST|QST|PST|TPS|TVQ)\b|\d{9} ?RT ?\d{4}",
+    "NZD": r"\bNZBN\b|(?s:\bGST\b.*New Zealand|New Zealand.*\bGST\b)",
+    "SGD": r"\bUEN\b",
+    "MXN": r"\bR\.?F\.?C\b",
+    "ARS": r"\bCUIT\b",
+    "CLP": r"\bR\.?U\.?T\b",
+    "COP": r"\bNIT\b",
+    "JPY": r"[\u3040-\u30ff]|消費税",
+    "CNY": r"[发价货额单号计]",
+    "SEK": r"(?i:bankgiro|plusgiro|f-skatt)",
+    "NOK": r"\bMVA\b",
+    "DKK": r"\bCVR\b",
+}
+THREE_DECIMALS = ("KWD", "BHD", "OMR", "JOD", "TND")
+#: What makes a number a measure, and not money.
+UNITS = (
+    "kg kgs g lb lbs t mt cbm m m2 m3 cm mm km l pc pcs pieces piece set sets unit units ctn ctns cartons pkgs pallets "
+    "stk stuck h hrs hours day days tage tagen jours dias giorni dagen weeks months kwh gb x"
+)
+
+US_STATES = (
+    "AL AK AZ AR CA CO CT DE DC FL GA HI ID IL IN IA KS KY LA ME MD MA MI MN MS MO MT NE NV NH NJ NM NY NC ND OH OK "
+    "OR PA RI SC SD TN TX UT VT VA WA WV WI WY"
+)
+DAY_FIRST_CURRENCIES = ("EUR", "GBP", "CHF", "INR", "AUD", "NZD", "SGD", "AED", "PLN", "DKK", "NOK", "TRY", "BRL")
+LEGAL_FORMS = (
+    "ltd limited llc llp plc inc corp corporation gmbh ag kg ohg ug gbr sarl sas sasu eurl sa srl spa snc sl slu "
+    "bv nv vof lda ltda pty pvt pte ab aps oy co company 有限公司"
+)
+IBAN_LENGTHS = {
+    15: "NO", 16: "BE", 18: "DK FI FK FO GL NL SD", 19: "MK SI", 20: "AT BA EE KZ LT LU MN XK", 21: "CH HR LI LV",
+    22: "BG BH CR DE GB GE IE ME RS VA", 23: "AE GI IL IQ OM SO TL", 24: "AD CZ ES MD PK RO SA SE SK TN VG",
+    25: "LY PT ST", 26: "IS TR", 27: "BI DJ FR GR IT MC MR SM", 28: "AL AZ BY CY DO GT HN HU LB NI PL SV",
+    29: "BR EG PS QA UA", 30: "JO KW MU YE", 31: "MT SC", 32: "LC", 33: "RU",
+}  # fmt: skip

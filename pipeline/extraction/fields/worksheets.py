@@ -1,0 +1,86 @@
+"""The user's controls for the shape of a spreadsheet: its encoding, its worksheets and its columns."""
+
+import codecs
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+
+from pipeline.content import Content, Sheet
+from pipeline.extraction.fields.captions import Role, caption_in
+from pipeline.extraction.fields.draft import Draft
+from pipeline.extraction.fields.value_types import is_of_type
+from pipeline.layout import key_of
+from pipeline.settings.documents import Controls
+
+#: How far down a sheet its headings are looked for, past titles and addresses.
+_HEAD_ROWS = 60
+
+
+def check_worksheets(content: Content, draft: Draft, controls: Controls) -> None:
+    if controls.encodings and content.encoding:
+        allowed = any(_is_in(content, content.encoding, name) for name in controls.encodings)
+        draft.judge(
+            "encoding", [f"The file is in {content.encoding}, not {' or '.join(controls.encodings)}."] * (not allowed)
+        )
+    if content.pages or not content.sheets:
+        return
+    if controls.worksheets:
+        names = {key_of(sheet.name) for sheet in content.sheets}
+        draft.judge(
+            "worksheets",
+            [f"There is no worksheet “{name}”." for name in controls.worksheets if key_of(name) not in names],
+        )
+    if controls.columns:
+        draft.judge("columns", list(_column_faults(content, controls)))
+
+
+def _is_in(content: Content, found: str, wanted: str) -> bool:
+    def family(name: str) -> str:
+        with suppress(LookupError):
+            name = codecs.lookup(name).name
+        return name.removesuffix("-sig").removesuffix("-le").removesuffix("-be")
+
+    # Plain ASCII is the same bytes in most encodings, so no detector can tell which was meant.
+    narrow = not family(found).startswith(("utf-16", "utf-32")) and not family(wanted).startswith(("utf-16", "utf-32"))
+    return family(found) == family(wanted) or (narrow and content.text.isascii())
+
+
+def _column_faults(content: Content, controls: Controls) -> Iterator[str]:
+    wanted = {key_of(name) or name: name for name in controls.columns}
+    named = set(map(key_of, controls.worksheets))
+    sheets = [sheet for sheet in content.sheets if key_of(sheet.name) in named] or content.sheets
+    headings = [
+        (
+            sheet,
+            index,
+            {
+                wanted[key]: place
+                for place, cell in reversed(list(enumerate(row)))
+                if (key := key_of(cell) or cell) in wanted
+            },
+        )
+        for sheet in sheets
+        for index, row in enumerate(sheet.rows[:_HEAD_ROWS] or [()])
+    ]
+    sheet, index, places = max(headings, key=lambda found: len(found[2]))
+    yield from (f"There is no column “{name}”." for name in controls.columns if name not in places)
+    yield from _cell_faults(sheet, index, places, controls, typed_cells=content.encoding is None)
+
+
+def _cell_faults(
+    sheet: Sheet, heading: int, places: Mapping[str, int], controls: Controls, *, typed_cells: bool
+) -> Iterator[str]:
+    # A workbook's date cells come in ISO form, however they are shown.
+    formats = (*controls.date_formats, "YYYY-MM-DD") if controls.date_formats and typed_cells else controls.date_formats
+    for number, row in enumerate(sheet.rows[heading + 1 :], heading + 2):
+        filled = [cell for cell in row if cell.strip()]
+        if len(set(filled)) < min(2, len(places)) or row == sheet.rows[heading]:
+            continue
+        for name, place in places.items():
+            text = row[place].strip() if place < len(row) else ""
+            if text and not is_of_type(text, controls.columns[name], formats) and not _is_a_sum(filled):
+                yield f"Row {number} has “{text[:40]}” under “{name}”, which is no {controls.columns[name]}."
+
+
+def _is_a_sum(filled: list[str]) -> bool:
+    caption = caption_in(filled[0][:80])
+    return caption.role in (Role.TOTAL, Role.SUBTOTAL, Role.GROSS) and not caption.strange

@@ -1,0 +1,22 @@
+"""A document as rows of cells with the labels in them, whether it was printed, scanned, a spreadsheet or plain text."""
+
+from pipeline.layout.building import lay_out
+from pipeline.layout.cells import Cell, Layout, Span, fold
+from pipeline.layout.form import Form
+from pipeline.layout.identifiers import identifier_at
+from pipeline.layout.lexicon import TOKEN, Label, Lexicon, key_of, lexicon
+
+__all__ = [
+    "TOKEN",
+    "Cell",
+    "Form",
+    "Label",
+    "Layout",
+    "Lexicon",
+    "Span",
+    "fold",
+    "identifier_at",
+    "key_of",
+    "lay_out",
+    "lexicon",
+]
