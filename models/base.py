@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import BigInteger, Column, DateTime, ForeignKey, Identity, MetaData, Text, func, text
+from sqlalchemy import BigInteger, Column, DateTime, ForeignKey, Identity, MetaData, Row, Text, func, text
 from sqlalchemy.dialects.postgresql import JSONB
 
 metadata = MetaData(
@@ -15,6 +15,7 @@ metadata = MetaData(
     }
 )
 
+AnyRow = Row[*tuple[Any, ...]]
 Json = JSONB(none_as_null=True)
 
 

@@ -69,8 +69,9 @@ def _outcome(result: Json) -> Iterator[str]:
     if result["reason"]:
         yield result["reason"]
     for document in result["documents"]:
-        if document["state"] in ("review", "quarantined", "failed"):
-            yield f"{document['filename'] or 'A file'}: {document['state']} ({document['reason']})"
+        name = document["filename"] or "A document"
+        if document["state"] in ("review", "quarantined", "failed") and not (result["reason"] or "").startswith(name):
+            yield f"{name}: {document['state']} ({document['reason']})"
 
 
 def troubles(found: Iterable[Trouble]) -> None:

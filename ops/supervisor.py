@@ -73,7 +73,7 @@ class Supervisor:
         command = [sys.executable, "-P", "-m", "ops.cli", "--supervisor", str(os.getpid()), *child.arguments]
         child.started = time.monotonic()
         child.process = subprocess.Popen(
-            command, env=self._environment, stdin=subprocess.DEVNULL, stdout=sys.stderr, start_new_session=True
+            command, env=self._environment, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, start_new_session=True
         )
 
     @staticmethod

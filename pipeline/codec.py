@@ -1,6 +1,7 @@
 """Turns the values that cross stages into what their columns hold, and back."""
 
 import zlib
+from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
 
@@ -13,9 +14,7 @@ from pipeline.text import storable_json
 Value = TypeVar("Value")
 
 
-@cache
-def _adapter(kind: type) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def dump(value: Any) -> Any:

@@ -6,8 +6,9 @@ from datetime import date, datetime
 from functools import cached_property
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, select, true
+from sqlalchemy import Connection, bindparam, select, true
 
+from models.base import AnyRow
 from models.items import documents, items, messages, receipts
 from models.states import Authentication, Automatic, DocumentState, Format
 from pipeline import codec
@@ -64,7 +65,7 @@ class Document:
     reading: Reading | None = None
 
     @classmethod
-    def of(cls, row: Row[Any]) -> "Document":
+    def of(cls, row: AnyRow) -> "Document":
         return cls(
             id=row.id,
             filename=row.filename,

@@ -1,4 +1,4 @@
-"""Logs, on standard error: JSON unless that is a terminal. Every line has a correlation id and none has mail content."""
+"""Logs, on standard error: JSON unless that is a terminal. Each line has a correlation id, and no mail content."""
 
 import logging
 import secrets

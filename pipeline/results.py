@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, Select, func, select, tuple_
+from sqlalchemy import Connection, Select, func, select, tuple_
 
+from models.base import AnyRow
 from models.decisions import classifications, decisions
 from models.items import documents, items, messages, receipts
 from models.records import records
@@ -73,14 +74,14 @@ def results_of(connection: Connection, item_ids: Sequence[str]) -> Iterator[Json
         yield from (_result(found[item_id], decided[item_id], files[item_id]) for item_id in ids if item_id in found)
 
 
-def _by_item(connection: Connection, statement: Select[Any]) -> dict[str, list[Row[Any]]]:
+def _by_item(connection: Connection, statement: Select[Any]) -> dict[str, list[AnyRow]]:
     grouped = defaultdict(list)
     for row in connection.execute(statement):
         grouped[row.item_id].append(row)
     return grouped
 
 
-def _result(item: Row[Any], decided: Sequence[Row[Any]], files: Sequence[Row[Any]]) -> Json:
+def _result(item: AnyRow, decided: Sequence[AnyRow], files: Sequence[AnyRow]) -> Json:
     anchored = [row for row in decided if row.reference and row.state != DecisionState.ISOLATED]
     is_one = len({row.reference for row in anchored}) <= 1
     published = sorted((row for row in decided if row.state == DecisionState.PUBLISHED), key=lambda row: row.id)
@@ -106,15 +107,15 @@ def _result(item: Row[Any], decided: Sequence[Row[Any]], files: Sequence[Row[Any
     }
 
 
-def _anchor(row: Row[Any]) -> Json | None:
+def _anchor(row: AnyRow) -> Json | None:
     return {"kind": row.kind, "reference": row.reference, "method": row.anchor_method} if row.reference else None
 
 
-def _action(row: Row[Any]) -> Json:
+def _action(row: AnyRow) -> Json:
     return {"name": row.name, "payload": row.payload, "anchor": _anchor(row), "confidence": row.confidence}
 
 
-def _document(row: Row[Any]) -> Json:
+def _document(row: AnyRow) -> Json:
     malware = next((finding["verdict"] for finding in row.findings if finding["control"] == "malware"), None)
     return {
         "processing_key": row.id,

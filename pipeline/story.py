@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, select
 
+from models.base import AnyRow
 from models.decisions import classifications, decisions
 from models.items import documents, messages, receipts
 from models.jobs import attempts, jobs
@@ -35,5 +36,5 @@ def story_of(connection: Connection, item_id: str) -> Json:
     }
 
 
-def _as_json(found: Iterable[Row[Any]]) -> list[Json]:
+def _as_json(found: Iterable[AnyRow]) -> list[Json]:
     return [row._asdict() for row in found]

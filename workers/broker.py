@@ -85,7 +85,8 @@ class CeleryWaker:
         self._app = app or create_app(redis_url)
         self._redis = connect(redis_url)
         self._resting_until = 0.0
-        self._forget()
+        self._lock = threading.Lock()
+        self._producer: Any = None
         os.register_at_fork(after_in_child=self._forget)
 
     def wake(self, stage: Stage, job_ids: Sequence[int]) -> bool:
@@ -125,5 +126,4 @@ class CeleryWaker:
         return self._app.amqp.Producer(self._app.connection_for_write(transport_options=options), auto_declare=False)
 
     def _forget(self) -> None:
-        self._lock = threading.Lock()
-        self._producer: Any = None
+        self._lock, self._producer = threading.Lock(), None

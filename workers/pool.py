@@ -46,6 +46,7 @@ def _load_before_forking(runtime: Runtime, stage: Stage) -> None:
     step_of(stage)
     if stage in (Stage.CLASSIFICATION, Stage.EXTRACTION):
         _ = runtime.reader
+        import_module("pipeline.router.providers").preload(runtime.routes.providers())
     if stage in (Stage.EXTRACTION, Stage.DELIVERY):
         _ = runtime.subscribers
     runtime.engine.dispose()

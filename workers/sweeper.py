@@ -13,7 +13,7 @@ def serve(runtime: Runtime, redis_url: str) -> None:
     often = min(2, runtime.settings.ledger.lease_seconds / 2)
     chores = [
         Chore("take over", often, partial(sweep.take_over_expired, runtime)),
-        Chore("find lost", often, partial(sweep.find_lost, runtime)),
+        Chore("find lost", often, partial(sweep.find_lost, runtime, {})),
         Chore("publish", min(0.5, often), partial(sweep.publish_due, runtime)),
         Chore("repair", 30, partial(sweep.repair_stranded, runtime)),
         Chore("heartbeat", heartbeat.EVERY_SECONDS, pulse.beat),

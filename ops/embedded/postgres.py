@@ -63,14 +63,14 @@ class Postgres(Server):
         draft = self.folder.with_name("postgres.new")
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir(mode=0o700)
-        command = [program("initdb"), "-D", HERE, "-U", USER, "--auth=trust", "--encoding=UTF8", "--locale=C"]
+        command = [str(program("initdb")), "-D", HERE, "-U", USER, "--auth=trust", "--encoding=UTF8", "--locale=C"]
         command += ["--locale-provider=builtin", "--builtin-locale=C.UTF-8"]
         try:
-            done = subprocess.run(command, cwd=draft, env={}, capture_output=True, check=False, **self._identity(draft))
+            done = subprocess.run(command, cwd=draft, env={}, capture_output=True, text=True, **self._identity(draft))
         except PermissionError:
             raise _out_of_reach() from None
         if done.returncode:
-            cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+            cause = done.stderr.strip().partition("\n")[0]
             raise SetupError(f"cannot create a database in {self.folder}: {cause}")
         draft.replace(self.folder)
         descriptor = os.open(self.folder.parent, os.O_RDONLY)

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 from datetime import timedelta
-from typing import Any
 
-from sqlalchemy import Row, bindparam, func, select, update
+from sqlalchemy import bindparam, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 
+from models.base import AnyRow
 from models.decisions import classifications
 from models.items import documents
 from models.states import Stage
@@ -38,10 +38,11 @@ _TYPE = update(documents).where(documents.c.id == bindparam("document"))
 
 
 def run(job: Job, runtime: Runtime) -> Result:
-    router = runtime.router(job.item_id)
     with runtime.reading() as connection:
         dossier = Dossier.load(connection, job.item_id)
         earlier = connection.execute(_EARLIER, {"item": job.item_id}).first()
+    # An attached mail's words are part of the text that every step here sees.
+    router = runtime.router(job.item_id).about(document for document in dossier.documents if document.forward)
     dossier = replace(dossier, documents=tuple(_typed(document, dossier, router) for document in dossier.documents))
     with runtime.reading() as connection:
         found = search(connection, dossier, runtime.shapes)
@@ -69,8 +70,8 @@ def run(job: Job, runtime: Runtime) -> Result:
             rematch.reopen(transaction, thread.keys_of(dossier), except_item=dossier.id)
         transaction.enqueue(Stage.EXTRACTION, [Work(dossier.id)])
 
-    versions = {"category": choice.version} if choice else {}
-    versions |= {"document_type": each.typing.version for each in dossier.documents if each.typing}
+    typers = {each.typing.version for each in dossier.documents if each.typing}
+    versions = {"category": choice.version if choice else "", "document_type": ", ".join(sorted(typers))}
     return Result(commit, {**versions, **router.versions})
 
 
@@ -94,7 +95,7 @@ def _wait_for_ancestors(job: Job, found: Search, runtime: Runtime) -> None:
         raise Postpone("waits for an earlier mail in its thread", seconds=min(max(waited / 4, 0.25), 5))
 
 
-def _doubt_if_late(anchoring: Anchoring, earlier: Row[Any], job: Job, runtime: Runtime) -> Anchoring:
+def _doubt_if_late(anchoring: Anchoring, earlier: AnyRow, job: Job, runtime: Runtime) -> Anchoring:
     """By now a person has probably dealt with the mail in some other way."""
     if job.started_at - earlier.first_classified_at < timedelta(hours=runtime.settings.anchoring.late_match_hours):
         return anchoring

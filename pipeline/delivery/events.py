@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, field_serializer
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, select
 
+from models.base import AnyRow
 from models.decisions import events
 from models.states import Authentication
 
@@ -49,7 +49,7 @@ class Event(Part):
     supersedes: str | None = Field(description="The id of the event that this one corrects")
 
     @classmethod
-    def of(cls, row: Row[Any]) -> "Event":
+    def of(cls, row: AnyRow) -> "Event":
         return cls(item=row.item_id, **row._asdict())
 
     @field_serializer("occurred_at")

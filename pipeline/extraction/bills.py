@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, case, func, select
+from sqlalchemy import Connection, bindparam, case, func, select
 from sqlalchemy.dialects.postgresql import insert
 
 from handlers.kit import find_amounts
+from models.base import AnyRow
 from models.bills import bank_accounts, bills
 from models.states import DecisionState
 from pipeline.classification.anchoring.family import Families, Node
@@ -116,7 +116,7 @@ def claim(connection: Connection, bill: Bill, event_id: str, *, supersedes: str 
         connection.execute(_ACCEPT, [{"issuer": name, "account": bill.account} for name in bill.issuer_names])
 
 
-def _earlier(connection: Connection, bill: Bill) -> Row[Any] | None:
+def _earlier(connection: Connection, bill: Bill) -> AnyRow | None:
     """The same bill, also where it came another way: from a second domain, through an agent, or as a bare file."""
     rows = connection.execute(_SAME_NUMBER, {"action": bill.action, "number": bill.number}).all()
     for row in sorted(rows, key=lambda row: row.issuer != bill.issuer):
@@ -128,7 +128,7 @@ def _earlier(connection: Connection, bill: Bill) -> Row[Any] | None:
     return None
 
 
-def _changes(earlier: Row[Any], bill: Bill, families: Families) -> list[str]:
+def _changes(earlier: AnyRow, bill: Bill, families: Families) -> list[str]:
     labels = {"total": "total", "currency": "currency", "due_date": "due date", "account": "bank account"}
     pairs = {label: (getattr(earlier, name), getattr(bill, name)) for name, label in labels.items()}
     changes = [label for label, (old, new) in pairs.items() if None not in (old, new) and old != new]

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import Boolean, Row, bindparam, delete, insert, select, update
+from sqlalchemy import Boolean, bindparam, delete, insert, select, update
 
+from models.base import AnyRow
 from models.decisions import decisions
 from models.items import items
 from models.states import DecisionState, Disposition, DocumentState
@@ -79,7 +80,7 @@ def row_of(decision: Decision, item_id: str, item_key: str) -> dict[str, Any]:
     }
 
 
-def _beside(published: Sequence[Row[Any]], found: Sequence[Decision]) -> list[Decision]:
+def _beside(published: Sequence[AnyRow], found: Sequence[Decision]) -> list[Decision]:
     """What is new when an item is decided again. It never acts twice, and a changed decision goes to a person."""
     latest = {(row.topic, row.name): row for row in published}
     withdrawn = [row for key, row in latest.items() if key not in {(each.topic, each.name) for each in found}]

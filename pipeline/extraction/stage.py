@@ -60,8 +60,8 @@ def run(job: Job, runtime: Runtime) -> Result:
             transaction.connection.execute(_STORE, readings)
         settle(transaction, runtime, case, ruling)
 
-    versions = {"rules": meaning.version} if meaning else {}
-    versions |= {"fields": each.reading.version for each in dossier.documents if each.reading and each.reading.version}
+    readers = {each.reading.version for each in dossier.documents if each.reading and each.reading.version}
+    versions = {"rules": meaning.version if meaning else "", "fields": ", ".join(sorted(readers))}
     return Result(commit, {**versions, **router.versions})
 
 

@@ -46,7 +46,7 @@ def count_live(connection: Connection) -> int:
 
 
 def count_busy(connection: Connection, item_ids: Sequence[str], patience: timedelta) -> int:
-    """How many of the items have work that is worth waiting for: a delivery until its first try, else any job soon due."""
+    """How many of the items have work worth waiting for: a delivery until its first try, else any job soon due."""
     tried = (jobs.c.stage == Stage.DELIVERY.value) & exists().where(
         attempts.c.job_id == jobs.c.id, attempts.c.error_type != "worker_lost"
     )

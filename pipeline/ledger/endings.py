@@ -97,6 +97,6 @@ def _end(
         "delay": timedelta(seconds=setback.delay if setback else 0),
         "kind": setback and setback.error_type,
         "safe_summary": setback and setback.summary,
-        "used": {"code": VERSION, **versions},
+        "used": {"code": VERSION, **{name: version for name, version in versions.items() if version}},
     }
     return connection.execute(_END, values).first() is not None

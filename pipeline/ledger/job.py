@@ -4,10 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
-from sqlalchemy import Row
-
+from models.base import AnyRow
 from models.jobs import jobs
 from models.states import Stage
 
@@ -26,8 +25,8 @@ class Job:
     started_at: datetime
 
     @classmethod
-    def of(cls, row: Row[Any]) -> "Job":
-        return cls(row.id, row.item_id, Stage(row.stage), *row[3:])
+    def of(cls, row: AnyRow) -> "Job":
+        return cls(**{**row._asdict(), "stage": Stage(row.stage)})
 
     @property
     def tries(self) -> int:

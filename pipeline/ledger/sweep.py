@@ -21,8 +21,8 @@ log = structlog.get_logger()
 
 #: The most jobs that one statement takes.
 PAGE = 2000
-#: The longest that a message may take from its job's commit to the queue, and from the queue to its claim.
-GRACE_SECONDS = 5
+#: The longest that a message may take from its job's commit to the queue.
+GRACE_SECONDS = 3
 
 _UNPUBLISHED = (is_in(JobState.QUEUED), jobs.c.published_at.is_(None), jobs.c.due_at <= func.now())
 _LANES_WITH_WORK = select(jobs.c.lane).where(*_UNPUBLISHED).distinct()
@@ -35,7 +35,7 @@ _OLDEST_PUBLISHED = (
 
 def publish_due(runtime: Runtime) -> None:
     """Sends messages for retries whose time has come, and for jobs that were opened with no broker at hand."""
-    with runtime.engine.connect() as connection:
+    with runtime.reading() as connection:
         lanes = connection.scalars(_LANES_WITH_WORK).all()
     for lane in lanes:
         if lane:
@@ -47,7 +47,7 @@ def publish_due(runtime: Runtime) -> None:
 def publish_lane(runtime: Runtime, lane: str) -> None:
     """Sends a lane's next parked jobs, if it has room and no message of its own is on the way."""
     on_the_way = exists().where(is_in(JobState.QUEUED), jobs.c.lane == lane, jobs.c.published_at.is_not(None))
-    with runtime.engine.connect() as connection:
+    with runtime.reading() as connection:
         room = 0 if connection.scalar(select(on_the_way)) else room_in(connection, lane, runtime.settings)
     if room:
         _publish(runtime, jobs.c.lane == lane, room * runtime.settings.ledger.batch_size)
@@ -61,22 +61,23 @@ def _publish(runtime: Runtime, which: ColumnElement[bool], limit: int) -> None:
         transaction.due += (Due(*row) for row in rows)
 
 
-def find_lost(runtime: Runtime) -> int:
+def find_lost(runtime: Runtime, horizons: dict[str, datetime]) -> int:
     """Marks for sending again the jobs whose messages are gone.
 
     A queue is first in, first out. So a job that was sent before the queue's oldest message is no longer in it, and
-    any other may well be: a healthy backlog is left alone, however old.
+    any other may well be: a healthy backlog is left alone, however old. A message that has just been taken is not
+    claimed yet, so each look goes by the `horizons` of the one before, and updates them.
     """
     if runtime.waker is None:
         return 0
     grace = timedelta(seconds=min(GRACE_SECONDS, max(1, runtime.settings.ledger.lease_seconds)))
-    with runtime.engine.connect() as connection:
+    with runtime.reading() as connection:
         waiting = connection.execute(_OLDEST_PUBLISHED).all()
     lost = 0
     for stage, published_at in waiting:
-        now = time.time()
-        horizon = datetime.fromtimestamp(runtime.waker.oldest_message_time(Stage(stage)) or now, UTC) - grace
-        if published_at < horizon:
+        now, horizon = time.time(), horizons.get(stage)
+        horizons[stage] = datetime.fromtimestamp(runtime.waker.oldest_message_time(Stage(stage)) or now, UTC) - grace
+        if horizon and published_at < horizon:
             gone = select(jobs.c.id).where(is_in(JobState.QUEUED), jobs.c.stage == stage, jobs.c.published_at < horizon)
             marked = update(jobs).where(jobs.c.id.in_(gone.with_for_update(skip_locked=True, key_share=True)))
             with runtime.engine.begin() as connection:
@@ -96,7 +97,7 @@ def take_over_claim(runtime: Runtime, token: str) -> None:
 
 
 def _take_over(runtime: Runtime, which: ColumnElement[bool]) -> None:
-    with runtime.engine.connect() as connection:
+    with runtime.reading() as connection:
         rows = connection.execute(select(*JOB_COLUMNS).where(is_in(JobState.RUNNING), which).limit(PAGE)).all()
     for job in map(Job.of, rows):
         setback = judge_crash(job.crashes + 1, runtime.settings.ledger)

@@ -4,9 +4,10 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, func, select, update
+from sqlalchemy import Connection, bindparam, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 
+from models.base import AnyRow
 from models.items import documents as table
 from models.items import items, messages
 from models.states import DocumentState
@@ -60,7 +61,7 @@ def run(job: Job, runtime: Runtime) -> Result:
     return Result(commit)
 
 
-def _inspect(job: Job, runtime: Runtime, row: Row[Any], used: Usage) -> Inspection:
+def _inspect(job: Job, runtime: Runtime, row: AnyRow, used: Usage) -> Inspection:
     source = (codec.load(Finding, finding) for finding in row.source_findings)
     if refusal := next((finding for finding in source if finding.verdict is Verdict.STOPPED), None):
         return _stopped(Inspection(DocumentState.PENDING, "application/octet-stream", ()), refusal)
@@ -68,12 +69,12 @@ def _inspect(job: Job, runtime: Runtime, row: Row[Any], used: Usage) -> Inspecti
     return runtime.inspector.inspect(file, depth=len(row.position) - 1, used=used, may_ocr=job.lane == "ocr")
 
 
-def _used(connection: Connection, row: Row[Any]) -> Usage:
+def _used(connection: Connection, row: AnyRow) -> Usage:
     members, size = connection.execute(_USED, {"item": row.item_id, "document": row.id}).one()
     return Usage(members, int(size))
 
 
-def _excess(connection: Connection, runtime: Runtime, row: Row[Any], inspection: Inspection) -> Finding | None:
+def _excess(connection: Connection, runtime: Runtime, row: AnyRow, inspection: Inspection) -> Finding | None:
     """An item's archives share one allowance, and another worker may have spent some of it meanwhile."""
     used, children = _used(connection, row), inspection.children
     total = Usage(used.members + len(children), used.expanded_bytes + sum(len(child.data) for child in children))
@@ -111,7 +112,7 @@ def _columns(inspection: Inspection) -> dict[str, Any]:
     }
 
 
-def _later_part(row: Row[Any], columns: dict[str, Any]) -> dict[str, Any]:
+def _later_part(row: AnyRow, columns: dict[str, Any]) -> dict[str, Any]:
     first, last = columns["pages"]
     label = f"page {first}" if first == last else f"pages {first}-{last}"
     name, path = PurePosixPath(row.filename or "document.pdf"), f"{row.path}/p{first}"

@@ -65,7 +65,7 @@ class _Chooser:
         if apart:
             return thread.doubted(f"its thread is about {self._list([thread])}, but it names {self._list(apart)}")
         anchor = self._one_of([thread, *self._text]) or thread
-        return _doubt_strangers(anchor, (*self._clues.subject.strangers, *self._clues.body.strangers))
+        return _doubt_strangers(anchor, (*self._clues.subject.strangers, *self._clues.body.strangers)) or anchor
 
     def _one_of(self, anchors: Sequence[Anchor]) -> Anchor | None:
         """The most specific record that fits them all. Earlier anchors are the better evidence for it."""

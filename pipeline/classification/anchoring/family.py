@@ -33,7 +33,10 @@ class Families:
     def load(cls, connection: Connection, record_ids: Iterable[int]) -> "Families":
         ids = list(set(record_ids))
         rows = connection.execute(_WITH_ANCESTORS, {"ids": ids}).all() if ids else []
-        return cls(Node(*row[:4], tuple(map(Party.parse, row.parties)), row.attributes) for row in rows)
+        return cls(
+            Node(row.id, row.parent_id, row.kind, row.reference, tuple(map(Party.parse, row.parties)), row.attributes)
+            for row in rows
+        )
 
     def __getitem__(self, record_id: int) -> Node:
         return self._nodes[record_id]

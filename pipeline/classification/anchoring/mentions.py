@@ -66,7 +66,8 @@ def read_mentions(
 
     chosen = _without_overlaps(possible)
     edges = {edge for _, candidate, _ in chosen for edge in (candidate.start, candidate.end)}
-    mentions, strangers = {}, {}
+    mentions: dict[int, Mention] = {}
+    strangers = {}
     for rank, candidate, owner in chosen:
         written = " ".join(text[candidate.start : candidate.end].split())
         if rank == 2:

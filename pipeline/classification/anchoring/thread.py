@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, exists, func, select
+from sqlalchemy import ColumnElement, Connection, exists, func, select
 
+from models.base import AnyRow
 from models.decisions import classifications
 from models.items import items, receipts
 from models.jobs import jobs
@@ -60,8 +60,8 @@ def keys_of(dossier: Dossier) -> list[str]:
 def follow(connection: Connection, dossier: Dossier) -> Thread:
     ancestors = ancestors_of(dossier)
     links = [mail_key(message_id) for message_id in ancestors]
-    sent: dict[str, list[Row[Any]]] = defaultdict(list)
-    inbound: dict[str, list[Row[Any]]] = defaultdict(list)
+    sent: dict[str, list[AnyRow]] = defaultdict(list)
+    inbound: dict[str, list[AnyRow]] = defaultdict(list)
     if ancestors:
         for row in connection.execute(select(sent_mails).where(among(sent_mails.c.message_id, ancestors))):
             sent[mail_key(row.message_id)].append(row)
@@ -90,7 +90,7 @@ def follow(connection: Connection, dossier: Dossier) -> Thread:
     )
 
 
-def _anchor_of(link: str, sent: list[Row[Any]], inbound: list[Row[Any]], dossier: Dossier) -> Anchor | None:
+def _anchor_of(link: str, sent: list[AnyRow], inbound: list[AnyRow], dossier: Dossier) -> Anchor | None:
     if sent:
         message_id, message = sent[0].message_id, dossier.message
         methods = {message.in_reply_to: AnchorMethod.IN_REPLY_TO, message.bounced_message_id: AnchorMethod.BOUNCE}

@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: install demo test lint lock
+
+install: $(INSTALLED)
+
+$(INSTALLED): requirements.lock pyproject.toml
+	$(PYTHON) -I ops/bootstrap.py
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --requirements requirements.lock
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --editable .
+	touch $@
+
+demo: $(INSTALLED)
+	rm -rf .demo
+	env -u DATABASE_URL -u REDIS_URL -u POSTROOM_WEBHOOK_URL POSTROOM_HOME=.demo \
+		$(BIN)/postroom run ops/demo/inbox --records ops/demo/records.csv --sent ops/demo/sent.csv
+	@echo "To look further: export POSTROOM_HOME=.demo, then $(BIN)/postroom show ID"
+
+test: $(INSTALLED)
+	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+lock: $(INSTALLED)
+	$(BIN)/uv pip compile --quiet --universal --no-header --python-version 3.11 --extra dev pyproject.toml -o requirements.lock

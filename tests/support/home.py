@@ -1,0 +1,103 @@
+"""A home that is driven through the `postroom` command, as an operator drives it."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+from tests.support import post
+
+COMMAND = str(Path(sys.executable).with_name("postroom"))
+
+
+def eventually(condition, seconds=120):
+    """Returns the condition's first true value. The limit only ends a test that would hang."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.1)
+    return value
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+class Home:
+    def __init__(self, path, **environment):
+        self.path = path
+        self.path.mkdir(parents=True, exist_ok=True)
+        self.environment = {"POSTROOM_HOME": str(path), **environment}
+        self.log = path / "up.log"
+        self._serial = count()
+
+    def call(self, *arguments, code=0, cwd=None, text=True, **environment):
+        done = subprocess.run(
+            [COMMAND, *map(str, arguments)],
+            env={**os.environ, **self.environment, **environment},
+            cwd=cwd,
+            capture_output=True,
+            text=text,
+        )
+        assert code is None or done.returncode == code, done.stderr
+        return done
+
+    def lines(self, *arguments, **options):
+        return [json.loads(line) for line in self.call(*arguments, **options).stdout.splitlines()]
+
+    def write(self, name, data):
+        path = self.path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data if isinstance(data, bytes) else data.encode())
+        return path
+
+    def folder(self, *mails):
+        name = f"inbox-{next(self._serial)}"
+        for place, data in enumerate(mails):
+            self.write(f"{name}/{place:05}.eml", data)
+        return self.path / name
+
+    def import_tables(self, records=post.RECORDS, sent=post.SENT):
+        self.call("records", "import", self.write("records.csv", records))
+        if sent:
+            self.call("sent", "import", self.write("sent.csv", sent))
+
+    def ingest(self, *mails):
+        return [line.split()[0] for line in self.call("ingest", self.folder(*mails)).stdout.splitlines()]
+
+    def wait(self):
+        self.call("wait", "--timeout", 200)
+
+    def status(self):
+        return self.lines("status", "--json", code=None)[0]
+
+    def pids(self):
+        return {process["name"]: process["pid"] for process in self.status()["processes"]}
+
+    def await_ready(self):
+        return eventually(lambda: not (status := self.status())["missing"] and status)
+
+    @contextmanager
+    def start(self, *arguments, **environment):
+        with self.log.open("ab") as log:
+            settings = {**os.environ, **self.environment, **environment}
+            process = subprocess.Popen([COMMAND, *map(str, arguments)], env=settings, stdout=log, stderr=log)
+        try:
+            yield process
+        finally:
+            process.terminate()
+            process.wait()
+
+    @contextmanager
+    def up(self, **environment):
+        with self.start("up", **environment) as process:
+            eventually(lambda: process.poll() is not None or not self.status()["missing"])
+            assert process.poll() is None, self.log.read_text()
+            yield process

@@ -1,0 +1,116 @@
+"""The pipeline on a real Postgres, stepped by the test, so that the test chooses the order in which jobs run."""
+
+import uuid
+
+from sqlalchemy import func, select, update
+
+from models.jobs import jobs
+from models.states import Format, Stage
+from pipeline import database
+from pipeline.delivery.events import read_events
+from pipeline.intake.store import Arrival, store
+from pipeline.ledger.runner import run_jobs
+from pipeline.records import importing, rows
+from pipeline.results import results_of
+from pipeline.runtime import Runtime
+from pipeline.settings.load import load_settings
+from pipeline.story import story_of
+from tests.support import post
+
+
+class Office:
+    def __init__(self, home, database_url):
+        self.home, self.database_url = home, database_url
+        self.engine = database.create(database_url)
+        self.runtime = None
+        self.configure()
+
+    def configure(self, toml="", **environment):
+        """Starts afresh with these settings, and the same data."""
+        self._close_runtime()
+        (self.home / "postroom.toml").write_text(toml)
+        self.environment = {"POSTROOM_HOME": str(self.home), "DATABASE_URL": self.database_url, **environment}
+        self.runtime = Runtime(load_settings(self.environment), self.engine)
+
+    def close(self):
+        self._close_runtime()
+        self.engine.dispose()
+
+    def _close_runtime(self):
+        if self.runtime and "inspector" in vars(self.runtime):
+            self.runtime.inspector.close()
+
+    def import_records(self, csv=post.RECORDS):
+        return self._import(importing.import_records, rows.read_records, csv)
+
+    def import_sent(self, csv=post.SENT):
+        return self._import(importing.import_sent, rows.read_sent, csv)
+
+    def _import(self, write, read, csv):
+        path = self.home / "table.csv"
+        path.write_bytes(csv if isinstance(csv, bytes) else csv.encode())
+        with self.runtime.transaction() as transaction:
+            return write(transaction, read(path))
+
+    def receive(self, data, filename=None, *, trusted=True, **envelope):
+        arrival = Arrival("test", Format.FILE if filename else Format.EML, data, filename, trusted, **envelope)
+        [stored] = store(self.runtime, [arrival])
+        return stored.item_id
+
+    def process(self, data, filename=None, **options):
+        item_id = self.receive(data, filename, **options)
+        self.work()
+        return self.result(item_id)
+
+    def work(self, *, until=None, item=None):
+        """Runs every job that is due, short of the stage `until`."""
+        stages = list(Stage)[: list(Stage).index(until)] if until else list(Stage)
+        while due := [job for job in self.due() if job.stage in stages and item in (None, job.item_id)]:
+            for job in due:
+                self.run(job)
+
+    def run(self, job, step=None):
+        run_jobs(self.runtime, Stage(job.stage), [job.id], uuid.uuid4().hex, step)
+
+    def due(self):
+        return self.query(select(jobs).where(jobs.c.state == "queued", jobs.c.due_at <= func.now()).order_by(jobs.c.id))
+
+    def jobs(self, **filters):
+        return self.query(select(jobs).filter_by(**filters).order_by(jobs.c.id))
+
+    def hurry(self):
+        """Brings every retry's time forward to now."""
+        self.execute(update(jobs).where(jobs.c.state == "queued").values(due_at=func.now()))
+
+    def result(self, item_id):
+        with self.engine.connect() as connection:
+            return next(results_of(connection, [item_id]))
+
+    def story(self, item_id):
+        with self.engine.connect() as connection:
+            return story_of(connection, item_id)
+
+    def events(self):
+        with self.engine.connect() as connection:
+            return [event.model_dump(mode="json") for event in read_events(connection)]
+
+    def query(self, statement):
+        with self.engine.connect() as connection:
+            return connection.execute(statement).all()
+
+    def execute(self, statement):
+        with self.engine.begin() as connection:
+            connection.execute(statement)
+
+
+def causes(result):
+    """Why the first proposal was not published."""
+    return [hold["cause"] for hold in result["proposed"][0]["holds"]]
+
+
+def names(result):
+    return [action["name"] for action in result["actions"]]
+
+
+def reference(holder):
+    return holder["anchor"] and holder["anchor"]["reference"]
