@@ -35,6 +35,8 @@ class Sign(NamedTuple):
 def type_by_rules(content: Content, filename: str | None, mail_text: str) -> Typing:
     form = Form(lay_out(content, most_rows=_ROWS))
     signs = [*_titles(form), *_own_labels(form), *_cues(form)]
+    if not any(sign.source == "title" and sign.weight >= 3.5 for sign in signs):
+        signs += _columns(form, {sign.type for sign in signs if sign.source == "label" and sign.weight >= 2})
     if sheet := next((sheet.name for sheet in content.sheets if sheet.rows), None):
         signs += _mentions(sheet, 1.5, "the sheet's name")
     if not signs:
@@ -103,6 +105,20 @@ def _cues(form: Form) -> Iterator[Sign]:
         yield Sign(type, weight, "words", "has " + ", ".join(f"“{cue}”" for cue in list(cues.values())[:3]))
 
 
+def _columns(form: Form, numbered: set[str]) -> Iterator[Sign]:
+    """With no heading to go by, a table says much: weights with no prices, or priced goods under a number."""
+    for row in form.layout.rows:
+        names = {kind for cell in row for heading in lexicon("columns").find(cell) for kind in heading.kinds}
+        if len(row) < 2 or not names & {"description", "code"}:
+            continue
+        if "packages" in names and names & {"net_weight", "gross_weight", "volume"} and "unit_price" not in names:
+            yield Sign("packing_list", 3.0, "table", "lists packages and weights with no prices")
+            return
+        if {"quantity", "amount"} <= names or {"unit_price", "amount"} <= names:
+            yield from (Sign(type, 2.0, "table", "lists priced items") for type in sorted(numbered))
+            return
+
+
 def _mentions(text: str, weight: float, where: str, *, short: bool = False) -> Iterator[Sign]:
     """With `short`, abbreviations such as INV and PL count too."""
     roles = ("title", "number", "name") if short else ("title", "number")
@@ -116,6 +132,11 @@ def _mentions(text: str, weight: float, where: str, *, short: bool = False) -> I
 
 def _heed_remarks(form: Form, typing: Typing) -> Typing:
     """Small print can take back what the heading says."""
+    if typing.type == "credit_note":
+        # In German, a credit note and an invoice that the buyer writes have the same name.
+        remarks = (found for cell in form.layout.cells() for found in lexicon("remarks").find(cell))
+        if remark := next((found for found in remarks if "self_billed" in found.kinds), None):
+            return Typing("invoice", 0.8, f"{typing.evidence}; but it says “{remark.span.text}”", VERSION)
     if typing.type != "invoice":
         return typing
     for cell in form.layout.cells():

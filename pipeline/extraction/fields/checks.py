@@ -13,7 +13,7 @@ _LONGEST_TERM = 3 * 365
 
 
 def required_fields(type: str | None, controls: Controls) -> list[str]:
-    built_in = ("number", "total", "issue_date") if type in BILLS else ()
+    built_in = ("number", "total") if type in BILLS else ()
     return list(dict.fromkeys((*built_in, *controls.required_fields)))
 
 
@@ -27,6 +27,8 @@ def check(draft: Draft, controls: Controls, sent_on: date | None) -> None:
         draft.judge("iban_check_digits", faults)
     if issued := draft.text_of("issue_date"):
         draft.judge("plausible_date", _date_faults(draft, date.fromisoformat(issued), controls, sent_on))
+    elif draft.type in BILLS:
+        draft.flag("plausible_date", "The document gives no date of issue.")
     total = draft.text_of("total")
     if draft.type == "invoice" and total and total.startswith("-"):
         draft.doubt("sign", "The invoice's total is negative, so it may be a credit note.")

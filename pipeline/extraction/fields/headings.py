@@ -1,5 +1,6 @@
 """Recognises the row of headings over a table of line items."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -20,6 +21,7 @@ NUMERIC = (
     "gross_weight",
     "volume",
 )
+_CODE = re.compile(r"\d{4}|\d[./]\d+[./]\d")
 _MEASURES = {"quantity", "unit_price", "amount", "packages", "result"}
 
 
@@ -56,10 +58,14 @@ def columns_at(paper: Paper, index: int) -> tuple[list[Column], int]:
 
 
 def _may_head(paper: Paper, row: Sequence[Cell]) -> bool:
+    """Headings hold no values, though they may name a rate or a footnote."""
     numbers = (number for cell in row for number in paper.numbers.in_cell(cell))
+    if any(_CODE.search(cell.text) for cell in row):
+        return False
     return not any(
-        number.looks_like_money or len(number.span.cell.text) == len(number.span.text) for number in numbers
-    ) and sum(cell.text.endswith(":") for cell in row) < max(2, len(row) - 0)
+        number.looks_like_money or (number.unit is None and number.span == number.span.cell.whole())
+        for number in numbers
+    )
 
 
 def _continues(paper: Paper, row: Sequence[Cell], following: Sequence[Cell]) -> bool:
@@ -89,24 +95,17 @@ def _named(stacks: list[list[Cell]]) -> list[Column]:
 
 def _are_separate(labels: list[Label]) -> bool:
     """Whether one cell is the headings of several narrow columns."""
-    if (
-        len(labels) < 2
-        or len(labels[0].cell.words) < 2
-        or (
-            len(labels[0].languages | labels[1].languages) == len(labels[0].languages) + len(labels[1].languages)
-            and labels[0].kinds & labels[1].kinds
-        )
-    ):
-        return False
     names = [_name_of([label]) for label in labels]
-    covered = sum(label.end - label.start + 2 for label in labels) >= len(labels[0].cell.text)
-    plain = not set("/(") & set(labels[0].cell.text)
+    if len(set(names)) < max(len(names), 2) or len(labels[0].cell.words) < 2:
+        return False
+    text = labels[0].cell.text
+    if sum(label.end - label.start + 3 for label in labels) < len(text) or set("/(") & set(text):
+        return False
+    apart = names[0] == "position" or (names[0] == "tax" and ("%" in text or labels[1].end - labels[1].start > 7))
     return (
-        covered
-        and plain
-        and len(set(names)) == len(names)
-        and (len(names) > 2 or "quantity" in names)
-        and set(names) != {"quantity", "amount"}
+        apart
+        or len(names) > 2
+        or (names in (["quantity", "unit_price"], ["unit_price", "quantity"], ["quantity", "unit"]))
     )
 
 

@@ -5,14 +5,16 @@ import re
 from pipeline.extraction.fields import vocabulary
 from pipeline.extraction.fields.draft import Draft
 from pipeline.extraction.fields.paper import Paper
-from pipeline.layout import Cell, Label, Span, key_of
+from pipeline.layout import Cell, Label, Span, key_of, lexicon
 
 _FORMS = "|".join(r"\.? ?".join(form) if len(form) < 5 else form for form in vocabulary.LEGAL_FORMS.split())
 _COMPANY = re.compile(
     rf"[^\W\d][^:|·•]{{1,70}}?(?:[ ,]|(?=有))(?:{_FORMS})\b\.?(?:[ ,&]{{1,3}}(?:{_FORMS})\b\.?){{0,2}}"
 )
 _TAX_ID = re.compile(r"(?:[A-Z]{1,3}[ -]?)?[A-Z\d]*\d[A-Z\d]*(?:[ .-]\d+[A-Z]?\d*|[ .-]B\d\d|-[A-Z]\b)*")
-_BLOCK_ROWS, _HEAD_ROWS = 7, 12
+#: These name other firms first: the shipper, the exporter, the importer.
+_FORMS_OF_OTHERS = ("bill_of_lading", "certificate_of_origin", "customs_declaration")
+_BLOCK_ROWS, _HEAD_ROWS = 10, 12
 
 
 def read_issuer(paper: Paper, draft: Draft) -> None:
@@ -20,7 +22,9 @@ def read_issuer(paper: Paper, draft: Draft) -> None:
     ours, theirs = ("buyer", "seller") if draft.type == "purchase_order" else ("seller", "buyer")
     addressee = _blocks(paper, theirs)
     labelled = draft.type in ("invoice", "proforma_invoice", "credit_note", "quotation", "packing_list")
-    if name := (_labelled_name(paper, ours) if labelled else None) or _letterhead(paper, addressee):
+    if name := (_labelled_name(paper, ours) if labelled else None) or _letterhead(
+        paper, addressee, anywhere=draft.type not in _FORMS_OF_OTHERS
+    ):
         draft.fields["issuer"] = name.value()
     found = [
         span
@@ -40,70 +44,84 @@ def _introduces(paper: Paper, label: Label) -> bool:
 
 
 def _blocks(paper: Paper, kind: str) -> set[Cell]:
-    """The cells of the addresses that this kind of label heads."""
-    cells = set()
-    for label in paper.form.labels(kind)[:10]:
-        if not _introduces(paper, label):
-            continue
-        beside = [
-            cell
-            for cell in paper.layout.right_of(label.cell)[:1]
-            if cell.x0 - label.cell.x1 < 6 * cell.height and not paper.form.rest_of(label).text
-        ]
-        for start in (label.cell, *beside):
-            cell: Cell | None = start
-            for step in range(_BLOCK_ROWS):
-                if cell is None or (
-                    step
-                    and any(
-                        found.kinds & {"seller", "buyer"} and _introduces(paper, found)
-                        for found in paper.form.labels_in(cell)
-                    )
-                ):
-                    break
-                cells.add(cell)
-                cell = paper.layout.below(cell, reach=1.5 if step == 0 else 0.9)
+    return {
+        cell for label in paper.form.labels(kind)[:10] if _introduces(paper, label) for cell in _block(paper, label)
+    }
+
+
+def _block(paper: Paper, label: Label) -> list[Cell]:
+    """The cells of the address that a label heads."""
+    layout, cells = paper.layout, []
+    beside = [] if paper.form.rest_of(label).text else layout.right_of(label.cell)[:1]
+    for start in (label.cell, *(cell for cell in beside if cell.x0 - label.cell.x1 < 6 * cell.height)):
+        cell: Cell | None = start
+        while cell and cell.row - start.row < _BLOCK_ROWS and (cell is label.cell or not _heads_a_block(paper, cell)):
+            cells.append(cell)
+            cell = layout.below(cell, reach=1.5 if cell is start else 0.9)
     return cells
 
 
-def _labelled_name(paper: Paper, kind: str) -> Span | None:
-    def name_at(place: Span) -> Span | None:
-        is_a_label = any(
-            label.start == place.start and _introduces(paper, label) for label in paper.form.labels_in(place.cell)
-        )
-        if is_a_label or not place.text[:1].isalpha() or place.text.endswith(":"):
-            return None
-        # "From" also starts a period or a route.
-        return _company_in(place) or (
-            place if len(label.span.text) > 4 and not re.search(r"\d|:", place.text) else None
-        )
+def _heads_a_block(paper: Paper, cell: Cell) -> bool:
+    return any(label.kinds & {"seller", "buyer"} and _introduces(paper, label) for label in paper.form.labels_in(cell))
 
-    for label in paper.form.labels(kind)[:10]:
-        if _introduces(paper, label) and (name := paper.form.value_of(label, name_at)):
+
+def _labelled_name(paper: Paper, kind: str) -> Span | None:
+    """The name in the block that this kind of label heads."""
+    form = paper.form
+    for heading in form.labels(kind)[:10]:
+        if not _introduces(paper, heading):
+            continue
+        block = _block(paper, heading)
+        for label in (label for cell in block for label in form.labels_in(cell)):
+            if "name" in label.kinds and _introduces(paper, label) and (name := form.value_of(label, _name_at)):
+                return name
+        # "From" also starts a period or a route.
+        read = _name_at if len(heading.span.text) > 4 or not heading.span.text.isascii() else _company_in
+        name = form.value_of(heading, read)
+        if name and not _is_a_caption(paper, name):
             return name
+        if company := next(filter(None, (_company_in(cell.whole()) for cell in block[1:4])), None):
+            return company
     return None
 
 
-def _letterhead(paper: Paper, addressee: set[Cell]) -> Span | None:
+def _name_at(place: Span) -> Span | None:
+    plain = place.text[:1].isalpha() and not re.search(r"[\d:@]|www", place.text) and 2 < len(place.text) < 60
+    return _company_in(place) or (place if plain else None)
+
+
+def _is_a_caption(paper: Paper, place: Span) -> bool:
+    found = [*paper.form.labels_in(place.cell), *lexicon("cues").find(place.cell), *lexicon("columns").find(place.cell)]
+    inside = [label for label in found if label.start >= place.start]
+    titled = any(kind.startswith("title:") for label in inside for kind in label.kinds)
+    return titled or any((label.end - label.start) * 2 > len(place.text) for label in inside)
+
+
+def _letterhead(paper: Paper, addressee: set[Cell], *, anywhere: bool) -> Span | None:
+    """The name at the very top, or else, with `anywhere`, a company's name in the head or the foot of the page."""
     rows = [row for row in paper.layout.rows[:150] if row[0].page == paper.layout.rows[0][0].page]
-    for cell in (cell for row in rows[:2] for cell in row if cell not in addressee):
-        if company := _company_in(cell.whole()):
-            return company
-        named = any(
-            ":" in kind or kind in ("page", "qualifier", "date")
-            for label in paper.form.labels_in(cell)
-            for kind in label.kinds
-            if label.end - label.start > 3 or not label.span.text.isascii()
-        )
-        if not named and not re.search(r"[\d:@]|www", cell.text) and 2 < len(cell.text) < 60:
-            return cell.whole()
-    cells = (cell for row in (*rows[:_HEAD_ROWS], *rows[-5:]) for cell in row if cell not in addressee)
-    return next(filter(None, (_company_in(cell.whole()) for cell in cells)), None)
+    top = [cell for row in rows[:2] if len(row) < 4 for cell in row if cell not in addressee]
+    for cell in top:
+        stands_out = cell.row == 0 or cell.height > min(other.height for row in rows[:8] for other in row) * 1.2
+        name = _company_in(cell.whole()) or (_name_at(cell.whole()) if stands_out and anywhere else None)
+        if name and name.text.count(" ") < 8 and not name.text[0].islower() and not _is_a_caption(paper, name):
+            return name
+    # In a letter, the first name under the head is the addressee's, so a name there must come again at the foot.
+    head, foot = (
+        [name for row in part for cell in row if cell not in addressee and (name := _company_in(cell.whole()))]
+        for part in (rows[:_HEAD_ROWS], rows[_HEAD_ROWS:][-6:])
+    )
+    signed = {key_of(name.text) for name in foot}
+    sure = [name for name in head if key_of(name.text) in signed] or foot or (head if addressee else [])
+    return sure[0] if sure and anywhere else None
 
 
 def _company_in(place: Span) -> Span | None:
     match = _COMPANY.match(place.cell.folded, place.start, place.end)
-    return Span(place.cell, *match.span()) if match and not place.text[0].islower() else None
+    # A sentence that ends in a company's name is not that name.
+    if match is None or sum(word.islower() and len(word) > 1 for word in place.text[: len(match[0])].split()) > 1:
+        return None
+    return Span(place.cell, *match.span())
 
 
 def _tax_id_at(place: Span) -> Span | None:

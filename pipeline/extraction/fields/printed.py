@@ -29,7 +29,7 @@ def read_printed(paper: Paper, type: str | None) -> Draft:
     read_dates(paper, draft, number)
     read_containers(paper, draft)
     if type == "lab_report":
-        read_result(paper, draft)
+        read_result(paper, draft, table.rows)
     if type in (*BILLS, "lab_report"):
         _heed_stamps(paper, draft)
     if paper.layout.cut_short:
@@ -41,6 +41,12 @@ def read_printed(paper: Paper, type: str | None) -> Draft:
 def _read_unit_price(paper: Paper, table: Table, draft: Draft) -> None:
     """A document has one only if it prices one thing."""
     prices = [line.numbers["unit_price"] for line in table.lines if "unit_price" in line.numbers]
+    if any(
+        not line.multiplies_out() and {"quantity", "amount"} <= line.numbers.keys()
+        for line in table.lines
+        if "unit_price" in line.numbers
+    ):
+        return
     if not table.lines:
         labelled = (paper.form.value_of(label, paper.numbers.at) for label in paper.form.labels("unit_price"))
         prices = [number for number in labelled if number and number.unit is None]

@@ -44,7 +44,7 @@ def read_totals(paper: Paper, table: Table, draft: Draft) -> Figure | None:
         for number in paper.numbers.in_cell(cell)
         if number.unit == "%"
     }
-    sums = Sums(figures, {rate for rate in rates if 0 < rate < 30}, line_sums(table))
+    sums = Sums(figures, {rate for rate in rates if 0 < rate < 30}, table.sums())
     candidates = _candidates(sums, table)
     if not candidates:
         return None
@@ -75,14 +75,6 @@ def read_totals(paper: Paper, table: Table, draft: Draft) -> Figure | None:
     return total
 
 
-def line_sums(table: Table) -> list[Decimal]:
-    columns = [
-        [line.numbers[name].value for line in table.lines if name in line.numbers]
-        for name in ("amount", "other_amount")
-    ]
-    return [abs(sum(column, Decimal(0))) for column in columns if column]
-
-
 def _candidates(sums: Sums, table: Table) -> list[_Candidate]:
     """The best caption of each value that may be the total."""
     weighed = [(_weight(figure), figure) for figure in sums.figures if figure.role in _WEIGHTS]
@@ -100,7 +92,7 @@ def _candidates(sums: Sums, table: Table) -> list[_Candidate]:
             other[0][0] >= 1.5 for other in by_size.values() if other is not group and other[0][1].size
         ):
             continue
-        candidates.append(_Candidate(figure, weight + (0.25 if figure.size in line_sums(table) else 0), proof))
+        candidates.append(_Candidate(figure, weight + (0.25 if figure.size in table.sums() else 0), proof))
     return candidates
 
 
@@ -204,7 +196,7 @@ def _fill_parts(draft: Draft, best: _Candidate, figures: list[Figure]) -> None:
 
 def _check_lines(draft: Draft, table: Table, sums: Sums, best: _Candidate) -> bool:
     """Whether the line items lead to the total."""
-    found = line_sums(table)
+    found = table.sums()
     if not found:
         return False
     proof = best.proof or Proof()

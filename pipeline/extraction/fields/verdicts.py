@@ -8,11 +8,11 @@ from pipeline.layout import Cell, Label, Span, lexicon
 _SHORT = 12
 
 
-def read_result(paper: Paper, draft: Draft) -> None:
+def read_result(paper: Paper, draft: Draft, table_rows: set[int]) -> None:
     form = paper.form
-    stated = [
-        found for label in form.labels("result") if form.leads(label) and (found := form.value_of(label, _outcome_at))
-    ]
+    # Over a column, "Verdict" speaks of each test and not of the whole.
+    labels = [label for label in form.labels("result") if form.leads(label) and label.cell.row not in table_rows]
+    stated = [found for label in labels if (found := form.value_of(label, _outcome_at))]
     tests = [found for cell in paper.layout.cells() if (found := _outcome_of(paper, cell))]
     overall = stated or [found for found in tests if "fail" in found.kinds] or tests
     if not overall:

@@ -1,0 +1,122 @@
+"""One row of a table, read as a line item."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from itertools import combinations
+
+from pipeline.extraction.fields.headings import NUMERIC, Column
+from pipeline.extraction.fields.numbers import Number, plain
+from pipeline.extraction.fields.paper import Paper
+from pipeline.layout import Cell, Span
+from pipeline.reading import Value
+
+_FACTORS = ("quantity", "unit_price", "amount")
+_AFTER_A_NUMBER = re.compile(r"\D{0,12}|.{0,3}")
+
+
+@dataclass
+class Line:
+    row: int
+    texts: dict[str, Value] = field(default_factory=dict)
+    numbers: dict[str, Number] = field(default_factory=dict)
+
+    def values(self) -> dict[str, Value]:
+        found = dict(self.texts)
+        for name, number in self.numbers.items():
+            text = plain(number.value) if name in ("amount", "unit_price") else f"{number.value:f}"
+            if name != "other_amount":
+                found[name] = number.span.value(f"{text}%" if number.unit == "%" else text)
+        return found
+
+    def multiplies_out(self) -> bool:
+        return all(name in self.numbers for name in _FACTORS) and _is_product(
+            *(self.numbers[name] for name in _FACTORS)
+        )
+
+    def take_in(self, other: "Line") -> None:
+        """Adds another printed row of the same item."""
+        for name, value in other.texts.items():
+            pair = (self.texts.get(name), value)
+            self.texts[name] = _joined(*pair) if other.row > self.row or not pair[0] else _joined(value, pair[0])
+        self.numbers = other.numbers | self.numbers
+
+
+def line_under(columns: Sequence[Column], paper: Paper, cells: Sequence[Cell]) -> Line:
+    line = Line(cells[0].row)
+    for span in (span for cell in cells for span in _parts(paper, cell, columns)):
+        left, _, right, _ = span.box
+        number = _number_filling(paper, span)
+        # Numbers are set to the right, and so may lie well past a heading that is set to the left.
+        ranked = sorted(columns, key=lambda column: max(left, column.x0) - min(right, column.x1))
+        name = next((column.name for column in ranked if number or column.name not in NUMERIC), "other")
+        if number and name in NUMERIC:
+            line.numbers[name] = number
+        elif name != "other" and (ranked[0].name not in NUMERIC or len(span.text) > 5 or span.cell is cells[0]):
+            name = "description" if name == "position" and len(span.text) > 8 and not number else name
+            line.texts[name] = _joined(line.texts.get(name), span.value())
+    return line
+
+
+def line_by_arithmetic(paper: Paper, cells: Sequence[Cell]) -> Line | None:
+    """With no headings that we know, an item shows itself: words, then two numbers and their product."""
+    numbers = [number for cell in cells[1:] if (number := _number_filling(paper, cell.whole())) and number.unit != "%"]
+    words = [cell for cell in cells if not _number_filling(paper, cell.whole())]
+    if len(numbers) < 2 or not words or not numbers[-1].looks_like_money or not numbers[-1].value:
+        return None
+    if first := _number_filling(paper, cells[0].whole()):
+        numbers.insert(0, first)
+    for one, other in reversed(list(combinations(numbers[-6:-1], 2))):
+        quantity, price = (other, one) if one.looks_like_money and not other.looks_like_money else (one, other)
+        if _is_product(quantity, price, numbers[-1]):
+            description = max(words, key=lambda cell: len(cell.text)).whole().value()
+            return Line(
+                cells[0].row,
+                {"description": description},
+                dict(zip(_FACTORS, (quantity, price, numbers[-1]), strict=True)),
+            )
+    return None
+
+
+def _is_product(quantity: Number, price: Number, amount: Number) -> bool:
+    """The price as printed may be rounded to its last place."""
+    count, places = abs(quantity.value), -int(price.value.as_tuple().exponent)
+    slack = max(count * Decimal(10) ** -max(places, 2) / 2, Decimal("0.01"))
+    return abs(count * abs(price.value) - abs(amount.value)) <= slack
+
+
+def _parts(paper: Paper, cell: Cell, columns: Sequence[Column]) -> list[Span]:
+    """A cell, cut where narrow columns or a long description have run together."""
+    parts, start, end = [], 0, len(cell.text)
+    if len(cell.words) < 2:
+        return [cell.whole()]
+    for number in reversed(paper.numbers.in_cell(cell)):
+        left, _, right, _ = number.span.box
+        under = any(column.name in NUMERIC and column.x0 < right and left < column.x1 for column in columns)
+        if not under or not number.span.start or len(cell.text[number.span.end : end].strip()) > 6:
+            break
+        parts.append(Span(cell, number.span.start, end))
+        end = len(cell.text[: number.span.start].rstrip())
+    first = cell.words[0]
+    if (
+        len(columns) > 1
+        and columns[0].name in ("position", "code")
+        and first.x1 < columns[1].x0 < cell.words[1].x0 + 5
+        and len(first.text) < end
+    ):
+        start = len(first.text) + 1
+    return [span for span in (Span(cell, 0, max(start - 1, 0)), Span(cell, start, end), *reversed(parts)) if span.text]
+
+
+def _number_filling(paper: Paper, span: Span) -> Number | None:
+    """The number that is all of a span, but for a unit or a tax code after it."""
+    number = paper.numbers.at(span)
+    return number if number and _AFTER_A_NUMBER.fullmatch(span.cell.text[number.span.end : span.end]) else None
+
+
+def _joined(first: Value | None, second: Value) -> Value:
+    if first is None or first.box is None or second.box is None:
+        return Value(f"{first.text} {second.text}") if first else second
+    (a0, b0, a1, b1), (c0, d0, c1, d1) = first.box, second.box
+    return Value(f"{first.text} {second.text}", first.page, (min(a0, c0), min(b0, d0), max(a1, c1), max(b1, d1)))
