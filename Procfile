@@ -4,3 +4,4 @@ classification: postroom worker classification
 extraction: postroom worker extraction
 delivery: postroom worker delivery
 sweeper: postroom sweeper
+web: postroom web

@@ -14,4 +14,4 @@ CORE: Mapping[str, tuple[str, ...]] = {
 
 def wanted(settings: Settings) -> Mapping[str, tuple[str, ...]]:
     """What `up` runs with these settings."""
-    return CORE
+    return {**CORE, "web": ("web",)}

@@ -11,6 +11,7 @@ from models.states import Stage
 from ops import processes
 from ops.embedded import Services
 from ops.fleet import Roll
+from ops.listening import url_of
 from ops.session import connect, make_home, redis_url_of
 from pipeline.ledger.depths import Depth, depths
 from pipeline.settings.load import Settings
@@ -44,7 +45,11 @@ def read_status(settings: Settings) -> Status:
         status.processes = [{"name": name, "pid": pid} for name, pid in started.items() if pid]
         status.missing = [name for name, pid in started.items() if (name, pid) not in ready]
     else:
-        status.missing = [name for name, count in status.listening.items() if not count or started is not None]
+        # Under another process manager, the console and the rest are the operator's choice.
+        status.missing = [name for name in processes.CORE if not status.listening[name] or started is not None]
+    served = {"console": "web", "flower": "flower", "metrics": "sweeper"}
+    local = {each.name for each in heard if each.is_local}
+    status.urls = {name: url for name, by in served.items() if by in local and (url := url_of(settings.home, name))}
     # While `up` is making or restarting the database, there is nothing to ask, and no reason to wait.
     if settings.database_url or services.postgres.pid() or (started is None and services.postgres.exists()):
         try:

@@ -57,4 +57,14 @@ def sweeper() -> None:
         serve(session.runtime, session.redis_url)
 
 
-COMMANDS = [up, status, worker, sweeper]
+@click.command()
+def web() -> None:
+    """Run the review console and the API."""
+    from ops.session import Broker, configure, connect
+    from ops.web import serve
+
+    with connect(configure("web"), Broker.REQUIRED, worker=True) as session:
+        serve(session.runtime, session.redis_url)
+
+
+COMMANDS = [up, status, worker, sweeper, web]

@@ -24,6 +24,7 @@ from pipeline.settings.fleet import (
 )
 from pipeline.settings.models import ModelSettings
 from pipeline.settings.section import Section
+from pipeline.settings.serving import Listening
 from pipeline.settings.source import SourceSettings
 from pipeline.settings.understanding import UnderstandingSettings
 from pipeline.settings.validation import ValidationSettings
@@ -47,6 +48,12 @@ VARIABLES = {
     "POSTROOM_RETRY_BASE_SECONDS": "ledger.retry_base_seconds",
     "POSTROOM_RETRY_MAX_ATTEMPTS": "ledger.retry_max_attempts",
     "POSTROOM_SHADOW": "deciding.shadow",
+    "POSTROOM_WEB_HOST": "web.host",
+    "POSTROOM_WEB_PORT": "web.port",
+    "POSTROOM_FLOWER_HOST": "flower.host",
+    "POSTROOM_FLOWER_PORT": "flower.port",
+    "POSTROOM_METRICS_HOST": "metrics.host",
+    "POSTROOM_METRICS_PORT": "metrics.port",
     "POSTROOM_LOG_LEVEL": "logs.level",
     "POSTROOM_LOG_FORMAT": "logs.format",
 }
@@ -69,6 +76,9 @@ class Settings(Section):
     models: ModelSettings = ModelSettings()
     deciding: DecidingSettings = DecidingSettings()
     webhook: WebhookSettings = WebhookSettings()
+    web: Listening = Listening()
+    flower: Listening = Listening()
+    metrics: Listening = Listening()
     logs: LogSettings = LogSettings()
 
     @field_validator("database_url")

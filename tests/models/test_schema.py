@@ -6,7 +6,7 @@ from pipeline import database
 from pipeline.errors import SetupError
 
 CATALOGUE = """
-SELECT concat_ws(' ', table_name, column_name, udt_name, is_nullable, column_default, is_identity, generation_expression)
+SELECT concat_ws(' ', table_name, column_name, udt_name, is_nullable, column_default, generation_expression)
 FROM information_schema.columns WHERE table_schema = 'public'
 UNION ALL SELECT indexdef FROM pg_indexes WHERE schemaname = 'public'
 UNION ALL SELECT concat_ws(' ', conrelid::regclass, conname, pg_get_constraintdef(oid))

@@ -6,7 +6,16 @@ from models.states import Stage
 from tests.support import post
 from tests.support.office import causes, names
 
-FORWARD = "FYI\n\n-----Original Message-----\nFrom: sales@kiln.example\nSent: 2 March 2026 08:00\nTo: clerk@ours.example\nSubject: Invoice\n\nInvoice attached.\n"
+FORWARD = """FYI
+
+-----Original Message-----
+From: sales@kiln.example
+Sent: 2 March 2026 08:00
+To: clerk@ours.example
+Subject: Invoice
+
+Invoice attached.
+"""
 
 
 def five_ways():

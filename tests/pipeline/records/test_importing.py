@@ -5,7 +5,10 @@ from models.records import records
 from pipeline.errors import SetupError
 from pipeline.records.parties import Party, standing_of
 
-CLEAN = "kind,reference,parent,aliases,parties,Note\norder,PO-1001,,Müller-77;X-9,a.example,Größe für Köln\nlot,LOT-1,PO-1001,,,\n"
+CLEAN = """kind,reference,parent,aliases,parties,Note
+order,PO-1001,,Müller-77;X-9,a.example,Größe für Köln
+lot,LOT-1,PO-1001,,,
+"""
 
 
 def stored(office):
