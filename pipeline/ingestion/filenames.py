@@ -14,6 +14,8 @@ _PATH = re.compile(r"^(?:[/~]|\./|[A-Za-z]:/)|\\|(?:^|/)\.\./")
 
 def tidy_filename(name: str | None) -> str | None:
     name = _HIDDEN.sub("", storable(name or "").replace("\t", " ")).strip()
+    if re.fullmatch(r"'.*\.\w{2,5}'", name):
+        name = name[1:-1]
     # Any other slash stays, since it is part of a number: `INV/2026/0042.pdf`.
     if _PATH.search(name):
         name = re.split(r"[/\\]", name)[-1]

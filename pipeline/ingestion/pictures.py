@@ -17,23 +17,25 @@ _MAX_SEGMENTS = 200
 
 def is_logo(file: Attachment, shown: Picture | None, *, beside_documents: bool) -> bool:
     name = file.filename or ""
-    in_body = bool(file.inline or file.content_id or shown or GENERATED_NAME.fullmatch(name))
+    in_body = bool(file.inline or shown or GENERATED_NAME.fullmatch(name))
     size = picture_size(file.data)
     if size is None:
         return in_body and (file.declared_type or "").startswith("image/") and len(file.data) < 4096
     width, height = size
-    area = width * height
-    if area >= _PAGE and min(size) >= 700:
-        return in_body and bool(DECORATION.search(name))
-    if area <= _ICON or DECORATION.search(name):
+    area, is_strip = width * height, width >= 2.5 * height
+    if area <= _ICON or (
+        DECORATION.search(name) and (area < _LARGE or is_strip or (in_body and "logo" in name.lower()))
+    ):
         return True
-    if not in_body:
+    if not in_body or area >= _PAGE:
         return False
     if area < _SMALL or (shown and shown.width and shown.width <= 250):
         return True
-    if shown and (shown.linked or shown.in_signature):
-        return area < _LARGE or width >= 3 * height
-    return beside_documents and area < _LARGE and (width >= 3 * height or area < 2 * _SMALL)
+    if shown and shown.linked:
+        return area < _LARGE or is_strip
+    # A page stands upright and a screenshot is larger. A strip may be a pasted table, if it is all that the mail has.
+    is_aside = beside_documents or bool(shown and shown.in_signature)
+    return is_aside and area < _LARGE and (is_strip or (area <= 2 * _SMALL and width >= height))
 
 
 def picture_size(data: bytes) -> tuple[int, int] | None:

@@ -9,7 +9,7 @@ from models.states import Format
 from pipeline.errors import Permanent
 from pipeline.ingestion import fields
 from pipeline.ingestion.mime.headers import Headers, as_sent, likely_charset, read_head
-from pipeline.ingestion.outlook.mapi import Tag, to_headers
+from pipeline.ingestion.outlook.mapi import MapiMail, Tag, to_headers
 from pipeline.ingestion.outlook.msg import read_msg
 
 #: Keys outlive releases. Whatever changes a key must raise this, and stored mail is then new again when it is resent.
@@ -57,9 +57,13 @@ def _of_internet_mail(raw: bytes) -> Identity:
 
 def _of_outlook_mail(raw: bytes) -> Identity:
     """Outlook writes other bytes each time that it saves the same mail."""
-    mail = read_msg(raw)
+    mail = read_msg(raw, pack=lambda embedded: _outlook_key(embedded).encode())
+    return _described(_outlook_key(mail), to_headers(mail))
+
+
+def _outlook_key(mail: MapiMail) -> str:
     values = [mail.properties.data(tag) for tag in _PROPERTIES] + [each.data(Tag.DATA) for each in mail.attachments]
-    return _described(_key(Format.MSG, values), to_headers(mail))
+    return _key(Format.MSG, values)
 
 
 def _described(key: str, headers: Headers) -> Identity:

@@ -76,6 +76,9 @@ def _walk(source: str, ancestors: frozenset[tuple[int, int]]) -> Iterator[Entry]
     if folder in ancestors:
         # A link back to a folder that is being walked.
         return
+    if path.suffix == ".mbox" and "mbox" in names:
+        # Apple Mail exports a mailbox as a folder, with an index beside the mail.
+        names = [name for name in names if name != "table_of_contents"]
     is_maildir = _is_maildir(path)
     for name in names:
         if not (is_maildir and _MAILDIR_LITTER.fullmatch(name)):

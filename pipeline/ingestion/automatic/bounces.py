@@ -44,7 +44,7 @@ def is_bounce(message: Message, letter: Letter, text: str) -> bool:
     by_robot = "auto-submitted" in headers or "x-mlserver" in headers or words.ROBOT.search(author)
     vague = words.VAGUE_SUBJECT.match(subject)
     plain = words.SUBJECT.search(subject) and not re.match(r"\w{1,4} ?:", subject)
-    if (plain and (by_server or by_postmaster or by_robot)) or (vague and by_postmaster):
+    if (plain and (by_server or by_postmaster or by_robot)) or (by_postmaster and (vague or by_server)):
         return True
     if not (by_server or by_postmaster or by_robot or vague or plain):
         return False

@@ -8,6 +8,7 @@ from pipeline.ingestion.message import Message
 from pipeline.ingestion.mime.headers import Headers
 from pipeline.ingestion.vocabulary import replies as words
 from pipeline.ingestion.vocabulary.boilerplate import FAREWELL, GREETING
+from pipeline.ingestion.vocabulary.quoting import REPLY_SUBJECT
 
 _MAX_NOTE = 700
 _OWN_HEADERS = ("x-autoreply", "x-autorespond", "x-autoresponder", "x-autoreply-from", "x-mail-autoreply", "x-vacation")
@@ -23,15 +24,20 @@ def is_auto_reply(message: Message, letter: Letter) -> bool:
     if _is_marked_as_reply(headers):
         # An order system that answers with its confirmation or invoice has something to say.
         return away or not _has_documents(message)
-    if not away or _has_documents(message):
+    if _has_documents(message) or message.forwards:
         return False
-    by_machine = headers.raw("auto-submitted").lower().startswith("auto") or headers.raw("return-path") == "<>"
-    by_rule = "x-ms-exchange-inbox-rules-loop" in headers or "x-auto-response-suppress" in headers
-    if (by_machine or by_rule) and words.AWAY_SUBJECT.match(subject):
+    answers = bool(message.in_reply_to or REPLY_SUBJECT.match(subject) or words.AWAY_SUBJECT.match(subject))
+    no_return_path = headers.raw("return-path") == "<>"
+    by_machine = no_return_path or headers.raw("auto-submitted").lower().startswith("auto")
+    by_exchange_rule = "x-ms-exchange-inbox-rules-loop" in headers
+    if answers and ((away and by_machine) or (by_exchange_rule and no_return_path)):
         return True
-    if len(note) > _MAX_NOTE or words.BUSINESS.search(note) or message.forwards:
+    if not away or len(note) > _MAX_NOTE or words.BUSINESS.search(note):
         return False
-    return by_machine or bool(words.AWAY_SUBJECT.match(subject)) or _tells_only_of_absence(message.text)
+    if by_machine and not no_return_path:
+        # It answers nothing, so it is a notice, such as a carrier's of its holidays.
+        return False
+    return bool(words.AWAY_SUBJECT.match(subject)) or _tells_only_of_absence(message.text)
 
 
 def is_bulk(message: Message, headers: Headers, text: str) -> bool:

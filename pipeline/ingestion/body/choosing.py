@@ -3,13 +3,10 @@
 import re
 from dataclasses import replace
 
-from pipeline.ingestion.body.html import Picture, Rendering, render_html
+from pipeline.ingestion.body.html import MAX_CHARACTERS, MAX_LINES, Picture, Rendering, render_html
 from pipeline.ingestion.letter import Passage
 from pipeline.ingestion.vocabulary.boilerplate import PLAIN_STUB
 from pipeline.text import storable
-
-MAX_CHARACTERS = 500_000
-MAX_LINES = 20_000
 
 _IS_HTML = re.compile(r"\s*+<(?:!doctype html|html|body)\b", re.I)
 # The plain form shows struck-out words as if they stood, and scatters a table's cells.

@@ -60,7 +60,7 @@ def split_layers(lines: Sequence[str], *, subject: str, is_reply: bool) -> Layer
                 break
             index = _take_history(lines, index, index if written else header.end, layers)
         else:
-            layers.own.append(lines[index].rstrip() if line != "--" else "--")
+            layers.own.append(lines[index])
             index, written = index + 1, written or not _RULE.fullmatch(line)
     while layers.own and (not layers.own[-1] or _RULE.fullmatch(layers.own[-1])):
         layers.own.pop()

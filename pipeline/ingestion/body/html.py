@@ -5,9 +5,11 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from pipeline.ingestion.body.markup import Tag, tokens
-from pipeline.ingestion.vocabulary.boilerplate import FAREWELL
+from pipeline.ingestion.vocabulary.boilerplate import FAREWELL, SIGNATURE_DELIMITER
 
 MAX_TOKENS = 300_000
+MAX_CHARACTERS = 500_000
+MAX_LINES = 20_000
 
 _PARAGRAPHS = frozenset({"p", "h1", "h2", "h3", "h4", "h5", "h6", "table", "ul", "ol", "dl", "pre", "blockquote"})
 _LINES = frozenset({"div", "li", "dt", "dd", "tr", "center", "section", "article", "header", "footer", "address"})
@@ -51,7 +53,7 @@ class _Style:
 def render_html(markup: str) -> Rendering:
     page = _Page()
     for count, token in enumerate(tokens(markup)):
-        if count == MAX_TOKENS:
+        if count == MAX_TOKENS or page.length > MAX_CHARACTERS or len(page.lines) > MAX_LINES:
             return replace(page.finish(), cut_short=True)
         if isinstance(token, str):
             page.write(token)
@@ -73,12 +75,14 @@ class _Page:
         #: A line break inside a cell waits for more text in that cell, so that a row stays on one line.
         self.break_due = False
         self.signed_off = False
+        self.length = 0
 
     def write(self, text: str) -> None:
         if self.style.unseen or self.style.no_size:
             return
+        self.length += len(text.strip())
         if self.open_tags["pre"]:
-            first, *others = text.replace("\r", "").split("\n", MAX_TOKENS)
+            first, *others = text.replace("\r", "").split("\n")
             self.line.append(first)
             for other in others:
                 self._end_line(always=True)
@@ -151,11 +155,11 @@ class _Page:
 
     def _end_line(self, *, always: bool = False) -> None:
         text = "".join(self.line)
-        if not self.open_tags["pre"]:
+        if not self.open_tags["pre"] and text != SIGNATURE_DELIMITER:
             text = "\t".join(" ".join(cell.split()) for cell in text.split("\t")).strip()
         self.signed_off = self.signed_off or bool(FAREWELL.fullmatch(text))
         if text or always:
-            self.lines.append(("> " * self.style.quote_depth + text).rstrip())
+            self.lines.append("> " * self.style.quote_depth + text)
         self.line, self.break_due = [], False
 
 

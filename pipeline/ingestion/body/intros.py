@@ -60,9 +60,11 @@ def copied_header(lines: Sequence[str], start: int) -> CopiedHeader:
     for index in range(start, min(start + _MAX_HEADER_LINES, len(lines))):
         line = lines[index].strip()[: MAX_LINE * 5]
         name, value = _label(line)
+        if not fields and name in ("to", "other"):
+            break
         if name and (name == "other" or name not in fields):
-            # Once it is complete, a blank line ends it: the body may start with `Date:` as well.
-            if index > end and "subject" in fields and "from" in fields:
+            # The text above may end, and the text below may start, with a `Date:` line of its own.
+            if index > end and ("subject" in fields or "from" not in fields):
                 break
             fields[name], last, end = value, name, index + 1
         elif not fields or name:
@@ -78,8 +80,9 @@ def attribution_end(lines: Sequence[str], start: int) -> int | None:
     """Where `On Monday, Mei wrote:` ends, if one begins here. It may be wrapped over three lines."""
     first = lines[start].strip()
     opens = bool(quoting.ATTRIBUTION_START.match(first))
+    may_wrap = len(first) <= MAX_LINE and (opens or "<" in first) and re.search(r"\d{4}|\d:\d\d", first)
     text = ""
-    for index in range(start, min(start + (3 if opens else 1), len(lines))):
+    for index in range(start, min(start + (3 if may_wrap else 1), len(lines))):
         line = lines[index].strip()
         # A finished sentence, or a new start, shows that the lines before were the sender's own.
         if not line or is_quoted(line) or (index > start and _starts_anew(text, line)):
@@ -104,7 +107,7 @@ def _attributes(text: str, *, opens: bool, marked: bool) -> bool:
 
 
 def _starts_anew(before: str, line: str) -> bool:
-    return bool(re.search(r"\w{4}[.!?]$", before) or re.match(r"(?:On|Am|Le|El|Il|Em|Op) ", line))
+    return bool(re.search(r"\w{4}[.!?]$", before) or re.match(r"(?:On|Am|Le|El|Il|Em|Op) |[在于]|\d{4}[-/年]", line))
 
 
 def _label(line: str) -> tuple[str | None, str]:

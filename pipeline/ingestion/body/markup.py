@@ -14,8 +14,8 @@ _TOKEN = re.compile(
     | <(?P<opaque>script|style|title|xml)\b[^>]*+(?<!/)>.*?(?:</(?P=opaque)\s*+>|(?=<body\b)|\Z)
     | <[!?][^>]*+>?
     | <(?P<closing>/?)(?P<name>[a-z][\w:-]*+)(?![@.+])
-      (?P<attributes>(?:[^>=]++|=\s*+"[^"<]*+"|=\s*+'[^'<]*+'|=)*+)>?
-    | (?P<text><?[^<]*+)""",
+      (?P<attributes>(?:[^>=]++|=\s*+"[^"<]*+"|=\s*+'[^'<]*+'|=){0,200}[^>]*+)>?
+    | (?P<text><?[^<]{0,100000}+)""",
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
 _ATTRIBUTE = re.compile(r"""([\w-]++)(?:\s*+=\s*+(?:"([^"]*+)"?|'([^']*+)'?|(\S*+)))?""")

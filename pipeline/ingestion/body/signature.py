@@ -23,9 +23,9 @@ def split_signature(lines: Sequence[str], names: frozenset[str]) -> tuple[str, s
     if start is None:
         return _joined(lines), _joined(small_print)
     text, signature = list(lines[:start]), [lines[start]]
-    delimited = lines[start] == "--"
+    delimited = lines[start] == words.SIGNATURE_DELIMITER
     # The name and title stand together, right under the farewell. Further down, only contact details are signature.
-    on_card, in_news, named = True, False, not _is_farewell(lines[start]) and not delimited
+    on_card, in_news, named = True, False, not _is_farewell(lines[start]) and lines[start].strip() != "--"
     for line in lines[start + 1 :]:
         if not line.strip():
             on_card, in_news = on_card and not named, False
@@ -48,7 +48,7 @@ def _signs(lines: Sequence[str], index: int, names: frozenset[str]) -> bool:
     line = lines[index].strip()
     if not line or len(line) > _MAX_CARD_LINE:
         return False
-    if lines[index] == "--" or words.FAREWELL.fullmatch(line):
+    if line == "--" or words.FAREWELL.fullmatch(line):
         return _has_news(lines, index)
     if words.THANKS.fullmatch(line):
         following = next_written(lines, index + 1)

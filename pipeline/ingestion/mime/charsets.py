@@ -49,14 +49,20 @@ def code_page(number: int) -> str:
 
 
 def _decode(data: bytes, codec: str | None) -> str:
-    if codec and codec.startswith(("utf-16", "utf-32", "utf-7")):
+    if codec in ("utf-7", "utf-32"):
         return data.decode(codec, "replace")
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return data.decode("utf-16", "replace")
+    if codec == "utf-16":
+        # With no mark, only the zero bytes show the byte order, or that it is not UTF-16 at all.
+        zero = data.find(0, 0, _SAMPLE)
+        codec = None if zero < 0 else "utf-16-le" if zero % 2 else "utf-16-be"
+    if codec and codec.startswith(("utf-16", "utf-32")):
+        return data.decode(codec, "replace")
     if data.isascii():
-        if codec and codec.startswith(("iso2022", "hz")):
-            return data.decode(codec, "replace")
-        return data.decode("iso2022_jp_ext" if b"\x1b$B" in data else "ascii", "replace")
+        if b"\x1b$B" in data:
+            return _decode_japanese(data)
+        return data.decode(codec if codec and codec.startswith(("iso2022", "hz")) else "ascii", "replace")
     # Text in another charset is hardly ever valid UTF-8, whereas UTF-8 under a wrong label is common.
     # Two or three Chinese or Korean characters can be, so their label goes first when the text is that short.
     short_and_wide = len(data) <= 8 and codec in ("gb18030", "cp949", "cp950")
@@ -69,6 +75,14 @@ def _decode(data: bytes, codec: str | None) -> str:
     if codec and codec != "utf-8" and not codec.startswith("iso2022"):
         return data.decode(codec, "replace")
     return data.decode(_guess(data), "replace")
+
+
+def _decode_japanese(data: bytes) -> str:
+    try:
+        return data.decode("iso2022_jp_ext")
+    except UnicodeError:
+        # Windows adds signs such as ① and ㈱, which only the later standard has in those places.
+        return data.replace(b"\x1b$B", b"\x1b$(Q").decode("iso2022_jp_2004", "replace")
 
 
 def _guess(data: bytes) -> str:

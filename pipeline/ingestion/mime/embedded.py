@@ -8,11 +8,12 @@ from pipeline.ingestion.mime.transfer import decode_uu
 PGP_ENCRYPTED = "application/pgp-encrypted"
 
 _EMBEDDED = re.compile(
-    r"^begin [0-7]{3,4} (?P<name>[^\n]{1,255})\n(?P<lines>(?:[ -`]{0,90}\n)++)end$"
-    r"|^-----BEGIN PGP (?P<armour>MESSAGE|SIGNATURE)-----\n(?:(?!-----)[^\n]*+\n)*+-----END PGP (?P=armour)-----",
+    r"^begin [0-7]{3,4} (?P<name>[^\n]{1,255})\n(?P<lines>[ -`\n]*+)^end$"
+    r"|^-----BEGIN PGP (?P<armour>MESSAGE|SIGNATURE)-----\n"
+    r"(?>(?:[^-]++|-(?!----)){0,200})-----END PGP (?P=armour)-----",
     re.MULTILINE,
 )
-_CLEAR_SIGNED = re.compile(r"^-----BEGIN PGP SIGNED MESSAGE-----\n(?:Hash: [^\n]*\n)*+\n?", re.MULTILINE)
+_CLEAR_SIGNED = re.compile(r"^-----BEGIN PGP SIGNED MESSAGE-----\n(?:Hash: [^\n]*\n){0,9}\n?", re.MULTILINE)
 _MAX_FILES = 1000
 
 

@@ -9,9 +9,12 @@ from pipeline.ingestion.mime.charsets import decode_text
 from pipeline.ingestion.mime.words import decode_words
 
 MAX_VALUE = 16_384
-MAX_FIELDS = 10_000
+MAX_FIELDS = 2000
+# Once a head is this long, each further value is cut shorter still.
+_MAX_HEAD, _MAX_LATE_VALUE = 262_144, 500
 
-_FIELD = re.compile(rb"(?!--)([!-9;-~]{1,100})[ \t]{0,8}:([^\n]*+(?:\n[ \t][^\n]*+)*+)\n?")
+_FIELD = re.compile(rb"(?!--)([!-9;-~]{1,100})[ \t]{0,8}:")
+_FIELD_END = re.compile(rb"\n(?![ \t])|\Z")
 _BLANK = re.compile(rb"\r{0,2}\n")
 _LINE = re.compile(rb"[^\n]*\n?")
 _KNOWN = rb"(?:content-[\w-]+|from|to|cc|date|subject|message-id|mime-version|received|reply-to|return-path|x-[\w-]+)"
@@ -21,7 +24,7 @@ _STRAY = re.compile(
     rb"(?!--)(?:[^\r\n][^\n]{0,2000}\n){1,12}?" + _KNOWN + rb":|(?:boundary|charset|(?:file)?name)[*\d]{0,4}=|=\?", re.I
 )
 _LEAD_IN = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?:>?From (?![ \t]*:)[^\n]*+\n)?")
-_CHARSET = re.compile(rb"charset=\"?([\w-]{3,30})", re.I)
+_CHARSET = re.compile(rb"charset=\"?(?!utf-?(?:7|16|32)|unicode|ucs|us-ascii)([\w-]{3,30})", re.I)
 # A stranger chooses some of the words in these, and must not be able to smuggle punctuation into them.
 _NEVER_ENCODED = ("authentication-results", "received")
 
@@ -88,20 +91,21 @@ def likely_charset(raw: bytes) -> str | None:
     return found[1].decode() if found else None
 
 
-def read_head(raw: bytes, start: int = 0, end: int | None = None) -> Head:
+def read_head(raw: bytes, start: int = 0, end: int | None = None, max_fields: int = MAX_FIELDS) -> Head:
     end = len(raw) if end is None else end
     fields: list[tuple[str, bytes]] = []
     defects = set()
     position = start
-    for _ in range(MAX_FIELDS):
+    for _ in range(max_fields):
         if position >= end:
             break
         if blank := _BLANK.match(raw, position, end):
             position = blank.end()
             break
-        if found := _FIELD.match(raw, position, end):
-            value = raw[found.start(2) : min(found.end(2), found.start(2) + MAX_VALUE)]
-            fields.append((found[1].decode().lower(), value.translate(None, b"\r\n").strip()))
+        if (named := _FIELD.match(raw, position, end)) and (found := _FIELD_END.search(raw, named.end(), end)):
+            limit = MAX_VALUE if position - start < _MAX_HEAD else _MAX_LATE_VALUE
+            value = raw[named.end() : min(found.start(), named.end() + limit)]
+            fields.append((named[1].decode().lower(), value.translate(None, b"\r\n").strip()))
         elif _STRAY.match(raw, position, end) and (found := _LINE.match(raw, position, end)):
             defects.add("broken_header")
             if fields:

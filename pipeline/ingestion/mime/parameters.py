@@ -5,19 +5,23 @@ from collections import defaultdict
 from urllib.parse import unquote_to_bytes
 
 from pipeline.ingestion.mime.charsets import decode_text
+from pipeline.ingestion.mime.words import decode_words
 
-_NEXT = r"\s+(?:boundary|charset|format|name|filename|size|type)[*\d]{0,4}="
+# A quote inside a quoted value need not be escaped, a bare value may hold spaces, and a semicolon may be missing.
 _PARAMETER = re.compile(
-    rf"""(?<![\w*-])(?P<name>[\w-]{{1,40}})(?:\*(?P<index>\d{{1,4}}))?(?P<extended>\*)?\s{{0,8}}=\s{{0,8}}
-    (?: "(?P<quoted>(?:\\.|[^"\\]|"(?!\s{{0,8}}(?:[;(]|$)|\s{{1,8}}[\w*-]{{1,40}}=))*+\\?)"?
-      | (?P<bare>(?:(?!{_NEXT.replace("+", "{1,8}")})[^;])*+) )""",
+    r"""(?<![\w*-])(?P<name>[\w-]{1,40})(?:\*(?P<index>\d{1,4}))?(?P<extended>\*)?\s{0,8}=\s{0,8}
+    (?: "(?P<quoted>(?:\\.|[^"\\]|"(?!\s{0,8}(?:[;(]|$)|\s{1,8}[\w*-]{1,40}=))*)"?
+      | (?P<bare>(?:(?!\s{1,8}(?:boundary|charset|format|name|filename|size|type)[*\d]{0,4}=)[^;])*) )""",
     re.VERBOSE | re.IGNORECASE,
 )
-_VALUE = re.compile(r"""[\s"']*([\w.+-]{1,100}(?:/[\w.+-]{1,150})?+)(?![\w*]*=)""", re.ASCII)
+_VALUE = re.compile(r"""[\s"']*((?>[\w.+-]{1,100}(?:/[\w.+-]{1,150})?))(?![\w*]*=)""", re.ASCII)
 
 
 def read_parameters(header: str) -> tuple[str, dict[str, str]]:
     """The header's own value in lower case, and its parameters."""
+    if header.startswith("=?"):
+        # The whole header was encoded, and not just the name in it.
+        header = decode_words(header)
     value = _VALUE.match(header)
     plain: dict[str, str] = {}
     pieces: dict[str, dict[int, tuple[str, bool]]] = defaultdict(dict)

@@ -24,9 +24,11 @@ def decode_transfer(body: bytes, encoding: str, defects: list[str]) -> bytes:
     if name.removeprefix("x").startswith("uue"):
         begin = _UU_BEGIN.search(body)
         return decode_uu(body[begin.end() :] if begin else body)
-    if name not in ("", "7bit", "8bit", "binary"):
+    if name in ("7bit", "8bit", "binary"):
+        return body
+    if name:
         defects.append("unknown_transfer_encoding")
-    if not name and _UNDECLARED.match(body) and not body.translate(None, _ALPHABET + _SPACE):
+    if _UNDECLARED.match(body) and not body.translate(None, _ALPHABET + _SPACE):
         defects.append("undeclared_base64")
         return decode_base64(body, defects)
     return body

@@ -16,6 +16,7 @@ from pipeline.ingestion.mime.words import decode_words
 
 MAX_DEPTH = 40
 MAX_PARTS = 2000
+_MAX_PART_FIELDS = 100
 
 _BODY_TYPES = ("text/plain", "text/html", "text", "text/enriched", "text/richtext")
 _NOT_TEXT = re.compile(rb"\s{0,8}%PDF-|PK\x03\x04|\x89PNG|\xff\xd8\xff|\xd0\xcf\x11\xe0|GIF8[79]a|\x1f\x8b|II\*\x00")
@@ -39,24 +40,26 @@ def read_letter(raw: bytes) -> Letter:
     raw = as_sent(raw)
     head, charset = read_head(raw), likely_charset(raw)
     letter = Letter(Headers.of(head, charset))
-    letter.passages = _Walk(letter, charset).entity(raw, head, len(raw), _Place())
+    letter.passages = _Walk(letter, charset, len(raw)).entity(raw, head, len(raw), _Place())
     return letter
 
 
 class _Walk:
     """Each step returns the body text that it found, and adds files and defects to the letter."""
 
-    def __init__(self, letter: Letter, charset: str | None) -> None:
+    def __init__(self, letter: Letter, charset: str | None, size: int) -> None:
         self.files, self.defects = letter.attachments, letter.defects
         self.charset = charset
         self.parts_left = MAX_PARTS
+        # Each wrapping that is decoded is one more copy in memory of all that it holds.
+        self.bytes_left = 3 * size + 1_000_000
 
     def entity(self, raw: bytes, head: Head, end: int, place: _Place) -> list[Passage]:
         self.defects += head.defects
         headers = Headers((name, decode_text(v, self.charset)) for name, v in head.fields if name[:8] == "content-")
         media_type, parameters = read_parameters(headers.raw("content-type"))
         encoding = headers.raw("content-transfer-encoding")
-        if len(place.path) >= MAX_DEPTH:
+        if len(place.path) >= MAX_DEPTH or self.bytes_left < 0:
             self.defects.append("nested_too_deeply")
             self.files.append(Attachment(str(place), None, raw[head.body_start : end], "application/octet-stream"))
             return []
@@ -66,6 +69,7 @@ class _Walk:
             if found is not None:
                 return found
         data = decode_transfer(raw[head.body_start : end], encoding, self.defects)
+        self.bytes_left -= len(data)
         if media_type.startswith("multipart"):
             # The standard forbids encoding a multipart, and it is done all the same.
             found = self._multipart(data, (0, len(data)), media_type, boundary, place) if encoding else None
@@ -82,7 +86,7 @@ class _Walk:
         overflow = spans.pop() if len(spans) > self.parts_left else None
         self.parts_left -= len(spans)
         branches = [
-            self.entity(raw, read_head(raw, start, end), end, place.child(number, kind))
+            self.entity(raw, read_head(raw, start, end, _MAX_PART_FIELDS), end, place.child(number, kind))
             for number, (start, end) in enumerate(spans, 1)
         ]
         if overflow:
@@ -100,7 +104,7 @@ class _Walk:
         filename = decode_words(next(filter(None, names), "")) or None
         kind = kind or ("message/rfc822" if at.within == "multipart/digest" else "")
         content_id = headers.raw("content-id").strip("<> ") or None
-        inline = disposition == "inline" or at.within == "multipart/related"
+        inline = disposition == "inline" or at.within == "multipart/related" or bool(content_id and not disposition)
         file = Attachment(str(at), filename, data, kind or None, content_id, inline)
         if smime.is_smime(kind, filename):
             return self._unwrap(file, at)
@@ -112,7 +116,7 @@ class _Walk:
         if filename or disposition == "attachment" or not is_text:
             self.files.append(file)
             # A body stays the body though its program gave it a name.
-            if not (is_text and disposition == "inline" and set(at.path) <= {1}):
+            if not (is_text and disposition != "attachment" and set(at.path) <= {1}):
                 return []
         return [self._passage(data, kind, parameters, at)]
 

@@ -7,7 +7,7 @@ from pipeline.ingestion.mime.charsets import decode_text
 from pipeline.ingestion.mime.transfer import decode_base64
 
 # Looser than the standard: a word may hold spaces and question marks, touch other text, or lack its end.
-_WORD = re.compile(r"=\?([^?\s]{0,40})\?([bq])\?((?:[^?]|\?(?!=(?![0-9A-F]{2}))(?![bq]\?))*+)(?:\?=|$)", re.I)
+_WORD = re.compile(r"=\?([^?\s]{0,40})\?([bq])\?((?>(?:[^?]|\?(?!=(?![0-9A-F]{2}))(?![bq]\?))*))(?:\?=|$)", re.I)
 _SIMPLE_WORD = re.compile(r"=\?([^?\s]{0,40})\?([bq])\?([^?]*+)\?=", re.I)
 
 

@@ -14,6 +14,9 @@ from pipeline.ingestion.mime.walk import read_letter
 from pipeline.ingestion.outlook.rtf import compressed_rtf_text
 
 UNICODE = 0x001F
+_SHOWN_IN_BODY = 4
+# Outlook stores text in the Windows code page of the script in which the mail travelled.
+_STORED_AS = {20866: 1251, 21866: 1251, 28595: 1251, 28592: 1250, 50220: 932, 50221: 932, 50222: 932, 51932: 932}
 
 
 class Tag(IntEnum):
@@ -43,6 +46,7 @@ class Tag(IntEnum):
     FILENAME = 0x3707
     MIME_TYPE = 0x370E
     CONTENT_ID = 0x3712
+    FLAGS = 0x3714
     SMTP_ADDRESS = 0x39FE
     INTERNET_CODE_PAGE = 0x3FDE
     CODE_PAGE = 0x3FFD
@@ -82,7 +86,7 @@ class MapiMail:
     def charset(self) -> str | None:
         number = self.properties.number(Tag.CODE_PAGE) or self.properties.number(Tag.INTERNET_CODE_PAGE)
         # Properties that are not marked as Unicode never are, whatever the code page says.
-        return code_page(number) if number not in (0, 1200) else None
+        return code_page(_STORED_AS.get(number, number)) if number not in (0, 1200) else None
 
 
 def to_letter(mail: MapiMail) -> Letter:
@@ -149,7 +153,7 @@ def _attachment(properties: Properties, path: str, charset: str | None) -> Attac
         properties.data(Tag.DATA),
         read_parameters(properties.text(Tag.MIME_TYPE, charset)[:300])[0] or None,
         properties.text(Tag.CONTENT_ID, charset).strip("<> ") or None,
-        inline=bool(properties.number(Tag.HIDDEN) & 1),
+        inline=bool(properties.number(Tag.HIDDEN) & 1 or properties.number(Tag.FLAGS) & _SHOWN_IN_BODY),
     )
 
 

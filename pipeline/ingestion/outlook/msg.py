@@ -3,6 +3,7 @@
 import io
 import re
 import struct
+from collections.abc import Callable
 from typing import Any
 
 from pipeline.errors import Permanent
@@ -18,12 +19,17 @@ _WANTED = frozenset(Tag)
 _TOP, _EMBEDDED, _ROW = 32, 24, 8
 
 
-def read_msg(raw: bytes) -> MapiMail:
+def _as_internet_mail(mail: MapiMail) -> bytes:
+    return write_letter(to_letter(mail))
+
+
+def read_msg(raw: bytes, pack: Callable[[MapiMail], bytes] = _as_internet_mail) -> MapiMail:
+    """`pack` gives the bytes that stand for an embedded mail."""
     import olefile
 
     try:
         with olefile.OleFileIO(io.BytesIO(raw)) as ole:
-            mail = _Reader(ole, len(raw)).mail(ole.root, (), _TOP)
+            mail = _Reader(ole, len(raw), pack).mail(ole.root, (), _TOP)
     except Exception as error:
         # On a damaged file olefile lets out nearly every built-in error.
         raise Permanent("corrupt_mail", "The Outlook file is damaged and cannot be opened") from error
@@ -33,8 +39,8 @@ def read_msg(raw: bytes) -> MapiMail:
 
 
 class _Reader:
-    def __init__(self, ole: Any, size: int) -> None:
-        self.ole = ole
+    def __init__(self, ole: Any, size: int, pack: Callable[[MapiMail], bytes]) -> None:
+        self.ole, self.pack = ole, pack
         # Streams may be made to share their sectors, so that a small file reads as a huge one.
         self.bytes_left = 2 * size
 
@@ -56,7 +62,7 @@ class _Reader:
         place = (*path, inner.name)
         if "__properties_version1.0" in inner.kids_dict:
             name = properties.text(Tag.DISPLAY_NAME, parent.charset) or "message"
-            properties.values[Tag.DATA] = (0, write_letter(to_letter(self.mail(inner, place, _EMBEDDED))))
+            properties.values[Tag.DATA] = (0, self.pack(self.mail(inner, place, _EMBEDDED)))
             properties.values[Tag.MIME_TYPE] = (0, b"message/rfc822")
             properties.values[Tag.FILENAME] = (UNICODE, f"{name}.eml".encode("utf-16-le"))
         elif content := inner.kids_dict.get("contents") or inner.kids_dict.get("package"):

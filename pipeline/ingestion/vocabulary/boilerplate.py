@@ -4,13 +4,9 @@ import re
 
 from pipeline.ingestion.vocabulary import any_of
 
+#: A short plain form that only points to the HTML one.
 PLAIN_STUB = re.compile(
-    any_of(r"""
-    \bhtml[- ](?:capable|compatible|enabled|format|version|viewer|e-?mail|message|mail|fähig)
-    \b(?:support|display|view|read|enable|requires?)\b.{0,40}\bhtml\b ; \bmulti-?part message in mime format
-    \bview (?:this|it)\b.{0,40}\bbrowser ; \bno (?:plain[- ])?text (?:version|content)
-    """),
-    re.I,
+    r"(?<![./])\bhtml\b|\bmime format|\bbrowser\b|\bno (?:plain[- ])?text (?:version|content)", re.I
 )
 
 GREETING = re.compile(
@@ -43,16 +39,23 @@ FAREWELL = re.compile(
 THANKS = re.compile(rf"{_THANKS} ?[,.!，。！]{{0,2}}", re.I)
 TITLE = re.compile(r"\b(?:i\. ?[av]\.|ppa\.|(?:mr|mrs|ms|miss|dr|prof|ing|capt)\b\.?)", re.I)
 
+SIGNATURE_DELIMITER = "-- "
+_DEVICE = any_of(r"""
+    i(?:phone|pad) ; android ; samsung ; galaxy ; huawei ; blackberry ; (?:smart|mobile |cell )?phone ; mobile
+    outlook ; (?:yahoo |proton ?|g)?mail
+""")
+# A model's name may follow, and nothing else: people type their answer on the same line.
+_MODEL = rf"(?: (?:{_DEVICE}|for|für|pour|on|ios|windows|mac|device|tablet|app|pro|[a-z]?\d{{1,2}})){{0,4}}"
 DEVICE_LINE = re.compile(
-    any_of(r"""
-    sent (?:from|via|with|using) (?:my |a |the )?(?:i
-        (?:phone|pad)|android|samsung|galaxy|huawei|blackberry|mobile|phone)\b.{0,50}
-    sent (?:from|with) (?:outlook|(?:yahoo |proton ?)?mail|gmail)\b.{0,40} ; get outlook for \w+.{0,60}
-    von meinem .{1,30} gesendet ; gesendet von (?:meinem|outlook) .{1,30}
-    envoyé (?:de|depuis) mon (?:i|smart|mob|app).{1,30}
-    enviado (?:desde mi|do meu) .{1,30} ; inviato da(?:l mio)? i(?:phone|pad) ; verstuurd vanaf mijn .{1,30}
-    iphone['’]umdan gönderildi ; [发發]自我的.{1,20} ; 从我的.{1,20}发送 ; 获取 ?outlook for .{1,20} ; iphoneから送信
-    """),
+    any_of(rf"""
+    sent (?:from|via|with|using) (?:my |a |the )?{_DEVICE}{_MODEL} ; get outlook for (?:ios|android|mac)
+    von meinem .{{1,30}} gesendet ; gesendet von (?:meinem )?{_DEVICE}{_MODEL}
+    envoyé (?:de|depuis) mon {_DEVICE}{_MODEL}
+    enviado (?:desde mi|do meu) {_DEVICE}{_MODEL} ; inviato da(?:l mio)? {_DEVICE} ; verstuurd vanaf mijn {_DEVICE}
+    iphone['’]umdan gönderildi ; [发發]自我的[\w ]{{1,12}} ; 从我的.{{1,20}}发送 ; 获取 ?outlook for \w+
+    iphoneから送信
+    """)
+    + r"(?: ?<http\S+>)?(?:[,. -]{1,3}(?:please )?(?:excuse|forgive) (?:any |the |my )?(?:typos|brevity))?\.?",
     re.I,
 )
 POSTSCRIPT = re.compile(r"\W{0,3}(?:p\.? ?p?\.? ?s\b|n\.?b\b|btw\b|note\b|update\b|edit\b|also\b|p\.?d\.|另|附)", re.I)
@@ -60,27 +63,25 @@ POSTSCRIPT = re.compile(r"\W{0,3}(?:p\.? ?p?\.? ?s\b|n\.?b\b|btw\b|note\b|update
 #: A line of a business card.
 CONTACT = re.compile(
     any_of(r"""
-    ^\W{0,3}(?:tel|telephone|telefon|tél|phone|ph|fax|mob|mobile?|cell|direct|office|ddi|e-?mail|web|website
-        |[tmfepwad])\b\.? ?[:：.+]
-    ^\W{0,3}(?:skype|wechat|whatsapp|qq|add|address|sitz|geschäftsführer|amtsgericht|hrb|ust-?id\S*|siret|vat[ ]
-        (?:no|reg))\b
+    ^\W{0,3}(?:tel|telephone|telefon|tél|phone|ph|fax|mob|mobile?|cell|direct|office|ddi)\b\.? ?[:：.+]
+    ^\W{0,3}(?:e-?mail|web|website|skype|wechat|whatsapp|qq|add|address|[tmfew]) ?[:：]
+    ^\W{0,3}(?:sitz|geschäftsführer|amtsgericht|hrb|ust-?id\S*|siret|vat (?:no|reg))\b
     ^(?:电话|手机|传真|地址|邮箱) ; ^\+\d[\d ()./-]{7,20}$ ; ^www\.\S+$ ; ^[\w.+-]{1,64}@[\w.-]+$
     \b(?:ltd|limited|llc|llp|inc|plc|gmbh|sarl|sas|s\.r\.l|s\.p\.a|b\.v|a\.ş|pvt|pte|corp)\.?$ ; 有限公司$
     """),
     re.I,
 )
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:r?uary|ch|il|e|y|ust|t|(?:tem|o|em)ber)?"
 #: What makes a line news and not part of a signature: money, a date, an account, a quantity or a reference.
 FIGURES = re.compile(
     any_of(r"""
     [$€£¥₹] ?\d ; \d ?[$€£] ; \b(?:usd|eur|gbp|cny|rmb|chf|inr|jpy|hkd|aud|cad) ?\d ; \d ?(?:usd|eur|gbp|cny|rmb|chf)\b
     (?<![\d./-])(?:\d{1,2}[./-]\d{1,2}[./-](?:20)?\d\d|20\d\d[./-]\d{1,2}[./-]\d{1,2})(?![\d]|[./-]\d) ; \d月\d
-    \b\d{1,2}(?:st|nd|rd|th)?[ .-]{0,2}(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:[a-z]{0,3}
-        (?:uary|ch|il|e|y|ust|ber))?\b
-    \b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.? \d{1,2}(?:st|nd|rd|th)?\b
+    \b\d{1,2}(?:st|nd|rd|th)?[ .-]{0,2}MONTH\b ; \bMONTH\.? \d{1,2}(?:st|nd|rd|th)?\b
     \b(?:iban|swift|sort code|account (?:no|number)|a/c)\b ; \bbank (?:account|details)\b.{0,40}\bchanged\b
     \d ?(?:pcs|ctns|cartons|pallets|units)\b ; (?-i:\b(?!ISO)[A-Z]{2,5}[-/]\d[\d/-]{3})
     \b(?:ref|reference|order|po(?! box)|invoice|booking|container|lot|job|shipment)\b[^\d\n]{0,12}\d{3}
-    """),
+    """).replace("MONTH", _MONTH),
     re.I,
 )
 
@@ -88,14 +89,15 @@ _MAIL = r"(?:e-?mail|message|communication|transmission)"
 #: A sentence of a legal footer, or of a gateway's banner.
 DISCLAIMER = re.compile(
     any_of(rf"""
-    \b(?:this|the) {_MAIL}\b.{{0,120}}\b(?:confidential|privileged|intended (?:solely|only|exclusively|for the))
+    \b(?:this|the) {_MAIL}\b(?! (?:is |serves )?to | confirms).{{0,120}}
+        \b(?:confidential|privileged|intended (?:solely|only|exclusively|for the))
     \bif you (?:are not|aren't) the (?:intended|named) (?:recipient|addressee)
     \bif you (?:have )?received? (?:this|it)(?: {_MAIL})? (?:in error|by mistake)
     ^\W{{0,5}}(?:confidentiality (?:notice|note|statement)|(?:legal |e-?mail )?disclaimer)\b
     \b(?:views|opinions) (?:or opinions )?(?:expressed|presented)\b.{{0,80}}\b(?:author|sender)
     \b(?:all )?business is (?:undertaken|transacted|conducted|carried out|accepted)\b.{{0,60}}\b(?:conditions|terms)
     \b(?:scanned|checked|swept) (?:for|by) .{{0,30}}(?:virus|malware) ; \bconsider the environment before print
-    \bregistered (?:in england|in scotland|office)\b ; \bnothing in this {_MAIL}\b
+    \bregistered in (?:england|scotland)\b ; ^registered office\b ; \bnothing in this {_MAIL}\b
     \bthis {_MAIL} (?:does not|shall not|is not intended to) (?:constitute|create|form)
     \b{_MAIL} (?:originated|came|was sent|is) from (?:outside|an external)
     ^\W{{0,3}}external (?:e-?mail|sender)\W{{0,3}}$

@@ -6,7 +6,7 @@ from pipeline.ingestion.vocabulary import any_of
 
 #: In From, name or address. Nobody but a mail server goes by these.
 DAEMON = re.compile(
-    r"mail(?:er)?[-_. ]?daemon|mail delivery (?:sub)?(?:system|service|agent)|microsoftexchange[0-9a-f]{20}", re.I
+    r"mail(?:er)?[-_. ]?daemon|^\W?mail delivery (?:sub)?(?:system|service|agent)|microsoftexchange[0-9a-f]{20}", re.I
 )
 #: These also write mail that is no bounce.
 POSTMASTER = re.compile(r"post[-_. ]?master|mail ?admin|system administrator|\bndr\b|^\W*(?:<>)?\W*$", re.I)
@@ -18,10 +18,10 @@ _MAIL = r"(?:e-?mail|mail|message)"
 #: A subject that can only be about mail.
 SUBJECT = re.compile(
     any_of(rf"""
-    \bundeliver(?:able|ed) {_MAIL} ; \breturned {_MAIL}
-    \b{_MAIL} (?:delivery|system|sending) (?:fail|error|status|problem)
-    \b{_MAIL} (?:could not be|not|cannot be|was not) delivered ; \bdelivery status notification \( ; ^failure notice$
-    \bwarning: (?:message .{{0,40}}delayed|could not send message) ; \bdelayed mail\b ; \bnon-?delivery (?:report|notif)
+    \bundeliver(?:able|ed) {_MAIL}(?! item) ; \breturned {_MAIL}(?! item) ; ^failure notice$
+    (?<!\w ){_MAIL} (?:delivery|system|sending) (?:has )?(?:fail|error|status|problem)
+    \b{_MAIL} (?:could not be|not|cannot be|was not) delivered ; \bdelivery status notification \((?:failure|delay)
+    \bwarning: (?:message .{{0,40}}delayed|could not send message) ; \bdelayed mail\b ; \bnon-?delivery report
     \bunzustellbare? (?:nachricht|e-?mail|mail) ; (?:メール|メッセージ).{{0,12}}(?:エラー|できません) ; 退信
     退回.{{0,4}}[邮郵]件
     сообщение не доставлено ; недоставленное сообщение ; письмо не может быть доставлено
@@ -40,20 +40,20 @@ VAGUE_SUBJECT = re.compile(
     """),
     re.I,
 )
+_NOT_OF_GOODS = r"(?:(?!parcel|package|shipment|goods|consignment|container|pallet|item|payment|\. ).){0,200}"
 BODY = re.compile(
     any_of(rf"""
-    \b{_MAIL}\b.{{0,200}}\b(?:(?:could|can|was|has|did) ?(?:not|n['’]t) (?:yet )?(?:be |been )?(?:delivered|reach))
-    \b(?:unable|not able|wasn['’]t able|failed|impossible) to (?:deliver|send|forward) (?:your |the |this )?
-        (?:following )?{_MAIL}
-    \bdelivery (?:to the following recipients?|has failed to these)
-    \bfollowing (?:address(?:es|\(es\))?|recipients?(?:\(s\))?) (?:had|failed|could)
-    \b(?:[45][0-5]\d[ -]#?[45]\.\d{{1,3}}\.\d{{1,3}}|smtp
-        (?: error|; ?[45]\d\d)|rcpt to:|diagnostic-code:|final-recipient:)
-    \b(?:user unknown|unknown user|no such (?:user|mailbox|recipient)|invalid (?:user address|recipient)|user not found)
-    \b(?:mailbox|recipient address) (?:is )?(?:full|unavailable|not found|rejected|does not exist) ; \bover quota
+    \b(?:your|the|this|following|a) {_MAIL}\b(?! is to ){_NOT_OF_GOODS}
+        \b(?:could|can|was|has|did) ?(?:not|n['’]t) (?:yet )?(?:be |been )?(?:delivered|reach)
+    \b(?:unable|not able|wasn['’]t able|failed) to (?:deliver|send|forward) (?:your |the |this |following )*{_MAIL}
+    \bdelivery to the following recipients? (?:failed|has been delayed) ; \bdelivery has failed to these recipients
+    \bfollowing (?:address|recipient)\S{{0,4}} (?:had (?:permanent|transient|delivery)|failed)
+    \b[45][0-5]\d[ -]#?[45]\.\d{{1,3}}\.\d{{1,3}} ; \bsmtp(?: error|; ?[45]\d\d) ; \brcpt to: ; \bfinal-recipient:
+    \b(?:user unknown|unknown user|no such (?:user|mailbox)|invalid user address|no valid recipients)
+    \bmailbox (?:is )?(?:full|unavailable|not found|does not exist) ; \brecipient address rejected
     \bcreated automatically by mail delivery software ; \bthis is the (?:mail system|qmail-send|postfix)
-    \bno valid recipients
-    \bnot (?:a )?(?:member of|allowed to post to|subscribed to) th(?:is|e) (?:mailing )?list ; \bduplicated? message-id
+    \bnot (?:a )?(?:member of|allowed to post to|subscribed to) th(?:is|e) (?:mailing )?list
+    \bduplicated? message-id
     \b(?:held until|awaits) (?:the list )?moderator ; \b(?:mail|routing) loop\b
     "notificationType" ?: ?"(?:Bounce|Complaint)"
     \b(?:nachricht|e-?mail)\b.{{0,80}}\bnicht zugestellt

@@ -20,7 +20,11 @@ _AWAY = any_of(r"""
 _TAGS = r"(?:\[[^\]]{1,20}\] ?)?[\s\[(*]{0,4}"
 SUBJECT = re.compile(rf"{_TAGS}{_AUTOMATIC}\s?(?:[:：\])*-]|$)|auto: .*{_AWAY}|.*[\[(]{_AUTOMATIC}[\])]$", re.I)
 #: A person may write such a subject too, above real news.
-AWAY_SUBJECT = re.compile(rf"{_TAGS}{_AWAY}\b|[\w .,/-]{{1,60}} (?:is|ist|est) {_AWAY}\b", re.I)
+AWAY_SUBJECT = re.compile(
+    rf"{_TAGS}(?:[\w .,/-]{{1,60}} (?:is|ist|est) )?{_AWAY}"
+    r"(?: ?[:：(\]*.,!–-]|$| (?:until|till|bis|jusqu|hasta|\d))",
+    re.I,
+)
 RECEIPT_SUBJECT = re.compile(
     r"(?:(?:not )?read|gelesen|lu|leído|letto|gelezen|已读|return receipt\b.{0,20}) ?[:：-]", re.I
 )
@@ -55,10 +59,13 @@ ABSENCE_DETAIL = re.compile(
     """),
     re.I,
 )
-#: Words that no mere note of absence has.
+#: With one of these, only a header can show that a note of absence is no more than that.
 BUSINESS = re.compile(
-    r"\b(?:approved?|confirm\w*|ready|shipped|delayed|attached|invoice|go ahead|agreed?|accept\w*|reject\w*|cancel\w*"
-    r"|but|however|price|paid|passed|failed|aber|mais|pero)\b",
+    any_of(r"""
+    \b(?:approved?|confirm\w*|ready|shipped|delayed|attached|go ahead|agreed?|accept\w*|reject\w*|cancel\w*|paid)\b
+    \b(?:passed|failed|hold|wait|stop|release\w*|price|invoice|order|goods|shipment|container|cargo|sample|ok|yes)\b
+    \b(?:but|however|aber|mais|pero|ware|bestellung|rechnung|commande|facture|pedido)\b ; [?？货]
+    """),
     re.I,
 )
 UNSUBSCRIBE = re.compile(r"unsubscribe|opt[- ]out|abbestellen|abmelden|désabonn|désinscri|darse de baja|退订", re.I)

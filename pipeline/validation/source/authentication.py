@@ -48,6 +48,8 @@ def _has_several_authors(message: Message) -> bool:
 def _judge(results: list[Result], domain: str) -> tuple[Authentication, str]:
     if any(result.method == "dmarc" and result.outcome in _FAILURES for result in results):
         return Authentication.FAIL, "DMARC failed"
+    if len({result.outcome for result in results if result.method == "dmarc"}) > 1:
+        return Authentication.FAIL, "The header gives DMARC results that contradict each other"
     # Microsoft's `bestguesspass` is no pass: it has been given to mail that nothing aligned with.
     passed = [result for result in results if result.outcome == "pass"]
     for result in passed:
@@ -58,7 +60,7 @@ def _judge(results: list[Result], domain: str) -> tuple[Authentication, str]:
         return Authentication.UNCHECKED, "The receiving server could not finish its checks"
     if failed := next((result for result in results if result.outcome in _FAILURES), None):
         return Authentication.FAIL, f"{failed.method.upper()} failed, and nothing else vouches for the sender's domain"
-    if passed:
+    if passed := [result for result in passed if _identity(result)]:
         return Authentication.FAIL, f"{passed[0].method.upper()} passed only for a domain other than the sender's"
     return Authentication.UNCHECKED, "The sender's domain offers nothing to check it by"
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-_TOKEN = re.compile(r'\\.|[()";]|[^\\()";]+', re.DOTALL)
+_TOKEN = re.compile(r'"(?:\\.|[^"\\])*"?|\\.|[();]|[^\\()";]+', re.DOTALL)
 _PAIR = re.compile(r"(?<!\S)([\w./-]++)\s*+=\s*+(\S*+)")
 
 
@@ -36,12 +36,10 @@ def parse_results(header: str) -> Report:
 def _statements(header: str) -> list[str]:
     """Without comments, and with quoted text disarmed: a sender chooses words that end up in both."""
     statements: list[list[str]] = [[]]
-    depth, quoted = 0, False
+    depth = 0
     for token in _TOKEN.findall(header):
-        if token == '"' and not depth:
-            quoted = not quoted
-        elif quoted:
-            statements[-1].append(re.sub(r"[\s=;]", "_", token))
+        if token.startswith('"'):
+            statements[-1].append("" if depth else re.sub(r"[\s=;]", "_", token.strip('"')))
         elif token in ("(", ")"):
             depth = depth + 1 if token == "(" else max(depth - 1, 0)
             statements[-1].append(" ")
