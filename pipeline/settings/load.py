@@ -106,11 +106,13 @@ def find_home(environ: Mapping[str, str] = os.environ) -> Path:
     return (Path(environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "postroom").resolve()
 
 
-def load_settings(environ: Mapping[str, str] = os.environ) -> Settings:
+def load_settings(environ: Mapping[str, str] = os.environ, *, file: Path | None = None) -> Settings:
+    """`file` is read in place of the home's own."""
     home = find_home(environ)
-    values = _read_file(home / FILE_NAME)
+    file = file or home / FILE_NAME
+    values = _read_file(file)
     if "home" in values:
-        raise SetupError(f"{home / FILE_NAME}: home cannot be set in this file. Set POSTROOM_HOME")
+        raise SetupError(f"{file}: home cannot be set in this file. Set POSTROOM_HOME")
     origins = {}
     for variable, name in VARIABLES.items():
         if value := environ.get(variable, "").strip():
@@ -124,7 +126,7 @@ def load_settings(environ: Mapping[str, str] = os.environ) -> Settings:
     try:
         return Settings(home=home, **values)
     except ValidationError as error:
-        raise SetupError("\n".join(_explain(fault, origins, home) for fault in error.errors())) from None
+        raise SetupError("\n".join(_explain(fault, origins, file) for fault in error.errors())) from None
 
 
 def unknown_variables(environ: Mapping[str, str] = os.environ) -> list[str]:
@@ -148,9 +150,9 @@ def _read_file(path: Path) -> dict[str, Any]:
         raise SetupError(f"{path} is not valid TOML: {error}") from None
 
 
-def _explain(fault: ErrorDetails, origins: Mapping[str, str], home: Path) -> str:
+def _explain(fault: ErrorDetails, origins: Mapping[str, str], file: Path) -> str:
     name = ".".join(str(part) for part in fault["loc"])
-    where = origins.get(name) or f"{home / FILE_NAME}: {name}"
+    where = origins.get(name) or f"{file}: {name}"
     if fault["type"] == "extra_forbidden":
         likely = difflib.get_close_matches(name, _names(Settings), n=1)
         return f"{where} is not a setting" + (f". Did you mean {likely[0]}?" if likely else "")

@@ -1,0 +1,1 @@
+"""`postroom eval`: runs a labelled folder through a fleet of its own, and prints the report."""

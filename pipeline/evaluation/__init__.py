@@ -1,0 +1,1 @@
+"""Scores what the fleet made of a labelled folder."""
