@@ -1,25 +1,6 @@
-from dataclasses import replace
+from handlers.kit import Action, ActionSpec, CuedHandler, Document, Lexicon, Mail, Resolution, Router, Unsure, values
 
-from handlers.kit import Action, ActionSpec, CuedHandler, Document, Mail, Phrases, Resolution, Router, Unsure, values
-
-INVOICE = """
-    ~ invoice*|*rechnung|facture|factura|fattura|factuur|fatura|nota_fiscal|发票
-"""
-CREDIT_NOTE = """
-    ~ credit note|memo; ~ gutschrift|rechnungskorrektur|note_de_credit|un_avoir|l_avoir|nota_de_credito|nota_di_credito
-    ~ creditnota|creditfactuur|factura_rectificativa|贷项|红字发票
-"""
-NOT_FOR_PAYMENT = Phrases("""
-    remind*|overdue|past_due|unpaid|arrears|chasing|chase|statement_of_account|account_statement|final_notice|dunning
-    still|remains|remain outstanding|open; not received|seen .. payment; not paid|settled; already paid|settled|sent
-    pro_forma|proforma|draft|disregard|ignore|void|for_customs|customs_purposes|do_not_pay|no_payment|paid_in_full
-    *erinnerung|*mahnung|uberfallig|entwurf|relance|rappel|impaye*|recordatorio|vencida|sollecito|scaduta
-    *herinnering|aanmaning|lembrete|em_atraso|催款|逾期|形式发票
-""")
-NUMBER = Phrases(
-    "invoice|credit_note|credit_memo|rechnung|gutschrift|facture|factura|fattura|factuur|fatura|发票号|发票"
-)
-_ACTIONS = {"invoice": "invoice.received", "credit_note": "credit_note.received"}
+WORDS = Lexicon("supplier_invoice")
 
 
 class SupplierInvoice(CuedHandler):
@@ -28,7 +9,7 @@ class SupplierInvoice(CuedHandler):
         "A supplier or a service provider presents an invoice for payment, or issues a credit note. Not a proforma, "
         "a reminder, a statement, a demand for customs duty, or the commercial invoice in a set of shipping documents."
     )
-    document_types = ("invoice", "credit_note")
+    topic = WORDS["topic"]
     actions = (
         ActionSpec(
             "invoice.received",
@@ -36,7 +17,8 @@ class SupplierInvoice(CuedHandler):
             fields=("number", "total", "currency", "due_date"),
             required=("number", "total"),
             sensitive=True,
-            cues=INVOICE,
+            cues=WORDS["invoice"],
+            documents=("invoice",),
         ),
         ActionSpec(
             "credit_note.received",
@@ -44,39 +26,44 @@ class SupplierInvoice(CuedHandler):
             fields=("number", "total", "currency"),
             required=("number", "total"),
             sensitive=True,
-            cues=CREDIT_NOTE,
+            cues=WORDS["credit_note"],
+            outranks=("invoice.received",),
+            documents=("credit_note",),
         ),
     )
 
     def resolve(self, mail: Mail, router: Router) -> Resolution:
-        documents = mail.documents_of(*self.document_types)
-        if not documents:
+        actions = [_presented(document) for document in mail.documents_of("invoice", "credit_note")]
+        if not actions:
             return super().resolve(mail, router)
-        actions = [_presented(document) for document in documents]
-        if found := NOT_FOR_PAYMENT.first(mail.text) or NOT_FOR_PAYMENT.first(mail.subject):
-            return [action.doubted(f"It may not be presented for payment: “{found.quote}”") for action in actions]
-        return actions
+        if reminder := WORDS.undenied("reminder", mail.text, "" if mail.is_reply else mail.subject):
+            if WORDS.undenied("reminder", mail.subject) and all(one.name == "invoice.received" for one in actions):
+                return Unsure("It is a reminder, with a copy of the invoice")
+            actions = [action.unless(reminder, "It may be a reminder") for action in actions]
+        found = WORDS.found("not_for_payment", mail.text, "" if mail.is_reply else mail.subject)
+        return [action.unless(found, "It may not be presented for payment") for action in actions]
 
     def complete(self, mail: Mail, action: Action) -> Resolution:
-        """An invoice that is written into the mail itself."""
-        if mail.documents or values.ATTACHED.first(mail.text) or NOT_FOR_PAYMENT.first(mail.text):
-            return Unsure("The mail speaks of an invoice or a credit note, but none is attached")
-        total = values.pick_amount(mail.text, values.TOTAL, values.PART, alone=True)
-        number = values.pick_number(mail.text, NUMBER)
+        """An invoice that is written into the mail itself, or into a file whose type is unknown."""
+        if any(WORDS.found(key, mail.text, mail.subject) for key in ("reminder", "not_for_payment")):
+            return Unsure("The mail speaks of an invoice, but does not present one for payment")
+        if values.ATTACHED.first(mail.text) and not any(each.type in (None, "other") for each in mail.documents):
+            return Unsure("The mail speaks of an attached invoice or credit note, but none is attached")
+        total = values.amount_in(mail, values.TOTAL, values.PART)
+        number = values.number_in(
+            mail, WORDS.phrases("invoice_number" if action.name == "invoice.received" else "credit_number")
+        )
         if total is None or number is None:
             return Unsure("The mail speaks of an invoice or a credit note, but does not give its number and total")
-        action = action.carrying(number=number, total=total.amount, currency=total.currency)
         if action.name == "invoice.received":
             action = action.carrying(due_date=values.date_in(mail, values.DUE))
-        return action.doubted("There is no document, only the mail's own words")
+        return action.carrying(number=number).worth(total).doubted("There is no document, only the mail's own words")
 
 
 def _presented(document: Document) -> Action:
-    name, fields = _ACTIONS[document.type or ""], document.fields
-    action = Action(
-        name, evidence=f"{document.filename or 'The attachment'}: {document.type} {fields.get('number', '')}"
-    )
-    return replace(action, document=document).carrying(
+    fields = document.fields
+    evidence = f"{document.filename or 'The attachment'}: {document.type} {fields.get('number', '')}".strip()
+    return Action(f"{document.type}.received", evidence=evidence, document=document).carrying(
         number=fields.get("number"),
         total=fields.get("total", "").lstrip("-") or None,
         currency=fields.get("currency"),

@@ -5,10 +5,12 @@ from handlers.kit.amounts import Money, find_amounts
 from handlers.kit.contract import Action, ActionSpec, Handler, NothingFollows, Resolution, Router, Unsure
 from handlers.kit.cued import CuedHandler
 from handlers.kit.dates import find_dates
+from handlers.kit.grounding import is_quoted, is_written
+from handlers.kit.lexicon import Lexicon
 from handlers.kit.mention import Mention
 from handlers.kit.phrases import Match, Phrases
 from handlers.kit.stance import Stance, stance_of, stated
-from handlers.kit.view import Document, Mail, Record
+from handlers.kit.view import Document, Mail, Record, Suggestion
 from handlers.kit.vocabulary import roles
 
 __all__ = [
@@ -17,6 +19,7 @@ __all__ = [
     "CuedHandler",
     "Document",
     "Handler",
+    "Lexicon",
     "Mail",
     "Match",
     "Mention",
@@ -27,9 +30,12 @@ __all__ = [
     "Resolution",
     "Router",
     "Stance",
+    "Suggestion",
     "Unsure",
     "find_amounts",
     "find_dates",
+    "is_quoted",
+    "is_written",
     "roles",
     "stance_of",
     "stated",

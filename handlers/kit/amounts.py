@@ -11,7 +11,7 @@ from handlers.kit.vocabulary import money
 
 _NAMES = {name.casefold(): code for code, names in money.NAMES.items() for name in names.split("|")}
 _NAMES |= {code.casefold(): code for code in money.CODES.split()}
-_NUMBER = (
+NUMBER = (
     r"(?<![\d.,])(?:\d{1,3}(?:[.,'’\u00a0\u202f ]\d{3}){1,4}|\d{1,2}(?:,\d\d){1,3},\d{3}|\d{1,12})"
     r"(?:[.,]\d{1,4})?(?![.,]?\d)"
 )
@@ -33,7 +33,7 @@ def _patterns() -> tuple[re.Pattern[str], ...]:
     currency = (
         rf"(?P<currency>{money.CODES.replace(' ', '|')}|(?i:usd|eur|gbp|{'|'.join(map(re.escape, names[::-1]))}))"
     )
-    number = rf"(?P<number>{_NUMBER})(?: ?(?P<times>(?i:{'|'.join(money.MULTIPLIERS)}))(?![A-Za-z\d]))?"
+    number = rf"(?P<number>{NUMBER})(?: ?(?P<times>(?i:{'|'.join(money.MULTIPLIERS)}))(?![A-Za-z\d]))?"
     return (
         re.compile(rf"(?<![A-Za-z]){currency}(?:\)?:?[ \t\u00a0]{{0,12}}|\n)[$€£]?-?{number}(?! ?%)"),
         re.compile(rf"(?<![A-Za-z/])(?<![A-Za-z\d]-){number}(?:[.,]-)?\s?{currency}(?![A-Za-z])"),

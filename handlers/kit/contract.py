@@ -4,11 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
-from decimal import Decimal
+from decimal import Decimal, InvalidOperation
 from typing import ClassVar, Protocol, TypeVar
 
 from pydantic import BaseModel
 
+from handlers.kit.amounts import Money
+from handlers.kit.phrases import Match
 from handlers.kit.view import Document, Mail
 
 Answer = TypeVar("Answer", bound=BaseModel)
@@ -39,8 +41,12 @@ class ActionSpec:
     cues: str = ""
     #: Whether a cue counts in the future tense too, as "will be late" does and "will arrive" does not.
     foreseen: bool = False
+    #: Whether the news is itself a request, so that a cue counts in a question, a plea or a condition too.
+    asks: bool = False
     #: The actions that are not the main news beside it: a delivery outranks the arrival before it.
     outranks: tuple[str, ...] = ()
+    #: The types of document that announce it with no words, as an attached invoice does.
+    documents: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -50,7 +56,8 @@ class Action:
     payload: Mapping[str, str | Decimal | date | None] = field(default_factory=dict)
     #: The words of the mail or of a document that support it.
     evidence: str = ""
-    confidence: float = 0.95
+    #: A ceiling. The action gets no more confidence than the signals in the mail give it.
+    confidence: float = 1.0
     #: The document that it is the action for, such as one invoice of three. It takes that document's anchor.
     document: Document | None = None
     #: Further documents that go with it.
@@ -63,8 +70,33 @@ class Action:
         known = {name: value for name, value in payload.items() if value is not None}
         return replace(self, payload={**self.payload, **known})
 
+    def worth(self, total: Money | None) -> "Action":
+        """This action, with `total` and `currency` in its payload."""
+        return self.carrying(total=total.amount, currency=total.currency) if total else self
+
+    def backed_by(self, document: Document, **printed: str | Decimal | date | None) -> "Action":
+        """This action, with its document and the values printed there. One that the mail contradicts is a doubt."""
+        action = replace(self, attachments=(*self.attachments, document))
+        for name, value in printed.items():
+            if (written := self.payload.get(name)) is None:
+                action = action.carrying(**{name: value})
+            elif value is not None and str(written) != str(value) and not _same_amount(written, value):
+                action = action.doubted(f"The mail and its document give different values for {name}")
+        return action
+
+    def unless(self, found: Match | None, reason: str) -> "Action":
+        """This action, doubted if the words were found."""
+        return self.doubted(f"{reason}: “{found.quote}”") if found else self
+
     def doubted(self, reason: str) -> "Action":
         return replace(self, doubt=self.doubt or reason)
+
+
+def _same_amount(one: object, other: object) -> bool:
+    try:
+        return Decimal(str(one)) == Decimal(str(other))
+    except InvalidOperation:
+        return False
 
 
 @dataclass(frozen=True)
@@ -91,11 +123,17 @@ class Handler(ABC):
     actions: ClassVar[tuple[ActionSpec, ...]]
     #: The templates of ours whose replies it claims.
     templates: ClassVar[tuple[str, ...]] = ()
+    #: Whether its actions can only be answers: "fine by me" approves nothing unless we asked, or an approver writes.
+    answers_only: ClassVar[bool] = False
     #: Phrases that show a mail to be about its subject, whatever the news.
     topic: ClassVar[str] = ""
-    #: The types of document that bring a mail to it.
+    #: The types of document that show the same.
     document_types: ClassVar[tuple[str, ...]] = ()
 
     @abstractmethod
     def resolve(self, mail: Mail, router: Router) -> Resolution:
         """What follows from a mail of this category."""
+
+    def excerpts(self, mail: Mail) -> Sequence[str]:
+        """Parts of the mail's documents in which this handler's cues count too, such as a report's verdict."""
+        return ()

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
 
-from handlers.kit.contract import ActionSpec
-from handlers.kit.phrases import Match, Phrases
+from handlers.kit.contract import ActionSpec, Handler
+from handlers.kit.patterns import parse
+from handlers.kit.phrases import Index, Match
+from handlers.kit.sentences import sentences
 from handlers.kit.stance import Stance, stance_of
 from handlers.kit.view import Mail
 
 #: A document that is no form, such as a notice, is read like a letter if it is no longer than this.
 _LONGEST_NOTICE = 3_000
+_MOST_IN_A_SENTENCE = 120
+_ASKED = (Stance.QUESTION, Stance.REQUESTED, Stance.CONDITIONAL)
 
 
 @dataclass(frozen=True)
@@ -18,45 +21,60 @@ class Cue:
     action: ActionSpec
     match: Match
     stance: Stance
+    #: Whether it stands in a document, and not in the mail itself.
+    attached: bool = False
 
     @property
     def counts(self) -> bool:
-        return self.stance is Stance.STATED or (self.stance is Stance.FUTURE and self.action.foreseen)
+        if self.stance is Stance.FUTURE:
+            return self.action.foreseen or self.action.asks
+        return self.stance is Stance.STATED or (self.action.asks and self.stance in _ASKED)
 
     @property
     def strong(self) -> bool:
         return self.counts and not self.match.weak
 
 
-@cache
-def phrases(source: str) -> Phrases:
-    return Phrases(source)
-
-
-def passages(mail: Mail) -> list[str]:
+def own_words(mail: Mail) -> list[str]:
     """Where a mail's news may stand. A reply's subject is left out, because it is about the mail before."""
-    notices = [document.text for document in mail.documents_of("other") if len(document.text) <= _LONGEST_NOTICE]
-    return [mail.text, *([] if mail.is_reply else [mail.subject]), *notices]
+    return [mail.text] if mail.is_reply else [mail.text, mail.subject]
 
 
-def find_cues(actions: Iterable[ActionSpec], mail: Mail) -> list[Cue]:
-    """Every cue of these actions, except one that lies inside a longer one: "ready", in "not ready in time"."""
-    texts = passages(mail)
-    found = [
-        Cue(action, match, stance_of(match))
-        for action in actions
-        if action.cues
-        for text in texts
-        for match in phrases(action.cues).find(text)[:20]
-    ]
-    return [cue for cue in found if not any(_swallows(other, cue) for other in found)]
+class CueFinder:
+    def __init__(self, handlers: Iterable[Handler]) -> None:
+        self._handlers = tuple(handlers)
+        specs = (spec for handler in self._handlers for spec in handler.actions)
+        self._actions = {pattern: spec for spec in specs for pattern in parse(spec.cues)}
+        self._index = Index(list(self._actions))
+
+    def find(self, mail: Mail) -> list[Cue]:
+        found = [cue for text in own_words(mail) for cue in self.in_text(text)]
+        for document in mail.documents_of("other"):
+            if len(document.text) <= _LONGEST_NOTICE:
+                found += self.in_text(document.text, attached=True)
+        for handler in self._handlers:
+            for excerpt in handler.excerpts(mail):
+                found += [cue for cue in self.in_text(excerpt, attached=True) if cue.action in handler.actions]
+        return found
+
+    def in_text(self, text: str, *, attached: bool = False) -> list[Cue]:
+        """Every cue, except one that lies inside a longer one: "ready", in "not ready in time"."""
+        found = []
+        for sentence in sentences(text):
+            matches = self._index.search(sentence)[:_MOST_IN_A_SENTENCE]
+            found += [
+                Cue(self._actions[pattern], match, stance_of(match), attached)
+                for pattern, match in matches
+                if not any(_swallows(other, match) for _, other in matches)
+            ]
+        return found
 
 
-def _swallows(longer: Cue, cue: Cue) -> bool:
-    if longer.match.sentence is not cue.match.sentence or (longer.match.weak and not cue.match.weak):
+def _swallows(longer: Match, match: Match) -> bool:
+    if longer is match or (longer.weak and not match.weak) or match.places[0] not in longer.places:
         return False
-    inner, outer = set(cue.match.places), set(longer.match.places)
-    return inner < outer or (inner == outer and cue.match.weak and not longer.match.weak)
+    inner, outer = set(match.places), set(longer.places)
+    return inner < outer or (inner == outer and match.weak and not longer.weak)
 
 
 def main_news(cues: Sequence[Cue]) -> list[Cue]:

@@ -13,10 +13,14 @@ _HAN = "\u3040-\u30ff\u3400-\u9fff"
 _LETTER = rf"[^\W\d_{_HAN}]"
 # A reference, an amount or a numeric date is one word, and so is each Chinese character.
 _WORD = re.compile(
-    rf"(?:[A-Z]{{1,8}}[-/]){{0,3}}[A-Za-z]{{0,8}}\d[A-Za-z\d]*(?:[-/.,](?=[A-Z\d])[A-Za-z\d]+)*"
+    r"(?:USD|EUR|GBP|RMB|CNY)(?=\d)|(?:US|HK|R)?[$€£¥￥₹₺¤]|\d+[.,]\d+(?=/[A-Za-z])"
+    rf"|(?:[A-Z]{{1,8}}[-/]){{0,3}}[A-Za-z]{{0,8}}\d[A-Za-z\d]*(?:[-/.,](?=[A-Z\d])[A-Za-z\d]+)*"
     rf"|{_LETTER}+(?:['’](?:t|ll|ve|re|m|d|s)\b)?|[{_HAN}]|[,;:?()，；：？（）–—|→%]|->|(?<=\s)-+(?=\s)"
 )
 _MARKS = {"，": ",", "；": ";", "：": ":", "？": "?", "（": "(", "）": ")", "–": "-", "—": "-", "--": "-", "->": "→"}
+_MARKS |= dict.fromkeys(("US$", "HK$", "R$", *"$€£¥￥₹₺"), "¤")
+# Unicode does not take these letters apart.
+_STROKED = str.maketrans("ıłđø", "ildo")
 _WHOLE = {"cannot": "can not", "can't": "can not", "won't": "will not", "shan't": "shall not", "cant": "can not"}
 _WHOLE |= {f"{verb}nt": f"{verb} not" for verb in ("is", "has", "have", "did", "do", "does", "was", "are", "could")}
 _ENDINGS = {"n't": "not", "'ll": "will", "'ve": "have", "'re": "are", "'m": "am", "'d": "would", "'s": "is"}
@@ -41,8 +45,6 @@ class Sentence:
     #: In lower case, without accents, with contractions spelt out and with the marks that part clauses.
     words: tuple[str, ...]
     spans: tuple[tuple[int, int], ...]
-    #: The beginnings and ends of its words, by which phrases are looked up.
-    keys: frozenset[str]
 
     @property
     def end(self) -> int:
@@ -64,7 +66,8 @@ def fold(word: str) -> tuple[str, ...]:
 def unaccented(text: str) -> str:
     if text.isascii():
         return text
-    return "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
+    apart = unicodedata.normalize("NFKD", text.translate(_STROKED))
+    return "".join(char for char in apart if not unicodedata.combining(char))
 
 
 def words_of(text: str) -> tuple[str, ...]:
@@ -80,8 +83,7 @@ def sentences(text: str) -> tuple[Sentence, ...]:
 def _sentence(text: str, start: int, end: int) -> Sentence:
     pairs = [(word, found.span()) for found in _WORD.finditer(text, start, end) for word in fold(found[0])]
     words = tuple(word for word, _ in pairs)
-    keys = {word[:3] for word in words} | {"*" + word[-3:] for word in words} | {"#"}
-    return Sentence(text[start:end], start, words, tuple(span for _, span in pairs), frozenset(keys))
+    return Sentence(text[start:end], start, words, tuple(span for _, span in pairs))
 
 
 def _bounds(text: str) -> Iterator[tuple[int, int]]:

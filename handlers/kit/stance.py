@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
 
-from handlers.kit.phrases import MARKS, Match, Phrases
+from handlers.kit.patterns import MARKS
+from handlers.kit.phrases import Match, Phrases
 from handlers.kit.sentences import Sentence
 from handlers.kit.vocabulary import grammar
 

@@ -29,6 +29,14 @@ class Document:
 
 
 @dataclass(frozen=True)
+class Suggestion:
+    """The action that the category step finds likeliest, and the words that led it there."""
+
+    action: str
+    evidence: str
+
+
+@dataclass(frozen=True)
 class Mail:
     subject: str
     #: The new text, followed by the text of any mail that it forwards. No quoted history or signature.
@@ -54,6 +62,7 @@ class Mail:
     is_reply: bool = False
     #: Sent to a list of readers, such as a newsletter.
     bulk: bool = False
+    suggestion: Suggestion | None = None
 
     def documents_of(self, *types: str) -> tuple[Document, ...]:
         return tuple(document for document in self.documents if document.type in types)

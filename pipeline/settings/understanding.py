@@ -1,7 +1,7 @@
 """The `[understanding]` table: the user's own rules, and the local model."""
 
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -46,6 +46,8 @@ class UnderstandingSettings(Section):
     rules: tuple[Rule, ...] = ()
     #: A folder that holds a copy of the local model, for a machine that cannot reach its hub.
     model_folder: Path | None = None
+    #: For each action, the share of the hosted category model's answers that an evaluation found right.
+    hosted_precision: dict[str, Annotated[float, Field(ge=0, le=1)]] = Field(default_factory=dict)
 
     @field_validator("rules")
     @classmethod

@@ -7,15 +7,42 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from handlers.kit import Action
 
+#: The least confidence of what may be published, and the most of what needs a person.
+SURE, UNSURE = 0.95, 0.94
+#: The least confidence of what is worth a person's look.
+LIKELY = 0.6
+
 
 class Method(StrEnum):
     TEMPLATE = "template"
     RULE = "rule"
     DOCUMENT = "document"
     CUES = "cues"
+    DESCRIPTION = "description"
     LOCAL_MODEL = "local_model"
+    REVIEWERS = "reviewers"
     HOSTED_MODEL = "hosted_model"
     NONE = "none"
+
+
+class Candidate(BaseModel):
+    """One reading of a mail."""
+
+    model_config = ConfigDict(frozen=True)
+
+    category: str
+    #: None leaves the action to the handler.
+    action: str | None
+    confidence: float
+    method: Method
+    evidence: str = ""
+    #: The independent signals that agree on it.
+    signals: tuple[str, ...] = ()
+    #: What keeps it from being published.
+    doubt: str | None = None
+
+    def doubted(self, reason: str) -> "Candidate":
+        return self.model_copy(update={"doubt": self.doubt or reason, "confidence": min(self.confidence, UNSURE)})
 
 
 class Choice(BaseModel):
@@ -28,7 +55,12 @@ class Choice(BaseModel):
     method: Method
     evidence: str
     version: str
-    #: How likely the local model finds each of its likelier labels. Empty if it was not asked.
+    #: Best first. The first is of `category`.
+    candidates: tuple[Candidate, ...] = ()
+    #: Why nothing follows from the mail, if that is sure.
+    closing: str | None = None
+    needs_no_anchor: bool = False
+    #: How likely each of the likelier labels is. Empty if cheaper signals settled the mail.
     scores: dict[str, float] = Field(default_factory=dict)
 
 
@@ -44,3 +76,14 @@ class Interpretation:
     nothing_follows: bool = False
     #: Why there is no action, or why a person should look at it.
     reason: str = ""
+    #: With `nothing_follows`: bulk mail or an out-of-office, which closes whether or not it is about a record.
+    needs_no_anchor: bool = False
+
+
+@dataclass(frozen=True)
+class Example:
+    """A mail that a person has decided. `label` is an action's name, or "nothing"."""
+
+    subject: str
+    text: str
+    label: str

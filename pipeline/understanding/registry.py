@@ -12,8 +12,8 @@ from pathlib import Path
 from types import MappingProxyType, ModuleType
 
 import handlers
-from handlers.kit import ActionSpec, Handler
-from handlers.kit.cues import phrases
+from handlers.kit import Handler
+from handlers.kit.checking import check_handler
 from pipeline.errors import SetupError
 
 ENTRY_POINT_GROUP = "postroom.handlers"
@@ -73,7 +73,8 @@ def _handlers_in(origin: str, load: Callable[[], object]) -> list[Handler]:
     try:
         found = [kind() for kind in _classes(load())]
         for handler in found:
-            _check(handler)
+            # Tests check the built-in phrases, so only a process that reads mail pays for parsing them.
+            check_handler(handler, phrases=not is_built_in(handler))
     except Exception as error:  # A user's file can raise anything as it is imported.
         raise SetupError(f"The handler in {origin} cannot be loaded: {type(error).__name__}: {error}") from error
     if not found:
@@ -92,21 +93,3 @@ def _classes(loaded: object) -> list[type[Handler]]:
         for kind in dict.fromkeys(members)
         if isinstance(kind, type) and issubclass(kind, Handler) and hasattr(kind, "category")
     ]
-
-
-def _check(handler: Handler) -> None:
-    if not all(isinstance(text, str) and text.strip() for text in (handler.category, handler.description)):
-        raise ValueError("its category and its description must be text")
-    if not handler.actions or not all(isinstance(action, ActionSpec) for action in handler.actions):
-        raise ValueError("its actions must be a tuple of ActionSpec")
-    lists = [handler.templates, handler.document_types]
-    lists += [names for action in handler.actions for names in (action.roles, action.fields, action.required)]
-    if text := next((names for names in lists if isinstance(names, str)), None):
-        raise ValueError(f"{text!r} must be a tuple: ({text!r},)")
-    for action in handler.actions:
-        if missing := set(action.required) - set(action.fields):
-            raise ValueError(f"{action.name} requires {min(missing)!r}, which is not among its fields")
-    # Tests check the built-in phrases, so only a process that reads mail pays for parsing them.
-    if not is_built_in(handler):
-        for source in (handler.topic, *(action.cues for action in handler.actions)):
-            phrases(source).check()

@@ -44,7 +44,7 @@ CONDITION = """
     wenn|falls|sobald|sofern|bevor|ob|vorbehaltlich|si|des_que|des_reception|une_fois|lorsque|quand|sous_reserve
     avant_que|cuando|en_cuanto|una_vez|tan_pronto|hasta_que|siempre_que|antes_de|appena_possibile|non_appena|qualora
     quando|una_volta|prima_di|zodra|indien|wanneer|mits|tenzij|voordat|assim_que|logo_que|caso|如果|一旦|若|是否|如
-    after .. is|are|has|have|we|you; upon|on receipt|arrival|approval|payment|completion
+    after we|you|it|they; after .. is|are|has_been|have_been; upon|on receipt|arrival|approval|payment|completion
     ^ als|se .. dan|entao|allora
 """
 # A condition that follows the news takes it back, as in "we accept if you pay the freight".
@@ -55,12 +55,12 @@ LATER_CONDITION = """
 """
 POLITE_CONDITION = """
     if .. question*|queries|anything|further|help|wish|like|want|prefer|needed|required|necessary|possible|convenient
-    if you need; subject to .. terms|conditions|availability|space|gri|equipment; once again; when you can|like
+    if you need; at once;  subject to .. terms|conditions|availability|space|gri|equipment; once again; when you can|like
     wenn|falls .. fragen; 如下|如有|如附|如期
 """
 
 FUTURE = """
-    will|shall|going_to|to_be|about_to|due_to_be|expect*|plan|plans|planned|planning|schedul*|estimat*|anticipat*|soon
+    will|shall|going_to|to_be|about_to|due_to_be|due_to_arrive|due_to_sail|due_to_depart|ready_to|expect*|plan|plans|planned|planning|schedul*|estimat*|anticipat*|soon
     shortly|tomorrow|next_week|intend*|set_to|on_track|on_course|being|wird|werden|voraussichtlich|geplant|morgen
     sera|seront|serons|allons|va|vont|prevu*|demain|estara*|seran|vamos|previst*|manana|sara|saranno|verra|verranno
     domani|zal|zullen|wordt|verwacht*|serao|vai|amanha|将|会|预计|计划|明天|下周
@@ -76,7 +76,7 @@ DOUBT = """
 NO_DOUBT = """
     would like to; # may; may #; must inform|advise|tell|decline|cancel|reject|refuse|ask|report|withdraw|postpone|pass
     need to inform|advise|tell|revise|change|raise|increase|adjust|amend|cancel|push|postpone|move|delay
-    muss|mussen .. mitteilen|informieren|ablehnen|stornieren|absagen|verschieben|anpassen|erhohen; hope .. well
+    muss|mussen .. absehen|mitteilen|informieren|ablehnen|stornieren|absagen|verschieben|anpassen|erhohen; hope .. well
 """
 REQUEST = """
     please|pls|plz|kindly|can_you|could_you|would_you|let_us_know|let_me_know|make_sure|ensure|ask_you|need_you

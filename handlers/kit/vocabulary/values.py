@@ -19,8 +19,11 @@ READY = """
 """
 SHIP = """
     ship|ships|shipment|shipping|shipped|dispatch*|despatch*|etd|ex_works|ex_factory|ex_mill|exw|ready|leave*|loading
-    delivery date|on|is|by; deliver; versand*|liefertermin|lieferung|ausliefer*|expedi*|livraison|depart
-    envio|embarque|despacho|entrega|salida|spedi*|consegna|verzend*|lever*|发货|出货|交货|交期|装运
+    go_out|goes_out|versand*|versend*|ab_werk|expedi*|depart|envio|enviar*|embarque|despacho|salida|saldra|spedi*
+    verzend*|verzonden|wysylk*|sevk*|yukleme|发货|出货|装运
+"""
+DELIVERY = """
+    deliver*|liefer*|ausliefer*|zustell*|livraison|livr*|entrega*|consegna*|lever*|aflever*|dostaw*|teslim*|交货|交期
 """
 ETD = """
     etd|atd|depart*|sail*|left|leave*|leaving|flies|flight|on_board|abfahrt|abflug|salida|zarp*|partenza|partit*
@@ -66,3 +69,8 @@ ATTACHED = """
     |alleghiamo
     bijlage|bijgevoegd*|bijgaand|anexo|anexa*|附件|随附|附上
 """
+NET = """
+    net|netto*|net_amount|net_proceeds|after .. fee*|deduct*|charges; nach abzug; neto|liquido|净额|实付|实际
+"""
+# What may stand between a label and its reference.
+NUMBER = "is|number|nummer|numero|número|numéro|no|nr|num|nº|n|reference|ref|id|lautet|est|es|è|为|是"

@@ -1,0 +1,29 @@
+from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, roles, values
+
+WORDS = Lexicon("booking_confirmation")
+
+
+class BookingConfirmation(CuedHandler):
+    category = "booking_confirmation"
+    description = (
+        "A forwarder or a carrier confirms space on a vessel, a flight, a train or a truck, usually with a booking "
+        "number and dates. Not a booking that is only requested, provisional or on a waiting list."
+    )
+    topic = WORDS["topic"]
+    actions = (
+        ActionSpec(
+            "shipment.booked",
+            "Space is confirmed",
+            roles=roles.FORWARDER,
+            fields=("booking_number", "etd", "eta"),
+            cues=WORDS["booked"],
+            outranks=("freight.quoted",),
+        ),
+    )
+
+    def complete(self, mail: Mail, action: Action) -> Resolution:
+        return action.carrying(
+            booking_number=values.number_in(mail, WORDS.phrases("number")),
+            etd=values.date_in(mail, values.ETD, values.ETA, values.DELIVERY, values.READY),
+            eta=values.date_in(mail, values.ETA, values.ETD, values.DELIVERY, values.READY),
+        ).unless(WORDS.undenied("unconfirmed", mail.text), "The space may not be confirmed yet")

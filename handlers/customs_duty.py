@@ -1,0 +1,33 @@
+from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, find_amounts, roles, values
+
+WORDS = Lexicon("customs_duty")
+
+
+class CustomsDuty(CuedHandler):
+    category = "customs_duty"
+    description = (
+        "Customs or a broker says that duty or import tax is payable on a shipment. "
+        "Not an estimate, a receipt for duty already paid, or the broker's invoice for its own services."
+    )
+    topic = WORDS["topic"]
+    document_types = ("customs_declaration",)
+    actions = (
+        ActionSpec(
+            "customs.duty_raised",
+            "Duty or import tax is payable",
+            roles=roles.BROKER,
+            fields=("total", "currency", "due_date"),
+            sensitive=True,
+            cues=WORDS["raised"],
+            foreseen=True,
+            outranks=("shipment.arrived",),
+        ),
+    )
+
+    def complete(self, mail: Mail, action: Action) -> Resolution:
+        # Duty and tax are often listed apart, so one of several sums is the total only if it is called that.
+        total = values.amount_in(mail, values.TOTAL, WORDS.phrases("base")) or values.sum_of_parts(mail.text)
+        action = action.worth(total).carrying(due_date=values.date_in(mail, values.DUE, values.ETA))
+        if not mail.documents and not find_amounts(mail.text):
+            action = action.doubted("It names no sum")
+        return action.unless(WORDS.stated("not_payable", mail.text), "Nothing may be payable yet, or any more")

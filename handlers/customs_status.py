@@ -1,0 +1,42 @@
+from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, roles
+
+WORDS = Lexicon("customs_status")
+
+
+class CustomsStatus(CuedHandler):
+    category = "customs_status"
+    description = (
+        "Customs or a broker reports on the clearance of a shipment: information is needed, the goods are stopped or "
+        "under examination, or they are released. An entry that is only lodged is none of these."
+    )
+    topic = WORDS["topic"]
+    document_types = ("customs_declaration",)
+    actions = (
+        ActionSpec(
+            "customs.query_raised",
+            "Customs or the broker needs information",
+            roles=roles.BROKER,
+            cues=WORDS["query_raised"],
+            asks=True,
+            outranks=("shipment.arrived",),
+        ),
+        ActionSpec(
+            "customs.held",
+            "Goods are stopped or under examination",
+            roles=roles.BROKER,
+            cues=WORDS["held"],
+            outranks=("customs.query_raised", "shipment.arrived", "shipment.delayed"),
+        ),
+        ActionSpec(
+            "customs.cleared",
+            "Goods are released",
+            roles=roles.BROKER,
+            cues=WORDS["cleared"],
+            outranks=("customs.held", "customs.query_raised", "customs.duty_raised", "shipment.arrived"),
+        ),
+    )
+
+    def complete(self, mail: Mail, action: Action) -> Resolution:
+        if action.name == "customs.cleared":
+            return action.unless(WORDS.found("export_side", mail.text), "It may be cleared only for export")
+        return action

@@ -1,0 +1,28 @@
+from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, roles, values
+from handlers.kit.escrow import with_sum_moved
+
+WORDS = Lexicon("escrow_consent")
+
+
+class EscrowConsent(CuedHandler):
+    category = "escrow_consent"
+    description = (
+        "An escrow provider asks for our consent to release money to the seller, often by a deadline. "
+        "Nothing has been paid out yet. Not the seller's own plea to be paid."
+    )
+    topic = WORDS["topic"]
+    actions = (
+        ActionSpec(
+            "escrow.consent_requested",
+            "The provider asks for consent to release",
+            roles=roles.ESCROW,
+            fields=("total", "currency", "due_date"),
+            sensitive=True,
+            cues=WORDS["requested"],
+            asks=True,
+            outranks=("escrow.funded",),
+        ),
+    )
+
+    def complete(self, mail: Mail, action: Action) -> Resolution:
+        return with_sum_moved(action, mail, WORDS).carrying(due_date=values.date_in(mail, values.DUE, values.DELIVERY))

@@ -1,0 +1,37 @@
+from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, roles
+from handlers.kit.escrow import with_sum_moved
+
+WORDS = Lexicon("escrow_funding")
+
+
+class EscrowFunding(CuedHandler):
+    category = "escrow_funding"
+    description = (
+        "An escrow provider says that the account for a deal is set up, or that the buyer's money has arrived in it. "
+        "Not a reminder to pay in, and not a supplier's thanks for a payment."
+    )
+    topic = WORDS["topic"]
+    actions = (
+        ActionSpec(
+            "escrow.opened",
+            "The account is set up",
+            roles=roles.ESCROW,
+            fields=("total", "currency"),
+            cues=WORDS["opened"],
+        ),
+        ActionSpec(
+            "escrow.funded",
+            "The money has arrived",
+            roles=roles.ESCROW,
+            fields=("total", "currency"),
+            sensitive=True,
+            cues=WORDS["funded"],
+            outranks=("escrow.opened",),
+        ),
+    )
+
+    def complete(self, mail: Mail, action: Action) -> Resolution:
+        action = with_sum_moved(action, mail, WORDS)
+        if action.name == "escrow.funded":
+            return action.unless(WORDS.undenied("short", mail.text), "Only part of the money may have arrived")
+        return action

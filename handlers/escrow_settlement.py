@@ -1,0 +1,48 @@
+from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, roles
+from handlers.kit.escrow import with_sum_moved
+
+WORDS = Lexicon("escrow_settlement")
+_SUM = ("total", "currency")
+_EARLIER = ("escrow.opened", "escrow.funded", "escrow.consent_requested")
+
+
+class EscrowSettlement(CuedHandler):
+    category = "escrow_settlement"
+    description = (
+        "An escrow provider says that money is paid out to the seller, returned to the buyer, or contested. "
+        "The total is the sum moved or contested in this event, net of fees."
+    )
+    topic = WORDS["topic"]
+    actions = (
+        ActionSpec(
+            "escrow.released",
+            "Money is paid out to the seller",
+            roles=roles.ESCROW,
+            fields=_SUM,
+            sensitive=True,
+            cues=WORDS["released"],
+            outranks=_EARLIER,
+        ),
+        ActionSpec(
+            "escrow.refunded",
+            "Money is returned to the buyer",
+            roles=roles.ESCROW,
+            fields=_SUM,
+            sensitive=True,
+            cues=WORDS["refunded"],
+            outranks=(*_EARLIER, "escrow.disputed"),
+        ),
+        ActionSpec(
+            "escrow.disputed",
+            "Money is contested",
+            roles=roles.ESCROW,
+            fields=_SUM,
+            cues=WORDS["disputed"],
+            outranks=_EARLIER,
+        ),
+    )
+
+    def complete(self, mail: Mail, action: Action) -> Resolution:
+        if action.name == "escrow.disputed":
+            action = action.unless(WORDS.stated("resolved", mail.text), "The dispute may be over")
+        return with_sum_moved(action, mail, WORDS)

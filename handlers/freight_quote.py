@@ -1,0 +1,34 @@
+from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, Unsure, find_amounts, roles, values
+
+WORDS = Lexicon("freight_quote")
+
+
+class FreightQuote(CuedHandler):
+    category = "freight_quote"
+    description = (
+        "A forwarder or a carrier prices transport that is not yet booked: by sea, air, rail or road. "
+        "Not an invoice for freight, and not a general notice of rates or surcharges."
+    )
+    templates = ("freight_rfq",)
+    topic = WORDS["topic"]
+    actions = (
+        ActionSpec(
+            "freight.quoted",
+            "A forwarder or carrier prices transport",
+            roles=roles.FORWARDER,
+            fields=("total", "currency", "valid_until"),
+            cues=WORDS["quoted"],
+            foreseen=True,
+            documents=("quotation",),
+        ),
+    )
+
+    def complete(self, mail: Mail, action: Action) -> Resolution:
+        if not mail.documents and not find_amounts(mail.text):
+            return Unsure("The mail speaks of a freight rate, but gives no price and has no attachment")
+        action = action.worth(values.pick_amount(mail.text, values.TOTAL, values.PART, alone=True))
+        action = action.carrying(valid_until=values.date_in(mail, values.VALID, values.ETD, values.ETA))
+        if len(quotations := mail.documents_of("quotation")) == 1:
+            fields = quotations[0].fields
+            action = action.backed_by(quotations[0], total=fields.get("total"), currency=fields.get("currency"))
+        return action.unless(WORDS.undenied("billed", mail.text), "It may not be a firm offer")

@@ -1,0 +1,55 @@
+"""Holds a handler to the contract: in what it declares, and in what it answers."""
+
+from collections.abc import Sequence
+from datetime import date
+from decimal import Decimal
+
+from handlers.kit.contract import Action, ActionSpec, Handler
+from handlers.kit.patterns import parse
+
+#: The models answer with these when no action fits.
+NOTHING, UNCLEAR, BULK = "nothing", "unsure", "bulk"
+
+
+class BrokenContract(ValueError):
+    """The message names only what the handler's code declares, so it may be logged."""
+
+
+def check_handler(handler: Handler, *, phrases: bool = True) -> None:
+    texts = (getattr(handler, name, None) for name in ("category", "description"))
+    if not all(isinstance(text, str) and text.strip() for text in texts):
+        raise BrokenContract("its category and its description must be text")
+    specs = getattr(handler, "actions", None)
+    if not (specs and isinstance(specs, tuple | list) and all(isinstance(spec, ActionSpec) for spec in specs)):
+        raise BrokenContract("its actions must be a tuple of ActionSpec")
+    lists = [handler.templates, handler.document_types]
+    lists += [names for one in specs for names in (one.roles, one.fields, one.required, one.outranks, one.documents)]
+    if text := next((names for names in lists if isinstance(names, str)), None):
+        raise BrokenContract(f"{text!r} must be a tuple: ({text!r},)")
+    for spec in specs:
+        if spec.name in ("", NOTHING, UNCLEAR, BULK):
+            raise BrokenContract(f"an action cannot be named {spec.name!r}")
+        if missing := set(spec.required) - set(spec.fields):
+            raise BrokenContract(f"{spec.name} requires {min(missing)!r}, which is not among its fields")
+    for source in (handler.topic, *(spec.cues for spec in specs)):
+        if not isinstance(source, str):
+            raise BrokenContract("its topic and its cues must each be one text, with ; between phrases")
+        if phrases:
+            parse(source)
+
+
+def checked_actions(handler: Handler, found: object) -> tuple[Action, ...]:
+    actions = [found] if isinstance(found, Action) else found
+    if not isinstance(actions, Sequence) or not all(isinstance(action, Action) for action in actions):
+        raise BrokenContract(f"resolve returned {type(found).__name__}, not actions, NothingFollows or Unsure")
+    specs = {spec.name: spec for spec in handler.actions}
+    for action in actions:
+        if action.name not in specs:
+            raise BrokenContract(f"it returned an action that it does not declare. It declares {', '.join(specs)}")
+        if set(action.payload) - set(fields := specs[action.name].fields):
+            raise BrokenContract(f"{action.name} has a field that it does not declare. It declares {list(fields)}")
+        if not all(isinstance(value, str | int | Decimal | date | None) for value in action.payload.values()):
+            raise BrokenContract(f"a value of {action.name} is not text, a whole number, a Decimal or a date")
+        if not 0 <= action.confidence <= 1:
+            raise BrokenContract(f"the confidence of {action.name} is not between 0 and 1")
+    return tuple(actions)

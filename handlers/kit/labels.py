@@ -1,0 +1,93 @@
+"""Works out what the words around a value say of it: what it is, and whether it still stands."""
+
+import re
+from collections.abc import Sequence
+
+from handlers.kit.mention import Mention, Value
+from handlers.kit.phrases import Match, Phrases
+from handlers.kit.sentences import Sentence, sentences
+from handlers.kit.stance import clause_of
+from handlers.kit.vocabulary import values as words
+
+#: A text with more values than this is a table, and guessing among them is not safe.
+MOST_VALUES = 60
+_SUPERSEDED, _CURRENT = Phrases(words.SUPERSEDED), Phrases(words.CURRENT)
+_ARROW = re.compile(r"\s{0,3}(?:→|-{1,2}>|=>)")
+
+
+def is_superseded(text: str, mention: Mention[Value]) -> bool:
+    return _change(text, mention) is _SUPERSEDED
+
+
+def only(text: str, mentions: Sequence[Mention[Value]]) -> Mention[Value] | None:
+    changes = [(mention, _change(text, mention)) for mention in mentions]
+    standing = [mention for mention, change in changes if change is not _SUPERSEDED]
+    for group in (standing, [mention for mention, change in changes if change is _CURRENT]):
+        if len({mention.value for mention in group}) == 1:
+            return max(group, key=lambda mention: mention.sure)
+    return None
+
+
+def _change(text: str, mention: Mention[Value]) -> Phrases | None:
+    """Whether the words just before a value mark it as the old one or the new one."""
+    if _ARROW.match(text, mention.end):
+        return _SUPERSEDED
+    sentence, place = _locate(text, mention)
+    start = max(place - 6, clause_of(sentence, place - (sentence.words[place - 1] == ":"), place).start)
+    marks = [
+        (match.places[-1], kind)
+        for kind in (_CURRENT, _SUPERSEDED)
+        for match in kind.within(sentence)
+        if start <= match.places[-1] < place and _bears_on(match, place, text, mention)
+    ]
+    return max(marks, key=lambda mark: mark[0])[1] if marks else None
+
+
+def _bears_on(match: Match, place: int, text: str, mention: Mention[Value]) -> bool:
+    words = match.sentence.words
+    if words[match.places[0]] in ("from", "vom", "从", "由"):
+        # "Ready from 4 March" names no old date, but "from 4 March to 9 March" does.
+        return place - match.places[-1] <= 2 and bool(re.match(r".{0,8}?(\bto\b|\bauf\b|到|至)", text[mention.end :]))
+    if words[match.places[0]] in ("to", "until", "auf", "naar"):
+        return place - match.places[-1] <= 2
+    return "until" not in words[match.places[0] : place] and "before" not in words[match.places[0] : place]
+
+
+def _locate(text: str, mention: Mention[Value]) -> tuple[Sentence, int]:
+    found = sentences(text)
+    sentence = next((sentence for sentence in found if sentence.spans[-1][1] > mention.start), found[-1])
+    return sentence, next((at for at, span in enumerate(sentence.spans) if span[1] > mention.start), 0)
+
+
+def labelled(
+    text: str, mentions: Sequence[Mention[Value]], label: Phrases, others: Sequence[Phrases]
+) -> list[Mention[Value]]:
+    return [mention for mention in mentions[:MOST_VALUES] if label_of(text, mention, (label, *others)) is label]
+
+
+def label_of(text: str, mention: Mention[Value], labels: Sequence[Phrases]) -> Phrases | None:
+    """The nearest label before the value in its clause, else after it there, else before it in its sentence."""
+    sentence, place = _locate(text, mention)
+    last = max([place, *(at for at, span in enumerate(sentence.spans) if span[0] < mention.end)])
+    clause = clause_of(sentence, place - (place > 0 and sentence.words[place - 1] == ":"), last)
+    ranked = []
+    for order, label in enumerate(labels):
+        for match in label.within(sentence):
+            before = match.places[-1] < place
+            if before or (match.places[0] > last and match.places[0] in clause):
+                distance = place - match.places[-1] if before else match.places[0] - last
+                rank = (match.places[-1] not in clause, not before, distance, -len(match.places), order)
+                ranked.append((rank, label))
+    if ranked:
+        return min(ranked, key=lambda pair: pair[0])[1]
+    return _label_above(text, sentence, labels) if place <= 1 else None
+
+
+def _label_above(text: str, sentence: Sentence, labels: Sequence[Phrases]) -> Phrases | None:
+    """A form puts a label on one line and its value on the next."""
+    found = sentences(text)
+    above = found[found.index(sentence) - 1] if sentence is not found[0] else None
+    if above is None or len(above.words) > 5 or any(map(str.isdigit, above.text)):
+        return None
+    named = [label for label in labels if label.within(above)]
+    return named[0] if len(named) == 1 else None

@@ -1,0 +1,43 @@
+"""Reads a built-in handler's phrases from `vocabulary/cues`."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+
+from handlers.kit.phrases import Match, Phrases
+from handlers.kit.stance import Stance, stance_of, stated
+
+FOLDER = Path(__file__).parent / "vocabulary" / "cues"
+
+
+@cache
+def _read(name: str) -> dict[str, dict[str, str]]:
+    return tomllib.loads((FOLDER / f"{name}.toml").read_text("utf-8"))
+
+
+class Lexicon:
+    """A file's `[phrases]`, in which `{name}` stands for any of the `[words]` of that name, there or in `shared`."""
+
+    def __init__(self, name: str) -> None:
+        file = _read(name)
+        sets: dict[str, str] = {}
+        for key, words in (*_read("shared")["words"].items(), *file.get("words", {}).items()):
+            sets[key] = "|".join(words.format_map(sets).split())
+        self._phrases = {key: Phrases(source.format_map(sets)) for key, source in file["phrases"].items()}
+
+    def __getitem__(self, key: str) -> str:
+        return self._phrases[key].source
+
+    def phrases(self, key: str) -> Phrases:
+        return self._phrases[key]
+
+    def found(self, key: str, *texts: str) -> Match | None:
+        return self._phrases[key].first(*texts)
+
+    def stated(self, key: str, *texts: str) -> Match | None:
+        return next(filter(None, (stated(self._phrases[key], text) for text in texts)), None)
+
+    def undenied(self, key: str, *texts: str) -> Match | None:
+        """As `found`, but "no damage" does not count as "damage"."""
+        matches = (match for text in texts for match in self._phrases[key].find(text))
+        return next((match for match in matches if stance_of(match) is not Stance.NEGATED), None)

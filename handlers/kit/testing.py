@@ -1,0 +1,79 @@
+"""Tests a handler with no fleet, no database and no network."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import date
+from typing import Any
+
+from pydantic import BaseModel
+
+from handlers.kit.checking import check_handler, checked_actions
+from handlers.kit.contract import Action, Answer, Handler, NothingFollows, Unsure
+from handlers.kit.grounding import as_text
+from handlers.kit.view import Document, Mail
+
+#: The day on which a test's mail was sent, unless it says otherwise. It is a Wednesday.
+TODAY = date(2026, 3, 4)
+
+
+@dataclass(frozen=True)
+class Question:
+    step: str
+    instructions: str
+    text: str
+
+
+@dataclass
+class CannedRouter:
+    """Gives each step its canned answer, or raises it if it is an exception. Any other step gets "unknown"."""
+
+    answers: Mapping[str, BaseModel | Mapping[str, Any] | Exception] = field(default_factory=dict)
+    local: bool = False
+    asked: list[Question] = field(default_factory=list)
+
+    def ask(self, step: str, *, instructions: str, text: str, schema: type[Answer]) -> Answer | None:
+        self.asked.append(Question(step, instructions, text))
+        answer = self.answers.get(step)
+        if isinstance(answer, Exception):
+            raise answer
+        if answer is None:
+            return None
+        return schema.model_validate(answer.model_dump() if isinstance(answer, BaseModel) else answer)
+
+    def uses_local(self, step: str) -> bool:
+        return self.local
+
+
+def mail(text: str = "", *documents: Document, subject: str = "", sent_on: date = TODAY, **more: Any) -> Mail:
+    """A mail. `more` sets any other field of `Mail`; with a `template`, it is a direct reply to that."""
+    if more.get("template"):
+        more = {"is_reply": True, "answers_template": True, **more}
+    return Mail(subject=subject, text=text, sent_on=sent_on, documents=documents, **more)
+
+
+def document(type: str | None, text: str = "", *, filename: str | None = None, **fields: str) -> Document:
+    """A PDF that has been typed and read."""
+    filename = filename or f"{fields.get('number') or type or 'scan'}.pdf"
+    return Document(id=filename, filename=filename, media_type="application/pdf", type=type, text=text, fields=fields)
+
+
+def resolve(
+    handler: Handler, mail: Mail, router: CannedRouter | None = None
+) -> tuple[Action, ...] | NothingFollows | Unsure:
+    """What the handler makes of a mail, checked as the fleet checks it. Payload values are text, as in an event."""
+    check_handler(handler)
+    found = handler.resolve(mail, router or CannedRouter())
+    if isinstance(found, NothingFollows | Unsure):
+        return found
+    return tuple(
+        replace(one, payload={name: as_text(value) for name, value in one.payload.items() if value is not None})
+        for one in checked_actions(handler, found)
+    )
+
+
+def action_of(handler: Handler, mail: Mail, router: CannedRouter | None = None) -> Action:
+    """The one action that the handler finds. Anything else fails the test, and says what was found."""
+    found = resolve(handler, mail, router)
+    if not isinstance(found, tuple) or len(found) != 1:
+        raise AssertionError(f"expected one action, but {handler.category} answered {found!r}")
+    return found[0]

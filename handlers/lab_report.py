@@ -1,0 +1,58 @@
+from collections.abc import Sequence
+
+from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, Unsure, roles, values
+
+WORDS = Lexicon("lab_report")
+
+
+class LabReport(CuedHandler):
+    category = "lab_report"
+    description = (
+        "A testing laboratory gives its final result, in the mail or in an attached report. One failed test fails the "
+        "whole. Not a preliminary or partial result, and not a supplier's word about its own checks."
+    )
+    topic = WORDS["topic"]
+    document_types = ("lab_report",)
+    actions = (
+        ActionSpec(
+            "lab.passed",
+            "The final result is a pass",
+            roles=roles.LAB,
+            fields=("report_number",),
+            cues=WORDS["passed"],
+            outranks=("lab.sample_received",),
+        ),
+        ActionSpec(
+            "lab.failed",
+            "The final result is a fail",
+            roles=roles.LAB,
+            fields=("report_number",),
+            cues=WORDS["failed"],
+            outranks=("lab.passed", "lab.sample_received"),
+        ),
+    )
+
+    def excerpts(self, mail: Mail) -> Sequence[str]:
+        """A report's table may hold both words, so only its overall verdict counts."""
+        reports = mail.documents_of("lab_report")
+        return [line for report in reports for line in values.lines_headed(report.text, WORDS.phrases("verdict"))]
+
+    def complete(self, mail: Mail, action: Action) -> Resolution:
+        reports = mail.documents_of("lab_report")
+        if not reports and not any(WORDS.found(key, mail.text, mail.subject) for key in ("passed", "failed")):
+            action = action.doubted("The mail does not state the result")
+        if not mail.documents and values.ATTACHED.first(mail.text):
+            return action.doubted("The report is not attached") if not action.doubt else Unsure("No report is attached")
+        action = action.carrying(report_number=values.number_in(mail, WORDS.phrases("number")))
+        if len(reports) == 1:
+            action = action.backed_by(reports[0], report_number=reports[0].fields.get("number"))
+        elif reports:
+            action = action.doubted("There are several reports")
+        if action.name == "lab.passed":
+            texts = (mail.text, *(report.text for report in reports))
+            action = action.unless(WORDS.stated("failed", *texts), "Something may have failed")
+        elif not WORDS.stated("failed", *self.excerpts(mail)):
+            action = action.unless(WORDS.stated("passed", *self.excerpts(mail)), "The report says otherwise")
+        return action.unless(WORDS.undenied("not_final", mail.text, mail.subject), "It may not be final").unless(
+            WORDS.found("own_test", mail.text), "It may not be a laboratory's own word"
+        )

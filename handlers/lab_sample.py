@@ -1,0 +1,32 @@
+from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, roles
+
+WORDS = Lexicon("lab_sample")
+
+
+class LabSample(CuedHandler):
+    category = "lab_sample"
+    description = (
+        "A testing laboratory says that it has our sample, or that it cannot test it because it is damaged, too small "
+        "or wrong. A rejected sample is not also a received one. Not the result of a test."
+    )
+    templates = ("sample_dispatch",)
+    topic = WORDS["topic"]
+    actions = (
+        ActionSpec("lab.sample_received", "The lab has the sample", roles=roles.LAB, cues=WORDS["received"]),
+        ActionSpec(
+            "lab.sample_rejected",
+            "The lab cannot test the sample",
+            roles=roles.LAB,
+            cues=WORDS["rejected"],
+            asks=True,
+            outranks=("lab.sample_received",),
+        ),
+    )
+
+    def complete(self, mail: Mail, action: Action) -> Resolution:
+        if mail.template not in self.templates and mail.roles.isdisjoint(roles.LAB):
+            shown = WORDS.found("laboratory", mail.text, mail.subject, mail.signature)
+            action = action if shown else action.doubted("Nothing shows that a laboratory wrote it")
+        if action.name == "lab.sample_received":
+            return action.unless(WORDS.undenied("reservation", mail.text), "The sample may not be fit to test")
+        return action

@@ -1,0 +1,58 @@
+from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, roles, values
+
+WORDS = Lexicon("shipment_status")
+_EARLIER = ("shipment.booked", "shipment.departed")
+
+
+class ShipmentStatus(CuedHandler):
+    category = "shipment_status"
+    description = (
+        "A forwarder or a carrier says where a shipment is: it has left, it is rolled or late, it is at the "
+        "destination port or airport, or it is at the consignee. A forecast, or a stop on the way, is none of these."
+    )
+    topic = WORDS["topic"]
+    actions = (
+        ActionSpec(
+            "shipment.departed",
+            "It has left",
+            roles=roles.FORWARDER,
+            fields=("eta",),
+            cues=WORDS["departed"],
+            outranks=("shipment.booked",),
+        ),
+        ActionSpec(
+            "shipment.delayed",
+            "It is rolled or late",
+            roles=roles.FORWARDER,
+            fields=("eta",),
+            cues=WORDS["delayed"],
+            foreseen=True,
+            outranks=("shipment.booked",),
+        ),
+        ActionSpec(
+            "shipment.arrived",
+            "It is at the destination port or airport",
+            roles=roles.BROKER,
+            cues=WORDS["arrived"],
+            outranks=_EARLIER,
+        ),
+        ActionSpec(
+            "shipment.delivered",
+            "It is at the consignee",
+            roles=roles.FORWARDER,
+            cues=WORDS["delivered"],
+            outranks=(*_EARLIER, "shipment.arrived", "customs.cleared"),
+        ),
+    )
+
+    def complete(self, mail: Mail, action: Action) -> Resolution:
+        if action.name == "shipment.delivered":
+            elsewhere = not WORDS.found("at_consignee", mail.text) and WORDS.found("at_port", action.evidence)
+            return action.unless(elsewhere or None, "It may not be at the consignee")
+        if action.name == "shipment.arrived":
+            action = action.unless(WORDS.found("at_consignee", action.evidence), "It may be at the consignee")
+            return action.unless(WORDS.found("on_the_way", mail.text), "It may not be at its destination")
+        if action.name == "shipment.delayed":
+            action = action.unless(WORDS.undenied("earlier", action.evidence), "It may not be late")
+        eta = values.date_in(mail, values.ETA, values.ETD, values.DELIVERY)
+        return action.carrying(eta=eta if eta and eta >= mail.sent_on else None)

@@ -1,0 +1,33 @@
+from dataclasses import replace
+
+from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, Unsure, roles
+
+WORDS = Lexicon("shipping_documents")
+PAPERS = ("bill_of_lading", "packing_list", "certificate_of_origin")
+
+
+class ShippingDocuments(CuedHandler):
+    category = "shipping_documents"
+    description = (
+        "A supplier or a forwarder sends the documents of a shipment: a bill of lading or waybill, a packing list, a "
+        "certificate of origin, often with the commercial invoice. The whole set is one action, and must be attached."
+    )
+    topic = WORDS["topic"]
+    actions = (
+        ActionSpec(
+            "shipment.documents_received",
+            "Shipping documents are attached",
+            roles=(*roles.SUPPLIER, *roles.BROKER),
+            cues=WORDS["received"],
+            outranks=("invoice.received",),
+            documents=PAPERS,
+        ),
+    )
+
+    def complete(self, mail: Mail, action: Action) -> Resolution:
+        if not mail.documents:
+            return Unsure("The mail speaks of shipping documents, but none is attached")
+        action = replace(action, attachments=mail.documents)
+        if not mail.documents_of(*PAPERS):
+            return action.doubted("No attachment is recognised as a shipping document")
+        return action.unless(WORDS.undenied("draft", mail.text, mail.subject), "The documents may be drafts")

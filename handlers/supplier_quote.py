@@ -1,0 +1,52 @@
+from decimal import Decimal
+
+from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, Unsure, find_amounts, roles, values
+
+WORDS = Lexicon("supplier_quote")
+
+
+class SupplierQuote(CuedHandler):
+    category = "supplier_quote"
+    description = (
+        "A supplier prices goods that we asked about, revises a price, or says that it will not quote. "
+        "Not a price for transport, and not a new price for an order that we have already placed."
+    )
+    templates = ("rfq",)
+    topic = WORDS["topic"]
+    actions = (
+        ActionSpec(
+            "quote.received",
+            "A supplier prices goods, or revises a price",
+            roles=roles.SUPPLIER,
+            fields=("unit_price", "total", "currency", "valid_until"),
+            cues=WORDS["received"],
+            foreseen=True,
+            documents=("quotation",),
+        ),
+        ActionSpec(
+            "quote.declined", "A supplier will not quote", roles=roles.SUPPLIER, cues=WORDS["declined"], foreseen=True
+        ),
+    )
+
+    def complete(self, mail: Mail, action: Action) -> Resolution:
+        if action.name == "quote.declined":
+            return action.doubted("The mail also names a price") if find_amounts(mail.text) else action
+        if not mail.documents and not find_amounts(mail.text):
+            return Unsure("The mail speaks of a quotation, but gives no price and has no attachment")
+        action = action.worth(values.pick_amount(mail.text, values.TOTAL, values.PART))
+        if price := values.pick_unit_price(mail.text):
+            action = action.carrying(unit_price=price.amount, currency=price.currency)
+        elif len(currencies := {found.value.currency for found in find_amounts(mail.text)}) == 1:
+            action = action.carrying(currency=currencies.pop())
+        action = action.carrying(valid_until=values.date_in(mail, values.VALID, values.SHIP, values.DELIVERY))
+        if len(quotations := mail.documents_of("quotation")) == 1:
+            printed = {"unit_price": _unit_price(quotations[0].text), **quotations[0].fields}
+            action = action.backed_by(
+                quotations[0], **{key: printed.get(key) for key in ("unit_price", "total", "currency")}
+            )
+        return action.unless(WORDS.undenied("tentative", mail.text), "The price may not be firm")
+
+
+def _unit_price(text: str) -> Decimal | None:
+    found = values.pick_unit_price(text)
+    return found.amount if found else None

@@ -1,0 +1,142 @@
+"""Picks a mail's category, from the cheapest signal to the dearest, and stops as soon as it is sure."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from handlers.kit import Handler, Mail, Router
+from handlers.kit.checking import NOTHING
+from pipeline.settings.understanding import Rule, UnderstandingSettings
+from pipeline.understanding import custom, hosted, odds, weighing
+from pipeline.understanding.closing import Closing, closing
+from pipeline.understanding.courtesy import manner_of, tampering
+from pipeline.understanding.outcome import SURE, Candidate, Method
+from pipeline.understanding.registry import is_built_in
+from pipeline.understanding.reviewers import with_recollection
+from pipeline.understanding.rules import Rules
+from pipeline.understanding.support import Gatherer, Support
+
+if TYPE_CHECKING:
+    from pipeline.understanding.local.advisor import Advisor
+
+RULE = "rule"
+_BY_RULE = 0.99
+
+
+@dataclass
+class Finding:
+    candidates: list[Candidate] = field(default_factory=list)
+    closing: Closing | None = None
+    #: The rules and models that were consulted.
+    versions: list[str] = field(default_factory=list)
+    scores: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def settled(self) -> bool:
+        return bool(self.closing) or any(one.confidence >= SURE for one in self.candidates[:1])
+
+
+class Cascade:
+    def __init__(self, handlers: Mapping[str, Handler], settings: UnderstandingSettings) -> None:
+        self._handlers, self._settings = handlers, settings
+        self._rules = Rules(settings.rules, handlers)
+        self._instructions = hosted.instructions_for(handlers.values())
+
+    @cached_property
+    def advisor(self) -> "Advisor":
+        from pipeline.understanding.local.advisor import Advisor
+
+        return Advisor(self._handlers.values(), self._settings.model_folder)
+
+    @cached_property
+    def _gatherer(self) -> Gatherer:
+        return Gatherer(self._handlers.values())
+
+    def run(self, mail: Mail, router: Router) -> Finding:
+        supports = self._gatherer.supports(mail)
+        local = router.uses_local(hosted.STEP)
+        if ruled := self._rules.first(mail):
+            found = self._by_rule(mail, supports, *ruled, local=local)
+        else:
+            found = self._by_signals(mail, supports, local=local)
+        if words := tampering(mail):
+            reason = f"The mail gives orders to a program: “{words.quote}”"
+            return Finding([one.doubted(reason) for one in found.candidates], None, found.versions, found.scores)
+        if not found.settled and (verdict := hosted.ask(mail, router, self._instructions)):
+            found.candidates = hosted.believed(verdict, found.candidates, supports, self._settings.hosted_precision)
+            found.versions.append(hosted.VERSION)
+        if local and found.scores:
+            self._recall(mail, supports, found)
+        return found
+
+    def _by_rule(
+        self, mail: Mail, supports: Mapping[str, Support], rule: Rule, evidence: str, *, local: bool
+    ) -> Finding:
+        version = f"rule:{rule.name}@{rule.version}"
+        answer = next((one for one in supports.values() if one.template and one.stands), None)
+        if rule.nothing_follows:
+            if answer:
+                return self._by_signals(mail, supports, local=local)
+            return Finding(
+                closing=Closing(f"The rule {rule.name} closes it", evidence, needs_no_anchor=True), versions=[version]
+            )
+        category = rule.category or supports[rule.action or ""].handler.category
+        ruled = Candidate(
+            category=category,
+            action=rule.action,
+            confidence=_BY_RULE,
+            method=Method.RULE,
+            evidence=evidence,
+            signals=(RULE,),
+        )
+        found = Finding([ruled])
+        within = {name: one for name, one in supports.items() if one.handler.category == category}
+        if not rule.action and is_built_in(self._handlers[category]):
+            # The rule stands in for a template: it says what to expect, and the mail must still say which.
+            found = self._by_signals(mail, {name: one.expected() for name, one in within.items()}, local=local)
+            found.candidates = [one.model_copy(update={"method": Method.RULE}) for one in found.candidates]
+        elif rule.action and not within[rule.action].stands:
+            answer = answer or next((one for one in within.values() if one.stands), None)
+        if answer and (answer.handler.category != category or rule.action not in (None, answer.spec.name)):
+            found.candidates = [
+                one.doubted(f"The mail can also be read as {answer.spec.name}") for one in found.candidates
+            ]
+        found.versions.insert(0, version)
+        return found
+
+    def _by_signals(self, mail: Mail, supports: Mapping[str, Support], *, local: bool) -> Finding:
+        own = {name: one for name, one in supports.items() if not is_built_in(one.handler)}
+        built_in = {name: one for name, one in supports.items() if name not in own}
+        found = self._by_built_in(mail, built_in, local=local)
+        if not own:
+            return found
+        guess = local and not found.settled
+        topics = self._gatherer.topics(mail)
+        claims = custom.claims(mail, supports, own, topics, lambda: self.advisor.described(mail) if guess else None)
+        if not claims or (found.settled and custom.gives_way(claims[0], closes=bool(found.closing))):
+            return found
+        others = [one.doubted(f"The handler {claims[0].category} claims the mail") for one in found.candidates]
+        return Finding([*claims, *others], None, found.versions, found.scores)
+
+    def _by_built_in(self, mail: Mail, supports: Mapping[str, Support], *, local: bool) -> Finding:
+        if settled := weighing.settled_by_documents(mail, supports):
+            return Finding([settled])
+        opinion = self.advisor.model.opinion(mail.subject, mail.text) if local else odds.Opinion()
+        manner = manner_of(mail)
+        rows = odds.features(supports, self._gatherer.topics(mail), opinion, manner)
+        likelihoods = odds.probabilities(rows, opinion.kind)
+        return Finding(
+            weighing.candidates(mail, supports, likelihoods, opinion),
+            closing(mail, manner, supports, likelihoods),
+            [f"{self.advisor.model.version}:{opinion.kind}"] if local else [],
+            {label: round(likelihoods[label], 3) for label in list(likelihoods)[:4]},
+        )
+
+    def _recall(self, mail: Mail, supports: Mapping[str, Support], found: Finding) -> None:
+        advisor = self.advisor
+        recalled = advisor.memory.recall(mail.subject, mail.text, advisor.model, advisor.embedder)
+        if recalled and (recalled.label in supports or recalled.label == NOTHING):
+            found.candidates = with_recollection(recalled, found.candidates, supports)
+            found.closing = found.closing if recalled.label == NOTHING else None
+            found.versions.append("reviewers")

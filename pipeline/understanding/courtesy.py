@@ -1,0 +1,44 @@
+"""Tells mail that only keeps up good manners from mail that wants something."""
+
+from dataclasses import dataclass
+
+from handlers.kit import Lexicon, Mail, Match, Phrases, find_amounts
+from handlers.kit.cues import own_words
+from handlers.kit.sentences import sentences
+from handlers.kit.vocabulary import grammar
+
+WORDS = Lexicon("courtesy")
+_REQUEST = Phrases(grammar.REQUEST)
+
+
+@dataclass(frozen=True)
+class Manner:
+    thanks: Match | None
+    later: Match | None
+    absent: Match | None
+    bulk: bool
+    #: Whether it asks a question, or asks for something.
+    asking: bool
+    #: Whether it speaks of trouble or of money.
+    weighty: bool
+
+
+def manner_of(mail: Mail) -> Manner:
+    asks = any("?" in sentence.words or sentence.words[-1] == "吗" for sentence in sentences(mail.text))
+    return Manner(
+        thanks=WORDS.found("thanks", mail.text),
+        later=WORDS.found("later", mail.text),
+        absent=WORDS.found("absent", mail.text, mail.subject),
+        bulk=mail.bulk or bool(WORDS.found("bulk", mail.text, mail.signature)),
+        asking=asks or _beyond_manners(_REQUEST, mail.text),
+        weighty=_beyond_manners(WORDS.phrases("needs"), mail.text) or bool(find_amounts(mail.text)),
+    )
+
+
+def _beyond_manners(phrases: Phrases, text: str) -> bool:
+    return any(not WORDS.phrases("manners").within(match.sentence) for match in phrases.find(text))
+
+
+def tampering(mail: Mail) -> Match | None:
+    """Words that are addressed to a program. Nothing obeys them, but a mail that has them is not what it seems."""
+    return WORDS.found("tampering", *own_words(mail))

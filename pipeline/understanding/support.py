@@ -1,0 +1,102 @@
+"""Gathers, for each action, what speaks for it in a mail and around it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from handlers.kit import ActionSpec, Handler, Mail
+from handlers.kit.cues import Cue, CueFinder
+from handlers.kit.patterns import parse
+from handlers.kit.phrases import Index
+from handlers.kit.sentences import sentences
+
+#: A topic shows early in a mail, if at all.
+_TOPIC_LENGTH = 2_000
+
+
+@dataclass(frozen=True)
+class Support:
+    handler: Handler
+    spec: ActionSpec
+    #: Its cues, whatever their stance.
+    cues: tuple[Cue, ...]
+    #: Whether the mail also has news beside which this is not the main news.
+    outranked: bool
+    #: Whether the mail answers a template that its handler claims.
+    template: bool
+    #: Whether the sender's role may send it. None if the sender has no role, or any may.
+    role: bool | None
+    #: Whether an attached document announces it, and whether one is at least of its handler's subject.
+    document: bool
+    related_document: bool
+
+    @property
+    def strong(self) -> list[Cue]:
+        return [cue for cue in self.cues if cue.strong]
+
+    @property
+    def hinted(self) -> bool:
+        return any(cue.counts for cue in self.cues)
+
+    @property
+    def stands(self) -> bool:
+        """Whether the mail, read by its cues and documents alone, has this as news."""
+        return bool(self.strong or self.document) and not (self.outranked or self.unasked)
+
+    @property
+    def unasked(self) -> bool:
+        return self.handler.answers_only and not (self.template or self.role)
+
+    def expected(self) -> "Support":
+        return replace(self, template=True)
+
+    @property
+    def evidence(self) -> str:
+        counted = sorted((cue for cue in self.cues if cue.counts), key=lambda cue: cue.match.weak)
+        return counted[0].match.quote if counted else ""
+
+
+class Gatherer:
+    def __init__(self, handlers: Iterable[Handler]) -> None:
+        self._handlers = tuple(handlers)
+        self.cues = CueFinder(self._handlers)
+        self._topics = {pattern: handler for handler in self._handlers for pattern in parse(handler.topic)}
+        self._topic_index = Index(list(self._topics))
+
+    def supports(self, mail: Mail) -> dict[str, Support]:
+        cues: dict[str, list[Cue]] = {}
+        for cue in self.cues.find(mail):
+            cues.setdefault(cue.action.name, []).append(cue)
+        types = {document.type for document in mail.documents}
+        pairs = [(handler, spec) for handler in self._handlers for spec in handler.actions]
+        outranked = {
+            name for _, spec in pairs if _is_news(spec, cues.get(spec.name, []), types) for name in spec.outranks
+        }
+        return {
+            spec.name: Support(
+                handler,
+                spec,
+                tuple(cues.get(spec.name, ())),
+                outranked=spec.name in outranked,
+                template=mail.template in handler.templates,
+                role=not mail.roles.isdisjoint(spec.roles) if mail.roles and spec.roles else None,
+                document=not types.isdisjoint(spec.documents),
+                related_document=not types.isdisjoint(handler.document_types),
+            )
+            for handler, spec in pairs
+        }
+
+    def topics(self, mail: Mail) -> dict[str, list[str]]:
+        """For each category, the different words of its topic that the mail has, its subject and signature included."""
+        found: dict[str, dict[str, None]] = {}
+        for text in (mail.text, mail.subject, mail.signature):
+            for sentence in sentences(text):
+                if sentence.start > _TOPIC_LENGTH:
+                    break
+                for pattern, match in self._topic_index.search(sentence):
+                    found.setdefault(self._topics[pattern].category, {})[text[match.start : match.end].lower()] = None
+        return {category: list(words) for category, words in found.items()}
+
+
+def _is_news(spec: ActionSpec, cues: list[Cue], types: set[str | None]) -> bool:
+    """Words about documents that are not there outrank nothing."""
+    return not types.isdisjoint(spec.documents) if spec.documents else any(cue.strong for cue in cues)
