@@ -4,15 +4,13 @@ import io
 import re
 from typing import IO
 
+from pipeline.ingestion.filenames import tidy_filename
 from pipeline.ingestion.message import File
 from pipeline.settings.validation import MEGABYTE
-from pipeline.text import storable
 from pipeline.validation.controls import Control, Stop
 from pipeline.validation.findings import Finding
 from pipeline.validation.limits import Usage, over_limits
 from pipeline.validation.request import Reading, Request
-
-MAX_NAME_LENGTH = 255
 
 #: What file managers and Office leave in a folder.
 _LITTER = re.compile(
@@ -44,9 +42,9 @@ class Gathering:
         return data.getvalue()
 
     def add(self, place: int, name: str, data: bytes) -> None:
-        name = storable(name).replace("\\", "/")
-        label = name.rpartition("/")[2].strip()[-MAX_NAME_LENGTH:]
-        self.add_file(File(str(place), label or None, data, ignored="litter" if _LITTER.search(name) else None))
+        name = name.replace("\\", "/")
+        label = tidy_filename(name.rpartition("/")[2])
+        self.add_file(File(str(place), label, data, ignored="litter" if _LITTER.search(name) else None))
 
     def add_file(self, file: File) -> None:
         self.expect(1, len(file.data))

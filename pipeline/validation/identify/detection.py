@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 
 from pipeline.ingestion.message import File
+from pipeline.ingestion.mime.smime import signed_content
 from pipeline.validation.controls import corrupt
 from pipeline.validation.identify import kinds
 from pipeline.validation.identify.kinds import Kind
@@ -44,9 +45,7 @@ def detect(file: File) -> Kind:
     if kind is kinds.TEXT:
         return _within_text(file)
     if kind is kinds.SIGNED:
-        from pipeline.validation.readers.wrapped import signed_content
-
-        return kind if signed_content(file.data) else kinds.SIGNATURE
+        return kinds.SIGNATURE if signed_content(file.data) == b"" else kind
     return _name_unsupported(file.data) if kind is kinds.UNKNOWN else kind
 
 

@@ -3,25 +3,20 @@
 import base64
 import binascii
 
-from asn1crypto import cms
-
+from pipeline.ingestion.mime.smime import signed_content
 from pipeline.validation.archives.gathering import Gathering
 from pipeline.validation.controls import corrupt
 from pipeline.validation.identify.sniffing import extension
 from pipeline.validation.request import Reading, Request
 
 
-def signed_content(data: bytes) -> bytes:
-    """Empty for a detached signature or a bundle of certificates."""
-    content = cms.ContentInfo.load(data)["content"]["encap_content_info"]["content"]
-    return bytes(content) if content else b""
-
-
 def read_signed(request: Request) -> Reading:
     """Such as an Italian `.xml.p7m` invoice. The signature is not verified, and earns the file no trust."""
     file, gathering = request.file, Gathering(request)
-    name = file.filename or ""
-    gathering.add(1, name.rpartition(".")[0] if extension(file) == "p7m" else name, signed_content(file.data))
+    name, content = file.filename or "", signed_content(file.data)
+    if not content:
+        raise corrupt("It is a signed file that is cut short or damaged.")
+    gathering.add(1, name.rpartition(".")[0] if extension(file) == "p7m" else name, content)
     return gathering.reading()
 
 

@@ -1,66 +1,118 @@
-"""Makes a scan or a photo into dark letters on white, which is all that Tesseract reads well."""
+"""Makes a scan or a photo into dark letters on white, which is all that Tesseract reads well.
+
+Lengths are in pixels at 300 dpi.
+"""
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
+from pipeline.validation.scans.runs import Mask, painted, runs_of
+
 INK_LEVEL = 170
-#: The paper's shade is sampled in squares of this many pixels.
+FAINT_INK_LEVEL = 215
+#: The paper's shade is sampled in square patches, and judged over a window of them that is wider than any stroke.
 PATCH = 8
 WINDOW = 7
-#: A band is darker than this, and longer than any letter.
-BAND_LEVEL = 170
+#: A band that carries white letters is darker than this, and longer than any letter.
+BAND_LEVEL = 175
 BAND_LENGTH = 120
-#: A straight stroke this long, in pixels at 300 dpi, is a table's rule and no part of a letter.
+BAND_CONTRAST = 50
+#: A stroke this long and thin is a table's rule. So is a shorter one that joins two rules.
 RULE_LENGTH = 110
+RULE_THICKNESS = 12
+CELL_HEIGHT = 44
+#: The strokes of ordinary print.
+STROKE = 5
 
 
 def on_white(picture: Image.Image) -> Image.Image:
     """Evens out shadows and shaded cells, and turns white letters on a dark band into dark ones."""
     small = picture.reduce(PATCH)
-    lightest, darkest = small.filter(ImageFilter.MaxFilter(WINDOW)), small.filter(ImageFilter.MinFilter(WINDOW))
-    paper = _enlarged(lightest.filter(ImageFilter.MinFilter(WINDOW)), picture)
-    levels = np.asarray(picture, dtype=np.float32)
-    # The offset keeps the grain of a dark area from being blown up into ink.
-    evened = np.minimum((levels + 16) / (paper + 16), 1) * 255
+    levels, shades = np.asarray(picture), np.asarray(small)
+    paper = _enlarged(_spread(_spread(shades, np.maximum), np.minimum), picture)
+    # The offset whitens the paper's grain, which in a dark area would be blown up into ink.
+    evened = np.minimum((levels + np.uint16(18)) * np.uint16(240) // (paper + np.uint16(1)), 255).astype(np.uint8)
 
-    ground = small.filter(ImageFilter.MedianFilter(WINDOW))
-    high, middle, low = (np.asarray(layer, dtype=np.int16) for layer in (lightest, ground, darkest))
-    reversed_out = (middle < BAND_LEVEL) & (high - middle > middle - low + 10)
-    band = Image.fromarray(_long_runs(reversed_out, BAND_LENGTH // PATCH).astype(np.uint8) * 255)
-    if band.getbbox():
-        base = _enlarged(darkest, picture)
-        inverse = 255 - np.clip((levels - base - 10) / np.maximum(245 - base, 1), 0, 1) * 255
-        evened[_enlarged(band.filter(ImageFilter.MaxFilter(3)), picture) > 100] = 255
-        evened = np.where(_enlarged(band, picture) > 200, inverse, evened)
-    return Image.fromarray(evened.astype(np.uint8))
-
-
-def ink_of(picture: Image.Image) -> NDArray[np.bool_]:
-    return np.asarray(picture) < INK_LEVEL
+    ground = np.asarray(small.filter(ImageFilter.MedianFilter(WINDOW)))
+    lightest, darkest = (_spread(_patches(levels, pick), pick).astype(np.int16) for pick in (np.maximum, np.minimum))
+    is_reversed = (ground < BAND_LEVEL) & (lightest - ground > np.maximum(ground - darkest, BAND_CONTRAST))
+    starts, ends = runs_of(is_reversed)
+    long = ends - starts >= BAND_LENGTH // PATCH
+    if long.any():
+        band = painted(is_reversed.shape, starts[long], ends[long]).astype(np.uint8) * 255
+        evened[_enlarged(_spread(band, np.maximum, 3), picture) > 100] = 255
+        inside = _enlarged(band, picture) > 200
+        base = _enlarged(_spread(shades, np.minimum), picture)[inside] + 15.0
+        evened[inside] = 255 - np.clip((levels[inside] - base) / np.maximum(240 - base, 1), 0, 1) * 255
+    return Image.fromarray(evened)
 
 
-def without_rules(picture: Image.Image) -> Image.Image:
-    """Tesseract reads a rule as `|` or `1`, and loses the figure that touches it."""
+def without_grain(picture: Image.Image) -> Image.Image:
+    """On a page with little print, Tesseract takes the grain for letters and toils over it for minutes."""
     levels = np.array(picture)
-    ink = levels < 200
-    rules = _long_runs(ink, RULE_LENGTH) | _long_runs(ink.T, RULE_LENGTH).T
-    for axis in (0, 1):
-        rules |= np.roll(rules, 1, axis) | np.roll(rules, -1, axis)
-    levels[rules] = 255
+    ink = levels < FAINT_INK_LEVEL
+    solid = np.pad(ink[1:, 1:] & ink[1:, :-1] & ink[:-1, 1:] & ink[:-1, :-1], ((0, 1), (0, 1)))
+    levels[~_spread(solid & (levels < FAINT_INK_LEVEL - 20), np.maximum)] = 255
     return Image.fromarray(levels)
 
 
-def _long_runs(ink: NDArray[np.bool_], least: int) -> NDArray[np.bool_]:
-    padded = np.pad(ink, ((0, 0), (1, 1)))
-    steps = np.flatnonzero(np.diff(padded.ravel())) + 1
-    starts, ends = steps[::2], steps[1::2]
-    long = ends - starts >= least
-    marks = np.zeros(padded.size, np.int8)
-    marks[starts[long]], marks[ends[long]] = 1, -1
-    return np.cumsum(marks, dtype=np.int8).astype(np.bool_).reshape(padded.shape)[:, 1:-1]
+def ink_of(picture: Image.Image) -> Mask:
+    return np.asarray(picture) < INK_LEVEL
 
 
-def _enlarged(small: Image.Image, like: Image.Image) -> NDArray[np.float32]:
+def at_print_size(picture: Image.Image) -> Image.Image:
+    """A close-up has letters so large that they would pass for rules."""
+    starts, ends = runs_of(ink_of(picture)[::4])
+    stroke = float(np.percentile(ends - starts, 25)) if len(starts) else 0
+    if stroke < 1.5 * STROKE:
+        return picture
+    scale = max(STROKE / stroke, 0.3)
+    return picture.resize((max(round(picture.width * scale), 1), max(round(picture.height * scale), 1)))
+
+
+def without_rules(picture: Image.Image) -> Image.Image:
+    """Tesseract reads a rule as `|` or `1`, and joins it to the figure beside it."""
+    levels = np.array(picture)
+    ink = levels < FAINT_INK_LEVEL
+    height, width = ink.shape
+    (lefts, rights), (tops, bottoms) = runs_of(ink), runs_of(ink.T)
+    long = rights - lefts >= RULE_LENGTH
+    across = painted((height, width), lefts[long], rights[long])
+
+    columns, top_rows = np.divmod(tops, height + 1)
+    joins = across[top_rows, columns] & across[top_rows + bottoms - tops - 1, columns]
+    tall = bottoms - tops >= np.where(joins, CELL_HEIGHT, RULE_LENGTH)
+    down = painted((width, height), tops[tall], bottoms[tall]).T
+
+    # Where a letter crosses a rule the ink is thick, and stays.
+    flat, slim = bottoms - tops <= RULE_THICKNESS, rights - lefts <= RULE_THICKNESS
+    rules = across & (down | painted((width, height), tops[flat], bottoms[flat]).T)
+    rules |= down & painted((height, width), lefts[slim], rights[slim])
+    levels[_spread(rules, np.maximum, 5)] = 255
+    return Image.fromarray(levels)
+
+
+def _spread(grid: NDArray[Any], pick: np.ufunc, window: int = WINDOW) -> NDArray[Any]:
+    """The greatest or least value in the square around each place."""
+    padded = np.pad(grid, window // 2, "edge")
+    rows = padded[: grid.shape[0]].copy()
+    for shift in range(1, window):
+        pick(rows, padded[shift : shift + grid.shape[0]], out=rows)
+    spread = rows[:, : grid.shape[1]].copy()
+    for shift in range(1, window):
+        pick(spread, rows[:, shift : shift + grid.shape[1]], out=spread)
+    return spread
+
+
+def _patches(levels: NDArray[np.uint8], pick: np.ufunc) -> NDArray[np.uint8]:
+    padded = np.pad(levels, ((0, -levels.shape[0] % PATCH), (0, 0)), "edge")
+    rows = pick.reduce(padded.reshape(-1, PATCH, levels.shape[1]), axis=1)
+    return np.asarray(pick.reduceat(rows, np.arange(0, levels.shape[1], PATCH), axis=1))
+
+
+def _enlarged(small: NDArray[np.uint8], like: Image.Image) -> NDArray[np.uint8]:
     box = (0, 0, like.width / PATCH, like.height / PATCH)
-    return np.asarray(small.resize(like.size, Image.Resampling.BILINEAR, box), dtype=np.float32)
+    return np.asarray(Image.fromarray(small).resize(like.size, Image.Resampling.BILINEAR, box))

@@ -4,8 +4,9 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from statistics import fmean
+from statistics import fmean, median
 
+import numpy as np
 from PIL import Image
 
 from pipeline.content import Page, Word
@@ -14,9 +15,9 @@ from pipeline.validation.controls import Control
 from pipeline.validation.findings import Finding, Verdict
 from pipeline.validation.readers.layout import turned_page
 from pipeline.validation.request import Request
-from pipeline.validation.scans.cleaning import ink_of, on_white, without_rules
+from pipeline.validation.scans.cleaning import at_print_size, ink_of, on_white, without_grain, without_rules
 from pipeline.validation.scans.straightening import find_skew, lies_sideways, turned
-from pipeline.validation.scans.tesseract import Sighting, read_words
+from pipeline.validation.scans.tesseract import Layout, Sighting, read_words
 
 PIXELS_PER_POINT = 300 / 72
 MOST_PIXELS = 12_000_000
@@ -27,8 +28,11 @@ SURE = 0.75
 UPRIGHT_SHARE = 0.55
 #: With fewer legible words than this among nonsense, the picture is of something other than text.
 LEAST_LEGIBLE = 5
+LEAST_FIGURE_PIXELS = 40
+MOST_FIGURE_SHARE = 0.02
 
 _WORDLIKE = re.compile(r"\w{3}|[\u2e80-\ud7af]")
+_FIGURE = re.compile(r"\d|\w{3}")
 _SPECK = re.compile(r"[|_~‘’'\"“”`°«»\\\[\]{}]+")
 
 
@@ -40,15 +44,15 @@ def ocr_scale(width: float, height: float) -> float:
 def recognise(picture: Image.Image, size: tuple[float, float], request: Request) -> tuple[Page, float | None]:
     """The page, of `size` in points as shown, and the mean confidence in its words if it has any."""
     blank = Page(*size, (), ocr=True), None
-    picture = on_white(picture)
+    picture = at_print_size(on_white(picture))
     ink = ink_of(picture)
     if not INK_SHARES[0] < ink.mean() < INK_SHARES[1]:
         return blank
     skew = find_skew(ink)
-    picture = without_rules(turned(picture, 0, skew))
+    picture = without_grain(without_rules(turned(picture, 0, skew)))
     readings: dict[int, list[Sighting]] = {}
     for rotation in (90, 270, 0, 180) if lies_sideways(ink_of(picture)) else (0, 180, 90, 270):
-        readings[rotation] = read_words(turned(picture, rotation, 0), request)
+        readings[rotation] = read_words(turned(picture, rotation, 0), Layout.SCATTERED, request)
         if _is_upright(readings[rotation]):
             break
     else:
@@ -57,6 +61,7 @@ def recognise(picture: Image.Image, size: tuple[float, float], request: Request)
             return blank
     scale = size[0] / picture.width
     kept = [each for each in readings[rotation] if not _SPECK.fullmatch(each.word.text)]
+    kept += _lone_figures(turned(picture, rotation, 0), kept, request)
     words = tuple(Word(word.text, *(round(edge * scale, 2) for edge in word[1:])) for word, _ in kept)
     unsure = tuple(place for place, each in enumerate(kept) if each.confidence < SURE)
     width, height = size[::-1] if rotation % 180 else size
@@ -84,6 +89,25 @@ def check_confidence(confidences: Sequence[float | None], settings: ValidationSe
     if fmean(known) < settings.ocr_min_confidence:
         return Control.OCR.found(Verdict.DOUBTED, f"{detail} That is too low (validation.ocr_min_confidence).")
     return Control.OCR.passed(detail)
+
+
+def _lone_figures(picture: Image.Image, found: list[Sighting], request: Request) -> list[Sighting]:
+    """Reads again what is left once the words are wiped out: mostly a table's quantities."""
+    rest = picture.copy()
+    for (_, x0, y0, x1, y1), _ in found:
+        rest.paste(255, (int(x0) - 4, int(y0) - 4, int(x1) + 4, int(y1) + 4))
+    ink = ink_of(rest)
+    # Much more than a few figures' worth is a photo or a stamp.
+    if not LEAST_FIGURE_PIXELS < np.count_nonzero(ink) < MOST_FIGURE_SHARE * ink.size:
+        return []
+    height = median(word.y1 - word.y0 for word, _ in found)
+    return [
+        each
+        for each in read_words(Image.fromarray(~ink), Layout.BLOCK, request)
+        if each.confidence >= 0.5
+        and _FIGURE.search(each.word.text)
+        and 0.5 < (each.word.y1 - each.word.y0) / height < 2
+    ]
 
 
 def _legible(sightings: list[Sighting]) -> int:

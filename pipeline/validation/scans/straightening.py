@@ -4,9 +4,13 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from pipeline.validation.scans.runs import Mask, runs_of
+
 MOST_SKEW = 12.0
 LEAST_SKEW = 0.15
 SAMPLE_POINTS = 40_000
+#: In pixels at 300 dpi.
+LETTER_GAP = 14
 
 _QUARTER_TURNS = {90: Image.Transpose.ROTATE_270, 180: Image.Transpose.ROTATE_180, 270: Image.Transpose.ROTATE_90}
 
@@ -18,9 +22,9 @@ def turned(picture: Image.Image, rotation: int, skew: float) -> Image.Image:
     return picture.rotate(-skew, Image.Resampling.BILINEAR, fillcolor="white") if skew else picture
 
 
-def find_skew(ink: NDArray[np.bool_]) -> float:
+def find_skew(ink: Mask) -> float:
     """The clockwise turn at which the ink falls most sharply into rows and columns, whichever way is up."""
-    ys, xs = np.nonzero(ink)
+    ys, xs = np.divmod(np.flatnonzero(ink), ink.shape[1])
     chosen = np.random.default_rng(0).permutation(len(xs))[:SAMPLE_POINTS]
     # Spread within their pixels, or the grid itself would make zero the sharpest angle.
     jitter = np.random.default_rng(1).random((2, len(chosen)))
@@ -35,7 +39,7 @@ def find_skew(ink: NDArray[np.bool_]) -> float:
     return fine if abs(fine) >= LEAST_SKEW else 0.0
 
 
-def lies_sideways(ink: NDArray[np.bool_]) -> bool:
+def lies_sideways(ink: Mask) -> bool:
     """Letters stand closer to their neighbours in a line than to the lines above and below."""
     return _small_gaps(ink.T) > _small_gaps(ink)
 
@@ -45,6 +49,6 @@ def _edges(positions: NDArray[np.float64]) -> float:
     return float(np.square(np.diff(counts, prepend=0, append=0)).sum())
 
 
-def _small_gaps(ink: NDArray[np.bool_]) -> int:
-    steps = np.flatnonzero(np.diff(np.pad(ink, ((0, 0), (1, 1))).ravel()))
-    return int(np.count_nonzero(steps[2::2] - steps[1:-1:2] <= 14))
+def _small_gaps(ink: Mask) -> int:
+    starts, ends = runs_of(ink)
+    return int(np.count_nonzero(starts[1:] - ends[:-1] <= LETTER_GAP))

@@ -3,6 +3,7 @@
 import io
 import signal
 import subprocess
+from enum import StrEnum
 from typing import NamedTuple
 
 from PIL import Image
@@ -13,10 +14,17 @@ from pipeline.text import storable
 from pipeline.validation.controls import Control, Stop
 from pipeline.validation.request import Request
 
-#: One block of lines. Left to find columns itself, Tesseract drops a table's lone figures.
-PAGE_LAYOUT = "6"
-
+_LINE, _WORD = "4", "5"
 _FROM_OUTSIDE = (-signal.SIGKILL, -signal.SIGTERM)
+
+
+class Layout(StrEnum):
+    """Tesseract's page segmentation modes. Its default looks for columns of prose, and drops much of a form."""
+
+    #: Finds text wherever it is, but not a figure that stands alone.
+    SCATTERED = "11"
+    #: Misses nothing, but jumbles lines that lie at staggered heights.
+    BLOCK = "6"
 
 
 class Sighting(NamedTuple):
@@ -25,26 +33,31 @@ class Sighting(NamedTuple):
     confidence: float
 
 
-def read_words(picture: Image.Image, request: Request) -> list[Sighting]:
-    done = _run(picture, request)
+def read_words(picture: Image.Image, layout: Layout, request: Request) -> list[Sighting]:
+    done = _run(picture, layout, request)
     if done.returncode:
-        if done.returncode in _FROM_OUTSIDE or _run(Image.new("L", (64, 64), "white"), request).returncode:
+        if done.returncode in _FROM_OUTSIDE or _run(Image.new("L", (64, 64), "white"), layout, request).returncode:
             raise Retryable("ocr_unavailable", f"Tesseract stopped with status {done.returncode}")
         raise Stop(Control.OCR.stopped("Tesseract works, but fails on a page of this file."))
-    sightings = []
-    for line in done.stdout.decode("utf-8", "replace").split("\n"):
-        fields = line.split("\t")
-        if len(fields) == 12 and fields[0] == "5" and (text := storable(fields[11]).strip()):
-            left, top, width, height, confidence = map(float, fields[6:11])
-            sightings.append(Sighting(Word(text, left, top, left + width, top + height), confidence / 100))
+    sightings, line = [], (0.0, 0.0)
+    for row in done.stdout.decode("utf-8", "replace").split("\n"):
+        level, *fields = row.split("\t")
+        if level in (_LINE, _WORD) and len(fields) == 11:
+            left, top, width, height, confidence = map(float, fields[5:10])
+            if level == _LINE:
+                line = top, top + height
+            elif text := storable(fields[10]).strip():
+                # With its line's height, as in a PDF, a comma or a dash stays in line with the words around it.
+                y0, y1 = line if layout is Layout.SCATTERED else (top, top + height)
+                sightings.append(Sighting(Word(text, left, y0, left + width, y1), confidence / 100))
     return sightings
 
 
-def _run(picture: Image.Image, request: Request) -> subprocess.CompletedProcess[bytes]:
+def _run(picture: Image.Image, layout: Layout, request: Request) -> subprocess.CompletedProcess[bytes]:
     settings, pixels = request.settings, io.BytesIO()
     picture.save(pixels, "PPM")
     command = [str(request.tesseract), "stdin", "stdout", "-l", "+".join(settings.ocr_languages), "--dpi", "300"]
-    command += ["--psm", PAGE_LAYOUT, "-c", "tessedit_create_tsv=1"]
+    command += ["--psm", layout, "-c", "tessedit_create_tsv=1"]
     try:
         return subprocess.run(
             command, input=pixels.getvalue(), capture_output=True, timeout=settings.ocr_page_seconds, check=False
