@@ -1,11 +1,15 @@
 """The `web` process: the review console and the API on one port."""
 
+import structlog
 import uvicorn
 from fastapi import FastAPI
 
-from ops.listening import listen
+from ops.listening import listen, url_of
+from pipeline.accounts.users import all_users
 from pipeline.runtime import Runtime
 from workers.heartbeat import beating
+
+log = structlog.get_logger()
 
 
 def create_app(runtime: Runtime) -> FastAPI:
@@ -16,7 +20,17 @@ def create_app(runtime: Runtime) -> FastAPI:
 def serve(runtime: Runtime, redis_url: str) -> None:
     app = create_app(runtime)
     listener = listen(runtime.settings.home, "console", runtime.settings.web)
+    _say_how_to_log_in(runtime)
     # No access log: a search's words are in its URL.
     config = uvicorn.Config(app, log_config=None, access_log=False, server_header=False, timeout_graceful_shutdown=5)
     with beating(redis_url, "web"):
         uvicorn.Server(config).run([listener])
+
+
+def _say_how_to_log_in(runtime: Runtime) -> None:
+    url = url_of(runtime.settings.home, "console")
+    with runtime.reading() as connection:
+        if all_users(connection):
+            log.info("the console is listening", url=url)
+        else:
+            log.warning("nobody can log in yet. Make the first admin: postroom users add NAME --role admin", url=url)

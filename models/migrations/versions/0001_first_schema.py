@@ -10,6 +10,17 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "audit_log",
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
+        sa.Column("actor", sa.Text(), nullable=False),
+        sa.Column("act", sa.Text(), nullable=False),
+        sa.Column("item_id", sa.Text(), nullable=True),
+        sa.Column("detail", postgresql.JSONB(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("audit_log_pkey")),
+    )
+    op.create_index(op.f("audit_log_item_id_idx"), "audit_log", ["item_id"])
+    op.create_table(
         "bank_accounts",
         sa.Column("issuer", sa.Text(), nullable=False),
         sa.Column("account", sa.Text(), nullable=False),
@@ -49,6 +60,13 @@ def upgrade() -> None:
     op.create_index("items_pending_idx", "items", ["received_at"], postgresql_where=sa.text("state = 'pending'"))
     op.create_index("items_received_at_idx", "items", ["received_at", "id"])
     op.create_table(
+        "login_tries",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("tries", sa.Integer(), nullable=False),
+        sa.Column("tried_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
+        sa.PrimaryKeyConstraint("digest", name=op.f("login_tries_pkey")),
+    )
+    op.create_table(
         "model_gates",
         sa.Column("model", sa.Text(), nullable=False),
         sa.Column("next_call", sa.Double(), server_default="0", nullable=False),
@@ -86,6 +104,14 @@ def upgrade() -> None:
         sa.Column("shape", sa.Text(), nullable=False),
         sa.Column("alias", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("shape", "alias", name=op.f("reference_shapes_pkey")),
+    )
+    op.create_table(
+        "users",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("password_hash", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("users_pkey")),
     )
     op.create_table(
         "bills",
@@ -315,6 +341,17 @@ def upgrade() -> None:
     op.create_index(
         "sent_mails_thread_id_idx", "sent_mails", ["thread_id"], postgresql_where=sa.text("thread_id IS NOT NULL")
     )
+    op.create_table(
+        "sessions",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("user_name", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_name"], ["users.name"], name=op.f("sessions_user_name_fkey"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("digest", name=op.f("sessions_pkey")),
+    )
+    op.create_index(op.f("sessions_user_name_idx"), "sessions", ["user_name"])
     op.create_table(
         "unmatched_keys",
         sa.Column("key", sa.Text(), nullable=False),
