@@ -57,10 +57,20 @@ def _tidy(text: str) -> str:
     return " ".join(_LEADER.sub(" ", text[:_LONGEST_CELL]).split())
 
 
+def _upright(words: Sequence[Word]) -> Sequence[Word]:
+    """Without the small print that runs up a margin, which would end up in every row that it passes."""
+    strips = {
+        (round(word.x0), round(word.x1))
+        for word in words
+        if len(word.text) > 3 and word.y1 - word.y0 > 1.7 * (word.x1 - word.x0)
+    }
+    return [word for word in words if (round(word.x0), round(word.x1)) not in strips] if strips else words
+
+
 def _lines_of(page: Page) -> Iterator[list[Word]]:
     line: list[Word] = []
     middle = height = 0.0
-    for word in sorted(page.words, key=lambda word: word.y0 + word.y1):
+    for word in sorted(_upright(page.words), key=lambda word: word.y0 + word.y1):
         if not word.text.isalnum() or not word.text.isascii():
             word = word._replace(text=_tidy(word.text))
             if not word.text or word.text == "|":
@@ -88,7 +98,9 @@ def _runs_of(line: Sequence[Word], scanned: bool) -> list[list[Word]]:
         last = runs[-1][-1]
         if word.text == last.text and word.x0 - last.x0 < 0.3 * (last.x1 - last.x0):
             continue  # Bold type, made by printing twice.
-        space = 1.1 * tallest if scanned else 0.7 * min(word.y1 - word.y0, last.y1 - last.y0)
+        # A typewriter's space is as wide as its letters.
+        letter = (word.x1 - word.x0 + last.x1 - last.x0) / (len(word.text) + len(last.text))
+        space = max(1.1 * tallest, 1.8 * letter) if scanned else 0.7 * min(word.y1 - word.y0, last.y1 - last.y0)
         spaced_out = len(word.text) == len(last.text) == 1 and (word.text + last.text).isalpha()
         if word.x0 - last.x1 <= space * (3 if spaced_out else 1) and len(runs[-1]) < 100:
             runs[-1].append(word)

@@ -70,8 +70,8 @@ class Span(NamedTuple):
 
     @property
     def box(self) -> tuple[float, float, float, float]:
-        touched = self.words
-        return touched[0].x0, min(word.y0 for word in touched), touched[-1].x1, max(word.y1 for word in touched)
+        _, lefts, tops, rights, bottoms = zip(*self.words, strict=True)
+        return min(lefts), min(tops), max(rights), max(bottoms)
 
     def value(self, text: str | None = None) -> Value:
         """`text`, or the words as they stand, with the place where a reviewer will find them."""

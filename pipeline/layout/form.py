@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from pipeline.layout.cells import Cell, Layout, Span
+from pipeline.layout.identifiers import identifier_at
 from pipeline.layout.lexicon import Label, lexicon
 
 Found = TypeVar("Found")
@@ -38,7 +39,7 @@ class Form:
         return sorted(found, key=lambda label: (label.cell.row, label.cell.x0, label.start))
 
     def labels_in(self, cell: Cell) -> list[Label]:
-        return self._in_cell[cell]
+        return self._in_cell.get(cell, [])
 
     @cached_property
     def languages(self) -> frozenset[str]:
@@ -66,6 +67,12 @@ class Form:
         """What `read` makes of the first place beside or below the label that it accepts."""
         return next((found for place in self._places(label, below) if (found := read(place)) is not None), None)
 
+    def identifier_of(self, label: Label, *, below: bool = True) -> Span | None:
+        """In another cell, one that fills it comes before one that words follow, as they do a postcode."""
+        found = [span for place in self._places(label, below) if (span := identifier_at(place))]
+        whole = (span for span in found if span.cell is label.cell or span.end >= len(span.cell.text) - 1)
+        return next(whole, found[0] if found else None)
+
     def rest_of(self, label: Label) -> Span:
         """What follows the label in its cell, past punctuation, notes in brackets and translations."""
         cell, place = label.cell, _skip(_CLOSING, label.cell, label.end)
@@ -79,14 +86,23 @@ class Form:
         cell, rest = label.cell, self.rest_of(label)
         if rest.text:
             yield rest
-            # Headings that stand close together come as one cell.
-            if below and self._is_all_labels(rest) and (under := self._under(label)):
-                yield under
-            return
-        under = self._under(label) if below else None
-        beside = next(filter(None, (self._past_echo(label, other) for other in self.layout.right_of(cell)[:3])), None)
-        far = beside is not None and beside.cell.x0 - cell.x1 > 12 * cell.height and cell.medium != "sheet"
-        yield from filter(None, (under, beside) if far else (beside, under))
+        if wrapped := self._wrapped(rest):
+            yield wrapped
+        # Headings that stand close together come as one cell.
+        under = self._under(label) if below and (not rest.text or self._is_all_labels(rest)) else None
+        neighbours = [] if rest.text else self.layout.right_of(cell)[:3]
+        beside = next(filter(None, (self._past_echo(label, other) for other in neighbours)), None)
+        far = beside and (beside.cell.row != cell.row or beside.cell.x0 - cell.x1 > 12 * cell.height)
+        yield from filter(None, (under, beside) if far and cell.medium != "sheet" else (beside, under))
+
+    def _wrapped(self, rest: Span) -> Span | None:
+        """In a paragraph, a value may run on into the next line."""
+        cell = rest.cell
+        following = self.layout.below(cell, reach=0.9) if len(cell.text) > 55 and len(rest.text) < 14 else None
+        if following is None or abs(following.x0 - cell.x0) > 3 or cell.text.endswith("."):
+            return None
+        joined = Cell([*cell.words, *following.words], cell.page, cell.row, cell.medium)
+        return Span(joined, rest.start + (not rest.text), len(joined.text))
 
     def _under(self, label: Label) -> Span | None:
         cell = self.layout.below(label.cell)

@@ -8,7 +8,7 @@ from typing import NamedTuple, get_args
 
 from pipeline.classification.doctypes.titles import CLEAR, find_titles
 from pipeline.content import Content
-from pipeline.layout import Form, identifier_at, key_of, lay_out, lexicon
+from pipeline.layout import Form, key_of, lay_out, lexicon
 from pipeline.reading import Typing
 from pipeline.settings.documents import DocumentType
 
@@ -87,7 +87,7 @@ def _own_labels(form: Form) -> Iterator[Sign]:
         # Every kind of document quotes an order's number.
         weight = 0.5 if type in ("purchase_order", "other") else 2.0
         numbers = (label for label in form.labels(f"number:{type}") if form.leads(label))
-        if label := next((label for label in numbers if form.value_of(label, identifier_at)), None):
+        if label := next((label for label in numbers if form.identifier_of(label)), None):
             shared = sum(kind.startswith("number:") for kind in label.kinds) > 1
             yield Sign(type, weight / (2 if shared else 1), "label", f"numbered as “{label.span.text}”")
         if label := next(filter(form.leads, form.labels(f"date:{type}")), None):
@@ -142,7 +142,7 @@ def _heed_remarks(form: Form, typing: Typing) -> Typing:
     for cell in form.layout.cells():
         remark = next((found for found in lexicon("remarks").find(cell) if "not_an_invoice" in found.kinds), None)
         stamp = next((found for found in form.labels_in(cell) if "title:proforma_invoice" in found.kinds), None)
-        if remark or (stamp and stamp.end - stamp.start == len(cell.text) and not form.value_of(stamp, identifier_at)):
+        if remark or (stamp and stamp.end - stamp.start == len(cell.text) and not form.identifier_of(stamp)):
             evidence = f"{typing.evidence}; but it says “{cell.text[:60]}”"
             return replace(typing, confidence=min(typing.confidence, 0.6), evidence=evidence)
     return typing

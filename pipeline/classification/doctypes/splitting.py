@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pipeline.classification.doctypes.titles import CLEAR, find_titles
 from pipeline.content import Content, Page
 from pipeline.einvoice import find_einvoice
-from pipeline.layout import Form, identifier_at, key_of, lay_out
+from pipeline.layout import Form, key_of, lay_out
 
 _PAGE_NUMBER = re.compile(r"(\d{1,3})(?:$| ?(?:/|[a-z]{1,3} ) ?\d{1,3}\b)")
 _BARE_PAGE_NUMBER = re.compile(r"(?:第 ?)?(\d{1,2}) ?(?:页.*|(?:/|of) ?\d{1,2})")
@@ -65,9 +65,7 @@ def _head_of(page: Page) -> _Head:
     type = titles[0].type
     own = form.labels(f"number:{type}")
     labels = [*own, *form.labels_in(titles[0].cell)[:1], *form.labels("number", "any_number")]
-    number = next(
-        (found for label in labels if form.leads(label) and (found := form.value_of(label, identifier_at))), None
-    )
+    number = next((found for label in labels if form.leads(label) and (found := form.identifier_of(label))), None)
     # Every document quotes an order, so that label makes no heading the surer.
     backed = number is not None and bool(own) and type != "purchase_order"
     if titles[0].strength < (CLEAR - 1.5 if backed else CLEAR):

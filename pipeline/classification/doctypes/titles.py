@@ -69,7 +69,11 @@ def _wording(form: Form, label: Label) -> float:
         before = min(before, 1)
     if _SEPARATOR.match(cell.text[label.end :].replace(" (", "(")):
         after = min(after, 1)
-    if before > 2 or before + after > 4 or (cell.text[label.start].islower() and before):
+    # "Rental invoice" is a heading, and "see the invoice" is not.
+    in_a_sentence = cell.text[label.start].islower() and (
+        before > 1 or (before and after) or (cell.text[0].islower() and label.start)
+    )
+    if before > 2 or before + after > 4 or in_a_sentence:
         return 0
     strength = 4.0 - 0.75 * (before + after)
     rest = form.rest_of(label)
@@ -80,7 +84,7 @@ def _wording(form: Form, label: Label) -> float:
     if rest.text:
         return strength - (0.5 if identifier_at(rest) else 0)
     # One of a row of column headings, or a label with its value.
-    crowded = len(form.layout.rows[cell.row]) > 3 or form.value_of(label, identifier_at) is not None
+    crowded = len(form.layout.rows[cell.row]) > 3 or form.identifier_of(label) is not None
     return strength - (1.0 if crowded else 0)
 
 

@@ -105,13 +105,20 @@ class Sums:
         return None
 
     def _may_fall(self, base: Figure, steps: tuple[Figure, ...], total: Figure) -> bool:
-        if (
-            total.role is not Role.DUE
-            and base.role is not Role.GROSS
-            and (base.role is not Role.TOTAL or total.role is Role.GROSS)
-        ):
+        unfinished = base.role in (Role.NET, Role.SUBTOTAL) or (base.role is Role.TOTAL and total.role is Role.GROSS)
+        if unfinished and total.role in (Role.TOTAL, Role.GROSS):
             return True
         return all(step.role for step in steps) and self._by_net_and_tax(base) is None and total.clear
+
+    def closes_a_column(self, total: Figure) -> bool:
+        """Whether the figures straight above add up to it, as the items of a table with no headings do."""
+        running, cell = Decimal(0), total.number.span.cell
+        for figure in reversed(self.figures[: self.figures.index(total)]):
+            if abs(figure.number.span.cell.x1 - cell.x1) < 4 * cell.height and figure.row < total.row:
+                running += -figure.size if figure.role is Role.DISCOUNT else figure.number.value
+                if abs(running) == total.size:
+                    return True
+        return False
 
     def _by_included_tax(self, total: Figure) -> Proof | None:
         nets = [figure for figure in self.figures if figure.role is Role.NET]

@@ -41,6 +41,8 @@ class Caption(NamedTuple):
     strange: int
     #: Whether it starts with a word that we know.
     opens: bool = False
+    #: Whether it has the word "total", as "Total freight" does.
+    sums_up: bool = False
 
 
 def caption_of(span: Span) -> Caption:
@@ -65,7 +67,7 @@ def caption_in(text: str) -> Caption:
         if kind != "filler" and not (noted and words and kind in ("other", "charge", "paid", "discount")):
             words.append(kind)
     opens = bool(labels) and not _WORD.search(cell.folded, 0, labels[0].start)
-    return Caption(_role(words), strange, opens)
+    return Caption(_role(words), strange, opens, "total" in words)
 
 
 def _role(words: list[str]) -> Role | None:

@@ -5,7 +5,7 @@ import re
 from pipeline.extraction.fields.check_digits import is_container
 from pipeline.extraction.fields.draft import Draft
 from pipeline.extraction.fields.paper import Paper
-from pipeline.layout import Span, identifier_at, key_of
+from pipeline.layout import Span, key_of
 
 _NUMBER = re.compile(r"(?<![A-Za-z\d-])[A-Z]{3}U[ -]?[0-9]{3} ?[0-9]{3}[ -]?[0-9](?![A-Za-z\d])")
 
@@ -15,7 +15,7 @@ def read_containers(paper: Paper, draft: Draft) -> None:
         return
     # A carrier starts the numbers of its bills and bookings with the same four letters.
     labels = paper.form.labels("number:bill_of_lading", "name:bill_of_lading", "number:booking")
-    others = [span.text for label in labels if (span := paper.form.value_of(label, identifier_at))]
+    others = [span.text for label in labels if (span := paper.form.identifier_of(label))]
     taken = {key_of(text).upper() for text in (*others, draft.text_of("number") or "")}
     found: dict[str, Span] = {}
     for cell in paper.layout.cells():

@@ -77,41 +77,46 @@ def _dates_something_else(paper: Paper, label: Label, number: Span | None) -> bo
 
 def _after_the_number(paper: Paper, number: Span) -> WrittenDate | None:
     """As in "Invoice 17 of 3 May 2026"."""
-    cell, start = number.cell, number.end
-    if not cell.text[start:].strip(" .,") and (beside := paper.layout.right_of(cell)):
-        cell, start = beside[0], 0
-    for label in paper.form.labels_in(cell):
-        if (
-            label.start >= start
-            and label.kinds & {"dated", "date"}
-            and not cell.text[start : label.start].strip(" ,-(/")
-        ):
-            return paper.form.value_of(label, date_at, below=False)
-    return (
-        date_at(Span(cell, start + 3, len(cell.text)))
-        if start and cell.text[start : start + 3] in (" - ", " / ", " | ")
-        else None
-    )
+    cell, layout = number.cell, paper.layout
+    places = [(cell, number.end)]
+    if not cell.text[number.end :].strip(" .,"):
+        places = [(near, 0) for near in (*layout.right_of(cell)[:1], layout.below(cell, reach=1)) if near]
+    for near, edge in places:
+        for label in paper.form.labels_in(near):
+            joins = label.kinds & ({"dated", "date"} if near.row == cell.row else {"dated"})
+            follows = joins and label.start >= edge and not near.text[edge : label.start].strip(" ,-(/")
+            if follows and (written := paper.form.value_of(label, date_at, below=False)):
+                return written
+    parted = cell.text[number.end : number.end + 3] in (" - ", " / ", " · ", " & ")
+    return date_at(Span(cell, number.end + 3, len(cell.text))) if parted else None
 
 
 def _unlabelled(paper: Paper) -> list[WrittenDate]:
-    layout, found = paper.layout, []
-    for cell in (cell for row in layout.rows[:_HEAD_ROWS] for cell in row):
-        written = date_at(cell.whole())
-        if written is None or written.span.end < len(cell.text) - 1 or not dates_in(cell):
-            continue
-        # A date after or under some other caption is that caption's.
-        neighbours = [
-            other
-            for other in layout.left_of(cell)[:1]
-            if cell.x0 - other.x1 < 10 * cell.height or other.text.endswith(":")
-        ]
-        above = layout.above(cell, reach=1)
-        captioned = above and any(
-            not kind.startswith("title:") and "date" in kind
-            for label in paper.form.labels_in(above)
-            for kind in label.kinds
-        )
-        if not captioned and not any(other.text[-1].isalpha() or other.text.endswith(":") for other in neighbours):
-            found.append(written)
-    return found
+    """The one date in the head of a letter that has no caption, or only the name of a town."""
+    found = [
+        written
+        for row in paper.layout.rows[:_HEAD_ROWS]
+        for cell in row
+        if dates_in(cell) and (written := date_at(cell.whole()))
+        if written.span.end >= len(cell.text) - 1 and not _is_captioned(paper, written)
+    ]
+    return found[:1] if len({written.read(True) for written in found}) == 1 else []
+
+
+def _is_captioned(paper: Paper, written: WrittenDate) -> bool:
+    cell, layout = written.span.cell, paper.layout
+    near = [cell, *filter(None, [layout.above(cell, reach=1)])]
+    near += [
+        other for other in layout.left_of(cell)[:1] if other.x0 > cell.x0 / 2 or cell.x0 - other.x1 < 14 * cell.height
+    ]
+    for other in near:
+        kinds = {kind for label in paper.form.labels_in(other) for kind in label.kinds}
+        if other.text.endswith(":") or any(
+            kind.startswith("date") or kind in DATE_FIELDS for kind in kinds - {"dated"}
+        ):
+            return True
+    beside = [other.text.strip(" ,") for other in near[1:] if other.row == cell.row]
+    # A town is named in an address too.
+    return any(text[-1:].isalpha() and paper.text.count(text) < 2 for text in beside) and not any(
+        kind.startswith("title:") for label in paper.form.labels_in(near[-1]) for kind in label.kinds
+    )

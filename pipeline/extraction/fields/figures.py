@@ -21,6 +21,7 @@ class Figure:
     strange: int = 0
     #: The words before it, in which its currency may be named.
     caption: str = ""
+    sums_up: bool = False
 
     @property
     def size(self) -> Decimal:
@@ -68,7 +69,7 @@ def _figures_in(paper: Paper, cell: Cell, item_rows: set[int]) -> Iterator[Figur
             role = None
         start = number.span.end
         if role not in (Role.OTHER, Role.CARRIED) and (number.looks_like_money or (role and not caption.strange)):
-            yield Figure(number, role, caption.strange, words)
+            yield Figure(number, role, caption.strange, words, caption.sums_up)
 
 
 def _more_follows(paper: Paper, number: Number) -> bool:
@@ -91,14 +92,16 @@ def _from_around(paper: Paper, cell: Cell, item_rows: set[int]) -> tuple[Caption
     after = _more_follows(paper, paper.numbers.in_cell(cell)[-1])
     if left.role and not others and not after:
         return left, words
+    if left.role is Role.NET and "%" in words and others + after == 1:
+        # "Taxable at 20%", then the base and the tax on it.
+        return (left if after else left._replace(role=Role.TAX)), words
     heading = _heading_over(paper, cell, item_rows)
     over = caption_of(heading.whole()) if heading else _NO_CAPTION
     if heading and over.role and over.strange <= 2 and (left.role in (None, Role.TAX, *_TOTALS)):
         if over.role is Role.AMOUNT:
-            in_tax_table = any(
-                caption_of(other.whole()).role in (Role.TAX, Role.NET) for other in paper.layout.left_of(heading)
-            )
-            over = left if left.role else Caption(Role.TAX, 0) if in_tax_table and others else over
+            # A bare "Amount" is an amount of whatever its row or its table is about.
+            topics = [caption_of(other.whole()) for other in paper.layout.left_of(heading)]
+            over = left if left.role else next((topic for topic in topics if topic.role in (Role.TAX, Role.PAID)), over)
         return over, f"{words} {heading.text}"
     return (_NO_CAPTION if after else left), words
 

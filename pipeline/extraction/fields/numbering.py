@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pipeline.extraction.fields.draft import BILLS, Draft
+from pipeline.extraction.fields.dates import dates_in
+from pipeline.extraction.fields.draft import BILLS, PRICED, Draft
 from pipeline.extraction.fields.paper import Paper
 from pipeline.layout import Label, Span, identifier_at, key_of
 
@@ -34,8 +35,9 @@ def read_number(paper: Paper, draft: Draft) -> Span | None:
         best = max(candidates, key=lambda found: found.rank)
     text = best.span.text
     rivals = {key_of(found.span.text) for found in candidates if found.rank >= max(best.rank, 3)} - {key_of(text)}
-    confirmed = paper.cover_confirms(text) and not paper.context.is_record(text) if best.rank < _FIRM else True
-    if not confirmed and draft.type not in BILLS and best.rank < 1.5:
+    confirmed = best.rank >= _FIRM or paper.cover_confirms(text)
+    ours = best.rank < _FIRM and draft.type != "purchase_order" and paper.context.is_record(text)
+    if ours or (not confirmed and draft.type not in BILLS and best.rank < 1.5):
         return None
     draft.fields["number"] = best.span.value()
     if rivals and draft.type != "other":
@@ -49,10 +51,12 @@ def read_number(paper: Paper, draft: Draft) -> Span | None:
 
 def read_references(paper: Paper, draft: Draft) -> None:
     for name, kinds in _REFERENCES.items():
-        if found := next(_identifiers(paper, *kinds), None):
+        if found := next(_identifiers(paper, paper.form.labels(*kinds)), None):
             draft.fields[name] = found.value()
     if draft.type != "invoice":
-        quoted = _identifiers(paper, "number:earlier", "name:earlier", "number:invoice")
+        quoted = _identifiers(
+            paper, paper.form.labels("number:earlier", "name:earlier", "number:invoice", "title:invoice")
+        )
         if found := next((span for span in quoted if span.text != draft.text_of("number")), None):
             draft.fields["invoice_number"] = found.value()
     if order := _order_reference(paper, draft):
@@ -60,24 +64,31 @@ def read_references(paper: Paper, draft: Draft) -> None:
 
 
 def _order_reference(paper: Paper, draft: Draft) -> Span | None:
-    named = list(_identifiers(paper, "number:purchase_order", "title:purchase_order", "name:purchase_order"))[:8]
-    if len({span.text for span in named}) == 1 and draft.type == "purchase_order":
+    labels = paper.form.labels("number:purchase_order", "title:purchase_order", "name:purchase_order")
+    firm = [label for label in labels if paper.form.leads(label) or "name:purchase_order" not in label.kinds]
+    named = list(_identifiers(paper, firm))[:8]
+    # "Your reference", and a number after the word "order" in a sentence, are an order only if the records say so.
+    others = [label for label in labels if label not in firm]
+    if draft.type in PRICED and draft.type != "customs_declaration":
+        others += paper.form.labels("your_reference", "reference")
+    every = {span.text: span for span in (*named, *list(_identifiers(paper, others))[:4])}
+    if len(every) == 1 and named and named[0].cell.medium != "scan":
         return named[0]
-    # "Your reference" is an order only if the records say so.
-    vague = list(_identifiers(paper, "your_reference", "reference"))[:4]
-    if len({span.text for span in named + vague}) > 1 or not named:
-        known = next((span for span in named + vague if paper.context.is_record(span.text)), None)
-        return known or next(iter(named), None)
-    return named[0]
+    if known := next((span for text, span in every.items() if paper.context.is_record(text)), None):
+        return known
+    if named and named[0].cell.medium == "scan" and not paper.cover_confirms(named[0].text):
+        draft.flag("order_reference", f"The scan seems to name the order {named[0].text}, which is no record.")
+        return None
+    return next(iter(named), None)
 
 
-def _identifiers(paper: Paper, *kinds: str) -> Iterator[Span]:
-    for label in paper.form.labels(*kinds):
+def _identifiers(paper: Paper, labels: list[Label]) -> Iterator[Span]:
+    for label in labels:
         named = not any(kind.startswith(("name:", "title:")) for kind in label.kinds)
         if _is_a_prefix(label):
             found = identifier_at(Span(label.cell, label.start, len(label.cell.text)))
         else:
-            found = paper.form.value_of(label, identifier_at, below=named or label.start == 0)
+            found = paper.form.identifier_of(label, below=named or label.start == 0)
         if found and len(found.text) > 2:
             yield found
 
@@ -113,7 +124,7 @@ def _own_numbers(paper: Paper, type: str | None) -> Iterator[_Candidate]:
             if _is_a_prefix(label) and kind.startswith("name:"):
                 found = identifier_at(label.cell.whole()) if _stands_by_the_title(paper, label, type) else None
             else:
-                found = form.value_of(label, identifier_at)
+                found = form.identifier_of(label)
             if found is None or (rank < 4 and not _stands_out(label, found)):
                 continue
             penalty = 0 if leads else 1.5 if kind.startswith("number") else 2.0
@@ -122,20 +133,16 @@ def _own_numbers(paper: Paper, type: str | None) -> Iterator[_Candidate]:
                 penalty += 3
             elif kind.startswith("title:") and found.cell is not label.cell:
                 penalty += 0.9
-            elif kind == "any_number" and label.cell.text.lstrip("#( ") != label.cell.text and label.start == 0:
-                penalty -= 0.05
             yield _Candidate(rank - penalty, found)
 
 
 def _stands_out(label: Label, found: Span) -> bool:
     """Whether a vaguely labelled value is more than a house number, a postcode or a line's position."""
-    rest = found.cell.text[found.end :].strip()
-    if found.text.isdigit() or " " in found.text:
-        ends = (
-            not rest or (found.cell is label.cell and not label.kinds & {"any_number"}) or re.search(r"\d[./-]\d", rest)
-        )
-        return bool(ends) and (len(found.text) > 2 or found.cell is label.cell)
-    return len(found.text) > 2 and not (rest.startswith(",") and "any_number" in label.kinds and len(found.text) < 7)
+    rest = found.cell.text[found.end :].strip(" .)")
+    ends = not rest or bool(dates_in(found.cell))
+    if found.cell is not label.cell:
+        return ends and len(found.text) > 2
+    return ends or "any_number" not in label.kinds or len(found.text) > 6
 
 
 def _follows_a_title(paper: Paper, label: Label) -> bool:

@@ -119,7 +119,7 @@ def _letterhead(paper: Paper, addressee: set[Cell], *, anywhere: bool) -> Span |
 def _company_in(place: Span) -> Span | None:
     match = _COMPANY.match(place.cell.folded, place.start, place.end)
     # A sentence that ends in a company's name is not that name.
-    if match is None or sum(word.islower() and len(word) > 1 for word in place.text[: len(match[0])].split()) > 1:
+    if match is None or sum(word.islower() and len(word) > 1 for word in place.text[: len(match[0])].split()) > 2:
         return None
     return Span(place.cell, *match.span())
 

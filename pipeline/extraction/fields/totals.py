@@ -45,7 +45,7 @@ def read_totals(paper: Paper, table: Table, draft: Draft) -> Figure | None:
         if number.unit == "%"
     }
     sums = Sums(figures, {rate for rate in rates if 0 < rate < 30}, table.sums())
-    candidates = _candidates(sums, table)
+    candidates = _candidates(sums, table, draft.type)
     if not candidates:
         return None
     best = _choose(candidates)
@@ -75,9 +75,9 @@ def read_totals(paper: Paper, table: Table, draft: Draft) -> Figure | None:
     return total
 
 
-def _candidates(sums: Sums, table: Table) -> list[_Candidate]:
+def _candidates(sums: Sums, table: Table, type: str | None) -> list[_Candidate]:
     """The best caption of each value that may be the total."""
-    weighed = [(_weight(figure), figure) for figure in sums.figures if figure.role in _WEIGHTS]
+    weighed = [(_weight(figure, type), figure) for figure in sums.figures if figure.role]
     by_size: dict[Decimal, list[tuple[float, Figure]]] = {}
     for weight, figure in sorted(weighed, key=lambda pair: (-pair[0], -pair[1].row)):
         if weight > 0:
@@ -96,8 +96,13 @@ def _candidates(sums: Sums, table: Table) -> list[_Candidate]:
     return candidates
 
 
-def _weight(figure: Figure) -> float:
-    weight = _WEIGHTS[figure.role] if figure.role else 0
+def _weight(figure: Figure, type: str | None) -> float:
+    weight = _WEIGHTS.get(figure.role, 0) if figure.role else 0
+    # "Total duty and tax" is what a customs entry charges, and "Total freight" may be all that a forwarder does.
+    if figure.sums_up and type == "customs_declaration" and figure.role in (Role.CHARGE, Role.TAX):
+        weight = 1.6
+    elif figure.sums_up and figure.role in (Role.CHARGE, Role.PAID):
+        weight = 1.4
     if not figure.number.looks_like_money and figure.number.span.cell.medium != "sheet":
         weight -= 0.9
     return weight - 0.25 * figure.strange
@@ -105,22 +110,26 @@ def _weight(figure: Figure) -> float:
 
 def _choose(candidates: list[_Candidate]) -> _Candidate:
     """A figure that goes into another's sum is not the total. Of those that add up, the largest holds the others."""
-    parts = {
-        part.size
-        for found in candidates
-        if found.proof and found.weight >= 1
-        for part in found.proof.parts
-        if part.size != found.figure.size
-    }
-    whole = [found for found in candidates if found.figure.size not in parts] or candidates
+    named = [found for found in candidates if found.weight >= 1.5]
+    # Any three figures of which two make the third can be read the wrong way round, so a weak caption may only add.
+    ceiling = max((found.figure.size for found in named), default=Decimal(0))
     proven = [
-        found for found in whole if found.proof and (found.weight >= 1 or all(other.weight < 1.5 for other in whole))
+        found
+        for found in candidates
+        if found.proof
+        and (
+            found in named
+            or (found.figure.size > ceiling and (not named or any(part.size == ceiling for part in found.proof.parts)))
+        )
     ]
-    if proven:
-        first = currency_named_by(min(proven, key=lambda found: found.figure.row).figure)
-        same = [found for found in proven if first is None or currency_named_by(found.figure) in (first, None)]
+    parts = {
+        part.size for found in proven if found.proof for part in found.proof.parts if part.size != found.figure.size
+    }
+    if whole := [found for found in proven if found.figure.size not in parts]:
+        first = currency_named_by(min(whole, key=lambda found: found.figure.row).figure)
+        same = [found for found in whole if first is None or currency_named_by(found.figure) in (first, None)]
         return max(same, key=lambda found: found.figure.size)
-    return max(whole, key=lambda found: (found.weight, found.figure.size))
+    return max(candidates, key=lambda found: (found.weight, found.figure.size))
 
 
 def _rival(best: _Candidate, candidates: list[_Candidate], sums: Sums) -> Figure | None:
@@ -139,7 +148,8 @@ def _rival(best: _Candidate, candidates: list[_Candidate], sums: Sums) -> Figure
                 return other
             continue
         if other.role is Role.DUE:
-            if abs(total.size - other.size) not in explained and other.size not in paid:
+            listed = other.size < total.size and any(figure.size == total.size - other.size for figure in sums.figures)
+            if abs(total.size - other.size) not in explained and other.size not in paid and not (listed and best.proof):
                 return other
         elif other.size > total.size:
             if not (best.proof and other.row < total.row and other.size - total.size in explained):
@@ -179,17 +189,15 @@ def _fill_parts(draft: Draft, best: _Candidate, figures: list[Figure]) -> None:
     clear = {figure.role: figure for figure in figures if figure.clear and figure.number.looks_like_money}
     if proof.taxes:
         draft.fields["tax"] = proof.taxes[0].number.span.value(plain(proof.tax.copy_sign(total.number.value)))
-    if proof.net:
-        draft.fields["net"] = _value(proof.net, total)
+    stated, tax = clear.get(Role.NET) or clear.get(Role.SUBTOTAL), clear.get(Role.TAX)
+    untaxed = stated if stated and stated.size == total.size and not (tax and tax.size) else None
+    if net := proof.net or untaxed:
+        draft.fields["net"] = _value(net, total)
     elif proof.base:
         draft.fields["subtotal"] = _value(proof.base, total)
-    elif not best.proof and (net := clear.get(Role.NET) or clear.get(Role.SUBTOTAL)):
-        tax = clear.get(Role.TAX)
+    elif not best.proof and stated and tax and tax.size:
         # Figures that do not add up go to a person, who needs to see them.
-        if net.size == total.size or tax:
-            draft.fields["net"] = _value(net, total)
-        if tax:
-            draft.fields["tax"] = _value(tax, total)
+        draft.fields |= {"net": _value(stated, total), "tax": _value(tax, total)}
     if (due := clear.get(Role.DUE)) and due.size != total.size:
         draft.fields["amount_due"] = due.number.span.value(plain(due.number.value))
 
@@ -198,7 +206,7 @@ def _check_lines(draft: Draft, table: Table, sums: Sums, best: _Candidate) -> bo
     """Whether the line items lead to the total."""
     found = table.sums()
     if not found:
-        return False
+        return sums.closes_a_column(best.figure)
     proof = best.proof or Proof()
     targets = [figure for figure in (best.figure, proof.net, proof.base) if figure]
     sizes = [*(figure.size for figure in targets), best.figure.size - proof.tax]
@@ -217,7 +225,10 @@ def _check_lines(draft: Draft, table: Table, sums: Sums, best: _Candidate) -> bo
         for figure in sums.figures
         if figure.role in (Role.SUBTOTAL, Role.NET, Role.TOTAL)
     )
-    if not best.proof or (read_whole and not subtotalled and draft.type in BILLS):
+    # A customs entry lists the goods' values and charges only the duty on them.
+    if draft.type != "customs_declaration" and (
+        not best.proof or (read_whole and not subtotalled and draft.type in BILLS)
+    ):
         draft.doubt("lines_add_up", detail)
     else:
         draft.flag("lines_add_up", detail)

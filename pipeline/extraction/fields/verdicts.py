@@ -11,7 +11,9 @@ _SHORT = 12
 def read_result(paper: Paper, draft: Draft, table_rows: set[int]) -> None:
     form = paper.form
     # Over a column, "Verdict" speaks of each test and not of the whole.
-    labels = [label for label in form.labels("result") if form.leads(label) and label.cell.row not in table_rows]
+    labels = [
+        label for label in form.labels("result") if form.leads(label) and not _heads_a_column(paper, label, table_rows)
+    ]
     stated = [found for label in labels if (found := form.value_of(label, _outcome_at))]
     tests = [found for cell in paper.layout.cells() if (found := _outcome_of(paper, cell))]
     overall = stated or [found for found in tests if "fail" in found.kinds] or tests
@@ -27,14 +29,18 @@ def read_result(paper: Paper, draft: Draft, table_rows: set[int]) -> None:
         draft.fields["result"] = overall[0].span.value(outcomes.pop())
 
 
+def _heads_a_column(paper: Paper, label: Label, table_rows: set[int]) -> bool:
+    row = label.cell.row
+    alone = " " not in label.cell.text and not label.cell.text.endswith(":")
+    return row in table_rows or (alone and len(paper.layout.rows[row]) > 2)
+
+
 def _outcome_at(place: Span) -> Label | None:
-    """A sentence with any failure in it is a failure."""
-    found = [label for label in lexicon("results").find(place.cell) if label.start >= place.start]
-    denied = any(
-        word in place.cell.folded[place.start :].split() for word in ("not", "no", "except", "nicht", "pas", "niet")
-    )
+    """A sentence with any failure in it is a failure, and one with some other denial in it is left to a person."""
+    words = [label for label in lexicon("results").find(place.cell) if label.start >= place.start]
+    found = [label for label in words if "denial" not in label.kinds]
     failure = next((label for label in found if "fail" in label.kinds), None)
-    if found and denied and not (failure and failure.span.text.lower().startswith(("no", "ni", "pas"))):
+    if found and len(found) < len(words) and words[0] is not failure:
         return found[0]._replace(kinds=frozenset(("open",)))
     return failure or next(iter(found), None)
 
@@ -45,7 +51,12 @@ def _outcome_of(paper: Paper, cell: Cell) -> Label | None:
         rest = paper.form.rest_of(labels[0])
         return _outcome_at(rest) if rest.text and ":" in cell.text else None
     found = lexicon("results").find(cell)
-    if len(found) != 1 or len(cell.text) - (found[0].end - found[0].start) > _SHORT or "=" in cell.text:
+    if (
+        len(found) != 1
+        or "denial" in found[0].kinds
+        or len(cell.text) - (found[0].end - found[0].start) > _SHORT
+        or "=" in cell.text
+    ):
         return None
     heading = "/" in found[0].span.text or " or " in found[0].span.text
     return None if heading or not (found[0].start < 2 or found[0].span.text.isupper()) else found[0]
