@@ -32,6 +32,8 @@ items = Table(
     stamp("received_at"),
     Column("state", Text, nullable=False, server_default="pending"),
     Column("needs_person", Boolean, nullable=False, server_default="false"),
+    # An operator had it decided again, so whatever it would newly publish goes to a person.
+    Column("replayed", Boolean, nullable=False, server_default="false"),
     Column("disposition", Text),
     Column("reason", Text),
     # What sends the whole item to a person, whatever it means.

@@ -43,6 +43,8 @@ class JobState(StrEnum):
     DONE = "done"
     FAILED = "failed"
     REVIEW = "review"
+    #: It failed, and an operator gave up on it.
+    SKIPPED = "skipped"
 
 
 class DecisionState(StrEnum):

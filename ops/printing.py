@@ -86,6 +86,9 @@ def status(found: Json) -> None:
         figures = (queue["depth"], f"{queue['oldest_seconds']} s", queue["failed"], found["listening"][name])
         queues.add_row(name, *map(str, figures))
     lines = [f"{name}: {url}" for name, url in found["urls"].items()]
+    lines += [f"{name} is paused." for name in found["paused"]]
+    lines += [f"{name} is scaled to {size}." for name, size in found["scaled"].items()]
+    lines += [f"Outage in {each['lane'] or each['stage']}: {each['summary']}" for each in found["outages"]]
     if found["processes"]:
         lines.append("Processes: " + pairs({each["name"]: each["pid"] for each in found["processes"]}))
     lines.append(f"Not up: {', '.join(found['missing'])}." if found["missing"] else "Every process is up.")

@@ -13,7 +13,8 @@ from ops.embedded import Services
 from ops.fleet import Roll
 from ops.listening import url_of
 from ops.session import connect, make_home, redis_url_of
-from pipeline.ledger.depths import Depth, depths
+from pipeline.ledger.depths import Depth, current_outages, depths
+from pipeline.ledger.queues import read_orders
 from pipeline.settings.load import Settings
 from workers.heartbeat import Listener, listeners
 
@@ -27,6 +28,10 @@ class Status:
     listening: dict[str, int] = field(default_factory=dict)
     #: What ought to be up and is not.
     missing: list[str] = field(default_factory=list)
+    paused: list[str] = field(default_factory=list)
+    #: The sizes that `postroom scale` has set.
+    scaled: dict[str, int] = field(default_factory=dict)
+    outages: list[dict[str, object]] = field(default_factory=list)
     urls: dict[str, str] = field(default_factory=dict)
 
     def as_json(self) -> dict[str, Any]:
@@ -55,6 +60,10 @@ def read_status(settings: Settings) -> Status:
         try:
             with connect(settings) as session, session.runtime.reading() as connection:
                 status.queues = depths(connection)
+                orders = read_orders(connection)
+                status.paused = [stage for stage, order in orders.items() if order.paused]
+                status.scaled = {stage: order.concurrency for stage, order in orders.items() if order.concurrency}
+                status.outages = current_outages(connection)
         except DBAPIError:
             status.missing.append("postgres")
     return status

@@ -25,6 +25,10 @@ def _lines(story: Json) -> Iterator[str]:
         if jobs := [job for job in story["jobs"] if job["stage"] == stage]:
             yield from ("", stage.title())
             yield from (f"  {line}" for line in chapter(story, jobs))
+    yield from ("", "Replays") if story["replays"] else ()
+    for each in story["replays"]:
+        yield f"  {_when(each['asked_at'])}  {each['action']} of {each['stage']} by {each['asked_by']}  {each['note'] or ''}"
+        yield f"    before [{pairs(each['versions'])}], after [{pairs(each['versions_after'])}]"
 
 
 def _ingestion(story: Json, jobs: list[Json]) -> Iterator[str]:

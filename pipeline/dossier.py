@@ -26,7 +26,7 @@ FIRST_RECEIPT = (
 )
 _ITEM = (
     select(
-        *items.c["id", "key", "format", "received_at"],
+        *items.c["id", "key", "format", "received_at", "replayed"],
         *FIRST_RECEIPT.c,
         *messages.c["message", "authentication", "findings"],
     )
@@ -119,6 +119,7 @@ class Dossier:
     #: The results of the source controls.
     findings: tuple[Finding, ...] = ()
     documents: tuple[Document, ...] = ()
+    replayed: bool = False
 
     @classmethod
     def load(cls, connection: Connection, item_id: str) -> "Dossier":

@@ -53,6 +53,12 @@ def classify_when_settled(transaction: Transaction, item_id: str) -> None:
         transaction.enqueue(Stage.CLASSIFICATION, [Work(item_id)])
 
 
+def validate_unsettled(transaction: Transaction, item_id: str) -> None:
+    unsettled = select(documents.c.id).filter_by(item_id=item_id, state=DocumentState.PENDING.value)
+    transaction.enqueue(Stage.VALIDATION, [Work(item_id, key) for key in transaction.connection.scalars(unsettled)])
+    classify_when_settled(transaction, item_id)
+
+
 def give_up(transaction: Transaction, job: Job, error_type: str) -> None:
     """A document whose job gave up has settled, so that it holds up none of its neighbours."""
     if job.stage is Stage.VALIDATION:

@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, select
 
 from models.base import AnyRow
+from models.controls import replays
 from models.decisions import classifications, decisions
 from models.items import documents, messages, receipts
 from models.jobs import attempts, jobs
@@ -25,6 +26,11 @@ def story_of(connection: Connection, item_id: str) -> Json:
     classified = rows(
         classifications, records.c.reference, order=classifications.c.item_id, joined=classifications.outerjoin(records)
     )
+    asked = rows(replays, order=replays.c.id)
+    for replay, following in zip(asked, [*asked[1:], None], strict=False):
+        later = (each for each in tries if each["ended_at"] > replay["asked_at"])
+        own = [each for each in later if not following or each["ended_at"] < following["asked_at"]]
+        replay["versions_after"] = {name: version for each in own for name, version in each["versions"].items()}
     return {
         "result": next(results_of(connection, [item_id])),
         "receipts": rows(receipts, order=receipts.c.id),
@@ -33,6 +39,7 @@ def story_of(connection: Connection, item_id: str) -> Json:
         "classification": next(iter(classified), None),
         "decisions": rows(decisions, records.c.reference, order=decisions.c.id, joined=decisions.outerjoin(records)),
         "jobs": work,
+        "replays": asked,
     }
 
 

@@ -50,6 +50,7 @@ def create_app(redis_url: str, name: str = "postroom") -> Celery:
         worker_redirect_stdouts=False,
         worker_disable_rate_limits=True,
         worker_lost_wait=1,
+        worker_send_task_events=True,
         worker_proc_alive_timeout=60,
     )
     if redis_url.startswith("rediss:") and "ssl_cert_reqs" not in redis_url:

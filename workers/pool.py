@@ -3,26 +3,33 @@
 import gc
 import os
 import socket
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from typing import Any
 
 from celery import bootsteps, signals
+from sqlalchemy.exc import DBAPIError
 
 from models.states import Stage
+from pipeline.ledger.queues import read_orders
 from pipeline.ledger.runner import step_of
 from pipeline.runtime import Runtime
 from workers import broker, heartbeat, tasks
 
 
-def serve(runtime: Runtime, redis_url: str, stage: Stage, concurrency: int) -> int:
+def serve(runtime: Runtime, redis_url: str, stage: Stage, usual_size: int | None = None) -> int:
     """Runs until SIGTERM, which lets the running jobs finish. Returns the exit code."""
+    size = partial(_size, runtime, stage, usual_size or _configured_size(runtime, stage))
+    concurrency = size()
     app = broker.create_app(redis_url)
     app.set_current()
     app.set_default()
     runtime.waker = broker.CeleryWaker(redis_url, app)
     _load_before_forking(runtime, stage)
     tasks.register(app, runtime, stage)
-    app.steps["consumer"].add(_listening(heartbeat.Heartbeat(redis_url, stage)))
+    app.steps["consumer"].add(_listening(heartbeat.Heartbeat(redis_url, stage), size))
     # With a receiver for this signal, Celery leaves the logging alone.
     signals.setup_logging.connect(lambda **_details: None, weak=False)
     worker = app.Worker(
@@ -32,10 +39,34 @@ def serve(runtime: Runtime, redis_url: str, stage: Stage, concurrency: int) -> i
         pool_cls="prefork",
         without_gossip=True,
         without_mingle=True,
+        heartbeat_interval=10,
         quiet=True,
     )
     worker.start()
     return int(worker.exitcode or 0)
+
+
+def _configured_size(runtime: Runtime, stage: Stage) -> int:
+    settings = runtime.settings
+    size: int = getattr(settings.concurrency, stage)
+    if stage is Stage.DELIVERY and stage not in settings.concurrency.model_fields_set:
+        # Enough for each subscriber's lane, so that several that hang hold up no other.
+        return max(size, settings.lanes.subscriber * len(runtime.subscribers))
+    return size
+
+
+def _size(runtime: Runtime, stage: Stage, usual: int) -> int:
+    with runtime.reading() as connection:
+        return read_orders(connection)[stage].concurrency or usual
+
+
+def _resize(consumer: Any, size: Callable[[], int]) -> None:
+    """Only an idle child is let go. While all are busy, Celery refuses, and the next beat asks again."""
+    with suppress(DBAPIError, ValueError):
+        change = size() - consumer.pool.num_processes
+        for _ in range(abs(change)):
+            (consumer.pool.grow if change > 0 else consumer.pool.shrink)(1)
+            consumer._update_prefetch_count(1 if change > 0 else -1)
 
 
 def _load_before_forking(runtime: Runtime, stage: Stage) -> None:
@@ -54,7 +85,7 @@ def _load_before_forking(runtime: Runtime, stage: Stage) -> None:
     gc.freeze()
 
 
-def _listening(pulse: heartbeat.Heartbeat) -> type:
+def _listening(pulse: heartbeat.Heartbeat, size: Callable[[], int]) -> type:
     class Listening(bootsteps.StartStopStep):  # type: ignore[misc]
         """It beats from the consumer's own loop, so it falls silent when the pool takes no messages."""
 
@@ -63,7 +94,11 @@ def _listening(pulse: heartbeat.Heartbeat) -> type:
 
         def start(self, consumer: Any) -> None:
             pulse.beat()
-            self.timer = consumer.timer.call_repeatedly(heartbeat.EVERY_SECONDS, pulse.beat)
+            self.timer = consumer.timer.call_repeatedly(heartbeat.EVERY_SECONDS, self.beat, (consumer,))
+
+        def beat(self, consumer: Any) -> None:
+            pulse.beat()
+            _resize(consumer, size)
 
         def stop(self, consumer: Any) -> None:
             if self.timer:

@@ -14,7 +14,11 @@ def serve(runtime: Runtime, redis_url: str) -> None:
     chores = [
         Chore("take over", often, partial(sweep.take_over_expired, runtime)),
         Chore("find lost", often, partial(sweep.find_lost, runtime, {})),
-        Chore("publish", min(0.5, often), partial(sweep.publish_due, runtime)),
+        Chore(
+            "publish",
+            max(0.05, min(0.5, runtime.settings.ledger.retry_base_seconds)),
+            partial(sweep.publish_due, runtime),
+        ),
         Chore("repair", 30, partial(sweep.repair_stranded, runtime)),
         Chore("heartbeat", heartbeat.EVERY_SECONDS, pulse.beat),
     ]

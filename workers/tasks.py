@@ -15,9 +15,14 @@ from workers.broker import task_name
 log = structlog.get_logger()
 
 
+class JobsFailed(Exception):
+    """The ledger has already recorded them. This makes Flower show the task as failed."""
+
+
 def register(app: Celery, runtime: Runtime, stage: Stage) -> None:
     def run(task: Task, job_ids: Sequence[int]) -> None:
-        runner.run_jobs(runtime, stage, job_ids, token=task.request.id)
+        if failures := runner.run_jobs(runtime, stage, job_ids, token=task.request.id):
+            raise JobsFailed("; ".join(failures))
 
     def take_over(task_id: str, **_details: Any) -> None:
         """The pool's parent hears at once of a child that died, and spares its jobs the wait for their lease."""
@@ -26,5 +31,12 @@ def register(app: Celery, runtime: Runtime, stage: Stage) -> None:
         except DBAPIError as error:
             log.warning("cannot reach the ledger", exc_info=error)
 
-    app.task(run, name=task_name(stage), bind=True, time_limit=runtime.settings.ledger.job_timeout_seconds, lazy=False)
+    app.task(
+        run,
+        name=task_name(stage),
+        bind=True,
+        time_limit=runtime.settings.ledger.job_timeout_seconds,
+        throws=(JobsFailed,),
+        lazy=False,
+    )
     signals.task_failure.connect(take_over, weak=False)

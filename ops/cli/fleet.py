@@ -43,8 +43,7 @@ def worker(queue: str, concurrency: int | None) -> None:
 
     settings = configure(queue)
     with connect(settings, Broker.REQUIRED, worker=True) as session:
-        size = concurrency or getattr(settings.concurrency, queue)
-        raise SystemExit(pool.serve(session.runtime, session.redis_url, Stage(queue), size))
+        raise SystemExit(pool.serve(session.runtime, session.redis_url, Stage(queue), concurrency))
 
 
 @click.command()

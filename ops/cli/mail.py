@@ -1,4 +1,4 @@
-"""The commands that take mail in, and send it through again."""
+"""The commands that take mail in, and wait for it."""
 
 from pathlib import Path
 
@@ -17,10 +17,9 @@ def run(paths: tuple[str, ...], records: Path | None, sent: Path | None, as_json
 
     It starts what is not running, and stops what it started. A PATH is a file or a folder.
     """
-    from pipeline.intake.paths import find_files
-
     from ops import batch, printing
     from ops.session import Broker, configure, connect
+    from pipeline.intake.paths import find_files
     from pipeline.intake.store import store_files
     from pipeline.ledger.depths import troubles
     from pipeline.records import importing, rows
@@ -57,10 +56,9 @@ def ingest(paths: tuple[str, ...]) -> None:
 
     Exit 0 means that it cannot be lost. It prints each item's id and source.
     """
-    from pipeline.intake.paths import find_files
-
     from ops.session import Broker, configure, connect
     from ops.words import count, plain
+    from pipeline.intake.paths import find_files
     from pipeline.intake.store import store_files
 
     settings = configure("ingest")
@@ -107,25 +105,4 @@ def wait(timeout: float | None) -> None:
             time.sleep(0.25)
 
 
-@click.command()
-@click.argument("ids", metavar="[ID]...", nargs=-1)
-@click.option("--failed", is_flag=True, help="Replay every failed job.")
-def replay(ids: tuple[str, ...], failed: bool) -> None:
-    """Open failed jobs again, from the stage that failed."""
-    if bool(ids) == failed:
-        raise click.UsageError("Give either the ids of items or --failed.")
-    from ops.session import Broker, configure, connect
-    from ops.words import count
-    from pipeline.ledger import replay as ledger
-    from pipeline.results import find_item
-
-    with connect(configure("replay"), Broker.OPTIONAL) as session:
-        with session.runtime.reading() as connection:
-            item_ids = [find_item(connection, prefix) for prefix in ids]
-        replayed = ledger.replay(session.runtime, item_ids or None)
-    for each in replayed:
-        click.echo(f"{each.item_id}  {each.stage}")
-    click.echo(f"Opened {count(len(replayed), 'job')} again.", err=True)
-
-
-COMMANDS = [run, ingest, wait, replay]
+COMMANDS = [run, ingest, wait]

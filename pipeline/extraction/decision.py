@@ -29,10 +29,11 @@ class Cause(StrEnum):
     DOUBT = "doubt"
     CONFIDENCE = "confidence"
     SHADOW = "shadow"
+    REPLAY = "replay"
 
 
 #: A decision that is held for these alone may be approved in bulk. Any other needs a person's eyes.
-ROUTINE = frozenset({Cause.CONFIDENCE, Cause.SHADOW})
+ROUTINE = frozenset({Cause.CONFIDENCE, Cause.SHADOW, Cause.REPLAY})
 
 
 @dataclass(frozen=True)

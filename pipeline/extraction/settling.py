@@ -48,6 +48,8 @@ def settle(transaction: Transaction, runtime: Runtime, case: Case, ruling: Rulin
         decision = bills.checked(connection, decision, bill, case.families) if bill else decision
         if runtime.settings.deciding.shadow and decision.state is DecisionState.PUBLISHED:
             decision = decision.held(Hold(Cause.SHADOW, "Shadow mode publishes nothing"))
+        if dossier.replayed and decision.state is DecisionState.PUBLISHED:
+            decision = decision.held(Hold(Cause.REPLAY, "It was decided differently before it was replayed"))
         if bill and decision.state is DecisionState.PUBLISHED:
             bills.claim(connection, bill, outbox.event_id(dossier.key, decision))
         final.append(decision)

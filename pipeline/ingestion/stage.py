@@ -55,7 +55,7 @@ def run(job: Job, runtime: Runtime) -> Result:
         # Intake took these from a glance at the headers.
         if item.format != Format.FILE and any(item._mapping[name] != value for name, value in labels.items()):
             transaction.connection.execute(_LABEL, {"item": item.id, **labels})
-        if not documents.add(transaction, rows):
-            progress.classify_when_settled(transaction, item.id)
+        if documents.add(transaction, rows) < len(rows) or not rows:
+            progress.validate_unsettled(transaction, item.id)
 
     return Result(commit)

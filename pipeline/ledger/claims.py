@@ -2,36 +2,31 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from typing import NamedTuple
 
 from sqlalchemy import (
     ARRAY,
     BigInteger,
     Boolean,
-    ColumnElement,
     Connection,
     Interval,
     Text,
     any_,
     bindparam,
     func,
-    literal_column,
     select,
     update,
 )
 
+from models.base import AnyRow
 from models.jobs import jobs
 from models.states import JobState, Stage
 from pipeline.database import Lock, lock
 from pipeline.errors import Postpone
-from pipeline.ledger.job import DUE_COLUMNS, JOB_COLUMNS, Due, Job
+from pipeline.ledger import outages
+from pipeline.ledger.job import DUE_COLUMNS, JOB_COLUMNS, Due, Job, is_in
 from pipeline.ledger.transaction import Transaction
 from pipeline.settings.load import Settings
-
-
-def is_in(state: JobState) -> ColumnElement[bool]:
-    """The state is written into the statement, or Postgres could not use the partial indexes in a prepared plan."""
-    return jobs.c.state == literal_column(f"'{state}'")
-
 
 _NAMED = jobs.c.id == any_(bindparam("ids", type_=ARRAY(BigInteger)))
 _LEASE = func.clock_timestamp() + bindparam("lease", type_=Interval)
@@ -50,6 +45,7 @@ _CLAIM = (
             select(jobs.c.id)
             .where(*_READY, jobs.c.lane.is_not_distinct_from(bindparam("in_lane", type_=Text)))
             .where(~jobs.c.solo | bindparam("alone", type_=Boolean))
+            .where(bindparam("checked", type_=Boolean) | ~(outages.PAUSED | outages.SUSPECTED))
             .with_for_update(skip_locked=True, key_share=True)
         )
     )
@@ -62,8 +58,19 @@ _CLAIM = (
     )
     .returning(*JOB_COLUMNS)
 )
-_LANE_OF = select(func.min(jobs.c.lane)).where(*_READY)
-_PARK = update(jobs).where(*_READY, jobs.c.lane.is_not(None)).values(published_at=None)
+_FIRST_READY = (
+    select(jobs.c.id, jobs.c.lane, outages.HELD_UP.label("held_up"), outages.SUSPECTED.label("suspected"))
+    .where(*_READY)
+    .limit(1)
+)
+_PARK = (
+    update(jobs)
+    .where(jobs.c.id.in_(select(jobs.c.id).where(*_READY).with_for_update(skip_locked=True, key_share=True)))
+    .values(published_at=None)
+)
+_IN_FLIGHT = select(func.count(jobs.c.claim.distinct())).where(
+    is_in(JobState.RUNNING), jobs.c.lane == bindparam("lane")
+)
 # A row that is locked is being committed, and needs no more lease.
 _RENEW = (
     update(jobs)
@@ -73,24 +80,41 @@ _RENEW = (
 _RELEASE = update(jobs).values(state=JobState.QUEUED.value, excused=jobs.c.excused + 1).returning(*DUE_COLUMNS)
 
 
-def claim(connection: Connection, stage: Stage, ids: Sequence[int], token: str, settings: Settings) -> list[Job]:
-    """Those of the jobs that are due and free, all of one lane. Jobs whose lane is full are parked."""
+class Claim(NamedTuple):
+    jobs: list[Job]
+    #: The last job of this stage and lane failed, so a success is news.
+    suspected: bool = False
+
+
+def claim(connection: Connection, stage: Stage, ids: Sequence[int], token: str, settings: Settings) -> Claim:
+    """Those of the jobs that are due and free, all of one lane. Any that must wait are parked for the sweeper."""
     wanted = {"ids": list(ids), "queue": stage.value}
     terms = {**wanted, "token": token, "alone": len(ids) == 1, "lease": _lease(settings)}
-    rows = connection.execute(_CLAIM, {**terms, "in_lane": None}).all()
-    if not rows and (lane := connection.scalar(_LANE_OF, wanted)):
-        lock(connection, Lock.LANE, [lane])
-        if room_in(connection, lane, settings):
-            rows = connection.execute(_CLAIM, {**terms, "in_lane": lane}).all()
-        else:
-            connection.execute(_PARK, wanted)
+    if rows := connection.execute(_CLAIM, {**terms, "in_lane": None, "checked": False}).all():
+        return Claim(_jobs(rows))
+    first = connection.execute(_FIRST_READY, wanted).first()
+    if first is None:
+        return Claim([])
+    terms |= {"in_lane": first.lane, "checked": True}
+    if first.lane:
+        lock(connection, Lock.LANE, [first.lane])
+    if first.held_up:
+        if outages.take_probe(connection, stage, first.lane, settings.ledger):
+            rows = connection.execute(_CLAIM, {**terms, "ids": [first.id], "alone": True}).all()
+    elif not first.lane or room_in(connection, first.lane, settings):
+        rows = connection.execute(_CLAIM, terms).all()
+    if len(rows) < len(ids):
+        connection.execute(_PARK, wanted)
+    return Claim(_jobs(rows), first.suspected)
+
+
+def _jobs(rows: Sequence[AnyRow]) -> list[Job]:
     return sorted(map(Job.of, rows), key=lambda job: job.id)
 
 
 def room_in(connection: Connection, lane: str, settings: Settings) -> int:
     """A worker runs its batch one job at a time, so each claim is one job in flight."""
-    claims = select(func.count(jobs.c.claim.distinct())).where(is_in(JobState.RUNNING), jobs.c.lane == lane)
-    return max(0, settings.lanes.of(lane) - (connection.scalar(claims) or 0))
+    return max(0, settings.lanes.of(lane) - (connection.scalar(_IN_FLIGHT, {"lane": lane}) or 0))
 
 
 def renew(connection: Connection, held: Sequence[Job], token: str, settings: Settings) -> None:

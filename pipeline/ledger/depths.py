@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-from sqlalchemy import Connection, exists, func, select
+from sqlalchemy import Connection, case, exists, func, select
 
+from models.controls import outages
 from models.jobs import attempts, jobs
 from models.states import JobState, Stage
 from pipeline.database import among
-from pipeline.ledger.claims import is_in
+from pipeline.ledger.job import is_in
+from pipeline.ledger.outages import HELD_UP, IS_DOWN, PAUSED
 
 _LIVE = is_in(JobState.QUEUED) | is_in(JobState.RUNNING)
 
@@ -41,6 +43,11 @@ def depths(connection: Connection) -> dict[str, Depth]:
     return {stage.value: found.get(stage, Depth()) for stage in Stage}
 
 
+def current_outages(connection: Connection) -> list[dict[str, object]]:
+    down = select(*outages.c["stage", "lane", "error_type", "summary", "since"]).where(IS_DOWN)
+    return [row._asdict() for row in connection.execute(down)]
+
+
 def count_live(connection: Connection) -> int:
     return connection.scalar(select(func.count()).where(_LIVE)) or 0
 
@@ -51,11 +58,12 @@ def count_busy(connection: Connection, item_ids: Sequence[str], patience: timede
         attempts.c.job_id == jobs.c.id, attempts.c.error_type != "worker_lost"
     )
     busy = select(func.count(jobs.c.item_id.distinct())).where(_LIVE, among(jobs.c.item_id, item_ids), ~tried)
-    return connection.scalar(busy.where(jobs.c.due_at < func.now() + patience)) or 0
+    return connection.scalar(busy.where(jobs.c.due_at < func.now() + patience, ~HELD_UP)) or 0
 
 
 def troubles(connection: Connection, item_ids: Sequence[str]) -> list[Trouble]:
-    groups = (jobs.c.stage, is_in(JobState.FAILED), jobs.c.summary)
+    held_up = case((PAUSED, "its queue is paused"), (HELD_UP, "it waits for an outage to end"))
+    groups = (jobs.c.stage, is_in(JobState.FAILED), func.coalesce(jobs.c.summary, held_up).label("why"))
     rows = (
         select(*groups, func.count())
         .where(_LIVE | is_in(JobState.FAILED), among(jobs.c.item_id, item_ids))

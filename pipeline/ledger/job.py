@@ -6,9 +6,16 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple, Protocol
 
+from sqlalchemy import ColumnElement, literal_column
+
 from models.base import AnyRow
 from models.jobs import jobs
-from models.states import Stage
+from models.states import JobState, Stage
+
+
+def is_in(state: JobState) -> ColumnElement[bool]:
+    """The state is written into the statement, or Postgres could not use the partial indexes in a prepared plan."""
+    return jobs.c.state == literal_column(f"'{state}'")
 
 
 @dataclass(frozen=True)

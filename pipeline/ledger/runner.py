@@ -11,9 +11,9 @@ from typing import TypeVar
 import structlog
 from sqlalchemy.exc import DBAPIError
 
-from models.states import Stage
-from pipeline.errors import Postpone, StageError
-from pipeline.ledger import claims, endings, sweep
+from models.states import Outcome, Stage
+from pipeline.errors import Postpone, Retryable, StageError
+from pipeline.ledger import claims, endings, outages, sweep
 from pipeline.ledger.job import Due, Job
 from pipeline.ledger.retry import is_database_outage, judge
 from pipeline.ledger.transaction import Result, Transaction
@@ -31,31 +31,38 @@ def step_of(stage: Stage) -> Step:
     return step
 
 
-def run_jobs(runtime: Runtime, stage: Stage, job_ids: Sequence[int], token: str, step: Step | None = None) -> None:
-    """`token` names this claim. If the database is out of reach, the jobs are left for the sweeper to send again."""
+def run_jobs(runtime: Runtime, stage: Stage, job_ids: Sequence[int], token: str, step: Step | None = None) -> list[str]:
+    """`token` names this claim. Returns a safe line for each job that failed for good.
+
+    If the database is out of reach, the jobs are left for the sweeper to send again.
+    """
     try:
         with runtime.engine.begin() as connection:
-            claimed = claims.claim(connection, stage, job_ids, token, runtime.settings)
-        if claimed:
-            _Batch(runtime, claimed, token, step or step_of(stage)).run()
-            if lane := claimed[0].lane:
-                sweep.publish_lane(runtime, lane)
+            claim = claims.claim(connection, stage, job_ids, token, runtime.settings)
+        if not claim.jobs:
+            return []
+        failures = _Batch(runtime, claim, token, step or step_of(stage)).run()
+        if lane := claim.jobs[0].lane:
+            sweep.publish_lane(runtime, stage, lane)
     except DBAPIError as error:
         log.warning("cannot reach the ledger", stage=stage, exc_info=error)
+        return []
+    return failures
 
 
 class _Batch:
-    def __init__(self, runtime: Runtime, jobs: list[Job], token: str, step: Step) -> None:
+    def __init__(self, runtime: Runtime, claim: claims.Claim, token: str, step: Step) -> None:
         self._runtime = runtime
-        self._jobs = jobs
+        self._jobs, self._suspected = claim
+        self._failures: list[str] = []
         self._token = token
         self._step = step
         # Both threads take from these. A deque hands each entry to exactly one of them.
-        self._unstarted = deque(jobs)
+        self._unstarted = deque(claim.jobs)
         self._due: deque[Due] = deque()
         self._over = threading.Event()
 
-    def run(self) -> None:
+    def run(self) -> list[str]:
         keeper = threading.Thread(target=self._keep, name="lease", daemon=True)
         keeper.start()
         try:
@@ -67,6 +74,7 @@ class _Batch:
             self._over.set()
             keeper.join()
             self._wake()
+        return self._failures
 
     def _attempt(self, job: Job) -> None:
         started = time.monotonic()
@@ -76,6 +84,9 @@ class _Batch:
                 if not endings.finish(connection, job, result.versions):
                     log.warning("job was taken over, so its result is dropped")
                     return
+                if self._suspected:
+                    outages.note_success(connection, job)
+                    self._suspected = False
                 transaction = Transaction(connection)
                 result.commit(transaction)
         except Postpone as wait:
@@ -96,7 +107,15 @@ class _Batch:
             summary=setback.summary,
             exc_info=None if isinstance(error, StageError) else error,
         )
-        self._record(lambda transaction: endings.set_back(transaction, job, setback))
+
+        def write(transaction: Transaction) -> None:
+            if endings.set_back(transaction, job, setback) and isinstance(error, Retryable):
+                outages.note_failure(transaction.connection, job, error, self._runtime.settings.ledger)
+                self._suspected = True
+
+        self._record(write)
+        if setback.outcome is Outcome.FAILED:
+            self._failures.append(f"job {job.id} failed with {setback.error_type}: {setback.summary}")
 
     def _record(self, write: Callable[[Transaction], object]) -> None:
         """Waits out a restart of Postgres for as long as the lease, so that the job is not taken for a crash."""

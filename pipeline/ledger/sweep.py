@@ -4,15 +4,15 @@ import time
 from datetime import UTC, datetime, timedelta
 
 import structlog
-from sqlalchemy import ColumnElement, exists, func, select, update
+from sqlalchemy import ColumnElement, Text, bindparam, exists, func, select, update
 
-from models.items import documents, items, messages
+from models.items import items, messages
 from models.jobs import jobs
-from models.states import DocumentState, ItemState, JobState, Stage
+from models.states import ItemState, JobState, Stage
 from pipeline import progress
-from pipeline.ledger import endings
-from pipeline.ledger.claims import is_in, room_in
-from pipeline.ledger.job import DUE_COLUMNS, JOB_COLUMNS, Due, Job
+from pipeline.ledger import endings, outages
+from pipeline.ledger.claims import room_in
+from pipeline.ledger.job import DUE_COLUMNS, JOB_COLUMNS, Due, Job, is_in
 from pipeline.ledger.retry import judge_crash
 from pipeline.ledger.transaction import Work
 from pipeline.runtime import Runtime
@@ -25,7 +25,17 @@ PAGE = 2000
 GRACE_SECONDS = 3
 
 _UNPUBLISHED = (is_in(JobState.QUEUED), jobs.c.published_at.is_(None), jobs.c.due_at <= func.now())
-_LANES_WITH_WORK = select(jobs.c.lane).where(*_UNPUBLISHED).distinct()
+_LANES_WITH_WORK = select(jobs.c.stage, jobs.c.lane, outages.HELD_UP).where(*_UNPUBLISHED).distinct()
+_IN_LANE = (jobs.c.stage == bindparam("queue"), jobs.c.lane.is_not_distinct_from(bindparam("in_lane", type_=Text)))
+_ON_THE_WAY = exists().where(is_in(JobState.QUEUED), *_IN_LANE, jobs.c.published_at.is_not(None))
+_LANE_WAITS = select(exists().where(*_UNPUBLISHED, *_IN_LANE, ~outages.HELD_UP) & ~_ON_THE_WAY)
+_NEXT = select(jobs.c.id).where(*_UNPUBLISHED, *_IN_LANE).order_by(jobs.c.due_at, jobs.c.id).limit(bindparam("most"))
+_PUBLISH = (
+    update(jobs)
+    .where(jobs.c.id.in_(_NEXT.with_for_update(skip_locked=True, key_share=True)))
+    .values(published_at=func.now())
+    .returning(*DUE_COLUMNS)
+)
 _OLDEST_PUBLISHED = (
     select(jobs.c.stage, func.min(jobs.c.published_at))
     .where(is_in(JobState.QUEUED), jobs.c.published_at.is_not(None))
@@ -34,30 +44,38 @@ _OLDEST_PUBLISHED = (
 
 
 def publish_due(runtime: Runtime) -> None:
-    """Sends messages for retries whose time has come, and for jobs that were opened with no broker at hand."""
+    """Sends messages for retries whose time has come, and for jobs that were parked or opened with no broker."""
     with runtime.reading() as connection:
-        lanes = connection.scalars(_LANES_WITH_WORK).all()
-    for lane in lanes:
-        if lane:
-            publish_lane(runtime, lane)
+        lanes = connection.execute(_LANES_WITH_WORK).all()
+    for stage, lane, held_up in lanes:
+        if held_up:
+            _publish_probe(runtime, stage, lane)
+        elif lane:
+            publish_lane(runtime, stage, lane)
         else:
-            _publish(runtime, jobs.c.lane.is_(None), PAGE)
+            _publish(runtime, stage, lane, PAGE)
 
 
-def publish_lane(runtime: Runtime, lane: str) -> None:
+def publish_lane(runtime: Runtime, stage: str, lane: str) -> None:
     """Sends a lane's next parked jobs, if it has room and no message of its own is on the way."""
-    on_the_way = exists().where(is_in(JobState.QUEUED), jobs.c.lane == lane, jobs.c.published_at.is_not(None))
     with runtime.reading() as connection:
-        room = 0 if connection.scalar(select(on_the_way)) else room_in(connection, lane, runtime.settings)
+        waits = connection.scalar(_LANE_WAITS, {"queue": str(stage), "in_lane": lane})
+        room = room_in(connection, lane, runtime.settings) if waits else 0
     if room:
-        _publish(runtime, jobs.c.lane == lane, room * runtime.settings.ledger.batch_size)
+        _publish(runtime, stage, lane, room * runtime.settings.ledger.batch_size)
 
 
-def _publish(runtime: Runtime, which: ColumnElement[bool], limit: int) -> None:
-    chosen = select(jobs.c.id).where(*_UNPUBLISHED, which).order_by(jobs.c.due_at, jobs.c.id).limit(limit)
-    marked = update(jobs).where(jobs.c.id.in_(chosen.with_for_update(skip_locked=True, key_share=True)))
+def _publish_probe(runtime: Runtime, stage: str, lane: str | None) -> None:
+    wanted = select(exists().where(outages.probe_is_due(stage, lane)) & ~_ON_THE_WAY)
+    with runtime.reading() as connection:
+        is_due = connection.scalar(wanted, {"queue": stage, "in_lane": lane})
+    if is_due:
+        _publish(runtime, stage, lane, 1)
+
+
+def _publish(runtime: Runtime, stage: str, lane: str | None, most: int) -> None:
     with runtime.transaction() as transaction:
-        rows = transaction.connection.execute(marked.values(published_at=func.now()).returning(*DUE_COLUMNS))
+        rows = transaction.connection.execute(_PUBLISH, {"queue": str(stage), "in_lane": lane, "most": most})
         transaction.due += (Due(*row) for row in rows)
 
 
@@ -122,8 +140,6 @@ def repair_stranded(runtime: Runtime) -> int:
             log.warning("item had no live job, and is given one", correlation_id=item_id)
             if not connection.scalar(select(exists().where(messages.c.item_id == item_id))):
                 transaction.enqueue(Stage.INGESTION, [Work(item_id)])
-                continue
-            unsettled = select(documents.c.id).filter_by(item_id=item_id, state=DocumentState.PENDING.value)
-            transaction.enqueue(Stage.VALIDATION, [Work(item_id, key) for key in connection.scalars(unsettled)])
-            progress.classify_when_settled(transaction, item_id)
+            else:
+                progress.validate_unsettled(transaction, item_id)
     return len(found)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, func, select, update
+from sqlalchemy import Connection, bindparam, delete, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from models.base import AnyRow
@@ -35,6 +35,10 @@ _USED = select(func.count(), func.coalesce(func.sum(table.c.size), 0)).where(
     table.c.parent_id != bindparam("document"),
     table.c.pages.is_(None) | (table.c.pages[1] == 1),
 )
+_START = bindparam("start", type_=table.c.position.type)
+_DROP_PARTS = delete(table).where(
+    table.c.item_id == bindparam("item"), table.c.position[1 : func.cardinality(_START)] == _START
+)
 _SETTLE = update(table).where(table.c.id == bindparam("document"))
 
 
@@ -53,6 +57,8 @@ def run(job: Job, runtime: Runtime) -> Result:
         connection.execute(
             _SETTLE, {"document": row.id, **(_columns(_stopped(inspection, excess)) if excess else first)}
         )
+        if job.attempt > 1:
+            connection.execute(_DROP_PARTS, {"item": row.item_id, "start": [*row.position, 0]})
         if later:
             connection.execute(insert(table).on_conflict_do_nothing(), [_later_part(row, part) for part in later])
         if excess or not documents.add(transaction, children):
@@ -103,6 +109,9 @@ def _columns(inspection: Inspection) -> dict[str, Any]:
     return {
         "state": inspection.state.value,
         "reason": inspection.reason,
+        "pages": None,
+        "typing": None,
+        "reading": None,
         "media_type": inspection.media_type,
         "findings": codec.dump(inspection.findings),
         "sensitive": list(inspection.sensitive),

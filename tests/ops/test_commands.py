@@ -4,25 +4,14 @@ import json
 from pathlib import Path
 
 import openpyxl
-import psutil
 import pytest
 
 from ops import processes
 from tests.support import post
-from tests.support.home import Home, free_port
+from tests.support.home import Home, free_port, survivors
 
 ROOT = Path(__file__).parents[2]
 DEMO = ROOT / "ops" / "demo"
-
-
-def survivors(home):
-    """Processes that were started for this home, or that live in it."""
-    found = []
-    for process in psutil.process_iter(["cwd", "environ", "status"]):
-        is_ours = (process.info["environ"] or {}).get("POSTROOM_HOME") == str(home.path)
-        if process.info["status"] != "zombie" and (is_ours or str(home.path) in (process.info["cwd"] or "")):
-            found.append(process)
-    return found
 
 
 def test_run_does_the_whole_job_from_nothing_and_leaves_nothing_running(tmp_path, receiver):

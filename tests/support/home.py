@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
+import psutil
+
 from tests.support import post
 
 COMMAND = str(Path(sys.executable).with_name("postroom"))
@@ -28,6 +30,16 @@ def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
+
+
+def survivors(home):
+    """Processes that were started for this home, or that live in it."""
+    found = []
+    for process in psutil.process_iter(["cwd", "environ", "status"]):
+        is_ours = (process.info["environ"] or {}).get("POSTROOM_HOME") == str(home.path)
+        if process.info["status"] != "zombie" and (is_ours or str(home.path) in (process.info["cwd"] or "")):
+            found.append(process)
+    return found
 
 
 class Home:

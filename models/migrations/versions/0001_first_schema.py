@@ -48,6 +48,7 @@ def upgrade() -> None:
         sa.Column("received_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
         sa.Column("state", sa.Text(), server_default="pending", nullable=False),
         sa.Column("needs_person", sa.Boolean(), server_default="false", nullable=False),
+        sa.Column("replayed", sa.Boolean(), server_default="false", nullable=False),
         sa.Column("disposition", sa.Text(), nullable=True),
         sa.Column("reason", sa.Text(), nullable=True),
         sa.Column("holds", postgresql.JSONB(), server_default=sa.text("'[]'::jsonb"), nullable=False),
@@ -82,6 +83,25 @@ def upgrade() -> None:
         sa.Column("day", sa.Date(), nullable=False),
         sa.Column("cost", sa.Numeric(), nullable=False),
         sa.PrimaryKeyConstraint("day", name=op.f("model_spending_pkey")),
+    )
+    op.create_table(
+        "outages",
+        sa.Column("stage", sa.Text(), nullable=False),
+        sa.Column("lane", sa.Text(), nullable=False),
+        sa.Column("failures", sa.Integer(), nullable=False),
+        sa.Column("last_job_id", sa.BigInteger(), nullable=False),
+        sa.Column("error_type", sa.Text(), nullable=False),
+        sa.Column("summary", sa.Text(), nullable=False),
+        sa.Column("since", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
+        sa.Column("probe_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
+        sa.PrimaryKeyConstraint("stage", "lane", name=op.f("outages_pkey")),
+    )
+    op.create_table(
+        "queues",
+        sa.Column("stage", sa.Text(), nullable=False),
+        sa.Column("paused", sa.Boolean(), server_default="false", nullable=False),
+        sa.Column("concurrency", sa.Integer(), nullable=True),
+        sa.PrimaryKeyConstraint("stage", name=op.f("queues_pkey")),
     )
     op.create_table(
         "records",
@@ -326,6 +346,20 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("key", "record_id", name=op.f("record_keys_pkey")),
     )
     op.create_index(op.f("record_keys_record_id_idx"), "record_keys", ["record_id"])
+    op.create_table(
+        "replays",
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("item_id", sa.Text(), nullable=False),
+        sa.Column("stage", sa.Text(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("asked_by", sa.Text(), nullable=False),
+        sa.Column("note", sa.Text(), nullable=True),
+        sa.Column("versions", postgresql.JSONB(), nullable=False),
+        sa.Column("asked_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
+        sa.ForeignKeyConstraint(["item_id"], ["items.id"], name=op.f("replays_item_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("replays_pkey")),
+    )
+    op.create_index(op.f("replays_item_id_idx"), "replays", ["item_id"])
     op.create_table(
         "sent_mails",
         sa.Column("message_id", sa.Text(), nullable=False),

@@ -7,7 +7,7 @@ from models.jobs import jobs
 from models.states import Stage
 from pipeline.errors import NeedsReview, Permanent, Postpone, Retryable
 from pipeline.ledger import sweep
-from pipeline.ledger.replay import replay
+from pipeline.ledger.replay import Selection, replay
 from pipeline.ledger.runner import run_jobs
 from pipeline.ledger.transaction import Result
 from tests.support import post
@@ -138,13 +138,13 @@ def test_replay_starts_at_the_failed_stage(office):
     item_id = office.receive(post.ready_mail())
     office.work(until=Stage.EXTRACTION)
     office.run(office.due()[0], raising(Permanent("bug", "a bug")))
-    assert [each.stage for each in replay(office.runtime)] == [Stage.EXTRACTION]
+    assert [each.stage for each in replay(office.runtime, Selection(), by="ann")] == [Stage.EXTRACTION]
     assert office.result(item_id)["state"] == "pending"
     office.work()
     assert history(office, item_id, "classification") == [("done", None)]
     assert history(office, item_id, "extraction") == [("failed", "bug"), ("done", None)]
     assert len(office.events()) == 1
-    assert replay(office.runtime, [item_id]) == []
+    assert replay(office.runtime, Selection([item_id]), by="ann") == []
 
 
 def test_an_attempt_records_its_versions_and_correlation_id(office):
