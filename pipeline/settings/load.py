@@ -7,10 +7,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, SecretStr, ValidationError, field_validator
+from pydantic import BaseModel, Field, SecretStr, ValidationError, field_validator
 from pydantic_core import ErrorDetails
 
 from pipeline.errors import SetupError
+from pipeline.settings.corpus import CorpusName, CorpusSettings
 from pipeline.settings.documents import DocumentSettings
 from pipeline.settings.fleet import (
     AnchoringSettings,
@@ -80,6 +81,7 @@ class Settings(Section):
     flower: Listening = Listening()
     metrics: Listening = Listening()
     logs: LogSettings = LogSettings()
+    corpora: dict[CorpusName, CorpusSettings] = Field(default_factory=dict)
 
     @field_validator("database_url")
     @classmethod

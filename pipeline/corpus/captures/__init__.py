@@ -1,0 +1,1 @@
+"""Reading a capture, and editing its front matter."""

@@ -1,0 +1,1 @@
+"""Carrying out decisions, and taking them back."""

@@ -1,0 +1,61 @@
+"""The one place where files are deleted: discards, and the copies kept for undo, once their time is up."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from pipeline.corpus.captures.capture import Capture, captures_in
+from pipeline.corpus.deciding.decision import Outcome
+from pipeline.corpus.errors import noting
+from pipeline.corpus.storage.audit import Action, Entry
+from pipeline.corpus.storage.edits import KEPT, Edit
+from pipeline.corpus.storage.folder import DISCARDED, MERGED, Folder, is_in
+from pipeline.corpus.storage.journal import Journal
+from pipeline.triage.suggestion import Provenance
+from pipeline.triage.tasks import DISCARD_LASTS
+
+
+@dataclass(frozen=True)
+class SetAside:
+    """A capture that can be restored."""
+
+    path: str
+    version: str
+    title: str
+    note: str
+    #: None for a merged copy, and for a file that was put there by hand.
+    purged_at: datetime | None
+
+
+def set_aside(folder: Folder) -> list[SetAside]:
+    captures = [*captures_in(folder, DISCARDED, []), *captures_in(folder, MERGED, [])]
+    return [SetAside(each.path, each.version, each.title, each.text("triaged_note"), _due(each)) for each in captures]
+
+
+def purge(journal: Journal) -> Outcome:
+    folder, outcome = journal.folder, Outcome()
+    captures = list(captures_in(folder, DISCARDED, []))
+    due = {each.path: each for each in captures if (time := _due(each)) and time < journal.now}
+    in_use = {each.asset.path for each in captures if each.asset and each.path not in due}
+    for capture in due.values():
+        with noting(outcome.problems, capture.path):
+            edits = [Edit(capture.path, capture.version, None)]
+            if (asset := capture.asset and capture.asset.path) and is_in(asset, DISCARDED) and asset not in in_use:
+                edits.append(Edit(asset, folder.digest(asset), None))
+            at = (journal.next_id(), journal.batch, journal.now)
+            entry = Entry(*at, Action.PURGE, "", Provenance.AUTOMATIC, capture.path, edits=tuple(edits))
+            outcome.entries.append(journal.commit(entry))
+    recent = (each for each in journal.entries if journal.now - each.at <= DISCARD_LASTS)
+    edits = [edit for entry in recent if entry.action is not Action.PURGE for edit in entry.edits]
+    needed = {f"{KEPT}/{digest}" for edit in edits for digest in (edit.before, edit.after)}
+    for path, _ in folder.walk(KEPT):
+        if path not in needed:
+            with noting(outcome.problems, path):
+                folder.locate(path).unlink()
+    return outcome
+
+
+def _due(capture: Capture) -> datetime | None:
+    """A filed capture that was dragged here has an old `triaged_at` that is not the time of its discard."""
+    time = capture.time("triaged_at")
+    is_ours = is_in(capture.path, DISCARDED) and capture.text("triaged_to") == f"{DISCARDED}/"
+    return time + DISCARD_LASTS if time and is_ours and time.year < 9999 else None

@@ -1,0 +1,14 @@
+"""Suggestions that stand, but that a person must look at."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+HOLDS = "holds.jsonl"
+
+
+@dataclass(frozen=True)
+class Hold:
+    path: str
+    #: Tells which of the capture's suggestions is meant.
+    proposed_at: datetime
+    reason: str
