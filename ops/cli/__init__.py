@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from ops.cli import evaluate, fleet, mail, reports, steering, tables, users
+from ops.cli import corpus, evaluate, fleet, mail, reports, steering, tables, users
 from pipeline.errors import SetupError, StageError
 from pipeline.version import VERSION
 
@@ -22,7 +22,7 @@ def postroom(supervisor: int | None) -> None:
         end_with(supervisor)
 
 
-for module in (steering, mail, tables, reports, evaluate, fleet, users):
+for module in (steering, mail, tables, reports, evaluate, fleet, users, corpus):
     for command in module.COMMANDS:
         postroom.add_command(command)
 
