@@ -75,7 +75,8 @@ def _salvage(value: str) -> list[tuple[str, str]]:
         bracketed = [found for inside in re.findall(r"<([^<>]*)>", text) if (found := ADDRESS.search(inside))]
         if bracketed:
             return [(text.partition("<")[0], bracketed[-1][0])]
-    return [("", address) for address in ADDRESS.findall(decode_words(value))]
+    text = decode_words(value)
+    return [("", address) for address in ADDRESS.findall(text, max(text.rfind("<"), 0))]
 
 
 def read_ids(value: str) -> list[str]:

@@ -20,6 +20,7 @@ _PROPERTIES = (
     *(Tag.MESSAGE_ID, Tag.SENDER_ADDRESS, Tag.AUTHOR_ADDRESS, Tag.SUBMIT_TIME, Tag.SUBJECT, Tag.IN_REPLY_TO),
     *(Tag.BODY, Tag.HTML, Tag.RTF),
 )
+_MAX_ESCAPES = 100_000
 _MBOX_ESCAPE = re.compile(rb"\n>+From ")
 
 
@@ -49,7 +50,7 @@ def _of_internet_mail(raw: bytes) -> Identity:
     first = dict(reversed(head.fields))
     # Servers fold headers anew and change line ends, and an mbox file escapes lines that start with `From`.
     values = [b"".join(first.get(name, b"").split()) for name in _HEADERS]
-    body = _MBOX_ESCAPE.sub(b"\nFrom ", b"\n" + raw[head.body_start :].replace(b"\r", b"")).rstrip()
+    body = _MBOX_ESCAPE.sub(b"\nFrom ", b"\n" + raw[head.body_start :].replace(b"\r", b""), _MAX_ESCAPES).rstrip()
     if not any(values):
         values = [name.encode() + b":" + value for name, value in head.fields]
     return _described(_key(Format.EML, [*values, body]), Headers.of(head, likely_charset(raw)))

@@ -12,7 +12,7 @@ from pipeline.ingestion.vocabulary.quoting import REPLY_SUBJECT
 
 _MAX_NOTE = 700
 _OWN_HEADERS = ("x-autoreply", "x-autorespond", "x-autoresponder", "x-autoreply-from", "x-mail-autoreply", "x-vacation")
-_CLAUSE_END = re.compile(r"[!?;。，！\n]|[.,](?:\s|$)| - ")
+_CLAUSE_END = re.compile(r"[!?;。，！\n]|(?:,|(?<!\d)\.|\.(?= [A-Z]))(?:\s|$)| - ")
 
 
 def is_auto_reply(message: Message, letter: Letter) -> bool:

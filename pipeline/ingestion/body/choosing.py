@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from pipeline.ingestion.body.html import MAX_CHARACTERS, MAX_LINES, Picture, Rendering, render_html
+from pipeline.ingestion.body.html import MAX_CHARACTERS, MAX_LINES, MAX_TOKENS, Picture, Rendering, render_html
 from pipeline.ingestion.letter import Passage
 from pipeline.ingestion.vocabulary.boilerplate import PLAIN_STUB
 from pipeline.text import storable
@@ -19,11 +19,12 @@ _PLACEHOLDER = re.compile(r"\[(?:cid:|image: )[^\]\n]{1,200}\]|(?<=\S)<(?:mailto
 def read_body(passages: list[Passage]) -> Rendering:
     texts: list[str] = []
     pictures: list[Picture] = []
-    cut_short, length = False, 0
+    cut_short, length, tokens_left = False, 0, MAX_TOKENS
     for passage in passages:
         if length > MAX_CHARACTERS:
             break
-        each = _read(passage)
+        each = _read(passage, tokens_left)
+        tokens_left -= each.tokens
         pictures += each.pictures
         texts.append(each.text)
         length += len(each.text)
@@ -34,13 +35,13 @@ def read_body(passages: list[Passage]) -> Rendering:
     return Rendering(text, tuple(pictures), cut_short or length > MAX_CHARACTERS or len(kept) > MAX_LINES)
 
 
-def _read(passage: Passage) -> Rendering:
+def _read(passage: Passage, max_tokens: int) -> Rendering:
     plain, markup = passage.plain, passage.html
     if _IS_HTML.match(plain):
         plain, markup = "", markup or plain
     if not markup:
         return Rendering(plain)
-    rendering = render_html(markup)
+    rendering = render_html(markup, max_tokens)
     if not rendering.text.strip():
         return replace(rendering, text=plain)
     size = len(plain.strip())

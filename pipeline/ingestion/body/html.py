@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from pipeline.ingestion.body.markup import Tag, tokens
 from pipeline.ingestion.vocabulary.boilerplate import FAREWELL, SIGNATURE_DELIMITER
 
-MAX_TOKENS = 300_000
+MAX_TOKENS = 200_000
 MAX_CHARACTERS = 500_000
 MAX_LINES = 20_000
+_MAX_PICTURES = 1000
 
 _PARAGRAPHS = frozenset({"p", "h1", "h2", "h3", "h4", "h5", "h6", "table", "ul", "ol", "dl", "pre", "blockquote"})
 _LINES = frozenset({"div", "li", "dt", "dd", "tr", "center", "section", "article", "header", "footer", "address"})
@@ -39,6 +40,8 @@ class Rendering:
     text: str = ""
     pictures: tuple[Picture, ...] = ()
     cut_short: bool = False
+    #: How many tags and stretches of text were read.
+    tokens: int = 0
 
 
 @dataclass(frozen=True)
@@ -50,18 +53,18 @@ class _Style:
     signature: bool = False
 
 
-def render_html(markup: str) -> Rendering:
-    page = _Page()
-    for count, token in enumerate(tokens(markup)):
-        if count == MAX_TOKENS or page.length > MAX_CHARACTERS or len(page.lines) > MAX_LINES:
-            return replace(page.finish(), cut_short=True)
+def render_html(markup: str, max_tokens: int = MAX_TOKENS) -> Rendering:
+    page, count = _Page(), 0
+    for count, token in enumerate(tokens(markup), 1):
+        if count > max_tokens or page.length > MAX_CHARACTERS or len(page.lines) > MAX_LINES:
+            return replace(page.finish(), cut_short=True, tokens=count)
         if isinstance(token, str):
             page.write(token)
         elif token.closing:
             page.close(token.name)
         else:
             page.open(token)
-    return page.finish()
+    return replace(page.finish(), tokens=count)
 
 
 class _Page:
@@ -137,7 +140,7 @@ class _Page:
             self._end_line()
             self.line.append("_" * 32)
             self._end_line()
-        elif tag.name == "img":
+        elif tag.name == "img" and len(self.pictures) < _MAX_PICTURES:
             given = tag.attributes()
             size = (_pixels(given, "width"), _pixels(given, "height"))
             in_signature = self.style.signature or self.signed_off

@@ -41,7 +41,7 @@ _SAMPLE = 8192
 
 def decode_text(data: bytes, label: str | None = None) -> str:
     """Never fails, and the result is safe to store."""
-    return storable(_decode(data, _codec(label[:40]) if label else None)).removeprefix("\ufeff")
+    return storable(_decode(data, _codec(label[:40]) if label else None).replace("\0", "")).removeprefix("\ufeff")
 
 
 def code_page(number: int) -> str:

@@ -14,12 +14,12 @@ _EMBEDDED = re.compile(
     re.MULTILINE,
 )
 _CLEAR_SIGNED = re.compile(r"^-----BEGIN PGP SIGNED MESSAGE-----\n(?:Hash: [^\n]*\n){0,9}\n?", re.MULTILINE)
-_MAX_FILES = 1000
+_MAX_ESCAPES = 100_000
 
 
-def take_embedded(text: str, path: str) -> tuple[str, list[Attachment]]:
-    """The text without them, and the files."""
-    if "begin " not in text and "-----BEGIN PGP" not in text:
+def take_embedded(text: str, path: str, limit: int) -> tuple[str, list[Attachment]]:
+    """The text without them, and the files. Those beyond `limit` stay in the text."""
+    if limit <= 0 or ("begin " not in text and "-----BEGIN PGP" not in text):
         return text, []
     files: list[Attachment] = []
 
@@ -31,5 +31,5 @@ def take_embedded(text: str, path: str) -> tuple[str, list[Attachment]]:
             files.append(Attachment(place, None, found[0].encode(), PGP_ENCRYPTED))
         return ""
 
-    text, signed = _CLEAR_SIGNED.subn("", _EMBEDDED.sub(take, text, count=_MAX_FILES), count=1)
-    return re.sub(r"(?m)^- (?=-)", "", text) if signed else text, files
+    text, signed = _CLEAR_SIGNED.subn("", _EMBEDDED.sub(take, text, count=limit), count=1)
+    return re.sub(r"(?m)^- (?=-)", "", text, count=_MAX_ESCAPES) if signed else text, files

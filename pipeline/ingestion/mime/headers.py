@@ -19,6 +19,7 @@ _BLANK = re.compile(rb"\r{0,2}\n")
 _LINE = re.compile(rb"[^\n]*\n?")
 _KNOWN = rb"(?:content-[\w-]+|from|to|cc|date|subject|message-id|mime-version|received|reply-to|return-path|x-[\w-]+)"
 _KNOWN_FIELD = re.compile(_KNOWN + rb"[ \t]?:", re.I)
+_AFTER_BARE_CR = re.compile(rb"\r" + _KNOWN + rb":", re.I)
 # A line that lost its indent: more headers follow it before any blank line, or it is a parameter.
 _STRAY = re.compile(
     rb"(?!--)(?:[^\r\n][^\n]{0,2000}\n){1,12}?" + _KNOWN + rb":|(?:boundary|charset|(?:file)?name)[*\d]{0,4}=|=\?", re.I
@@ -74,7 +75,7 @@ def as_sent(raw: bytes) -> bytes:
     """Undoes what saving a mail to a file does: UTF-16, bare CR line ends, a BOM, blank lines and mbox's first line."""
     if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raw = raw.decode("utf-16", "replace").encode()
-    if b"\n" not in raw[:4096] and _KNOWN_FIELD.search(raw[:4096].partition(b"\r")[2]):
+    if len(_AFTER_BARE_CR.findall(raw[:4096].partition(b"\n")[0])) >= 2:
         raw = raw.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     lead_in = _LEAD_IN.match(raw)
     return raw[lead_in.end() :] if lead_in and _FIELD.match(raw, lead_in.end()) else raw

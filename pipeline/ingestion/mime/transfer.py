@@ -11,6 +11,7 @@ _URL_SAFE = bytes.maketrans(b"-_", b"+/")
 _FOOTER = re.compile(rb"\n(?:--|__|\r?\n[^\n]{0,80}[^\s] [^\s])")
 # How PDF, zip, PNG, JPEG and old Office files begin once they are in base64.
 _UNDECLARED = re.compile(rb"\s{0,8}(?:JVBERi0|UEsDB|iVBORw0KGgo|/9j/4|0M8R4KGx)[A-Za-z0-9+/]{20}")
+# More than a large mail has lines. Each piece of a substitution costs far more memory than its bytes.
 _MAX_PIECES = 1_000_000
 _UU_BEGIN = re.compile(rb"^begin [0-7]{3,4} [^\n]*\n", re.MULTILINE)
 
@@ -20,7 +21,7 @@ def decode_transfer(body: bytes, encoding: str, defects: list[str]) -> bytes:
     if "base64" in name:
         return decode_base64(body, defects)
     if name.startswith("quoted") or name == "qp":
-        return binascii.a2b_qp(re.sub(rb"=[ \t]{1,80}(?=\r?\n)", b"=", body))
+        return binascii.a2b_qp(re.sub(rb"=[ \t]{1,80}(?=\r?\n)", b"=", body, count=_MAX_PIECES))
     if name.removeprefix("x").startswith("uue"):
         begin = _UU_BEGIN.search(body)
         return decode_uu(body[begin.end() :] if begin else body)

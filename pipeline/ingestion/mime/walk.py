@@ -128,7 +128,7 @@ class _Walk:
             return Passage(html=text)
         if kind in ("text/enriched", "text/richtext"):
             return Passage(html=text.replace("<<", "&lt;").replace("\n\n", "<br>"))
-        text, files = take_embedded(text, str(place))
+        text, files = take_embedded(text, str(place), MAX_PARTS - len(self.files))
         self.files += files
         if parameters.get("format", "").lower() == "flowed":
             text = unflow(text, delete_space=parameters.get("delsp", "").lower() == "yes")

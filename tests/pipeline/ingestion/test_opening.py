@@ -55,7 +55,8 @@ def test_outlooks_formats_give_back_the_same_files(files):
     assert files_of(open_tnef(tnef(*(tnef_file(b"A", data, {Tag.FILENAME: name}) for name, data in files)))) == files
 
 
-BODY = "Ready.\n\nRegards\nMei\n\nOn 3 Mar 2026 10:00, A <a@b.example> wrote:\n> Ready?\n\nFrom: a\nSent: 1.2.2026\nSubject: b\n"
+BODY = "Ready.\n\nRegards\nMei\n\nOn 3 Mar 2026 10:00, A <a@b.example> wrote:\n> Ready?\n\n"
+BODY += "From: a\nSent: 1.2.2026\nSubject: b\n"
 EML = mail(
     multipart(
         multipart(text(BODY), text('<table><td><s>a</s><img src="cid:1" width=9>&#65;', "html"), subtype="alternative"),

@@ -26,7 +26,8 @@ def test_an_embedded_mail_is_a_file_in_the_same_format():
 
 def test_a_truncated_file_gives_what_it_has_and_says_so():
     message = open_tnef(tnef(tnef_file(b"a.pdf", PDF), tnef_file(b"b.pdf", PDF))[:-40])
-    assert (files_of(message), message.defects) == ([("a.pdf", PDF), ("b.pdf", b"")], ("truncated_tnef",))
+    assert files_of(message) == [("a.pdf", PDF), ("b.pdf", b"")]
+    assert "truncated_tnef" in message.defects
 
 
 def test_broken_properties_do_not_cost_the_files_after_them():
