@@ -1,20 +1,32 @@
 """Reads an mbox file one mail at a time."""
 
+import io
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 # A sender and a time must follow, since not every program escapes a line of text that starts with `From`.
 _POSTMARK = re.compile(rb"(?:\xef\xbb\xbf)?From (?:\S*+ +\w{3},? .{0,40}\d:\d\d.{0,40}|-|\S+@\S+)?\s*")
 _HEADER = re.compile(rb">?[!-9;-~]{1,100}[ \t]?:")
+_SNIFF = 16_384
 _ESCAPED = re.compile(rb">+From ")
 
 
 def starts_as_mbox(start: bytes) -> bool:
-    first, _, rest = start.lstrip().partition(b"\n")
+    first, _, rest = start.lstrip().partition(b"\n" if b"\n" in start else b"\r")
     return bool(_POSTMARK.fullmatch(first) and _HEADER.match(rest))
 
 
-def split_mbox(lines: Iterable[bytes]) -> Iterator[bytes]:
+def read_mbox(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        has_line_feeds = b"\n" in file.read(_SNIFF)
+        file.seek(0)
+        # Old Mac programs end lines with CR alone.
+        lines = file if has_line_feeds else (line.encode("latin-1") for line in io.TextIOWrapper(file, "latin-1"))
+        yield from _split(lines)
+
+
+def _split(lines: Iterable[bytes]) -> Iterator[bytes]:
     mail = bytearray()
     postmark = b""
     for line in lines:

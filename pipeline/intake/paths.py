@@ -11,7 +11,7 @@ from models.states import Format
 from pipeline.errors import SetupError
 from pipeline.ingestion.filenames import tidy_filename
 from pipeline.ingestion.mime.headers import looks_like_mail
-from pipeline.intake.mbox import split_mbox, starts_as_mbox
+from pipeline.intake.mbox import read_mbox, starts_as_mbox
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _MAILDIR_FOLDERS = ("cur", "new")
@@ -51,8 +51,7 @@ def read_arrivals(entries: Iterable[Entry]) -> Iterator[Found]:
         path = Path(entry.source)
         try:
             if entry.is_mbox:
-                with path.open("rb") as lines:
-                    yield from (Found(entry.source, Format.EML, None, mail) for mail in split_mbox(lines))
+                yield from (Found(entry.source, Format.EML, None, mail) for mail in read_mbox(path))
             else:
                 filename = tidy_filename(path.name) if entry.format is Format.FILE else None
                 yield Found(entry.source, entry.format, filename, path.read_bytes())

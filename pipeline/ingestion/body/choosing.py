@@ -11,7 +11,9 @@ from pipeline.text import storable
 _IS_HTML = re.compile(r"\s*+<(?:!doctype html|html|body)\b", re.I)
 # The plain form shows struck-out words as if they stood, and scatters a table's cells.
 _PLAIN_MISLEADS = re.compile(r"<(?:s|del|strike)[ >]|line-through|MsoTableGrid", re.I)
-_INVISIBLE = re.compile("[\x01-\x08\x0e-\x1f\x7f\xad\u034f\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+_INVISIBLE = re.compile(
+    "\x1b\\[[0-9;]{0,20}m|[\x01-\x08\x0e-\x1f\x7f\xad\u034f\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]"
+)
 # What Outlook and Gmail leave in the plain form for a picture or a link.
 _PLACEHOLDER = re.compile(r"\[(?:cid:|image: )[^\]\n]{1,200}\]|(?<=\S)<(?:mailto|tel):[^<>\s]{1,200}>")
 

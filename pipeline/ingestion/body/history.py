@@ -69,7 +69,7 @@ def split_layers(lines: Sequence[str], *, subject: str, is_reply: bool) -> Layer
 
 def _starts_quote(lines: Sequence[str], index: int) -> bool:
     line = lines[index].lstrip(" ")
-    if not is_quoted(line):
+    if not is_quoted(line) or quoting.GROUPWISE.fullmatch(line.strip()):
         return False
     # `>500 pcs` is a quantity, and `>From` is how mbox files spoil a line.
     if re.match(r">(?:=|\d|From )", line):

@@ -79,6 +79,8 @@ def copied_header(lines: Sequence[str], start: int) -> CopiedHeader:
 def attribution_end(lines: Sequence[str], start: int) -> int | None:
     """Where `On Monday, Mei wrote:` ends, if one begins here. It may be wrapped over three lines."""
     first = lines[start].strip()
+    if quoting.GROUPWISE.fullmatch(first):
+        return start + 1
     opens = bool(quoting.ATTRIBUTION_START.match(first))
     may_wrap = len(first) <= MAX_LINE and (opens or "<" in first) and re.search(r"\d{4}|\d:\d\d", first)
     text = ""
@@ -90,7 +92,7 @@ def attribution_end(lines: Sequence[str], start: int) -> int | None:
         text = f"{text} {line}".strip()
         if len(text) > MAX_LINE:
             return None
-        if text.endswith((":", "：", "---")):
+        if text.endswith((":", "：", "---", " wrote")):
             following = next_written(lines, index + 1)
             marked = following < len(lines) and is_quoted(lines[following])
             return index + 1 if _attributes(text, opens=opens, marked=marked) else None
@@ -103,7 +105,8 @@ def _attributes(text: str, *, opens: bool, marked: bool) -> bool:
         return bool((wrote and (opens or address or clock or len(text.split()) <= 5)) or (address and clock))
     # With no `>` to confirm it, it must be unlike a person's own `On Monday the lab wrote:`.
     dated = clock or (opens and re.search(r"\d{4}", text))
-    return bool((wrote and opens and clock) or (address and dated and (wrote or text.endswith(">:"))))
+    exact = clock or quoting.FULL_DATE.match(text)
+    return bool((wrote and opens and exact) or (address and dated and (wrote or text.endswith(">:"))))
 
 
 def _starts_anew(before: str, line: str) -> bool:

@@ -24,11 +24,12 @@ def split_signature(lines: Sequence[str], names: frozenset[str]) -> tuple[str, s
         return _joined(lines), _joined(small_print)
     text, signature = list(lines[:start]), [lines[start]]
     delimited = lines[start] == words.SIGNATURE_DELIMITER
-    # The name and title stand together, right under the farewell. Further down, only contact details are signature.
+    # The name and title stand together, right under the farewell. The card runs on as far as its contact details.
     on_card, in_news, named = True, False, not _is_farewell(lines[start]) and lines[start].strip() != "--"
-    for line in lines[start + 1 :]:
+    contacts = [at for at in range(start, len(lines)) if words.CONTACT.search(lines[at].strip()[:_MAX_CARD_LINE])]
+    for at, line in enumerate(lines[start + 1 :], start + 1):
         if not line.strip():
-            on_card, in_news = on_card and not named, False
+            on_card, in_news = on_card and (not named or at < max(contacts, default=0)), False
             text.append("")
             signature.append("")
         elif in_news or _is_news(line, on_card=on_card, delimited=delimited):

@@ -35,7 +35,8 @@ _CODE_PAGES = {
 }
 # Python knows these by name, but they are no charsets, or say nothing about 8-bit text.
 _USELESS = {"ascii", "charmap", "idna", "punycode", "raw-unicode-escape", "undefined", "unicode-escape"}
-_LIKELY = ["gb18030", "cp932", "cp949", "cp950", "euc_jp", "cp1251", "koi8_r", "cp1253", "cp1255", "cp1256", "cp874"]
+# In other charsets these bytes are letters, such as `Ł` for `£`, but then they do not stand alone.
+_WESTERN_SIGN = re.compile(rb"(?<![A-Za-z\x80-\xff])[\x80\xa3\xa5\xa7\xa9](?![A-Za-z\x80-\xff])")
 _SAMPLE = 8192
 
 
@@ -91,17 +92,16 @@ def _guess(data: bytes) -> str:
     sample = data[start : start + _SAMPLE]
     as_utf8 = sample.decode("utf-8", "replace")
     broken = as_utf8.count("\ufffd")
-    if sum(character > "\x7f" for character in as_utf8) >= 2 * broken:
+    if sum(character > "\x7f" for character in as_utf8) >= 4 * broken:
         return "utf-8"
-    # Western text has an accent here and there. Other scripts come in runs.
-    runs = re.findall(rb"[\x80-\xff]+", sample)
-    if sum(len(run) for run in runs if len(run) > 2) * 3 < sum(map(len, runs)):
+    if _WESTERN_SIGN.sub(b"", sample).isascii():
         return "cp1252"
-    from charset_normalizer import from_bytes
+    # Firefox's detector, because a subject or a file name is too short for most others.
+    from chardetng_py import detect
 
-    whole_lines = sample.rpartition(b"\n")[0] if len(sample) == _SAMPLE else sample
-    best = from_bytes(whole_lines or sample, cp_isolation=_LIKELY).best()
-    return best.encoding if best else "cp1252"
+    # A character that the sample's end cuts in two would rule out the right charset.
+    whole = (sample.rpartition(b"\n")[0] if len(sample) == _SAMPLE else b"") or sample
+    return _codec(detect(whole)) or "cp1252"
 
 
 @lru_cache(maxsize=256)

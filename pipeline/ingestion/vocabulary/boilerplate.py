@@ -103,6 +103,7 @@ DISCLAIMER = re.compile(
     ^\W{{0,3}}external (?:e-?mail|sender)\W{{0,3}}$
     \b(?:do not|don't) (?:click|open) (?:on )?(?:any )?(?:links|attachments)
     \b(?:don['’]t|not) often get e-?mail from\b ; ^learn why this is important
+    \bwe (?:will |would |do )?never (?:notify|advise|inform|ask|change|send)\b.{{0,80}}\b(?:bank|password)
     \bdiese (?:e-?mail|nachricht)\b.{{0,80}}\bvertraulich
     \bnicht der (?:richtige|beabsichtigte) (?:adressat|empfänger)
     \bausschließlich auf (?:der )?grundlage der allgemeinen

@@ -61,6 +61,9 @@ ATTRIBUTION_START = re.compile(
     r"-{0,6} ?(?:(?:on|am|le|el|il|em|op|den|på|w dniu|dne|vào|pada|στις)\b|在|于|\d|\w{2,3}\.?, \d)", re.I
 )
 
+FULL_DATE = re.compile(r"On \w+day, [\w ,]{5,16} \d{4}, [A-Z]")
+GROUPWISE = re.compile(r">>> [^>].{0,200}\d:\d\d.{0,200} >>>")
+
 #: The labels of a copied header, and the field that each one names.
 LABELS = {
     label: field

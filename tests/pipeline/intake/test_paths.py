@@ -66,6 +66,11 @@ def test_an_mbox_gives_each_mail_as_it_was_sent(write, name, end):
     ]
 
 
+def test_an_mbox_whose_lines_end_in_cr_is_still_split(write):
+    write({"Inbox": (POSTMARK + b"Subject: one\n\nBye\n\n").replace(b"\n", b"\r") * 2})
+    assert [each.data for each in found("Inbox")] == [b"Subject: one\n\nBye\n"] * 2
+
+
 def test_a_maildir_gives_its_mail_and_not_its_bookkeeping(write):
     write({"box/cur/1.host:2,S": mail(), "box/new/2.host": mail(), "box/tmp/3.host": mail(), "box/dovecot.index": b"x"})
     assert [(each.source, each.format) for each in found("box")] == [

@@ -12,6 +12,8 @@ NEWS = "Dear Sam,\n\nThe goods are not ready."
         "Kind regards\n\nMei\n\nwww.mill.example",
         "Mit freundlichen Grüßen / Best regards\ni. A. M. Lin",
         "Thanks,\nMei",
+        "Regards,\n\nMei Lin\n\nExport Manager\n\n12 Quay Street, Hull\n\nT: 0123",
+        "We will never notify you of new bank details by e-mail.",
         "Mei Lin (Ms) | Export\nMill Ltd",
         "-- \nMill Ltd\n\nAll our orders are shipped and delivered on time.",
         "Sent from my Samsung Galaxy smartphone.",

@@ -67,6 +67,10 @@ def test_a_body_in_utf16_leaves_the_headers_alone():
         ("ansi_x3.4-1968", "cp1252", "café"),
         ("base64", "cp1252", "café"),
         ("unicode_escape", "cp1252", "é \\ud800"),
+        (None, "gbk", "装箱单 PO-1.pdf"),
+        (None, "cp932", "見積書の送付"),
+        (None, "cp1250", "Zamówienie Łódź część"),
+        (None, "cp1252", "£5 each"),
         (None, "iso-2022-jp", "請求書"),
     ],
 )
