@@ -24,12 +24,9 @@ class EInvoice:
     accounts: tuple[str, ...]
 
 
-def find_einvoice(texts: Iterable[str]) -> EInvoice | None:
-    """The first of these XML texts that is an e-invoice."""
-    for text in texts:
-        if (root := _root_of(text)) is not None:
-            return _read(root, *ROOTS[root.tag])
-    return None
+def find_einvoices(texts: Iterable[str]) -> list[EInvoice]:
+    """Those of these XML texts that are e-invoices."""
+    return [_read(root, *ROOTS[root.tag]) for text in texts if (root := _root_of(text)) is not None]
 
 
 def _root_of(text: str) -> Element | None:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import islice
 
 from pipeline.content import Content, Page, Sheet, Word
@@ -18,8 +18,9 @@ _LEADER = re.compile(r"[._…·]{4,}|[-=*]{4,}")
 _Row = tuple[int, Medium, list[list[Word]]]
 
 
-def lay_out(content: Content, *, most_rows: int = MOST_ROWS) -> Layout:
-    found = list(islice((row for row in _rows_of(content) if row[2]), most_rows + 1))
+def lay_out(content: Content, *, most_rows: int = MOST_ROWS, without: Container[int] = ()) -> Layout:
+    """`without` holds the numbers of sheets to leave out."""
+    found = list(islice((row for row in _rows_of(content, without) if row[2]), most_rows + 1))
     rows = [
         [Cell(words, page, index, medium) for words in runs[:_MOST_CELLS_IN_A_ROW]]
         for index, (page, medium, runs) in enumerate(found[:most_rows])
@@ -28,14 +29,14 @@ def lay_out(content: Content, *, most_rows: int = MOST_ROWS) -> Layout:
     return Layout(rows, len(found) > most_rows, frozenset((number, word.x0, word.y0) for number, word in doubted))
 
 
-def _rows_of(content: Content) -> Iterator[_Row]:
+def _rows_of(content: Content, without: Container[int]) -> Iterator[_Row]:
     if content.pages:
         for number, page in enumerate(content.pages, 1):
             for line in _lines_of(page):
                 yield number, "scan" if page.ocr else "print", _runs_of(line, page.ocr)
     elif content.sheets and not _is_mostly_prose(content):
         for number, sheet in enumerate(content.sheets, 1):
-            yield from _sheet_rows(sheet, number)
+            yield from () if number in without else _sheet_rows(sheet, number)
     else:
         yield from _text_rows(content.text)
 

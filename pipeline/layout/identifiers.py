@@ -40,10 +40,13 @@ def identifier_at(place: Span) -> Span | None:
 
 def _continues(match: re.Match[str], text: str, *, numbered: bool) -> bool:
     word = match[1]
+    if not numbered:
+        # Many a number is a prefix, a count, the month and the year: FV 12/03/2026.
+        return not _AMOUNT.match(text, match.start(1)) and not (
+            lexicon("labels").meaning_of(text[: match.start()]) & {"date", "dated"}
+        )
     if _is_a_date(text, match.start(1)) or _AMOUNT.match(text, match.start(1)):
         return False
-    if not numbered:
-        return True
     # A second prefix starts another reference, and a label starts another field.
     return not re.match(r"[A-Za-z]{2,}[-/]?\d|[A-Za-z]{2,}-", word) and not lexicon("labels").meaning_of(word)
 

@@ -8,13 +8,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from importlib.resources import files
 from itertools import product
-from operator import ne
+from string import ascii_lowercase
 from typing import Any, NamedTuple
 
 from pipeline.layout.cells import Cell, Span, fold
 
 TOKEN = re.compile(r"[a-z]+|\d+|#|[^\W\d_]")
-_HEAD = re.compile(r"[a-z][a-z .]*[a-z](?=[ .]*(?::|$| \d))")
+_HEAD = re.compile(r"[a-z][a-z .]{6,26}[a-z](?=[ .]*(?::|$| \d))")
 _CHOICE = re.compile(r"\{([^}]*)\}")
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})
 
@@ -70,23 +70,14 @@ class Lexicon:
         """OCR may get one letter wrong in the phrase with which a cell starts."""
         head = _HEAD.match(cell.folded)
         key = key_of(head[0]) if head else ""
-        if (
-            head is None
-            or len(key) < 8
-            or key in self._meanings
-            or (labels and labels[0].end >= head.end() > labels[0].start + 7)
-        ):
+        if head is None or len(key) < 8 or any(label.end >= head.end() > label.start + 7 for label in labels):
             return labels
-        near = {
-            self._meanings[other] for other in self._keys if len(other) == len(key) and sum(map(ne, other, key)) == 1
-        }
-        if len({kinds for kinds, _ in near}) != 1:
+        spellings = (key[:place] + letter + key[place + 1 :] for place in range(len(key)) for letter in ascii_lowercase)
+        near = {self._meanings[spelling][0] for spelling in spellings if spelling in self._meanings}
+        if len(near) != 1:
             return labels
-        # A word that is one letter off says nothing of the language.
-        return [
-            Label(cell, 0, head.end(), near.pop()[0], frozenset()),
-            *(label for label in labels if label.start >= head.end()),
-        ]
+        later = (label for label in labels if label.start >= head.end())
+        return [Label(cell, 0, head.end(), near.pop(), languages=frozenset()), *later]
 
     def meaning_of(self, phrase: str) -> frozenset[str]:
         meaning = self._meanings.get(key_of(phrase))

@@ -1,6 +1,7 @@
 """The `[documents]` table: how to read what a document leaves open, and the user's controls for each type."""
 
 import codecs
+import difflib
 import re
 from datetime import date
 from typing import Annotated, Literal, Self
@@ -23,6 +24,12 @@ DocumentType = Literal[
     "service_report",
     "other",
 ]
+#: The fields that need no label of the user's.
+BUILT_IN_FIELDS = (
+    "number issue_date due_date valid_until etd eta ship_date currency total net tax subtotal amount_due unit_price "
+    "lines iban other_ibans account issuer issuer_tax_id order_reference invoice_number booking_number supplier_code "
+    "customer_code device_id containers result"
+)
 ValueType = Literal["text", "integer", "number", "date"]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 FieldName = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]*$")]
@@ -79,6 +86,16 @@ class Controls(Section):
             except LookupError:
                 raise ValueError(f"{name!r} is not a character encoding. Try utf-8 or cp1252") from None
         return names
+
+    @model_validator(mode="after")
+    def _names_only_fields(self) -> Self:
+        fields = [*BUILT_IN_FIELDS.split(), *self.labels]
+        for name in (*self.required_fields, *self.field_types, *self.known_values, *self.known_records):
+            if name not in fields:
+                likely = difflib.get_close_matches(name, fields, n=1)
+                advice = f"Did you mean {likely[0]}?" if likely else "Give its labels to make it one"
+                raise ValueError(f"{name} is not a field. {advice}")
+        return self
 
     @model_validator(mode="after")
     def _has_an_open_window(self) -> Self:

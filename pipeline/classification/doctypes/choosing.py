@@ -3,9 +3,10 @@
 from pydantic import BaseModel
 
 from handlers.kit import Router
-from pipeline.classification.doctypes.rules import TYPES, type_by_rules
+from pipeline.classification.doctypes.rules import type_by_rules
+from pipeline.classification.doctypes.signs import TYPES
 from pipeline.content import Content
-from pipeline.einvoice import EInvoice, find_einvoice
+from pipeline.einvoice import EInvoice, find_einvoices
 from pipeline.layout import key_of
 from pipeline.reading import Typing
 
@@ -25,8 +26,8 @@ class TypeAnswer(BaseModel):
 
 
 def type_document(content: Content, *, filename: str | None, mail_text: str, router: Router) -> Typing:
-    if einvoice := find_einvoice(content.xml):
-        return _by_xml(einvoice, content)
+    if einvoices := find_einvoices(content.xml):
+        return _by_xml(einvoices[0], content)
     ruled = type_by_rules(content, filename, mail_text)
     if ruled.confidence >= SURE or not content.text.strip():
         return ruled

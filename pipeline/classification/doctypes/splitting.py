@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from pipeline.classification.doctypes.titles import CLEAR, find_titles
 from pipeline.content import Content, Page
-from pipeline.einvoice import find_einvoice
+from pipeline.einvoice import find_einvoices
 from pipeline.layout import Form, key_of, lay_out
 
 _PAGE_NUMBER = re.compile(r"(\d{1,3})(?:$| ?(?:/|[a-z]{1,3} ) ?\d{1,3}\b)")
@@ -25,7 +25,7 @@ class _Head:
 def split_pages(content: Content) -> list[range]:
     """Ranges of pages, counted from 0. Annexes, terms, continuation pages and copies stay with their document."""
     count = len(content.pages)
-    if count < 2 or find_einvoice(content.xml):
+    if count < 2 or find_einvoices(content.xml):
         return [range(count)]
     starts, current = [0], _head_of(content.pages[0])
     for index in range(1, count):
@@ -46,6 +46,15 @@ def pages_of(content: Content, pages: range) -> Content:
     if len(texts) < len(content.pages):
         texts = [" ".join(word.text for word in page.words) for page in content.pages]
     return replace(content, text="\f".join(texts[pages.start : pages.stop]), pages=chosen, xml=())
+
+
+def sheets_of_other_types(content: Content, type: str | None) -> set[int]:
+    """In a workbook that holds an invoice and its packing list, the numbers of the sheets that are not of this type."""
+    if len(content.sheets) < 2:
+        return set()
+    forms = (Form(lay_out(Content("", sheets=(sheet,)), most_rows=20)) for sheet in content.sheets)
+    types = [next((title.type for title in find_titles(form) if title.strength >= CLEAR - 1), None) for form in forms]
+    return {number for number, own in enumerate(types, 1) if own not in (type, None)} if type in types else set()
 
 
 def _starts_another(head: _Head, current: _Head) -> bool:

@@ -77,10 +77,10 @@ def _wording(form: Form, label: Label) -> float:
         return 0
     strength = 4.0 - 0.75 * (before + after)
     rest = form.rest_of(label)
-    if not any(kind.startswith("title:") for kind in label.kinds):
-        return strength - 2.0
     if ":" in cell.text[label.end : rest.start]:
         return strength - 2.5
+    if not any(kind.startswith("title:") for kind in label.kinds):
+        return strength - (1.5 if rest.text else 2.5)
     if rest.text:
         return strength - (0.5 if identifier_at(rest) else 0)
     # One of a row of column headings, or a label with its value.

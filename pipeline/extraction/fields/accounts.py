@@ -9,7 +9,7 @@ from pipeline.extraction.fields.paper import Paper
 from pipeline.layout import Cell, Span
 from pipeline.reading import Value
 
-_START = re.compile(r"(?:(?<![A-Za-z\d])|(?<=IBAN))([A-Z]{2}) ?\d\d(?=[ .-]?[A-Z\d])")
+_START = re.compile(r"(?:(?<![A-Za-z\d])|(?<=IBAN))([A-Z]{2}) ?\d\d(?=[ .-]?[A-Z\d]|$)")
 _GROUP = re.compile(r"[ .-]?([A-Z\d]+)(?![a-z])")
 _ACCOUNT = re.compile(r"(?:[A-Z]{1,3}[ -]?)?\d[\d -]{4,32}\d(?![\d.,/*xX]\d|[*xX])")
 _NEAR = 4
@@ -35,26 +35,30 @@ def put_ibans(draft: Draft, ibans: list[Value]) -> None:
 
 def _ibans_in(paper: Paper, cell: Cell) -> Iterator[tuple[str, Span]]:
     taken = 0
-    for start in _START.finditer(cell.text):
+    text = cell.text.upper() if cell.text.isascii() and cell.text.islower() else cell.text
+    for start in _START.finditer(text):
         length = LENGTH_OF_IBAN.get(start[1])
         if length is None or start.start() < taken:
             continue
-        iban, end = _groups(cell.text, start.start(), length)
-        if len(iban) < length and not cell.text[end:].strip():
-            # It may go on after a wide space, or on the next line.
-            for following in (*paper.layout.right_of(cell)[:1], paper.layout.below(cell, reach=1)):
-                if following and is_iban(whole := iban + _groups(following.text, 0, length - len(iban))[0]):
-                    iban = whole
+        iban, end = _groups(text, start.start(), length)
+        if len(iban) < length and not text[end:].strip():
+            iban = _completed(paper, cell, iban, length)
         span = Span(cell, start.start(), end)
-        # A VAT number starts as an IBAN does, so one that fails its check counts only if it is called an IBAN.
-        if is_iban(iban) or (
-            len(iban) >= 15
-            and "*" not in cell.text[end : end + 3]
-            and "XXX" not in iban
-            and (len(iban) == length > 18 or _is_labelled(paper, span))
-        ):
+        masked = "*" in text[end : end + 3] or "XXX" in iban
+        # A VAT number starts as an IBAN does, so one that fails its check must be called an IBAN, or be long.
+        meant = len(iban) >= 15 and not masked and (len(iban) == length > 18 or _is_labelled(paper, span))
+        if meant or is_iban(iban):
             taken = end
             yield iban, span
+
+
+def _completed(paper: Paper, cell: Cell, start: str, length: int) -> str:
+    """An IBAN may go on after wide spaces, or on the next line."""
+    for following in (paper.layout.right_of(cell), filter(None, [paper.layout.below(cell, reach=1)])):
+        rest = " ".join(other.text for other in following)
+        if is_iban(whole := start + _groups(rest, 0, length - len(start))[0]):
+            return whole
+    return start
 
 
 def _groups(text: str, place: int, length: int) -> tuple[str, int]:

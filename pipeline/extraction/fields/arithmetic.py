@@ -35,7 +35,7 @@ class Proof:
 
 class Sums:
     def __init__(self, figures: Sequence[Figure], rates: set[Decimal], line_sums: Sequence[Decimal]) -> None:
-        self.figures, self._rates, self._line_sums = figures, rates, line_sums
+        self.figures, self.rates, self.line_sums = figures, rates, line_sums
         self._by_size: dict[Decimal, list[Figure]] = {}
         for figure in figures:
             self._by_size.setdefault(figure.size, []).append(figure)
@@ -47,7 +47,7 @@ class Sums:
     def steps_from_lines(self, target: Figure) -> tuple[Figure, ...] | None:
         """The charges, discounts and taxes that lead from the sum of the line items to a figure."""
         before = [figure for figure in self.figures[: self.figures.index(target)] if figure.role in _SIGNS]
-        found = (self._steps(start, before, target.size) for start in self._line_sums)
+        found = (self._steps(start, before, target.size) for start in self.line_sums)
         return next((steps for steps in found if steps is not None), None)
 
     def _tax_groups(self) -> Iterator[tuple[Figure, ...]]:
@@ -133,7 +133,7 @@ class Sums:
         return None
 
     def _is_a_share(self, tax: Decimal, net: Decimal) -> bool:
-        return any(abs(net * rate / 100 - tax) <= CENT for rate in self._rates)
+        return any(abs(net * rate / 100 - tax) <= CENT for rate in self.rates)
 
     def _steps(self, start: Decimal, between: Sequence[Figure], end: Decimal) -> tuple[Figure, ...] | None:
         if abs(start - end) <= CENT:

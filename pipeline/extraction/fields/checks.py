@@ -27,6 +27,11 @@ def check(draft: Draft, controls: Controls, sent_on: date | None) -> None:
         draft.judge("iban_check_digits", faults)
     if issued := draft.text_of("issue_date"):
         draft.judge("plausible_date", _date_faults(draft, date.fromisoformat(issued), controls, sent_on))
+    elif any(
+        limit is not None
+        for limit in (controls.max_days_old, controls.max_days_ahead, controls.earliest, controls.latest)
+    ):
+        draft.doubt("plausible_date", "The document gives no date of issue to hold against the window of dates.")
     elif draft.type in BILLS:
         draft.flag("plausible_date", "The document gives no date of issue.")
     total = draft.text_of("total")

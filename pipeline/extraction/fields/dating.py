@@ -17,7 +17,9 @@ def read_dates(paper: Paper, draft: Draft, number: Span | None) -> None:
         pair for pair in _issue_dates(paper, draft.type, number) if pair[1] not in found.values() or pair[0] > 2
     ]
     if candidates:
-        rank, issued = max(candidates, key=lambda pair: pair[0])
+        # Of several that are just called "Date", the document's own is the one nearest to its number.
+        row = number.cell.row if number else 0
+        rank, issued = max(candidates, key=lambda pair: (pair[0], -abs(pair[1].span.cell.row - row)))
         found["issue_date"] = issued
         rivals = {
             written.read(True)
@@ -105,18 +107,15 @@ def _unlabelled(paper: Paper) -> list[WrittenDate]:
 
 def _is_captioned(paper: Paper, written: WrittenDate) -> bool:
     cell, layout = written.span.cell, paper.layout
-    near = [cell, *filter(None, [layout.above(cell, reach=1)])]
-    near += [
+    beside = [
         other for other in layout.left_of(cell)[:1] if other.x0 > cell.x0 / 2 or cell.x0 - other.x1 < 14 * cell.height
     ]
-    for other in near:
-        kinds = {kind for label in paper.form.labels_in(other) for kind in label.kinds}
-        if other.text.endswith(":") or any(
-            kind.startswith("date") or kind in DATE_FIELDS for kind in kinds - {"dated"}
-        ):
+    for other in (cell, *beside, *filter(None, [layout.above(cell, reach=1)])):
+        kinds = {kind.partition(":")[0] for label in paper.form.labels_in(other) for kind in label.kinds}
+        if other.text.endswith(":") or kinds & {"date", *DATE_FIELDS}:
             return True
-    beside = [other.text.strip(" ,") for other in near[1:] if other.row == cell.row]
-    # A town is named in an address too.
-    return any(text[-1:].isalpha() and paper.text.count(text) < 2 for text in beside) and not any(
-        kind.startswith("title:") for label in paper.form.labels_in(near[-1]) for kind in label.kinds
-    )
+        # A town's name is in an address too.
+        town = not kinds and paper.text.count(other.text.strip(" ,")) > 1
+        if other in beside and other.text[-1].isalpha() and not town and "title" not in kinds:
+            return True
+    return False

@@ -14,7 +14,7 @@ from pipeline.extraction.fields.dating import DATE_FIELDS
 from pipeline.extraction.fields.draft import Draft
 from pipeline.extraction.fields.paper import Paper
 from pipeline.extraction.fields.vocabulary import CURRENCY_CODES, CURRENCY_NAMES
-from pipeline.layout import Span, fold
+from pipeline.layout import Span, fold, key_of
 from pipeline.reading import Value
 
 _MODEL_READS = 12_000
@@ -56,7 +56,7 @@ def fill_gaps(paper: Paper, draft: Draft, wanted: Sequence[str], router: Router)
     instructions = _INSTRUCTIONS.format(type=draft.type or "unknown", fields=listed)
     answer = router.ask("fields", instructions=instructions, text=text, schema=FieldsAnswer)
     given = {field.name: field.value.strip() for field in answer.fields if field.name in missing} if answer else {}
-    found = {name: value for name, text in given.items() if text and (value := _find(paper, draft, name, text))}
+    found = {name: value for name, text in given.items() if key_of(text) and (value := _find(paper, draft, name, text))}
     if absent := [name for name, text in given.items() if text and name not in found]:
         draft.flag("model", f"A model's answer for {', '.join(absent)} is not in the document, and was left out.")
     draft.fields |= found

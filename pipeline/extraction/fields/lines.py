@@ -35,6 +35,10 @@ class Line:
             *(self.numbers[name] for name in _FACTORS)
         )
 
+    def is_at_odds(self) -> bool:
+        """Whether its quantity and price do not make its amount, with no discount or tax to explain that."""
+        return self.numbers.keys() == set(_FACTORS) and not self.multiplies_out()
+
     def take_in(self, other: "Line") -> None:
         """Adds another printed row of the same item."""
         for name, value in other.texts.items():

@@ -18,7 +18,10 @@ _REFERENCES = {
 }
 #: Letters that OCR takes digits for, where they stand among digits.
 _MISREADABLE = re.compile(r"\d[OoIlSB]\d|\d[Ool]|[ol]\d|[A-Z][01][A-Z]|[-/][OI]\d")
+#: From this rank, a label by itself says that a number is the document's own.
 _FIRM = 2.0
+#: On a credit note, "Invoice no." may be its own number or that of the invoice that it credits.
+_INVOICES_NUMBER = 1.8
 
 
 class _Candidate(NamedTuple):
@@ -35,7 +38,7 @@ def read_number(paper: Paper, draft: Draft) -> Span | None:
         best = max(candidates, key=lambda found: found.rank)
     text = best.span.text
     rivals = {key_of(found.span.text) for found in candidates if found.rank >= max(best.rank, 3)} - {key_of(text)}
-    confirmed = best.rank >= _FIRM or paper.cover_confirms(text)
+    confirmed = best.rank >= _FIRM or (best.rank != _INVOICES_NUMBER and paper.cover_confirms(text))
     ours = best.rank < _FIRM and draft.type != "purchase_order" and paper.context.is_record(text)
     if ours or (not confirmed and draft.type not in BILLS and best.rank < 1.5):
         return None
@@ -113,7 +116,7 @@ def _own_numbers(paper: Paper, type: str | None) -> Iterator[_Candidate]:
         "reference": 1.5,
     }
     if type in ("proforma_invoice", "credit_note"):
-        ranks["number:invoice"] = 2.5 if type == "proforma_invoice" else 1.8
+        ranks["number:invoice"] = 2.5 if type == "proforma_invoice" else _INVOICES_NUMBER
     if type == "other":
         ranks["number:booking"] = 1.9
     for kind, rank in ranks.items():
@@ -142,7 +145,7 @@ def _stands_out(label: Label, found: Span) -> bool:
     ends = not rest or bool(dates_in(found.cell))
     if found.cell is not label.cell:
         return ends and len(found.text) > 2
-    return ends or "any_number" not in label.kinds or len(found.text) > 6
+    return ends or "any_number" not in label.kinds or len(found.text) > 6 or label.start > 0
 
 
 def _follows_a_title(paper: Paper, label: Label) -> bool:

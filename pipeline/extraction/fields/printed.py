@@ -32,6 +32,8 @@ def read_printed(paper: Paper, type: str | None) -> Draft:
         read_result(paper, draft, table.rows)
     if type in (*BILLS, "lab_report"):
         _heed_stamps(paper, draft)
+    if wrong := [place for place, line in enumerate(table.lines, 1) if line.is_at_odds()]:
+        draft.flag("line_amounts", f"In line {wrong[0]}, the quantity and the price do not make the amount.")
     if paper.layout.cut_short:
         report = draft.doubt if type in PRICED else draft.flag
         report("length", f"Only the first {len(paper.layout.rows):,} rows were read.")

@@ -1,8 +1,9 @@
 """The way from a document's content to its checked fields."""
 
 from handlers.kit import Router
+from pipeline.classification.doctypes import sheets_of_other_types
 from pipeline.content import Content
-from pipeline.einvoice import find_einvoice
+from pipeline.einvoice import find_einvoices
 from pipeline.extraction.fields.checks import check
 from pipeline.extraction.fields.context import Context
 from pipeline.extraction.fields.controls import apply_controls, read_own_labels
@@ -10,7 +11,7 @@ from pipeline.extraction.fields.draft import PRICED
 from pipeline.extraction.fields.filling import fill_gaps
 from pipeline.extraction.fields.paper import Paper
 from pipeline.extraction.fields.printed import read_printed
-from pipeline.extraction.fields.structured import compare_with_page, read_structured
+from pipeline.extraction.fields.structured import check_other_xml, compare_with_page, read_structured
 from pipeline.extraction.fields.worksheets import check_worksheets
 from pipeline.layout import lay_out
 from pipeline.reading import Reading
@@ -24,19 +25,20 @@ def read_fields(
 ) -> Reading:
     controls = next((found for name, found in settings.types.items() if name == type), _NO_CONTROLS)
     habits = settings.habits_of(context.sender)
-    if einvoice := find_einvoice(content.xml):
-        draft, version = read_structured(einvoice, type), "xml-1"
+    if einvoices := find_einvoices(content.xml):
+        draft, version = read_structured(einvoices[0], type), "xml-1"
         if any(page.words for page in content.pages):
             paper = Paper(lay_out(content), context, habits)
             compare_with_page(draft, read_printed(paper, type), paper)
     else:
-        paper = Paper(lay_out(content), context, habits)
+        paper = Paper(lay_out(content, without=sheets_of_other_types(content, type)), context, habits)
         draft, version = read_printed(paper, type), "layout-1"
         read_own_labels(paper, draft, controls)
         wanted = ["number", "issue_date", "total", "currency"] if type in PRICED else ["number", "issue_date"]
         wanted = [*(wanted if type not in (None, "other") else ()), *controls.required_fields]
         if fill_gaps(paper, draft, list(dict.fromkeys(wanted)), router):
             version += "+model"
+    check_other_xml(content.xml, einvoices, draft)
     check(draft, controls, context.sent_on)
     apply_controls(draft, controls, context)
     check_worksheets(content, draft, controls)

@@ -1,7 +1,7 @@
 """Reads an e-invoice exactly, and holds it against the page that it came with."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
@@ -31,6 +31,7 @@ _AMOUNTS = (
     "quantity",
 )
 _DECIMAL = re.compile(r"[+-]?(?:[0-9]{1,18}(?:\.[0-9]{0,12})?|\.[0-9]{1,12})")
+_MEANT_AS_ONE = re.compile(r"CrossIndustry(?:Invoice|Document)|:ubl:schema:xsd:(?:Invoice|CreditNote)-2")
 _DATE = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)")
 #: The printed fields that can contradict the XML, and the controls whose doubt makes each one no witness.
 _COMPARED = {
@@ -74,10 +75,12 @@ def compare_with_page(draft: Draft, printed: Draft, paper: Paper) -> None:
         elif name in ("number", "total") and not _is_printed(name, value.text, paper):
             faults.append(f"The XML's {name} {value.text} is not on the page.")
     stated, shown = _accounts(draft), _accounts(printed)
-    if stated and shown and not stated <= shown and not shown < stated:
+    if stated and shown and not _share_accounts(stated, shown):
         faults.append("The page and the XML give different bank accounts.")
     elif shown and not stated:
-        draft.fields |= {name: printed.fields[name] for name in ("iban", "other_ibans") if name in printed.fields}
+        draft.fields |= {
+            name: printed.fields[name] for name in ("iban", "other_ibans", "account") if name in printed.fields
+        }
     draft.judge("xml_matches_page", faults)
     if len(draft.lines) == len(printed.lines):
         for line, seen_line in zip(draft.lines, printed.lines, strict=True):
@@ -86,6 +89,14 @@ def compare_with_page(draft: Draft, printed: Draft, paper: Paper) -> None:
                 for name, value in line.items()
                 if name in seen_line and _same(name, seen_line[name].text, value.text)
             }
+
+
+def check_other_xml(texts: Sequence[str], found: Sequence[EInvoice], draft: Draft) -> None:
+    """A file may hold a second invoice, or one that we cannot read, and other software may pay that one."""
+    if len(found) < sum(_MEANT_AS_ONE.search(text, 0, 2000) is not None for text in texts):
+        draft.doubt("xml_values", "The file holds an e-invoice whose XML is not well formed.")
+    if len({(one.fields.get("number"), one.fields.get("total"), one.accounts) for one in found}) > 1:
+        draft.doubt("xml_values", "The file holds more than one e-invoice, and they differ.")
 
 
 def _values(written: Mapping[str, str], faults: list[str]) -> dict[str, Value]:
@@ -146,4 +157,10 @@ def _is_printed(name: str, text: str, paper: Paper) -> bool:
 
 
 def _accounts(draft: Draft) -> set[str]:
-    return {iban for name in ("iban", "other_ibans") for iban in (draft.text_of(name) or "").split(", ") if iban}
+    names = ("iban", "other_ibans", "account")
+    return {account for name in names for account in (draft.text_of(name) or "").split(", ") if account}
+
+
+def _share_accounts(stated: set[str], shown: set[str]) -> bool:
+    """One may list more than the other, and a national account number is part of its IBAN."""
+    return stated <= shown or all(any(account.lstrip("0") in iban for iban in stated) for account in shown)

@@ -1,5 +1,7 @@
 """Reads whether a lab report says pass or fail."""
 
+from functools import partial
+
 from pipeline.extraction.fields.draft import Draft
 from pipeline.extraction.fields.paper import Paper
 from pipeline.layout import Cell, Label, Span, lexicon
@@ -14,7 +16,7 @@ def read_result(paper: Paper, draft: Draft, table_rows: set[int]) -> None:
     labels = [
         label for label in form.labels("result") if form.leads(label) and not _heads_a_column(paper, label, table_rows)
     ]
-    stated = [found for label in labels if (found := form.value_of(label, _outcome_at))]
+    stated = [found for label in labels if (found := form.value_of(label, partial(_outcome_at, paper)))]
     tests = [found for cell in paper.layout.cells() if (found := _outcome_of(paper, cell))]
     overall = stated or [found for found in tests if "fail" in found.kinds] or tests
     if not overall:
@@ -35,9 +37,16 @@ def _heads_a_column(paper: Paper, label: Label, table_rows: set[int]) -> bool:
     return row in table_rows or (alone and len(paper.layout.rows[row]) > 2)
 
 
-def _outcome_at(place: Span) -> Label | None:
+def _outcome_at(paper: Paper, place: Span) -> Label | None:
     """A sentence with any failure in it is a failure, and one with some other denial in it is left to a person."""
     words = [label for label in lexicon("results").find(place.cell) if label.start >= place.start]
+    cell = place.cell
+    # A sentence may take three lines.
+    while len(cell.text) > 45 and not cell.text.endswith(".") and cell.row < place.cell.row + 2:
+        if (following := paper.layout.below(cell, reach=0.9)) is None:
+            break
+        cell = following
+        words += lexicon("results").find(cell)
     found = [label for label in words if "denial" not in label.kinds]
     failure = next((label for label in found if "fail" in label.kinds), None)
     if found and len(found) < len(words) and words[0] is not failure:
@@ -49,7 +58,7 @@ def _outcome_of(paper: Paper, cell: Cell) -> Label | None:
     labels = [label for label in paper.form.labels_in(cell) if "any_result" in label.kinds and label.start == 0]
     if labels:
         rest = paper.form.rest_of(labels[0])
-        return _outcome_at(rest) if rest.text and ":" in cell.text else None
+        return _outcome_at(paper, rest) if rest.text and ":" in cell.text else None
     found = lexicon("results").find(cell)
     if (
         len(found) != 1
