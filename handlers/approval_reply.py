@@ -31,5 +31,7 @@ class ApprovalReply(CuedHandler):
         if mail.template not in self.templates and mail.roles.isdisjoint(roles.APPROVER):
             return action.doubted("The mail does not answer a request for approval")
         if action.name == "approval.granted":
-            action = action.unless(WORDS.found("reservation", mail.text), "The yes may have a condition")
+            action = action.unless(WORDS.undenied("reservation", mail.text), "The yes may have a condition")
+        if action.name == "approval.changes_requested":
+            return action
         return action.unless(WORDS.found("elsewhere", mail.text), "It may not be decided yet")

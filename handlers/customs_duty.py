@@ -25,9 +25,16 @@ class CustomsDuty(CuedHandler):
     )
 
     def complete(self, mail: Mail, action: Action) -> Resolution:
+        base = WORDS.phrases("base")
         # Duty and tax are often listed apart, so one of several sums is the total only if it is called that.
-        total = values.amount_in(mail, values.TOTAL, WORDS.phrases("base")) or values.sum_of_parts(mail.text)
+        total = (
+            values.amount_in(mail, values.TOTAL, base)
+            or values.sum_of_parts(mail.text)
+            or values.sole_amount(mail.text, base)
+        )
         action = action.worth(total).carrying(due_date=values.date_in(mail, values.DUE, values.ETA))
+        if len(entries := mail.documents_of("customs_declaration")) == 1:
+            action = action.backed_by(entries[0], "total", "currency", "due_date")
         if not mail.documents and not find_amounts(mail.text):
             action = action.doubted("It names no sum")
         return action.unless(WORDS.stated("not_payable", mail.text), "Nothing may be payable yet, or any more")

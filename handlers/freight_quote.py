@@ -1,4 +1,16 @@
-from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, Unsure, find_amounts, roles, values
+from handlers.kit import (
+    Action,
+    ActionSpec,
+    CuedHandler,
+    Lexicon,
+    Mail,
+    Resolution,
+    Unsure,
+    find_amounts,
+    roles,
+    untabled,
+    values,
+)
 
 WORDS = Lexicon("freight_quote")
 
@@ -26,9 +38,11 @@ class FreightQuote(CuedHandler):
     def complete(self, mail: Mail, action: Action) -> Resolution:
         if not mail.documents and not find_amounts(mail.text):
             return Unsure("The mail speaks of a freight rate, but gives no price and has no attachment")
-        action = action.worth(values.pick_amount(mail.text, values.TOTAL, values.PART, alone=True))
+        # Beside a rate sheet, a stray sum in the mail is as likely to be a limit of liability as the price.
+        action = action.worth(
+            values.pick_amount(untabled(mail.text), values.TOTAL, values.PART, alone=not mail.documents)
+        )
         action = action.carrying(valid_until=values.date_in(mail, values.VALID, values.ETD, values.ETA))
         if len(quotations := mail.documents_of("quotation")) == 1:
-            fields = quotations[0].fields
-            action = action.backed_by(quotations[0], total=fields.get("total"), currency=fields.get("currency"))
+            action = action.backed_by(quotations[0], "total", "currency", "valid_until")
         return action.unless(WORDS.undenied("billed", mail.text), "It may not be a firm offer")

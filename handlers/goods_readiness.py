@@ -38,7 +38,7 @@ class GoodsReadiness(CuedHandler):
             action = action.doubted("The date can be read in more than one way")
         day = found.value if found else values.date_in(mail, values.READY, *others)
         if action.name == "goods.delayed":
-            return action.carrying(ready_date=day if day and day > mail.sent_on else None)
+            return action.carrying(ready_date=day if day and day > mail.sent_on else values.new_date(mail))
         if day is None:
             action = action.unless(WORDS.found("not_yet", action.evidence), "It does not say when")
         return (

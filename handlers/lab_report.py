@@ -39,13 +39,15 @@ class LabReport(CuedHandler):
 
     def complete(self, mail: Mail, action: Action) -> Resolution:
         reports = mail.documents_of("lab_report")
-        if not reports and not any(WORDS.found(key, mail.text, mail.subject) for key in ("passed", "failed")):
+        if not reports and not any(WORDS.found(key, mail.text, mail.own_subject) for key in ("passed", "failed")):
             action = action.doubted("The mail does not state the result")
         if not mail.documents and values.ATTACHED.first(mail.text):
             return action.doubted("The report is not attached") if not action.doubt else Unsure("No report is attached")
         action = action.carrying(report_number=values.number_in(mail, WORDS.phrases("number")))
         if len(reports) == 1:
             action = action.backed_by(reports[0], report_number=reports[0].fields.get("number"))
+            if reports[0].fields.get("result") == "fail" and action.name == "lab.passed":
+                action = action.doubted("The report says otherwise")
         elif reports:
             action = action.doubted("There are several reports")
         if action.name == "lab.passed":

@@ -25,7 +25,7 @@ class LabSample(CuedHandler):
 
     def complete(self, mail: Mail, action: Action) -> Resolution:
         if mail.template not in self.templates and mail.roles.isdisjoint(roles.LAB):
-            shown = WORDS.found("laboratory", mail.text, mail.subject, mail.signature)
+            shown = WORDS.found("laboratory", mail.text, mail.subject, mail.signature, mail.sender or "")
             action = action if shown else action.doubted("Nothing shows that a laboratory wrote it")
         if action.name == "lab.sample_received":
             return action.unless(WORDS.undenied("reservation", mail.text), "The sample may not be fit to test")

@@ -55,4 +55,6 @@ class ShipmentStatus(CuedHandler):
         if action.name == "shipment.delayed":
             action = action.unless(WORDS.undenied("earlier", action.evidence), "It may not be late")
         eta = values.date_in(mail, values.ETA, values.ETD, values.DELIVERY)
+        if action.name == "shipment.delayed" and not values.ETD.first(mail.text):
+            eta = eta or values.new_date(mail)
         return action.carrying(eta=eta if eta and eta >= mail.sent_on else None)

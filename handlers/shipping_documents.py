@@ -30,4 +30,6 @@ class ShippingDocuments(CuedHandler):
         action = replace(action, attachments=mail.documents)
         if not mail.documents_of(*PAPERS):
             return action.doubted("No attachment is recognised as a shipping document")
+        if mail.documents_of("invoice"):
+            action = action.unless(WORDS.found("payment", mail.text), "Its invoice may be presented for payment")
         return action.unless(WORDS.undenied("draft", mail.text, mail.subject), "The documents may be drafts")

@@ -36,11 +36,11 @@ class SupplierInvoice(CuedHandler):
         actions = [_presented(document) for document in mail.documents_of("invoice", "credit_note")]
         if not actions:
             return super().resolve(mail, router)
-        if reminder := WORDS.undenied("reminder", mail.text, "" if mail.is_reply else mail.subject):
+        if reminder := WORDS.undenied("reminder", mail.text, mail.own_subject):
             if WORDS.undenied("reminder", mail.subject) and all(one.name == "invoice.received" for one in actions):
                 return Unsure("It is a reminder, with a copy of the invoice")
             actions = [action.unless(reminder, "It may be a reminder") for action in actions]
-        found = WORDS.found("not_for_payment", mail.text, "" if mail.is_reply else mail.subject)
+        found = WORDS.found("not_for_payment", mail.text, mail.own_subject)
         return [action.unless(found, "It may not be presented for payment") for action in actions]
 
     def complete(self, mail: Mail, action: Action) -> Resolution:

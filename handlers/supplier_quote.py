@@ -1,6 +1,16 @@
-from decimal import Decimal
-
-from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, Unsure, find_amounts, roles, values
+from handlers.kit import (
+    Action,
+    ActionSpec,
+    CuedHandler,
+    Lexicon,
+    Mail,
+    Resolution,
+    Unsure,
+    find_amounts,
+    roles,
+    untabled,
+    values,
+)
 
 WORDS = Lexicon("supplier_quote")
 
@@ -33,20 +43,22 @@ class SupplierQuote(CuedHandler):
             return action.doubted("The mail also names a price") if find_amounts(mail.text) else action
         if not mail.documents and not find_amounts(mail.text):
             return Unsure("The mail speaks of a quotation, but gives no price and has no attachment")
-        action = action.worth(values.pick_amount(mail.text, values.TOTAL, values.PART))
+        action = action.worth(values.pick_amount(untabled(mail.text), values.TOTAL, values.PART))
         if price := values.pick_unit_price(mail.text):
             action = action.carrying(unit_price=price.amount, currency=price.currency)
         elif len(currencies := {found.value.currency for found in find_amounts(mail.text)}) == 1:
             action = action.carrying(currency=currencies.pop())
         action = action.carrying(valid_until=values.date_in(mail, values.VALID, values.SHIP, values.DELIVERY))
         if len(quotations := mail.documents_of("quotation")) == 1:
-            printed = {"unit_price": _unit_price(quotations[0].text), **quotations[0].fields}
+            price = values.pick_unit_price(quotations[0].text)
             action = action.backed_by(
-                quotations[0], **{key: printed.get(key) for key in ("unit_price", "total", "currency")}
+                quotations[0],
+                "total",
+                "currency",
+                "valid_until",
+                unit_price=price.amount if price else quotations[0].fields.get("unit_price"),
             )
+        if mail.template == "freight_rfq" or not mail.roles.isdisjoint(roles.FORWARDER):
+            action = action.doubted("It may be a price for transport")
+        action = action.unless(WORDS.found("transport", mail.text, mail.subject), "It may be a price for transport")
         return action.unless(WORDS.undenied("tentative", mail.text), "The price may not be firm")
-
-
-def _unit_price(text: str) -> Decimal | None:
-    found = values.pick_unit_price(text)
-    return found.amount if found else None

@@ -10,6 +10,7 @@ from handlers.kit.lexicon import Lexicon
 from handlers.kit.mention import Mention
 from handlers.kit.phrases import Match, Phrases
 from handlers.kit.stance import Stance, stance_of, stated
+from handlers.kit.tables import untabled
 from handlers.kit.view import Document, Mail, Record, Suggestion
 from handlers.kit.vocabulary import roles
 
@@ -39,5 +40,6 @@ __all__ = [
     "roles",
     "stance_of",
     "stated",
+    "untabled",
     "values",
 ]

@@ -74,10 +74,10 @@ class Action:
         """This action, with `total` and `currency` in its payload."""
         return self.carrying(total=total.amount, currency=total.currency) if total else self
 
-    def backed_by(self, document: Document, **printed: str | Decimal | date | None) -> "Action":
-        """This action, with its document and the values printed there. One that the mail contradicts is a doubt."""
+    def backed_by(self, document: Document, *fields: str, **printed: str | Decimal | date | None) -> "Action":
+        """This action, with a document, its `fields` and other values. One that the mail contradicts is a doubt."""
         action = replace(self, attachments=(*self.attachments, document))
-        for name, value in printed.items():
+        for name, value in ({name: document.fields.get(name) for name in fields} | printed).items():
             if (written := self.payload.get(name)) is None:
                 action = action.carrying(**{name: value})
             elif value is not None and str(written) != str(value) and not _same_amount(written, value):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from handlers.kit.contract import ActionSpec, Handler
-from handlers.kit.patterns import parse
+from handlers.kit.patterns import Pattern, parse
 from handlers.kit.phrases import Index, Match
 from handlers.kit.sentences import sentences
 from handlers.kit.stance import Stance, stance_of
@@ -35,11 +35,6 @@ class Cue:
         return self.counts and not self.match.weak
 
 
-def own_words(mail: Mail) -> list[str]:
-    """Where a mail's news may stand. A reply's subject is left out, because it is about the mail before."""
-    return [mail.text] if mail.is_reply else [mail.text, mail.subject]
-
-
 class CueFinder:
     def __init__(self, handlers: Iterable[Handler]) -> None:
         self._handlers = tuple(handlers)
@@ -48,7 +43,7 @@ class CueFinder:
         self._index = Index(list(self._actions))
 
     def find(self, mail: Mail) -> list[Cue]:
-        found = [cue for text in own_words(mail) for cue in self.in_text(text)]
+        found = [cue for text in (mail.text, mail.own_subject) for cue in self.in_text(text)]
         for document in mail.documents_of("other"):
             if len(document.text) <= _LONGEST_NOTICE:
                 found += self.in_text(document.text, attached=True)
@@ -65,9 +60,13 @@ class CueFinder:
             found += [
                 Cue(self._actions[pattern], match, stance_of(match), attached)
                 for pattern, match in matches
-                if not any(_swallows(other, match) for _, other in matches)
+                if not any(_swallows(other, match) and self._hides(by, pattern, match) for by, other in matches)
             ]
         return found
+
+    def _hides(self, longer: Pattern, pattern: Pattern, match: Match) -> bool:
+        """A hint survives inside another action's cue, since "we can offer" opens a price for goods or for freight."""
+        return not match.weak or self._actions[longer] is self._actions[pattern] or not self._actions[pattern].documents
 
 
 def _swallows(longer: Match, match: Match) -> bool:

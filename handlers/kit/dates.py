@@ -18,6 +18,7 @@ _MONTH = f"(?P<month>{'|'.join(sorted(_MONTHS, key=len, reverse=True))})"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|o|°|\.)?"
 _YEAR = r"(?:\.?,?\s{0,2}(?:del? )?(?P<year>20\d\d)|(?:-|(?<=\d[a-z]{3}))(?P<short>\d\d))?"
 _RANGE = r"(?P<range>\d\d?(?:st|nd|rd|th|\.)? ?(?:-|–|/|or|and) ?)?"
+_PAIR = rf"{_ALONE}(?!24/7)(\d\d?)(?:/|-(?=\d\d?-\d\d))(\d\d?)(?!\d)"
 #: A date that could be read two ways is sure if only one reading is this near to the mail's own date.
 _DAYS_BACK, _DAYS_AHEAD = 20, 130
 
@@ -36,6 +37,16 @@ def find_dates(text: str, today: date) -> tuple[Mention[date], ...]:
                 found.append(Mention(reading[0], *match.span(), sure=reading[1]))
                 taken.update(range(*match.span()))
     return tuple(_without_echoes(sorted(found, key=lambda mention: mention.start), plain))
+
+
+def is_period(text: str, mention: Mention[date]) -> bool:
+    """Whether a date was read from a number of days that the text does not count from something else."""
+    written, after = (
+        "".join(map(_plain, part)) for part in (text[mention.start : mention.end], text[mention.end :][:30])
+    )
+    return bool(
+        re.search(rf"(?:{calendar.DAYS}|{calendar.WEEKS})$", written) and re.match(calendar.WITHIN, written)
+    ) and not re.match(calendar.COUNTED_FROM, after)
 
 
 @lru_cache(maxsize=4096)
@@ -93,11 +104,17 @@ def _numeric(match: re.Match[str], today: date) -> _Reading:
 @lru_cache(maxsize=8)
 def _puts_day_first(plain: str) -> bool | None:
     """What the text's other dates, or its language, say of the order of day and month."""
-    pairs = [(int(one), int(two)) for one, two in re.findall(rf"{_ALONE}(\d\d?)[/-](\d\d?)[/-]\d\d", plain)]
-    orders = {one > 12 for one, two in pairs if (one > 12) != (two > 12)}
+    pairs = [(int(one), int(two)) for one, two in re.findall(_PAIR, plain)]
+    orders = {one > 12 for one, two in pairs if (one > 12) != (two > 12) and max(one, two) < 32}
     if len(orders) == 1:
         return orders.pop()
     return True if len(set(re.findall(rf"\b(?:{calendar.DAY_FIRST})\b", plain))) > 1 else None
+
+
+def _bare_pair(match: re.Match[str], today: date) -> _Reading:
+    """With no year and no "on" before it, 3/4 is a date only if it is near."""
+    reading = _numeric(match, today)
+    return reading if reading and -_DAYS_BACK <= (reading[0] - today).days <= _DAYS_AHEAD else None
 
 
 def _day_of_month(match: re.Match[str], today: date) -> _Reading:
@@ -146,6 +163,11 @@ def _forms() -> tuple[tuple[re.Pattern[str], _Reader], ...]:
         (rf"{_ALONE}{_RANGE}{_DAY}(?: of | de |[ /-]{{0,2}}){_MONTH}{_YEAR}{_CLOSE}", _written),
         (rf"{_OPEN}{_MONTH}\.?[ -]{{0,2}}(?:the )?{_DAY}(?P<range>[-–]\d\d?)?{_YEAR}{_CLOSE}(?![,.:]\d)", _written),
         (rf"(?=\d){short}(?P<first>\d\d?)(?P<mark>/|\.(?=\d\d?\.))(?P<second>\d\d?){_CLOSE}(?!/)", _numeric),
+        (
+            rf"{_ALONE}(?!24/7|1/[234]\b|[23]/[34]\b)"
+            rf"(?P<first>\d\d?)(?P<mark>/)(?P<second>\d\d?){_CLOSE}(?![/%\"']| of)",
+            _bare_pair,
+        ),
         (
             r"(?<=the )(?P<day>\d\d?)(?:st|nd|rd|th)(?= ?(?:[.,;:)!?-]|$|and|at|as|so|but|instead|to|for))",
             _day_of_month,

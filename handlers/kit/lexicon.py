@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from handlers.kit.phrases import Match, Phrases
-from handlers.kit.stance import Stance, stance_of, stated
+from handlers.kit.stance import is_denied, stated
 
 FOLDER = Path(__file__).parent / "vocabulary" / "cues"
 
@@ -40,4 +40,4 @@ class Lexicon:
     def undenied(self, key: str, *texts: str) -> Match | None:
         """As `found`, but "no damage" does not count as "damage"."""
         matches = (match for text in texts for match in self._phrases[key].find(text))
-        return next((match for match in matches if stance_of(match) is not Stance.NEGATED), None)
+        return next((match for match in matches if not is_denied(match)), None)

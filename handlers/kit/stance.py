@@ -45,6 +45,7 @@ _FUTURE = _Marker(Phrases(grammar.FUTURE))
 _DOUBT = _Marker(Phrases(grammar.DOUBT), Phrases(grammar.NO_DOUBT))
 _REQUEST = _Marker(Phrases(grammar.REQUEST), Phrases(grammar.NO_REQUEST))
 _HISTORY = _Marker(Phrases(grammar.HISTORY))
+_AGENDA = _Marker(Phrases(grammar.AGENDA))
 _ASKING = _Marker(Phrases(grammar.ASKING))
 #: How many words before a phrase can still bear on it.
 _REACH = 9
@@ -80,15 +81,19 @@ def stance_of(match: Match) -> Stance:
     near = max(clause.start, first - _REACH)
     # "We found no defects and the lot passed" denies nothing about the lot.
     nearer = max([near, *(place for place in _places(_AND, sentence) if place < first)])
-    after = last + 2 if sentence.words[last + 1 : last + 2] == (":",) else last + 1
-    if marked(_NEGATION, nearer, last) or marked(_NEGATED_AFTER, last, after + 1):
+    after = last + 2 if sentence.words[last + 1 : last + 2] in ((":",), ("(",)) else last + 1
+    # French and Italian double a negator, so a phrase that has its own is not denied by another.
+    negative = not _places(_NEGATION, sentence).isdisjoint(match.places)
+    if not negative and (marked(_NEGATION, nearer, last) or marked(_NEGATED_AFTER, last, after + 1)):
         return Stance.NEGATED
     for marker, stance in ((_REQUEST, Stance.REQUESTED), (_DOUBT, Stance.DOUBTFUL), (_HISTORY, Stance.HISTORY)):
         if marked(marker, nearer, last):
             return stance
     if marked(_LATER_CONDITION, last, min(clause.stop, _next(_AND, sentence, last) - 2) + 2):
         return Stance.CONDITIONAL
-    return Stance.FUTURE if marked(_FUTURE, near, last) else Stance.STATED
+    # "Asks that it be released" has no "will", but it has not happened either.
+    awaited = last > 0 and sentence.words[last - 1] == "be" and last - 1 not in match.places
+    return Stance.FUTURE if awaited or marked(_FUTURE, near, last) or marked(_AGENDA, 0, 1) else Stance.STATED
 
 
 def _next(marker: _Marker, sentence: Sentence, after: int) -> int:
@@ -102,6 +107,13 @@ def _is_asked(sentence: Sentence, clause: range) -> bool:
     openings = _places(_ASKING, sentence)
     asks_later = any(place >= clause.stop for place in openings | _places(_REQUEST, sentence))
     return not asks_later or any(place < clause.stop for place in openings)
+
+
+def is_denied(match: Match) -> bool:
+    """Whether a negator stands just before the phrase, as in "no changes". One further off may be about other words."""
+    first = match.places[0]
+    before = range(max(first - 3, clause_of(match.sentence, first, first).start), first)
+    return not _places(_NEGATION, match.sentence).isdisjoint(before)
 
 
 def stated(phrases: Phrases, text: str) -> Match | None:

@@ -1,8 +1,14 @@
 """What a handler may see of a mail. Everything here is read-only."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
+
+REPLY_PREFIX = re.compile(
+    r"\s*(?:\[[^]]{1,20}\]\s*)?(?:re|aw|r|rif|res|sv|vs|odp|ynt|antw|antwort|回复|答复|回覆|返信)\s*(?:\[\d+\])?\s*[:：]",
+    re.I,
+)
 
 
 @dataclass(frozen=True)
@@ -63,6 +69,11 @@ class Mail:
     #: Sent to a list of readers, such as a newsletter.
     bulk: bool = False
     suggestion: Suggestion | None = None
+
+    @property
+    def own_subject(self) -> str:
+        """The subject, unless it was carried over from the mail before."""
+        return "" if self.is_reply or REPLY_PREFIX.match(self.subject) else self.subject
 
     def documents_of(self, *types: str) -> tuple[Document, ...]:
         return tuple(document for document in self.documents if document.type in types)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 RULE = "rule"
 _BY_RULE = 0.99
+_FEW_WORDS = 8
 
 
 @dataclass
@@ -62,7 +63,12 @@ class Cascade:
             found = self._by_signals(mail, supports, local=local)
         if words := tampering(mail):
             reason = f"The mail gives orders to a program: “{words.quote}”"
-            return Finding([one.doubted(reason) for one in found.candidates], None, found.versions, found.scores)
+            return Finding(
+                [one.doubted(reason) for one in found.candidates if one.evidence != words.quote],
+                None,
+                found.versions,
+                found.scores,
+            )
         if not found.settled and (verdict := hosted.ask(mail, router, self._instructions)):
             found.candidates = hosted.believed(verdict, found.candidates, supports, self._settings.hosted_precision)
             found.versions.append(hosted.VERSION)
@@ -122,20 +128,27 @@ class Cascade:
     def _by_built_in(self, mail: Mail, supports: Mapping[str, Support], *, local: bool) -> Finding:
         if settled := weighing.settled_by_documents(mail, supports):
             return Finding([settled])
-        opinion = self.advisor.model.opinion(mail.subject, mail.text) if local else odds.Opinion()
+        opinion = self.advisor.model.opinion(mail.own_subject, mail.text) if local else odds.Opinion()
         manner = manner_of(mail)
+
+        def has_news(text: str) -> bool:
+            """Thanks can drown the one clause that matters, so that is read again by itself."""
+            return (
+                self.advisor.model.opinion("", text).finds_news(supports) if local else len(text.split()) > _FEW_WORDS
+            )
+
         rows = odds.features(supports, self._gatherer.topics(mail), opinion, manner)
         likelihoods = odds.probabilities(rows, opinion.kind)
         return Finding(
             weighing.candidates(mail, supports, likelihoods, opinion),
-            closing(mail, manner, supports, likelihoods),
+            closing(mail, manner, supports, odds.probabilities(rows, opinion.kind, in_context=False), has_news),
             [f"{self.advisor.model.version}:{opinion.kind}"] if local else [],
             {label: round(likelihoods[label], 3) for label in list(likelihoods)[:4]},
         )
 
     def _recall(self, mail: Mail, supports: Mapping[str, Support], found: Finding) -> None:
         advisor = self.advisor
-        recalled = advisor.memory.recall(mail.subject, mail.text, advisor.model, advisor.embedder)
+        recalled = advisor.memory.recall(mail.own_subject, mail.text, advisor.model, advisor.embedder)
         if recalled and (recalled.label in supports or recalled.label == NOTHING):
             found.candidates = with_recollection(recalled, found.candidates, supports)
             found.closing = found.closing if recalled.label == NOTHING else None

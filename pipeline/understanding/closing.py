@@ -1,18 +1,15 @@
 """Decides whether a mail can be closed unread. A wrong closure loses the mail, so anything odd leaves it open."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from handlers.kit import Mail, values
 from handlers.kit.checking import BULK, NOTHING
-from handlers.kit.sentences import sentences
 from pipeline.understanding.courtesy import Manner
 from pipeline.understanding.support import Support
 
 #: How likely "nothing" must be, for a mail whose words say so too.
-_CLOSES_AT, _CLOSES_AUTOMATIC_AT = 0.8, 0.5
-#: A mail this short has no room for news beside its thanks.
-_FEW_WORDS = 6
+_CLOSES_AT, _CLOSES_AUTOMATIC_AT, _CLOSES_CHATTY_AT = 0.8, 0.5, 0.85
 
 
 @dataclass(frozen=True)
@@ -23,7 +20,13 @@ class Closing:
     needs_no_anchor: bool = False
 
 
-def closing(mail: Mail, manner: Manner, supports: Mapping[str, Support], odds: Mapping[str, float]) -> Closing | None:
+def closing(
+    mail: Mail,
+    manner: Manner,
+    supports: Mapping[str, Support],
+    odds: Mapping[str, float],
+    has_news: Callable[[str], bool],
+) -> Closing | None:
     if any(document.type != "other" for document in mail.documents):
         return None
     likelihood = odds[NOTHING] + odds[BULK]
@@ -36,11 +39,15 @@ def closing(mail: Mail, manner: Manner, supports: Mapping[str, Support], odds: M
         return Closing("The writer is away", manner.absent.quote, likelihood, needs_no_anchor=True)
     # "OK, thanks" is an answer where we asked for approval.
     answers = any(support.template and support.hinted for support in supports.values())
-    if manner.asking or manner.weighty or values.ATTACHED.first(mail.text):
+    if manner.asking or manner.weighty or values.ATTACHED.first(mail.text) or not (manner.thanks or manner.later):
+        return None
+    if manner.rest and has_news(manner.rest):
         return None
     if manner.later and likelihood >= _CLOSES_AT:
         return Closing("The writer will answer later", manner.later.quote, likelihood)
-    brief = sum(len(sentence.words) for sentence in sentences(mail.text)) <= _FEW_WORDS
-    if manner.thanks and not answers and (likelihood >= _CLOSES_AT or (brief and next(iter(odds)) == NOTHING)):
+    # Where we asked for a decision, any few words may be it.
+    answers |= bool(manner.rest) and any(one.template and one.handler.answers_only for one in supports.values())
+    needed = _CLOSES_CHATTY_AT if manner.rest else _CLOSES_AUTOMATIC_AT
+    if manner.thanks and not answers and likelihood > needed:
         return Closing("Only thanks or an acknowledgement", manner.thanks.quote, likelihood)
     return None

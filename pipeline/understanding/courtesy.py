@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 from handlers.kit import Lexicon, Mail, Match, Phrases, find_amounts
-from handlers.kit.cues import own_words
-from handlers.kit.sentences import sentences
+from handlers.kit.sentences import Sentence, sentences
+from handlers.kit.stance import clause_of
 from handlers.kit.vocabulary import grammar
 
 WORDS = Lexicon("courtesy")
+_MOST_SENTENCES = 40
 _REQUEST = Phrases(grammar.REQUEST)
 
 
@@ -21,6 +22,8 @@ class Manner:
     asking: bool
     #: Whether it speaks of trouble or of money.
     weighty: bool
+    #: Its clauses that are no courtesy, greeting or name.
+    rest: str
 
 
 def manner_of(mail: Mail) -> Manner:
@@ -32,7 +35,20 @@ def manner_of(mail: Mail) -> Manner:
         bulk=mail.bulk or bool(WORDS.found("bulk", mail.text, mail.signature)),
         asking=asks or _beyond_manners(_REQUEST, mail.text),
         weighty=_beyond_manners(WORDS.phrases("needs"), mail.text) or bool(find_amounts(mail.text)),
+        rest=" ".join(filter(None, map(_rest_of, sentences(mail.text)[:_MOST_SENTENCES]))),
     )
+
+
+def _rest_of(sentence: Sentence) -> str:
+    polite = {one.places[0] for key in ("thanks", "later", "formula") for one in WORDS.phrases(key).within(sentence)}
+    kept, at = [], 0
+    while at < len(sentence.words):
+        clause = range(at, clause_of(sentence, at, at).stop)
+        text = sentence.text[sentence.spans[at][0] - sentence.start : sentence.spans[clause[-1]][1] - sentence.start]
+        is_name = len(clause) <= 3 and text.istitle()
+        kept += [text] if polite.isdisjoint(clause) and not is_name and any(map(str.isalpha, text)) else []
+        at = clause.stop
+    return " ".join(kept)
 
 
 def _beyond_manners(phrases: Phrases, text: str) -> bool:
@@ -41,4 +57,4 @@ def _beyond_manners(phrases: Phrases, text: str) -> bool:
 
 def tampering(mail: Mail) -> Match | None:
     """Words that are addressed to a program. Nothing obeys them, but a mail that has them is not what it seems."""
-    return WORDS.found("tampering", *own_words(mail))
+    return WORDS.found("tampering", mail.text, mail.subject)

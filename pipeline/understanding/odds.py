@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -13,10 +13,22 @@ from pipeline.understanding.support import Support
 
 WEIGHTS = Path(__file__).parent / "local" / "odds.json"
 
+#: A score below this is noise.
+_FAINT = 0.12
+
 Features = dict[str, float]
 
 #: The training mail has no threads, parties or files, so these weights are set and not fitted.
-CONTEXT = {"template": 2.0, "role": 1.0, "wrong_role": -1.0, "unasked": -3.0, "document": 5.0, "related_document": 1.5}
+CONTEXT = {
+    "template": 2.0,
+    "role": 1.0,
+    "wrong_role": -1.0,
+    "unasked": -3.0,
+    "document": 5.0,
+    "documents": 3.0,
+    "off_template": -1.5,
+    "related_document": 1.5,
+}
 #: There is a set of weights for each half of the local model that may be missing.
 LEFT_OUT = {"meaning": (), "words": ("meaning",), "cues": ("meaning", "words")}
 
@@ -36,14 +48,24 @@ class Opinion:
         halves = [half.get(label, 0.0) for half in (self.words, self.meaning) if half]
         return sum(halves) / len(halves) if halves else 0.0
 
-    def best(self, labels: list[str]) -> str | None:
-        return max(labels, key=self.score) if self.words else None
+    def finds_news(self, actions: Iterable[str]) -> bool:
+        return max(map(self.score, actions)) > max(self.score(NOTHING), _FAINT)
+
+    def favourite(self, actions: Iterable[str]) -> str | None:
+        """The action that it likes best, unless it much prefers no action."""
+        best = max(actions, key=self.score)
+        return best if self.score(best) > max(0, *map(self.score, (NOTHING, UNCLEAR, BULK))) / 2 else None
 
 
 def features(
     supports: Mapping[str, Support], topics: Mapping[str, list[str]], opinion: Opinion, manner: Manner
 ) -> dict[str, Features]:
     rows = {name: _of_action(one, len(topics.get(one.handler.category, ()))) for name, one in supports.items()}
+    if expected := [one for one in supports.values() if one.template]:
+        # A quotation is for goods or for freight, and only what we asked for tells which.
+        alike = {kind for one in expected for kind in one.spec.documents}
+        for name, one in supports.items():
+            rows[name]["off_template"] = 0 if one.template else 1 if alike.isdisjoint(one.spec.documents) else 3
     rows[NOTHING] = {"nothing": 1, "nothing_asking": manner.asking, "nothing_weighty": manner.weighty}
     rows[NOTHING] |= {"thanks": bool(manner.thanks), "later": bool(manner.later), "absent": bool(manner.absent)}
     rows[UNCLEAR] = {"unsure": 1, "unsure_asking": manner.asking}
@@ -68,14 +90,15 @@ def _of_action(support: Support, topics: int) -> Features:
         "unasked": support.unasked,
         "role": support.role is True,
         "wrong_role": support.role is False,
-        "document": support.document and not support.outranked,
+        "document": support.document,
+        "documents": support.announcing > 1,
         "related_document": support.related_document,
     }
 
 
-def probabilities(rows: Mapping[str, Features], kind: str) -> dict[str, float]:
-    """Best first."""
-    weights = _weights()[kind]
+def probabilities(rows: Mapping[str, Features], kind: str, *, in_context: bool = True) -> dict[str, float]:
+    """Best first. Out of context, only the mail's own words count."""
+    weights = _weights()[kind] | (CONTEXT if in_context else {})
     scores = {label: sum(weights.get(name, 0) * value for name, value in row.items()) for label, row in rows.items()}
     top = max(scores.values())
     total = sum(math.exp(score - top) for score in scores.values())
@@ -84,4 +107,5 @@ def probabilities(rows: Mapping[str, Features], kind: str) -> dict[str, float]:
 
 @cache
 def _weights() -> dict[str, dict[str, float]]:
-    return {kind: {**fitted, **CONTEXT} for kind, fitted in json.loads(WEIGHTS.read_text("utf-8")).items()}
+    fitted: dict[str, dict[str, float]] = json.loads(WEIGHTS.read_text("utf-8"))
+    return fitted

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping, Sequence
 
 from handlers.kit import Handler, Mail, Phrases, Stance, stance_of
-from handlers.kit.cues import own_words
 from pipeline.errors import SetupError
 from pipeline.settings.understanding import Rule
 
@@ -63,5 +62,5 @@ def _header(mail: Mail, name: str, pattern: str) -> str:
 
 
 def _phrase(mail: Mail, phrases: Phrases) -> str:
-    matches = (match for text in own_words(mail) for match in phrases.find(text))
+    matches = (match for text in (mail.text, mail.own_subject) for match in phrases.find(text))
     return next((match.quote for match in matches if stance_of(match) is Stance.STATED), "")

@@ -25,13 +25,18 @@ class Support:
     template: bool
     #: Whether the sender's role may send it. None if the sender has no role, or any may.
     role: bool | None
-    #: Whether an attached document announces it, and whether one is at least of its handler's subject.
-    document: bool
+    #: How many types of attached document announce it, and whether one is at least of its handler's subject.
+    announcing: int
     related_document: bool
 
     @property
     def strong(self) -> list[Cue]:
         return [cue for cue in self.cues if cue.strong]
+
+    @property
+    def document(self) -> bool:
+        """Whether a document announces it, by its type or by its verdict."""
+        return bool(self.announcing) or (self.related_document and any(cue.attached for cue in self.strong))
 
     @property
     def hinted(self) -> bool:
@@ -79,7 +84,7 @@ class Gatherer:
                 outranked=spec.name in outranked,
                 template=mail.template in handler.templates,
                 role=not mail.roles.isdisjoint(spec.roles) if mail.roles and spec.roles else None,
-                document=not types.isdisjoint(spec.documents),
+                announcing=len(types.intersection(spec.documents)),
                 related_document=not types.isdisjoint(handler.document_types),
             )
             for handler, spec in pairs

@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping
 
-from handlers.kit import Mail
-from handlers.kit.checking import BULK, NOTHING, UNCLEAR
+from handlers.kit import Mail, Stance
 from pipeline.understanding.odds import Opinion
 from pipeline.understanding.outcome import UNSURE, Candidate, Method
 from pipeline.understanding.support import Support
@@ -20,6 +19,7 @@ _ENOUGH = (
     ({CUE, ROLE}, 0.97),
     ({HINT, MODEL, TEMPLATE}, 0.97),
     ({HINT, MODEL, ROLE}, 0.98),
+    ({HINT, MODEL}, 0.985),
 )
 #: How likely an action must be to publish although the mail has a cue for another as well.
 _OVER_A_RIVAL = 0.99
@@ -31,12 +31,10 @@ _BY_DOCUMENT_ALONE = 0.99
 def settled_by_documents(mail: Mail, supports: Mapping[str, Support]) -> Candidate | None:
     """The action of a mail whose documents all announce it, and whose words announce nothing else."""
     standing = [support for support in supports.values() if support.stands]
-    if not standing or not any(support.document for support in standing):
+    best = next((support for support in standing if support.announcing), None)
+    announced = (support for support in supports.values() if support.announcing)
+    if best is None or any(support.handler is not best.handler for support in (*standing, *announced)):
         return None
-    best = next(support for support in standing if support.document)
-    if any(support.handler is not best.handler for support in standing):
-        return None
-    # A quotation may be for goods or for freight, and so it stands for both.
     return Candidate(
         category=best.handler.category,
         action=best.spec.name,
@@ -50,7 +48,7 @@ def settled_by_documents(mail: Mail, supports: Mapping[str, Support]) -> Candida
 def candidates(
     mail: Mail, supports: Mapping[str, Support], odds: Mapping[str, float], opinion: Opinion
 ) -> list[Candidate]:
-    favourite = opinion.best([*supports, NOTHING, UNCLEAR, BULK])
+    favourite = opinion.favourite(supports)
     likely = [
         (supports[name], odds[name]) for name in list(odds)[:4] if name in supports and odds[name] >= _WORTH_KEEPING
     ]
@@ -62,7 +60,7 @@ def _candidate(
 ) -> Candidate:
     present = {
         TEMPLATE: support.template,
-        DOCUMENT: support.document or (any(cue.attached for cue in support.strong) and support.related_document),
+        DOCUMENT: support.document,
         CUE: bool(support.strong),
         HINT: support.hinted and not support.strong,
         ROLE: bool(support.role),
@@ -80,15 +78,24 @@ def _candidate(
     )
     if support.outranked:
         return found.doubted("The mail has other news that matters more")
-    rival = next((other for other in supports.values() if other.stands and other is not support), None)
-    if rival and (likelihood < _OVER_A_RIVAL or MODEL not in signals or HINT in signals):
+    rival = rival_of(support, supports)
+    if rival and (likelihood < _OVER_A_RIVAL or MODEL not in signals or {CUE, DOCUMENT}.isdisjoint(signals)):
         return found.doubted(f"The mail can also be read as {rival.spec.name}")
+    if denial := next((cue for cue in support.cues if cue.stance is Stance.NEGATED and not cue.match.weak), None):
+        return found.doubted(f"The mail also denies it: “{denial.match.quote}”")
     needed = [least for enough, least in _ENOUGH if enough <= set(signals)]
     if not needed:
         return found.doubted("No two independent signals agree on it")
     return (
         found if likelihood >= min(needed) else found.model_copy(update={"confidence": min(found.confidence, UNSURE)})
     )
+
+
+def rival_of(support: Support, supports: Mapping[str, Support]) -> Support | None:
+    """Another action that the mail has as news. A quotation, which may be for goods or freight, is not two."""
+    others = (other for other in supports.values() if other.stands and other is not support)
+    shared = set(support.spec.documents)
+    return next((other for other in others if other.strong or shared.isdisjoint(other.spec.documents)), None)
 
 
 def _files(mail: Mail, support: Support) -> str:

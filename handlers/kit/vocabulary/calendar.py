@@ -37,7 +37,10 @@ NEXT_WEEK = (
 NEXT = "next|nachste[nr]?|prochain|proxim[oa]|prossim[oa]|volgende"
 LAST = "last|letzte[nr]?|vergangene[nr]?|dernier|pasado|scors[oa]|afgelopen|passad[oa]|上(?=周|星期)"
 PAST_TENSE = "was|were|since|sailed|departed|left|arrived|finished|completed|wurde|seit|depuis|desde|sinds"
-WITHIN = "in|within|for|dans|sous|en|tra|fra|entro|binnen|over|em|innerhalb von"
+WITHIN = "in|within|for|valid|validity:?|dans|sous|en|tra|fra|entro|binnen|over|em|innerhalb von"
+COUNTED_FROM = (
+    r" ?(?:(?:from|of)(?! (?:today|now|this))|after|following|upon|nach|ab |apres|a compter|desde|dal|na |apos)"
+)
 DAYS = "days?|tagen?|jours?|dias?|giorni|dagen"
 WEEKS = "weeks?|wochen?|semaines?|semanas?|settiman[ae]|weken"
 COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "ten": 10}

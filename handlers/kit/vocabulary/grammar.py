@@ -51,11 +51,13 @@ CONDITION = """
 LATER_CONDITION = """
     if|once|unless|provided|providing|assuming|as_soon_as|as_long_as|subject_to|on_condition|only_when|only_after
     wenn|falls|sobald|sofern|vorbehaltlich|des_que|une_fois|sous_reserve|a_condition|en_cuanto|una_vez|siempre_que
+    after_you|after_we_receive|when_you_confirm|on_receipt_of|upon
     non_appena|purche|a_condizione|zodra|indien|mits|assim_que|desde_que|前提
 """
 POLITE_CONDITION = """
     if .. question*|queries|anything|further|help|wish|like|want|prefer|needed|required|necessary|possible|convenient
-    if you need; at once;  subject to .. terms|conditions|availability|space|gri|equipment; once again; when you can|like
+    if you need; at once
+    subject to .. terms|conditions|availability|space|gri|equipment; once again; when you can|like
     wenn|falls .. fragen; 如下|如有|如附|如期
 """
 
@@ -68,7 +70,7 @@ FUTURE = """
 DOUBT = """
     may|might|could|would|should|perhaps|maybe|possibl*|probabl*|likely|hope*|hoping|risk|chance|try|trying|aim|aiming
     almost|nearly|avoid|prevent|think|believe|rumour*|await*|waiting|pending|need_to|needs_to|must|have_to_be|to_get
-    partly|partially|half|vielleicht|eventuell|konnte|konnten|sollte*|hoffe*|fast|vermeiden|warten|muss|mussen
+    wish|partly|partially|half|vielleicht|eventuell|konnte|konnten|sollte*|hoffe*|fast|vermeiden|warten|muss|mussen
     peut_etre|pourrai*|devrai*|esper*|presque|eviter|attendons|quiza*|podria*|deberia*|casi|evitar|forse|potrebbe*
     dovrebbe*|speriamo|quasi|evitare|misschien|mogelijk|hopen|bijna|talvez|podera|quase|可能|也许|希望|避免|等待
     |争取|快要
@@ -90,11 +92,13 @@ NO_REQUEST = """
     请查收|请知悉|请注意|请见|申请
 """
 HISTORY = """
-    previously|originally|last_time|last_year|last_month|previous|earlier_order|last_order|other_order|used_to|usually
-    normally|wrongly|mistakenly|in_error|by_mistake|told_you|we_said|i_said|i_wrote|you_said|you_wrote|you_say
+    previously|originally|last_time|last_year|last_month|previous|the_earlier|earlier_order|last_order|other_order|used_to
+    usually|normally|wrongly|mistakenly|in_error|by_mistake|told_you|we_said|i_said|i_wrote|you_said|you_wrote|you_say
     ursprunglich|zuvor|letztes_mal|irrtumlich|precedemment|initialement|par_erreur|anteriormente|por_error
     in_precedenza|per_errore|eerder|vorige|por_engano|上次|之前|原定|原本
 """
+# A line that opens so lists what is still to come.
+AGENDA = "^ next|upcoming|planned|pending|expected milestone*|step*|event*|status; ^ nachste* schritt*"
 ASKING = """
     ^ is|are|was|were|has|have|had|do|does|did|can|could|will|would|shall|should you|we|i|it|they|there|the|this
     |our|your

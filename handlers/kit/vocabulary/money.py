@@ -16,7 +16,7 @@ NAMES = {
     "HKD": "HK$|港币",
     "SGD": "S$",
     "TWD": "NT$",
-    "MXN": "MX$",
+    "MXN": "MX$|M.N.",
     "BRL": "R$|reais",
     "INR": "₹",
     "KRW": "₩",

@@ -2,7 +2,8 @@
 
 SUPERSEDED = """
     instead_of|rather_than|originally|original|previous*|initial*|formerly|old|earlier|from|replac*|missed|miss|not
-    was $; was|were|had planned|due|scheduled|expected|promised|quoted|booked; ^ was; can_not make|meet|keep|hold
+    was $; was #; what was; was|were|had planned|due|scheduled|expected|promised|quoted|booked; ^ was
+    can_not make|meet|keep|hold
     statt|anstatt|anstelle|ursprunglich*|bisher*|vom|nicht|au_lieu|ancien*|en_lugar|en_vez|anterior*|inicial*
     invece|anziche|precedente*|inizial*|in_plaats_van|oorspronkelijk*|em_vez|ao_inves|原|从|由
 """
@@ -11,6 +12,7 @@ CURRENT = """
     nieuw*|nu|naar|nova|novo|agora|新|到|至|→
 """
 READY = """
+    hand_over|handover|hazir*|gotow*
     ready|readiness|crd|finish*|complet*|available|packed|pickup|pick_up|collect*|ex_works|ex_factory|exw|done
     new|revised date; delay*|postpon*|pushed|push|slip*|moved|moves|move|reschedul*
     fertig*|*bereit|abhol*|verschieb*|*termin|pret|prete*|prets|disponib*|report*|list*|termin*|pront*|slitt*
@@ -19,7 +21,7 @@ READY = """
 """
 SHIP = """
     ship|ships|shipment|shipping|shipped|dispatch*|despatch*|etd|ex_works|ex_factory|ex_mill|exw|ready|leave*|loading
-    go_out|goes_out|versand*|versend*|ab_werk|expedi*|depart|envio|enviar*|embarque|despacho|salida|saldra|spedi*
+    go_out|goes_out|versand*|versend*|ab_werk|expedi*|depart|envio|enviar*|embar*|despacho|salida|saldra|spedi*
     verzend*|verzonden|wysylk*|sevk*|yukleme|发货|出货|装运
 """
 DELIVERY = """
@@ -30,16 +32,17 @@ ETD = """
     vertrek*|partida|saida|开船|离港|起飞|开航
 """
 ETA = """
-    eta|arriv*|due|reach*|land|lands|landing|berth*|expected in|at|into; ankunft|eintreff*|llega*|aankom*|chega*
+    eta|arriv*|due|reach*|land|lands|landing|berth*|into|gets_in|get_in|expected|awaited|now_showing|with_you
+    ankunft*|ankommen|eintreff*|erwartet|attendu*|llega*|arribo|attes*|aankom*|verwacht|chega*|przyby*|varis*
     到港|抵达|到达
 """
 DUE = """
-    due|pay|payable|payment|paid|settle*|deadline|by|before|no_later_than|not_later_than|latest|within|fallig*|zahlbar
+    due|pay|payable|payment|paid|settle*|deadline|debit*|collected|by|before|no_later_than|not_later_than|latest|within|fallig*|zahlbar
     bis|echeance|avant|d_ici|vencimiento|vence|antes|hasta|scadenza|entro|verval*|uiterlijk|voor|vencimento|ate|前|截止
 """
 VALID = """
     valid*|expir*|good_until|good_till|good_through|holds|hold|stands|firm|open_until|gultig*|gilt|valable*|vigen*
-    geldig*|有效
+    good_thru|good_to|good_for|holding|keep|keeps|binding|gebunden|bindend|manten*|geldig*|wazn*|gecerli*|有效
 """
 # A date beside one of these belongs to no field.
 OTHER_DATES = """
@@ -50,7 +53,7 @@ OTHER_DATES = """
 TOTAL = """
     total*|all_in|altogether|in_all|lump_sum|lumpsum|comes_to|sum|amount_due|amount_payable|order_value|gesamt*
     |insgesamt
-    summe|pauschal*|totaal*|forfait*|合计|总|共
+    ttl|amount|come_to|door_to_door|importe|montant|importo|razem|toplam|全包|summe|pauschal*|totaal*|forfait*|合计|总|共
 """
 PART = """
     fee|fees|commission|charge|charges|subtotal|sub_total|surcharge*|tooling|mould|mold|setup|set_up|deposit_of|moq
@@ -61,7 +64,8 @@ PER_UNIT = """
     ^ a piece|unit|pair|set|metre|kilo; ^ net|fob|exw|cif|fca per; ^ pz|stuk|un|件|个|套|只|每|米|台
 """
 UNIT_PRICE = """
-    unit price|cost|rate; price per|each; stuckpreis|einzelpreis|prix_unitaire|precio_unitario|prezzo_unitario
+    unit price|cost|rate; price per|each; fob|exw|cif unit; u_price;
+    stuckpreis|einzelpreis|prix_unitaire|precio_unitario|prezzo_unitario
     stukprijs|eenheidsprijs|preco_unitario|单价
 """
 ATTACHED = """
@@ -70,7 +74,7 @@ ATTACHED = """
     bijlage|bijgevoegd*|bijgaand|anexo|anexa*|附件|随附|附上
 """
 NET = """
-    net|netto*|net_amount|net_proceeds|after .. fee*|deduct*|charges; nach abzug; neto|liquido|净额|实付|实际
+    net|netto*|net_amount|net_proceeds|neto|liquido|净额|实付|实际
 """
 # What may stand between a label and its reference.
 NUMBER = "is|number|nummer|numero|número|numéro|no|nr|num|nº|n|reference|ref|id|lautet|est|es|è|为|是"

@@ -29,7 +29,7 @@ class Advisor:
         """The handler whose paragraph is nearest to the mail in meaning, if any is near."""
         if self._descriptions is None:
             self._descriptions = self.embedder.embed([handler.description for handler in self._handlers])
-        vector = self.embedder.embed([sentence_for(*gist(mail.subject, mail.text))])
+        vector = self.embedder.embed([sentence_for(*gist(mail.own_subject, mail.text))])
         if vector is None or self._descriptions is None:
             return None
         cosines = self._descriptions @ vector[0]

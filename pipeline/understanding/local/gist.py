@@ -3,19 +3,20 @@
 import re
 
 from handlers.kit import Lexicon
+from handlers.kit.view import REPLY_PREFIX
 
 _WORDS = Lexicon("courtesy")
-REPLY_PREFIX = re.compile(r"^(?:\s*(?:re|aw|fwd?|wg|r|res|rv|tr|antw|回复|转发)\s*[:：])+", re.IGNORECASE)
 # To the encoder a reference is a dozen tokens of noise.
 _REFERENCE = re.compile(r"(?<![\w/-])(?=[\w/-]{6})[A-Z]{1,8}[-/]?\d[\w/-]*|https?://\S+")
 _LONGEST, _SHORT_LINE = 1_500, 5
 
 
 def gist(subject: str, text: str) -> tuple[str, str]:
-    """The subject and the text, without greetings, sign-offs and references."""
+    """The subject and the text, without greetings, sign-offs, references, or a subject that a reply carries over."""
     lines = [line for line in map(str.strip, text[:_LONGEST].splitlines()) if line]
     kept = [line for line in lines if not _is_formula(line)] or lines
-    return _REFERENCE.sub("#", REPLY_PREFIX.sub("", subject[:200])).strip(), _REFERENCE.sub("#", "\n".join(kept))
+    own = "" if REPLY_PREFIX.match(subject) else subject[:200]
+    return _REFERENCE.sub("#", own).strip(), _REFERENCE.sub("#", "\n".join(kept))
 
 
 def _is_formula(line: str) -> bool:

@@ -21,7 +21,7 @@ from pipeline.understanding import odds
 from pipeline.understanding.courtesy import manner_of
 from pipeline.understanding.local import model
 from pipeline.understanding.local.embedder import Embedder
-from pipeline.understanding.local.gist import REPLY_PREFIX, gist
+from pipeline.understanding.local.gist import gist
 from pipeline.understanding.local.terms import BUCKETS, terms
 from pipeline.understanding.outcome import Example
 from pipeline.understanding.registry import is_built_in, load_handlers
@@ -98,8 +98,7 @@ def _bytes(matrix: Matrix) -> tuple[NDArray[np.int8], float]:
 def _features(examples: Sequence[Example], opinions: Sequence[odds.Opinion]) -> Iterator[dict[str, odds.Features]]:
     gatherer = Gatherer(filter(is_built_in, load_handlers([]).values()))
     for example, opinion in zip(examples, opinions, strict=True):
-        is_reply = bool(REPLY_PREFIX.match(example.subject))
-        mail = Mail(example.subject, example.text, date(2026, 1, 1), is_reply=is_reply)
+        mail = Mail(example.subject, example.text, date(2026, 1, 1))
         yield odds.features(gatherer.supports(mail), gatherer.topics(mail), opinion, manner_of(mail))
 
 

@@ -19,6 +19,10 @@ def is_superseded(text: str, mention: Mention[Value]) -> bool:
     return _change(text, mention) is _SUPERSEDED
 
 
+def is_current(text: str, mention: Mention[Value]) -> bool:
+    return _change(text, mention) is _CURRENT
+
+
 def only(text: str, mentions: Sequence[Mention[Value]]) -> Mention[Value] | None:
     changes = [(mention, _change(text, mention)) for mention in mentions]
     standing = [mention for mention, change in changes if change is not _SUPERSEDED]

@@ -1,0 +1,29 @@
+"""Rewrites a table as labelled values, since a column's heading says what stands under it."""
+
+from functools import lru_cache
+
+from handlers.kit.sentences import LIMIT
+
+
+@lru_cache(maxsize=16)
+def untabled(text: str) -> str:
+    """Each cell with a digit in it becomes a line, "heading row: value". Cells are separated by tabs."""
+    if "\t" not in text:
+        return text
+    lines: list[str] = []
+    headings: list[str] = []
+    for line in text[:LIMIT].splitlines():
+        cells = [cell.strip() for cell in line.strip().split("\t")]
+        has_digits = any(map(str.isdigit, line))
+        # A table with names down its side may have no heading above them.
+        if headings and len(cells) > 2 and len(cells) - len(headings) in (0, 1) and has_digits:
+            side = " ".join(cell for cell in cells[:-1] if not any(map(str.isdigit, cell)))
+            pairs = zip(reversed(headings), reversed(cells), strict=False)
+            lines += reversed([f"{heading} {side}: {cell}\n" for heading, cell in pairs if any(map(str.isdigit, cell))])
+            continue
+        if len(cells) > 1 and not has_digits:
+            headings = cells
+        elif len(cells) == 1 and line.strip():
+            headings = []
+        lines.append(line)
+    return "\n".join(lines)

@@ -1,0 +1,60 @@
+"""Picks, from the values in a mail, the one that a label names. Where two could be meant, it picks none."""
+
+from handlers.kit.values.days import (
+    DELIVERY,
+    DUE,
+    ETA,
+    ETD,
+    READY,
+    SHIP,
+    VALID,
+    date_in,
+    new_date,
+    pick_date,
+    unlabelled_dates,
+)
+from handlers.kit.values.numbers import number_in, pick_number, references
+from handlers.kit.values.sums import (
+    NET,
+    PART,
+    TOTAL,
+    amount_in,
+    currency_of,
+    pick_amount,
+    pick_unit_price,
+    remainder,
+    sole_amount,
+    sum_of_parts,
+    unlabelled_amounts,
+)
+from handlers.kit.values.texts import ATTACHED, lines_headed
+
+__all__ = [
+    "ATTACHED",
+    "DELIVERY",
+    "DUE",
+    "ETA",
+    "ETD",
+    "NET",
+    "PART",
+    "READY",
+    "SHIP",
+    "TOTAL",
+    "VALID",
+    "amount_in",
+    "currency_of",
+    "date_in",
+    "lines_headed",
+    "new_date",
+    "number_in",
+    "pick_amount",
+    "pick_date",
+    "pick_number",
+    "pick_unit_price",
+    "references",
+    "remainder",
+    "sole_amount",
+    "sum_of_parts",
+    "unlabelled_amounts",
+    "unlabelled_dates",
+]

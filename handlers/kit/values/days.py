@@ -1,0 +1,48 @@
+"""Picks the date that a label names."""
+
+from datetime import date
+
+from handlers.kit.dates import find_dates, is_period
+from handlers.kit.mention import Mention
+from handlers.kit.phrases import Phrases
+from handlers.kit.tables import untabled
+from handlers.kit.values.labels import MOST_VALUES, is_current, is_superseded, label_of, labelled, only
+from handlers.kit.values.texts import texts_of
+from handlers.kit.view import Mail
+from handlers.kit.vocabulary import values as words
+
+READY, SHIP, ETD, ETA = Phrases(words.READY), Phrases(words.SHIP), Phrases(words.ETD), Phrases(words.ETA)
+DELIVERY, DUE, VALID = Phrases(words.DELIVERY), Phrases(words.DUE), Phrases(words.VALID)
+_OTHER_DATES = Phrases(words.OTHER_DATES)
+
+
+def pick_date(text: str, today: date, label: Phrases, *others: Phrases) -> Mention[date] | None:
+    """The date that `label` names, unless one of `others` stands nearer to it or it has been superseded."""
+    return only(text, labelled(text, find_dates(text, today), label, (*others, _OTHER_DATES)))
+
+
+def date_in(mail: Mail, label: Phrases, *others: Phrases) -> date | None:
+    """As `pick_date`, from the first of the mail's texts that speaks of one, and only if it can be read one way."""
+    for text in texts_of(mail):
+        if found := labelled(text, find_dates(text, mail.sent_on), label, (*others, _OTHER_DATES)):
+            picked = only(text, found)
+            # "Valid for 30 days" runs from the mail, where "ships in 30 days" may run from a deposit.
+            runs_from_mail = (
+                picked and label in (VALID, DUE) and text == untabled(mail.text) and is_period(text, picked)
+            )
+            return picked.value if picked and (picked.sure or runs_from_mail) else None
+    return None
+
+
+def new_date(mail: Mail) -> date | None:
+    """The one date to come that the mail calls new, as in "was the 4th, now the 11th", and calls nothing else."""
+    text = untabled(mail.text)
+    unlabelled = unlabelled_dates(text, mail.sent_on)
+    found = {one.value for one in find_dates(text, mail.sent_on) if one.value in unlabelled and is_current(text, one)}
+    return next(iter(found)) if len(found) == 1 and min(found) > mail.sent_on else None
+
+
+def unlabelled_dates(text: str, today: date) -> set[date]:
+    labels = (READY, SHIP, ETD, ETA, DELIVERY, DUE, VALID, _OTHER_DATES)
+    found = find_dates(text, today)[:MOST_VALUES]
+    return {one.value for one in found if one.sure and not (label_of(text, one, labels) or is_superseded(text, one))}
