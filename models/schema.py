@@ -9,7 +9,7 @@ from models.base import metadata
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 VERSION_TABLE = "postroom_version"
-_TABLE_MODULES = ("items", "records", "decisions", "bills", "controls", "jobs", "calls", "accounts")
+_TABLE_MODULES = ("items", "records", "decisions", "bills", "controls", "jobs", "calls", "accounts", "sources")
 
 
 def declared() -> MetaData:

@@ -28,6 +28,8 @@ class Lock(IntEnum):
     LANE = 0x706F04
     OUTBOX = 0x706F05
     BILL = 0x706F06
+    SOURCE = 0x706F20
+    REFRESH_TOKEN = 0x706F21
 
 
 _EXCLUSIVE = text(

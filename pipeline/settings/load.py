@@ -27,6 +27,7 @@ from pipeline.settings.models import ModelSettings
 from pipeline.settings.section import Section
 from pipeline.settings.serving import Listening
 from pipeline.settings.source import SourceSettings
+from pipeline.settings.sources import FolderSettings, GraphSettings, ImapSettings, LmtpSettings, Name, SentSettings
 from pipeline.settings.understanding import UnderstandingSettings
 from pipeline.settings.validation import ValidationSettings
 
@@ -42,6 +43,7 @@ VARIABLES = {
     "GROQ_BASE_URL": "models.groq.base_url",
     "POSTROOM_AUTHSERV_ID": "source.authserv_id",
     "POSTROOM_TRUST_UNCHECKED": "source.trust_unchecked",
+    "POSTROOM_LMTP_URL": "lmtp.url",
     "POSTROOM_CLAMD_URL": "validation.clamd_url",
     "POSTROOM_WEBHOOK_URL": "webhook.url",
     "POSTROOM_WEBHOOK_SECRET": "webhook.secret",
@@ -69,6 +71,11 @@ class Settings(Section):
     ledger: LedgerSettings = LedgerSettings()
     concurrency: Concurrency = Concurrency()
     lanes: LaneCaps = LaneCaps()
+    imap: Mapping[Name, ImapSettings] = {}
+    graph: Mapping[Name, GraphSettings] = {}
+    folder: Mapping[Name, FolderSettings] = {}
+    lmtp: LmtpSettings = LmtpSettings()
+    sent: SentSettings = SentSettings()
     source: SourceSettings = SourceSettings()
     validation: ValidationSettings = ValidationSettings()
     anchoring: AnchoringSettings = AnchoringSettings()

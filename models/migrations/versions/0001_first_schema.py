@@ -126,6 +126,22 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("shape", "alias", name=op.f("reference_shapes_pkey")),
     )
     op.create_table(
+        "refresh_tokens",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("sealed", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("refresh_tokens_pkey")),
+    )
+    op.create_table(
+        "sources",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("cursor", postgresql.JSONB(), nullable=True),
+        sa.Column("fetched_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("failed_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("failing_since", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("name", name=op.f("sources_pkey")),
+    )
+    op.create_table(
         "users",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("role", sa.Text(), nullable=False),
@@ -133,6 +149,20 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
         sa.PrimaryKeyConstraint("name", name=op.f("users_pkey")),
     )
+    op.create_table(
+        "waiting_sent_mails",
+        sa.Column("message_id", sa.Text(), nullable=False),
+        sa.Column("mail", postgresql.JSONB(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("keys", sa.ARRAY(sa.Text()), nullable=False),
+        sa.Column("due", sa.Boolean(), nullable=False),
+        sa.Column("recorded_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
+        sa.PrimaryKeyConstraint("message_id", name=op.f("waiting_sent_mails_pkey")),
+    )
+    op.create_index(
+        "waiting_sent_mails_due_idx", "waiting_sent_mails", ["recorded_at"], postgresql_where=sa.text("due")
+    )
+    op.create_index("waiting_sent_mails_keys_idx", "waiting_sent_mails", ["keys"], postgresql_using="gin")
     op.create_table(
         "bills",
         sa.Column("issuer", sa.Text(), nullable=False),
@@ -386,6 +416,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("digest", name=op.f("sessions_pkey")),
     )
     op.create_index(op.f("sessions_user_name_idx"), "sessions", ["user_name"])
+    op.create_table(
+        "taken_mails",
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["source"], ["sources.name"], name=op.f("taken_mails_source_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("source", "key", name=op.f("taken_mails_pkey")),
+    )
     op.create_table(
         "unmatched_keys",
         sa.Column("key", sa.Text(), nullable=False),
