@@ -11,6 +11,8 @@ bills = Table(
     Column("issuer", Text, primary_key=True),
     Column("action", Text, primary_key=True),
     Column("number", Text, primary_key=True),
+    # Empty, unless a person has said that it is another bill with the same number.
+    Column("twin", Text, primary_key=True, server_default=""),
     Column("event_id", Text, nullable=False),
     record_id(nullable=False),
     Column("tax_id", Text),

@@ -5,6 +5,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    DateTime,
     Double,
     ForeignKey,
     Index,
@@ -12,6 +13,7 @@ from sqlalchemy import (
     LargeBinary,
     Table,
     Text,
+    func,
     text,
 )
 
@@ -41,7 +43,17 @@ items = Table(
     Column("category", Text),
     Column("confidence", Double),
     Column("band", Text),
+    # Every update sets it, so that search and the inbox can follow the items without being on their path.
+    Column(
+        "changed_at",
+        DateTime(timezone=True),
+        nullable=False,
+        server_default=func.now(),
+        onupdate=func.clock_timestamp(),
+        index=True,
+    ),
     Index("items_received_at_idx", "received_at", "id"),
+    Index("items_waiting_idx", "id", postgresql_where=text("state IN ('review', 'failed')")),
     Index("items_pending_idx", "received_at", postgresql_where=text("state = 'pending'")),
 )
 

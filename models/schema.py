@@ -9,7 +9,18 @@ from models.base import metadata
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 VERSION_TABLE = "postroom_version"
-_TABLE_MODULES = ("items", "records", "decisions", "bills", "controls", "jobs", "calls", "accounts", "sources")
+_TABLE_MODULES = (
+    "items",
+    "records",
+    "decisions",
+    "bills",
+    "controls",
+    "jobs",
+    "calls",
+    "accounts",
+    "review",
+    "sources",
+)
 
 
 def declared() -> MetaData:

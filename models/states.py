@@ -86,6 +86,7 @@ class AnchorMethod(StrEnum):
     BODY = "body"
     DOCUMENT = "document"
     MODEL = "model"
+    PERSON = "person"
     BOUNCE = "bounce"
 
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from handlers.kit import ActionSpec, Handler
     from pipeline.classification.anchoring.index import ShapeCache
     from pipeline.delivery.subscribers import Subscriber
+    from pipeline.review.learning.teaching import Teaching
     from pipeline.router import ModelRouter
     from pipeline.router.routes import Routes
     from pipeline.understanding import Reader
@@ -76,6 +77,12 @@ class Runtime:
         from pipeline.understanding import Reader
 
         return Reader(self.handlers, self.settings.understanding)
+
+    @cached_property
+    def teaching(self) -> "Teaching":
+        from pipeline.review.learning.teaching import Teaching
+
+        return Teaching(self)
 
     @cached_property
     def inspector(self) -> "Inspector":

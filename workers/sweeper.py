@@ -3,7 +3,9 @@
 from functools import partial
 
 from pipeline.ledger import sweep
+from pipeline.review.deciding.due import apply_due
 from pipeline.runtime import Runtime
+from pipeline.sources import sent, waiting
 from workers import heartbeat, schedule
 from workers.schedule import Chore
 
@@ -19,7 +21,10 @@ def serve(runtime: Runtime, redis_url: str) -> None:
             max(0.05, min(0.5, runtime.settings.ledger.retry_base_seconds)),
             partial(sweep.publish_due, runtime),
         ),
+        Chore("apply decisions", 1, partial(apply_due, runtime, seconds=2)),
         Chore("repair", 30, partial(sweep.repair_stranded, runtime)),
+        Chore("anchor sent mail", 3, partial(sent.settle_due, runtime)),
+        Chore("expire sent mail", 3600, partial(waiting.expire, runtime.engine, runtime.settings.sent.wait_days)),
         Chore("heartbeat", heartbeat.EVERY_SECONDS, pulse.beat),
     ]
     schedule.keep(chores, schedule.stop_signal())

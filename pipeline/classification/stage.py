@@ -50,7 +50,7 @@ def run(job: Job, runtime: Runtime) -> Result:
     anchoring, families, choice = found.anchoring, found.families, None
     if _is_worth_reading(dossier):
         anchoring, families = guessing.with_guess(found, dossier, runtime, router)
-        choice = runtime.reader.categorise(mail_of(dossier, anchoring, families), router)
+        choice = runtime.teaching.reader().categorise(mail_of(dossier, anchoring, families), router)
     if earlier:
         anchoring = _doubt_if_late(anchoring, earlier, job, runtime)
 

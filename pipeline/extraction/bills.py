@@ -41,6 +41,7 @@ class Bill:
     total: Decimal | None
     currency: str | None
     due_date: str | None
+    #: Every account that it gives, in order and separated by commas.
     account: str | None
     charged_to: int | None
 
@@ -55,6 +56,8 @@ def bill_of(decision: Decision, dossier: Dossier, families: Families) -> Bill | 
         return None
     record_id, payload = decision.anchor.record_id, decision.payload
     fields = next((document.fields for document in dossier.documents if document.id == decision.topic), {})
+    printed = [fields.get("iban", ""), fields.get("account", ""), *fields.get("other_ibans", "").split(",")]
+    accounts = set(map(key_of, printed))
     tax_id = key_of(fields.get("issuer_tax_id", ""))
     if dossier.author:
         issuer = party_named_by(dossier.author, families.parties(record_id))
@@ -72,7 +75,7 @@ def bill_of(decision: Decision, dossier: Dossier, families: Families) -> Bill | 
         total=Decimal(payload["total"]) if "total" in payload else None,
         currency=payload.get("currency"),
         due_date=payload.get("due_date"),
-        account=key_of(fields.get("iban") or fields.get("account") or "") or None,
+        account=",".join(sorted(accounts - {""})) or None,
         charged_to=order.id if order and (is_supplier or not dossier.author) else None,
     )
 
@@ -107,19 +110,34 @@ def checked(connection: Connection, decision: Decision, bill: Bill, families: Fa
     return decision
 
 
-def claim(connection: Connection, bill: Bill, event_id: str, *, supersedes: str | None = None) -> None:
-    """Takes the business key, in the transaction that publishes the event. Only a person's approval may retake one."""
+def claim(
+    connection: Connection, bill: Bill, event_id: str, *, supersedes: str | None = None, apart: bool = False
+) -> None:
+    """Takes the business key, in the transaction that publishes the event.
+
+    Only a person's approval may retake one, or set a bill `apart` from another with its number.
+    """
+    twin = event_id if apart else ""
     if supersedes:
-        connection.execute(bills.delete().where(bills.c.number == bill.number, bills.c.event_id == supersedes))
-    connection.execute(_CORRECT if supersedes else _INSERT_BILL, {**vars(bill), "event_id": event_id})
+        old = bills.delete().where(bills.c.number == bill.number, bills.c.event_id == supersedes)
+        twin = connection.scalar(old.returning(bills.c.twin)) or ""
+    connection.execute(_CORRECT if supersedes else _INSERT_BILL, {**vars(bill), "event_id": event_id, "twin": twin})
     if bill.account and bill.issuer_names:
         connection.execute(_ACCEPT, [{"issuer": name, "account": bill.account} for name in bill.issuer_names])
+
+
+def withdraw(connection: Connection, event_id: str) -> str | None:
+    """Frees the key of a bill that a person corrects. Returns its number if a separate bill shares it."""
+    old = connection.execute(
+        bills.delete().filter_by(event_id=event_id).returning(*bills.c["issuer", "action", "number"])
+    ).first()
+    return connection.scalar(select(bills.c.number).filter_by(**old._asdict()).limit(1)) if old else None
 
 
 def _earlier(connection: Connection, bill: Bill) -> AnyRow | None:
     """The same bill, also where it came another way: from a second domain, through an agent, or as a bare file."""
     rows = connection.execute(_SAME_NUMBER, {"action": bill.action, "number": bill.number}).all()
-    for row in sorted(rows, key=lambda row: row.issuer != bill.issuer):
+    for row in sorted(rows, key=lambda row: (row.issuer != bill.issuer, row.total != bill.total)):
         if row.issuer == bill.issuer or (row.tax_id and row.tax_id == bill.tax_id):
             return row
         unnamed = "@" in (row.issuer[0], bill.issuer[0]) and row.record_id == bill.record_id
@@ -129,10 +147,10 @@ def _earlier(connection: Connection, bill: Bill) -> AnyRow | None:
 
 
 def _changes(earlier: AnyRow, bill: Bill, families: Families) -> list[str]:
-    labels = {"total": "total", "currency": "currency", "due_date": "due date", "account": "bank account"}
+    labels = {"total": "total", "currency": "currency", "due_date": "due date"}
     pairs = {label: (getattr(earlier, name), getattr(bill, name)) for name, label in labels.items()}
     changes = [label for label, (old, new) in pairs.items() if None not in (old, new) and old != new]
-    if bill.account and not earlier.account:
+    if _new_accounts(bill, earlier.account):
         changes.append("bank account")
     return changes if families.in_line(earlier.record_id, bill.record_id) else [*changes, "record"]
 
@@ -140,12 +158,16 @@ def _changes(earlier: AnyRow, bill: Bill, families: Families) -> list[str]:
 def _account_holds(connection: Connection, bill: Bill) -> Iterator[Hold]:
     if bill.account:
         known = select(bank_accounts.c.account).where(among(bank_accounts.c.issuer, bill.issuer_names))
-        if other := next((account for account in connection.scalars(known) if account != bill.account), None):
-            yield Hold(
-                Cause.BANK_DETAILS,
-                f"Its bank account ends in {bill.account[-4:]}, and the supplier's last accepted one in {other[-4:]}. "
-                "Confirm it by telephone",
-            )
+        for accepted in connection.scalars(known):
+            if new := _new_accounts(bill, accepted):
+                endings = " or ".join(account[-4:] for account in accepted.split(","))
+                detail = f"Its bank account ends in {min(new)[-4:]}, and the supplier's last accepted one in {endings}"
+                yield Hold(Cause.BANK_DETAILS, f"{detail}. Confirm it by telephone")
+                return
+
+
+def _new_accounts(bill: Bill, accepted: str | None) -> set[str]:
+    return set((bill.account or "").split(",")) - {"", *(accepted or "").split(",")}
 
 
 def _order_holds(connection: Connection, bill: Bill, families: Families) -> Iterator[Hold]:

@@ -11,7 +11,7 @@ from pipeline.classification.anchoring.anchors import Anchoring
 from pipeline.classification.anchoring.family import Families
 from pipeline.dossier import Dossier
 from pipeline.extraction import holds
-from pipeline.extraction.decision import MAIL, Cause, Decision, Hold, Ruling
+from pipeline.extraction.decision import MAIL, RUNNER_UP, Cause, Decision, Hold, Ruling
 from pipeline.settings.fleet import DecidingSettings
 from pipeline.settings.load import Settings
 from pipeline.understanding import Interpretation
@@ -83,7 +83,7 @@ def _noise(case: Case) -> str | None:
 def _decisions(case: Case, warnings: tuple[Hold, ...]) -> tuple[Decision, ...]:
     if case.meaning is None:
         return ()
-    runners_up = [action.doubted("Another reading is likelier") for action in case.meaning.alternatives]
+    runners_up = [action.doubted(RUNNER_UP) for action in case.meaning.alternatives]
     found: dict[tuple[str, str], Decision] = {}
     for action in (*case.meaning.actions, *runners_up):
         decision = _decision(case, action, case.meaning.version).held(*warnings)

@@ -9,6 +9,8 @@ from pipeline.classification.anchoring.anchors import Anchor
 
 #: The topic of a decision that belongs to no one document.
 MAIL = "mail"
+#: The doubt by which a runner-up is known.
+RUNNER_UP = "Another reading is likelier"
 
 
 class Cause(StrEnum):

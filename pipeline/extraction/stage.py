@@ -41,14 +41,16 @@ def run(job: Job, runtime: Runtime) -> Result:
         classified = connection.execute(_CLASSIFICATION, {"item": job.item_id}).one()
         anchoring = Anchoring(**classified.anchoring)
         families = Families.load(connection, anchoring.record_ids())
-    context = Context(sent_on=dossier.sent_on, sender=dossier.author, is_record=partial(_is_record, runtime, families))
+    sent_on = None if dossier.is_bare_file else dossier.sent_on
+    cover = f"{dossier.message.subject}\n{dossier.new_text}"
+    context = Context(sent_on, dossier.author, partial(_is_record, runtime, families), cover=cover)
     dossier = replace(dossier, documents=tuple(_read(each, context, runtime, router) for each in dossier.documents))
     meaning = None
     if classified.choice:
         mail = mail_of(dossier, anchoring, families)
         meaning = runtime.reader.interpret(mail, Choice(**classified.choice), router.about(dossier.documents))
-    case = Case(dossier, anchoring, families, meaning, runtime.actions, runtime.settings)
-    ruling = decide(case)
+    case = Case(dossier, anchoring, families, meaning, runtime.actions, runtime.teaching.settings())
+    ruling = runtime.teaching.recalibrated(decide(case))
     readings = [
         {"document": each.id, "state": each.state.value, "reason": each.reason, "reading": codec.dump(each.reading)}
         for each in dossier.documents
@@ -71,6 +73,7 @@ def _read(document: Document, context: Context, runtime: Runtime, router: ModelR
     reading = Reading()
     if document.type:
         settings, router = runtime.settings.documents, router.about([document])
+        context = replace(context, cover=f"{document.filename or ''}\n{context.cover}")
         reading = read_fields(document.content, document.type, context=context, settings=settings, router=router)
     findings = (*document.findings, *reading.findings)
     doubts = [finding.control for finding in findings if finding.verdict in (Verdict.DOUBTED, Verdict.STOPPED)]

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, case, exists, func, select
 
 from models.controls import outages
 from models.jobs import attempts, jobs
+from models.review import verdicts
 from models.states import JobState, Stage
 from pipeline.database import among
 from pipeline.ledger.job import is_in
@@ -49,7 +50,9 @@ def current_outages(connection: Connection) -> list[dict[str, object]]:
 
 
 def count_live(connection: Connection) -> int:
-    return connection.scalar(select(func.count()).where(_LIVE)) or 0
+    """With people's decisions in their undo window. One statement, since each of those turns into jobs."""
+    deciding = select(func.count()).where(verdicts.c.state == "pending").scalar_subquery()
+    return connection.scalar(select(select(func.count()).where(_LIVE).scalar_subquery() + deciding)) or 0
 
 
 def count_busy(connection: Connection, item_ids: Sequence[str], patience: timedelta) -> int:

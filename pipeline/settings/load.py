@@ -24,6 +24,7 @@ from pipeline.settings.fleet import (
     check_url,
 )
 from pipeline.settings.models import ModelSettings
+from pipeline.settings.review import ReviewSettings
 from pipeline.settings.section import Section
 from pipeline.settings.serving import Listening
 from pipeline.settings.source import SourceSettings
@@ -51,6 +52,8 @@ VARIABLES = {
     "POSTROOM_RETRY_BASE_SECONDS": "ledger.retry_base_seconds",
     "POSTROOM_RETRY_MAX_ATTEMPTS": "ledger.retry_max_attempts",
     "POSTROOM_SHADOW": "deciding.shadow",
+    "POSTROOM_UNDO_SECONDS": "review.undo_seconds",
+    "POSTROOM_SECRET_KEY": "review.secret_key",
     "POSTROOM_WEB_HOST": "web.host",
     "POSTROOM_WEB_PORT": "web.port",
     "POSTROOM_FLOWER_HOST": "flower.host",
@@ -84,6 +87,7 @@ class Settings(Section):
     models: ModelSettings = ModelSettings()
     deciding: DecidingSettings = DecidingSettings()
     webhook: WebhookSettings = WebhookSettings()
+    review: ReviewSettings = ReviewSettings()
     web: Listening = Listening()
     flower: Listening = Listening()
     metrics: Listening = Listening()

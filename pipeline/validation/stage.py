@@ -10,12 +10,14 @@ from sqlalchemy.dialects.postgresql import insert
 from models.base import AnyRow
 from models.items import documents as table
 from models.items import items, messages
+from models.review import clearances
 from models.states import DocumentState
 from pipeline import codec, documents, progress
 from pipeline.classification.doctypes import pages_of, split_pages
 from pipeline.ingestion.message import File
 from pipeline.ledger.job import Job
 from pipeline.ledger.transaction import Result, Transaction
+from pipeline.review import clearance
 from pipeline.runtime import Runtime
 from pipeline.validation.findings import Finding, Inspection, Verdict
 from pipeline.validation.inspector import Usage, over_limits
@@ -26,8 +28,9 @@ _DOCUMENT = (
         *table.c["declared_type", "ignored"],
         items.c.key,
         messages.c.findings.label("source_findings"),
+        *clearances.c["released", "sealed_password"],
     )
-    .select_from(table.join(items).join(messages))
+    .select_from(table.join(items).join(messages).outerjoin(clearances))
     .where(table.c.id == bindparam("document"))
 )
 _USED = select(func.count(), func.coalesce(func.sum(table.c.size), 0)).where(
@@ -69,10 +72,15 @@ def run(job: Job, runtime: Runtime) -> Result:
 
 def _inspect(job: Job, runtime: Runtime, row: AnyRow, used: Usage) -> Inspection:
     source = (codec.load(Finding, finding) for finding in row.source_findings)
-    if refusal := next((finding for finding in source if finding.verdict is Verdict.STOPPED), None):
+    if not row.released and (refusal := next((each for each in source if each.verdict is Verdict.STOPPED), None)):
         return _stopped(Inspection(DocumentState.PENDING, "application/octet-stream", ()), refusal)
     file = File(row.path, row.filename, runtime.blobs.get(row.sha256), row.declared_type, row.ignored)
-    return runtime.inspector.inspect(file, depth=len(row.position) - 1, used=used, may_ocr=job.lane == "ocr")
+    inspector = clearance.lenient_inspector(runtime) if row.released else runtime.inspector
+    password = clearance.password_of(runtime, row.sealed_password)
+    found = inspector.inspect(
+        file, depth=len(row.position) - 1, used=used, may_ocr=job.lane == "ocr", password=password
+    )
+    return clearance.as_released(found) if row.released else found
 
 
 def _used(connection: Connection, row: AnyRow) -> Usage:

@@ -28,12 +28,24 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("issuer", name=op.f("bank_accounts_pkey")),
     )
     op.create_table(
+        "editions",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("number", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("editions_pkey")),
+    )
+    op.create_table(
         "imports",
         sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
         sa.Column("what", sa.Text(), nullable=False),
         sa.Column("changed", sa.BigInteger(), nullable=False),
         sa.Column("imported_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("imports_pkey")),
+    )
+    op.create_table(
+        "inbox_sizes",
+        sa.Column("day", sa.Date(), nullable=False),
+        sa.Column("counts", postgresql.JSONB(), nullable=False),
+        sa.PrimaryKeyConstraint("day", name=op.f("inbox_sizes_pkey")),
     )
     op.create_table(
         "items",
@@ -55,11 +67,14 @@ def upgrade() -> None:
         sa.Column("category", sa.Text(), nullable=True),
         sa.Column("confidence", sa.Double(), nullable=True),
         sa.Column("band", sa.Text(), nullable=True),
+        sa.Column("changed_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("items_pkey")),
     )
+    op.create_index(op.f("items_changed_at_idx"), "items", ["changed_at"])
     op.create_index(op.f("items_message_id_idx"), "items", ["message_id"])
     op.create_index("items_pending_idx", "items", ["received_at"], postgresql_where=sa.text("state = 'pending'"))
     op.create_index("items_received_at_idx", "items", ["received_at", "id"])
+    op.create_index("items_waiting_idx", "items", ["id"], postgresql_where=sa.text("state IN ('review', 'failed')"))
     op.create_table(
         "login_tries",
         sa.Column("digest", sa.Text(), nullable=False),
@@ -132,6 +147,16 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("refresh_tokens_pkey")),
     )
     op.create_table(
+        "rules",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("definition", postgresql.JSONB(), nullable=False),
+        sa.Column("enabled", sa.Boolean(), server_default="false", nullable=False),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
+        sa.Column("trial", postgresql.JSONB(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("rules_pkey")),
+    )
+    op.create_table(
         "sources",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("cursor", postgresql.JSONB(), nullable=True),
@@ -140,6 +165,17 @@ def upgrade() -> None:
         sa.Column("failed_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("failing_since", sa.DateTime(timezone=True), nullable=True),
         sa.PrimaryKeyConstraint("name", name=op.f("sources_pkey")),
+    )
+    op.create_table(
+        "thresholds",
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("configured", sa.Double(), nullable=False),
+        sa.Column("value", sa.Double(), nullable=False),
+        sa.Column("overrides", sa.Integer(), nullable=False),
+        sa.Column("confirmations", sa.Integer(), nullable=False),
+        sa.Column("notice", sa.Text(), nullable=True),
+        sa.Column("noticed_at", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("action", name=op.f("thresholds_pkey")),
     )
     op.create_table(
         "users",
@@ -168,6 +204,7 @@ def upgrade() -> None:
         sa.Column("issuer", sa.Text(), nullable=False),
         sa.Column("action", sa.Text(), nullable=False),
         sa.Column("number", sa.Text(), nullable=False),
+        sa.Column("twin", sa.Text(), server_default="", nullable=False),
         sa.Column("event_id", sa.Text(), nullable=False),
         sa.Column("record_id", sa.BigInteger(), nullable=False),
         sa.Column("tax_id", sa.Text(), nullable=True),
@@ -178,7 +215,7 @@ def upgrade() -> None:
         sa.Column("charged_to", sa.BigInteger(), nullable=True),
         sa.Column("claimed_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
         sa.ForeignKeyConstraint(["record_id"], ["records.id"], name=op.f("bills_record_id_fkey")),
-        sa.PrimaryKeyConstraint("issuer", "action", "number", name=op.f("bills_pkey")),
+        sa.PrimaryKeyConstraint("issuer", "action", "number", "twin", name=op.f("bills_pkey")),
     )
     op.create_index("bills_charged_to_idx", "bills", ["charged_to"])
     op.create_index("bills_number_idx", "bills", ["number"])
@@ -276,6 +313,24 @@ def upgrade() -> None:
     )
     op.create_index(op.f("events_item_id_idx"), "events", ["item_id"])
     op.create_table(
+        "gists",
+        sa.Column("item_id", sa.Text(), nullable=False),
+        sa.Column("words", sa.ARRAY(sa.Text()), nullable=False),
+        sa.Column("vector", sa.LargeBinary(), nullable=True),
+        sa.ForeignKeyConstraint(["item_id"], ["items.id"], name=op.f("gists_item_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("item_id", name=op.f("gists_pkey")),
+    )
+    op.create_table(
+        "handling",
+        sa.Column("item_id", sa.Text(), nullable=False),
+        sa.Column("assignee", sa.Text(), nullable=True),
+        sa.Column("flagged_until", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("snoozed_until", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(["assignee"], ["users.name"], name=op.f("handling_assignee_fkey"), ondelete="SET NULL"),
+        sa.ForeignKeyConstraint(["item_id"], ["items.id"], name=op.f("handling_item_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("item_id", name=op.f("handling_pkey")),
+    )
+    op.create_table(
         "jobs",
         sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
         sa.Column("item_id", sa.Text(), nullable=False),
@@ -348,6 +403,17 @@ def upgrade() -> None:
     op.create_index("model_calls_called_at_idx", "model_calls", ["called_at"])
     op.create_index(op.f("model_calls_item_id_idx"), "model_calls", ["item_id"])
     op.create_table(
+        "notes",
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("item_id", sa.Text(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("written_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
+        sa.ForeignKeyConstraint(["item_id"], ["items.id"], name=op.f("notes_item_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("notes_pkey")),
+    )
+    op.create_index(op.f("notes_item_id_idx"), "notes", ["item_id"])
+    op.create_table(
         "receipts",
         sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
         sa.Column("item_id", sa.Text(), nullable=False),
@@ -391,6 +457,21 @@ def upgrade() -> None:
     )
     op.create_index(op.f("replays_item_id_idx"), "replays", ["item_id"])
     op.create_table(
+        "search_entries",
+        sa.Column("item_id", sa.Text(), nullable=False),
+        sa.Column("changed_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("received_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("words", postgresql.TSVECTOR(), nullable=False),
+        sa.Column("marks", sa.ARRAY(sa.Text()), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["item_id"], ["items.id"], name=op.f("search_entries_item_id_fkey"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("item_id", name=op.f("search_entries_pkey")),
+    )
+    op.create_index("search_entries_marks_idx", "search_entries", ["marks"], postgresql_using="gin")
+    op.create_index(op.f("search_entries_received_at_idx"), "search_entries", ["received_at"])
+    op.create_index("search_entries_words_idx", "search_entries", ["words"], postgresql_using="gin")
+    op.create_table(
         "sent_mails",
         sa.Column("message_id", sa.Text(), nullable=False),
         sa.Column("record_id", sa.BigInteger(), nullable=False),
@@ -417,12 +498,38 @@ def upgrade() -> None:
     )
     op.create_index(op.f("sessions_user_name_idx"), "sessions", ["user_name"])
     op.create_table(
+        "suggestions",
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("item_id", sa.Text(), nullable=False),
+        sa.Column("suggestion", postgresql.JSONB(), nullable=False),
+        sa.Column("adopted", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["item_id"], ["items.id"], name=op.f("suggestions_item_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("suggestions_pkey")),
+    )
+    op.create_index(op.f("suggestions_item_id_idx"), "suggestions", ["item_id"])
+    op.create_table(
         "taken_mails",
         sa.Column("source", sa.Text(), nullable=False),
         sa.Column("key", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["source"], ["sources.name"], name=op.f("taken_mails_source_fkey"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("source", "key", name=op.f("taken_mails_pkey")),
     )
+    op.create_table(
+        "tasks",
+        sa.Column("item_id", sa.Text(), nullable=False),
+        sa.Column("changed_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("basis", sa.Text(), nullable=False),
+        sa.Column("group", sa.Text(), nullable=False),
+        sa.Column("confidence", sa.Double(), nullable=False),
+        sa.Column("suggestion", postgresql.JSONB(), nullable=True),
+        sa.Column("reference", sa.Text(), nullable=True),
+        sa.Column("warnings", postgresql.JSONB(), server_default=sa.text("'[]'::jsonb"), nullable=False),
+        sa.Column("ease", sa.Text(), nullable=False),
+        sa.Column("sorted_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
+        sa.ForeignKeyConstraint(["item_id"], ["items.id"], name=op.f("tasks_item_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("item_id", name=op.f("tasks_pkey")),
+    )
+    op.create_index("tasks_unsorted_idx", "tasks", ["item_id"], postgresql_where=sa.text("changed_at IS NULL"))
     op.create_table(
         "unmatched_keys",
         sa.Column("key", sa.Text(), nullable=False),
@@ -433,6 +540,37 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("key", "item_id", name=op.f("unmatched_keys_pkey")),
     )
     op.create_index(op.f("unmatched_keys_item_id_idx"), "unmatched_keys", ["item_id"])
+    op.create_table(
+        "verdicts",
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("item_id", sa.Text(), nullable=False),
+        sa.Column("batch", sa.Text(), nullable=False),
+        sa.Column("bulk", sa.Boolean(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("provenance", sa.Text(), nullable=False),
+        sa.Column("decided_by", sa.Text(), nullable=False),
+        sa.Column("decided_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
+        sa.Column("due_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
+        sa.Column("suggestion", postgresql.JSONB(), nullable=True),
+        sa.Column("original", postgresql.JSONB(), nullable=False),
+        sa.Column("final", postgresql.JSONB(), nullable=False),
+        sa.Column("agreed", sa.Boolean(), nullable=True),
+        sa.Column("judged_action", sa.Text(), nullable=True),
+        sa.Column("judged_band", sa.Text(), nullable=True),
+        sa.Column("example", postgresql.JSONB(), nullable=True),
+        sa.Column("edition", sa.BigInteger(), nullable=True),
+        sa.Column("remark", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["item_id"], ["items.id"], name=op.f("verdicts_item_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("verdicts_pkey")),
+    )
+    op.create_index(op.f("verdicts_batch_idx"), "verdicts", ["batch"])
+    op.create_index("verdicts_decided_at_idx", "verdicts", ["decided_at"])
+    op.create_index(op.f("verdicts_edition_idx"), "verdicts", ["edition"])
+    op.create_index(op.f("verdicts_item_id_idx"), "verdicts", ["item_id"])
+    op.create_index(
+        "verdicts_pending_idx", "verdicts", ["item_id"], unique=True, postgresql_where=sa.text("state = 'pending'")
+    )
     op.create_table(
         "attempts",
         sa.Column("job_id", sa.BigInteger(), nullable=False),
@@ -447,4 +585,14 @@ def upgrade() -> None:
         sa.Column("ended_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
         sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name=op.f("attempts_job_id_fkey"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("job_id", "attempt", name=op.f("attempts_pkey")),
+    )
+    op.create_table(
+        "clearances",
+        sa.Column("document_id", sa.Text(), nullable=False),
+        sa.Column("released", sa.Boolean(), server_default="false", nullable=False),
+        sa.Column("sealed_password", sa.LargeBinary(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["document_id"], ["documents.id"], name=op.f("clearances_document_id_fkey"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("document_id", name=op.f("clearances_pkey")),
     )

@@ -39,13 +39,16 @@ def remember(connection: Connection, item_id: str, keys: Collection[str], *, rep
         connection.execute(insert(unmatched_keys), [{"key": key, "item_id": item_id} for key in keys])
 
 
-def reopen(transaction: Transaction, keys: Iterable[str], *, except_item: str | None = None) -> int:
+def reopen(
+    transaction: Transaction, keys: Iterable[str], *, except_item: str | None = None, only_item: str | None = None
+) -> int:
     """Items that are done stay done, and so does whatever a person has decided."""
     connection = transaction.connection
     waiting = progress.lock_items(
         connection,
         items.c.id.in_(select(unmatched_keys.c.item_id).where(among(unmatched_keys.c.key, keys))),
         items.c.id != (except_item or ""),
+        *([items.c.id == only_item] if only_item else []),
         items.c.state != ItemState.DONE.value,
         ~exists().where(decisions.c.item_id == items.c.id, decisions.c.decided_by.is_not(None)),
         # Such an item is classified anyway, once its documents have settled.

@@ -1,0 +1,140 @@
+"""Carries out a verdict whose undo window has ended, in one transaction with its events."""
+
+from typing import Any
+
+import structlog
+from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy.exc import DBAPIError
+
+from models.base import AnyRow
+from models.decisions import classifications, decisions
+from models.items import documents, items
+from models.jobs import jobs
+from models.review import clearances, handling, tasks, verdicts
+from models.states import DecisionState, Disposition, JobState, Stage
+from pipeline import codec, progress
+from pipeline.accounts import audit
+from pipeline.database import among
+from pipeline.delivery import outbox
+from pipeline.extraction.settling import row_of
+from pipeline.ledger.retry import is_database_outage
+from pipeline.ledger.transaction import Transaction
+from pipeline.review.deciding import claiming, publishing
+from pipeline.review.deciding.verdict import Verdict
+from pipeline.review.learning import editions, thresholds
+from pipeline.review.matter import Matter
+from pipeline.review.states import Kind, Refused, Standing, stands
+from pipeline.runtime import Runtime
+
+log = structlog.get_logger()
+
+_REASONS = {
+    Kind.APPROVE: "Checked by {by}",
+    Kind.SKIP: "{by} found that nothing follows from it",
+    Kind.HANDLED: "Handled by {by}",
+    Kind.DISCARD: "Discarded by {by}",
+    Kind.MERGE: "Merged by {by} into {other}, of which it is a copy",
+}
+
+
+def apply(runtime: Runtime, verdict_id: int, item_id: str) -> None:
+    with runtime.transaction() as transaction:
+        connection = transaction.connection
+        # A worker that froze with this lock must not stop the sweeper.
+        free = select(items.c.id).filter_by(id=item_id).with_for_update(skip_locked=True, key_share=True)
+        due = select(verdicts).where(verdicts.c.id == verdict_id, stands(Standing.PENDING))
+        if not connection.scalar(free) or not (row := connection.execute(due).first()):
+            return
+        try:
+            with connection.begin_nested():
+                drafts = _carry_out(connection, runtime, row)
+        except Refused as cause:
+            _send_back(transaction, row, str(cause))
+        except Exception as error:
+            if isinstance(error, DBAPIError) and is_database_outage(error):
+                raise
+            log.exception("a decision could not be applied", correlation_id=item_id)
+            _send_back(transaction, row, f"It could not be applied ({type(error).__name__}). The log has the cause.")
+        else:
+            outbox.publish(transaction, runtime.subscribers, drafts)
+    runtime.teaching.expire()
+
+
+def _carry_out(connection: Connection, runtime: Runtime, row: AnyRow) -> list[dict[str, Any]]:
+    matter, verdict = Matter.load(connection, runtime, row.item_id), codec.load(Verdict, row.final)
+    outcome = publishing.work_out(connection, runtime, matter, verdict) if verdict.kind is Kind.APPROVE else None
+    decided = outcome.decisions if outcome else ()
+    taken = {(each.topic, each.name, each.revision) for each in decided}
+    dropped = [each.id for each in matter.offers if each.waits or (each.topic, each.name, each.revision) in taken]
+    connection.execute(delete(decisions).where(among(decisions.c.id, dropped)))
+    for decision in decided:
+        connection.execute(
+            insert(decisions), {**row_of(decision, matter.id, matter.item.key), "decided_by": row.decided_by}
+        )
+    if outcome:
+        _store_corrections(connection, matter, verdict, outcome)
+    drafts = list(outcome.drafts) if outcome else []
+    copies = [each.holds[0].detail for each in decided if each.state is DecisionState.CLOSED]
+    remark = f"No event was sent for a copy: {'; '.join(copies)}." if copies else None
+    reason = _REASONS[verdict.kind].format(by=row.decided_by, other=verdict.copy_of)
+    names = {act.name for act in verdict.acts}
+    owners = (name for name, handler in runtime.handlers.items() if any(spec.name in names for spec in handler.actions))
+    conclusion = {
+        "needs_person": False,
+        "disposition": (Disposition.ACTIONED if drafts or matter.published else Disposition.NO_ACTION_NEEDED).value,
+        "reason": None if drafts else remark or reason,
+        "category": next(owners, matter.item.category),
+    }
+    given_up = _conclude(connection, matter.id, conclusion)
+    edition = editions.advance(connection)
+    thresholds.learn(connection, runtime.settings.deciding, row)
+    applied = {"state": Standing.APPLIED.value, "remark": remark, "original": {**row.original, "jobs": given_up}}
+    connection.execute(update(verdicts).filter_by(id=row.id).values(**applied, edition=edition, due_at=func.now()))
+    return drafts
+
+
+def _store_corrections(connection: Connection, matter: Matter, verdict: Verdict, outcome: publishing.Outcome) -> None:
+    assert matter.dossier
+    for before, after in zip(matter.dossier.documents, outcome.dossier.documents, strict=True):
+        if after is not before:
+            read = {"typing": codec.dump(after.typing), "reading": codec.dump(after.reading)}
+            connection.execute(
+                update(documents).filter_by(id=after.id).values(state=after.state.value, reason=after.reason, **read)
+            )
+    anchors = {act.anchor.record_id: act.anchor for act in verdict.acts}
+    if len(anchors) == 1:
+        # Replies find their record through this one's.
+        [(record_id, anchor)] = anchors.items()
+        if not matter.anchoring.anchor or matter.anchoring.anchor.doubt or anchor.method == "person":
+            anchoring = codec.dump(matter.anchoring.model_copy(update={"anchor": anchor, "reason": None}))
+            connection.execute(
+                update(classifications).filter_by(item_id=matter.id).values(record_id=record_id, anchoring=anchoring)
+            )
+
+
+def _conclude(connection: Connection, item_id: str, conclusion: dict[str, Any]) -> list[tuple[int, str]]:
+    """Returns the stopped jobs that it skips, and how each stood."""
+    stopped = (
+        jobs.c.item_id == item_id,
+        jobs.c.stage != Stage.DELIVERY.value,
+        jobs.c.state.in_([JobState.FAILED.value, JobState.REVIEW.value]),
+    )
+    given_up = [(job.id, job.state) for job in connection.execute(select(jobs.c.id, jobs.c.state).where(*stopped))]
+    connection.execute(update(jobs).where(*stopped).values(state=JobState.SKIPPED.value))
+    connection.execute(update(items).filter_by(id=item_id).values(conclusion))
+    progress.refresh(connection, [item_id])
+    for table in (tasks, handling):
+        connection.execute(delete(table).filter_by(item_id=item_id))
+    own = clearances.c.document_id.in_(select(documents.c.id).filter_by(item_id=item_id))
+    connection.execute(update(clearances).where(own).values(sealed_password=None))
+    return given_up
+
+
+def _send_back(transaction: Transaction, row: AnyRow, remark: str) -> None:
+    connection = transaction.connection
+    connection.execute(update(verdicts).filter_by(id=row.id).values(state=Standing.RETURNED.value, remark=remark))
+    # A correction of an item that was done must not fail where nobody looks.
+    connection.execute(update(items).filter_by(id=row.item_id).values(needs_person=True))
+    progress.refresh(connection, [row.item_id])
+    claiming.let_go(transaction, row)
+    audit.record(connection, audit.SYSTEM, "decision.returned", row.item_id, batch=row.batch)

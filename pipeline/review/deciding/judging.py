@@ -1,0 +1,74 @@
+"""What a verdict says about the suggestion and the reading before it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pipeline import codec
+from pipeline.review.deciding import values
+from pipeline.review.deciding.checking import NOTHING
+from pipeline.review.deciding.verdict import Act, Verdict
+from pipeline.review.matter import Matter, Offer
+from pipeline.review.states import Kind
+from pipeline.triage.suggestion import Provenance
+from pipeline.triage.tasks import Task
+from pipeline.understanding.outcome import Example
+
+#: More than the local model reads.
+_EXAMPLE_LENGTH = 2000
+#: The band under which an override of what was published by itself is filed. Nobody confirms those, so they
+#: move a threshold, and would only skew a calibration.
+AUTOMATIC = "automatic"
+
+
+def judgement(matter: Matter, verdict: Verdict, *, bulk: bool) -> dict[str, Any]:
+    """The columns of its row."""
+    agreed = _agrees(matter, verdict)
+    # Turning down a forged mail, or a copy, says nothing about how its words were read.
+    is_on_meaning = verdict.kind is Kind.APPROVE or (verdict.kind in (Kind.SKIP, Kind.DISCARD) and not matter.warnings)
+    is_copy = (
+        matter.suggestion is not None and matter.suggestion.task is Task.DEDUPE and verdict.kind is not Kind.APPROVE
+    )
+    teaches = is_on_meaning and not bulk and not is_copy
+    corrected = [offer for offer in matter.published if any(act.replaces == offer.event_id for act in verdict.acts)]
+    read = [offer for offer in matter.leading or corrected if offer.record_id and not offer.decided_by]
+    judged = read[0] if teaches and read else None
+    return {
+        "provenance": (Provenance.CONFIRMED if agreed else Provenance.PERSON).value,
+        "agreed": _confirms(verdict, read) if agreed is None and judged else agreed,
+        "judged_action": judged.name if judged and agreed in (None, _confirms(verdict, read)) else None,
+        "judged_band": judged and (AUTOMATIC if judged.event_id else judged.band),
+        "example": codec.dump(_example(matter, verdict)) if teaches else None,
+    }
+
+
+def _agrees(matter: Matter, verdict: Verdict) -> bool | None:
+    suggestion = matter.suggestion
+    if suggestion is None or verdict.kind is Kind.HANDLED:
+        return None
+    if suggestion.task is Task.DEDUPE:
+        return verdict.kind is Kind.MERGE
+    if suggestion.task is Task.DISCARD or suggestion.target == NOTHING:
+        return verdict.kind in (Kind.DISCARD, Kind.SKIP)
+    if suggestion.task is not Task.TRIAGE:
+        return None
+    if any(offer.name == suggestion.target for offer in matter.leading):
+        return _confirms(verdict, matter.leading)
+    return [act.name for act in verdict.acts] == [suggestion.target]
+
+
+def _confirms(verdict: Verdict, offers: Sequence[Offer]) -> bool:
+    return bool(verdict.acts) and all(any(_keeps(act, offer) for act in verdict.acts) for offer in offers)
+
+
+def _keeps(act: Act, offer: Offer) -> bool:
+    """Adding a value that was not read overrides nothing."""
+    is_kept = all(values.is_same(name, text, act.payload.get(name)) for name, text in offer.payload.items())
+    return is_kept and (act.name, act.anchor.record_id) == (offer.name, offer.record_id)
+
+
+def _example(matter: Matter, verdict: Verdict) -> Example | None:
+    dossier = matter.dossier
+    labels = {act.name for act in verdict.acts} if verdict.kind is Kind.APPROVE else {NOTHING}
+    if dossier is None or len(labels) != 1 or not dossier.new_text.strip() or (matter.published and not verdict.acts):
+        return None
+    return Example(dossier.message.subject, dossier.new_text[:_EXAMPLE_LENGTH], labels.pop())

@@ -1,0 +1,135 @@
+"""Records people's decisions. Each then waits out its undo window, during which nothing else may decide its item."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from sqlalchemy import Connection, func, insert, select, update
+
+from models.items import items
+from models.review import handling, tasks, verdicts
+from models.states import ItemState
+from pipeline import codec, progress
+from pipeline.accounts import audit
+from pipeline.database import among
+from pipeline.review.deciding import checking, claiming, publishing
+from pipeline.review.deciding.judging import judgement
+from pipeline.review.deciding.verdict import Verdict, Wish
+from pipeline.review.matter import Matter
+from pipeline.review.states import BEING_DECIDED, WAITS, Ease, Kind, Refused, Standing
+from pipeline.runtime import Runtime
+from pipeline.triage.tasks import Group
+
+#: The most that one click decides, so that its transaction stays short.
+MOST_AT_ONCE = 2000
+
+
+@dataclass(frozen=True)
+class Batch:
+    id: str
+    size: int
+
+
+def decide(runtime: Runtime, by: str, item_id: str, wish: Wish | None, *, seen: str) -> Batch:
+    """`seen` is the item's edition on the person's page. With no wish, its suggestion is accepted as it is."""
+    batch = Batch(secrets.token_hex(8), 1)
+    with runtime.engine.begin() as connection:
+        progress.lock_items(connection, items.c.id == item_id)
+        matter = Matter.load(connection, runtime, item_id)
+        _check_free(matter, by, seen)
+        if wish is None:
+            if connection.scalar(select(tasks.c.ease).filter_by(item_id=item_id)) in (None, Ease.OPEN):
+                raise Refused("It needs a look first. Open it.")
+            wish = checking.as_suggested(matter)
+        if not matter.waits and wish.kind is not Kind.APPROVE:
+            raise Refused("It no longer waits for a person.")
+        verdict = checking.checked(connection, matter, wish, runtime.actions)
+        if verdict.acts:
+            # A rehearsal, so that the person hears of a clash now and not after the undo window.
+            with connection.begin_nested() as rehearsal:
+                publishing.work_out(connection, runtime, matter, verdict)
+                rehearsal.rollback()
+        _store(connection, matter, verdict, by, batch.id, bulk=False)
+        _open_window(connection, runtime, batch.id)
+    return batch
+
+
+def decide_all(
+    runtime: Runtime, by: str, *, as_of: datetime, group: Group | None = None, item_ids: Sequence[str] = ()
+) -> Batch:
+    """Accepts the suggestions of a group, or of the items named, that need nobody's eyes and stood at `as_of`."""
+    eligible = (
+        select(tasks.c.item_id)
+        .select_from(tasks.join(items).outerjoin(handling))
+        .where(
+            WAITS,
+            ~BEING_DECIDED,
+            tasks.c.ease == Ease.BULK.value,
+            func.coalesce(tasks.c.changed_at, items.c.changed_at) == items.c.changed_at,
+        )
+        .where(tasks.c.sorted_at <= as_of, func.coalesce(handling.c.assignee, by) == by)
+        .where(~func.coalesce(func.greatest(handling.c.flagged_until, handling.c.snoozed_until) > func.now(), False))
+        .where(tasks.c.group == group.value if group else among(tasks.c.item_id, item_ids))
+        .order_by(tasks.c.confidence.desc(), items.c.received_at)
+    )
+    batch_id = secrets.token_hex(8)
+    with runtime.engine.begin() as connection:
+        wanted = connection.scalars(eligible.limit(MOST_AT_ONCE)).all()
+        locked = progress.lock_items(connection, among(items.c.id, wanted))
+        # Asked again, because another person may have decided some while we waited for their locks.
+        chosen = connection.scalars(eligible.where(among(tasks.c.item_id, locked))).all()
+        if not chosen:
+            raise Refused("None of them can be applied in bulk. They may be decided, claimed, or in need of a look.")
+        for item_id in chosen:
+            matter = Matter.load(connection, runtime, item_id)
+            verdict = checking.checked(connection, matter, checking.as_suggested(matter), runtime.actions)
+            _store(connection, matter, verdict, by, batch_id, bulk=True)
+        audit.record(connection, by, "batch.applied", batch=batch_id, items=len(chosen))
+        _open_window(connection, runtime, batch_id)
+    return Batch(batch_id, len(chosen))
+
+
+def _check_free(matter: Matter, by: str, seen: str) -> None:
+    earlier = matter.verdict
+    if earlier and (earlier.state == Standing.PENDING or seen != matter.edition):
+        raise Refused(f"{earlier.decided_by} has decided it already.")
+    if matter.item.state == ItemState.PENDING:
+        raise Refused("It is being read again. Look at it once that is done.")
+    if seen != matter.edition:
+        raise Refused("It has changed since you opened it. Look at it again.")
+    if matter.item.assignee not in (None, by):
+        raise Refused(f"{matter.item.assignee} has claimed it. Take it over first.")
+
+
+def _store(connection: Connection, matter: Matter, verdict: Verdict, by: str, batch: str, *, bulk: bool) -> None:
+    amended = {each.document_id for each in verdict.amendments}
+    original = {
+        "item": {name: matter.item._mapping[name] for name in claiming.CONCLUSION},
+        "offers": [{**codec.dump(each), "reference": matter.reference(each.record_id)} for each in matter.offers],
+        "documents": {each.id: {"type": each.type, **each.fields} for each in matter.documents if each.id in amended},
+    }
+    row = {
+        "item_id": matter.id,
+        "batch": batch,
+        "bulk": bulk,
+        "kind": verdict.kind.value,
+        "state": (Standing.PENDING if verdict.kind.settles else Standing.APPLIED).value,
+        "decided_by": by,
+        "suggestion": codec.dump(matter.suggestion),
+        "original": original,
+        "final": codec.dump(verdict),
+        **judgement(matter, verdict, bulk=bulk),
+    }
+    connection.execute(insert(verdicts), row)
+    if verdict.kind.settles:
+        claiming.hold_for(connection, matter.id, by)
+    else:
+        connection.execute(update(tasks).filter_by(item_id=matter.id).values(changed_at=None))
+    actions = [act.name for act in verdict.acts] or None
+    audit.record(connection, by, f"decision.{verdict.kind}", matter.id, batch=batch, actions=actions)
+
+
+def _open_window(connection: Connection, runtime: Runtime, batch: str) -> None:
+    ends = func.clock_timestamp() + timedelta(seconds=runtime.settings.review.undo_seconds)
+    connection.execute(update(verdicts).filter_by(batch=batch).values(due_at=ends))

@@ -1,0 +1,71 @@
+"""Takes decisions back: any in its undo window, and later those that sent no event."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, select, update
+from sqlalchemy.dialects.postgresql import insert
+
+from models.base import AnyRow
+from models.decisions import decisions
+from models.items import items
+from models.jobs import jobs
+from models.review import verdicts
+from models.states import DecisionState, JobState
+from pipeline import progress
+from pipeline.accounts import audit
+from pipeline.review.deciding import claiming
+from pipeline.review.learning import editions
+from pipeline.review.states import SETTLED, Kind, Refused, Standing, stands
+from pipeline.runtime import Runtime
+
+_WAITED = (DecisionState.PROPOSED, DecisionState.ISOLATED)
+
+
+@dataclass(frozen=True)
+class Undone:
+    count: int
+    #: How many had been published, or decided again since.
+    too_late: int
+
+
+def undo(runtime: Runtime, by: str, batch: str, item_id: str | None = None) -> Undone:
+    """With `item_id`, only that one of the batch."""
+    named = [verdicts.c.batch == batch, *([verdicts.c.item_id == item_id] if item_id else [])]
+    live = stands(Standing.PENDING) | SETTLED
+    with runtime.transaction() as transaction:
+        connection = transaction.connection
+        progress.lock_items(connection, items.c.id.in_(select(verdicts.c.item_id).where(*named)))
+        rows = connection.execute(select(verdicts).where(*named, live)).all()
+        free = [row for row in rows if row.state == Standing.PENDING or _can_be_restored(connection, row)]
+        if not free:
+            raise Refused(
+                "It is too late: that has been published. Correct it instead." if rows else "There is nothing to undo."
+            )
+        for row in free:
+            connection.execute(update(verdicts).filter_by(id=row.id).values(state=Standing.UNDONE.value))
+            if row.state == Standing.APPLIED:
+                _restore(connection, row)
+            claiming.let_go(transaction, row)
+            audit.record(connection, by, "decision.undone", row.item_id, batch=batch)
+        if any(row.state == Standing.APPLIED for row in free):
+            editions.advance(connection, forgetting=True)
+    runtime.teaching.expire()
+    return Undone(len(free), len(rows) - len(free))
+
+
+def _can_be_restored(connection: Connection, row: AnyRow) -> bool:
+    later = select(verdicts.c.id).where(
+        verdicts.c.item_id == row.item_id, verdicts.c.id > row.id, stands(Standing.PENDING) | SETTLED
+    )
+    return row.kind != Kind.APPROVE and not connection.scalar(later.limit(1))
+
+
+def _restore(connection: Connection, row: AnyRow) -> None:
+    for offer in row.original["offers"]:
+        if offer["state"] in _WAITED:
+            columns = {name: value for name, value in offer.items() if name not in ("id", "reference")}
+            connection.execute(insert(decisions).on_conflict_do_nothing(), {**columns, "item_id": row.item_id})
+    for job_id, state in row.original["jobs"]:
+        connection.execute(update(jobs).filter_by(id=job_id, state=JobState.SKIPPED.value).values(state=state))
+    connection.execute(update(items).filter_by(id=row.item_id).values(row.original["item"]))
+    progress.refresh(connection, [row.item_id])

@@ -1,0 +1,86 @@
+"""What a person asks for, and what is stored of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from pipeline.classification.anchoring.anchors import Anchor
+from pipeline.extraction.decision import Hold
+from pipeline.review.states import Kind, Refused
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An action, as a person typed it."""
+
+    name: str
+    reference: str
+    payload: Mapping[str, str] = field(default_factory=dict)
+    #: The offer from which it started, if any.
+    offer_id: int | None = None
+    #: The document that it is the action for, where it started from no offer.
+    document_id: str | None = None
+    #: It shares its number with an earlier bill, and is another bill all the same.
+    separate: bool = False
+
+
+@dataclass(frozen=True)
+class Amendment:
+    """A document's type and fields. Once checked, it holds only the fields that changed, and "" removes one."""
+
+    document_id: str
+    type: str | None
+    fields: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Wish:
+    kind: Kind
+    entries: tuple[Entry, ...] = ()
+    amendments: tuple[Amendment, ...] = ()
+    #: Why it differs from what was suggested, or how it was resolved.
+    reason: str = ""
+    #: The keys of the concerns that the person has been shown since opening the item.
+    accepted: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Act:
+    """An entry once it is checked."""
+
+    topic: str
+    name: str
+    anchor: Anchor
+    reference: str
+    payload: Mapping[str, str]
+    documents: tuple[str, ...]
+    #: The item's own event that it corrects.
+    replaces: str | None = None
+    separate: bool = False
+
+
+@dataclass(frozen=True)
+class Verdict:
+    kind: Kind
+    acts: tuple[Act, ...] = ()
+    amendments: tuple[Amendment, ...] = ()
+    reason: str = ""
+    accepted: tuple[str, ...] = ()
+    copy_of: str | None = None
+
+
+@dataclass(frozen=True)
+class Concern:
+    """Something that a person must have seen before an action is published on their word."""
+
+    key: str
+    hold: Hold
+
+    @classmethod
+    def of(cls, hold: Hold, earlier_event_id: str | None) -> "Concern":
+        return cls(f"{hold.cause}:{earlier_event_id or ''}:{hold.detail}", hold)
+
+
+class Unseen(Refused):
+    def __init__(self, concerns: list[Concern]) -> None:
+        super().__init__(" ".join(f"{concern.hold.detail.rstrip('.')}." for concern in concerns))
+        self.concerns = concerns

@@ -1,0 +1,184 @@
+"""The inbox, grouped by task."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import Connection, Select, case, func, select
+
+from models.base import AnyRow
+from models.items import items
+from models.review import handling, tasks, verdicts
+from pipeline import codec
+from pipeline.database import among
+from pipeline.review.states import BEING_DECIDED, SETTLED, WAITS, Ease, Kind, Standing, stands
+from pipeline.triage.suggestion import Suggestion
+from pipeline.triage.tasks import Group
+
+_FLAGGED = func.coalesce(handling.c.flagged_until > func.now(), False)
+_SNOOZED = func.coalesce(handling.c.snoozed_until > func.now(), False)
+# An item that has changed since it was sorted is shown, but nothing is offered for it until it is sorted again.
+_IS_CURRENT = func.coalesce(tasks.c.changed_at, items.c.changed_at) == items.c.changed_at
+_GROUP = case(
+    (_FLAGGED, Group.FLAG.value),
+    (_IS_CURRENT, func.coalesce(tasks.c.group, Group.UNCERTAIN.value)),
+    else_=Group.UNCERTAIN.value,
+)
+_JOINED = items.outerjoin(tasks).outerjoin(handling)
+
+
+class View(StrEnum):
+    ALL = "all"
+    MINE = "mine"
+    UNCLAIMED = "unclaimed"
+    SNOOZED = "snoozed"
+
+
+@dataclass(frozen=True)
+class Line:
+    #: The item's labels and its handling.
+    row: AnyRow
+    suggestion: Suggestion | None
+    ease: Ease
+
+    @property
+    def edition(self) -> str:
+        return f"{self.row.changed_at.timestamp():.6f}"
+
+
+@dataclass(frozen=True)
+class Section:
+    group: Group
+    lines: Sequence[Line]
+    count: int = 0
+    #: How many of them this person may accept in one click.
+    in_bulk: int = 0
+
+
+@dataclass(frozen=True)
+class Inbox:
+    as_of: datetime
+    sections: Sequence[Section]
+
+    @property
+    def count(self) -> int:
+        return sum(section.count for section in self.sections)
+
+
+def read_inbox(
+    connection: Connection,
+    user: str,
+    view: View = View.ALL,
+    *,
+    only: Group | None = None,
+    size: int = 25,
+    page: int = 0,
+) -> Inbox:
+    """Every group's count, and a page of each, or of `only`. The highest confidence comes first, then the oldest."""
+    as_of = connection.execute(select(func.clock_timestamp())).scalar_one()
+    in_bulk = (
+        (tasks.c.ease == Ease.BULK.value)
+        & _IS_CURRENT
+        & ~_FLAGGED
+        & ~_SNOOZED
+        & (func.coalesce(handling.c.assignee, user) == user)
+    )
+    shown = _shown(user, view, items.c.id, items.c.received_at, tasks.c.confidence, in_bulk.label("in_bulk")).cte()
+    counts = select(shown.c.group, func.count(), func.count().filter(shown.c.in_bulk)).group_by(shown.c.group)
+    order = (shown.c.confidence.desc().nulls_last(), shown.c.received_at, shown.c.id)
+    pages = [
+        func.array(
+            select(shown.c.id)
+            .where(shown.c.group == group.value)
+            .order_by(*order)
+            .offset(page * size)
+            .limit(size if only in (None, group) else 0)
+            .scalar_subquery()
+        )
+        for group in Group
+    ]
+    tally = counts.subquery()
+    totals = select(func.json_agg(func.json_build_array(*tally.c))).scalar_subquery()
+    counted, *listed = connection.execute(select(totals, *pages)).one()
+    numbers = {group: rest for group, *rest in counted or ()}
+    lines = _lines(connection, [item_id for ids in listed for item_id in ids])
+    sections = (
+        Section(group, [lines[each] for each in ids if each in lines], *numbers.get(group, ()))
+        for group, ids in zip(Group, listed, strict=True)
+    )
+    return Inbox(as_of, list(sections))
+
+
+def counts(connection: Connection) -> dict[str, int]:
+    shown = _shown("", View.ALL).subquery()
+    return dict(connection.execute(select(shown.c.group, func.count()).group_by(shown.c.group)).all())
+
+
+def next_after(connection: Connection, user: str, item_id: str, group: Group | None) -> str | None:
+    """The item to go on with: the first of this group that is free, else of the next group that has one."""
+    sections = read_inbox(connection, user, size=10).sections
+    start = list(Group).index(group) if group else 0
+    lines = (line.row for section in (*sections[start:], *sections[:start]) for line in section.lines)
+    return next((row.id for row in lines if row.id != item_id and row.assignee in (None, user)), None)
+
+
+def in_window(connection: Connection, user: str) -> Sequence[AnyRow]:
+    """The person's batches that can still be undone, newest first."""
+    left = func.extract("epoch", func.min(verdicts.c.due_at) - func.clock_timestamp())
+    batches = (
+        select(
+            verdicts.c.batch, func.count().label("size"), func.min(verdicts.c.kind).label("kind"), left.label("seconds")
+        )
+        .add_columns(func.min(func.coalesce(items.c.subject, items.c.filename)).label("title"))
+        .select_from(verdicts.join(items))
+        .where(stands(Standing.PENDING), verdicts.c.decided_by == user)
+        .group_by(verdicts.c.batch)
+    )
+    return connection.execute(batches.having(left > 0).order_by(func.max(verdicts.c.id).desc()).limit(3)).all()
+
+
+def decided(connection: Connection, *, kind: Kind | None = None, before: int = 0, limit: int = 50) -> Sequence[AnyRow]:
+    """People's verdicts, newest first. Of one kind, only those that stand."""
+    columns = verdicts.c[
+        "id", "item_id", "batch", "bulk", "kind", "state", "provenance", "decided_by", "decided_at", "final", "remark"
+    ]
+    chosen = select(*columns, *items.c["subject", "filename", "sender"]).select_from(verdicts.join(items))
+    chosen = chosen.where(SETTLED, verdicts.c.kind == kind.value) if kind else chosen
+    chosen = chosen.where(verdicts.c.id < before) if before else chosen
+    return connection.execute(chosen.order_by(verdicts.c.id.desc()).limit(limit)).all()
+
+
+def _shown(user: str, view: View, *columns: Any) -> Select[Any]:
+    flagged = select(handling.c.item_id).where(handling.c.flagged_until > func.now())
+    # Two narrow lists, where an OR across the join would read every item ever stored.
+    wanted = select(items.c.id).where(WAITS).union(flagged)
+    views = {
+        View.ALL: ~_SNOOZED,
+        View.MINE: ~_SNOOZED & (handling.c.assignee == user),
+        View.UNCLAIMED: ~_SNOOZED & handling.c.assignee.is_(None),
+        View.SNOOZED: _SNOOZED,
+    }
+    return (
+        select(_GROUP.label("group"), *columns)
+        .select_from(_JOINED)
+        .where(items.c.id.in_(wanted), ~BEING_DECIDED, views[view])
+    )
+
+
+def _lines(connection: Connection, item_ids: Sequence[str]) -> dict[str, Line]:
+    chosen = select(
+        *items.c["id", "subject", "filename", "sender", "received_at", "changed_at", "state", "reason"],
+        *tasks.c["suggestion", "reference", "warnings", "ease"],
+        handling.c.assignee,
+        case((_FLAGGED, handling.c.flagged_until)).label("flagged_until"),
+        case((_SNOOZED, handling.c.snoozed_until)).label("snoozed_until"),
+        (_IS_CURRENT & tasks.c.item_id.is_not(None)).label("is_sorted"),
+    ).select_from(_JOINED)
+    return {
+        row.id: Line(row, row.suggestion and codec.load(Suggestion, row.suggestion), Ease(row.ease))
+        if row.is_sorted
+        else Line(row, None, Ease.OPEN)
+        for row in connection.execute(chosen.where(among(items.c.id, item_ids)))
+    }

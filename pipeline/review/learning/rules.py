@@ -1,0 +1,162 @@
+"""Rules that are made from corrections. None is switched on unless it agrees with history."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from pydantic import ValidationError
+from sqlalchemy import Connection, delete, func, select, update
+from sqlalchemy.dialects.postgresql import insert
+
+from handlers import kit
+from models.base import AnyRow
+from models.decisions import decisions
+from models.items import documents, items, messages
+from models.review import rules, verdicts
+from models.states import DecisionState, Disposition, ItemState
+from pipeline import codec
+from pipeline.accounts import audit
+from pipeline.errors import SetupError
+from pipeline.review.deciding.checking import NOTHING
+from pipeline.review.deciding.values import plain
+from pipeline.review.learning import editions
+from pipeline.review.states import SETTLED, Kind, Refused
+from pipeline.runtime import Runtime
+from pipeline.settings.understanding import Rule
+from pipeline.understanding.rules import Rules
+
+#: How many of the latest mails a rule is tried on.
+HISTORY = 5000
+_NAMED = 20
+
+
+@dataclass(frozen=True)
+class Trial:
+    tried: int
+    #: The mails that it fits: those that ended as it says, those that ended otherwise, and those that still wait.
+    agreeing: int
+    clashing: int
+    waiting: int
+    clashes: tuple[str, ...] = ()
+
+    @property
+    def objection(self) -> str | None:
+        if self.clashing:
+            fitting = self.agreeing + self.clashing
+            return f"It would have been wrong on {self.clashing} of {fitting} settled mails that it fits. Narrow it."
+        return None if self.agreeing else "It fits no settled mail, so nothing shows that it is right."
+
+
+def all_rules(connection: Connection) -> Sequence[AnyRow]:
+    return connection.execute(select(rules).order_by(rules.c.created_at)).all()
+
+
+def draft(runtime: Runtime, by: str, *, name: str, outcome: str, sender: str, phrase: str, filename: str) -> Trial:
+    """Stores it, switched off, with its trial. Drafting one again under its name replaces it, unless it is on."""
+    if not re.fullmatch(r"[\w][\w .-]{0,59}", name := plain(name)):
+        raise Refused("A rule's name is up to 60 letters, digits, spaces, points and hyphens.")
+    if any(rule.name == name for rule in runtime.settings.understanding.rules):
+        raise Refused(f"postroom.toml has a rule named {name} already.")
+    tests = {
+        test: plain(typed)[:300] or None
+        for test, typed in {"sender": sender, "phrase": phrase, "filename": filename}.items()
+    }
+    try:
+        rule = Rule.model_validate(
+            {"name": name, **tests, **({"nothing_follows": True} if outcome == NOTHING else {"action": outcome})}
+        )
+    except ValidationError as error:
+        raise Refused(f"That is no rule: {error.errors()[0]['msg'].removeprefix('Value error, ')}.") from None
+    trial = try_out(runtime, rule)
+    values = {"definition": rule.model_dump(), "author": by, "trial": codec.dump(trial)}
+    with runtime.engine.begin() as connection:
+        row = (
+            insert(rules)
+            .values(name=name, **values)
+            .on_conflict_do_update(index_elements=["name"], set_=values, where=~rules.c.enabled)
+        )
+        if not connection.scalar(row.returning(rules.c.name)):
+            raise Refused(f"The rule {name} is on. Switch it off first, or choose another name.")
+        audit.record(connection, by, "rule.drafted", rule=name)
+    return trial
+
+
+def switch(runtime: Runtime, by: str, name: str, *, on: bool) -> None:
+    """It is tried again first, since history has grown."""
+    with runtime.reading() as connection:
+        definition = connection.scalar(select(rules.c.definition).filter_by(name=name))
+        if definition is None:
+            raise Refused("There is no such rule.")
+        if on:
+            trial = try_out(runtime, Rule(**definition))
+            connection.execute(update(rules).filter_by(name=name).values(trial=codec.dump(trial)))
+            if trial.objection:
+                raise Refused(trial.objection)
+    with runtime.engine.begin() as connection:
+        connection.execute(update(rules).filter_by(name=name, definition=definition).values(enabled=on))
+        audit.record(connection, by, "rule.switched_on" if on else "rule.switched_off", rule=name)
+        editions.advance(connection)
+    runtime.teaching.expire()
+
+
+def remove(connection: Connection, by: str, name: str) -> None:
+    if connection.execute(delete(rules).filter_by(name=name)).rowcount:
+        audit.record(connection, by, "rule.removed", rule=name)
+        editions.advance(connection)
+
+
+def try_out(runtime: Runtime, rule: Rule) -> Trial:
+    try:
+        matcher = Rules([rule], runtime.handlers)
+    except SetupError as error:
+        raise Refused(str(error)) from None
+    tried, agreeing, waiting, clashes = 0, 0, 0, []
+    with runtime.engine.connect() as connection:
+        for row in _history(connection):
+            tried += 1
+            if not matcher.first(_mail(row)):
+                continue
+            if row.state != ItemState.DONE:
+                waiting += 1
+            elif _outcome(row) == (rule.action or NOTHING):
+                agreeing += 1
+            elif row.kind != Kind.MERGE:
+                clashes.append(row.id)
+    return Trial(tried, agreeing, len(clashes), waiting, tuple(clashes[:_NAMED]))
+
+
+def _outcome(row: AnyRow) -> str | None:
+    """A copy of an invoice closed, and was an invoice all the same."""
+    is_nothing = row.disposition == Disposition.NO_ACTION_NEEDED and row.kind != Kind.HANDLED
+    return row.action or (NOTHING if is_nothing else None)
+
+
+def _history(connection: Connection) -> Iterator[AnyRow]:
+    acted = (decisions.c.state == DecisionState.PUBLISHED.value) | decisions.c.earlier_event_id.is_not(None)
+    action = select(decisions.c.name).where(decisions.c.item_id == items.c.id, acted).order_by(decisions.c.id.desc())
+    kind = select(verdicts.c.kind).where(verdicts.c.item_id == items.c.id, SETTLED).order_by(verdicts.c.id.desc())
+    names = select(func.array_agg(documents.c.filename)).where(documents.c.item_id == items.c.id)
+    latest = select(
+        *items.c["id", "subject", "sender", "state", "disposition"],
+        *(messages.c.message[name].label(name) for name in ("text", "forwards", "in_reply_to")),
+        action.limit(1).scalar_subquery().label("action"),
+        kind.limit(1).scalar_subquery().label("kind"),
+        names.scalar_subquery().label("filenames"),
+    ).select_from(items.join(messages))
+    chosen = latest.where(messages.c.automatic.is_(None)).order_by(items.c.received_at.desc()).limit(HISTORY)
+    yield from connection.execute(chosen, execution_options={"yield_per": 200})
+
+
+def _mail(row: AnyRow) -> kit.Mail:
+    forwards = row.forwards or []
+    return kit.Mail(
+        subject=row.subject or "",
+        text="\n\n".join([row.text or "", *(each["text"] for each in forwards)]),
+        sent_on=date.min,
+        sender=forwards[-1]["sender"] if forwards else row.sender,
+        is_reply=bool(row.in_reply_to),
+        documents=tuple(
+            kit.Document(id="", filename=name, media_type="", state="done") for name in row.filenames or ()
+        ),
+    )

@@ -1,0 +1,97 @@
+"""What people have taught, as a worker keeps it. It asks the database only now and then whether there is more."""
+
+import time
+from typing import TYPE_CHECKING
+
+import structlog
+from sqlalchemy import Connection, select
+
+from models.review import rules, verdicts
+from pipeline import codec
+from pipeline.extraction.decision import Ruling
+from pipeline.review.learning import calibration, editions, thresholds
+from pipeline.review.learning.editions import Edition
+from pipeline.review.states import Standing, stands
+from pipeline.settings.load import Settings
+from pipeline.settings.understanding import Rule
+from pipeline.understanding import Example, Reader
+
+if TYPE_CHECKING:
+    from pipeline.runtime import Runtime
+
+log = structlog.get_logger()
+
+FRESH_SECONDS = 2
+MOST_EXAMPLES = 2000
+
+
+class Teaching:
+    def __init__(self, runtime: "Runtime") -> None:
+        self._runtime = runtime
+        self._edition, self._expires = Edition(), 0.0
+        self._settings = runtime.settings
+        self._tallies: calibration.Tallies = {}
+        self._deciding_as_of = self._reading_as_of = Edition()
+        self._rules: tuple[Rule, ...] = ()
+        self._reader: Reader | None = None
+
+    def expire(self) -> None:
+        self._expires = 0
+
+    def settings(self) -> Settings:
+        """With the thresholds that were learnt."""
+        if (edition := self._current()) != self._deciding_as_of:
+            configured = self._runtime.settings
+            with self._runtime.reading() as connection:
+                learnt = thresholds.learnt(connection, configured.deciding)
+                self._tallies = calibration.tallies(connection)
+            values = {**configured.deciding.thresholds, **{name: each.threshold.value for name, each in learnt.items()}}
+            deciding = configured.deciding.model_copy(update={"thresholds": values})
+            self._settings, self._deciding_as_of = configured.model_copy(update={"deciding": deciding}), edition
+        return self._settings
+
+    def recalibrated(self, ruling: Ruling) -> Ruling:
+        deciding = self.settings().deciding
+        return calibration.recalibrated(ruling, self._tallies, deciding)
+
+    def reader(self) -> Reader:
+        """With reviewers' examples, and the rules that were made from their corrections."""
+        edition, known = self._current(), self._reading_as_of
+        reader = self._reader or self._runtime.reader
+        if edition != known:
+            with self._runtime.reading() as connection:
+                made = self._usable_rules(connection)
+                if made != self._rules or edition.retractions != known.retractions:
+                    settings = self._runtime.settings.understanding
+                    reader = Reader(
+                        self._runtime.handlers, settings.model_copy(update={"rules": (*settings.rules, *made)})
+                    )
+                    known = Edition()
+                if examples := _examples(connection, after=known.lessons):
+                    reader.learn(examples)
+            self._reader, self._rules, self._reading_as_of = reader, made, edition
+        return reader
+
+    def _current(self) -> Edition:
+        if time.monotonic() >= self._expires:
+            with self._runtime.reading() as connection:
+                self._edition = editions.current(connection)
+            self._expires = time.monotonic() + FRESH_SECONDS
+        return self._edition
+
+    def _usable_rules(self, connection: Connection) -> tuple[Rule, ...]:
+        """A rule whose handler has been removed must not stop all mail."""
+        stored = connection.scalars(select(rules.c.definition).where(rules.c.enabled).order_by(rules.c.created_at))
+        made = [Rule(**definition) for definition in stored]
+        usable = tuple(rule for rule in made if rule.action is None or rule.action in self._runtime.actions)
+        if len(usable) < len(made):
+            log.warning("rules that name an unknown action are ignored", rules=len(made) - len(usable))
+        return usable
+
+
+def _examples(connection: Connection, *, after: int) -> list[Example]:
+    latest = select(verdicts.c.example).where(
+        stands(Standing.APPLIED), verdicts.c.example.is_not(None), verdicts.c.edition > after
+    )
+    found = connection.scalars(latest.order_by(verdicts.c.edition.desc()).limit(MOST_EXAMPLES)).all()
+    return [codec.load(Example, example) for example in reversed(found)]

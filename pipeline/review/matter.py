@@ -1,0 +1,174 @@
+"""An item as a reviewer meets it: what was read, what is offered, and who has a hand on it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from sqlalchemy import Connection, bindparam, select
+
+from handlers.kit import ActionSpec
+from models.base import AnyRow
+from models.decisions import classifications, decisions
+from models.items import items, messages
+from models.review import handling, tasks, verdicts
+from models.states import AnchorMethod, DecisionState
+from pipeline import codec
+from pipeline.classification.anchoring.anchors import Anchoring
+from pipeline.classification.anchoring.family import Families
+from pipeline.dossier import Document, Dossier
+from pipeline.extraction import holds
+from pipeline.extraction.decision import ROUTINE, RUNNER_UP, Cause, Hold
+from pipeline.review.states import WAITING_STATES, Kind, Refused, Standing
+from pipeline.runtime import Runtime
+from pipeline.triage.suggestion import Suggestion
+
+#: These say that a reading may be wrong. Any other cause is about who sent the mail, or what acting on it would do.
+OF_READING = ROUTINE | {Cause.DOUBT, Cause.ANCHOR, Cause.DOCUMENT}
+
+_ITEM = (
+    select(
+        items,
+        classifications.c.anchoring,
+        messages.c.item_id.is_not(None).label("is_opened"),
+        *handling.c["assignee", "flagged_until", "snoozed_until"],
+        tasks.c.suggestion,
+    )
+    .select_from(items.outerjoin(messages).outerjoin(classifications).outerjoin(handling).outerjoin(tasks))
+    .where(items.c.id == bindparam("item"))
+)
+_DECISIONS = select(decisions).filter_by(item_id=bindparam("item")).order_by(decisions.c.id)
+_VERDICTS = select(verdicts).filter_by(item_id=bindparam("item")).order_by(verdicts.c.id)
+
+
+@dataclass(frozen=True)
+class Offer:
+    """An action that was read from the item, whether it waits or was published."""
+
+    id: int
+    topic: str
+    name: str
+    state: DecisionState
+    payload: Mapping[str, str]
+    record_id: int | None
+    anchor_method: AnchorMethod | None
+    documents: tuple[str, ...]
+    confidence: float
+    band: str
+    evidence: str
+    holds: tuple[Hold, ...]
+    version: str
+    revision: int
+    event_id: str | None
+    earlier_event_id: str | None
+    decided_by: str | None
+
+    @property
+    def waits(self) -> bool:
+        return self.state in (DecisionState.PROPOSED, DecisionState.ISOLATED)
+
+
+@dataclass(frozen=True)
+class Matter:
+    item: AnyRow
+    #: None for an item that could not be opened.
+    dossier: Dossier | None
+    anchoring: Anchoring
+    families: Families
+    offers: tuple[Offer, ...]
+    #: Oldest first.
+    verdicts: Sequence[AnyRow]
+
+    @classmethod
+    def load(cls, connection: Connection, runtime: Runtime, item_id: str) -> "Matter":
+        named = {"item": item_id}
+        item = connection.execute(_ITEM, named).first()
+        if item is None:
+            raise Refused("There is no such item. It may have been purged.")
+        dossier = Dossier.load(connection, item_id) if item.is_opened else None
+        anchoring = Anchoring(**item.anchoring or {})
+        offers = [codec.load(Offer, row._asdict()) for row in connection.execute(_DECISIONS, named)]
+        families = Families.load(
+            connection, anchoring.record_ids() | {each.record_id for each in offers if each.record_id}
+        )
+        if dossier:
+            offers = [_as_records_stand(offer, dossier, families, runtime) for offer in offers]
+        return cls(item, dossier, anchoring, families, tuple(offers), connection.execute(_VERDICTS, named).all())
+
+    @property
+    def id(self) -> str:
+        return str(self.item.id)
+
+    @property
+    def edition(self) -> str:
+        """A form carries it, so that nobody decides on an item that has changed since they saw it."""
+        return f"{self.item.changed_at.timestamp():.6f}"
+
+    @property
+    def waits(self) -> bool:
+        return self.item.state in WAITING_STATES
+
+    @property
+    def documents(self) -> tuple[Document, ...]:
+        return self.dossier.attachments if self.dossier else ()
+
+    @cached_property
+    def suggestion(self) -> Suggestion | None:
+        return codec.load(Suggestion, self.item.suggestion) if self.item.suggestion and self.waits else None
+
+    @property
+    def published(self) -> list[Offer]:
+        """Without those that it has since corrected."""
+        found = [offer for offer in self.offers if offer.state is DecisionState.PUBLISHED]
+        return [offer for offer in found if all(other.earlier_event_id != offer.event_id for other in found)]
+
+    @property
+    def leading(self) -> list[Offer]:
+        """What approving would publish: one action, or one for each of several documents."""
+        waiting = sorted((offer for offer in self.offers if offer.waits), key=lambda offer: -offer.confidence)
+        firsts = [offer for offer in waiting if all(hold.detail != RUNNER_UP for hold in offer.holds)]
+        return firsts or ([] if self.published else waiting[:1])
+
+    @property
+    def runners_up(self) -> list[Offer]:
+        return [offer for offer in self.offers if offer.waits and offer not in self.leading]
+
+    @property
+    def holds(self) -> list[Hold]:
+        own = (codec.load(Hold, hold) for hold in self.item.holds)
+        return list(dict.fromkeys([*own, *(hold for offer in self.leading for hold in offer.holds)]))
+
+    @property
+    def warnings(self) -> list[Hold]:
+        return [hold for hold in self.holds if hold.cause not in OF_READING]
+
+    @property
+    def record_id(self) -> int | None:
+        named = (offer.record_id for offer in (*self.leading, *self.published) if offer.record_id)
+        return next(named, self.anchoring.anchor.record_id if self.anchoring.anchor else None)
+
+    def reference(self, record_id: int | None) -> str | None:
+        return self.families[record_id].reference if record_id else None
+
+    @property
+    def verdict(self) -> AnyRow | None:
+        """The one that settles it, or is about to."""
+        live = (row for row in reversed(self.verdicts) if row.state in (Standing.PENDING, Standing.APPLIED))
+        return next((row for row in live if Kind(row.kind).settles), None)
+
+    def was(self, kind: Kind) -> bool:
+        return any(row.kind == kind for row in self.verdicts)
+
+
+def is_complete(offer: Offer, specs: Mapping[str, ActionSpec]) -> bool:
+    spec = specs.get(offer.name)
+    return bool(spec and offer.record_id and all(name in offer.payload for name in spec.required))
+
+
+def _as_records_stand(offer: Offer, dossier: Dossier, families: Families, runtime: Runtime) -> Offer:
+    """A sender who has since been made a party is no longer a reason to hold it."""
+    of_party = (Cause.SENDER, Cause.ROLE)
+    if not (offer.waits and offer.record_id and any(hold.cause in of_party for hold in offer.holds)):
+        return offer
+    spec, source = runtime.actions.get(offer.name), runtime.settings.source
+    others = (hold for hold in offer.holds if hold.cause not in of_party)
+    return replace(offer, holds=(*holds.of_senders(dossier, families, offer.record_id, source, spec), *others))

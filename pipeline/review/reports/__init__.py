@@ -1,0 +1,1 @@
+"""What the console shows beside the inbox. Nothing here changes an item."""

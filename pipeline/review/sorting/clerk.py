@@ -1,0 +1,135 @@
+"""Follows the items as they settle: indexes each, and sorts those that wait. It runs beside the console."""
+
+import time
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime, timedelta
+from functools import partial
+
+import structlog
+from sqlalchemy import ColumnElement, func, select, update
+from sqlalchemy.exc import DBAPIError, IntegrityError
+
+from models.items import items
+from models.jobs import jobs
+from models.records import imports
+from models.review import search_entries, tasks, verdicts
+from models.states import ItemState, JobState, Stage
+from pipeline.ledger.job import is_in
+from pipeline.ledger.retry import is_database_outage
+from pipeline.review.sorting.indexing import index
+from pipeline.review.sorting.sorter import Sorter
+from pipeline.review.states import WAITS, Refused
+from pipeline.runtime import Runtime
+from pipeline.triage.tasks import Group
+
+log = structlog.get_logger()
+
+PAGE = 100
+#: With this many jobs due, the fleet needs the processor more than search does.
+BUSY = 100
+#: A transaction may commit this long after it stamped an item. The daily look at everything covers a longer one.
+_SLACK = timedelta(seconds=30)
+_LONG_AGO = datetime(1970, 1, 2, tzinfo=UTC)
+_MOST_RECONSIDERED = 300
+
+_DUE_JOBS = select(jobs.c.id).where(
+    is_in(JobState.QUEUED), jobs.c.stage != Stage.DELIVERY.value, jobs.c.due_at <= func.now()
+)
+_WAS_DECIDED = select(verdicts.c.id).where(verdicts.c.item_id == items.c.id).exists()
+_HAS_TASK = select(tasks.c.item_id).where(tasks.c.item_id == items.c.id).exists()
+
+
+class Clerk:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self.sorter = Sorter(runtime)
+        self._since = _LONG_AGO
+        self._import: int | None = None
+
+    def follow(self, seconds: float = float("inf")) -> None:
+        """Catches up, or stops after `seconds`. Under a backlog of mail it does one small step."""
+        deadline, is_behind = time.monotonic() + seconds, True
+        while is_behind and time.monotonic() < deadline:
+            with self._runtime.reading() as connection:
+                is_busy = connection.scalar(_DUE_JOBS.offset(BUSY).limit(1)) is not None
+            is_behind = self._step(PAGE // 10 if is_busy else PAGE) and not is_busy
+
+    def reconsider(self) -> None:
+        """Asks for new suggestions where the records, the discard rules or people's decisions have changed."""
+        with self._runtime.reading() as connection:
+            latest = connection.scalar(select(func.max(imports.c.id)))
+        if latest != self._import:
+            self._mark(func.jsonb_array_length(tasks.c.warnings) > 0, None)
+            self._import = latest
+        if self.sorter.study():
+            self._mark(tasks.c.group.in_([Group.UNCERTAIN, Group.DISCARD, Group.DEDUPE]), _MOST_RECONSIDERED)
+
+    def start_over(self) -> None:
+        self._since = _LONG_AGO
+
+    def sort_now(self, item_id: str) -> None:
+        """On demand, for a person who is waiting."""
+        self.sorter.study()
+        self._guarded(item_id, partial(self._index, [item_id]))
+        self._sort(item_id, embed=False)
+
+    def _step(self, size: int) -> bool:
+        """Whether there may be more."""
+        changed = (
+            select(items.c.id, items.c.changed_at, WAITS | _HAS_TASK | _WAS_DECIDED)
+            .select_from(items.outerjoin(search_entries))
+            .where(items.c.changed_at > self._since - _SLACK, items.c.state != ItemState.PENDING.value)
+            .where(search_entries.c.changed_at.is_distinct_from(items.c.changed_at))
+            .order_by(items.c.changed_at)
+        )
+        with self._runtime.reading() as connection:
+            now = connection.execute(select(func.now())).scalar_one()
+            found = connection.execute(changed.limit(size)).all()
+            asked = connection.scalars(select(tasks.c.item_id).where(tasks.c.changed_at.is_(None)).limit(size)).all()
+            if self._since == _LONG_AGO:
+                # A clerk that was killed may have indexed an item and not sorted it.
+                unsorted = select(items.c.id).select_from(items.join(search_entries).outerjoin(tasks))
+                asked = [
+                    *asked,
+                    *connection.scalars(unsorted.where(WAITS, tasks.c.changed_at.is_distinct_from(items.c.changed_at))),
+                ]
+        if found and not self._guarded(None, partial(self._index, [row.id for row in found])):
+            for row in found:
+                if not self._guarded(row.id, partial(self._index, [row.id])):
+                    self._guarded(row.id, partial(self._index, [row.id], bare=True))
+        wanted = list(dict.fromkeys([*(item_id for item_id, _, matters in found if matters), *asked]))
+        if wanted:
+            self.sorter.study()
+        for item_id in wanted:
+            self._sort(item_id, embed=True)
+        self._since = found[-1].changed_at if len(found) == size else now
+        return size in (len(found), len(asked))
+
+    def _index(self, item_ids: Sequence[str], *, bare: bool = False) -> None:
+        with self._runtime.engine.begin() as connection:
+            index(connection, item_ids, bare=bare)
+
+    def _sort(self, item_id: str, *, embed: bool) -> None:
+        if not self._guarded(item_id, partial(self.sorter.sort, item_id, embed=embed)):
+            self.sorter.give_up(item_id)
+
+    def _mark(self, which: ColumnElement[bool], limit: int | None) -> None:
+        chosen = select(tasks.c.item_id).where(which).order_by(tasks.c.sorted_at.desc()).limit(limit)
+        with self._runtime.engine.begin() as connection:
+            free = chosen.with_for_update(skip_locked=True)
+            connection.execute(update(tasks).where(tasks.c.item_id.in_(free)).values(changed_at=None))
+
+    def _guarded(self, item_id: str | None, work: Callable[[], None]) -> bool:
+        """One item must not stop the rest. An outage is the caller's, which tries again."""
+        try:
+            work()
+        except (Refused, IntegrityError):
+            # It was erased meanwhile.
+            return item_id is not None
+        except Exception as error:
+            if isinstance(error, DBAPIError) and is_database_outage(error):
+                self.start_over()
+                raise
+            log.exception("an item could not be indexed or sorted", correlation_id=item_id)
+            return False
+        return True

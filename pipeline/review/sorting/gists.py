@@ -1,0 +1,49 @@
+"""What an item is about, as telling words and as a vector, for comparing it with others."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import Connection, select
+from sqlalchemy.dialects.postgresql import insert
+
+from models.review import gists
+from pipeline.dossier import Dossier
+from pipeline.runtime import Runtime
+from pipeline.triage.words import vocabulary, words_of
+from pipeline.understanding.hosted import STEP
+from pipeline.understanding.local.gist import gist
+
+_STOP_WORDS = frozenset(vocabulary("stop_words.txt").split())
+_MOST_WORDS = 80
+
+
+@dataclass(frozen=True, eq=False)
+class Gist:
+    words: frozenset[str]
+    vector: NDArray[np.float32] | None = None
+
+    @classmethod
+    def of(cls, words: list[str], vector: bytes | None) -> "Gist":
+        return cls(frozenset(words), np.frombuffer(vector, np.float16).astype(np.float32) if vector else None)
+
+
+def gist_of(connection: Connection, runtime: Runtime, dossier: Dossier, *, embed: bool) -> Gist:
+    """It is stored, and gains its vector when the encoder can be had."""
+    subject, text = gist(
+        dossier.message.subject, dossier.new_text or next((each.text for each in dossier.attachments), "")
+    )
+    telling = (word for word in words_of(f"{subject}\n{text}") if word.isalpha() and word not in _STOP_WORDS)
+    words = list(dict.fromkeys(word for word in telling if len(word) > 2 or not word.isascii()))[:_MOST_WORDS]
+    vector = connection.scalar(select(gists.c.vector).filter_by(item_id=dossier.id, words=words))
+    if vector is None:
+        may_embed = embed and words and runtime.settings.review.embeddings and runtime.routes.of(STEP).local
+        made = runtime.reader.embed([f"{subject}\n{text}"]) if may_embed else None
+        vector = None if made is None else made[0].astype(np.float16).tobytes()
+        values = {"words": words, "vector": vector}
+        connection.execute(
+            insert(gists)
+            .values(item_id=dossier.id, **values)
+            .on_conflict_do_update(index_elements=["item_id"], set_=values)
+        )
+    return Gist.of(words, vector)

@@ -1,0 +1,191 @@
+"""Picks a waiting item's one task, and what to suggest for it. No database is involved."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from handlers.kit import ActionSpec
+from models.states import Disposition, DocumentState, ItemState
+from pipeline.extraction.decision import ROUTINE, Cause
+from pipeline.review.deciding.checking import NOTHING
+from pipeline.review.matter import Matter, is_complete
+from pipeline.review.rereading import Remedy, remedy_for
+from pipeline.review.sorting.noise import host_of
+from pipeline.review.sorting.precedents import ALIKE, Precedent
+from pipeline.review.states import Ease, Kind
+from pipeline.triage.noise import NoiseFilter
+from pipeline.triage.suggestion import Match, Similar, Suggestion
+from pipeline.triage.tasks import SUGGESTED_AT, Task
+
+SORTER, PRECEDENT = "inbox-rules-v1", "past-decisions-v1"
+#: How sure we are of a task that follows from the facts alone.
+_EVIDENT = 0.9
+#: A runner-up is shown beside the suggestion from this confidence up.
+_CLOSE = 0.2
+
+
+@dataclass(frozen=True)
+class Grounds:
+    matter: Matter
+    specs: Mapping[str, ActionSpec]
+    noise: NoiseFilter
+    precedents: Sequence[Precedent]
+    original: Similar | None
+    now: datetime
+
+    def suggest(
+        self, task: Task, confidence: float, rationale: str, *targets: str, **signals: str | float
+    ) -> Suggestion:
+        similar = tuple(Similar(each.item_id, Match.LIKENESS, each.likeness) for each in self.precedents)
+        return Suggestion(task, confidence, rationale, SORTER, self.now, targets, signals, similar)
+
+
+def suggestion_for(grounds: Grounds) -> Suggestion | None:
+    steps = (
+        (_extract,)
+        if grounds.matter.item.state == ItemState.FAILED
+        else (_extract, _dedupe, _triage, _discard, _recalled, _enrich)
+    )
+    return next(filter(None, (step(grounds) for step in steps)), None)
+
+
+def ease_of(matter: Matter, suggestion: Suggestion | None, specs: Mapping[str, ActionSpec]) -> Ease:
+    if suggestion is None or suggestion.task in (Task.EXTRACT, Task.ENRICH):
+        return Ease.OPEN
+    causes = {hold.cause for hold in matter.holds}
+    if suggestion.task is Task.DEDUPE:
+        return Ease.SINGLY
+    # A decision settles the whole item, and would bury a file that nobody has seen.
+    is_whole = all(document.state is DocumentState.DONE for document in matter.documents)
+    if matter.warnings or not is_whole or _came_back(matter):
+        return Ease.OPEN
+    if suggestion.task is Task.DISCARD:
+        return Ease.BULK
+    if suggestion.proposed_by == PRECEDENT:
+        spec = specs.get(suggestion.target or "")
+        return Ease.OPEN if spec and (spec.fields or spec.sensitive) else Ease.SINGLY
+    return Ease.BULK if causes <= ROUTINE else Ease.SINGLY if causes <= ROUTINE | {Cause.DOUBT} else Ease.OPEN
+
+
+def _came_back(matter: Matter) -> bool:
+    return any(row.state == "returned" for row in matter.verdicts[-1:])
+
+
+def _extract(grounds: Grounds) -> Suggestion | None:
+    if grounds.matter.verdict:
+        return None
+    for document in grounds.matter.documents:
+        if (remedy := remedy_for(document)) in (Remedy.PASSWORD, Remedy.EXTRACT):
+            need = "needs its password" if remedy is Remedy.PASSWORD else "has no text yet"
+            rationale = f"{document.filename or 'A document'} {need}"
+            return grounds.suggest(Task.EXTRACT, _EVIDENT, rationale, str(remedy), control=document.reason or "")
+    return None
+
+
+def _dedupe(grounds: Grounds) -> Suggestion | None:
+    original = grounds.original
+    # The same invoice again with new bank details is how a fraud looks, and no mere copy.
+    if (
+        not original
+        or grounds.matter.was(Kind.SEPARATE)
+        or any(hold.cause is not Cause.COPY for hold in grounds.matter.warnings)
+    ):
+        return None
+    billed = next((hold.detail for hold in grounds.matter.warnings), None)
+    alike = (
+        "It carries the same file as another item"
+        if original.match is Match.HASH
+        else f"It is {original.similarity:.0%} the same as another item"
+    )
+    found = grounds.suggest(Task.DEDUPE, original.similarity, billed or alike, original.key, match=original.match.value)
+    return replace(found, similar=(original, *(each for each in found.similar if each.key != original.key)))
+
+
+def _triage(grounds: Grounds) -> Suggestion | None:
+    matter = grounds.matter
+    if not matter.leading or not all(is_complete(offer, grounds.specs) for offer in matter.leading):
+        return None
+    best, confidence = matter.leading[0], min(offer.confidence for offer in matter.leading)
+    if confidence < SUGGESTED_AT:
+        return None
+    rivals = [offer.name for offer in matter.runners_up if offer.confidence >= _CLOSE][:1]
+    signals: dict[str, str | float] = {
+        "anchor": str(best.anchor_method),
+        "held_for": ", ".join(sorted({hold.cause for hold in matter.holds})),
+    }
+    if labels := [each.label for each in grounds.precedents if each.label and each.likeness >= ALIKE]:
+        signals["past_decisions"] = f"{labels.count(best.name)} of {len(labels)} agree"
+    doubt = next(
+        (hold.detail for hold in matter.holds if hold.cause in (Cause.DOUBT, Cause.ANCHOR, Cause.DOCUMENT)), None
+    )
+    parts = [f"It says “{best.evidence[:240]}”" if best.evidence else None, doubt]
+    rationale = ". ".join(filter(None, parts)) or next((hold.detail for hold in matter.holds), "")
+    found = grounds.suggest(Task.TRIAGE, confidence, rationale, best.name, *rivals, **signals)
+    return replace(found, proposed_by=best.version or SORTER)
+
+
+def _may_be_noise(matter: Matter) -> bool:
+    is_business = any(document.is_stopped or document.type not in (None, "other") for document in matter.documents)
+    is_tied = matter.record_id or matter.anchoring.names_references or matter.published
+    return not (is_business or is_tied or matter.warnings or matter.was(Kind.KEEP))
+
+
+def _discard(grounds: Grounds) -> Suggestion | None:
+    matter, dossier = grounds.matter, grounds.matter.dossier
+    if dossier is None or dossier.message.automatic or not _may_be_noise(matter):
+        return None
+    host = host_of(dossier.message.sender)
+    noise = grounds.noise.judge(
+        dossier.message.subject, dossier.new_text[:20_000], host, has_file=bool(matter.documents)
+    )
+    return grounds.suggest(Task.DISCARD, noise.confidence, noise.rationale, noise_rule=noise.rule) if noise else None
+
+
+def _recalled(grounds: Grounds) -> Suggestion | None:
+    matter = grounds.matter
+    alike = [each for each in grounds.precedents if each.label and each.likeness >= ALIKE]
+    if not alike or matter.published or matter.warnings:
+        return None
+    [(label, votes)] = Counter(each.label or "" for each in alike).most_common(1)
+    confidence = round(min(_EVIDENT, votes / len(alike) * (votes + 2) / (votes + 3)), 3)
+    those = "a mail like this" if votes == 1 else f"{votes} mails like this"
+    if confidence < SUGGESTED_AT or matter.was(Kind.KEEP):
+        return None
+    if all(each.kind is Kind.DISCARD for each in alike) and _may_be_noise(matter):
+        found = grounds.suggest(Task.DISCARD, confidence, f"People discarded {those}", votes=votes)
+    elif label == NOTHING:
+        found = grounds.suggest(
+            Task.TRIAGE, confidence, f"People found that nothing follows from {those}", label, votes=votes
+        )
+    elif label in grounds.specs and matter.record_id and len(matter.leading) <= 1:
+        found = grounds.suggest(Task.TRIAGE, confidence, f"People chose {label} for {those}", label, votes=votes)
+    else:
+        return None
+    return replace(found, proposed_by=PRECEDENT)
+
+
+def _enrich(grounds: Grounds) -> Suggestion | None:
+    matter = grounds.matter
+    for offer in matter.leading:
+        if offer.confidence >= SUGGESTED_AT and (spec := grounds.specs.get(offer.name)):
+            missing = [
+                *([] if offer.record_id else ["record"]),
+                *(name for name in spec.required if name not in offer.payload),
+            ]
+            if missing:
+                rationale = f"It reads as {offer.name}, but its {' and '.join(missing)} must come from you"
+                return grounds.suggest(Task.ENRICH, offer.confidence, rationale, offer.name, missing=", ".join(missing))
+    if any(hold.cause is Cause.BOUNCE for hold in matter.holds):
+        return grounds.suggest(
+            Task.ENRICH, _EVIDENT, "Our mail came back, so it needs a working address", missing="address"
+        )
+    for document in matter.documents:
+        if document.state is DocumentState.FAILED:
+            rationale = f"{document.filename or 'A document'} cannot be read. Ask the sender for another copy"
+            return grounds.suggest(Task.ENRICH, _EVIDENT, rationale, missing="document")
+    if matter.item.disposition == Disposition.NO_ANCHOR and matter.anchoring.names_references:
+        return grounds.suggest(
+            Task.ENRICH, SUGGESTED_AT, f"Its record must come from you: {matter.anchoring.reason}", missing="record"
+        )
+    return None

@@ -1,0 +1,58 @@
+"""The words of review. Their values are stored, so they never change."""
+
+from enum import StrEnum
+
+from sqlalchemy import ColumnElement, exists, literal_column, select
+
+from models.items import items
+from models.review import verdicts
+from models.states import ItemState
+
+
+class Refused(Exception):
+    """What a person asked for cannot be done. The message is for their page, and never for a log."""
+
+
+class Kind(StrEnum):
+    APPROVE = "approve"
+    #: Nothing follows from the mail.
+    SKIP = "skip"
+    #: Something did follow, and a person saw to it outside postroom.
+    HANDLED = "handled"
+    DISCARD = "discard"
+    MERGE = "merge"
+    #: These two turn a suggestion down, and leave the item waiting.
+    KEEP = "keep"
+    SEPARATE = "separate"
+
+    @property
+    def settles(self) -> bool:
+        return self not in (Kind.KEEP, Kind.SEPARATE)
+
+
+class Standing(StrEnum):
+    #: In its undo window.
+    PENDING = "pending"
+    APPLIED = "applied"
+    UNDONE = "undone"
+    #: Something that the person had not seen came up in the undo window.
+    RETURNED = "returned"
+
+
+class Ease(StrEnum):
+    """How far a suggestion may be taken without opening its item."""
+
+    BULK = "bulk"
+    SINGLY = "singly"
+    OPEN = "open"
+
+
+def stands(standing: Standing) -> ColumnElement[bool]:
+    """Written into the statement, so that a prepared plan can use the partial index."""
+    return verdicts.c.state == literal_column(f"'{standing}'")
+
+
+WAITING_STATES = (ItemState.REVIEW, ItemState.FAILED)
+WAITS = items.c.state.in_([literal_column(f"'{state}'") for state in WAITING_STATES])
+BEING_DECIDED = exists(select(verdicts.c.id).where(verdicts.c.item_id == items.c.id, stands(Standing.PENDING)))
+SETTLED = stands(Standing.APPLIED) & verdicts.c.kind.in_([kind.value for kind in Kind if kind.settles])
