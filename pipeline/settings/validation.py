@@ -37,8 +37,8 @@ class ValidationSettings(Section):
     max_members: PositiveInt = 1000
     max_depth: PositiveInt = 6
     max_pages: PositiveInt = 3000
-    max_cells: PositiveInt = 3_000_000
-    max_characters: PositiveInt = 30_000_000
+    max_cells: PositiveInt = 5_000_000
+    max_characters: PositiveInt = 60_000_000
     max_megapixels: PositiveInt = 120
 
     parser_seconds: Seconds = 120

@@ -11,7 +11,7 @@ from pipeline.validation.controls import Control, Stop, corrupt, settle, too_muc
 from pipeline.validation.findings import Finding, Inspection, Verdict
 from pipeline.validation.identify.detection import detect
 from pipeline.validation.identify.kinds import Family, Kind
-from pipeline.validation.identify.labels import check_labels, check_program, check_type
+from pipeline.validation.identify.labels import check_labels, check_program, check_type, needs_no_reading
 from pipeline.validation.identify.sniffing import sniff
 from pipeline.validation.request import NeedsOcr, Reading, Request
 from pipeline.validation.sensitive.scanning import check_sensitive
@@ -48,9 +48,10 @@ class _Examination:
     def run(self) -> Inspection:
         try:
             with blaming_the_file(self.request):
+                self._identify()
+                if why := needs_no_reading(self.request.file, self.kind):
+                    return Inspection(DocumentState.IGNORED, self.kind.media_type, tuple(self.findings), why)
                 self._check_file()
-                if self.kind.family is Family.SIGNATURE:
-                    return Inspection(DocumentState.IGNORED, self.kind.media_type, tuple(self.findings), "signature")
                 self._read()
         except Stop as stop:
             self.findings.append(stop.finding)
@@ -68,12 +69,15 @@ class _Examination:
             sensitive=self.sensitive,
         )
 
-    def _check_file(self) -> None:
-        file = self.request.file
+    def _identify(self) -> None:
+        # What looks like an archive may prove to be a docx, whose parts are not scanned one by one.
         if self.kind.family is not Family.ARCHIVE:
             self._check_scanned()
-        self.kind = detect(file)
+        self.kind = detect(self.request.file)
         self._check_scanned()
+
+    def _check_file(self) -> None:
+        file = self.request.file
         self._note(check_program(file, self.kind))
         self._note(check_type(file, self.kind))
         self._note(check_labels(file, self.kind, self.settings.type_mismatch))

@@ -22,6 +22,7 @@ def unpack(request: Request) -> Reading:
             is_locked = archive.needs_password()
             entries = [entry for entry in archive.list() if not entry.is_directory]
             gathering.expect(len(entries), sum(entry.uncompressed or 0 for entry in entries))
+            links = {entry.filename for entry in entries if entry.is_symlink}
             archive.extractall(factory=outputs)
     except py7zr.exceptions.PasswordRequired:
         raise locked(None) from None
@@ -31,7 +32,8 @@ def unpack(request: Request) -> Reading:
         # The format has no check of the password: a wrong one decrypts to noise.
         raise locked(request.password) if is_locked else corrupt("The 7z archive is cut short or damaged.") from None
     for place, output in enumerate(outputs.made, 1):
-        gathering.add(place, output.name, output.data.getvalue())
+        if output.name not in links:
+            gathering.add(place, output.name, output.data.getvalue())
     return gathering.reading(Control.ENCRYPTION.passed())
 
 

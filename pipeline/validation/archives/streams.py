@@ -73,7 +73,7 @@ def _ends_well(stream: IO[bytes], offset: int, gathering: Gathering) -> bool:
     padding = 0
     while chunk := stream.read(MEGABYTE):
         padding += len(chunk)
-        gathering.expect(0, padding)
+        gathering.expect(0, max(padding - MEGABYTE, 0))
     return True
 
 

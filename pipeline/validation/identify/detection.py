@@ -29,7 +29,7 @@ _OLE_STREAMS = (
 _INSTALLER_CLASSES = ("000C1084-", "000C1086-", "000C1082-")
 _PROLOGUE = re.compile(r"(?:\s+|<\?.*?\?>|<!--.*?-->)*+", re.DOTALL)
 _HTML = re.compile(
-    r"<(?:!doctype\s+html|html|head|body|meta|title|style|script|div|span|font|center|p|br|b|a|img|h[1-6]|pre)[\s>/]"
+    r"<(?:!doctype\s+html|html|head|body|meta|title|style|script|div|span|font|center|p|br|img|h[1-6]|pre)[\s>/]"
     r"|<table[\s>].*?<t[dh][\s>]",
     re.IGNORECASE | re.DOTALL,
 )

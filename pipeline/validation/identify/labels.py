@@ -12,6 +12,14 @@ _BY_EXTENSION = {suffix: kind for kind in kinds.KNOWN for suffix in kind.extensi
 _BY_MEDIA_TYPE = {kind.media_type: kind for kind in kinds.KNOWN if kind.extensions}
 
 
+def needs_no_reading(file: File, kind: Kind) -> str | None:
+    """The reason to ignore a file. An empty one is litter, unless its labels promise a document."""
+    if kind is kinds.SIGNATURE:
+        return "signature"
+    claims = {_BY_EXTENSION.get(extension(file)), _BY_MEDIA_TYPE.get(file.declared_type or "")}
+    return "empty" if kind is kinds.EMPTY and claims <= {None, kinds.TEXT, kinds.HTML} else None
+
+
 def check_program(file: File, kind: Kind) -> Finding:
     if kind.family is Family.PROGRAM:
         return Control.EXECUTABLE.stopped(f"It is {kind.name}.")

@@ -50,6 +50,7 @@ _WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")
 _HEADER_BLOCK = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:>?From .*\n)?(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*)+")
 #: A note that someone typed can start with From, To and Subject, but never has these.
 _MAIL_HEADER = re.compile(rb"^(?:received|message-id|mime-version|return-path|delivered-to):", re.I | re.M)
+_SENDER = re.compile(rb"^from:", re.I | re.M)
 _ENCRYPTED_LABELS = {
     "application/pkcs7-mime": kinds.SMIME,
     "application/x-pkcs7-mime": kinds.SMIME,
@@ -97,6 +98,8 @@ def extension(file: File) -> str:
 
 def _is_mail(head: bytes, file: File) -> bool:
     headers = _HEADER_BLOCK.match(head)
+    if _LATE_PDF.search(head) and not (headers and _SENDER.search(headers[0])):
+        return False
     if file.declared_type in ("message/rfc822", "message/global"):
-        return not _LATE_PDF.search(head) or headers is not None
+        return True
     return headers is not None and (extension(file) == "eml" or _MAIL_HEADER.search(headers[0]) is not None)

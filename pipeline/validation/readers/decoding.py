@@ -1,11 +1,13 @@
 """Turns a text file's bytes, or an archive's file names, into text."""
 
 import codecs
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 
 from pipeline.text import storable
 from pipeline.validation.identify.sniffing import HEAD_BYTES, unmarked_utf16
+from pipeline.validation.readers.vocabulary import TELLTALE_WORDS, WESTERN_CHARACTERS
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -18,8 +20,12 @@ _ASIAN = ("gb18030", "big5", "cp932", "cp949", "cp874")
 #: What Windows saves text in, and what its zip folders name files in. The first of each is the likeliest.
 ANSI = ("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp850", "mac-roman", *_ASIAN)
 OEM = ("cp850", "cp1252", "cp852", "cp857", "cp866", "cp1251", *_ASIAN)
+_LATIN = ("cp1250", "cp1252", "cp1254", "cp1257", "cp850", "cp852", "cp857", "mac-roman")
+_WESTERN = str.maketrans("", "", WESTERN_CHARACTERS)
 #: Labels that programs put on text in a wider encoding.
 _WIDER = {"iso8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949"}
+#: The same byte is a letter elsewhere, such as `Ł` for `£`, but then it is part of a word.
+_LONE_SIGN = re.compile(r"[£€¥§°ºª©®](?=[\d\s.,;:)\"]|$)")
 
 
 def decode(data: bytes, declared: str | None = None) -> tuple[str, str]:
@@ -35,14 +41,26 @@ def glimpse(head: bytes) -> str:
 
 
 def guess(data: bytes, candidates: Sequence[str]) -> str:
+    sample = b"\n".join([line for line in data[: 1 << 22].splitlines() if not line.isascii()])[: 1 << 16] or data
+    for encoding, words in TELLTALE_WORDS.items():
+        if any(word.encode(encoding) in sample for word in words.split()) and _first_that_fits(data, encoding):
+            return encoding
+    if _LONE_SIGN.sub("", sample.decode(candidates[0], "replace")).isascii():
+        return candidates[0]
+
     import chardet
 
-    sample = b"\n".join([line for line in data[: 1 << 22].splitlines() if not line.isascii()])[: 1 << 16] or data
     found = chardet.detect_all(sample, ignore_threshold=True, include_encodings=candidates, compat_names=False)
     scores = {codecs.lookup(each["encoding"]).name: each["confidence"] for each in found if each["encoding"]}
     best = max(scores, key=scores.__getitem__, default=candidates[0])
-    # A pound sign or two is too little to tell the Latin encodings apart, so a rare one must win clearly.
-    return candidates[0] if scores.get(candidates[0], 0) >= 0.8 * scores.get(best, 0) else best
+    # An accent or two is too little to tell the Latin encodings apart, so a usual one wins if it makes sense.
+    if best in _LATIN:
+        return next((usual for usual in candidates[:2] if _is_western(sample, usual)), best)
+    return best
+
+
+def _is_western(sample: bytes, encoding: str) -> bool:
+    return encoding in ("cp1252", "cp850") and sample.decode(encoding, "replace").translate(_WESTERN).isascii()
 
 
 def _marked(data: bytes) -> str | None:

@@ -11,6 +11,7 @@ _NO_LETTER = re.compile("[\x01-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd\U000f0000-\U0010
 _SIGN_SOUP = re.compile(r"""([!"#$%&'()*+;<=>?@\[\\\]^`{|}~])(?!\1)[!"#$&'*+;<=>?@\[\\\]^`{|}~]""")
 _LATIN_WORD = re.compile(r"[A-Za-z]{5,}")
 _VOWEL = re.compile(r"[aeiouyAEIOUY]")
+_STRAY_Q = re.compile(r"[qQ][^uUiI]")
 _ACCENTED = re.compile("[\xa1-\xff]")
 
 
@@ -28,7 +29,9 @@ def is_garbled(words: Sequence[Word]) -> bool:
         return False
     if len(_SIGN_SOUP.findall(text)) > 0.06 * letters or len(_ACCENTED.findall(text)) > 0.5 * letters:
         return True
-    # Letters shifted along the alphabet, as in `7RWDO DPRXQW`, leave most words with hardly a vowel.
+    # Letters shifted along the alphabet, as in `7RWDO DPRXQW`, leave few vowels and many a stray Q.
     latin = set(_LATIN_WORD.findall(text))
     spelt = "".join(latin)
-    return len(latin) >= 15 and len(spelt) > 0.3 * letters and len(_VOWEL.findall(spelt)) < 0.17 * len(spelt)
+    if len(latin) < 15 or len(spelt) < 0.3 * letters:
+        return False
+    return len(_VOWEL.findall(spelt)) - 2 * len(_STRAY_Q.findall(spelt)) < 0.17 * len(spelt)

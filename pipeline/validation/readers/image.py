@@ -96,10 +96,10 @@ def _frame(image: ImageFile.ImageFile, index: int, request: Request, mode: str =
         return image.point(lambda level: level / 256).convert(mode)
     if not image.has_transparency_data:
         return image.convert(mode)
-    layered = image.convert("RGBA")
+    layered = image if image.mode in ("RGBA", "LA") else image.convert("RGBA")
     frame = Image.new(mode, image.size, "white")
     frame.info = image.info
-    frame.paste(layered, mask=layered)
+    frame.paste(layered.convert(mode), mask=layered.getchannel("A"))
     return frame
 
 

@@ -3,8 +3,11 @@
 import math
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from operator import itemgetter
 
 from pipeline.content import Page, Word
+
+HAIR = 1.2
 
 
 def turned_page(page: Page, rotation: int, skew: float = 0.0) -> Page:
@@ -54,15 +57,14 @@ def _line_text(line: list[Word]) -> str:
     return "".join(parts)
 
 
-def without_overprint(words: Iterable[Word]) -> tuple[Word, ...]:
+def without_overprint(words: Sequence[Word]) -> tuple[Word, ...]:
     """Report writers make bold by printing a word again, a hair to one side."""
-    kept = []
-    printed: dict[tuple[str, int], list[Word]] = {}
-    for word in words:
-        row = round(word.y0 / 2)
-        twins = [twin for near in (row - 1, row, row + 1) for twin in printed.get((word.text, near), ())]
-        reach = min(1.2, (word.x1 - word.x0) / 2)
-        if not twins or not any(abs(twin.x0 - word.x0) < reach and abs(twin.y0 - word.y0) < 1.2 for twin in twins):
-            printed.setdefault((word.text, row), []).append(word)
-            kept.append(word)
-    return tuple(kept)
+    alike = sorted(words, key=itemgetter(0, 2, 1))
+    twins = {
+        id(second)
+        for first, second in pairwise(alike)
+        if first.text == second.text
+        and second.y0 - first.y0 < HAIR
+        and abs(second.x0 - first.x0) < min(HAIR, (first.x1 - first.x0) / 2)
+    }
+    return tuple(word for word in words if id(word) not in twins) if twins else tuple(words)

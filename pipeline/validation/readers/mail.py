@@ -9,8 +9,12 @@ from pipeline.errors import Permanent
 from pipeline.ingestion.message import Forward, Message
 from pipeline.ingestion.opening import open_mail, open_tnef
 from pipeline.validation.archives.gathering import Gathering
-from pipeline.validation.controls import corrupt
+from pipeline.validation.controls import Control, corrupt
+from pipeline.validation.findings import Verdict
 from pipeline.validation.request import Reading, Request
+
+#: The defects after which something is missing.
+_LOSSES = ("truncated_tnef", "too_many_parts", "nested_too_deeply", "text_cut_short", "unreadable_body")
 
 
 def read_eml(request: Request) -> Reading:
@@ -37,4 +41,6 @@ def _read(request: Request, opener: Callable[[bytes], Message], *, is_forward: b
     # Only a plain offset may cross to the worker, whichever class of time zone the date was read with.
     sent_at = mail.sent_at and mail.sent_at.fromisoformat(mail.sent_at.isoformat())
     forward = Forward(mail.sender, mail.subject, mail.text, sent_at) if is_forward else None
-    return replace(gathering.reading(), content=Content("\n\n".join(filter(None, said))), forward=forward)
+    lost = ", ".join(defect for defect in mail.defects if defect in _LOSSES)
+    doubts = [Control.STRUCTURE.found(Verdict.DOUBTED, f"A part of it could not be read: {lost}.")] if lost else []
+    return replace(gathering.reading(*doubts), content=Content("\n\n".join(filter(None, said))), forward=forward)

@@ -150,7 +150,7 @@ class Pdf:
         page = self._page(index)
         layer = page.get_textpage(flags=_FLAGS)
         found = layer.extractWORDS()
-        words = without_overprint(Word(storable(text), x0, y0, x1, y1) for x0, y0, x1, y1, text, *_ in found)
+        words = without_overprint([Word(storable(text), x0, y0, x1, y1) for x0, y0, x1, y1, text, _, _, _ in found])
         width, height = self.size(index)
         # MuPDF gives the boxes as they lie before the page's own /Rotate.
         if rotation := page.rotation:

@@ -71,7 +71,7 @@ def _decrypted(data: bytes, password: str) -> bytes | None:
 def _package_has_macros(data: bytes) -> bool:
     with open_zip(data) as package:
         for name in package.namelist():
-            if _MACRO_PART.search(name.lower()):
+            if _MACRO_PART.search(name.lower().replace("\\", "/")):
                 return True
             if name.lower() == "[content_types].xml" and _MACRO_TYPE.search(package.read(name).lower()):
                 return True

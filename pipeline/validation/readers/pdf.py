@@ -24,7 +24,6 @@ FEW_WORDS = 40
 SCAN_SHARE = 0.25
 
 _OBJECT = re.compile(rb"\d\s+\d+\s+obj\b")
-_LAST_LINES = re.compile(rb"startxref\s+\d+\s")
 
 
 def read(request: Request) -> Reading:
@@ -88,7 +87,7 @@ def is_truncated(data: bytes) -> bool:
     tail = data[end + 1 :]
     if end >= 0 and not _OBJECT.search(tail):
         return False
-    return not _LAST_LINES.search(tail, max(tail.rfind(b"endobj"), 0))
+    return tail.rfind(b"startxref") <= tail.rfind(b"obj")
 
 
 def _open(request: Request) -> AbstractContextManager[Pdf]:

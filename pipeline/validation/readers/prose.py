@@ -37,8 +37,8 @@ def read(request: Request) -> Reading:
     with open_zip(request.file.data) as package:
         # By length first, so that slide10 follows slide9.
         names = sorted(package.namelist(), key=lambda name: (len(name), name))
-        for name in (name for part in _PARTS for name in names if part.fullmatch(name)):
-            if package.getinfo(name).file_size > 5 * request.settings.max_characters:
+        for name in (name for part in _PARTS for name in names if part.fullmatch(name.replace("\\", "/"))):
+            if package.getinfo(name).file_size > 2 * request.settings.max_characters:
                 raise too_much("characters", request.settings.max_characters, "max_characters")
             lines += _blocks(parse(package.read(name))[0], sheets)
     text = "\n".join(line for line in lines if line.strip())

@@ -1,6 +1,7 @@
 """Builds sheets from rows of cells, whichever format they came in."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from pipeline.content import Sheet
 from pipeline.settings.validation import ValidationSettings
@@ -19,8 +20,10 @@ class Sheets:
     def add(self, name: str, rows: Iterable[Sequence[str]]) -> None:
         """Every cell keeps its row and column. Empty ones at the end of a row, and of the sheet, are left off."""
         kept = []
+        # A long table repeats its values, which then need cleaning and memory only once.
+        clean = lru_cache(maxsize=1 << 14)(lambda cell: storable(cell).strip())
         for row in rows:
-            cells = [storable(cell).strip() for cell in row]
+            cells = list(map(clean, row))
             while cells and not cells[-1]:
                 cells.pop()
             self._cells += len(cells)

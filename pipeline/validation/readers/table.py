@@ -1,9 +1,9 @@
 """Reads CSV, with whichever separator it has."""
 
 import csv
-import io
 import re
-from collections import Counter
+from collections import Counter, deque
+from collections.abc import Iterator
 from itertools import islice
 
 from pipeline.content import Content
@@ -17,6 +17,7 @@ from pipeline.validation.request import Reading, Request
 SEPARATORS = "\t;|,"
 SAMPLE_ROWS = 200
 
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n', re.IGNORECASE)
 #: How exports stop Excel from dropping leading zeros.
 _AS_TEXT = re.compile(r'="([^"]*)"')
@@ -31,10 +32,10 @@ def read(request: Request) -> Reading:
     else:
         separator = find_separator(text[: 1 << 16]) or ","
     sheets = Sheets(request.settings)
-    rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    rows = _rows(text, separator)
     findings: tuple[Finding, ...] = ()
     if _ends_inside_quotes(text, separator):
-        rows = csv.reader(io.StringIO(text), delimiter=separator, quoting=csv.QUOTE_NONE)
+        rows = (line.split(separator) for line in text.split("\n"))
         findings = (Control.STRUCTURE.found(Verdict.DOUBTED, "A quoted cell never ends: it may be cut short."),)
     sheets.add("", ([_unwrapped(cell) for cell in row] for row in rows))
     return Reading(Content(sheets.text(), sheets=sheets.all, encoding=encoding), findings)
@@ -49,8 +50,7 @@ def find_separator(sample: str, *, strict: bool = False) -> str | None:
     for separator in SEPARATORS:
         if separator not in sample:
             continue
-        reader = csv.reader(io.StringIO(sample, newline=None), delimiter=separator, skipinitialspace=True)
-        widths = Counter(len(row) for row in islice(reader, SAMPLE_ROWS) if row)
+        widths = Counter(len(row) for row in islice(_rows(sample, separator), SAMPLE_ROWS) if row)
         count, width = max(((count, width) for width, count in widths.items() if width > 1), default=(0, 0))
         is_prose = separator == "," and sample.count(", ") > sample.count(",") / 2
         if strict and (count < 3 or width < 3 or count < 0.8 * widths.total() or is_prose):
@@ -60,10 +60,14 @@ def find_separator(sample: str, *, strict: bool = False) -> str | None:
     return best
 
 
+def _rows(text: str, separator: str) -> Iterator[list[str]]:
+    return csv.reader((line[0] for line in _LINE.finditer(text)), delimiter=separator, skipinitialspace=True)
+
+
 def _ends_inside_quotes(text: str, separator: str) -> bool:
     if text.count('"') % 2 == 0:
         return False
-    *_, last = csv.reader(io.StringIO(text + "\n\0"), delimiter=separator, skipinitialspace=True)
+    (last,) = deque(_rows(text + "\n\0", separator), maxlen=1)
     return last != ["\0"]
 
 

@@ -1,6 +1,7 @@
 """Run as a program: the sandbox. It answers one request at a time until its worker goes."""
 
 import fcntl
+import gc
 import os
 import pickle
 import resource
@@ -66,6 +67,8 @@ def serve_one(stream: BufferedIOBase, process: psutil.Process) -> None:
 def main(descriptor: int, megabytes: int) -> None:
     die_with_the_worker()
     confine(megabytes)
+    # A long PDF makes a million small values, which the collector would go through again and again.
+    gc.set_threshold(50_000)
     process = psutil.Process()
     with socket.socket(fileno=descriptor) as channel, channel.makefile("rwb") as stream:
         while stream.peek(1):

@@ -39,7 +39,8 @@ def on_white(picture: Image.Image) -> Image.Image:
     ground = np.asarray(small.filter(ImageFilter.MedianFilter(WINDOW)))
     lightest, darkest = (_spread(_patches(levels, pick), pick).astype(np.int16) for pick in (np.maximum, np.minimum))
     is_reversed = (ground < BAND_LEVEL) & (lightest - ground > np.maximum(ground - darkest, BAND_CONTRAST))
-    starts, ends = runs_of(is_reversed)
+    # Where its letters crowd together, a band is mostly light.
+    starts, ends = runs_of(_spread(_spread(is_reversed, np.maximum, 5), np.minimum, 5))
     long = ends - starts >= BAND_LENGTH // PATCH
     if long.any():
         band = painted(is_reversed.shape, starts[long], ends[long]).astype(np.uint8) * 255

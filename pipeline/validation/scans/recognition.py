@@ -33,6 +33,7 @@ MOST_FIGURE_SHARE = 0.02
 
 _WORDLIKE = re.compile(r"\w{3}|[\u2e80-\ud7af]")
 _FIGURE = re.compile(r"\d|\w{3}")
+_PUNCTUATION = re.compile(r"[().,:;!=<>]+")
 _SPECK = re.compile(r"[|_~‘’'\"“”`°«»\\\[\]{}]+")
 
 
@@ -60,7 +61,7 @@ def recognise(picture: Image.Image, size: tuple[float, float], request: Request)
         if _legible(readings[rotation]) < LEAST_LEGIBLE:
             return blank
     scale = size[0] / picture.width
-    kept = [each for each in readings[rotation] if not _SPECK.fullmatch(each.word.text)]
+    kept = [each for each in readings[rotation] if not _is_speck(each)]
     kept += _lone_figures(turned(picture, rotation, 0), kept, request)
     words = tuple(Word(word.text, *(round(edge * scale, 2) for edge in word[1:])) for word, _ in kept)
     unsure = tuple(place for place, each in enumerate(kept) if each.confidence < SURE)
@@ -108,6 +109,12 @@ def _lone_figures(picture: Image.Image, found: list[Sighting], request: Request)
         and _FIGURE.search(each.word.text)
         and 0.5 < (each.word.y1 - each.word.y0) / height < 2
     ]
+
+
+def _is_speck(sighting: Sighting) -> bool:
+    return _SPECK.fullmatch(sighting.word.text) is not None or (
+        sighting.confidence < SURE and _PUNCTUATION.fullmatch(sighting.word.text) is not None
+    )
 
 
 def _legible(sightings: list[Sighting]) -> int:
