@@ -13,6 +13,7 @@ MOST_ROWS = 10_000
 _MOST_CELLS_IN_A_ROW, _LONGEST_CELL = 80, 600
 _RUN = re.compile(r"[^\s|]+(?: [^\s|]+)*")
 _INVISIBLE = re.compile("[\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
+_PLAIN = re.compile(r"[A-Za-z0-9]{1,60}(?:[-.,:/][A-Za-z0-9]{0,60}){0,3}")
 _LEADER = re.compile(r"[._…·]{4,}|[-=*]{4,}")
 
 _Row = tuple[int, Medium, list[list[Word]]]
@@ -72,7 +73,7 @@ def _lines_of(page: Page) -> Iterator[list[Word]]:
     line: list[Word] = []
     middle = height = 0.0
     for word in sorted(_upright(page.words), key=lambda word: word.y0 + word.y1):
-        if not word.text.isalnum() or not word.text.isascii():
+        if not _PLAIN.fullmatch(word.text):
             word = word._replace(text=_tidy(word.text))
             if not word.text or word.text == "|":
                 continue
@@ -99,9 +100,11 @@ def _runs_of(line: Sequence[Word], scanned: bool) -> list[list[Word]]:
         last = runs[-1][-1]
         if word.text == last.text and word.x0 - last.x0 < 0.3 * (last.x1 - last.x0):
             continue  # Bold type, made by printing twice.
-        # A typewriter's space is as wide as its letters.
-        letter = (word.x1 - word.x0 + last.x1 - last.x0) / (len(word.text) + len(last.text))
-        space = max(1.1 * tallest, 1.8 * letter) if scanned else 0.7 * min(word.y1 - word.y0, last.y1 - last.y0)
+        space = 0.7 * min(word.y1 - word.y0, last.y1 - last.y0)
+        if scanned:
+            # A typewriter's space is as wide as its letters.
+            letter = (word.x1 - word.x0 + last.x1 - last.x0) / (len(word.text) + len(last.text))
+            space = max(1.1 * tallest, 1.8 * letter)
         spaced_out = len(word.text) == len(last.text) == 1 and (word.text + last.text).isalpha()
         if word.x0 - last.x1 <= space * (3 if spaced_out else 1) and len(runs[-1]) < 100:
             runs[-1].append(word)

@@ -70,6 +70,9 @@ class Span(NamedTuple):
 
     @property
     def box(self) -> tuple[float, float, float, float]:
+        cell = self.cell
+        if len(cell.words) == 1:
+            return cell.x0, cell.y0, cell.x1, cell.y1
         _, lefts, tops, rights, bottoms = zip(*self.words, strict=True)
         return min(lefts), min(tops), max(rights), max(bottoms)
 

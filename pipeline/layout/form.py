@@ -28,7 +28,7 @@ class Form:
         find = lexicon("labels").find
         for cell in layout.cells():
             labels = self._in_cell[cell] = find(cell)
-            if labels and labels[0].start == 0 and labels[0].kinds & _VAGUE:
+            if labels and ((labels[0].start == 0 and labels[0].kinds & _VAGUE) or cell.text[0] == "/"):
                 labels[0] = self._with_line_above(labels[0])
             for label in labels:
                 for kind in label.kinds:
@@ -129,11 +129,11 @@ class Form:
         return starts and not any(map(str.isdigit, span.text))
 
     def _with_line_above(self, label: Label) -> Label:
-        """A narrow column breaks "Invoice number" over two lines."""
+        """A narrow column breaks "Invoice number", or "Invoice date / Delivery date", over two lines."""
         above = self.layout.above(label.cell, reach=0.6)
         if above is None or above.text.endswith(":") or len(above.text) > 30:
             return label
-        kinds = lexicon("labels").meaning_of(f"{above.text} {label.span.text}")
+        kinds = lexicon("labels").meaning_of(above.text if label.start else f"{above.text} {label.span.text}")
         has_own_value = any(char.isdigit() for other in self.layout.right_of(above)[:1] for char in other.text)
         return label._replace(kinds=kinds) if kinds and not has_own_value else label
 

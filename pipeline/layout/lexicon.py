@@ -5,7 +5,7 @@ import tomllib
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import product
 from string import ascii_lowercase
@@ -15,6 +15,7 @@ from pipeline.layout.cells import Cell, Span, fold
 
 TOKEN = re.compile(r"[a-z]+|\d+|#|[^\W\d_]")
 _HEAD = re.compile(r"[a-z][a-z .]{6,26}[a-z](?=[ .]*(?::|$| \d))")
+_FIGURES = "0123456789., "
 _CHOICE = re.compile(r"\{([^}]*)\}")
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})
 
@@ -47,11 +48,17 @@ class Lexicon:
             languages.add(language)
         self._meanings = {key: (frozenset(kinds), frozenset(used)) for key, (kinds, used) in found.items() if key}
         self._keys = [*sorted(self._meanings), "\U0010ffff"]
+        # A supplier's labels are the same on each of its documents.
+        self._scan = lru_cache(maxsize=4096)(self._scan_anew)
 
     def find(self, cell: Cell) -> list[Label]:
         """The longest phrases, from left to right, none inside another."""
-        tokens = list(TOKEN.finditer(cell.folded))
-        labels, first = [], 0
+        labels = [Label(cell, *found) for found in self._scan(cell.folded)] if cell.folded.strip(_FIGURES) else []
+        return self._with_misread(cell, labels) if cell.medium == "scan" else labels
+
+    def _scan_anew(self, text: str) -> list[tuple[int, int, frozenset[str], frozenset[str]]]:
+        tokens = list(TOKEN.finditer(text))
+        found, first = [], 0
         while first < len(tokens):
             key, following, meaning = "", first + 1, None
             for last in range(first, len(tokens)):
@@ -62,9 +69,9 @@ class Lexicon:
                 elif not nearest.startswith(key):
                     break
             if meaning:
-                labels.append(Label(cell, tokens[first].start(), tokens[following - 1].end(), *meaning))
+                found.append((tokens[first].start(), tokens[following - 1].end(), *meaning))
             first = following
-        return self._with_misread(cell, labels) if cell.medium == "scan" else labels
+        return found
 
     def _with_misread(self, cell: Cell, labels: list[Label]) -> list[Label]:
         """OCR may get one letter wrong in the phrase with which a cell starts."""

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from datetime import date
+from unicodedata import east_asian_width
 
 from pipeline.classification.doctypes import type_document
 from pipeline.content import Content, Page, Sheet, Word
@@ -25,14 +26,19 @@ class Model:
 
 
 def page(text, *, scanned=False, smudged=()):
-    """Each character is 5 points wide and each line 13 high. A line that starts with ! is in large type."""
+    """Each character is 5 points wide and each line 13 high. Words after a ! are in large type, up to a wide gap."""
     words = []
     for index, line in enumerate(textwrap.dedent(text).strip("\n").splitlines()):
-        top, height = 40 + 13 * index, 16 if line.startswith("!") else 10
-        for word in re.finditer(r"\S+", line.replace("!", " ", line.startswith("!"))):
-            words.append(Word(word[0], 30 + 5 * word.start(), top + 10 - height, 30 + 5 * word.end(), top + 10))
+        large = [run.span() for run in re.finditer(r"!\S+(?: \S+)*", line)]
+        for word in re.finditer(r"[^\s!]+", line):
+            bottom, height = 50 + 13 * index, 16 if any(start <= word.start() < end for start, end in large) else 10
+            words.append(Word(word[0], _left(line, word.start()), bottom - height, _left(line, word.end()), bottom))
     unsure = tuple(index for index, word in enumerate(words) if word.text in smudged)
     return Page(595, 842, tuple(words), ocr=scanned, unsure=unsure)
+
+
+def _left(line, place):
+    return 30 + sum(10 if east_asian_width(char) in "WF" else 5 for char in line[:place])
 
 
 def printed(*texts, xml=(), **options):

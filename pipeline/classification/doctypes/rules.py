@@ -18,7 +18,7 @@ from pipeline.layout import Form, lay_out, lexicon
 from pipeline.reading import Typing
 
 VERSION = "rules-1"
-_ROWS = 150
+_ROWS, _CERTAIN = 150, 0.99
 #: A title of this strength is a heading, and not just a label.
 _HEADING = 3.5
 #: Documents that quote the first type's number and use its words, without being one.
@@ -41,6 +41,9 @@ def type_by_rules(content: Content, filename: str | None, mail_text: str) -> Typ
         signs += from_mentions(sheet, 1.5, "the sheet's name")
     if not signs:
         return Typing(None, 0.0, "Nothing in the document names its type", VERSION)
+    # No name and no mail outweighs a document that is this clear about itself.
+    if (typing := _weigh(signs, heading)).confidence == _CERTAIN:
+        return _heed_remarks(form, typing)
     signs += from_mentions((filename or "").rsplit(".", 1)[0], 1.5, "the file's name", short=True)
     signs += from_mentions(mail_text[:1000], 0.75, "the mail")
     return _heed_remarks(form, _weigh(signs, heading))
@@ -64,7 +67,7 @@ def _weigh(signs: list[Sign], heading: Sign | None) -> Typing:
     if heading and heading.type != best and heading.weight >= CLEAR:
         return Typing(best, 0.6, f"{evidence}; but it is also {heading.evidence}", VERSION)
     if score >= CLEAR and margin >= 2.5:
-        return Typing(best, 0.99 if score >= 7 and margin >= 4 else 0.96, evidence, VERSION)
+        return Typing(best, _CERTAIN if score >= 7 and margin >= 4 else 0.96, evidence, VERSION)
     if others and margin < 2.5:
         evidence += f"; but it may be of the type {others[0]}"
     return Typing(best, 0.8 if margin >= 1.5 else 0.6, evidence, VERSION)

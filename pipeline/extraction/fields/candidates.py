@@ -91,6 +91,21 @@ def rival_of(best: Candidate, candidates: list[Candidate], sums: Sums) -> Figure
     return next((found.figure for found in others if not _is_explained(found, best, sums.figures)), None)
 
 
+def larger_than(best: Candidate, figures: Sequence[Figure], *, confirmed: bool) -> Figure | None:
+    """A larger sum whose caption we do not know, and which may be the true total."""
+    total, sizes = best.figure, {figure.size for figure in figures}
+    for figure in figures:
+        unknown = figure.role in (None, Role.AMOUNT) and figure.strange <= 3
+        if not unknown or figure.size <= total.size or figure.size in best.parts:
+            continue
+        if len({currency_named_by(figure), currency_named_by(total)} - {None}) > 1:
+            continue
+        follows = 0 <= figure.row - total.row <= 5
+        if not confirmed or (follows and (not best.proof or figure.size - total.size in sizes)):
+            return figure
+    return None
+
+
 def _is_explained(found: Candidate, best: Candidate, figures: Sequence[Figure]) -> bool:
     other, total = found.figure, best.figure
     gap = abs(other.size - total.size)

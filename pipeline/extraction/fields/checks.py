@@ -25,12 +25,11 @@ def check(draft: Draft, controls: Controls, sent_on: date | None) -> None:
         ibans = [draft.fields["iban"].text, *filter(None, (draft.text_of("other_ibans") or "").split(", "))]
         faults = [f"The IBAN that ends in {iban[-4:]} fails its check." for iban in ibans if not is_iban(iban)]
         draft.judge("iban_check_digits", faults)
-    if issued := draft.text_of("issue_date"):
+    limits = (controls.max_days_old, controls.max_days_ahead, controls.earliest, controls.latest)
+    has_window = any(limit is not None for limit in limits)
+    if (issued := draft.text_of("issue_date")) and (has_window or draft.type != "other"):
         draft.judge("plausible_date", _date_faults(draft, date.fromisoformat(issued), controls, sent_on))
-    elif any(
-        limit is not None
-        for limit in (controls.max_days_old, controls.max_days_ahead, controls.earliest, controls.latest)
-    ):
+    elif has_window:
         draft.doubt("plausible_date", "The document gives no date of issue to hold against the window of dates.")
     elif draft.type in BILLS:
         draft.flag("plausible_date", "The document gives no date of issue.")

@@ -6,15 +6,13 @@ from pipeline.extraction.fields.context import Context
 from pipeline.extraction.fields.date_order import puts_day_first
 from pipeline.extraction.fields.dates import date_at
 from pipeline.extraction.fields.dating import DATE_FIELDS
-from pipeline.extraction.fields.draft import Draft
+from pipeline.extraction.fields.draft import AMOUNT_FIELDS, Draft
 from pipeline.extraction.fields.numbers import plain
 from pipeline.extraction.fields.paper import Paper
 from pipeline.extraction.fields.value_types import fits_a_format, is_of_type
 from pipeline.layout import Lexicon, Span, identifier_at, key_of
 from pipeline.reading import Value
 from pipeline.settings.documents import Controls
-
-AMOUNT_FIELDS = ("total", "net", "tax", "subtotal", "amount_due", "unit_price")
 
 
 def read_own_labels(paper: Paper, draft: Draft, controls: Controls) -> None:
@@ -63,7 +61,7 @@ def read_value(paper: Paper, draft: Draft, name: str, kind: str | None, place: S
     return ((identifier_at(place) if kind is None else None) or place).value()
 
 
-def apply_controls(draft: Draft, controls: Controls, context: Context) -> None:
+def apply_controls(draft: Draft, controls: Controls, context: Context, *, workbook: bool) -> None:
     def told(name: str) -> str:
         text = draft.text_of(name)
         return (
@@ -93,5 +91,7 @@ def apply_controls(draft: Draft, controls: Controls, context: Context) -> None:
         draft.judge("known_records", [f"{told(name)} names no record." for name in unknown])
     if controls.date_formats and draft.written_dates:
         formats = " or ".join(controls.date_formats)
-        odd = [written for written in draft.written_dates.values() if not fits_a_format(written, controls.date_formats)]
+        # A workbook's date cells come in ISO form, however they are shown.
+        allowed = (*controls.date_formats, "YYYY-MM-DD") if workbook else controls.date_formats
+        odd = [written for written in draft.written_dates.values() if not fits_a_format(written, allowed)]
         draft.judge("date_formats", [f"The date “{written}” is not written as {formats}." for written in odd])

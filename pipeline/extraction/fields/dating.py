@@ -1,5 +1,7 @@
 """Reads a document's own date, and the other days that it names."""
 
+import re
+
 from pipeline.extraction.fields.date_order import puts_day_first
 from pipeline.extraction.fields.dates import WrittenDate, date_at, dates_in
 from pipeline.extraction.fields.draft import Draft
@@ -9,6 +11,7 @@ from pipeline.layout import Label, Span
 DATE_FIELDS = ("issue_date", "due_date", "valid_until", "etd", "eta", "ship_date")
 #: A letter's date stands with no label, near its head.
 _HEAD_ROWS = 25
+_TIME = re.compile(r"[ ,.]*(?:\d\d?:\d\d.{0,8})?")
 
 
 def read_dates(paper: Paper, draft: Draft, number: Span | None) -> None:
@@ -100,7 +103,7 @@ def _unlabelled(paper: Paper) -> list[WrittenDate]:
         for row in paper.layout.rows[:_HEAD_ROWS]
         for cell in row
         if dates_in(cell) and (written := date_at(cell.whole()))
-        if written.span.end >= len(cell.text) - 1 and not _is_captioned(paper, written)
+        if _TIME.fullmatch(cell.folded, written.span.end) and not _is_captioned(paper, written)
     ]
     return found[:1] if len({written.read(True) for written in found}) == 1 else []
 

@@ -1,5 +1,6 @@
 """Gathers the sums of money outside the line items, each with the role that its caption gives it."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
@@ -7,9 +8,12 @@ from decimal import Decimal
 from pipeline.extraction.fields.captions import Caption, Role, caption_in, caption_of
 from pipeline.extraction.fields.numbers import SIGNS, Number
 from pipeline.extraction.fields.paper import Paper
+from pipeline.extraction.fields.table import Table
 from pipeline.layout import Cell, Span
 
 _NO_CAPTION = Caption(None, 0)
+#: In a row of totals, the sum of the quantities stands between the caption and the amount.
+_COUNT = re.compile(r"[\d.,]+ ?[^\W\d]{1,7}\.?")
 _TOTALS = (Role.TOTAL, Role.GROSS, Role.SUBTOTAL, Role.AMOUNT)
 
 
@@ -36,13 +40,13 @@ class Figure:
         return self.strange <= 1
 
 
-def find_figures(paper: Paper, item_rows: set[int]) -> list[Figure]:
+def find_figures(paper: Paper, table: Table) -> list[Figure]:
     """In reading order."""
-    cells = (cell for cell in paper.layout.cells() if cell.row not in item_rows)
-    return [figure for cell in cells for figure in _figures_in(paper, cell, item_rows)]
+    cells = (cell for cell in paper.layout.cells() if cell.row not in table.rows)
+    return [figure for cell in cells for figure in _figures_in(paper, cell, table)]
 
 
-def _figures_in(paper: Paper, cell: Cell, item_rows: set[int]) -> Iterator[Figure]:
+def _figures_in(paper: Paper, cell: Cell, table: Table) -> Iterator[Figure]:
     start = 0
     numbers = [number for number in paper.numbers.in_cell(cell) if number.unit is None]
     for number in numbers:
@@ -52,7 +56,7 @@ def _figures_in(paper: Paper, cell: Cell, item_rows: set[int]) -> Iterator[Figur
         words = cell.text[start : number.span.start]
         caption = caption_in(words) if words.strip() else _NO_CAPTION
         if start == 0 and caption.role is None and not caption.strange:
-            caption, outer = _from_around(paper, cell, item_rows)
+            caption, outer = _from_around(paper, cell, table)
             words = f"{outer} {words}"
         elif start and caption.role is None and not caption.strange and number is numbers[-1]:
             # "VAT 20% on 100.00 = 20.00"
@@ -86,7 +90,7 @@ def _more_follows(paper: Paper, number: Number) -> bool:
     return bool(beside) and _is_a_sum(paper, beside[0])
 
 
-def _from_around(paper: Paper, cell: Cell, item_rows: set[int]) -> tuple[Caption, str]:
+def _from_around(paper: Paper, cell: Cell, table: Table) -> tuple[Caption, str]:
     """The caption to its left, or the heading over it. In a grid of sums it takes both to say what it is."""
     left, words, others = _to_the_left(paper, cell)
     after = _more_follows(paper, paper.numbers.in_cell(cell)[-1])
@@ -95,7 +99,9 @@ def _from_around(paper: Paper, cell: Cell, item_rows: set[int]) -> tuple[Caption
     if left.role is Role.NET and "%" in words and others + after == 1:
         # "Taxable at 20%", then the base and the tax on it.
         return (left if after else left._replace(role=Role.TAX)), words
-    heading = _heading_over(paper, cell, item_rows)
+    if left.role is Role.TOTAL and table.is_under_tax(cell):
+        return left._replace(role=Role.TAX), words
+    heading = _heading_over(paper, cell, table)
     over = caption_of(heading.whole()) if heading else _NO_CAPTION
     if heading and over.role and over.strange <= 2 and (left.role in (None, Role.TAX, *_TOTALS)):
         if over.role is Role.AMOUNT:
@@ -113,6 +119,8 @@ def _to_the_left(paper: Paper, cell: Cell) -> tuple[Caption, str, int]:
         if _is_a_sum(paper, other):
             others += 1
             continue
+        if _COUNT.fullmatch(other.text) and caption_of(other.whole()).role is not Role.TAX:
+            continue
         words = f"{other.text} {words}"
         caption = caption_in(words)
         if caption.role or caption.strange:
@@ -127,11 +135,11 @@ def _to_the_left(paper: Paper, cell: Cell) -> tuple[Caption, str, int]:
     return _NO_CAPTION, words, others
 
 
-def _heading_over(paper: Paper, cell: Cell, item_rows: set[int]) -> Cell | None:
+def _heading_over(paper: Paper, cell: Cell, table: Table) -> Cell | None:
     above: Cell | None = cell
     for _ in range(5):
         above = paper.layout.above(above) if above else None
-        if above is None or above.row in item_rows:
+        if above is None or above.row in table.rows:
             return None
         if not _is_a_sum(paper, above) and above.folded.strip("()") not in SIGNS:
             break

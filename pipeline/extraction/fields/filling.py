@@ -8,10 +8,10 @@ from pydantic import BaseModel
 
 from handlers.kit import Router
 from pipeline.extraction.fields.arithmetic import CENT
-from pipeline.extraction.fields.controls import AMOUNT_FIELDS, read_value
+from pipeline.extraction.fields.controls import read_value
 from pipeline.extraction.fields.dates import dates_in
 from pipeline.extraction.fields.dating import DATE_FIELDS
-from pipeline.extraction.fields.draft import Draft
+from pipeline.extraction.fields.draft import AMOUNT_FIELDS, Draft
 from pipeline.extraction.fields.paper import Paper
 from pipeline.extraction.fields.vocabulary import CURRENCY_CODES, CURRENCY_NAMES
 from pipeline.layout import Span, fold, key_of

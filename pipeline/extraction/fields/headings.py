@@ -14,6 +14,7 @@ NUMERIC = (
     "unit_price",
     "discount",
     "tax",
+    "tax_rate",
     "amount",
     "other_amount",
     "packages",
@@ -125,6 +126,8 @@ def _one_of_each(columns: list[Column]) -> list[Column]:
     for place, name in enumerate(names):
         if name == "amount" and "amount" in names[place + 1 :]:
             names[place] = "other_amount"
+        elif name == "tax" and "tax" in names[place + 1 :]:
+            names[place] = "tax_rate"
         elif name == "description" and "description" in names[place + 1 :]:
             names[place] = "code"
     return [

@@ -43,7 +43,7 @@ def read_number(paper: Paper, draft: Draft) -> Span | None:
     if ours or (not confirmed and draft.type not in BILLS and best.rank < 1.5):
         return None
     draft.fields["number"] = best.span.value()
-    if rivals and draft.type != "other":
+    if rivals:
         draft.doubt("number", "The document gives more than one number as its own.")
     elif not confirmed and draft.type in BILLS:
         draft.doubt("number", f"No label says that {text} is the document's own number.")

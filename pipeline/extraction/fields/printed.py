@@ -1,10 +1,12 @@
 """Reads a printed, scanned or spreadsheet document from the positions of its words."""
 
+from dataclasses import replace
+
 from pipeline.extraction.fields.accounts import read_accounts
 from pipeline.extraction.fields.containers import read_containers
 from pipeline.extraction.fields.currencies import read_currency
-from pipeline.extraction.fields.dating import read_dates
-from pipeline.extraction.fields.draft import BILLS, PRICED, Draft
+from pipeline.extraction.fields.dating import DATE_FIELDS, read_dates
+from pipeline.extraction.fields.draft import AMOUNT_FIELDS, BILLS, PRICED, Draft
 from pipeline.extraction.fields.numbering import read_number, read_references
 from pipeline.extraction.fields.numbers import plain
 from pipeline.extraction.fields.paper import Paper
@@ -13,6 +15,15 @@ from pipeline.extraction.fields.table import Table, find_table
 from pipeline.extraction.fields.totals import read_totals
 from pipeline.extraction.fields.verdicts import read_result
 from pipeline.layout import lexicon
+from pipeline.validation.findings import Verdict
+
+#: The fields that each control puts in doubt. The other controls are about money.
+_DOUBTED_BY = {
+    "number": ("number",),
+    "issue_date": ("issue_date",),
+    "date_format": DATE_FIELDS,
+    "container_check_digit": ("containers",),
+}
 
 
 def read_printed(paper: Paper, type: str | None) -> Draft:
@@ -22,8 +33,9 @@ def read_printed(paper: Paper, type: str | None) -> Draft:
     read_issuer(paper, draft)
     table = find_table(paper)
     draft.lines = [line.values() for line in table.lines]
-    if type in PRICED or type is None:
+    if type in (*PRICED, "other", None):
         read_currency(paper, draft, read_totals(paper, table, draft))
+    if type in PRICED:
         read_accounts(paper, draft)
         _read_unit_price(paper, table, draft)
     read_dates(paper, draft, number)
@@ -34,10 +46,21 @@ def read_printed(paper: Paper, type: str | None) -> Draft:
         _heed_stamps(paper, draft)
     if wrong := [place for place, line in enumerate(table.lines, 1) if line.is_at_odds()]:
         draft.flag("line_amounts", f"In line {wrong[0]}, the quantity and the price do not make the amount.")
+    if type == "other":
+        _drop_what_is_doubted(draft)
     if paper.layout.cut_short:
         report = draft.doubt if type in PRICED else draft.flag
         report("length", f"Only the first {len(paper.layout.rows):,} rows were read.")
     return draft
+
+
+def _drop_what_is_doubted(draft: Draft) -> None:
+    """A notice or a statement need have no number, date or total, so one in doubt is left out and stops nothing."""
+    for place, finding in enumerate(draft.findings):
+        if finding.verdict is Verdict.DOUBTED:
+            draft.findings[place] = replace(finding, verdict=Verdict.FLAGGED)
+            for name in _DOUBTED_BY.get(finding.control, (*AMOUNT_FIELDS, "currency")):
+                draft.fields.pop(name, None)
 
 
 def _read_unit_price(paper: Paper, table: Table, draft: Draft) -> None:

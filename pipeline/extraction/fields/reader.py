@@ -40,6 +40,6 @@ def read_fields(
             version += "+model"
     check_other_xml(content.xml, einvoices, draft)
     check(draft, controls, context.sent_on)
-    apply_controls(draft, controls, context)
+    apply_controls(draft, controls, context, workbook=bool(content.sheets) and content.encoding is None)
     check_worksheets(content, draft, controls)
     return draft.finish(version)

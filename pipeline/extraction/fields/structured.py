@@ -31,7 +31,7 @@ _AMOUNTS = (
     "quantity",
 )
 _DECIMAL = re.compile(r"[+-]?(?:[0-9]{1,18}(?:\.[0-9]{0,12})?|\.[0-9]{1,12})")
-_MEANT_AS_ONE = re.compile(r"CrossIndustry(?:Invoice|Document)|:ubl:schema:xsd:(?:Invoice|CreditNote)-2")
+_MEANT_AS_ONE = re.compile(r"<(?:\w+:)?(?:CrossIndustry(?:Invoice|Document)\b|(?:Invoice|CreditNote)\s[^>]*:ubl:)")
 _DATE = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)")
 #: The printed fields that can contradict the XML, and the controls whose doubt makes each one no witness.
 _COMPARED = {

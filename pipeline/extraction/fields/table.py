@@ -9,6 +9,7 @@ from pipeline.extraction.fields.headings import Column, columns_at
 from pipeline.extraction.fields.lines import Line, line_by_arithmetic, line_under
 from pipeline.extraction.fields.paper import Paper
 from pipeline.layout import Cell
+from pipeline.layout.cells import overlap
 
 _SUMS = (Role.GROSS, Role.TOTAL, Role.DUE, Role.NET, Role.SUBTOTAL, Role.TAX)
 #: An item has a value in the first of these columns that its table has.
@@ -24,6 +25,12 @@ class Table:
     rows: set[int] = field(default_factory=set)
     #: Whether there may be items that we did not read.
     ragged: bool = False
+
+    def is_under_tax(self, cell: Cell) -> bool:
+        """Whether a cell of the row that closes the table stands under the items' amounts of tax."""
+        last = self.lines[-1] if self.lines else None
+        tax = last.numbers.get("tax") if last and cell.row - last.row <= 3 else None
+        return tax is not None and tax.looks_like_money and overlap(tax.span.cell, cell) > 0
 
     def sums(self) -> list[Decimal]:
         """What the items add up to: all of them, their other column of amounts, and those with a price of their own."""
@@ -66,6 +73,9 @@ def _read_body(paper: Paper, table: Table, columns: Sequence[Column], key: str, 
         line = line_under(columns, paper, cells)
         role = _role_of(paper, cells, line)
         gap = gap if cells[0].page == rows[index - 1][0].page else min(gap, 3)
+        if role in _SUMS and len(table.lines) > count and _items_follow(paper, columns, index):
+            table.rows.add(index)
+            continue
         if role in _SUMS or gap > _LONGEST_GAP or (key not in line.numbers and columns_at(paper, index)[0]):
             return index
         if role is Role.CARRIED:
@@ -100,6 +110,17 @@ def _read_body(paper: Paper, table: Table, columns: Sequence[Column], key: str, 
     return len(rows)
 
 
+def _items_follow(paper: Paper, columns: Sequence[Column], index: int) -> bool:
+    """Whether a row of sums closes only one section of the table."""
+    for cells in paper.layout.rows[index + 1 : index + 4]:
+        if columns_at(paper, cells[0].row)[0]:
+            break
+        line = line_under(columns, paper, cells)
+        if line.multiplies_out() and line.numbers["amount"].value and line.texts and not _role_of(paper, cells, None):
+            return True
+    return False
+
+
 def _is_close(above: Cell, below: Cell) -> bool:
     return above.page == below.page and below.y0 - above.y1 < 0.7 * below.height
 
@@ -115,7 +136,7 @@ def _role_of(paper: Paper, cells: Sequence[Cell], line: Line | None) -> Role | N
     """The role of a row of sums, or of the headings over one. "Total care shampoo" is an item all the same."""
     if line and line.multiplies_out() and "description" in line.texts and line.numbers["amount"].value:
         return None
-    captions = [caption_of(cell.whole()) for cell in cells]
+    captions = [caption_of(cell.whole()) for cell in cells if cell.text.strip("0123456789.,")]
     if not any(paper.numbers.in_cell(cell) for cell in cells):
         sums = [caption.role for caption in captions if caption.role in _SUMS and caption.strange <= 1]
         return sums[0] if len(sums) > 1 else None

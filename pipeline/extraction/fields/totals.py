@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from pipeline.extraction.fields.arithmetic import CENT, Proof, Sums
-from pipeline.extraction.fields.candidates import Candidate, choose, find_candidates, rival_of
+from pipeline.extraction.fields.candidates import Candidate, choose, find_candidates, larger_than, rival_of
 from pipeline.extraction.fields.captions import Role
 from pipeline.extraction.fields.draft import BILLS, Draft
 from pipeline.extraction.fields.figures import Figure, find_figures
@@ -17,7 +17,7 @@ _FIGURES_AT_EACH_END = 150
 
 
 def read_totals(paper: Paper, table: Table, draft: Draft) -> Figure | None:
-    figures = find_figures(paper, table.rows)
+    figures = find_figures(paper, table)
     del figures[_FIGURES_AT_EACH_END:-_FIGURES_AT_EACH_END]
     sums = Sums(figures, _rates(paper), table.sums())
     candidates = find_candidates(sums, draft.type)
@@ -37,6 +37,8 @@ def read_totals(paper: Paper, table: Table, draft: Draft) -> Figure | None:
         draft.doubt("total", f"The document gives both {size} and {plain(rival.size)} as its total.")
     elif fault := _contradiction(best, sums):
         draft.doubt("totals_add_up", fault)
+    elif larger := larger_than(best, figures, confirmed=confirmed):
+        draft.doubt("total", f"The total seems to be {size}, but nothing explains the larger {plain(larger.size)}.")
     elif best.proof:
         draft.passed("totals_add_up")
     elif not (confirmed or best.named) or (total.role is Role.NET and draft.type in BILLS and sums.rates):
@@ -63,7 +65,8 @@ def _fill(draft: Draft, best: Candidate, figures: Sequence[Figure]) -> None:
         # Figures that do not add up go to a person, who needs to see them.
         found |= {"net": stated, "tax": tax}
     elif not proof.net:
-        found["subtotal"] = proof.base
+        taxed_next = proof.base and proof.base.role is Role.NET and proof.steps[0].role is Role.TAX
+        found["net" if taxed_next else "subtotal"] = proof.base
     sign = best.figure.number.value
     for name, figure in found.items():
         if figure:
@@ -89,8 +92,13 @@ def _contradiction(best: Candidate, sums: Sums) -> str | None:
         and not (best.proof and set(nets) & set(sums.line_sums))
     ):
         return f"Nothing explains the step from {plain(nets[-1])} to the total {size}."
-    if not proof.taxes and total.role not in (Role.GROSS, Role.DUE) and any(tax.row > total.row for tax in taxes):
-        return f"Nothing shows whether the total {size} includes the tax that follows it."
+    unplaced = [tax for tax in taxes if not best.proof or (tax.row > total.row and not proof.taxes)]
+    if (
+        unplaced
+        and total.role in (Role.TOTAL, Role.AMOUNT, Role.NET, Role.SUBTOTAL)
+        and unplaced[-1].size != total.size
+    ):
+        return f"Nothing shows whether the total {size} includes the tax of {plain(unplaced[-1].size)}."
     return None
 
 

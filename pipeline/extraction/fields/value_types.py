@@ -14,6 +14,7 @@ from pipeline.layout import Cell, fold
 _WHOLE = r"[+-]?(?:\d+|\d{1,3}(?:(?P<group>[.,'\s])\d{3})(?:(?P=group)\d{3})*)"
 _INTEGER = re.compile(rf"{_WHOLE}(?:[.,]0+)?")
 _NUMBER = re.compile(rf"[$€£¥]? ?{_WHOLE}(?:[.,]\d+)? ?[€%]?")
+_TIME = re.compile(r"[ T]\d\d:\d\d(?::\d\d)?$")
 _PARTS = {
     "YYYY": r"(?P<year>\d{4})",
     "YY": r"(?P<year>\d\d)",
@@ -26,7 +27,7 @@ _PARTS = {
 def is_of_type(text: str, kind: str, date_formats: Sequence[str]) -> bool:
     if kind == "date":
         cell = Cell([Word(text, 0, 0, 1, 1)], 0, 0, "text")
-        return fits_a_format(text, date_formats) if date_formats else date_at(cell.whole()) is not None
+        return fits_a_format(_TIME.sub("", text), date_formats) if date_formats else date_at(cell.whole()) is not None
     return kind == "text" or (_INTEGER if kind == "integer" else _NUMBER).fullmatch(text) is not None
 
 

@@ -23,7 +23,8 @@ def check_worksheets(content: Content, draft: Draft, controls: Controls) -> None
         )
     if content.pages or not content.sheets:
         return
-    if controls.worksheets:
+    # A CSV file has an encoding, and no names for sheets.
+    if controls.worksheets and content.encoding is None:
         names = {key_of(sheet.name) for sheet in content.sheets}
         draft.judge(
             "worksheets",

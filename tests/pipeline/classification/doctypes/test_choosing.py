@@ -58,7 +58,7 @@ def test_an_invoice_with_no_heading_is_known_by_its_labels_and_its_table():
         f"Hello again, this is a reminder that we have not been paid.\n{UNTITLED}",
         f"!INVOICE{QUOTES_AN_INVOICE}\nThis is not a tax invoice.",
         f"!INVOICE{QUOTES_AN_INVOICE}\n\n\nPRO FORMA",
-        "!INVOICE          CREDIT NOTE",
+        "!INVOICE          !CREDIT NOTE",
     ],
 )
 def test_what_may_not_be_an_invoice_goes_to_a_person(text):

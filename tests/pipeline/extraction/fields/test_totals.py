@@ -89,6 +89,7 @@ FAULTS = {
     "two totals": ("Total  100.00\n\n\nTotal  180.00", "total"),
     "more due than the total": ("Net  100.00\nTax  20.00\nTotal  120.00\nAmount due  920.00", "total"),
     "a total that is net of a deposit": ("Subtotal  1,000.00\nLess deposit  300.00\nTotal  700.00", "totals_add_up"),
+    "a larger sum with no known caption": ("Total  100.00\nÁfa  27.00\nFizetendő  127.00", "total"),
     "only a net": ("Total excl. VAT  100.00\nPlus VAT at 20%", "total"),
     "only a bare amount": ("Amount  100.00", "total"),
     "no total": ("Thank you for your order", "required_fields"),
