@@ -10,6 +10,7 @@ $(INSTALLED): requirements.lock pyproject.toml
 	$(PYTHON) -I ops/bootstrap.py
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --requirements requirements.lock
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --editable .
+	$(BIN)/python -m compileall -q handlers models ops pipeline workers
 	touch $@
 
 demo: $(INSTALLED)

@@ -5,3 +5,8 @@ extraction: postroom worker extraction
 delivery: postroom worker delivery
 sweeper: postroom sweeper
 web: postroom web
+flower: postroom flower
+imap: postroom listen imap
+graph: postroom listen graph
+lmtp: postroom listen lmtp
+folder: postroom listen folder

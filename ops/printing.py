@@ -5,6 +5,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import timedelta
 from pathlib import PurePath
 from typing import Any
 
@@ -35,9 +36,11 @@ def json_lines(values: Iterable[Json]) -> None:
 def progress(total: int, *, shown: bool) -> Iterator[Callable[[int], None]]:
     """Yields a function that takes the number of items still at work."""
     columns = ("Reading", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
-    with Progress(*columns, console=Console(stderr=True), disable=not shown, redirect_stdout=False) as bar:
+    # No thread and no redirection, since workers are forked while it shows.
+    still: dict[str, Any] = {"auto_refresh": False, "redirect_stdout": False, "redirect_stderr": False}
+    with Progress(*columns, console=Console(stderr=True), disable=not shown, **still) as bar:
         task = bar.add_task("", total=total)
-        yield lambda busy: bar.update(task, completed=total - busy)
+        yield lambda busy: bar.update(task, completed=total - busy, refresh=True)
 
 
 def results(found: Iterable[Json]) -> None:
@@ -89,10 +92,18 @@ def status(found: Json) -> None:
     lines += [f"{name} is paused." for name in found["paused"]]
     lines += [f"{name} is scaled to {size}." for name, size in found["scaled"].items()]
     lines += [f"Outage in {each['lane'] or each['stage']}: {each['summary']}" for each in found["outages"]]
+    lines += map(_source, found["sources"])
     if found["processes"]:
         lines.append("Processes: " + pairs({each["name"]: each["pid"] for each in found["processes"]}))
     lines.append(f"Not up: {', '.join(found['missing'])}." if found["missing"] else "Every process is up.")
     _print(queues, *lines)
+
+
+def _source(state: Json) -> str:
+    seconds = state["fetched_seconds_ago"]
+    fetched = "no good fetch yet" if seconds is None else f"last good fetch {timedelta(seconds=seconds)} ago"
+    failing = f" Failing: {state['error']}." if state["failing_since"] else ""
+    return plain(f"Source {state['name']}: {fetched}.{failing}")
 
 
 def handlers(found: Sequence[Json]) -> None:

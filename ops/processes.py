@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from models.states import Stage
 from pipeline.settings.load import Settings
+from pipeline.settings.sources import KINDS
 
 #: What it takes to bring a stored mail to its end, by name, with the arguments of `postroom` that start each.
 CORE: Mapping[str, tuple[str, ...]] = {
@@ -12,6 +13,11 @@ CORE: Mapping[str, tuple[str, ...]] = {
 }
 
 
+def sources(settings: Settings) -> Mapping[str, tuple[str, ...]]:
+    """One for each kind of mail source that is configured."""
+    return {kind: ("listen", kind) for kind in KINDS if getattr(settings, kind)}
+
+
 def wanted(settings: Settings) -> Mapping[str, tuple[str, ...]]:
     """What `up` runs with these settings."""
-    return {**CORE, "web": ("web",)}
+    return {**CORE, **sources(settings), "web": ("web",), "flower": ("flower",)}

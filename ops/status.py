@@ -16,6 +16,7 @@ from ops.session import connect, make_home, redis_url_of
 from pipeline.ledger.depths import Depth, current_outages, depths
 from pipeline.ledger.queues import read_orders
 from pipeline.settings.load import Settings
+from pipeline.sources.health import SourceState, read_sources
 from workers.heartbeat import Listener, listeners
 
 
@@ -32,6 +33,7 @@ class Status:
     #: The sizes that `postroom scale` has set.
     scaled: dict[str, int] = field(default_factory=dict)
     outages: list[dict[str, object]] = field(default_factory=list)
+    sources: list[SourceState] = field(default_factory=list)
     urls: dict[str, str] = field(default_factory=dict)
 
     def as_json(self) -> dict[str, Any]:
@@ -51,7 +53,8 @@ def read_status(settings: Settings) -> Status:
         status.missing = [name for name, pid in started.items() if (name, pid) not in ready]
     else:
         # Under another process manager, the console and the rest are the operator's choice.
-        status.missing = [name for name in processes.CORE if not status.listening[name] or started is not None]
+        needed = (*processes.CORE, *processes.sources(settings))
+        status.missing = [name for name in needed if not status.listening[name] or started is not None]
     served = {"console": "web", "flower": "flower", "metrics": "sweeper"}
     local = {each.name for each in heard if each.is_local}
     status.urls = {name: url for name, by in served.items() if by in local and (url := url_of(settings.home, name))}
@@ -64,6 +67,7 @@ def read_status(settings: Settings) -> Status:
                 status.paused = [stage for stage, order in orders.items() if order.paused]
                 status.scaled = {stage: order.concurrency for stage, order in orders.items() if order.concurrency}
                 status.outages = current_outages(connection)
+                status.sources = read_sources(connection)
         except DBAPIError:
             status.missing.append("postgres")
     return status

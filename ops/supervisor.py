@@ -1,17 +1,14 @@
 """Keeps processes running, and stops them all at the end."""
 
-import ctypes
-import os
-import signal
-import subprocess
-import sys
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Self
 
 import structlog
+
+from ops.forking import Fork
 
 log = structlog.get_logger()
 
@@ -20,14 +17,15 @@ GRACE_SECONDS = 20
 #: A process that ends by itself within this time is taken to be failing at its start.
 SHORT_LIFE_SECONDS = 30
 LONGEST_PAUSE_SECONDS = 10
-_PR_SET_PDEATHSIG = 1
+#: What most processes import, loaded once for them all.
+_SHARED = ("celery.apps.worker", "celery.concurrency.prefork", "kombu.transport.redis", "workers.pool")
 
 
 @dataclass
 class Child:
     name: str
     arguments: Sequence[str]
-    process: subprocess.Popen[bytes] | None = None
+    process: Fork | None = None
     started: float = 0
     due: float = 0
     false_starts: int = 0
@@ -36,7 +34,7 @@ class Child:
 class Supervisor:
     def __init__(self, environment: Mapping[str, str] | None = None) -> None:
         self.children: dict[str, Child] = {}
-        self._environment = {**os.environ, **(environment or {})}
+        self._environment = environment or {}
 
     def __enter__(self) -> Self:
         return self
@@ -60,38 +58,27 @@ class Supervisor:
         try:
             for process in running:
                 process.terminate()
-            for process in running:
-                with suppress(subprocess.TimeoutExpired):
-                    process.wait(max(0, deadline - time.monotonic()))
+            _await(running, deadline)
         finally:
             for process in running:
-                _kill_group(process)
-                process.wait()
+                process.kill()
+            _await(running, time.monotonic() + GRACE_SECONDS)
 
     def _start(self, child: Child) -> None:
-        # -P keeps the working directory, and any `models/` in it, off the import path.
-        command = [sys.executable, "-P", "-m", "ops.cli", "--supervisor", str(os.getpid()), *child.arguments]
+        for module in _SHARED:
+            import_module(module)
         child.started = time.monotonic()
-        child.process = subprocess.Popen(
-            command, env=self._environment, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, start_new_session=True
-        )
+        child.process = Fork(child.arguments, self._environment)
 
     @staticmethod
-    def _bury(child: Child, process: subprocess.Popen[bytes]) -> None:
-        _kill_group(process)
-        failed_early = process.returncode > 0 and time.monotonic() - child.started < SHORT_LIFE_SECONDS
+    def _bury(child: Child, process: Fork) -> None:
+        process.kill()
+        failed_early = (process.returncode or 0) > 0 and time.monotonic() - child.started < SHORT_LIFE_SECONDS
         child.false_starts = child.false_starts + 1 if failed_early else 0
         child.process, child.due = None, time.monotonic() + min(child.false_starts, LONGEST_PAUSE_SECONDS)
         log.warning("a process ended, and is started again", name=child.name, code=process.returncode)
 
 
-def end_with(supervisor_pid: int) -> None:
-    """Has the kernel stop this process if its supervisor is killed."""
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
-    if os.getppid() != supervisor_pid:
-        sys.exit(1)
-
-
-def _kill_group(process: subprocess.Popen[bytes]) -> None:
-    with suppress(ProcessLookupError):
-        os.killpg(process.pid, signal.SIGKILL)
+def _await(processes: Sequence[Fork], deadline: float) -> None:
+    while any(process.poll() is None for process in processes) and time.monotonic() < deadline:
+        time.sleep(0.02)

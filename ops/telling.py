@@ -27,7 +27,8 @@ def _lines(story: Json) -> Iterator[str]:
             yield from (f"  {line}" for line in chapter(story, jobs))
     yield from ("", "Replays") if story["replays"] else ()
     for each in story["replays"]:
-        yield f"  {_when(each['asked_at'])}  {each['action']} of {each['stage']} by {each['asked_by']}  {each['note'] or ''}"
+        note = f": {each['note']}" if each["note"] else ""
+        yield f"  {_when(each['asked_at'])}  {each['action']} of {each['stage']} by {each['asked_by']}{note}"
         yield f"    before [{pairs(each['versions'])}], after [{pairs(each['versions_after'])}]"
 
 

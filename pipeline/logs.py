@@ -11,7 +11,7 @@ import structlog
 from structlog.typing import EventDict, Processor
 
 # Parsers and HTTP clients log the text and addresses that they work on, so other libraries are not heard.
-_HEARD = ("celery", "kombu", "billiard")
+_HEARD = ("celery", "kombu", "multiprocessing")
 
 
 def configure(*, level: str, form: str, process: str) -> None:
@@ -33,9 +33,10 @@ def configure(*, level: str, form: str, process: str) -> None:
         processors=processors,
         wrapper_class=structlog.make_filtering_bound_logger(level),
         logger_factory=structlog.WriteLoggerFactory(sys.stderr),
-        cache_logger_on_first_use=True,
     )
     logging.basicConfig(level=logging.WARNING, handlers=[_Bridge()], force=True)
+    # Billiard's logger passes nothing on by itself.
+    logging.getLogger("multiprocessing").handlers = [_Bridge()]
     logging.captureWarnings(True)
 
 

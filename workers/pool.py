@@ -62,11 +62,18 @@ def _size(runtime: Runtime, stage: Stage, usual: int) -> int:
 
 def _resize(consumer: Any, size: Callable[[], int]) -> None:
     """Only an idle child is let go. While all are busy, Celery refuses, and the next beat asks again."""
+    pool = consumer.pool
+    before = pool.num_processes
     with suppress(DBAPIError, ValueError):
-        change = size() - consumer.pool.num_processes
-        for _ in range(abs(change)):
-            (consumer.pool.grow if change > 0 else consumer.pool.shrink)(1)
-            consumer._update_prefetch_count(1 if change > 0 else -1)
+        change = size() - before
+        if change > 0:
+            pool.grow(change)
+            pool.maintain_pool()
+        # A child that has been told to go counts as idle until it is gone, and would be let go twice.
+        elif change and len(pool.info["processes"]) == before:
+            pool.shrink(-change)
+    if pool.num_processes != before:
+        consumer._update_prefetch_count(pool.num_processes - before)
 
 
 def _load_before_forking(runtime: Runtime, stage: Stage) -> None:

@@ -6,23 +6,18 @@ import sys
 
 import click
 
-from ops.cli import corpus, evaluate, fleet, mail, reports, steering, tables, users
+from ops.cli import corpus, evaluate, fleet, mail, reports, sources, steering, tables, users
 from pipeline.errors import SetupError, StageError
 from pipeline.version import VERSION
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(VERSION, prog_name="postroom")
-@click.option("--supervisor", type=int, hidden=True)
-def postroom(supervisor: int | None) -> None:
+def postroom() -> None:
     """Reads a business's inbound mail, and publishes actions for the systems that own them."""
-    if supervisor:
-        from ops.supervisor import end_with
-
-        end_with(supervisor)
 
 
-for module in (steering, mail, tables, reports, evaluate, fleet, users, corpus):
+for module in (steering, mail, tables, reports, evaluate, fleet, sources, users, corpus):
     for command in module.COMMANDS:
         postroom.add_command(command)
 

@@ -66,4 +66,14 @@ def web() -> None:
         serve(session.runtime, session.redis_url)
 
 
-COMMANDS = [up, status, worker, sweeper, web]
+@click.command()
+def flower() -> None:
+    """Run Flower, with replay and a page of failures."""
+    from ops.flower import serve
+    from ops.session import Broker, configure, connect
+
+    with connect(configure("flower"), Broker.REQUIRED, worker=True) as session:
+        serve(session.runtime, session.redis_url)
+
+
+COMMANDS = [up, status, worker, sweeper, flower, web]

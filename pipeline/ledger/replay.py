@@ -139,7 +139,7 @@ def _record(
     for item_id, used in connection.execute(history.where(among(jobs.c.item_id, locked))):
         versions[item_id] |= used
     found = [each for each in found if each.item_id in versions]
-    asked = {"action": action, "asked_by": storable(by), "note": note and storable(note)}
+    asked = {"action": action, "asked_by": storable(by), "note": storable(note) if note else None}
     steps = dict.fromkeys((each.item_id, each.stage.value) for each in found)
     rows = [{"item_id": item_id, "stage": stage, "versions": versions[item_id], **asked} for item_id, stage in steps]
     if rows:

@@ -37,8 +37,7 @@ def run_jobs(runtime: Runtime, stage: Stage, job_ids: Sequence[int], token: str,
     If the database is out of reach, the jobs are left for the sweeper to send again.
     """
     try:
-        with runtime.engine.begin() as connection:
-            claim = claims.claim(connection, stage, job_ids, token, runtime.settings)
+        claim = _claim(runtime, stage, job_ids, token)
         if not claim.jobs:
             return []
         failures = _Batch(runtime, claim, token, step or step_of(stage)).run()
@@ -48,6 +47,17 @@ def run_jobs(runtime: Runtime, stage: Stage, job_ids: Sequence[int], token: str,
         log.warning("cannot reach the ledger", stage=stage, exc_info=error)
         return []
     return failures
+
+
+def _claim(runtime: Runtime, stage: Stage, job_ids: Sequence[int], token: str, *, again: bool = True) -> claims.Claim:
+    try:
+        with runtime.engine.begin() as connection:
+            return claims.claim(connection, stage, job_ids, token, runtime.settings)
+    except DBAPIError as error:
+        # A connection that lay idle through a restart of Postgres fails once.
+        if again and error.connection_invalidated:
+            return _claim(runtime, stage, job_ids, token, again=False)
+        raise
 
 
 class _Batch:

@@ -14,6 +14,7 @@ from pipeline.ledger.transaction import Transaction
 from pipeline.records.keys import key_of, shape_of
 from pipeline.records.rows import RecordRow, SentRow, Sheet, fold
 from pipeline.records.table import Faults
+from pipeline.sources import waiting
 
 _COMPARED = ("kind", "reference", "aliases", "parties", "attributes")
 
@@ -148,4 +149,5 @@ def _announce(transaction: Transaction, what: str, changed: int, keys: Sequence[
     if not changed:
         return 0
     transaction.connection.execute(insert(imports).values(what=what, changed=changed))
+    waiting.nudge(transaction.connection, keys)
     return rematch.reopen(transaction, keys)

@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-import charset_normalizer
-
 from pipeline.errors import SetupError
+from pipeline.validation.readers.decoding import decode
 
 SEPARATORS = ",;\t|"
 #: How far down the header may be.
@@ -81,10 +80,7 @@ def _read_text(path: Path) -> str:
         raise SetupError(f"cannot read {path}: {error.strerror}") from None
     if data.startswith(_WORKBOOK_SIGNATURES):
         raise SetupError(f"{path} is a workbook. Save it as CSV")
-    decoded = charset_normalizer.from_bytes(data, preemptive_behaviour=False).best()
-    if decoded is None:
-        raise SetupError(f"{path} is not a text file. Save it as CSV in UTF-8")
-    return str(decoded).translate(_INVISIBLE)
+    return decode(data)[0].translate(_INVISIBLE)
 
 
 def _find_header(path: Path, text: str, required: Sequence[str]) -> tuple[str, int, list[str]]:

@@ -1,0 +1,66 @@
+"""The loop of a source that goes and gets its mail."""
+
+import random
+import threading
+from abc import ABC, abstractmethod
+
+from pipeline.errors import Retryable
+from pipeline.intake.store import Arrival, store
+from pipeline.runtime import Runtime
+from pipeline.sources.cursors import Bookmark
+from pipeline.sources.health import Health
+from workers.sources.source import explain
+
+LONGEST_PAUSE_SECONDS = 60
+
+
+class Fetcher(ABC):
+    def __init__(self, runtime: Runtime, name: str, poll_seconds: float) -> None:
+        self.runtime, self.name, self.poll_seconds = runtime, name, poll_seconds
+        self.bookmark = Bookmark(runtime.engine, name)
+        self.health = Health(runtime.engine, name)
+
+    @abstractmethod
+    def check(self) -> str: ...
+
+    @abstractmethod
+    def fetch(self, stopping: threading.Event) -> str | None:
+        """Takes all that is new. Returns what it had to leave behind, if anything, and why."""
+
+    def wait(self, stopping: threading.Event) -> None:
+        """Until there may be more."""
+        stopping.wait(self.poll_seconds)
+
+    def close(self) -> None:  # noqa: B027 - not every source holds something
+        """Lets go of its connection. The next fetch makes another."""
+
+    def open(self) -> None:
+        self.health.started()
+
+    def run(self, stopping: threading.Event) -> None:
+        failures = 0
+        while not stopping.is_set():
+            try:
+                self.health.fetched(self.fetch(stopping))
+                self.wait(stopping)
+                failures = 0
+            except Exception as error:  # noqa: BLE001 - whatever went wrong, the mail is still where it was
+                self.health.failed(explain(error))
+                self.close()
+                failures += 1
+                stopping.wait(pause_after(error, failures, self.poll_seconds))
+        self.close()
+
+    def keep(self, arrival: Arrival, *, sent: bool = False) -> None:
+        """Returns once it cannot be lost."""
+        if sent:
+            from pipeline.sources.sent import record_sent
+
+            record_sent(self.runtime, arrival.data, arrival.thread_id)
+        else:
+            list(store(self.runtime, [arrival]))
+
+
+def pause_after(error: Exception, failures: int, poll_seconds: float) -> float:
+    backoff = min(min(poll_seconds, 1) * 2.0 ** min(failures - 1, 20), LONGEST_PAUSE_SECONDS) * random.uniform(0.8, 1)
+    return max(backoff, error.retry_after or 0) if isinstance(error, Retryable) else backoff

@@ -1,0 +1,115 @@
+"""Takes the new mail of one Microsoft 365 folder, by delta queries."""
+
+import threading
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+import structlog
+
+from models.states import Format
+from pipeline.errors import SetupError
+from pipeline.intake.store import Arrival
+from pipeline.runtime import Runtime
+from pipeline.sources.cursors import Cursor
+from workers.sources.fetching import Fetcher
+from workers.sources.graph.mailbox import Mailbox, Page, Refusal
+
+log = structlog.get_logger()
+
+
+class GraphFolder(Fetcher):
+    def __init__(self, runtime: Runtime, name: str, mailbox: Mailbox, folder: str) -> None:
+        super().__init__(runtime, name, mailbox.settings.poll_seconds)
+        self._mailbox, self._settings, self._folder = mailbox, mailbox.settings, folder
+        self._is_sent = folder == self._settings.sent_folder
+        self._since = self._settings.start_of(folder)
+        self._folder_id: str | None = None
+
+    def check(self) -> str:
+        folder = self._mailbox.find_folder(self._folder)
+        listed = self._mailbox.page(self._mailbox.first_link(folder["id"])).entries
+        if listed:
+            # Mail.ReadBasic.All is enough to list mail, and not to read it.
+            self._mailbox.download(listed[0]["id"])
+        return f"signed in. Mails in the folder: {folder.get('totalItemCount')}"
+
+    def fetch(self, stopping: threading.Event) -> str | None:
+        folder_id = self._folder_id = self._folder_id or self._mailbox.find_folder(self._folder)["id"]
+        scope = f"{self._settings.graph_url} {self._settings.mailbox} {folder_id} {self._since}"
+        may_restart = True
+        while True:
+            with self.bookmark.turn():
+                cursor = self.bookmark.read(scope)
+                try:
+                    page = self._mailbox.page(cursor.position or self._mailbox.first_link(folder_id))
+                except Refusal as refusal:
+                    if not (refusal.is_expired_link and may_restart):
+                        raise
+                    log.info("a delta link has expired, so the folder is listed afresh", source=self.name)
+                    self.bookmark.save(replace(cursor, position=""))
+                    may_restart = False
+                    continue
+                owed = cursor.owed
+                cursor = self._take_page(cursor, page, stopping)
+                if stopping.is_set():
+                    return None
+                if page.is_last:
+                    for message_id in owed:
+                        cursor = self.bookmark.save(self._take(cursor, {"id": message_id}))
+                    return _debts(cursor)
+            self.health.fetched()
+
+    def close(self) -> None:
+        # The folder may have been deleted and made again.
+        self._folder_id = None
+
+    def _take_page(self, cursor: Cursor, page: Page, stopping: threading.Event) -> Cursor:
+        # A mail is listed again whenever someone reads or flags it.
+        present = {entry["id"]: entry for entry in page.entries if "@removed" not in entry}
+        passed = self.bookmark.taken(present) | set(cursor.owed)
+        for message_id, entry in present.items():
+            if stopping.is_set():
+                return cursor
+            if message_id not in passed:
+                cursor = self._take(cursor, entry)
+        return self.bookmark.save(replace(cursor, position=page.link))
+
+    def _take(self, cursor: Cursor, entry: dict[str, Any]) -> Cursor:
+        message_id = entry["id"]
+        try:
+            # The entry for a change may hold only what has changed.
+            entry = entry if "receivedDateTime" in entry else self._mailbox.describe(message_id)
+            if not self._is_wanted(entry):
+                return cursor.without(message_id)
+            raw = self._mailbox.download(message_id)
+        except Refusal as refusal:
+            if refusal.code == "ErrorItemNotFound":
+                log.warning("a mail was deleted for good before it could be read", source=self.name)
+                return cursor.without(message_id)
+            if refusal.status in (401, 403):
+                raise
+            return cursor.owing(message_id)
+        except SetupError:
+            # If it is this mail that Graph hangs up on, the next try must get past it.
+            self.bookmark.save(cursor.owing(message_id))
+            raise
+        mailbox, thread_id = self._settings.mailbox, entry.get("conversationId")
+        arrival = Arrival(f"{self.name};ID={message_id}", Format.EML, raw, mailbox=mailbox, thread_id=thread_id)
+        self.keep(arrival, sent=self._is_sent)
+        self.bookmark.mark_taken(message_id)
+        return cursor.without(message_id)
+
+    def _is_wanted(self, entry: dict[str, Any]) -> bool:
+        received = entry.get("receivedDateTime")
+        is_old = self._since and received and datetime.fromisoformat(received).date() < self._since
+        return not (is_old or entry.get("isDraft"))
+
+
+def _debts(cursor: Cursor) -> str | None:
+    if not cursor.owed:
+        return None
+    return (
+        f"Graph will not hand over {len(cursor.owed)} of the mails, such as {min(cursor.owed)}."
+        " It is asked again until it does, or they are deleted"
+    )

@@ -1,0 +1,123 @@
+"""Takes the new mail of one IMAP folder, by UID."""
+
+import threading
+from dataclasses import replace
+
+from imapclient.exceptions import IMAPClientAbortError
+
+from models.states import Format
+from pipeline.errors import SetupError
+from pipeline.intake.store import Arrival
+from pipeline.runtime import Runtime
+from pipeline.sources.cursors import Cursor
+from workers.sources.fetching import Fetcher
+from workers.sources.imap.account import Account, hang_up
+from workers.sources.imap.session import Session
+
+PER_TURN = 50
+
+
+class ImapFolder(Fetcher):
+    def __init__(self, runtime: Runtime, name: str, account: Account, folder: str) -> None:
+        super().__init__(runtime, name, account.settings.poll_seconds)
+        self._account, self._settings, self._folder = account, account.settings, folder
+        self._is_sent = folder == self._settings.sent_folder
+        self._since = self._settings.start_of(folder)
+        self._move_to = None if self._is_sent else self._settings.move_to
+        self._session: Session | None = None
+
+    def check(self) -> str:
+        try:
+            with self._account.explaining():
+                session = self._open()
+                if self._move_to and not session.can_move():
+                    raise SetupError(session.move([], self._move_to))
+        finally:
+            self.close()
+        way = "by IDLE" if self._settings.idle and session.can_idle else f"by a poll every {self.poll_seconds:g} s"
+        return f"signed in. Mails in the folder: {session.size}. New ones are found {way}"
+
+    def fetch(self, stopping: threading.Event) -> str | None:
+        with self._account.explaining():
+            session = self._open()
+            settings = self._settings
+            scope = f"{settings.host} {settings.user} {session.validity} {self._since} {self._is_sent}"
+            cursor = self.bookmark.read(scope)
+            owed = cursor.owed
+            new = session.uids_after(_last(cursor), self._since)
+            for start in range(0, len(new), PER_TURN):
+                with self.bookmark.turn():
+                    cursor = self.bookmark.read(scope)
+                    if start and _last(cursor) < new[start - 1]:
+                        # The cursor was forgotten meanwhile. The next round starts over.
+                        return None
+                    for uid in new[start : start + PER_TURN]:
+                        if stopping.is_set():
+                            return None
+                        if uid > _last(cursor):
+                            cursor = self._take(session, cursor, uid)
+                self.health.fetched()
+            if owed:
+                with self.bookmark.turn():
+                    cursor = self.bookmark.read(scope)
+                    for key in cursor.owed:
+                        cursor = self._take(session, cursor, int(key))
+            return self._move_stored(session, cursor) or _debts(cursor)
+
+    def wait(self, stopping: threading.Event) -> None:
+        if self._settings.idle and self._session and self._session.can_idle:
+            with self._account.explaining():
+                self._session.idle(self.poll_seconds, stopping)
+        else:
+            super().wait(stopping)
+
+    def close(self) -> None:
+        if self._session:
+            hang_up(self._session.client)
+            self._session = None
+
+    def _open(self) -> Session:
+        if not self._session:
+            client = self._account.connect()
+            try:
+                self._session = Session(client, self._folder, writable=bool(self._move_to))
+            except BaseException:
+                hang_up(client)
+                raise
+        return self._session
+
+    def _take(self, session: Session, cursor: Cursor, uid: int) -> Cursor:
+        cursor, key = replace(cursor, position=str(max(uid, _last(cursor)))), str(uid)
+        try:
+            raw = session.download(uid)
+        except (IMAPClientAbortError, OSError):
+            # Some servers hang up on a mail that they cannot read, and it must not bar the way for ever.
+            self.bookmark.save(cursor.owing(key))
+            raise
+        if raw is None:
+            is_there = uid in session.search(key)
+            return self.bookmark.save(cursor.owing(key) if is_there else cursor.without(key))
+        source = f"{self.name};UIDVALIDITY={session.validity};UID={uid}"
+        mailbox = self._settings.mailbox or self._settings.user
+        self.keep(Arrival(source, Format.EML, raw, mailbox=mailbox), sent=self._is_sent)
+        return self.bookmark.save(cursor.without(key))
+
+    def _move_stored(self, session: Session, cursor: Cursor) -> str | None:
+        """All that lies behind the cursor, so that a move which a crash cut off is made up for."""
+        if not (self._move_to and cursor.position):
+            return None
+        stored = [uid for uid in session.search(f"1:{cursor.position}", self._since) if str(uid) not in cursor.owed]
+        return session.move(stored, self._move_to) if stored else None
+
+
+def _last(cursor: Cursor) -> int:
+    return int(cursor.position or 0)
+
+
+def _debts(cursor: Cursor) -> str | None:
+    if not cursor.owed:
+        return None
+    uids = ", ".join(sorted(cursor.owed, key=int)[:10])
+    return (
+        f"the server will not hand over the mail with UID {uids}. It is asked again until it does, or that is deleted"
+    )

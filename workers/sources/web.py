@@ -1,0 +1,46 @@
+"""HTTP, as the token servers and Microsoft Graph need it."""
+
+import math
+import ssl
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx
+
+from pipeline.errors import Retryable
+from workers.sources.source import unreachable
+
+LONGEST_RETRY_AFTER = 3600
+
+
+class Web:
+    def __init__(self, timeout: float, tls: ssl.SSLContext | None = None) -> None:
+        self._client = httpx.Client(timeout=timeout, verify=tls or ssl.create_default_context())
+
+    def request(self, method: str, url: str, **options: Any) -> httpx.Response:
+        """Raises `Retryable` if the server asks us to slow down. It follows no redirect."""
+        host = urlsplit(url).netloc.rpartition("@")[2]
+        try:
+            response = self._client.request(method, url, **options)
+        except httpx.HTTPError as error:
+            raise unreachable(host, error) from None
+        if response.status_code in (429, 503):
+            summary = f"{host} is busy or throttles us ({response.status_code}). It is asked again when it allows"
+            raise Retryable("throttled", summary, retry_after=_retry_after(response))
+        return response
+
+
+def json_of(response: httpx.Response) -> dict[str, Any]:
+    """Empty if it is not a JSON object."""
+    with suppress(ValueError):
+        if isinstance(body := response.json(), dict):
+            return body
+    return {}
+
+
+def _retry_after(response: httpx.Response) -> float | None:
+    with suppress(ValueError):
+        if math.isfinite(seconds := float(response.headers.get("retry-after", ""))):
+            return min(seconds, LONGEST_RETRY_AFTER)
+    return None
