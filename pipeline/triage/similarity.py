@@ -1,8 +1,8 @@
 """How alike texts are: in their subject, to ground a suggestion, and in their wording, to find copies."""
 
 import zlib
-from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import TypeVar
 
@@ -30,17 +30,21 @@ def start_and_end(words: Sequence[str], start: int, end: int) -> list[str]:
 
 def terms_of(words: Sequence[str]) -> Terms:
     """Telling words, and pairs of them, which catch the names of people and programmes."""
-    stems = ["" if word in _STOP_WORDS or word.isdigit() else _stem(word) for word in start_and_end(words, 900, 300)]
+    stems = list(map(_stem, start_and_end(words, 900, 300)))
     terms = [*filter(None, stems), *(f"{first} {second}" for first, second in pairwise(stems) if first and second)]
-    counts = Counter(zlib.crc32(term.encode()) % _BUCKETS for term in terms)
-    return np.array([list(counts), list(counts.values())], dtype=np.int32)
+    hashes = np.fromiter(map(zlib.crc32, map(str.encode, terms)), np.uint32, len(terms))
+    return np.array(np.unique(hashes % _BUCKETS, return_counts=True), dtype=np.int32)
 
 
 def terms_from(stored: bytes) -> Terms:
     return np.frombuffer(stored, dtype=np.int32).reshape(2, -1)
 
 
+@lru_cache(maxsize=100_000)
 def _stem(word: str) -> str:
+    """Empty for a word that tells nothing."""
+    if word in _STOP_WORDS or word.isdigit():
+        return ""
     for ending in ("ies", "ing", "ed", "es", "s", "e", "y"):
         if word.endswith(ending) and len(word) > len(ending) + 3 and not word.endswith("ss"):
             return word.removesuffix(ending)

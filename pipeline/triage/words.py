@@ -28,6 +28,8 @@ def tidy(text: str) -> str:
 @lru_cache(maxsize=100_000)
 def fold(word: str) -> str:
     """Without case or accents."""
+    if word.isascii():
+        return word.lower()
     letters = (each for each in unicodedata.normalize("NFD", word.casefold()) if not unicodedata.combining(each))
     return "".join(anyascii(each).lower() if each < _FIRST_NON_LATIN else each for each in letters)
 

@@ -6,8 +6,12 @@ from dataclasses import dataclass
 from pipeline.corpus.proposing.likeness import Shelf
 from pipeline.triage.suggestion import Signals
 
-#: A folder is told from the others by likeness alone when it scores this much, and this many times the next.
+#: A folder is told from the others when it scores this much, and this many times the next.
 _LEAST_LIKENESS, _LEAST_LEAD = 0.07, 1.6
+#: With no name or domain to go on, the nearest capture must be this alike. A shared word or two gives less.
+_LEAST_ALONE = 0.1
+#: A long text can share many terms and still score little. It must then lead by more.
+_MANY_TERMS, _LEAD_OF_A_LONG_TEXT = 15, 2.2
 
 
 @dataclass
@@ -21,8 +25,9 @@ class Evidence:
     is_subdomain: bool = False
     mentions: int = 0
     short_mentions: int = 0
-    #: Whether the body names it at once, or as a partner.
+    #: Whether the body names it as a funder, and not in passing.
     is_prominent: bool = False
+    is_in_opening: bool = False
     shelf: Shelf | None = None
     #: From 0 to 1: how clearly its folder is the most alike.
     lead: float = 0
@@ -30,6 +35,12 @@ class Evidence:
     @property
     def is_named(self) -> bool:
         return bool(self.title == "exact" or self.domain or self.mentions)
+
+    @property
+    def _is_close(self) -> bool:
+        if not self.shelf:
+            return False
+        return self.shelf.nearest[0].similarity >= _LEAST_ALONE or self.shelf.shared_terms >= _MANY_TERMS
 
     @property
     def confidence(self) -> float:
@@ -45,11 +56,11 @@ class Evidence:
             return 0.78 + 0.06 * bool(self.mentions) + 0.05 * alike
         if self.mentions > 1 or self.is_prominent:
             return 0.66 + 0.06 * (self.mentions > 1) + 0.04 * bool(self.title) + 0.1 * alike
-        if alike:
+        if alike and (self.mentions or self._is_close):
             return 0.6 + 0.2 * self.lead + 0.05 * bool(self.mentions or self.title or self.short_mentions)
         if self.mentions and (self.title or self.short_mentions):
             return 0.64
-        return 0.45 if self.mentions else 0.3
+        return 0.55 if self.mentions else 0.3
 
     @property
     def rationale(self) -> str:
@@ -81,8 +92,14 @@ class Evidence:
 
 def lead_of(shelves: Sequence[Shelf]) -> float:
     """How clearly the first is ahead: 0 when it is not."""
-    if not shelves or shelves[0].score < _LEAST_LIKENESS:
+    if not shelves:
         return 0
-    # With no rival, the measure is what unrelated texts share by chance.
-    times = shelves[0].score / max(_LEAST_LIKENESS / 2, *(shelf.score for shelf in shelves[1:2]), 0)
-    return 0 if times < _LEAST_LEAD else min(1, times / (4 * _LEAST_LEAD))
+    first, second = shelves[0], shelves[1].score if len(shelves) > 1 else 0
+    if first.score >= _LEAST_LIKENESS:
+        # With no rival, the measure is what unrelated texts share by chance.
+        times, needed = first.score / max(second, _LEAST_LIKENESS / 2), _LEAST_LEAD
+    elif first.shared_terms >= _MANY_TERMS and second:
+        times, needed = first.score / second, _LEAD_OF_A_LONG_TEXT
+    else:
+        return 0
+    return 0 if times < needed else min(1, times / (4 * _LEAST_LEAD))

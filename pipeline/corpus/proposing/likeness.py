@@ -33,6 +33,8 @@ class Shelf:
     score: float
     nearest: tuple[Similar, ...]
     days_apart: int | None
+    #: About how many terms it shares with the nearest.
+    shared_terms: float
 
 
 class Likeness:
@@ -85,6 +87,7 @@ class Likeness:
                 sum(vote * float(weighed[place]) for vote, place in zip(_VOTES, found, strict=False)),
                 tuple(Similar(self._paths[at], Match.LIKENESS, round(float(likeness[at]), 3)) for at in found[:3]),
                 int(apart[found[0]]) if apart[found[0]] >= 0 else None,
+                float(likeness[found[0]]) * self._terms[capture.path].shape[1],
             )
             for target, found in places.items()
         ]
@@ -107,4 +110,6 @@ def _holders(known: Sequence[index.Known]) -> dict[str, str]:
 
 
 def _best(scores: np.ndarray, count: int) -> list[int]:
-    return [int(place) for place in np.argsort(-scores, kind="stable")[:count] if scores[place] > 0]
+    least = np.partition(scores, -count)[-count] if len(scores) > count else 0
+    places = np.flatnonzero((scores >= least) & (scores > 0))
+    return [int(place) for place in places[np.argsort(-scores[places], kind="stable")[:count]]]

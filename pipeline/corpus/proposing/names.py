@@ -12,9 +12,8 @@ from pipeline.corpus.roster import Funder
 from pipeline.triage.words import WORD, fold, tidy, vocabulary, words_of
 
 _LISTS = yaml.load(files(__package__).joinpath("vocabulary/names.yaml").read_bytes(), yaml.CBaseLoader)
-_KINDS, _LEGAL_FORMS, _OTHER_BODIES, _JOINTLY = (
-    frozenset(_LISTS[name]) for name in ("kinds", "legal_forms", "other_bodies", "jointly")
-)
+_KINDS, _LEGAL_FORMS, _OTHER_BODIES = (frozenset(_LISTS[name]) for name in ("kinds", "legal_forms", "other_bodies"))
+_FUNDING = frozenset(_LISTS["jointly"] + _LISTS["giving"])
 _SMALL_WORDS = frozenset(vocabulary("stop_words.txt").split())
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 _BREAK = re.compile(r"[.,;:!?|/()—]|\s[-–]\s|\n\s*\n|\n\s*[-*#]")
@@ -32,7 +31,10 @@ class Mention:
     neighbours: tuple[str, str]
     #: The neighbour that makes it part of a longer name, such as "red" in Red Alder Foundation.
     extended_by: str | None
-    is_joint: bool
+    #: Whether its sentence begins with it, or speaks of giving or of partners.
+    is_as_funder: bool
+    #: A name of everyday words, in small letters where others have capitals: "they found common ground".
+    is_everyday: bool
 
 
 @dataclass(frozen=True)
@@ -113,10 +115,13 @@ def _mention(form: _Form, text: str, tokens: list[re.Match[str]], words: list[st
         last += 1
     # Capitals mean nothing in a headline that gives one to every word, or at the start of a sentence.
     has_cases = any(tokens[at][0].islower() and words[at] not in _SMALL_WORDS for at in range(first, last))
+    has_no_kind = _KINDS.isdisjoint(form.words)
     extended_by = None
     if left and has_cases and first < place - 1 and is_capital(place - 1):
         extended_by = left
-    elif right and is_capital(end) and (right in _OTHER_BODIES or form.is_short) and has_cases:
-        extended_by = right
-    is_joint = not _JOINTLY.isdisjoint(words[first:last]) or "and" in (left, right)
-    return Mention(form.slug, place, form.is_short, (left, right), extended_by, is_joint)
+    elif right and is_capital(end):
+        is_other_body = right in _OTHER_BODIES and (has_cases or last == end + 1)
+        extended_by = right if is_other_body or (has_cases and has_no_kind) else None
+    is_as_funder = place - first <= 1 or not _FUNDING.isdisjoint([*words[first:place], *words[end:last]])
+    is_everyday = has_no_kind and tokens[end - 1][0].islower() and not text.islower()
+    return Mention(form.slug, place, form.is_short, (left, right), extended_by, is_as_funder, is_everyday)

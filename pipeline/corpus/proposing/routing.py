@@ -1,12 +1,12 @@
 """Chooses the funder or topic that a capture is about."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from pipeline.corpus.captures.capture import Capture
 from pipeline.corpus.proposing.evidence import Evidence, lead_of
 from pipeline.corpus.proposing.likeness import Shelf
-from pipeline.corpus.proposing.names import Names
+from pipeline.corpus.proposing.names import Mention, Names
 from pipeline.corpus.roster import Funder
 from pipeline.corpus.storage.folder import TOPICS
 from pipeline.triage.tasks import AUTO_ROUTABLE_AT, SUGGESTED_AT
@@ -50,7 +50,8 @@ class Router:
             if named[0].mentions <= named[2].mentions + 1:
                 return None
         is_sure = best.confidence >= AUTO_ROUTABLE_AT and best.title == "exact"
-        rivals = [each for each in others if each.confidence >= SUGGESTED_AT and (each.is_named or not is_sure)]
+        rivals = [each for each in others if each.confidence >= SUGGESTED_AT or each.is_in_opening]
+        rivals = [each for each in rivals if each.is_named or not is_sure]
         if rivals:
             lowered = min(_CLOSE_CALL, best.confidence - (rivals[0].confidence - 0.5) / 2)
             return Route(round(max(SUGGESTED_AT, lowered), 2), (best, rivals[0]))
@@ -67,30 +68,20 @@ class Router:
             name = self._roster[target].name if target in self._roster else f"the topic {target.split('/')[-1]}"
             return found.setdefault(target, Evidence(target, name))
 
-        prose = capture.prose
-        if len(prose) > _START + _END:
-            prose = f"{prose[:_START].rpartition(' ')[0]}\n\n{prose[-_END:].partition(' ')[2]}"
-        in_body = self._names.find(prose)
-        # The body's capitals tell what a headline's cannot: that Red Alder Foundation is one name.
-        longer = {(each.slug, each.extended_by) for each in in_body if each.extended_by and not each.is_short}
-        for mentions, is_title in ((self._names.find(capture.title), True), (in_body, False)):
-            for mention in mentions:
-                if mention.extended_by or any((mention.slug, word) in longer for word in mention.neighbours):
-                    continue
-                evidence = of(mention.slug)
-                if is_title:
-                    evidence.title = (evidence.title or "partial") if mention.is_short else "exact"
-                elif mention.is_short:
-                    evidence.short_mentions += 1
-                else:
-                    evidence.mentions += 1
-                    evidence.is_prominent |= mention.place < _OPENING_WORDS or mention.is_joint
-        host = capture.host
-        owners = [(slug, own) for slug, each in self._roster.items() for own in each.domains if is_under(host, own)]
-        for slug, domain in owners:
-            # A funder whose site is under another's is meant by its own, longer domain.
-            if len(domain) == max(len(each) for _, each in owners):
-                of(slug).domain, of(slug).is_subdomain = domain, host != domain
+        owners = self._owners_of(host := capture.host)
+        for slug, domain in owners.items():
+            of(slug).domain, of(slug).is_subdomain = domain, host != domain
+        in_title, in_body = self._mentions(capture, owners)
+        for mention in in_title:
+            of(mention.slug).title = (of(mention.slug).title or "partial") if mention.is_short else "exact"
+        for mention in in_body:
+            evidence = of(mention.slug)
+            if mention.is_short:
+                evidence.short_mentions += 1
+            else:
+                evidence.mentions += 1
+                evidence.is_prominent |= mention.is_as_funder
+                evidence.is_in_opening |= mention.place < _OPENING_WORDS
         title = f" {' '.join(words_of(capture.title))} "
         for topic, words in self._topics.items():
             if words and f" {words} " in title and not any(each.is_named for each in found.values()):
@@ -101,3 +92,27 @@ class Router:
             if shelf.target in found:
                 found[shelf.target].shelf = shelf
         return list(found.values())
+
+    def _owners_of(self, host: str) -> dict[str, str]:
+        """A funder whose site is under another's is meant by its own, longer domain."""
+        owners = [(slug, own) for slug, each in self._roster.items() for own in each.domains if is_under(host, own)]
+        longest = max((len(domain) for _, domain in owners), default=0)
+        return {slug: domain for slug, domain in owners if len(domain) == longest}
+
+    def _mentions(self, capture: Capture, owners: Collection[str]) -> tuple[list[Mention], list[Mention]]:
+        """In the title and in the body, without those that mean something else."""
+        prose = capture.prose
+        if len(prose) > _START + _END:
+            prose = f"{prose[:_START].rpartition(' ')[0]}\n\n{prose[-_END:].partition(' ')[2]}"
+        in_title, in_body = self._names.find(capture.title), self._names.find(prose)
+        # The body's capitals tell what a headline's cannot, such as that Red Alder Foundation is one name.
+        whole = [each for each in in_body if not each.is_short]
+        longer = {(each.slug, each.extended_by) for each in whole if each.extended_by}
+        everyday = {each.slug for each in whole} - {each.slug for each in whole if not each.is_everyday}
+
+        def is_meant(mention: Mention) -> bool:
+            if mention.extended_by or any((mention.slug, word) in longer for word in mention.neighbours):
+                return mention.slug in owners and mention.extended_by == mention.neighbours[1]
+            return mention.slug in owners or not (mention.is_everyday or mention.slug in everyday)
+
+        return list(filter(is_meant, in_title)), list(filter(is_meant, in_body))
