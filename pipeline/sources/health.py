@@ -60,8 +60,9 @@ class Health:
         self._error: str | None = None
         self._quiet_until = 0.0
 
-    def started(self) -> None:
-        self._write({})
+    def started(self, *, working: bool = False) -> None:
+        """Only a listener knows that it is `working` before it has fetched anything."""
+        self._write({"failing_since": None} if working else {})
 
     def fetched(self, problem: str | None = None) -> None:
         """`problem` is what it had to leave behind, though it took the rest."""
