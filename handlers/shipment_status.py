@@ -32,7 +32,7 @@ class ShipmentStatus(CuedHandler):
         ActionSpec(
             "shipment.arrived",
             "It is at the destination port or airport",
-            roles=roles.BROKER,
+            roles=(*roles.FORWARDER, *roles.BROKER),
             cues=WORDS["arrived"],
             outranks=_EARLIER,
         ),

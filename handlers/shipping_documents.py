@@ -17,7 +17,7 @@ class ShippingDocuments(CuedHandler):
         ActionSpec(
             "shipment.documents_received",
             "Shipping documents are attached",
-            roles=(*roles.SUPPLIER, *roles.BROKER),
+            roles=(*roles.SUPPLIER, *roles.FORWARDER, *roles.BROKER),
             cues=WORDS["received"],
             outranks=("invoice.received",),
             documents=PAPERS,

@@ -49,7 +49,9 @@ class SupplierInvoice(CuedHandler):
             return Unsure("The mail speaks of an invoice, but does not present one for payment")
         if values.ATTACHED.first(mail.text) and not any(each.type in (None, "other") for each in mail.documents):
             return Unsure("The mail speaks of an attached invoice or credit note, but none is attached")
-        total = values.amount_in(mail, values.TOTAL, values.PART)
+        total = values.amount_in(mail, values.TOTAL, values.PART) or values.pick_amount(
+            mail.text, WORDS.phrases("worth")
+        )
         number = values.number_in(
             mail, WORDS.phrases("invoice_number" if action.name == "invoice.received" else "credit_number")
         )

@@ -43,7 +43,10 @@ class SupplierQuote(CuedHandler):
             return action.doubted("The mail also names a price") if find_amounts(mail.text) else action
         if not mail.documents and not find_amounts(mail.text):
             return Unsure("The mail speaks of a quotation, but gives no price and has no attachment")
-        action = action.worth(values.pick_amount(untabled(mail.text), values.TOTAL, values.PART))
+        totals = (
+            values.pick_amount(untabled(mail.text), label, values.PART) for label in (values.TOTAL, values.AMOUNT)
+        )
+        action = action.worth(next(filter(None, totals), None))
         if price := values.pick_unit_price(mail.text):
             action = action.carrying(unit_price=price.amount, currency=price.currency)
         elif len(currencies := {found.value.currency for found in find_amounts(mail.text)}) == 1:

@@ -1,29 +1,18 @@
 """Reads the dates in a text. A relative date or a missing year is read from the day on which it was written."""
 
 import re
-from collections.abc import Callable, Iterator
-from datetime import date, timedelta
-from functools import cache, lru_cache
+from collections.abc import Iterator
+from datetime import date
+from functools import lru_cache
 
+from handlers.kit.date_forms import Reader, Reading, forms
 from handlers.kit.mention import Mention
 from handlers.kit.sentences import LIMIT, unaccented
 from handlers.kit.vocabulary import calendar
 
-_MONTHS = {name: number for number, names in enumerate(calendar.MONTHS, 1) for name in names.split()}
-_WEEKDAYS = {name: number for number, names in enumerate(calendar.WEEKDAYS) for name in names.split()}
-# Not \b, because Chinese puts no space around a date.
-_OPEN, _CLOSE = r"(?<![a-z\d])", r"(?![a-z\d])"
-_ALONE = r"(?<![a-z\d])(?<![a-z\d][-/.])(?<!\d[,:])"
-_MONTH = f"(?P<month>{'|'.join(sorted(_MONTHS, key=len, reverse=True))})"
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|o|°|\.)?"
-_YEAR = r"(?:\.?,?\s{0,2}(?:del? )?(?P<year>20\d\d)|(?:-|(?<=\d[a-z]{3}))(?P<short>\d\d))?"
-_RANGE = r"(?P<range>\d\d?(?:st|nd|rd|th|\.)? ?(?:-|–|/|or|and) ?)?"
-_PAIR = rf"{_ALONE}(?!24/7)(\d\d?)(?:/|-(?=\d\d?-\d\d))(\d\d?)(?!\d)"
-#: A date that could be read two ways is sure if only one reading is this near to the mail's own date.
-_DAYS_BACK, _DAYS_AHEAD = 20, 130
-
-_Reading = tuple[date, bool] | None
-_Reader = Callable[[re.Match[str], date], _Reading]
+_COUNTING = re.compile(
+    rf"(?:a|one|two|three|\d) (?:\w+ )?(?:{calendar.DAYS}|{calendar.WEEKS}) (?:{calendar.COUNTING}) (?:the )?$"
+)
 
 
 @lru_cache(maxsize=32)
@@ -31,22 +20,23 @@ def find_dates(text: str, today: date) -> tuple[Mention[date], ...]:
     plain = "".join(map(_plain, text[:LIMIT]))
     found: list[Mention[date]] = []
     taken: set[int] = set()
-    for pattern, read in _forms():
+    for pattern, read in forms():
         for match in pattern.finditer(plain):
             if taken.isdisjoint(range(*match.span())) and (reading := _safely(read, match, today)):
-                found.append(Mention(reading[0], *match.span(), sure=reading[1]))
+                # In "a week on Monday" and "two days after the 4th", the date is only where the counting starts.
+                counted_from = _COUNTING.search(plain, max(0, match.start() - 24), match.start())
+                found.append(Mention(reading[0], *match.span(), sure=reading[1] and not counted_from))
                 taken.update(range(*match.span()))
     return tuple(_without_echoes(sorted(found, key=lambda mention: mention.start), plain))
 
 
 def is_period(text: str, mention: Mention[date]) -> bool:
-    """Whether a date was read from a number of days that the text does not count from something else."""
-    written, after = (
-        "".join(map(_plain, part)) for part in (text[mention.start : mention.end], text[mention.end :][:30])
+    """Whether a date is the end of a month, or of some days that the text does not count from anything else."""
+    written = "".join(map(_plain, text[mention.start : mention.end]))
+    after = "".join(map(_plain, text[mention.end : mention.end + 30]))
+    return bool(re.match(f"(?:{calendar.WITHIN}|{calendar.END_OF}) ", written)) and not re.match(
+        calendar.COUNTED_FROM, after
     )
-    return bool(
-        re.search(rf"(?:{calendar.DAYS}|{calendar.WEEKS})$", written) and re.match(calendar.WITHIN, written)
-    ) and not re.match(calendar.COUNTED_FROM, after)
 
 
 @lru_cache(maxsize=4096)
@@ -55,7 +45,7 @@ def _plain(char: str) -> str:
     return " " if char.isspace() else (unaccented(char.lower()) or char)[0]
 
 
-def _safely(read: _Reader, match: re.Match[str], today: date) -> _Reading:
+def _safely(read: Reader, match: re.Match[str], today: date) -> Reading:
     try:
         return read(match, today)
     except (ValueError, OverflowError):
@@ -68,122 +58,3 @@ def _without_echoes(found: list[Mention[date]], plain: str) -> Iterator[Mention[
         vague = not any(map(str.isdigit, plain[mention.start : mention.end]))
         if not (vague and following and plain[mention.end : following.start].strip(" ,(") in ("", "the", "den", "dia")):
             yield mention
-
-
-def _calendar_date(year: str | None, month: int, day: int, today: date) -> date:
-    if year:
-        return date(int(year) if len(year) == 4 else 2000 + int(year), month, day)
-    # Business mail looks further ahead than back.
-    passed = (today.month - month) % 12
-    if passed <= 4:
-        return date(today.year - (month > today.month), month, day)
-    return date(today.year + (month < today.month), month, day)
-
-
-def _written(match: re.Match[str], today: date) -> _Reading:
-    parts = match.groupdict()
-    month = _MONTHS.get(parts["month"]) or int(parts["month"])
-    day = _calendar_date(parts.get("year") or parts.get("short"), month, int(parts["day"]), today)
-    return day, not parts.get("range")
-
-
-def _numeric(match: re.Match[str], today: date) -> _Reading:
-    first, second, year = int(match["first"]), int(match["second"]), match.groupdict().get("year")
-    if second > 12:
-        return _calendar_date(year, first, second, today), True
-    day_first = _calendar_date(year, second, first, today)
-    if first > 12 or first == second or match["mark"] == ".":
-        return day_first, True
-    month_first = _calendar_date(year, first, second, today)
-    if (order := _puts_day_first(match.string)) is not None:
-        return (day_first if order else month_first), True
-    near = [day for day in (day_first, month_first) if -_DAYS_BACK <= (day - today).days <= _DAYS_AHEAD]
-    return (near[0], len(near) == 1) if near else (day_first, False)
-
-
-@lru_cache(maxsize=8)
-def _puts_day_first(plain: str) -> bool | None:
-    """What the text's other dates, or its language, say of the order of day and month."""
-    pairs = [(int(one), int(two)) for one, two in re.findall(_PAIR, plain)]
-    orders = {one > 12 for one, two in pairs if (one > 12) != (two > 12) and max(one, two) < 32}
-    if len(orders) == 1:
-        return orders.pop()
-    return True if len(set(re.findall(rf"\b(?:{calendar.DAY_FIRST})\b", plain))) > 1 else None
-
-
-def _bare_pair(match: re.Match[str], today: date) -> _Reading:
-    """With no year and no "on" before it, 3/4 is a date only if it is near."""
-    reading = _numeric(match, today)
-    return reading if reading and -_DAYS_BACK <= (reading[0] - today).days <= _DAYS_AHEAD else None
-
-
-def _day_of_month(match: re.Match[str], today: date) -> _Reading:
-    day = int(match["day"])
-    if day >= today.day:
-        return today.replace(day=day), True
-    following = (today.replace(day=1) + timedelta(days=32)).replace(day=day)
-    return (today.replace(day=day), False) if _looks_back(match) else (following, today.day - day > 7)
-
-
-def _weekday(match: re.Match[str], today: date) -> _Reading:
-    this_week = today + timedelta(days=_WEEKDAYS[match["weekday"]] - today.weekday())
-    week = timedelta(weeks=1)
-    if match["week"] or match["week_after"]:
-        return this_week + week, True
-    if match["next"] or match["next_after"]:
-        # Said on a Monday, "next Friday" is four days off to some people and eleven to others.
-        return this_week + week, this_week <= today
-    if match["last"] or match["last_after"] or _looks_back(match):
-        return (this_week if this_week < today else this_week - week), this_week != today
-    return (this_week if this_week > today else this_week + week), this_week != today
-
-
-def _looks_back(match: re.Match[str]) -> bool:
-    before = re.split(r"[.,;]|\b(?:and|but|will)\b", match.string[max(0, match.start() - 40) : match.start()])[-1]
-    return bool(re.search(rf"\b(?:{calendar.PAST_TENSE})\b", before))
-
-
-def _period(match: re.Match[str], today: date) -> _Reading:
-    count = calendar.COUNTS.get(match["count"]) or int(match["count"])
-    # The days may be counted from something else, such as a deposit.
-    return today + timedelta(days=count * (7 if match["weeks"] else 1)), False
-
-
-def _offset(days: int) -> _Reader:
-    return lambda _, today: (today + timedelta(days=days), True)
-
-
-@cache
-def _forms() -> tuple[tuple[re.Pattern[str], _Reader], ...]:
-    short = rf"(?:{'|'.join(f'(?<={word} )|(?<={word}: )' for word in calendar.BEFORE_SHORT_DATE.split('|'))})"
-    forms: list[tuple[str, _Reader]] = [
-        (rf"{_ALONE}(?P<year>20\d\d)[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?![\d/-])", _written),
-        (r"(?:(?P<year>20\d\d) ?年 ?)?(?P<month>\d\d?) ?月 ?(?P<day>\d\d?) ?[日号]?", _written),
-        (rf"{_ALONE}(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark)(?P<year>(?:20)?\d\d){_CLOSE}", _numeric),
-        (rf"{_ALONE}{_RANGE}{_DAY}(?: of | de |[ /-]{{0,2}}){_MONTH}{_YEAR}{_CLOSE}", _written),
-        (rf"{_OPEN}{_MONTH}\.?[ -]{{0,2}}(?:the )?{_DAY}(?P<range>[-–]\d\d?)?{_YEAR}{_CLOSE}(?![,.:]\d)", _written),
-        (rf"(?=\d){short}(?P<first>\d\d?)(?P<mark>/|\.(?=\d\d?\.))(?P<second>\d\d?){_CLOSE}(?!/)", _numeric),
-        (
-            rf"{_ALONE}(?!24/7|1/[234]\b|[23]/[34]\b)"
-            rf"(?P<first>\d\d?)(?P<mark>/)(?P<second>\d\d?){_CLOSE}(?![/%\"']| of)",
-            _bare_pair,
-        ),
-        (
-            r"(?<=the )(?P<day>\d\d?)(?:st|nd|rd|th)(?= ?(?:[.,;:)!?-]|$|and|at|as|so|but|instead|to|for))",
-            _day_of_month,
-        ),
-        (
-            rf"{_OPEN}(?:(?P<week>{calendar.NEXT_WEEK}),? ?(?:on |am )?|(?P<next>{calendar.NEXT}) "
-            rf"|(?P<last>{calendar.LAST}) ?)?(?P<weekday>{'|'.join(sorted(_WEEKDAYS, key=len, reverse=True))})"
-            rf"(?: (?:of |de la |della |da )?(?P<week_after>{calendar.NEXT_WEEK})| (?P<next_after>{calendar.NEXT})"
-            rf"| (?P<last_after>{calendar.LAST}))?(?![a-z])",
-            _weekday,
-        ),
-        (
-            rf"{_OPEN}(?:{calendar.WITHIN}) (?P<count>\d{{1,3}}|{'|'.join(calendar.COUNTS)}) "
-            rf"(?:{calendar.DAYS}|(?P<weeks>{calendar.WEEKS})){_CLOSE}",
-            _period,
-        ),
-    ]
-    forms += [(rf"{_OPEN}(?:{calendar.DAYS_FROM_TODAY[days]})(?![a-z])", _offset(days)) for days in (2, 0, 1, -1)]
-    return tuple((re.compile(pattern), read) for pattern, read in forms)

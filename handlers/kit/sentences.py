@@ -27,7 +27,7 @@ _ENDINGS = {"n't": "not", "'ll": "will", "'ve": "have", "'re": "are", "'m": "am"
 _STOP = re.compile(r"[。！？]|[.!?](?=\s)|\n")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:nos?|nr|n°|inv|ref|approx|ca|incl|excl|inkl|zzgl|bzw|ggf|vsl|mrs?|ms|dr|sra?|st|co|pls|est|acc|vs|dott"
-    r"|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec|voraussichtl|e\.g|i\.e|z\.b|a\.u\.b|[ap]\.m)|(?<![\w.,/:-])\d\d?)$",
+    r"|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec|voraussichtl|e\.g|i\.e|z\.b|a\.u\.b|[ap]\.m)|(?<![\w.,/:-])\d\d?(?:\.\d\d?)?)$",
     re.IGNORECASE,
 )
 _GOES_ON = re.compile(

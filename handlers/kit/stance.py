@@ -82,6 +82,8 @@ def stance_of(match: Match) -> Stance:
     # "We found no defects and the lot passed" denies nothing about the lot.
     nearer = max([near, *(place for place in _places(_AND, sentence) if place < first)])
     after = last + 2 if sentence.words[last + 1 : last + 2] in ((":",), ("(",)) else last + 1
+    if sentence.words[-2:] in ((":", "none"), (":", "no"), (":", "nil")):
+        return Stance.NEGATED
     # French and Italian double a negator, so a phrase that has its own is not denied by another.
     negative = not _places(_NEGATION, sentence).isdisjoint(match.places)
     if not negative and (marked(_NEGATION, nearer, last) or marked(_NEGATED_AFTER, last, after + 1)):

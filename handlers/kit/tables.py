@@ -1,19 +1,22 @@
 """Rewrites a table as labelled values, since a column's heading says what stands under it."""
 
+import re
 from functools import lru_cache
 
 from handlers.kit.sentences import LIMIT
 
+_GAP = re.compile(r"\t| {3,}")
+
 
 @lru_cache(maxsize=16)
 def untabled(text: str) -> str:
-    """Each cell with a digit in it becomes a line, "heading row: value". Cells are separated by tabs."""
-    if "\t" not in text:
+    """Each cell with a digit in it becomes a line, "heading row: value". Cells are parted by tabs or spaces."""
+    if not _GAP.search(text):
         return text
     lines: list[str] = []
     headings: list[str] = []
     for line in text[:LIMIT].splitlines():
-        cells = [cell.strip() for cell in line.strip().split("\t")]
+        cells = _GAP.split(line.strip())
         has_digits = any(map(str.isdigit, line))
         # A table with names down its side may have no heading above them.
         if headings and len(cells) > 2 and len(cells) - len(headings) in (0, 1) and has_digits:

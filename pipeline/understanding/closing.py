@@ -1,7 +1,7 @@
 """Decides whether a mail can be closed unread. A wrong closure loses the mail, so anything odd leaves it open."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from handlers.kit import Mail, values
 from handlers.kit.checking import BULK, NOTHING
@@ -9,7 +9,7 @@ from pipeline.understanding.courtesy import Manner
 from pipeline.understanding.support import Support
 
 #: How likely "nothing" must be, for a mail whose words say so too.
-_CLOSES_AT, _CLOSES_AUTOMATIC_AT, _CLOSES_CHATTY_AT = 0.8, 0.5, 0.85
+_CLOSES_AT, _CLOSES_AUTOMATIC_AT, _CLOSES_CHATTY_AT, _CLOSES_BULK_AT = 0.8, 0.5, 0.85, 0.25
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,11 @@ def closing(
         return None
     likelihood = odds[NOTHING] + odds[BULK]
     news = any(support.stands for support in supports.values())
-    if manner.bulk and not mail.anchor and likelihood >= _CLOSES_AUTOMATIC_AT:
+    if (
+        manner.bulk
+        and not mail.anchor
+        and likelihood >= (_CLOSES_CHATTY_AT if _has_references(mail) else _CLOSES_BULK_AT)
+    ):
         return Closing("Bulk mail", "", likelihood, needs_no_anchor=True)
     if mail.documents or news:
         return None
@@ -51,3 +55,8 @@ def closing(
     if manner.thanks and not answers and likelihood > needed:
         return Closing("Only thanks or an acknowledgement", manner.thanks.quote, likelihood)
     return None
+
+
+def _has_references(mail: Mail) -> bool:
+    """A carrier's notice has a newsletter's footer, but it names what it is about."""
+    return bool(values.references(replace(mail, text=f"{mail.subject}\n{mail.text}")))

@@ -9,7 +9,7 @@ from handlers.kit import Handler, Mail, Router, is_quoted
 from handlers.kit.checking import NOTHING, UNCLEAR
 from pipeline.understanding.outcome import LIKELY, SURE, Candidate, Method
 from pipeline.understanding.support import Support
-from pipeline.understanding.weighing import CUE, DOCUMENT, HINT, MODEL, rival_of
+from pipeline.understanding.weighing import CUE, DOCUMENT, HINT, MODEL, ROLE, TEMPLATE, rival_of
 
 STEP = "category"
 VERSION = "prompt-1"
@@ -17,7 +17,7 @@ HOSTED = "hosted model"
 
 _LONGEST = 6_000
 #: How likely our own signals must find an action before a model's agreement publishes it.
-_AGREES_AT = 0.85
+_AGREES_AT, _AGREES_UNSAID_AT = 0.85, 0.93
 _INSTRUCTIONS = f"""\
 You sort the inbound mail of a business that buys goods. Name the one action that is the mail's main news.
 
@@ -81,7 +81,9 @@ def believed(
         evidence=quote,
         signals=(*(same.signals if same else ()), HOSTED),
     )
-    denied = bool(support.cues) and not support.hinted and not support.document
+    # News that is only supposed, or asked about, casts doubt on the handler's other actions too.
+    kin = [cue for one in supports.values() if one.handler is support.handler for cue in one.cues]
+    denied = bool(kin) and not support.hinted and not support.document
     rivals = rival_of(support, supports) is not None
     if same and same is ours[0] and not (denied or support.outranked) and _is_independent(same, rivals):
         return [theirs.model_copy(update={"confidence": max(SURE, same.confidence)}), *rest]
@@ -96,4 +98,7 @@ def _is_independent(ours: Candidate, rivals: bool) -> bool:
     """Whether our own reading is so good that it would seldom be wrong even if the model agreed with anything."""
     signals = set(ours.signals)
     said = bool(signals & {CUE, DOCUMENT}) or {HINT, MODEL} <= signals
-    return said and not rivals and ours.confidence >= _AGREES_AT
+    expected = MODEL in signals and bool(signals & {TEMPLATE, ROLE})
+    return not rivals and (
+        (said and ours.confidence >= _AGREES_AT) or (expected and ours.confidence >= _AGREES_UNSAID_AT)
+    )

@@ -4,21 +4,19 @@ from collections.abc import Mapping
 
 from handlers.kit import Mail, Stance
 from pipeline.understanding.odds import Opinion
-from pipeline.understanding.outcome import UNSURE, Candidate, Method
+from pipeline.understanding.outcome import SURE, UNSURE, Candidate, Method
 from pipeline.understanding.support import Support
 
 CUE, HINT, DOCUMENT, TEMPLATE, ROLE, MODEL = "cue", "hint", "document", "template", "role", "local model"
 
 #: The signals that together may publish, and how likely they must make the action. First comes what the mail says.
 _ENOUGH = (
-    ({DOCUMENT, CUE}, 0.95),
-    ({DOCUMENT, MODEL}, 0.95),
-    ({DOCUMENT, TEMPLATE}, 0.95),
-    ({CUE, MODEL}, 0.95),
+    *(({DOCUMENT, other}, SURE) for other in (CUE, MODEL, TEMPLATE, ROLE)),
+    ({CUE, MODEL}, SURE),
     ({CUE, TEMPLATE}, 0.97),
     ({CUE, ROLE}, 0.97),
-    ({HINT, MODEL, TEMPLATE}, 0.97),
-    ({HINT, MODEL, ROLE}, 0.98),
+    ({HINT, MODEL, TEMPLATE}, 0.975),
+    ({HINT, MODEL, ROLE}, 0.975),
     ({HINT, MODEL}, 0.985),
 )
 #: How likely an action must be to publish although the mail has a cue for another as well.
@@ -93,7 +91,8 @@ def _candidate(
 
 def rival_of(support: Support, supports: Mapping[str, Support]) -> Support | None:
     """Another action that the mail has as news. A quotation, which may be for goods or freight, is not two."""
-    others = (other for other in supports.values() if other.stands and other is not support)
+    standing = (other for other in supports.values() if other.stands and other is not support)
+    others = (other for other in standing if other.document or not (support.role and other.role is False))
     shared = set(support.spec.documents)
     return next((other for other in others if other.strong or shared.isdisjoint(other.spec.documents)), None)
 

@@ -15,6 +15,7 @@ from handlers.kit.values.days import (
 )
 from handlers.kit.values.numbers import number_in, pick_number, references
 from handlers.kit.values.sums import (
+    AMOUNT,
     NET,
     PART,
     TOTAL,
@@ -30,6 +31,7 @@ from handlers.kit.values.sums import (
 from handlers.kit.values.texts import ATTACHED, lines_headed
 
 __all__ = [
+    "AMOUNT",
     "ATTACHED",
     "DELIVERY",
     "DUE",

@@ -13,19 +13,21 @@ from handlers.kit.vocabulary import values as words
 
 READY, SHIP, ETD, ETA = Phrases(words.READY), Phrases(words.SHIP), Phrases(words.ETD), Phrases(words.ETA)
 DELIVERY, DUE, VALID = Phrases(words.DELIVERY), Phrases(words.DUE), Phrases(words.VALID)
-_OTHER_DATES = Phrases(words.OTHER_DATES)
+_OTHER_DATES, _PAYMENT = Phrases(words.OTHER_DATES), Phrases(words.PAYMENT)
 
 
 def pick_date(text: str, today: date, label: Phrases, *others: Phrases) -> Mention[date] | None:
     """The date that `label` names, unless one of `others` stands nearer to it or it has been superseded."""
-    return only(text, labelled(text, find_dates(text, today), label, (*others, _OTHER_DATES)))
+    return only(text, labelled(text, find_dates(text, today), label, _rivals(label, others)))
 
 
 def date_in(mail: Mail, label: Phrases, *others: Phrases) -> date | None:
     """As `pick_date`, from the first of the mail's texts that speaks of one, and only if it can be read one way."""
     for text in texts_of(mail):
-        if found := labelled(text, find_dates(text, mail.sent_on), label, (*others, _OTHER_DATES)):
+        if found := labelled(text, find_dates(text, mail.sent_on), label, _rivals(label, others)):
             picked = only(text, found)
+            if picked and label in (VALID, DUE) and picked.value < mail.sent_on:
+                return None
             # "Valid for 30 days" runs from the mail, where "ships in 30 days" may run from a deposit.
             runs_from_mail = (
                 picked and label in (VALID, DUE) and text == untabled(mail.text) and is_period(text, picked)
@@ -46,3 +48,7 @@ def unlabelled_dates(text: str, today: date) -> set[date]:
     labels = (READY, SHIP, ETD, ETA, DELIVERY, DUE, VALID, _OTHER_DATES)
     found = find_dates(text, today)[:MOST_VALUES]
     return {one.value for one in found if one.sure and not (label_of(text, one, labels) or is_superseded(text, one))}
+
+
+def _rivals(label: Phrases, others: tuple[Phrases, ...]) -> tuple[Phrases, ...]:
+    return (*others, _OTHER_DATES) if label is DUE else (*others, _OTHER_DATES, _PAYMENT)

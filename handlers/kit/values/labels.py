@@ -64,13 +64,15 @@ def _locate(text: str, mention: Mention[Value]) -> tuple[Sentence, int]:
 
 
 def labelled(
-    text: str, mentions: Sequence[Mention[Value]], label: Phrases, others: Sequence[Phrases]
+    text: str, mentions: Sequence[Mention[Value]], label: Phrases, others: Sequence[Phrases], *, near: bool = False
 ) -> list[Mention[Value]]:
-    return [mention for mention in mentions[:MOST_VALUES] if label_of(text, mention, (label, *others)) is label]
+    return [
+        mention for mention in mentions[:MOST_VALUES] if label_of(text, mention, (label, *others), near=near) is label
+    ]
 
 
-def label_of(text: str, mention: Mention[Value], labels: Sequence[Phrases]) -> Phrases | None:
-    """The nearest label before the value in its clause, else after it there, else before it in its sentence."""
+def label_of(text: str, mention: Mention[Value], labels: Sequence[Phrases], *, near: bool = False) -> Phrases | None:
+    """The nearest label before the value in its clause, else after it there, else, unless `near`, earlier on."""
     sentence, place = _locate(text, mention)
     last = max([place, *(at for at, span in enumerate(sentence.spans) if span[0] < mention.end)])
     clause = clause_of(sentence, place - (place > 0 and sentence.words[place - 1] == ":"), last)
@@ -78,7 +80,9 @@ def label_of(text: str, mention: Mention[Value], labels: Sequence[Phrases]) -> P
     for order, label in enumerate(labels):
         for match in label.within(sentence):
             before = match.places[-1] < place
-            if before or (match.places[0] > last and match.places[0] in clause):
+            if (before and (not near or match.places[-1] in clause)) or (
+                match.places[0] > last and match.places[0] in clause
+            ):
                 distance = place - match.places[-1] if before else match.places[0] - last
                 rank = (match.places[-1] not in clause, not before, distance, -len(match.places), order)
                 ranked.append((rank, label))

@@ -13,15 +13,20 @@ from handlers.kit.view import Mail
 from handlers.kit.vocabulary import values as words
 
 TOTAL, PART, NET = Phrases(words.TOTAL), Phrases(words.PART), Phrases(words.NET)
+AMOUNT = Phrases(words.AMOUNT)
 _PER_UNIT, _UNIT_PRICE = Phrases(words.PER_UNIT), Phrases(words.UNIT_PRICE)
 
 
 def pick_amount(text: str, label: Phrases, *others: Phrases, alone: bool = False) -> Money | None:
     """The sum that `label` names. With `alone`, a text's only sum needs no label. A unit price is never picked."""
     sums = [mention for mention in find_amounts(text)[:MOST_VALUES] if not _is_unit_price(text, mention)]
-    found = only(text, labelled(text, sums, label, others))
-    if found is None and alone and len({each.value for each in sums if not is_superseded(text, each)}) == 1:
+    standing = {each.value for each in sums if not is_superseded(text, each)}
+    # Among several sums, a label in another clause is as likely to be another's.
+    found = only(text, labelled(text, sums, label, others, near=len(standing) > 1))
+    if found is None and alone and len(standing) == 1:
         found = None if any(labelled(text, sums, other, (label,)) for other in others) else only(text, sums)
+    if found and label is AMOUNT and len(standing) > 1:
+        return None
     return found.value if found and found.sure else None
 
 
@@ -52,12 +57,10 @@ def sum_of_parts(text: str) -> Money | None:
 
 
 def remainder(text: str) -> Money | None:
-    """Of a gross sum, a fee and their difference, the difference."""
-    fees = {found.value for found in labelled(text, find_amounts(text), PART, (TOTAL, NET))}
-    rest = {found.value for found in find_amounts(text)} - fees - {gross := sum_of_parts(text)}
-    return (
-        rest.pop() if gross and fees and len(rest) == 1 and min(fee.amount for fee in fees) * 5 < gross.amount else None
-    )
+    """Of a gross sum, a small fee and their difference, the difference."""
+    sums = sorted({found.value for found in find_amounts(text)}, key=lambda money: money.amount)
+    is_fee = len(sums) == 3 and sum_of_parts(text) and sums[0].amount * 10 < sums[2].amount and PART.first(text)
+    return sums[1] if is_fee else None
 
 
 def pick_unit_price(text: str) -> Money | None:

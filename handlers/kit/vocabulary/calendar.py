@@ -41,9 +41,14 @@ WITHIN = "in|within|for|valid|validity:?|dans|sous|en|tra|fra|entro|binnen|over|
 COUNTED_FROM = (
     r" ?(?:(?:from|of)(?! (?:today|now|this))|after|following|upon|nach|ab |apres|a compter|desde|dal|na |apos)"
 )
+COUNTING = "from|of|after|on|before|nach|apres|despues de|dopo"
+FROM_TODAY = "(?:(?:from|of) (?:today|now)|ab heute|a partir de hoy|da oggi)"
+END_OF = "end of|ende|fin de|fin du|fin|fine|eind|final de|fim de"
+THIS_MONTH = "(?:the |this |des |del |ce |este )?(?:month|monats?|mois|mes|mese|maand)"
 DAYS = "days?|tagen?|jours?|dias?|giorni|dagen"
 WEEKS = "weeks?|wochen?|semaines?|semanas?|settiman[ae]|weken"
 COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "ten": 10}
+COUNTS |= {"fourteen": 14, "fifteen": 15, "twenty": 20, "thirty": 30}
 # Where one of these is written, the writer's language puts the day before the month.
 DAY_FIRST = "der|und|wir|nous|est|les|el|los|para|il|della|sono|het|wij|een|foi|esta|ist"
 BEFORE_SHORT_DATE = "on|by|until|till|to|from|eta|etd|ready|date|am|bis|zum|le|au|el|il|al|op|em|dia"

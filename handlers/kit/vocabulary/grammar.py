@@ -35,7 +35,7 @@ NO_NEGATION = """
     kein* problem*; pas de probleme|souci; geen probleem; 没问题|不过|不好意思|不含
 """
 NEGATED_AFTER = """
-    not|nicht|niet|pas|pending|outstanding|awaited|tbc|tba|ausstehend|pendiente|pendente|en_attente
+    not|nicht|niet|pas|none|nil|pending|outstanding|awaited|tbc|tba|ausstehend|pendiente|pendente|en_attente
 """
 
 CONDITION = """

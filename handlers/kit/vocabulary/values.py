@@ -2,6 +2,7 @@
 
 SUPERSEDED = """
     instead_of|rather_than|originally|original|previous*|initial*|formerly|old|earlier|from|replac*|missed|miss|not
+    in_place_of
     was $; was #; what was; was|were|had planned|due|scheduled|expected|promised|quoted|booked; ^ was
     can_not make|meet|keep|hold
     statt|anstatt|anstelle|ursprunglich*|bisher*|vom|nicht|au_lieu|ancien*|en_lugar|en_vez|anterior*|inicial*
@@ -12,8 +13,8 @@ CURRENT = """
     nieuw*|nu|naar|nova|novo|agora|新|到|至|→
 """
 READY = """
-    hand_over|handover|hazir*|gotow*
-    ready|readiness|crd|finish*|complet*|available|packed|pickup|pick_up|collect*|ex_works|ex_factory|exw|done
+    at_your_disposal|hand_over|handover|hazir*|gotow*
+    ready|readiness|crd|finish*|complet*|availab*|packed|pickup|pick_up|collect*|ex_works|ex_factory|exw|done
     new|revised date; delay*|postpon*|pushed|push|slip*|moved|moves|move|reschedul*
     fertig*|*bereit|abhol*|verschieb*|*termin|pret|prete*|prets|disponib*|report*|list*|termin*|pront*|slitt*
     gereed|klaar|nueva_fecha|nouvelle_date|nuova_data|nieuwe_datum|nova_data|完成|完工|货好|备好|备妥|推迟|延期
@@ -21,6 +22,7 @@ READY = """
 """
 SHIP = """
     ship|ships|shipment|shipping|shipped|dispatch*|despatch*|etd|ex_works|ex_factory|ex_mill|exw|ready|leave*|loading
+    loaded|load
     go_out|goes_out|versand*|versend*|ab_werk|expedi*|depart|envio|enviar*|embar*|despacho|salida|saldra|spedi*
     verzend*|verzonden|wysylk*|sevk*|yukleme|发货|出货|装运
 """
@@ -28,12 +30,13 @@ DELIVERY = """
     deliver*|liefer*|ausliefer*|zustell*|livraison|livr*|entrega*|consegna*|lever*|aflever*|dostaw*|teslim*|交货|交期
 """
 ETD = """
-    etd|atd|depart*|sail*|left|leave*|leaving|flies|flight|on_board|abfahrt|abflug|salida|zarp*|partenza|partit*
+    etd|ets|atd|depart*|sail*|left|leave*|leaving|flies|flight|on_board|abfahrt|abflug|salida|zarp*|partenza|partit*
     vertrek*|partida|saida|开船|离港|起飞|开航
 """
 ETA = """
-    eta|arriv*|due|reach*|land|lands|landing|berth*|into|gets_in|get_in|expected|awaited|now_showing|with_you
-    ankunft*|ankommen|eintreff*|erwartet|attendu*|llega*|arribo|attes*|aankom*|verwacht|chega*|przyby*|varis*
+    eta|arriv*|due|reach*|land|lands|landing|berth*|into|gets_in|get_in|now_showing
+    expected|awaited in|at|into; expect her|it|them|vessel|ship|container
+    ankunft*|ankommen|eintreff*|llega*|arribo|aankom*|chega*|przyby*|varis*
     到港|抵达|到达
 """
 DUE = """
@@ -42,7 +45,7 @@ DUE = """
 """
 VALID = """
     valid*|expir*|good_until|good_till|good_through|holds|hold|stands|firm|open_until|gultig*|gilt|valable*|vigen*
-    good_thru|good_to|good_for|holding|keep|keeps|binding|gebunden|bindend|manten*|geldig*|wazn*|gecerli*|有效
+    garanti*|good_thru|good_to|good_for|holding|keep|keeps|binding|gebunden|bindend|manten*|geldig*|wazn*|gecerli*|有效
 """
 # A date beside one of these belongs to no field.
 OTHER_DATES = """
@@ -51,10 +54,12 @@ OTHER_DATES = """
     material*|fabric|resume*|restart*|start*|ladeschluss|截关
 """
 TOTAL = """
-    total*|all_in|altogether|in_all|lump_sum|lumpsum|comes_to|sum|amount_due|amount_payable|order_value|gesamt*
+    total*|all_in|altogether|in_all|lump_sum|lumpsum|amount_due|amount_payable|order_value|gesamt*
     |insgesamt
-    ttl|amount|come_to|door_to_door|importe|montant|importo|razem|toplam|全包|summe|pauschal*|totaal*|forfait*|合计|总|共
+    ttl|door_to_door|everything_included|tout_compris|razem|toplam|全包|summe|pauschal*|totaal*|forfait*|合计|总|共
 """
+AMOUNT = "amount|importe|montant|importo|betrag|bedrag|金额"
+PAYMENT = "payment|invoice|charges|balance|freight|duty|documents|docs|originals due|arriv*|reach*"
 PART = """
     fee|fees|commission|charge|charges|subtotal|sub_total|surcharge*|tooling|mould|mold|setup|set_up|deposit_of|moq
     insurance|thc|baf|demurrage|storage|penalty|interest|discount|gebuhr*|frais|comision|commissione|kosten|taxa|手续费

@@ -1,0 +1,154 @@
+"""The ways in which a date is written, and how each is read."""
+
+import re
+from collections.abc import Callable
+from datetime import date, timedelta
+from functools import cache, lru_cache
+
+from handlers.kit.vocabulary import calendar
+
+_MONTHS = {name: number for number, names in enumerate(calendar.MONTHS, 1) for name in names.split()}
+_WEEKDAYS = {name: number for number, names in enumerate(calendar.WEEKDAYS) for name in names.split()}
+# Not \b, because Chinese puts no space around a date.
+_OPEN, _CLOSE = r"(?<![a-z\d])", r"(?![a-z\d])"
+_ALONE = r"(?<![a-z\d])(?<![a-z\d][-/.])(?<!\d[,:])"
+_MONTH = f"(?P<month>{'|'.join(sorted(_MONTHS, key=len, reverse=True))})"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|o|°|\.)?"
+_YEAR = r"(?:\.?,?\s{0,2}(?:del? )?(?P<year>20\d\d)|(?:-|(?<=\d[a-z]{3}))(?P<short>\d\d))?"
+_RANGE = r"(?P<range>\d\d?(?:st|nd|rd|th|\.)? ?(?:-|–|/|or|and) ?)?"
+_PAIR = rf"{_ALONE}(?!24/7)(\d\d?)(?:/|-(?=\d\d?-\d\d))(\d\d?)(?!\d)"
+#: A date that could be read two ways is sure if only one reading is this near to the mail's own date.
+_DAYS_BACK, _DAYS_AHEAD = 20, 130
+
+Reading = tuple[date, bool] | None
+Reader = Callable[[re.Match[str], date], Reading]
+
+
+def _calendar_date(year: str | None, month: int, day: int, today: date) -> date:
+    if year:
+        return date(int(year) if len(year) == 4 else 2000 + int(year), month, day)
+    # Business mail looks further ahead than back.
+    passed = (today.month - month) % 12
+    if passed <= 4:
+        return date(today.year - (month > today.month), month, day)
+    return date(today.year + (month < today.month), month, day)
+
+
+def _written(match: re.Match[str], today: date) -> Reading:
+    parts = match.groupdict()
+    month = _MONTHS.get(parts["month"]) or int(parts["month"])
+    day = _calendar_date(parts.get("year") or parts.get("short"), month, int(parts["day"]), today)
+    return day, not parts.get("range")
+
+
+def _numeric(match: re.Match[str], today: date) -> Reading:
+    first, second, year = int(match["first"]), int(match["second"]), match.groupdict().get("year")
+    if second > 12:
+        return _calendar_date(year, first, second, today), True
+    day_first = _calendar_date(year, second, first, today)
+    if first > 12 or first == second or match["mark"] == ".":
+        return day_first, True
+    month_first = _calendar_date(year, first, second, today)
+    if (order := _puts_day_first(match.string)) is not None:
+        return (day_first if order else month_first), True
+    near = [day for day in (day_first, month_first) if -_DAYS_BACK <= (day - today).days <= _DAYS_AHEAD]
+    return (near[0], len(near) == 1) if near else (day_first, False)
+
+
+@lru_cache(maxsize=8)
+def _puts_day_first(plain: str) -> bool | None:
+    """What the text's other dates, or its language, say of the order of day and month."""
+    pairs = [(int(one), int(two)) for one, two in re.findall(_PAIR, plain)]
+    orders = {one > 12 for one, two in pairs if (one > 12) != (two > 12) and max(one, two) < 32}
+    if len(orders) == 1:
+        return orders.pop()
+    return True if len(set(re.findall(rf"\b(?:{calendar.DAY_FIRST})\b", plain))) > 1 else None
+
+
+def _bare_pair(match: re.Match[str], today: date) -> Reading:
+    """With no year and no "on" before it, 3/4 is a date only if it is near."""
+    reading = _numeric(match, today)
+    return reading if reading and -_DAYS_BACK <= (reading[0] - today).days <= _DAYS_AHEAD else None
+
+
+def _day_of_month(match: re.Match[str], today: date) -> Reading:
+    day = int(match["day"])
+    if day >= today.day:
+        return today.replace(day=day), True
+    following = (today.replace(day=1) + timedelta(days=32)).replace(day=day)
+    return (today.replace(day=day), False) if _looks_back(match) else (following, today.day - day > 7)
+
+
+def _weekday(match: re.Match[str], today: date) -> Reading:
+    this_week = today + timedelta(days=_WEEKDAYS[match["weekday"]] - today.weekday())
+    week = timedelta(weeks=1)
+    if match["week"] or match["week_after"]:
+        return this_week + week, True
+    if match["next"] or match["next_after"]:
+        # Said on a Monday, "next Friday" is four days off to some people and eleven to others.
+        return this_week + week, this_week <= today
+    if match["last"] or match["last_after"] or _looks_back(match):
+        return (this_week if this_week < today else this_week - week), this_week != today
+    return (this_week if this_week > today else this_week + week), this_week != today
+
+
+def _looks_back(match: re.Match[str]) -> bool:
+    before = re.split(r"[.,;]|\b(?:and|but|will)\b", match.string[max(0, match.start() - 40) : match.start()])[-1]
+    return bool(re.search(rf"\b(?:{calendar.PAST_TENSE})\b", before))
+
+
+def _period(match: re.Match[str], today: date) -> Reading:
+    count = calendar.COUNTS.get(match["count"]) or int(match["count"])
+    # The days may be counted from something else, such as a deposit.
+    return today + timedelta(days=count * (7 if match["weeks"] else 1)), False
+
+
+def _end_of_month(match: re.Match[str], today: date) -> Reading:
+    first = _calendar_date(None, _MONTHS.get(match["month"], today.month), 1, today)
+    return (first + timedelta(days=32)).replace(day=1) - timedelta(days=1), False
+
+
+def _offset(days: int) -> Reader:
+    return lambda _, today: (today + timedelta(days=days), True)
+
+
+@cache
+def forms() -> tuple[tuple[re.Pattern[str], Reader], ...]:
+    short = rf"(?:{'|'.join(f'(?<={word} )|(?<={word}: )' for word in calendar.BEFORE_SHORT_DATE.split('|'))})"
+    found: list[tuple[str, Reader]] = [
+        (rf"{_ALONE}(?P<year>20\d\d)[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?![\d/-])", _written),
+        (r"(?:(?P<year>20\d\d) ?年 ?)?(?P<month>\d\d?) ?月 ?(?P<day>\d\d?) ?[日号]?", _written),
+        (rf"{_ALONE}(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark)(?P<year>(?:20)?\d\d){_CLOSE}", _numeric),
+        (rf"{_ALONE}{_RANGE}{_DAY}(?: of | de |[ /-]{{0,2}}){_MONTH}{_YEAR}{_CLOSE}", _written),
+        (rf"{_OPEN}{_MONTH}\.?[ -]{{0,2}}(?:the )?{_DAY}(?P<range>[-–]\d\d?)?{_YEAR}{_CLOSE}(?![,.:]\d)", _written),
+        (rf"(?=\d){short}(?P<first>\d\d?)(?P<mark>/|\.(?=\d\d?\.))(?P<second>\d\d?){_CLOSE}(?!/)", _numeric),
+        (
+            rf"{_ALONE}(?!24/7|1/[234]\b|[23]/[34]\b)"
+            rf"(?P<first>\d\d?)(?P<mark>/)(?P<second>\d\d?){_CLOSE}(?![/%\"']| of)",
+            _bare_pair,
+        ),
+        (
+            rf"{_ALONE}(?<![$€£])(?<!usd )(?<!eur )(?<!gbp )(?<![$€£] )(?<!at )(?<!um )"
+            rf"(?P<first>\d\d)(?P<mark>\.)(?P<second>0\d|1[012])(?=\.?(?:[,;)]|\s*$)|\.\s| (?:is|and|instead)\b)",
+            _bare_pair,
+        ),
+        (
+            r"(?<=the )(?P<day>\d\d?)(?:st|nd|rd|th)(?= ?(?:[.,;:)!?-]|$|and|at|as|so|but|instead|to|for))",
+            _day_of_month,
+        ),
+        (
+            rf"{_OPEN}(?:(?P<week>{calendar.NEXT_WEEK}),? ?(?:on |am )?|(?P<next>{calendar.NEXT}) "
+            rf"|(?P<last>{calendar.LAST}) ?)?(?P<weekday>{'|'.join(sorted(_WEEKDAYS, key=len, reverse=True))})"
+            rf"(?: (?:of |de la |della |da )?(?P<week_after>{calendar.NEXT_WEEK})| (?P<next_after>{calendar.NEXT})"
+            rf"| (?P<last_after>{calendar.LAST}))?(?![a-z])",
+            _weekday,
+        ),
+        (
+            rf"{_OPEN}(?:{calendar.WITHIN}) (?P<count>\d{{1,3}}|{'|'.join(calendar.COUNTS)}) "
+            rf"(?:{calendar.DAYS}|(?P<weeks>{calendar.WEEKS})){_CLOSE}(?: {calendar.FROM_TODAY})?",
+            _period,
+        ),
+        (rf"{_OPEN}(?:{calendar.END_OF}) (?:{calendar.THIS_MONTH}|{_MONTH}){_CLOSE}(?! ?\d\d?\b)", _end_of_month),
+    ]
+    found += [(rf"{_OPEN}(?:{calendar.DAYS_FROM_TODAY[days]})(?![a-z])", _offset(days)) for days in (2, 0, 1, -1)]
+    return tuple((re.compile(pattern), read) for pattern, read in found)
