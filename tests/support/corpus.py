@@ -1,4 +1,4 @@
-"""A small invented corpus: six funders, what is filed under them, and an inbox with every task in it."""
+"""A small invented corpus: seven funders, what is filed under them, and an inbox with every task in it."""
 
 import json
 from datetime import UTC, datetime, timedelta
@@ -13,6 +13,7 @@ lumiere,Fondation Lumière,lumiere.example
 birch,The Birch & Stone Trust,birch.example
 sorli,Sørli Stiftelse,sorli.example
 annes,St. Anne's Fund,annes.example
+spring,Fresh Start,freshstart.example
 """
 
 FILED = {
