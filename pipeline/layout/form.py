@@ -17,6 +17,8 @@ _CLOSING = re.compile(r"[\s.]*[)\]]?")
 #: A label said again in a language that we do not know, as in "Invoice no / Fatura sayısı:".
 _TRANSLATION = re.compile(r"[\s.]*/[^\d:]{3,30}(?::|$)")
 _ENDS_IN_A_WORD = re.compile(r"(?:^|\s)[a-z']+[.-]?\s*$")
+#: More make it prose, or a file that was built to be slow.
+_MOST_LABELS_IN_A_CELL = 16
 _VAGUE = frozenset(("any_number", "date"))
 
 
@@ -27,7 +29,7 @@ class Form:
         self._of_kind: dict[str, list[Label]] = defaultdict(list)
         find = lexicon("labels").find
         for cell in layout.cells():
-            labels = self._in_cell[cell] = find(cell)
+            labels = self._in_cell[cell] = find(cell)[:_MOST_LABELS_IN_A_CELL]
             if labels and ((labels[0].start == 0 and labels[0].kinds & _VAGUE) or cell.text[0] == "/"):
                 labels[0] = self._with_line_above(labels[0])
             for label in labels:

@@ -110,8 +110,12 @@ def _is_explained(found: Candidate, best: Candidate, figures: Sequence[Figure]) 
     other, total = found.figure, best.figure
     gap = abs(other.size - total.size)
     currencies = {currency_named_by(other), currency_named_by(total)} - {None}
-    if gap <= CENT or len(currencies) > 1:
-        return gap <= CENT or found.weight <= best.weight or not (found.proof and best.proof)
+    if gap <= CENT:
+        return True
+    if len(currencies) > 1:
+        # It may be the same total converted, or a second bill on the same page.
+        outweighs = bool(found.proof) and found.weight > best.weight
+        return (bool(best.proof) or best.sums_the_lines or found.weight < best.weight) and not outweighs
     paid = [figure.size for figure in figures if figure.role is Role.PAID]
     taken_off = {figure.size for figure in figures if figure.role in (Role.DISCOUNT, Role.ROUNDING)}
     settled = {*paid, sum(paid), sum(set(paid)), *(abs(one - two) for one in paid[:6] for two in paid[:6])}

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from datetime import date
+from contextlib import suppress
+from datetime import UTC, date, datetime
 
 from pipeline.extraction.fields import vocabulary
 from pipeline.extraction.fields.dates import WrittenDate, dates_in
@@ -24,6 +25,18 @@ def puts_day_first(
         if orders:
             return orders.pop() if len(orders) == 1 else None
     return None
+
+
+def may_put_year_first(written: WrittenDate, sent_on: date | None) -> bool:
+    """In East Asia 26/03/04 is a day in March 2026. That counts if it is recent and the usual readings are not."""
+    parts = re.findall(r"\d+", written.span.text)
+    if written.mark is None or len(parts[2]) > 2:
+        return False
+    today = sent_on or datetime.now(UTC).date()
+    with suppress(ValueError):
+        age = (today - date(2000 + int(parts[0]), int(parts[1]), int(parts[2]))).days
+        return -7 <= age <= 120 and abs(_age(written, True, today)) > 365
+    return False
 
 
 def _evidence(

@@ -2,7 +2,7 @@
 
 import re
 
-from pipeline.extraction.fields.date_order import puts_day_first
+from pipeline.extraction.fields.date_order import may_put_year_first, puts_day_first
 from pipeline.extraction.fields.dates import WrittenDate, date_at, dates_in
 from pipeline.extraction.fields.draft import Draft
 from pipeline.extraction.fields.paper import Paper
@@ -39,6 +39,8 @@ def read_dates(paper: Paper, draft: Draft, number: Span | None) -> None:
             "date_format",
             f"{unclear[0].span.text} may have the day or the month first. Set date_order for this sender.",
         )
+    elif "issue_date" in found and may_put_year_first(found["issue_date"], paper.context.sent_on):
+        draft.doubt("date_format", f"{found['issue_date'].span.text} may have the day or the year first.")
     for name, written in found.items():
         draft.fields[name] = written.span.value(written.read(order is not False).isoformat())
         draft.written_dates[name] = written.span.text
@@ -77,7 +79,7 @@ def _dates_something_else(paper: Paper, label: Label, number: Span | None) -> bo
         return number is None or number.cell is not cell
     first = paper.layout.below(cell) if not paper.form.value_of(label, date_at, below=False) else None
     second = paper.layout.below(first) if first else None
-    return second is not None and date_at(second.whole()) is not None
+    return first is not None and second is not None and second.text != first.text and bool(date_at(second.whole()))
 
 
 def _after_the_number(paper: Paper, number: Span) -> WrittenDate | None:
@@ -102,7 +104,7 @@ def _unlabelled(paper: Paper) -> list[WrittenDate]:
         written
         for row in paper.layout.rows[:_HEAD_ROWS]
         for cell in row
-        if dates_in(cell) and (written := date_at(cell.whole()))
+        if len(row) < 4 and dates_in(cell) and (written := date_at(cell.whole()))
         if _TIME.fullmatch(cell.folded, written.span.end) and not _is_captioned(paper, written)
     ]
     return found[:1] if len({written.read(True) for written in found}) == 1 else []

@@ -115,7 +115,8 @@ def _name_of(labels: list[Label]) -> str:
     for name in ("net_weight", "gross_weight", "volume", "packages", "unit_price", "quantity", "description"):
         if name in names:
             return name
-    return names[0] if names else "other"
+    # The "no" of "Invoice no" is not a line's position.
+    return names[0] if names and (names[0] != "position" or labels[0].start == 0) else "other"
 
 
 def _one_of_each(columns: list[Column]) -> list[Column]:

@@ -20,8 +20,8 @@ _REFERENCES = {
 _MISREADABLE = re.compile(r"\d[OoIlSB]\d|\d[Ool]|[ol]\d|[A-Z][01][A-Z]|[-/][OI]\d")
 #: From this rank, a label by itself says that a number is the document's own.
 _FIRM = 2.0
-#: On a credit note, "Invoice no." may be its own number or that of the invoice that it credits.
-_INVOICES_NUMBER = 1.8
+#: For the first number of a list, and for "Invoice no." on a credit note. The mail would name those in any case.
+_MAY_BE_ANOTHERS = 1.8
 
 
 class _Candidate(NamedTuple):
@@ -38,7 +38,7 @@ def read_number(paper: Paper, draft: Draft) -> Span | None:
         best = max(candidates, key=lambda found: found.rank)
     text = best.span.text
     rivals = {key_of(found.span.text) for found in candidates if found.rank >= max(best.rank, 3)} - {key_of(text)}
-    confirmed = best.rank >= _FIRM or (best.rank != _INVOICES_NUMBER and paper.cover_confirms(text))
+    confirmed = best.rank >= _FIRM or (best.rank != _MAY_BE_ANOTHERS and paper.cover_confirms(text))
     ours = best.rank < _FIRM and draft.type != "purchase_order" and paper.context.is_record(text)
     if ours or (not confirmed and draft.type not in BILLS and best.rank < 1.5):
         return None
@@ -116,7 +116,7 @@ def _own_numbers(paper: Paper, type: str | None) -> Iterator[_Candidate]:
         "reference": 1.5,
     }
     if type in ("proforma_invoice", "credit_note"):
-        ranks["number:invoice"] = 2.5 if type == "proforma_invoice" else _INVOICES_NUMBER
+        ranks["number:invoice"] = 2.5 if type == "proforma_invoice" else _MAY_BE_ANOTHERS
     if type == "other":
         ranks["number:booking"] = 1.9
     for kind, rank in ranks.items():
@@ -133,8 +133,9 @@ def _own_numbers(paper: Paper, type: str | None) -> Iterator[_Candidate]:
             penalty = 0 if leads else 1.5 if kind.startswith("number") else 2.0
             # The first of a list is no more the document's own than the others.
             if found.cell.row > label.cell.row and _heads_a_list(paper, found):
-                penalty += 3
-            elif kind.startswith("title:") and found.cell is not label.cell:
+                yield from [_Candidate(_MAY_BE_ANOTHERS, found)] if rank > _FIRM else []
+                continue
+            if kind.startswith("title:") and found.cell is not label.cell:
                 penalty += 0.9
             yield _Candidate(rank - penalty, found)
 
@@ -165,15 +166,20 @@ def _follows_a_title(paper: Paper, label: Label) -> bool:
 
 
 def _stands_by_the_title(paper: Paper, label: Label, type: str | None) -> bool:
+    near = (cell for row in paper.layout.rows[max(label.cell.row - 3, 0) : label.cell.row + 4] for cell in row)
     return label.start == 0 and any(
-        abs(title.cell.row - label.cell.row) <= 3 for title in paper.form.labels(f"title:{type}")
+        f"title:{type}" in other.kinds for cell in near for other in paper.form.labels_in(cell)
     )
 
 
 def _heads_a_list(paper: Paper, found: Span) -> bool:
     following = paper.layout.below(found.cell, reach=1.5)
     other = identifier_at(following.whole()) if following else None
-    return other is not None and re.sub(r"\d", "0", other.text) == re.sub(r"\d", "0", found.text)
+    return (
+        other is not None
+        and other.text != found.text
+        and re.sub(r"\d", "0", other.text) == re.sub(r"\d", "0", found.text)
+    )
 
 
 def _may_be_misread(paper: Paper, number: Span) -> bool:

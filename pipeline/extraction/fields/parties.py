@@ -102,7 +102,9 @@ def _letterhead(paper: Paper, addressee: set[Cell], *, anywhere: bool) -> Span |
     rows = [row for row in paper.layout.rows[:150] if row[0].page == paper.layout.rows[0][0].page]
     top = [cell for row in rows[:2] if len(row) < 4 for cell in row if cell not in addressee]
     for cell in top:
-        stands_out = cell.row == 0 or cell.height > min(other.height for row in rows[:8] for other in row) * 1.2
+        stands_out = (cell.row == 0 and cell.medium != "sheet") or cell.height > min(
+            other.height for row in rows[:8] for other in row
+        ) * 1.2
         name = _company_in(cell.whole()) or (_name_at(cell.whole()) if stands_out and anywhere else None)
         if name and name.text.count(" ") < 8 and not name.text[0].islower() and not _is_a_caption(paper, name):
             return name

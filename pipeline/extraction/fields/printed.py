@@ -65,18 +65,12 @@ def _drop_what_is_doubted(draft: Draft) -> None:
 
 def _read_unit_price(paper: Paper, table: Table, draft: Draft) -> None:
     """A document has one only if it prices one thing."""
-    prices = [line.numbers["unit_price"] for line in table.lines if "unit_price" in line.numbers]
-    if any(
-        not line.multiplies_out() and {"quantity", "amount"} <= line.numbers.keys()
-        for line in table.lines
-        if "unit_price" in line.numbers
-    ):
-        return
+    prices = [None if line.is_at_odds() else line.numbers.get("unit_price") for line in table.lines]
     if not table.lines:
         labelled = (paper.form.value_of(label, paper.numbers.at) for label in paper.form.labels("unit_price"))
         prices = [number for number in labelled if number and number.unit is None]
-    if len({price.value for price in prices}) == 1 and prices[0].sure:
-        draft.fields["unit_price"] = prices[0].span.value(plain(prices[0].value))
+    if len({price and price.value for price in prices}) == 1 and (price := prices[0]) and price.sure:
+        draft.fields["unit_price"] = price.span.value(plain(price.value))
 
 
 def _heed_stamps(paper: Paper, draft: Draft) -> None:

@@ -1,6 +1,7 @@
 """Whether a text is an integer, a number or a date in one of the user's formats."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
@@ -13,7 +14,7 @@ from pipeline.layout import Cell, fold
 
 _WHOLE = r"[+-]?(?:\d+|\d{1,3}(?:(?P<group>[.,'\s])\d{3})(?:(?P=group)\d{3})*)"
 _INTEGER = re.compile(rf"{_WHOLE}(?:[.,]0+)?")
-_NUMBER = re.compile(rf"[$€£¥]? ?{_WHOLE}(?:[.,]\d+)? ?[€%]?")
+_NUMBER = re.compile(rf"[$€£¥]? ?{_WHOLE}(?:[.,]\d+)?(?:[eE][+-]?\d+)? ?[€%]?")
 _TIME = re.compile(r"[ T]\d\d:\d\d(?::\d\d)?$")
 _PARTS = {
     "YYYY": r"(?P<year>\d{4})",
@@ -25,6 +26,7 @@ _PARTS = {
 
 
 def is_of_type(text: str, kind: str, date_formats: Sequence[str]) -> bool:
+    text = unicodedata.normalize("NFKC", text)
     if kind == "date":
         cell = Cell([Word(text, 0, 0, 1, 1)], 0, 0, "text")
         return fits_a_format(_TIME.sub("", text), date_formats) if date_formats else date_at(cell.whole()) is not None

@@ -33,8 +33,9 @@ def read_result(paper: Paper, draft: Draft, table_rows: set[int]) -> None:
 
 def _heads_a_column(paper: Paper, label: Label, table_rows: set[int]) -> bool:
     row = label.cell.row
+    cells = paper.layout.rows[row]
     alone = " " not in label.cell.text and not label.cell.text.endswith(":")
-    return row in table_rows or (alone and len(paper.layout.rows[row]) > 2)
+    return row in table_rows or (alone and len(cells) > (1 if label.cell is cells[-1] else 2))
 
 
 def _outcome_at(paper: Paper, place: Span) -> Label | None:

@@ -41,6 +41,11 @@ def test_the_order_of_day_and_month_is_settled_by_evidence(more, options, day):
     assert (values(reading, "issue_date"), doubts(reading)) == (day, {})
 
 
+def test_a_date_that_may_start_with_its_year_goes_to_a_person():
+    assert "date_format" in doubts(dated("Date: 26/03/04", sent_on="2026-03-05"))
+    assert not doubts(dated("Date: 26/03/26", sent_on="2026-03-27"))
+
+
 def test_a_european_language_puts_the_day_first():
     reading = read("!FACTURE\nFacture n° F-12\nDate de facture : 03/04/2026\nTotal TTC  12,00 €")
     assert values(reading, "issue_date") == "2026-04-03"

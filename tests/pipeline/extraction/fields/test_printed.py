@@ -91,6 +91,7 @@ TESTS = "Test       Limit     Verdict\nLead       90 ppm    Pass\nCadmium    75 
         ("Conclusion: The sample does not comply with the standard.", "fail"),
         ("Conclusion: The sample complies with the standard.", "pass"),
         ("Conclusion: The sample complies with the limit for lead but\nfails the limit for cadmium.", "fail"),
+        ("Test requested    Conclusion\nLead              PASS\nPhthalates        FAIL", "fail"),
         ("Gesamtergebnis: nicht bestanden", "fail"),
         ("Conclusion : NON CONFORME", "fail"),
         ("检测结论：不合格", "fail"),

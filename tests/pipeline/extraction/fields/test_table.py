@@ -62,6 +62,9 @@ def test_a_table_of_taxes_holds_no_items():
 def test_only_a_document_with_one_price_has_a_unit_price():
     one = "!QUOTATION\nItem       Qty    Price    Amount\nLamp       500    8.85     4,425.00\nTotal  4,425.00"
     assert values(read(one, "quotation"), "unit_price") == "8.85"
+    assert (
+        values(read(one.replace("Total", "Tooling                  90.00\nTotal"), "quotation"), "unit_price") is None
+    )
     assert values(read(invoice(f"{TABLE}Total  605.00")), "unit_price") is None
 
 
@@ -85,6 +88,13 @@ def test_a_spreadsheet_with_title_rows_and_gaps_reads_as_a_page_does():
     )
     assert lines(reading, "unit_price") == [("12.50",), ("0.125",)]
     assert (reading.fields["total"].page, reading.fields["total"].box) == (1, (4, 11, 4, 11))
+
+
+def test_an_export_that_repeats_its_number_in_each_row_is_one_invoice_and_one_with_several_is_in_doubt():
+    sheet = "Invoice no|Item|Qty|Amount\nA-7701|Shelf|1|5.00\n{}|Hook|2|3.00\n|Total||8.00"
+    reading = read(workbook(Sheet1=sheet.format("A-7701")))
+    assert (values(reading, "number", "total"), doubts(reading)) == (("A-7701", "8.00"), {})
+    assert "number" in doubts(read(workbook(Sheet1=sheet.format("A-7702")), cover="A-7701 and others"))
 
 
 def test_a_csv_file_with_decimal_commas_has_thousands_marks():

@@ -75,6 +75,7 @@ SUMS = {
         "Total amount in words: one hundred and twenty only\nTotal  120.00",
         (None, None, "120.00"),
     ),
+    "another document's total": ("Original invoice total  5,000.00\nTotal  200.00", (None, None, "200.00")),
     "a VAT number": ("Total  120.00\nVAT 123456789", (None, None, "120.00")),
     "a fee for paying late": (
         "Total  120.00\nA late payment fee of 25.00 is due after 30 days",
@@ -90,6 +91,7 @@ FAULTS = {
     "more due than the total": ("Net  100.00\nTax  20.00\nTotal  120.00\nAmount due  920.00", "total"),
     "a total that is net of a deposit": ("Subtotal  1,000.00\nLess deposit  300.00\nTotal  700.00", "totals_add_up"),
     "a larger sum with no known caption": ("Total  100.00\nÁfa  27.00\nFizetendő  127.00", "total"),
+    "a total in each of two currencies": ("Total USD  2,100.00\nTotal GBP  180.00", "total"),
     "only a net": ("Total excl. VAT  100.00\nPlus VAT at 20%", "total"),
     "only a bare amount": ("Amount  100.00", "total"),
     "no total": ("Thank you for your order", "required_fields"),
