@@ -28,7 +28,7 @@ from pipeline.settings.review import ReviewSettings
 from pipeline.settings.section import Section
 from pipeline.settings.serving import Listening
 from pipeline.settings.source import SourceSettings
-from pipeline.settings.sources import FolderSettings, GraphSettings, ImapSettings, LmtpSettings, Name, SentSettings
+from pipeline.settings.sources import FolderSettings, GraphSettings, ImapSettings, LmtpSettings, Named, SentSettings
 from pipeline.settings.understanding import UnderstandingSettings
 from pipeline.settings.validation import ValidationSettings
 
@@ -74,9 +74,9 @@ class Settings(Section):
     ledger: LedgerSettings = LedgerSettings()
     concurrency: Concurrency = Concurrency()
     lanes: LaneCaps = LaneCaps()
-    imap: Mapping[Name, ImapSettings] = {}
-    graph: Mapping[Name, GraphSettings] = {}
-    folder: Mapping[Name, FolderSettings] = {}
+    imap: Named[ImapSettings] = Field(default_factory=dict)
+    graph: Named[GraphSettings] = Field(default_factory=dict)
+    folder: Named[FolderSettings] = Field(default_factory=dict)
     lmtp: LmtpSettings = LmtpSettings()
     sent: SentSettings = SentSettings()
     source: SourceSettings = SourceSettings()

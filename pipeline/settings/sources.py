@@ -2,12 +2,22 @@
 
 import ipaddress
 import re
+from collections.abc import Mapping
 from datetime import date, timedelta
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, TypeVar
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field, IPvAnyNetwork, PositiveInt, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    IPvAnyNetwork,
+    PositiveInt,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from pipeline.settings.fleet import Seconds, check_url
 from pipeline.settings.secret import Secret
@@ -39,8 +49,30 @@ def _is_a_name(name: str) -> str:
     return name
 
 
+def _is_a_list(given: object) -> object:
+    if not isinstance(given, list | tuple):
+        raise ValueError('must be a list, such as ["one", "another"]')
+    return given
+
+
+def _is_not_blank(given: object) -> object:
+    if given == "":
+        raise ValueError("must not be empty")
+    return given
+
+
+def _has_named_tables(given: object, field: ValidationInfo) -> object:
+    if not isinstance(given, dict) or not all(isinstance(table, dict | Section) for table in given.values()):
+        raise ValueError(f"each source needs a name of your choice, as in [{field.field_name}.NAME]")
+    return given
+
+
+Table = TypeVar("Table")
 Name = Annotated[str, AfterValidator(_is_a_name)]
 Line = Annotated[str, Field(min_length=1, pattern=r"^[^\r\n\x00]*$")]
+Named = Annotated[Mapping[Name, Table], BeforeValidator(_has_named_tables)]
+Lines = Annotated[tuple[Line, ...], BeforeValidator(_is_a_list)]
+Place = Annotated[Path, BeforeValidator(_is_not_blank)]
 PrivateUrl = Annotated[str, AfterValidator(_is_private_url)]
 Wait = Annotated[float, Field(ge=0, le=10**6)]
 
@@ -61,7 +93,7 @@ class OAuthSettings(Section):
 
 
 class MailboxSettings(Section):
-    folders: tuple[Line, ...] = ("INBOX",)
+    folders: Lines = ("INBOX",)
     sent_folder: Line | None = None
     #: Mail that the server received before this day is not read.
     since: Annotated[date, Field(ge=date(1971, 1, 1))] | None = None
@@ -133,8 +165,8 @@ class GraphSettings(MailboxSettings):
 
 
 class FolderSettings(Section):
-    path: Path
-    move_to: Path | None = None
+    path: Place
+    move_to: Place | None = None
     #: Left out, files are trusted unless the folder is a Maildir, which a mail server fills.
     trusted: bool | None = None
     poll_seconds: Seconds = 2
@@ -169,6 +201,6 @@ class SentSettings(Section):
     template_header: Line = "X-Postroom-Template"
     reference_header: Line = "X-Postroom-Reference"
     #: By template, the ways in which its subject starts. `*` stands for any text.
-    subjects: dict[Line, tuple[Line, ...]] = Field(default_factory=dict)
+    subjects: dict[Line, Lines] = Field(default_factory=dict)
     #: How long a sent mail waits for its record.
     wait_days: Annotated[int, Field(ge=1, le=36_500)] = 365

@@ -23,14 +23,14 @@ APT::Sandbox::User "root";
 """
 
 
-def unpacked(package: str) -> Path:
+def unpacked(package: str, *companions: str) -> Path:
     """A folder that holds the package, and whatever it depends on that the system lacks, laid out as under `/`."""
-    root = cache_folder() / f"debian-{package}"
+    root = cache_folder() / "-".join(("debian", package, *companions))
     root.parent.mkdir(parents=True, exist_ok=True)
     with root.with_suffix(".lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not root.exists():
-            _fetch(package, root)
+            _fetch(package, companions, root)
     return root
 
 
@@ -38,7 +38,7 @@ def library_path(root: Path) -> str:
     return ":".join(str(folder) for pattern in ("usr/lib/*-linux-*", "lib/*-linux-*") for folder in root.glob(pattern))
 
 
-def _fetch(package: str, root: Path) -> None:
+def _fetch(package: str, companions: tuple[str, ...], root: Path) -> None:
     if not shutil.which("apt-get"):
         raise RuntimeError(f"the tests need {package}. Install it: there is no apt-get here to fetch it with")
     with TemporaryDirectory(dir=root.parent) as folder:
@@ -49,7 +49,7 @@ def _fetch(package: str, root: Path) -> None:
         apt = ["apt-get", "--quiet", "--yes", "--config-file", str(scratch / "apt.conf")]
         # One broken source fails the update, though the others' lists have come.
         update = subprocess.run([*apt, "update"], capture_output=True, text=True, check=False)
-        download = [*apt, "install", "--download-only", "--reinstall", "--no-install-recommends", package]
+        download = [*apt, "install", "--download-only", "--reinstall", "--no-install-recommends", package, *companions]
         done = subprocess.run(download, capture_output=True, text=True, check=False)
         if done.returncode:
             raise RuntimeError(f"the tests need {package}, and cannot fetch it:\n{update.stderr}{done.stderr}")

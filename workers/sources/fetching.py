@@ -2,12 +2,17 @@
 
 import random
 import threading
+import time
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sqlalchemy.exc import OperationalError
 
 from pipeline.errors import Retryable
 from pipeline.intake.store import Arrival, store
 from pipeline.runtime import Runtime
-from pipeline.sources.cursors import Bookmark
+from pipeline.sources.cursors import Bookmark, Cursor
 from pipeline.sources.health import Health
 from workers.sources.source import explain
 
@@ -19,6 +24,7 @@ class Fetcher(ABC):
         self.runtime, self.name, self.poll_seconds = runtime, name, poll_seconds
         self.bookmark = Bookmark(runtime.engine, name)
         self.health = Health(runtime.engine, name)
+        self._debts_due = 0.0
 
     @abstractmethod
     def check(self) -> str: ...
@@ -50,6 +56,30 @@ class Fetcher(ABC):
                 failures += 1
                 stopping.wait(pause_after(error, failures, self.poll_seconds))
         self.close()
+
+    @contextmanager
+    def owing_on_failure(self, cursor: Cursor, key: str) -> Iterator[None]:
+        """Some servers hang up on a mail that they cannot read, and the next try must get past it."""
+        try:
+            yield
+        except (Retryable, OperationalError):
+            # Throttling and our own storage are no fault of this mail.
+            raise
+        except Exception:
+            self.bookmark.save(cursor.owing(key))
+            raise
+
+    def debts_are_due(self, cursor: Cursor) -> bool:
+        return bool(cursor.owed) and time.monotonic() >= self._debts_due
+
+    @contextmanager
+    def collecting_debts(self) -> Iterator[None]:
+        """However it ends, new mail has the source to itself for a while."""
+        try:
+            with self.bookmark.turn():
+                yield
+        finally:
+            self._debts_due = time.monotonic() + self.poll_seconds
 
     def keep(self, arrival: Arrival, *, sent: bool = False) -> None:
         """Returns once it cannot be lost."""

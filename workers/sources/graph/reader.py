@@ -1,6 +1,7 @@
 """Takes the new mail of one Microsoft 365 folder, by delta queries."""
 
 import threading
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
@@ -37,32 +38,34 @@ class GraphFolder(Fetcher):
     def fetch(self, stopping: threading.Event) -> str | None:
         folder_id = self._folder_id = self._folder_id or self._mailbox.find_folder(self._folder)["id"]
         scope = f"{self._settings.graph_url} {self._settings.mailbox} {folder_id} {self._since}"
+        cursor = self._take_new(scope, self._mailbox.first_link(folder_id), stopping)
+        if self.debts_are_due(cursor) and not stopping.is_set():
+            with self.collecting_debts(), suppress(SetupError):
+                cursor = self.bookmark.read(scope)
+                for message_id in cursor.owed:
+                    cursor = self.bookmark.save(self._take(cursor, {"id": message_id}))
+        return _debts(cursor)
+
+    def close(self) -> None:
+        # The folder may have been deleted and made again.
+        self._folder_id = None
+
+    def _take_new(self, scope: str, first_link: str, stopping: threading.Event) -> Cursor:
         may_restart = True
         while True:
             with self.bookmark.turn():
                 cursor = self.bookmark.read(scope)
                 try:
-                    page = self._mailbox.page(cursor.position or self._mailbox.first_link(folder_id))
+                    page = self._mailbox.page(cursor.position or first_link)
                 except Refusal as refusal:
                     if not (refusal.is_expired_link and may_restart):
                         raise
                     log.info("a delta link has expired, so the folder is listed afresh", source=self.name)
-                    self.bookmark.save(replace(cursor, position=""))
-                    may_restart = False
-                    continue
-                owed = cursor.owed
+                    page, may_restart = self._mailbox.page(first_link), False
                 cursor = self._take_page(cursor, page, stopping)
-                if stopping.is_set():
-                    return None
-                if page.is_last:
-                    for message_id in owed:
-                        cursor = self.bookmark.save(self._take(cursor, {"id": message_id}))
-                    return _debts(cursor)
-            self.health.fetched()
-
-    def close(self) -> None:
-        # The folder may have been deleted and made again.
-        self._folder_id = None
+            if page.is_last or stopping.is_set():
+                return cursor
+            self.health.fetched(_debts(cursor))
 
     def _take_page(self, cursor: Cursor, page: Page, stopping: threading.Event) -> Cursor:
         # A mail is listed again whenever someone reads or flags it.
@@ -77,28 +80,25 @@ class GraphFolder(Fetcher):
 
     def _take(self, cursor: Cursor, entry: dict[str, Any]) -> Cursor:
         message_id = entry["id"]
-        try:
-            # The entry for a change may hold only what has changed.
-            entry = entry if "receivedDateTime" in entry else self._mailbox.describe(message_id)
-            if not self._is_wanted(entry):
-                return cursor.without(message_id)
-            raw = self._mailbox.download(message_id)
-        except Refusal as refusal:
-            if refusal.code == "ErrorItemNotFound":
+        with self.owing_on_failure(cursor, message_id):
+            try:
+                # The entry for a change may hold only what has changed.
+                entry = entry if "receivedDateTime" in entry else self._mailbox.describe(message_id)
+                if self._is_wanted(entry):
+                    self._store(message_id, entry.get("conversationId"))
+            except Refusal as refusal:
+                if refusal.status in (401, 403):
+                    raise
+                if refusal.code != "ErrorItemNotFound":
+                    return cursor.owing(message_id)
                 log.warning("a mail was deleted for good before it could be read", source=self.name)
-                return cursor.without(message_id)
-            if refusal.status in (401, 403):
-                raise
-            return cursor.owing(message_id)
-        except SetupError:
-            # If it is this mail that Graph hangs up on, the next try must get past it.
-            self.bookmark.save(cursor.owing(message_id))
-            raise
-        mailbox, thread_id = self._settings.mailbox, entry.get("conversationId")
+        return cursor.without(message_id)
+
+    def _store(self, message_id: str, thread_id: str | None) -> None:
+        raw, mailbox = self._mailbox.download(message_id), self._settings.mailbox
         arrival = Arrival(f"{self.name};ID={message_id}", Format.EML, raw, mailbox=mailbox, thread_id=thread_id)
         self.keep(arrival, sent=self._is_sent)
         self.bookmark.mark_taken(message_id)
-        return cursor.without(message_id)
 
     def _is_wanted(self, entry: dict[str, Any]) -> bool:
         received = entry.get("receivedDateTime")

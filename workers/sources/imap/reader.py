@@ -39,33 +39,18 @@ class ImapFolder(Fetcher):
 
     def fetch(self, stopping: threading.Event) -> str | None:
         with self._account.explaining():
-            session = self._open()
-            settings = self._settings
+            session, settings = self._open(), self._settings
             scope = f"{settings.host} {settings.user} {session.validity} {self._since} {self._is_sent}"
-            cursor = self.bookmark.read(scope)
-            owed = cursor.owed
-            new = session.uids_after(_last(cursor), self._since)
-            for start in range(0, len(new), PER_TURN):
-                with self.bookmark.turn():
-                    cursor = self.bookmark.read(scope)
-                    if start and _last(cursor) < new[start - 1]:
-                        # The cursor was forgotten meanwhile. The next round starts over.
-                        return None
-                    for uid in new[start : start + PER_TURN]:
-                        if stopping.is_set():
-                            return None
-                        if uid > _last(cursor):
-                            cursor = self._take(session, cursor, uid)
-                self.health.fetched()
-            if owed:
-                with self.bookmark.turn():
-                    cursor = self.bookmark.read(scope)
-                    for key in cursor.owed:
-                        cursor = self._take(session, cursor, int(key))
-            return self._move_stored(session, cursor) or _debts(cursor)
+            cursor = self._take_new(session, self.bookmark.read(scope), stopping)
+            problem = self._move_stored(session, cursor)
+            if self.debts_are_due(cursor) and not stopping.is_set():
+                cursor = self._take_owed(session, scope)
+            return problem or _debts(cursor)
 
     def wait(self, stopping: threading.Event) -> None:
-        if self._settings.idle and self._session and self._session.can_idle:
+        if not self._session:
+            return
+        if self._settings.idle and self._session.can_idle:
             with self._account.explaining():
                 self._session.idle(self.poll_seconds, stopping)
         else:
@@ -86,21 +71,41 @@ class ImapFolder(Fetcher):
                 raise
         return self._session
 
-    def _take(self, session: Session, cursor: Cursor, uid: int) -> Cursor:
-        cursor, key = replace(cursor, position=str(max(uid, _last(cursor)))), str(uid)
-        try:
-            raw = session.download(uid)
-        except (IMAPClientAbortError, OSError):
-            # Some servers hang up on a mail that they cannot read, and it must not bar the way for ever.
-            self.bookmark.save(cursor.owing(key))
-            raise
-        if raw is None:
-            is_there = uid in session.search(key)
-            return self.bookmark.save(cursor.owing(key) if is_there else cursor.without(key))
-        source = f"{self.name};UIDVALIDITY={session.validity};UID={uid}"
-        mailbox = self._settings.mailbox or self._settings.user
-        self.keep(Arrival(source, Format.EML, raw, mailbox=mailbox), sent=self._is_sent)
-        return self.bookmark.save(cursor.without(key))
+    def _take_new(self, session: Session, cursor: Cursor, stopping: threading.Event) -> Cursor:
+        new = session.uids_after(_last(cursor), self._since)
+        for start in range(0, len(new), PER_TURN):
+            if start:
+                self.health.fetched(_debts(cursor))
+            with self.bookmark.turn():
+                expected, cursor = _last(cursor), self.bookmark.read(cursor.scope)
+                if _last(cursor) < expected:
+                    # Someone has set it back, so our list has a gap. The next round starts from there.
+                    return cursor
+                for uid in new[start : start + PER_TURN]:
+                    if stopping.is_set():
+                        return cursor
+                    if uid > _last(cursor):
+                        cursor = self._take(session, replace(cursor, position=str(uid)), str(uid))
+        return cursor
+
+    def _take_owed(self, session: Session, scope: str) -> Cursor:
+        with self.collecting_debts():
+            cursor = self.bookmark.read(scope)
+            try:
+                for uid in cursor.owed:
+                    cursor = self._take(session, cursor, uid)
+            except (IMAPClientAbortError, OSError):
+                self.close()
+        return cursor
+
+    def _take(self, session: Session, cursor: Cursor, uid: str) -> Cursor:
+        with self.owing_on_failure(cursor, uid):
+            if raw := session.download(int(uid)):
+                source = f"{self.name};UIDVALIDITY={session.validity};UID={uid}"
+                mailbox = self._settings.mailbox or self._settings.user
+                self.keep(Arrival(source, Format.EML, raw, mailbox=mailbox), sent=self._is_sent)
+            is_owed = not raw and int(uid) in session.search(uid)
+        return self.bookmark.save(cursor.owing(uid) if is_owed else cursor.without(uid))
 
     def _move_stored(self, session: Session, cursor: Cursor) -> str | None:
         """All that lies behind the cursor, so that a move which a crash cut off is made up for."""
