@@ -13,6 +13,7 @@ from pipeline.corpus.storage.folder import INBOX, Folder
 from pipeline.errors import StageError
 from pipeline.ingestion.message import File
 from pipeline.settings.validation import MEGABYTE, ValidationSettings
+from pipeline.triage.tasks import Task
 from pipeline.validation.findings import Verdict
 from pipeline.validation.inspector import Inspector
 
@@ -24,7 +25,10 @@ class Extractor:
 
     def waiting(self, paths: Sequence[str] | None, problems: list[Problem]) -> Iterator[Capture]:
         if paths is None:
-            yield from (each for each in captures_in(self._folder, INBOX, problems) if each.is_empty and each.pdf)
+            for each in captures_in(self._folder, INBOX, problems):
+                is_copy = each.suggestion and each.suggestion.task is Task.DEDUPE
+                if each.is_empty and each.pdf and not is_copy:
+                    yield each
         for path in paths or ():
             with noting(problems, path):
                 yield open_capture(self._folder, Decision(path))

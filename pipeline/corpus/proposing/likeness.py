@@ -52,6 +52,7 @@ class Likeness:
         self._library = Library([*(each.terms for each in filed), *self._terms.values()])
         self._days = np.array([each.day for each in filed], dtype=np.int64)
         self._shelves = [shelf_of(each.path) or "" for each in filed]
+        self._shelf_numbers = np.unique(self._shelves, return_inverse=True)[1]
         self._is_target = np.array([each in slugs or each.startswith(TOPICS) for each in self._shelves], dtype=bool)
         self._digests = {each.path: self._digest_of_asset(each) for each in inbox}
         self._holders = _holders(known)
@@ -79,7 +80,12 @@ class Likeness:
         apart = np.where((self._days > 0) & (day > 0), abs(self._days - day), -1)
         weighed = likeness * (1 - _FADING * np.clip(apart / _FADED_DAYS, 0, 1))
         places: dict[str, list[int]] = defaultdict(list)
-        for place in _best(weighed, _NEIGHBOURS):
+        nearest = _best(weighed, _NEIGHBOURS)
+        if nearest:
+            # One large folder can fill every place, and its lead is measured against the others.
+            others = np.where(self._shelf_numbers == self._shelf_numbers[nearest[0]], 0, weighed)
+            nearest += [place for place in _best(others, _NEIGHBOURS) if place not in nearest]
+        for place in nearest:
             places[self._shelves[place]].append(place)
         shelves = [
             Shelf(

@@ -10,6 +10,7 @@ from tests.support.corpus import INBOX, RIVERS, ROSTER, capture, front_matter, i
 def test_extraction_fills_the_body_proposes_again_and_can_be_undone(bare, root):
     with_asset(root, "a", "a.pdf", pdf(f"{RIVERS}\n<img src=x>"), body="# Accounts")
     with_asset(root, "bad", "bad.pdf", b"%PDF-1.7 cut short", body="")
+    with_asset(root, "a again", "copy.pdf", (root / "inbox/a.pdf").read_bytes(), body="")
     bare.propose()
     before = snapshot(root)
     assert [each.path for each in bare.extract(by="ana").problems] == ["inbox/bad.md"]
@@ -17,6 +18,7 @@ def test_extraction_fills_the_body_proposes_again_and_can_be_undone(bare, root):
     assert 'inbox_status: "ready-for-triage"  # until triaged' in text
     assert "# Accounts\n\nThis year our grants" in text
     assert "<img" not in text
+    assert (root / "inbox/a again.md").read_bytes() == before["inbox/a again.md"]
     assert items(bare)["a"].group is Group.AUTO_ROUTABLE
     bare.undo(by="ana")
     assert snapshot(root) == before
