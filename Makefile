@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test lint lock
+.PHONY: install demo test chaos bench lint lock
 
 install: $(INSTALLED)
 
@@ -21,6 +21,12 @@ demo: $(INSTALLED)
 
 test: $(INSTALLED)
 	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile
+
+chaos: $(INSTALLED)
+	$(BIN)/python -m tests.chaos.run $(ARGS)
+
+bench: $(INSTALLED)
+	$(BIN)/python -m tests.bench.fleet $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check

@@ -4,6 +4,7 @@ import logging
 import secrets
 import sys
 import traceback
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +33,7 @@ def configure(*, level: str, form: str, process: str) -> None:
     structlog.configure(
         processors=processors,
         wrapper_class=structlog.make_filtering_bound_logger(level),
-        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+        logger_factory=lambda *_: _Writer(),
     )
     logging.basicConfig(level=logging.WARNING, handlers=[_Bridge()], force=True)
     # Billiard's logger passes nothing on by itself.
@@ -53,6 +54,16 @@ def _describe_exception(_logger: Any, _method: str, event: EventDict) -> EventDi
     if isinstance(error, BaseException):
         event.update(exception=type(error).__name__, places=places(error))
     return event
+
+
+class _Writer:
+    def msg(self, line: str) -> None:
+        # A full disk must not stop the work.
+        with suppress(OSError):
+            sys.stderr.write(f"{line}\n")
+            sys.stderr.flush()
+
+    debug = info = warning = error = critical = msg
 
 
 class _Bridge(logging.Handler):

@@ -95,7 +95,7 @@ def checked(connection: Connection, decision: Decision, bill: Bill, families: Fa
     earlier = _earlier(connection, bill)
     if earlier:
         decision = replace(decision, earlier_event_id=earlier.event_id)
-        changes = _changes(earlier, bill, Families.load(connection, [earlier.record_id, bill.record_id]))
+        changes = _changes(connection, earlier, bill)
         if changes:
             detail = f"{decision.payload['number']} was published before, with another {' and '.join(changes)}"
             decision = decision.held(Hold(Cause.CORRECTION, detail))
@@ -140,19 +140,25 @@ def _earlier(connection: Connection, bill: Bill) -> AnyRow | None:
     for row in sorted(rows, key=lambda row: (row.issuer != bill.issuer, row.total != bill.total)):
         if row.issuer == bill.issuer or (row.tax_id and row.tax_id == bill.tax_id):
             return row
-        unnamed = "@" in (row.issuer[0], bill.issuer[0]) and row.record_id == bill.record_id
-        if not (row.tax_id and bill.tax_id) and (unnamed or row.total == bill.total):
+        could_be = not (row.tax_id and bill.tax_id) and (
+            "@" in (row.issuer[0], bill.issuer[0]) or row.total == bill.total
+        )
+        if could_be and _on_one_line(connection, row, bill):
             return row
     return None
 
 
-def _changes(earlier: AnyRow, bill: Bill, families: Families) -> list[str]:
+def _on_one_line(connection: Connection, earlier: AnyRow, bill: Bill) -> bool:
+    return Families.load(connection, [earlier.record_id, bill.record_id]).in_line(earlier.record_id, bill.record_id)
+
+
+def _changes(connection: Connection, earlier: AnyRow, bill: Bill) -> list[str]:
     labels = {"total": "total", "currency": "currency", "due_date": "due date"}
     pairs = {label: (getattr(earlier, name), getattr(bill, name)) for name, label in labels.items()}
     changes = [label for label, (old, new) in pairs.items() if None not in (old, new) and old != new]
     if _new_accounts(bill, earlier.account):
         changes.append("bank account")
-    return changes if families.in_line(earlier.record_id, bill.record_id) else [*changes, "record"]
+    return changes if _on_one_line(connection, earlier, bill) else [*changes, "record"]
 
 
 def _account_holds(connection: Connection, bill: Bill) -> Iterator[Hold]:

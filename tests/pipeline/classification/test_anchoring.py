@@ -6,6 +6,7 @@ from sqlalchemy import func, update
 
 from models.decisions import classifications
 from models.states import Stage
+from pipeline.classification.stage import run
 from tests.support import post
 from tests.support.office import causes, names, reference
 
@@ -100,8 +101,6 @@ def test_a_reply_is_matched_again_when_our_mail_is_recorded(office):
 
 
 def test_a_record_that_arrives_during_the_search_is_not_missed(office):
-    from pipeline.classification.stage import run
-
     def overtaken(job, runtime):
         result = run(job, runtime)
         office.import_records("kind,reference\norder,PO-26-3000\n")

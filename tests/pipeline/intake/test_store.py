@@ -65,7 +65,7 @@ def test_keys_and_event_ids_never_change(office):
     )
     result, note = office.process(raw), office.process(b"A note", "note.txt")
     found = (result["id"], result["actions"][0]["id"], note["documents"][0]["processing_key"][:24])
-    assert found == ("", "", "")
+    assert found == ("c4636c3c3a436ceeacac17c6", "evt_99e61fbabcf6068af81a066c66c4c596", "609bcca14d959b64a2fd8b51")
 
 
 def test_no_text_can_fail_a_database_write(office):

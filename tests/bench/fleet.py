@@ -1,0 +1,215 @@
+"""Measures what a mail costs the fleet against the floor, with default settings and no key."""
+
+import argparse
+import hashlib
+import resource
+import statistics
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import contextmanager, suppress
+from functools import cached_property, partial
+from pathlib import Path
+
+import mailparser
+import psutil
+import pymupdf
+
+from models.states import Format
+from ops.embedded import Services
+from pipeline import database
+from pipeline.intake.store import Arrival, store
+from pipeline.runtime import Runtime
+from pipeline.settings.load import load_settings
+from tests.bench.filling import fill
+from tests.support import load
+from tests.support.home import Home, eventually
+from tests.support.receiver import Receiver
+from workers.broker import CeleryWaker
+
+WARM_UP, SMALL, LARGE, BURST, STORED = 200, 500, 2500, 20_000, 100_000
+
+
+def say(measure, figure):
+    sys.stdout.write(f"{measure:62} {figure}\n")
+    sys.stdout.flush()
+
+
+class Mails:
+    """Hands out each mail of a load once."""
+
+    def __init__(self, folder):
+        self._files = folder and sorted((folder / "inbox").iterdir())
+        self._records = folder and (folder / "records.csv").read_text()
+        self._next = 0
+
+    def records(self, count):
+        self._next = 0
+        return self._records or load.records(range(count))
+
+    def take(self, count):
+        self._next += count
+        indexes = range(self._next - count, self._next)
+        return [self._files[index].read_bytes() if self._files else load.mail(index) for index in indexes]
+
+
+def floor_ms(mails):
+    """The least that any product must do: parse the mail, hash its file and read the PDF's words."""
+    started = time.process_time()
+    for raw in mails:
+        for part in mailparser.parse_from_bytes(raw).message.walk():
+            if part.get_filename():
+                data = part.get_payload(decode=True)
+                hashlib.sha256(data).digest()
+                with pymupdf.open(stream=data) as document:
+                    for page in document:
+                        page.get_text("words")
+    return (time.process_time() - started) / len(mails) * 1000
+
+
+class Fleet:
+    def __init__(self, home, process, receiver):
+        self.home, self.receiver = home, receiver
+        self.roots = {
+            "up": psutil.Process(process.pid),
+            **{name: psutil.Process(pid) for name, pid in home.pids().items()},
+        }
+
+    @cached_property
+    def runtime(self):
+        services = Services(self.home.path)
+        engine = database.create(services.postgres.url())
+        return Runtime(load_settings(self.home.environment), engine, CeleryWaker(services.redis.url()))
+
+    def members(self):
+        for name, root in self.roots.items():
+            yield from ((name, each) for each in [root, *([] if name == "up" else root.children(recursive=True))])
+
+    def cpu(self):
+        """Seconds by process type, with those of children that have ended."""
+        used = Counter()
+        for name, process in self.members():
+            with suppress(psutil.NoSuchProcess):
+                used[name] += sum(process.cpu_times()[:4])
+        return used
+
+    def megabytes(self):
+        total = 0
+        for _, process in self.members():
+            with suppress(psutil.Error):
+                total += process.memory_full_info().pss
+        return total / 2**20
+
+    def cost(self, mails):
+        """CPU seconds from intake until the receiver has every event, `ingest` included."""
+        folder, wanted = self.home.folder(*mails), len(self.receiver.accepted) + len(mails)
+        before, ingest = self.cpu(), _children_cpu()
+        self.home.call("ingest", folder)
+        ingest = _children_cpu() - ingest
+        eventually(lambda: len(self.receiver.accepted) >= wanted, 3600)
+        return Counter({**(self.cpu() - before), "ingest": ingest})
+
+    def ms_per_mail(self, mails, small=SMALL, large=LARGE):
+        """The difference between two loads, which leaves out what a load costs whatever its size."""
+        less, more = self.cost(mails.take(small)), self.cost(mails.take(large))
+        return Counter({name: (more[name] - less[name]) / (large - small) * 1000 for name in more})
+
+
+def _children_cpu():
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
+@contextmanager
+def running(mails, count, stored=0):
+    receiver = Receiver()
+    with tempfile.TemporaryDirectory() as folder:
+        home = Home(Path(folder), **receiver.environment)
+        home.import_tables(mails.records(count + WARM_UP), sent=None)
+        with home.up() as process:
+            fleet = Fleet(home, process, receiver)
+            fleet.cost(mails.take(WARM_UP))
+            if stored:
+                fill(fleet.runtime.engine, stored)
+            yield fleet
+    receiver.stop()
+
+
+def cost(mails, stored=0):
+    with running(mails, SMALL + LARGE + 1000, stored) as fleet:
+        sample = mails.take(1000)
+        floors = [floor_ms(sample)]
+        by_type = fleet.ms_per_mail(mails)
+        floor = statistics.mean([*floors, floor_ms(sample)])
+    total = by_type.total()
+    say(
+        f"CPU per mail, {stored:,} items and records stored",
+        f"{total:.1f} ms = {total / floor:.1f} x floor of {floor:.2f} ms",
+    )
+    say("", ", ".join(f"{name} {ms:.1f}" for name, ms in by_type.most_common() if ms >= 0.05))
+
+
+def burst(mails):
+    with running(mails, BURST + BURST // 10) as fleet:
+        for count in (BURST // 10, BURST):
+            batch = mails.take(count)
+            started = time.monotonic()
+            ms = fleet.cost(batch).total() / count * 1000
+            rate = count / (time.monotonic() - started)
+            say(
+                f"A burst of {count:,}",
+                f"{ms:.1f} ms a mail, {rate:.0f} mails a second, then {fleet.megabytes():.0f} MB",
+            )
+
+
+def idle(mails):
+    with running(mails, 40) as fleet:
+        time.sleep(20)
+        before = fleet.cpu().total()
+        time.sleep(60)
+        say("An idle fleet", f"{(fleet.cpu().total() - before) / 60:.1%} of a core, {fleet.megabytes():.0f} MB (PSS)")
+        p95 = statistics.quantiles([_latency(fleet, raw) for raw in mails.take(40)], n=20)[-1]
+        say("A lone mail, from intake to webhook", f"p95 {p95:.2f} s")
+
+
+def _latency(fleet, raw):
+    """Intake runs here, as it does in a source's process, so that no command's start-up is counted."""
+    runtime, wanted = fleet.runtime, len(fleet.receiver.accepted) + 1
+    time.sleep(0.3)
+    started = time.monotonic()
+    list(store(runtime, [Arrival("bench", Format.EML, raw, trusted=True)]))
+    while len(fleet.receiver.accepted) < wanted:
+        time.sleep(0.002)
+    return time.monotonic() - started
+
+
+def commands(mails):
+    def seconds(home, *arguments):
+        started = time.monotonic()
+        home.call(*arguments)
+        return time.monotonic() - started
+
+    with tempfile.TemporaryDirectory() as folder:
+        home = Home(Path(folder))
+        records = home.write("records.csv", "".join(mails.records(1).splitlines(True)[:2]))
+        say(
+            "postroom run on one mail, in a new home",
+            f"{seconds(home, 'run', home.folder(*mails.take(1)), '--records', records):.1f} s",
+        )
+        say("postroom --help", f"{statistics.median(seconds(home, '--help') for _ in range(9)):.2f} s")
+
+
+PARTS = {"cost": cost, "stored": partial(cost, stored=STORED), "burst": burst, "idle": idle, "commands": commands}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
+    parser.add_argument("--load", type=Path, help="a folder with inbox/ and records.csv, in place of the built-in load")
+    options = parser.parse_args()
+    for name in options.parts or PARTS:
+        PARTS[name](Mails(options.load))
+
+
+if __name__ == "__main__":
+    main()
