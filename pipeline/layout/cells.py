@@ -43,6 +43,11 @@ class Cell:
         self.y1: float = max(bottoms)
         self.height = max(self.y1 - self.y0, 1.0)
 
+    @classmethod
+    def of(cls, text: str) -> "Cell":
+        """Words that stand on no page."""
+        return cls([Word(text, 0, 0, 1, 1)], 0, 0, "text")
+
     def __repr__(self) -> str:
         return f"<Cell in row {self.row}>"
 

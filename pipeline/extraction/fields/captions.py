@@ -5,7 +5,6 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from pipeline.content import Word
 from pipeline.extraction.fields.numbers import SIGNS
 from pipeline.extraction.fields.vocabulary import MONTHS
 from pipeline.layout import Cell, Span, lexicon
@@ -51,7 +50,7 @@ def caption_of(span: Span) -> Caption:
 
 @lru_cache(maxsize=2048)
 def caption_in(text: str) -> Caption:
-    cell = Cell([Word(text, 0, 0, 1, 1)], 0, 0, "text")
+    cell = Cell.of(text)
     labels = lexicon("sums").find(cell)
     rest = list(cell.folded)
     for label in labels:

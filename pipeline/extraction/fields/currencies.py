@@ -12,60 +12,29 @@ from pipeline.extraction.fields.paper import Paper
 from pipeline.layout import Span, fold
 from pipeline.reading import Value
 
-#: Codes and signs that are also words, which count only beside a number or a label.
-_ALSO_WORDS = (
-    "TRY",
-    "MAD",
-    "PEN",
-    "COP",
-    "RON",
-    "PHP",
-    "SAR",
-    "ARS",
-    "RUB",
-    "rs",
-    "rs.",
-    "rp",
-    "kr",
-    "kr.",
-    "sterling",
-    "元",
-    "euro",
-    "yen",
-    "yuan",
-)
+_ALSO_WORDS = vocabulary.SIGNS_THAT_ARE_WORDS.split()
 
 
 def read_currency(paper: Paper, draft: Draft, total: Figure | None) -> None:
-    mentions = list(_mentions(paper))
-    codes = {code for sign, _ in mentions if sign not in _ALSO_WORDS and (code := _code_of(sign))}
-    labelled = next(
-        filter(None, (paper.form.value_of(label, _sign_at) for label in paper.form.labels("currency"))), None
-    )
-    if labelled and (code := _code_of(labelled[0])):
-        codes = {code}
-    beside_numbers = [
-        (number.sign, number.span)
-        for cell in paper.layout.cells()
-        for number in paper.numbers.in_cell(cell)
-        if number.sign
-    ]
-    choices = (
-        ([(sign, total.number.span)] if total and (sign := _sign_of(paper, total)) else [])
-        or ([labelled] if labelled else [])
-        or beside_numbers
-        or [mention for mention in mentions if mention[0] not in _ALSO_WORDS]
-    )
-    meant = {sign: _meaning(sign, codes, paper) for sign in {sign for sign, _ in choices}}
-    found = {code for code in meant.values() if code}
-    if len(found) == 1 and None not in meant.values():
-        draft.fields["currency"] = choices[0][1].value(found.pop())
-    elif paper.habits.currency and (not found or paper.habits.currency in found):
-        draft.fields["currency"] = Value(paper.habits.currency)
+    stated = (paper.form.value_of(label, _sign_at) for label in paper.form.labels("currency"))
+    labelled = list(filter(None, stated))[:1]
+    mentions = labelled or [mention for mention in _mentions(paper) if mention[0] not in _ALSO_WORDS]
+    own = [(sign, total.number.span)] if total and (sign := _sign_of(paper, total)) else []
+    choices = own or labelled or _beside_numbers(paper) or mentions
+    named = {code for sign, _ in mentions if (code := _code_of(sign))}
+    meant = {_meaning(sign, named, paper) for sign in {sign for sign, _ in choices}}
+    usual = paper.habits.currency
+    if len(meant) == 1 and None not in meant:
+        draft.fields["currency"] = choices[0][1].value(meant.pop())
+    elif usual and (meant <= {None} or usual in meant):
+        draft.fields["currency"] = Value(usual)
     elif choices and total:
-        draft.doubt(
-            "currency", "The document does not make clear which currency its total is in. Set currency for this sender."
-        )
+        draft.doubt("currency", "The total may be in more than one currency. Set currency for this sender.")
+
+
+def _beside_numbers(paper: Paper) -> list[tuple[str, Span]]:
+    numbers = (number for cell in paper.layout.cells() for number in paper.numbers.in_cell(cell))
+    return [(number.sign, number.span) for number in numbers if number.sign]
 
 
 def currency_named_by(figure: Figure) -> str | None:

@@ -11,6 +11,7 @@ from pipeline.layout import Label, Span
 DATE_FIELDS = ("issue_date", "due_date", "valid_until", "etd", "eta", "ship_date")
 #: A letter's date stands with no label, near its head.
 _HEAD_ROWS = 25
+_PORT = re.compile(r"(?!et[ad]\b)[a-z]+(?: [a-z]+)? ?:? ")
 _TIME = re.compile(r"[ ,.]*(?:\d\d?:\d\d.{0,8})?")
 
 
@@ -47,9 +48,15 @@ def read_dates(paper: Paper, draft: Draft, number: Span | None) -> None:
 
 
 def _labelled(paper: Paper, kind: str) -> WrittenDate | None:
-    form = paper.form
+    form, read = paper.form, _date_after_a_port if kind in ("etd", "eta") else date_at
     labels = sorted(form.labels(kind), key=lambda label: not form.leads(label))
-    return next(filter(None, (form.value_of(label, date_at) for label in labels)), None)
+    return next(filter(None, (form.value_of(label, read) for label in labels)), None)
+
+
+def _date_after_a_port(place: Span) -> WrittenDate | None:
+    """As in "ETA Felixstowe: 25 April 2026"."""
+    port = _PORT.match(place.cell.folded, place.start)
+    return date_at(place) or (date_at(place._replace(start=port.end())) if port else None)
 
 
 def _issue_dates(paper: Paper, type: str | None, number: Span | None) -> list[tuple[float, WrittenDate]]:

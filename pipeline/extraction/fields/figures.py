@@ -62,15 +62,9 @@ def _figures_in(paper: Paper, cell: Cell, table: Table) -> Iterator[Figure]:
             # "VAT 20% on 100.00 = 20.00"
             caption = caption_in(cell.text[: numbers[0].span.start] if len(numbers) < 4 else "")
             caption = caption if caption.role is Role.TAX else _NO_CAPTION
-        role = caption.role
-        if (
-            role is Role.TAX
-            and start == 0
-            and words.strip()
-            and _more_follows(paper, number)
-            and cell.text[: number.span.start].strip()
-        ):
-            role = None
+        # In "VAT 20% on 100.00" the sum is the base, and the tax comes next.
+        is_the_base = caption.role is Role.TAX and start == 0 < number.span.start and _more_follows(paper, number)
+        role = None if is_the_base else caption.role
         start = number.span.end
         if role not in (Role.OTHER, Role.CARRIED) and (number.looks_like_money or (role and not caption.strange)):
             yield Figure(number, role, caption.strange, words, caption.sums_up)
@@ -125,12 +119,9 @@ def _to_the_left(paper: Paper, cell: Cell) -> tuple[Caption, str, int]:
         caption = caption_in(words)
         if caption.role or caption.strange:
             money = [number for number in paper.numbers.in_cell(other) if number.looks_like_money]
-            taken = (
-                money
-                and caption.role is not Role.TAX
-                and money[-1].span.end == len(other.text)
-                and caption.role not in (Role.DISCOUNT, Role.CHARGE)
-            )
+            # A caption that ends in a sum is that sum's, unless it says on what it is reckoned.
+            reckoned = caption.role in (Role.TAX, Role.DISCOUNT, Role.CHARGE)
+            taken = money and money[-1].span.end == len(other.text) and not reckoned
             return (_NO_CAPTION if taken else caption), words, others
     return _NO_CAPTION, words, others
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from pipeline.content import Word
 from pipeline.extraction.fields.paper import Paper
 from pipeline.layout import Cell, Label, lexicon
 from pipeline.layout.cells import overlap
@@ -85,7 +84,7 @@ def _named(stacks: list[list[Cell]]) -> list[Column]:
     for stack in sorted(stacks, key=lambda stack: stack[0].x0):
         left, right = min(cell.x0 for cell in stack), max(cell.x1 for cell in stack)
         text = " ".join(cell.text for cell in stack)
-        whole = Cell([Word(text, left, 0, right, 1)], 0, 0, "text")
+        whole = Cell.of(text)
         labels = lexicon("columns").find(stack[0] if len(stack) == 1 else whole)
         if len(stack) == 1 and _are_separate(labels):
             columns += [Column(_name_of([label]), label.span.box[0], label.span.box[2]) for label in labels]
@@ -120,7 +119,7 @@ def _name_of(labels: list[Label]) -> str:
 
 
 def _one_of_each(columns: list[Column]) -> list[Column]:
-    """Of two columns of amounts the last is the line's, and with no description a column of names is that."""
+    """Of two columns with one name the last is the main one. A price with no quantity is the line's amount."""
     names = [column.name for column in columns]
     if "amount" not in names and "unit_price" in names and ("quantity" not in names or names.count("unit_price") > 1):
         names[len(names) - 1 - names[::-1].index("unit_price")] = "amount"

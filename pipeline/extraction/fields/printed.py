@@ -7,10 +7,11 @@ from pipeline.extraction.fields.containers import read_containers
 from pipeline.extraction.fields.currencies import read_currency
 from pipeline.extraction.fields.dating import DATE_FIELDS, read_dates
 from pipeline.extraction.fields.draft import AMOUNT_FIELDS, BILLS, PRICED, Draft
-from pipeline.extraction.fields.numbering import read_number, read_references
+from pipeline.extraction.fields.numbering import read_number
 from pipeline.extraction.fields.numbers import plain
 from pipeline.extraction.fields.paper import Paper
 from pipeline.extraction.fields.parties import read_issuer
+from pipeline.extraction.fields.references import read_references
 from pipeline.extraction.fields.table import Table, find_table
 from pipeline.extraction.fields.totals import read_totals
 from pipeline.extraction.fields.verdicts import read_result

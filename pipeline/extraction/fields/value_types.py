@@ -7,7 +7,6 @@ from contextlib import suppress
 from datetime import date
 from functools import cache
 
-from pipeline.content import Word
 from pipeline.extraction.fields.dates import date_at
 from pipeline.extraction.fields.vocabulary import MONTHS
 from pipeline.layout import Cell, fold
@@ -28,7 +27,7 @@ _PARTS = {
 def is_of_type(text: str, kind: str, date_formats: Sequence[str]) -> bool:
     text = unicodedata.normalize("NFKC", text)
     if kind == "date":
-        cell = Cell([Word(text, 0, 0, 1, 1)], 0, 0, "text")
+        cell = Cell.of(text)
         return fits_a_format(_TIME.sub("", text), date_formats) if date_formats else date_at(cell.whole()) is not None
     return kind == "text" or (_INTEGER if kind == "integer" else _NUMBER).fullmatch(text) is not None
 

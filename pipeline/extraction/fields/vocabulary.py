@@ -39,6 +39,8 @@ SHARED_SIGNS: dict[str, tuple[str | None, str]] = {
     "rs": ("INR", "PKR LKR NPR"),
     "rs.": ("INR", "PKR LKR NPR"),
 }
+#: These count only beside a number or a label.
+SIGNS_THAT_ARE_WORDS = "TRY MAD PEN COP RON PHP SAR ARS RUB rs rs. rp kr kr. sterling 元 euro yen yuan"
 #: The marks of a country's tax system, which say whose dollar or crown is meant.
 HOME_MARKS = {
     "AUD": r"\bA\.?B\.?N\b",

@@ -100,6 +100,11 @@ def test_a_booking_gives_its_number_and_days():
     assert values(read(text, "other"), "booking_number", "etd", "eta") == ("NB2603117", "2026-03-18", "2026-04-25")
 
 
+def test_a_port_may_stand_between_a_label_and_its_day():
+    text = "ETD Ningbo: 18 Mar 2026\nETA Le Havre: 25 Apr 2026"
+    assert values(read(text, "other"), "etd", "eta") == ("2026-03-18", "2026-04-25")
+
+
 def test_a_quotation_gives_the_day_until_which_it_holds():
     text = "!QUOTATION\nDate: 2 March 2026\nThis quotation is valid until 31 March 2026."
     assert values(read(text, "quotation"), "issue_date", "valid_until") == ("2026-03-02", "2026-03-31")

@@ -92,6 +92,10 @@ TESTS = "Test       Limit     Verdict\nLead       90 ppm    Pass\nCadmium    75 
         ("Conclusion: The sample complies with the standard.", "pass"),
         ("Conclusion: The sample complies with the limit for lead but\nfails the limit for cadmium.", "fail"),
         ("Test requested    Conclusion\nLead              PASS\nPhthalates        FAIL", "fail"),
+        (TESTS.format("does not comply"), "fail"),
+        (TESTS.format("Pass") + "Drop       No failure    Pass", "pass"),
+        (TESTS.format("N/A"), "pass"),
+        (TESTS.format("Pass") + "Overall result: PASS\nWe are not liable for any failure of the goods.", "pass"),
         ("Gesamtergebnis: nicht bestanden", "fail"),
         ("Conclusion : NON CONFORME", "fail"),
         ("检测结论：不合格", "fail"),
@@ -108,6 +112,8 @@ def test_a_lab_reports_result_is_read(text, result):
     [
         TESTS.format("Fail") + "Overall result: PASS",
         TESTS.format("Pending"),
+        TESTS.format("Too high"),
+        TESTS.format("Pass") + "In our opinion the samples do not meet the standard.",
         "Conclusion: complies, except for the label",
     ],
 )
