@@ -14,15 +14,28 @@ class ApprovalReply(CuedHandler):
     topic = WORDS["topic"]
     actions = (
         ActionSpec(
-            "approval.granted", "Yes, with no condition", roles=roles.APPROVER, sensitive=True, cues=WORDS["granted"]
+            "approval.granted",
+            "Yes, with no condition",
+            roles=roles.APPROVER,
+            sensitive=True,
+            cues=WORDS["granted"],
+            caveats=WORDS["granted_caveats"],
         ),
-        ActionSpec("approval.refused", "No", roles=roles.APPROVER, cues=WORDS["refused"], foreseen=True),
+        ActionSpec(
+            "approval.refused",
+            "No",
+            roles=roles.APPROVER,
+            cues=WORDS["refused"],
+            caveats=WORDS["refused_caveats"],
+            foreseen=True,
+        ),
         ActionSpec(
             "approval.changes_requested",
             "Something must change first, or yes on a condition",
             roles=roles.APPROVER,
             cues=WORDS["changes_requested"],
             asks=True,
+            foreseen=True,
             outranks=("approval.granted",),
         ),
     )
@@ -30,8 +43,4 @@ class ApprovalReply(CuedHandler):
     def complete(self, mail: Mail, action: Action) -> Resolution:
         if mail.template not in self.templates and mail.roles.isdisjoint(roles.APPROVER):
             return action.doubted("The mail does not answer a request for approval")
-        if action.name == "approval.granted":
-            action = action.unless(WORDS.undenied("reservation", mail.text), "The yes may have a condition")
-        if action.name == "approval.changes_requested":
-            return action
-        return action.unless(WORDS.found("elsewhere", mail.text), "It may not be decided yet")
+        return action

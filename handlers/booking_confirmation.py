@@ -17,6 +17,7 @@ class BookingConfirmation(CuedHandler):
             roles=roles.FORWARDER,
             fields=("booking_number", "etd", "eta"),
             cues=WORDS["booked"],
+            caveats=WORDS["booked_caveats"],
             outranks=("freight.quoted",),
         ),
     )
@@ -26,4 +27,4 @@ class BookingConfirmation(CuedHandler):
             booking_number=values.number_in(mail, WORDS.phrases("number")),
             etd=values.date_in(mail, values.ETD, values.ETA, values.DELIVERY, values.READY),
             eta=values.date_in(mail, values.ETA, values.ETD, values.DELIVERY, values.READY),
-        ).unless(WORDS.undenied("unconfirmed", mail.text), "The space may not be confirmed yet")
+        )

@@ -1,4 +1,4 @@
-from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, roles
+from handlers.kit import ActionSpec, CuedHandler, Lexicon, roles
 
 WORDS = Lexicon("customs_status")
 
@@ -18,6 +18,7 @@ class CustomsStatus(CuedHandler):
             roles=roles.BROKER,
             cues=WORDS["query_raised"],
             asks=True,
+            foreseen=True,
             outranks=("shipment.arrived",),
         ),
         ActionSpec(
@@ -25,6 +26,7 @@ class CustomsStatus(CuedHandler):
             "Goods are stopped or under examination",
             roles=roles.BROKER,
             cues=WORDS["held"],
+            caveats=WORDS["held_caveats"],
             outranks=("customs.query_raised", "shipment.arrived", "shipment.delayed"),
         ),
         ActionSpec(
@@ -32,11 +34,7 @@ class CustomsStatus(CuedHandler):
             "Goods are released",
             roles=roles.BROKER,
             cues=WORDS["cleared"],
+            caveats=WORDS["cleared_caveats"],
             outranks=("customs.held", "customs.query_raised", "customs.duty_raised", "shipment.arrived"),
         ),
     )
-
-    def complete(self, mail: Mail, action: Action) -> Resolution:
-        if action.name == "customs.cleared":
-            return action.unless(WORDS.found("export_side", mail.text), "It may be cleared only for export")
-        return action

@@ -26,12 +26,10 @@ class EscrowFunding(CuedHandler):
             fields=("total", "currency"),
             sensitive=True,
             cues=WORDS["funded"],
+            caveats=WORDS["funded_caveats"],
             outranks=("escrow.opened",),
         ),
     )
 
     def complete(self, mail: Mail, action: Action) -> Resolution:
-        action = with_sum_moved(action, mail, WORDS)
-        if action.name == "escrow.funded":
-            return action.unless(WORDS.undenied("short", mail.text), "Only part of the money may have arrived")
-        return action
+        return with_sum_moved(action, mail, WORDS)

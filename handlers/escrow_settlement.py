@@ -38,11 +38,10 @@ class EscrowSettlement(CuedHandler):
             roles=roles.ESCROW,
             fields=_SUM,
             cues=WORDS["disputed"],
+            caveats=WORDS["disputed_caveats"],
             outranks=_EARLIER,
         ),
     )
 
     def complete(self, mail: Mail, action: Action) -> Resolution:
-        if action.name == "escrow.disputed":
-            action = action.unless(WORDS.stated("resolved", mail.text), "The dispute may be over")
         return with_sum_moved(action, mail, WORDS)

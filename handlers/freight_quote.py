@@ -30,6 +30,7 @@ class FreightQuote(CuedHandler):
             roles=roles.FORWARDER,
             fields=("total", "currency", "valid_until"),
             cues=WORDS["quoted"],
+            caveats=WORDS["quoted_caveats"],
             foreseen=True,
             documents=("quotation",),
         ),
@@ -45,4 +46,4 @@ class FreightQuote(CuedHandler):
         action = action.carrying(valid_until=values.date_in(mail, values.VALID, values.ETD, values.ETA))
         if len(quotations := mail.documents_of("quotation")) == 1:
             action = action.backed_by(quotations[0], "total", "currency", "valid_until")
-        return action.unless(WORDS.undenied("billed", mail.text), "It may not be a firm offer")
+        return action

@@ -18,6 +18,7 @@ class GoodsReadiness(CuedHandler):
             roles=roles.SUPPLIER,
             fields=("ready_date",),
             cues=WORDS["ready"],
+            caveats=WORDS["ready_caveats"],
             foreseen=True,
         ),
         ActionSpec(
@@ -26,6 +27,7 @@ class GoodsReadiness(CuedHandler):
             roles=roles.SUPPLIER,
             fields=("ready_date",),
             cues=WORDS["delayed"],
+            caveats=WORDS["delayed_caveats"],
             foreseen=True,
             outranks=("goods.ready",),
         ),
@@ -38,11 +40,9 @@ class GoodsReadiness(CuedHandler):
             action = action.doubted("The date can be read in more than one way")
         day = found.value if found else values.date_in(mail, values.READY, *others)
         if action.name == "goods.delayed":
+            if day and values.is_brought_forward(mail, day):
+                action = action.doubted("The new date is earlier than the old one")
             return action.carrying(ready_date=day if day and day > mail.sent_on else values.new_date(mail))
         if day is None:
             action = action.unless(WORDS.found("not_yet", action.evidence), "It does not say when")
-        return (
-            action.carrying(ready_date=day)
-            .unless(WORDS.undenied("reservation", mail.text), "The goods may be late, or only partly ready")
-            .unless(WORDS.found("not_goods", action.evidence), "What is ready may not be the goods")
-        )
+        return action.carrying(ready_date=day)

@@ -20,6 +20,7 @@ class LabReport(CuedHandler):
             roles=roles.LAB,
             fields=("report_number",),
             cues=WORDS["passed"],
+            caveats=WORDS["caveats"],
             outranks=("lab.sample_received",),
         ),
         ActionSpec(
@@ -28,6 +29,7 @@ class LabReport(CuedHandler):
             roles=roles.LAB,
             fields=("report_number",),
             cues=WORDS["failed"],
+            caveats=WORDS["caveats"],
             outranks=("lab.passed", "lab.sample_received"),
         ),
     )
@@ -55,6 +57,4 @@ class LabReport(CuedHandler):
             action = action.unless(WORDS.stated("failed", *texts), "Something may have failed")
         elif not WORDS.stated("failed", *self.excerpts(mail)):
             action = action.unless(WORDS.stated("passed", *self.excerpts(mail)), "The report says otherwise")
-        return action.unless(WORDS.undenied("not_final", mail.text, mail.subject), "It may not be final").unless(
-            WORDS.found("own_test", mail.text), "It may not be a laboratory's own word"
-        )
+        return action

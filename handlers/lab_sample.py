@@ -12,13 +12,21 @@ class LabSample(CuedHandler):
     templates = ("sample_dispatch",)
     topic = WORDS["topic"]
     actions = (
-        ActionSpec("lab.sample_received", "The lab has the sample", roles=roles.LAB, cues=WORDS["received"]),
+        ActionSpec(
+            "lab.sample_received",
+            "The lab has the sample",
+            roles=roles.LAB,
+            cues=WORDS["received"],
+            caveats=WORDS["received_caveats"],
+        ),
         ActionSpec(
             "lab.sample_rejected",
             "The lab cannot test the sample",
             roles=roles.LAB,
             cues=WORDS["rejected"],
+            caveats=WORDS["rejected_caveats"],
             asks=True,
+            foreseen=True,
             outranks=("lab.sample_received",),
         ),
     )
@@ -27,6 +35,4 @@ class LabSample(CuedHandler):
         if mail.template not in self.templates and mail.roles.isdisjoint(roles.LAB):
             shown = WORDS.found("laboratory", mail.text, mail.subject, mail.signature, mail.sender or "")
             action = action if shown else action.doubted("Nothing shows that a laboratory wrote it")
-        if action.name == "lab.sample_received":
-            return action.unless(WORDS.undenied("reservation", mail.text), "The sample may not be fit to test")
         return action

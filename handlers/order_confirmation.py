@@ -19,6 +19,7 @@ class OrderConfirmation(CuedHandler):
             roles=roles.SUPPLIER,
             fields=("ship_date",),
             cues=WORDS["confirmed"],
+            caveats=WORDS["confirmed_caveats"],
             outranks=("goods.ready", "quote.received"),
         ),
         ActionSpec(
@@ -27,6 +28,7 @@ class OrderConfirmation(CuedHandler):
             roles=roles.SUPPLIER,
             cues=WORDS["change_requested"],
             asks=True,
+            foreseen=True,
             outranks=("order.confirmed", "quote.received"),
         ),
         ActionSpec(
@@ -34,6 +36,7 @@ class OrderConfirmation(CuedHandler):
             "The supplier refuses or cancels the order",
             roles=roles.SUPPLIER,
             cues=WORDS["rejected"],
+            caveats=WORDS["rejected_caveats"],
             foreseen=True,
         ),
     )
@@ -41,9 +44,4 @@ class OrderConfirmation(CuedHandler):
     def complete(self, mail: Mail, action: Action) -> Resolution:
         if action.name != "order.confirmed":
             return action
-        ships = values.date_in(mail, values.SHIP, values.ETA, values.DELIVERY, values.DUE)
-        return (
-            action.carrying(ship_date=ships)
-            .unless(WORDS.undenied("reservation", mail.text), "The order may not be accepted as sent")
-            .unless(WORDS.found("receipt", mail.text), "It may only acknowledge the order")
-        )
+        return action.carrying(ship_date=values.date_in(mail, values.SHIP, values.ETA, values.DELIVERY, values.DUE))

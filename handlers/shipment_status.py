@@ -18,6 +18,7 @@ class ShipmentStatus(CuedHandler):
             roles=roles.FORWARDER,
             fields=("eta",),
             cues=WORDS["departed"],
+            caveats=WORDS["departed_caveats"],
             outranks=("shipment.booked",),
         ),
         ActionSpec(
@@ -26,6 +27,7 @@ class ShipmentStatus(CuedHandler):
             roles=roles.FORWARDER,
             fields=("eta",),
             cues=WORDS["delayed"],
+            caveats=WORDS["delayed_caveats"],
             foreseen=True,
             outranks=("shipment.booked",),
         ),
@@ -34,6 +36,7 @@ class ShipmentStatus(CuedHandler):
             "It is at the destination port or airport",
             roles=(*roles.FORWARDER, *roles.BROKER),
             cues=WORDS["arrived"],
+            caveats=WORDS["arrived_caveats"],
             outranks=_EARLIER,
         ),
         ActionSpec(
@@ -41,6 +44,7 @@ class ShipmentStatus(CuedHandler):
             "It is at the consignee",
             roles=roles.FORWARDER,
             cues=WORDS["delivered"],
+            caveats=WORDS["delivered_caveats"],
             outranks=(*_EARLIER, "shipment.arrived", "customs.cleared"),
         ),
     )
@@ -50,11 +54,10 @@ class ShipmentStatus(CuedHandler):
             elsewhere = not WORDS.found("at_consignee", mail.text) and WORDS.found("at_port", action.evidence)
             return action.unless(elsewhere or None, "It may not be at the consignee")
         if action.name == "shipment.arrived":
-            action = action.unless(WORDS.found("at_consignee", action.evidence), "It may be at the consignee")
-            return action.unless(WORDS.found("on_the_way", mail.text), "It may not be at its destination")
-        if action.name == "shipment.delayed":
-            action = action.unless(WORDS.undenied("earlier", action.evidence), "It may not be late")
+            return action.unless(WORDS.found("at_consignee", action.evidence), "It may be at the consignee")
         eta = values.date_in(mail, values.ETA, values.ETD, values.DELIVERY)
         if action.name == "shipment.delayed" and not values.ETD.first(mail.text):
             eta = eta or values.new_date(mail)
+        if action.name == "shipment.delayed" and eta and values.is_brought_forward(mail, eta):
+            action = action.doubted("The new date is earlier than the old one")
         return action.carrying(eta=eta if eta and eta >= mail.sent_on else None)

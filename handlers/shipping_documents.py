@@ -19,6 +19,7 @@ class ShippingDocuments(CuedHandler):
             "Shipping documents are attached",
             roles=(*roles.SUPPLIER, *roles.FORWARDER, *roles.BROKER),
             cues=WORDS["received"],
+            caveats=WORDS["received_caveats"],
             outranks=("invoice.received",),
             documents=PAPERS,
         ),
@@ -32,4 +33,4 @@ class ShippingDocuments(CuedHandler):
             return action.doubted("No attachment is recognised as a shipping document")
         if mail.documents_of("invoice"):
             action = action.unless(WORDS.found("payment", mail.text), "Its invoice may be presented for payment")
-        return action.unless(WORDS.undenied("draft", mail.text, mail.subject), "The documents may be drafts")
+        return action

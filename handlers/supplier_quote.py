@@ -30,11 +30,17 @@ class SupplierQuote(CuedHandler):
             roles=roles.SUPPLIER,
             fields=("unit_price", "total", "currency", "valid_until"),
             cues=WORDS["received"],
+            caveats=WORDS["received_caveats"],
             foreseen=True,
             documents=("quotation",),
         ),
         ActionSpec(
-            "quote.declined", "A supplier will not quote", roles=roles.SUPPLIER, cues=WORDS["declined"], foreseen=True
+            "quote.declined",
+            "A supplier will not quote",
+            roles=roles.SUPPLIER,
+            cues=WORDS["declined"],
+            caveats=WORDS["declined_caveats"],
+            foreseen=True,
         ),
     )
 
@@ -62,6 +68,5 @@ class SupplierQuote(CuedHandler):
                 unit_price=price.amount if price else quotations[0].fields.get("unit_price"),
             )
         if mail.template == "freight_rfq" or not mail.roles.isdisjoint(roles.FORWARDER):
-            action = action.doubted("It may be a price for transport")
-        action = action.unless(WORDS.found("transport", mail.text, mail.subject), "It may be a price for transport")
-        return action.unless(WORDS.undenied("tentative", mail.text), "The price may not be firm")
+            return action.doubted("It may be a price for transport")
+        return action

@@ -31,9 +31,9 @@ def check_handler(handler: Handler, *, phrases: bool = True) -> None:
             raise BrokenContract(f"an action cannot be named {spec.name!r}")
         if missing := set(spec.required) - set(spec.fields):
             raise BrokenContract(f"{spec.name} requires {min(missing)!r}, which is not among its fields")
-    for source in (handler.topic, *(spec.cues for spec in specs)):
+    for source in (handler.topic, *(each for spec in specs for each in (spec.cues, spec.caveats))):
         if not isinstance(source, str):
-            raise BrokenContract("its topic and its cues must each be one text, with ; between phrases")
+            raise BrokenContract("its topic, cues and caveats must each be one text, with ; between phrases")
         if phrases:
             parse(source)
 

@@ -39,6 +39,8 @@ class ActionSpec:
     sensitive: bool = False
     #: The phrases that announce it, written as `Phrases` describes.
     cues: str = ""
+    #: Phrases that send it to a person if the mail has one, such as "partly" beside "ready".
+    caveats: str = ""
     #: Whether a cue counts in the future tense too, as "will be late" does and "will arrive" does not.
     foreseen: bool = False
     #: Whether the news is itself a request, so that a cue counts in a question, a plea or a condition too.

@@ -5,6 +5,8 @@ from functools import cached_property
 from handlers.kit.asking import with_missing_values
 from handlers.kit.contract import Action, Handler, Resolution, Router, Unsure
 from handlers.kit.cues import CueFinder, main_news
+from handlers.kit.phrases import Phrases
+from handlers.kit.stance import undenied
 from handlers.kit.view import Mail
 
 
@@ -17,7 +19,11 @@ class CuedHandler(Handler):
         if not isinstance(found, Action):
             return found
         spec = next((spec for spec in self.actions if spec.name == found.name), None)
-        return with_missing_values(found, spec, mail, router, step=self.category) if spec else found
+        if spec is None:
+            return found
+        caveat = undenied(self._caveats[spec.name], mail.text, mail.own_subject)
+        found = found.unless(caveat, f"These words may mean that it is not {spec.name}")
+        return with_missing_values(found, spec, mail, router, step=self.category)
 
     def complete(self, mail: Mail, action: Action) -> Resolution:
         """Adds the payload to an action that a cue, a rule or a model has named, or finds that it does not hold."""
@@ -26,6 +32,10 @@ class CuedHandler(Handler):
     @cached_property
     def _finder(self) -> CueFinder:
         return CueFinder([self])
+
+    @cached_property
+    def _caveats(self) -> dict[str, Phrases]:
+        return {spec.name: Phrases(spec.caveats) for spec in self.actions}
 
     def _named(self, mail: Mail) -> Action | None:
         if mail.suggestion:

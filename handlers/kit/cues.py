@@ -27,7 +27,7 @@ class Cue:
     @property
     def counts(self) -> bool:
         if self.stance is Stance.FUTURE:
-            return self.action.foreseen or self.action.asks
+            return self.action.foreseen
         return self.stance is Stance.STATED or (self.action.asks and self.stance in _ASKED)
 
     @property

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from handlers.kit.phrases import Match, Phrases
-from handlers.kit.stance import is_denied, stated
+from handlers.kit.stance import stated, undenied
 
 FOLDER = Path(__file__).parent / "vocabulary" / "cues"
 
@@ -38,6 +38,4 @@ class Lexicon:
         return next(filter(None, (stated(self._phrases[key], text) for text in texts)), None)
 
     def undenied(self, key: str, *texts: str) -> Match | None:
-        """As `found`, but "no damage" does not count as "damage"."""
-        matches = (match for text in texts for match in self._phrases[key].find(text))
-        return next((match for match in matches if not is_denied(match)), None)
+        return undenied(self._phrases[key], *texts)

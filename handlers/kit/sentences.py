@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+from handlers.kit.vocabulary.script import SIMPLIFIED, TRADITIONAL
+
 #: No more of a text than this is read, which bounds the work that one mail can cause.
 LIMIT = 20_000
 
@@ -20,7 +22,7 @@ _WORD = re.compile(
 _MARKS = {"，": ",", "；": ";", "：": ":", "？": "?", "（": "(", "）": ")", "–": "-", "—": "-", "--": "-", "->": "→"}
 _MARKS |= dict.fromkeys(("US$", "HK$", "R$", *"$€£¥￥₹₺"), "¤")
 # Unicode does not take these letters apart.
-_STROKED = str.maketrans("ıłđø", "ildo")
+_PLAINER = str.maketrans("ıłđø" + TRADITIONAL, "ildo" + SIMPLIFIED)
 _WHOLE = {"cannot": "can not", "can't": "can not", "won't": "will not", "shan't": "shall not", "cant": "can not"}
 _WHOLE |= {f"{verb}nt": f"{verb} not" for verb in ("is", "has", "have", "did", "do", "does", "was", "are", "could")}
 _ENDINGS = {"n't": "not", "'ll": "will", "'ve": "have", "'re": "are", "'m": "am", "'d": "would", "'s": "is"}
@@ -66,7 +68,7 @@ def fold(word: str) -> tuple[str, ...]:
 def unaccented(text: str) -> str:
     if text.isascii():
         return text
-    apart = unicodedata.normalize("NFKD", text.translate(_STROKED))
+    apart = unicodedata.normalize("NFKD", text.translate(_PLAINER))
     return "".join(char for char in apart if not unicodedata.combining(char))
 
 

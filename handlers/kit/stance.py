@@ -111,7 +111,7 @@ def _is_asked(sentence: Sentence, clause: range) -> bool:
     return not asks_later or any(place < clause.stop for place in openings)
 
 
-def is_denied(match: Match) -> bool:
+def _is_denied(match: Match) -> bool:
     """Whether a negator stands just before the phrase, as in "no changes". One further off may be about other words."""
     first = match.places[0]
     before = range(max(first - 3, clause_of(match.sentence, first, first).start), first)
@@ -121,3 +121,8 @@ def is_denied(match: Match) -> bool:
 def stated(phrases: Phrases, text: str) -> Match | None:
     """The first of the phrases that the text states as a fact."""
     return next((match for match in phrases.find(text) if stance_of(match) is Stance.STATED), None)
+
+
+def undenied(phrases: Phrases, *texts: str) -> Match | None:
+    """The first of the phrases in any stance, except that "no damage" does not count as "damage"."""
+    return next((match for text in texts for match in phrases.find(text) if not _is_denied(match)), None)

@@ -49,8 +49,8 @@ def closing(
         return None
     if manner.later and likelihood >= _CLOSES_AT:
         return Closing("The writer will answer later", manner.later.quote, likelihood)
-    # Where we asked for a decision, any few words may be it.
-    answers |= bool(manner.rest) and any(one.template and one.handler.answers_only for one in supports.values())
+    # Where we asked for a decision, even "perfect, thanks" may be it.
+    answers |= any(one.template and one.handler.answers_only for one in supports.values())
     needed = _CLOSES_CHATTY_AT if manner.rest else _CLOSES_AUTOMATIC_AT
     if manner.thanks and not answers and likelihood > needed:
         return Closing("Only thanks or an acknowledgement", manner.thanks.quote, likelihood)

@@ -97,7 +97,7 @@ def believed(
 def _is_independent(ours: Candidate, rivals: bool) -> bool:
     """Whether our own reading is so good that it would seldom be wrong even if the model agreed with anything."""
     signals = set(ours.signals)
-    said = bool(signals & {CUE, DOCUMENT}) or {HINT, MODEL} <= signals
+    said = len(signals) > 1 and (bool(signals & {CUE, DOCUMENT}) or {HINT, MODEL} <= signals)
     expected = MODEL in signals and bool(signals & {TEMPLATE, ROLE})
     return not rivals and (
         (said and ours.confidence >= _AGREES_AT) or (expected and ours.confidence >= _AGREES_UNSAID_AT)

@@ -44,6 +44,13 @@ def new_date(mail: Mail) -> date | None:
     return next(iter(found)) if len(found) == 1 and min(found) > mail.sent_on else None
 
 
+def is_brought_forward(mail: Mail, new: date) -> bool:
+    """Whether the date that `new` replaces was later than it."""
+    text = untabled(mail.text)
+    old = [one.value for one in find_dates(text, mail.sent_on)[:MOST_VALUES] if is_superseded(text, one)]
+    return bool(old) and min(old) > new
+
+
 def unlabelled_dates(text: str, today: date) -> set[date]:
     labels = (READY, SHIP, ETD, ETA, DELIVERY, DUE, VALID, _OTHER_DATES)
     found = find_dates(text, today)[:MOST_VALUES]

@@ -27,7 +27,7 @@ DAYS_FROM_TODAY = {
     -1: "yesterday|last night|gestern|ayer|ieri|gisteren|ontem|昨天|昨日",
     0: "today|this morning|this afternoon|this evening|tonight|heute morgen|heute|aujourd.hui|ce matin|hoy|esta manana"
     "|oggi|stamattina|vandaag|vanochtend|vanmorgen|hoje|今天|今日",
-    1: "tomorrow|(?<!guten )(?<!goede )morgen|demain|(?<!la )manana|domani|amanha|明天|明日",
+    1: "tomorrow|tmrw|(?<!guten )(?<!goede )morgen|demain|(?<!la )manana|domani|amanha|明天|明日",
     2: "day after tomorrow|ubermorgen|apres-demain|pasado manana|dopodomani|overmorgen|depois de amanha|后天",
 }
 NEXT_WEEK = (

@@ -35,7 +35,7 @@ NO_NEGATION = """
     kein* problem*; pas de probleme|souci; geen probleem; 没问题|不过|不好意思|不含
 """
 NEGATED_AFTER = """
-    not|nicht|niet|pas|none|nil|pending|outstanding|awaited|tbc|tba|ausstehend|pendiente|pendente|en_attente
+    not|nicht|niet|pas|degil*|none|nil|pending|outstanding|awaited|tbc|tba|ausstehend|pendiente|pendente|en_attente
 """
 
 CONDITION = """
@@ -51,7 +51,7 @@ CONDITION = """
 LATER_CONDITION = """
     if|once|unless|provided|providing|assuming|as_soon_as|as_long_as|subject_to|on_condition|only_when|only_after
     wenn|falls|sobald|sofern|vorbehaltlich|des_que|une_fois|sous_reserve|a_condition|en_cuanto|una_vez|siempre_que
-    after_you|after_we_receive|when_you_confirm|on_receipt_of|upon
+    only_on|only_with|after_you|after_we_receive|when_you_confirm|on_receipt_of|upon
     non_appena|purche|a_condizione|zodra|indien|mits|assim_que|desde_que|前提
 """
 POLITE_CONDITION = """
@@ -74,6 +74,7 @@ DOUBT = """
     peut_etre|pourrai*|devrai*|esper*|presque|eviter|attendons|quiza*|podria*|deberia*|casi|evitar|forse|potrebbe*
     dovrebbe*|speriamo|quasi|evitare|misschien|mogelijk|hopen|bijna|talvez|podera|quase|可能|也许|希望|避免|等待
     |争取|快要
+    supposed_to|meant_to|thought|assumed|apparently|reportedly|allegedly|angeblich|cense*|supuestamente|据说
 """
 NO_DOUBT = """
     would like to; # may; may #; must inform|advise|tell|decline|cancel|reject|refuse|ask|report|withdraw|postpone|pass
@@ -96,6 +97,8 @@ HISTORY = """
     usually|normally|wrongly|mistakenly|in_error|by_mistake|told_you|we_said|i_said|i_wrote|you_said|you_wrote|you_say
     ursprunglich|zuvor|letztes_mal|irrtumlich|precedemment|initialement|par_erreur|anteriormente|por_error
     in_precedenza|per_errore|eerder|vorige|por_engano|上次|之前|原定|原本
+    the_last_one|last_one|other_customer*|another_customer*|thank_you_for|thanks_for|danke_fur|dank_fur|merci_pour
+    gracias_por|grazie_per|bedankt_voor|obrigado_por|obrigada_por|obrigado_pel*|obrigada_pel*
 """
 # A line that opens so lists what is still to come.
 AGENDA = "^ next|upcoming|planned|pending|expected milestone*|step*|event*|status; ^ nachste* schritt*"

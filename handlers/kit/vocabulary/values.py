@@ -56,7 +56,7 @@ OTHER_DATES = """
 TOTAL = """
     total*|all_in|altogether|in_all|lump_sum|lumpsum|amount_due|amount_payable|order_value|gesamt*
     |insgesamt
-    ttl|door_to_door|everything_included|tout_compris|razem|toplam|全包|summe|pauschal*|totaal*|forfait*|合计|总|共
+    zusammen|ttl|door_to_door|everything_included|tout_compris|razem|toplam|全包|summe|pauschal*|totaal*|forfait*|合计|总|共
 """
 AMOUNT = "amount|importe|montant|importo|betrag|bedrag|金额"
 PAYMENT = "payment|invoice|charges|balance|freight|duty|documents|docs|originals due|arriv*|reach*"
@@ -66,7 +66,7 @@ PART = """
 """
 PER_UNIT = """
     ^ per|each|ea|apiece|pc|pcs|piece|unit|set|kg|m|pair|pro|je|stuck|stk|par|la_piece|l_unite|por|cada|ud|unidad|al|cad
-    ^ a piece|unit|pair|set|metre|kilo; ^ net|fob|exw|cif|fca per; ^ pz|stuk|un|件|个|套|只|每|米|台
+    ^ das stuck; ^ a piece|unit|pair|set|metre|kilo; ^ net|fob|exw|cif|fca per; ^ pz|stuk|un|件|个|套|只|每|米|台
 """
 UNIT_PRICE = """
     unit price|cost|rate; price per|each; fob|exw|cif unit; u_price;

@@ -8,7 +8,7 @@ from handlers.kit.view import REPLY_PREFIX
 _WORDS = Lexicon("courtesy")
 # To the encoder a reference is a dozen tokens of noise.
 _REFERENCE = re.compile(r"(?<![\w/-])(?=[\w/-]{6})[A-Z]{1,8}[-/]?\d[\w/-]*|https?://\S+")
-_LONGEST, _SHORT_LINE = 1_500, 5
+_LONGEST, _SHORT_LINE = 3_000, 5
 
 
 def gist(subject: str, text: str) -> tuple[str, str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from handlers.kit.sentences import sentences
 from pipeline.understanding.local.embedder import Embedder, Vectors
 from pipeline.understanding.local.gist import gist
 from pipeline.understanding.local.terms import terms
@@ -14,6 +15,8 @@ from pipeline.understanding.odds import Opinion
 WEIGHTS = Path(__file__).parent / "weights.npz"
 #: How fast the likeness of two mails falls with the angle between them.
 _SHARPNESS = 2
+#: A text of up to this many characters is read whole.
+_ENOUGH = 400
 
 
 def likeness(ones: Vectors, others: Vectors) -> Vectors:
@@ -42,13 +45,32 @@ class LocalModel:
 
     def opinion(self, subject: str, text: str) -> Opinion:
         subject, text = gist(subject, text)
-        bag = self.bag(subject, text)
-        by_words = np.array(list(bag.values()), dtype=np.float32) @ self._by_term[list(bag)] * self._term_scale
+        text = self._news_in(text)
+        by_words = self._by_words(subject, text)
         vector = self._embedder.embed([sentence_for(subject, text)])
         by_meaning = [] if vector is None else (likeness(vector, self._examples) @ self._by_example)[0].tolist()
         return Opinion(
             dict(zip(self._labels, by_words.tolist(), strict=True)), dict(zip(self._labels, by_meaning, strict=False))
         )
+
+    def _by_words(self, subject: str, text: str) -> Vectors:
+        bag = self.bag(subject, text)
+        scores: Vectors = np.array(list(bag.values()), dtype=np.float32) @ self._by_term[list(bag)] * self._term_scale
+        return scores
+
+    def _news_in(self, text: str) -> str:
+        """Small talk drowns a long mail's one piece of news, so only the sentences most like news are kept."""
+        if len(text) <= _ENOUGH:
+            return text
+        found, actions = sentences(text), ["." in label for label in self._labels]
+        kept, length = set(), 0
+        for sentence in sorted(
+            found, key=lambda one: -self._by_words("", one.text)[actions].max() * len(one.words) ** 0.5
+        ):
+            if length < _ENOUGH // 2:
+                kept.add(sentence)
+                length += len(sentence.text)
+        return " ".join(sentence.text.strip() for sentence in found if sentence in kept)
 
     def bag(self, subject: str, text: str) -> dict[int, float]:
         """The mail's terms, weighted by their rarity, as a vector of length 1."""
