@@ -4,6 +4,8 @@ import structlog
 import uvicorn
 from fastapi import FastAPI
 
+from ops import console
+from ops.console.chores import doing_chores
 from ops.listening import listen, url_of
 from pipeline.accounts.users import all_users
 from pipeline.runtime import Runtime
@@ -14,6 +16,7 @@ log = structlog.get_logger()
 
 def create_app(runtime: Runtime) -> FastAPI:
     app = FastAPI(openapi_url=None)
+    app.state.console = console.mount(app, runtime)
     return app
 
 
@@ -23,7 +26,7 @@ def serve(runtime: Runtime, redis_url: str) -> None:
     _say_how_to_log_in(runtime)
     # No access log: a search's words are in its URL.
     config = uvicorn.Config(app, log_config=None, access_log=False, server_header=False, timeout_graceful_shutdown=5)
-    with beating(redis_url, "web"):
+    with beating(redis_url, "web"), doing_chores(app.state.console):
         uvicorn.Server(config).run([listener])
 
 

@@ -2,20 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import Connection, Select, case, func, select
+from sqlalchemy import ARRAY, Connection, Select, Text, case, func, literal, select, tuple_
 
 from models.base import AnyRow
 from models.items import items
-from models.review import handling, tasks, verdicts
+from models.review import handling, tasks, thresholds, verdicts
 from pipeline import codec
 from pipeline.database import among
 from pipeline.review.states import BEING_DECIDED, SETTLED, WAITS, Ease, Kind, Standing, stands
 from pipeline.triage.suggestion import Suggestion
 from pipeline.triage.tasks import Group
+
+NOTICE_LASTS = timedelta(days=3)
 
 _FLAGGED = func.coalesce(handling.c.flagged_until > func.now(), False)
 _SNOOZED = func.coalesce(handling.c.snoozed_until > func.now(), False)
@@ -64,7 +66,11 @@ class Inbox:
 
     @property
     def count(self) -> int:
-        return sum(section.count for section in self.sections)
+        return sum(self.counts.values())
+
+    @property
+    def counts(self) -> dict[Group, int]:
+        return {section.group: section.count for section in self.sections}
 
 
 def read_inbox(
@@ -116,12 +122,28 @@ def counts(connection: Connection) -> dict[str, int]:
     return dict(connection.execute(select(shown.c.group, func.count()).group_by(shown.c.group)).all())
 
 
-def next_after(connection: Connection, user: str, item_id: str, group: Group | None) -> str | None:
-    """The item to go on with: the first of this group that is free, else of the next group that has one."""
-    sections = read_inbox(connection, user, size=10).sections
-    start = list(Group).index(group) if group else 0
-    lines = (line.row for section in (*sections[start:], *sections[:start]) for line in section.lines)
-    return next((row.id for row in lines if row.id != item_id and row.assignee in (None, user)), None)
+def next_after(connection: Connection, user: str, item_id: str) -> str | None:
+    """The item that follows this one in the inbox and is free, going round from the end to the start."""
+    rank = func.array_position(literal([group.value for group in Group], ARRAY(Text)), _GROUP)
+    columns = (
+        items.c.id,
+        rank.label("rank"),
+        (-func.coalesce(tasks.c.confidence, 0)).label("doubt"),
+        items.c.received_at,
+    )
+    free = (func.coalesce(handling.c.assignee, user) == user) | (items.c.id == item_id)
+    shown = _shown(user, View.ALL, *columns).where(free).cte()
+    this = shown.alias()
+    place, here = (tuple_(*each.c["rank", "doubt", "received_at", "id"]) for each in (shown, this))
+    others = select(shown.c.id).select_from(shown.outerjoin(this, this.c.id == item_id)).where(shown.c.id != item_id)
+    following: str | None = connection.scalar(others.order_by(place < here, *place.clauses).limit(1))
+    return following
+
+
+def notices(connection: Connection) -> Sequence[str]:
+    """The thresholds that have moved of late."""
+    recent = select(thresholds.c.notice).where(thresholds.c.noticed_at > func.now() - NOTICE_LASTS)
+    return connection.scalars(recent.order_by(thresholds.c.noticed_at.desc()).limit(3)).all()
 
 
 def in_window(connection: Connection, user: str) -> Sequence[AnyRow]:

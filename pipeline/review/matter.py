@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from functools import cached_property
 
 from sqlalchemy import Connection, bindparam, select
@@ -106,6 +107,14 @@ class Matter:
     @property
     def waits(self) -> bool:
         return self.item.state in WAITING_STATES
+
+    @property
+    def is_flagged(self) -> bool:
+        return bool(self.item.flagged_until and self.item.flagged_until > datetime.now(UTC))
+
+    @property
+    def is_snoozed(self) -> bool:
+        return bool(self.item.snoozed_until and self.item.snoozed_until > datetime.now(UTC))
 
     @property
     def documents(self) -> tuple[Document, ...]:

@@ -1,5 +1,6 @@
 """Takes decisions back: any in its undo window, and later those that sent no event."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import Connection, select, update
@@ -26,6 +27,8 @@ class Undone:
     count: int
     #: How many had been published, or decided again since.
     too_late: int
+    #: The items that came back after their undo window.
+    restored: Sequence[str]
 
 
 def undo(runtime: Runtime, by: str, batch: str, item_id: str | None = None) -> Undone:
@@ -50,7 +53,7 @@ def undo(runtime: Runtime, by: str, batch: str, item_id: str | None = None) -> U
         if any(row.state == Standing.APPLIED for row in free):
             editions.advance(connection, forgetting=True)
     runtime.teaching.expire()
-    return Undone(len(free), len(rows) - len(free))
+    return Undone(len(free), len(rows) - len(free), [row.item_id for row in free if row.state == Standing.APPLIED])
 
 
 def _can_be_restored(connection: Connection, row: AnyRow) -> bool:

@@ -3,7 +3,8 @@
 import time
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
-from functools import partial
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 import structlog
 from sqlalchemy import ColumnElement, func, select, update
@@ -17,10 +18,12 @@ from models.states import ItemState, JobState, Stage
 from pipeline.ledger.job import is_in
 from pipeline.ledger.retry import is_database_outage
 from pipeline.review.sorting.indexing import index
-from pipeline.review.sorting.sorter import Sorter
 from pipeline.review.states import WAITS, Refused
 from pipeline.runtime import Runtime
 from pipeline.triage.tasks import Group
+
+if TYPE_CHECKING:
+    from pipeline.review.sorting.sorter import Sorter
 
 log = structlog.get_logger()
 
@@ -42,9 +45,15 @@ _HAS_TASK = select(tasks.c.item_id).where(tasks.c.item_id == items.c.id).exists(
 class Clerk:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self.sorter = Sorter(runtime)
         self._since = _LONG_AGO
         self._import: int | None = None
+
+    @cached_property
+    def sorter(self) -> "Sorter":
+        """Its libraries are dear, and a fleet at which nothing waits needs none of them."""
+        from pipeline.review.sorting.sorter import Sorter
+
+        return Sorter(self._runtime)
 
     def follow(self, seconds: float = float("inf")) -> None:
         """Catches up, or stops after `seconds`. Under a backlog of mail it does one small step."""
@@ -57,6 +66,8 @@ class Clerk:
     def reconsider(self) -> None:
         """Asks for new suggestions where the records, the discard rules or people's decisions have changed."""
         with self._runtime.reading() as connection:
+            if not connection.scalar(select(tasks.c.item_id).limit(1)):
+                return
             latest = connection.scalar(select(func.max(imports.c.id)))
         if latest != self._import:
             self._mark(func.jsonb_array_length(tasks.c.warnings) > 0, None)

@@ -96,8 +96,7 @@ class Sorter:
         return found, hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
     def _store(self, connection: Connection, matter: Matter, found: Suggestion | None, basis: str) -> None:
-        flagged_until = matter.item.flagged_until
-        if not matter.waits and not (flagged_until and flagged_until > datetime.now(UTC)):
+        if not matter.waits and not matter.is_flagged:
             connection.execute(delete(tasks).filter_by(item_id=matter.id))
             return
         # A suggestion stands until a surer one comes, or the facts that it rests on change.

@@ -1,0 +1,20 @@
+"""The review console: pages drawn on the server, with one script and one style sheet."""
+
+from fastapi import FastAPI
+
+from ops.console.pages import access, admin, corpora, deciding, files, inbox, item, learning, reports
+from ops.console.routing import route_for
+from ops.console.visit import Console
+from pipeline.runtime import Runtime
+
+PAGES = [
+    page
+    for module in (access, inbox, item, deciding, files, reports, learning, admin, corpora)
+    for page in module.pages.all
+]
+
+
+def mount(app: FastAPI, runtime: Runtime) -> Console:
+    console = Console(runtime)
+    app.router.routes.extend(route_for(page, console) for page in PAGES)
+    return console

@@ -1,0 +1,30 @@
+"""What the console does between requests. Any number of consoles may do it at once."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ops.console.visit import Console
+from pipeline.review.reports.health import count_inbox
+from workers import schedule
+from workers.schedule import Chore
+
+
+@contextmanager
+def doing_chores(console: Console) -> Iterator[None]:
+    def count() -> None:
+        with console.runtime.engine.begin() as connection:
+            count_inbox(connection)
+
+    chores = [
+        Chore("look at every item", 86400, lambda: console.clerk.start_over()),
+        Chore("index and sort", 2, lambda: console.clerk.follow(seconds=20)),
+        Chore("reconsider", 20, lambda: console.clerk.reconsider()),
+        Chore("count the inbox", 300, count),
+    ]
+    stopping = threading.Event()
+    threading.Thread(target=schedule.keep, args=(chores, stopping), name="clerk", daemon=True).start()
+    try:
+        yield
+    finally:
+        stopping.set()

@@ -1,0 +1,106 @@
+"""Draws the templates. Every value is escaped, and for a viewer it is masked as well."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from functools import cache
+from importlib.resources import files
+from typing import Any
+from urllib.parse import urlencode
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from ops.console import wording
+from pipeline.review.deciding.values import kind_of
+from pipeline.review.masking import SENSITIVE_FIELDS, masked
+from pipeline.text import storable
+from pipeline.triage.words import host_of
+
+ASSETS = {"console.css": "text/css", "console.js": "text/javascript", "icon.svg": "image/svg+xml"}
+# These reorder the text around them, as in a program's name that ends in "fdp.exe".
+_DIRECTION_CONTROLS = re.compile("[\u202a-\u202e\u2066-\u2069]")
+_SPANS = ((86400 * 365, "y"), (86400, "d"), (3600, "h"), (60, "min"))
+
+
+def draw(template: str, values: Mapping[str, Any], *, masking: bool) -> str:
+    return storable(_environment(masking=masking).get_template(template).render(values))
+
+
+@cache
+def asset(name: str) -> bytes:
+    return files("ops.console").joinpath("static", name).read_bytes()
+
+
+@cache
+def _asset_url(name: str) -> Markup:
+    return Markup("/static/{}?v=v{}").format(name, hashlib.sha256(asset(name)).hexdigest()[:10])
+
+
+@cache
+def _environment(*, masking: bool) -> Environment:
+    def finalize(value: object) -> object:
+        if value is None:
+            return ""
+        if isinstance(value, str) and not isinstance(value, Markup):
+            return _DIRECTION_CONTROLS.sub("\ufffd", masked(value) if masking else value)
+        return value
+
+    environment = Environment(
+        loader=PackageLoader("ops.console"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=finalize,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters |= {
+        "when": _when,
+        "moment": _moment,
+        "percent": _percent,
+        "spaced": _spaced,
+        "size": _size,
+        "n": "{:,}".format,
+    }
+    environment.globals |= {
+        "asset": _asset_url,
+        "url": _url,
+        "words": wording,
+        "kind_of": kind_of,
+        "host_of": host_of,
+        "SENSITIVE": SENSITIVE_FIELDS,
+    }
+    return environment
+
+
+def _url(path: str, /, **query: object) -> Markup:
+    given = urlencode({name: value for name, value in query.items() if value}, errors="replace")
+    return Markup.escape(f"{path}?{given}" if given else path)
+
+
+def _when(moment: datetime) -> Markup:
+    seconds = (datetime.now(UTC) - moment).total_seconds()
+    span = next((f"{round(abs(seconds) / size)} {unit}" for size, unit in _SPANS if abs(seconds) >= size), None)
+    text = "just now" if span is None else f"{span} ago" if seconds > 0 else f"in {span}"
+    return Markup('<time datetime="{}" title="{}">{}</time>').format(moment.isoformat(), _moment(moment), text)
+
+
+def _moment(moment: datetime | str) -> str:
+    utc = (datetime.fromisoformat(moment) if isinstance(moment, str) else moment).astimezone(UTC)
+    return f"{utc.day} {utc:%b %Y, %H:%M} UTC"
+
+
+def _percent(share: float | None) -> str:
+    """Rounded down, so that nothing under a threshold is shown as on it."""
+    return "–" if share is None else f"{int(share * 100 + 1e-6)}%"
+
+
+def _spaced(name: object) -> str:
+    text = str(name).replace("_", " ")
+    return text.upper() if text in ("iban", "eta", "etd", "bic", "ocr") else text[:1].upper() + text[1:]
+
+
+def _size(size: int) -> str:
+    return f"{size / 1024**2:.1f} MB" if size >= 1024**2 else f"{max(1, round(size / 1024))} KB"

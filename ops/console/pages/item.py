@@ -1,0 +1,86 @@
+"""An item's page."""
+
+import re
+from collections.abc import Sequence
+
+from sqlalchemy import select
+from starlette.responses import Response
+
+from models.review import notes, suggestions
+from ops.console.forms import cards_of
+from ops.console.routing import Pages
+from ops.console.visit import Missing, Visit
+from pipeline.accounts import Role, audit
+from pipeline.accounts.users import all_users
+from pipeline.review.deciding.checking import COMMON_FIELDS, DOCUMENT_TYPES
+from pipeline.review.deciding.verdict import Concern, Wish
+from pipeline.review.masking import masked
+from pipeline.review.matter import Matter
+from pipeline.review.rereading import remedy_for
+from pipeline.review.search import headlines
+from pipeline.review.states import Refused
+from pipeline.story import story_of
+
+pages = Pages()
+
+_LONGEST_SHOWN = 100_000
+
+
+@pages.get("/items/{item}", Role.VIEWER)
+def item(visit: Visit) -> Response:
+    return show_item(visit)
+
+
+def show_item(visit: Visit, typed: Wish | None = None, refusal: str = "", concerns: Sequence[Concern] = ()) -> Response:
+    runtime = visit.runtime
+    with runtime.reading() as connection:
+        try:
+            matter = Matter.load(connection, runtime, visit.part("item"))
+        except Refused:
+            raise Missing from None
+        similar = {each.key: each for each in matter.suggestion.similar} if matter.suggestion else {}
+        values = {
+            "story": story_of(connection, matter.id),
+            "similar": [(row, similar[row.id]) for row in headlines(connection, list(similar))],
+            "notes": connection.execute(select(notes).filter_by(item_id=matter.id).order_by(notes.c.id)).all(),
+            "proposals": connection.execute(
+                select(suggestions).filter_by(item_id=matter.id).order_by(suggestions.c.id)
+            ).all(),
+            "reviewers": [user.name for user in all_users(connection) if user.has(Role.REVIEWER)],
+        }
+        if visit.has(Role.REVIEWER) and not refusal and (shown := [each.id for each in matter.documents if each.text]):
+            audit.record(connection, visit.name, "item.opened", matter.id, documents=shown)
+    specs = runtime.actions
+    return visit.show(
+        "item.html",
+        status=409 if refusal else 200,
+        here=f"/items/{matter.id}",
+        matter=matter,
+        passages=_passages(matter, masking=not visit.has(Role.REVIEWER)),
+        cards=cards_of(matter, typed),
+        amended={each.document_id: each for each in typed.amendments} if typed else {},
+        typed=typed,
+        refusal=refusal,
+        concerns=concerns,
+        handlers=runtime.handlers,
+        specs=specs,
+        payload_fields=list(
+            dict.fromkeys(
+                [*("number", "total", "currency"), *(name for spec in specs.values() for name in spec.fields)]
+            )
+        ),
+        document_types=DOCUMENT_TYPES,
+        common_fields=COMMON_FIELDS,
+        remedy_for=remedy_for,
+        **values,
+    )
+
+
+def _passages(matter: Matter, *, masking: bool) -> list[str]:
+    """The mail's text, cut so that every second piece is evidence for its reading."""
+    text = matter.dossier.message.text[:_LONGEST_SHOWN] if matter.dossier else ""
+    # Before it is cut, since a cut could part a number from its label.
+    text = masked(text) if masking else text
+    quotes = [offer.evidence.split() for offer in (*matter.leading, *matter.published) if 3 < len(offer.evidence) < 600]
+    patterns = [r"\s+".join(map(re.escape, words)) for words in quotes if words]
+    return re.split(f"({'|'.join(patterns)})", text, maxsplit=10) if patterns else [text]

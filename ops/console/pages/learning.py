@@ -1,0 +1,97 @@
+"""What decisions have taught, and an admin's say in it."""
+
+from starlette.responses import Response
+
+from ops.console.routing import Pages
+from ops.console.visit import Missing, Visit
+from pipeline import codec
+from pipeline.accounts import Role, audit
+from pipeline.errors import SetupError
+from pipeline.review.learning import calibration, rules, thresholds
+from pipeline.review.sorting import noise
+from pipeline.review.states import Refused
+from pipeline.triage.threshold import CONFIRMATIONS_TO_LOWER
+
+pages = Pages()
+
+_RULE_INPUTS = ("name", "outcome", "sender", "phrase", "filename")
+
+
+@pages.get("/learning", Role.VIEWER)
+def learning(visit: Visit) -> Response:
+    return _show(visit)
+
+
+@pages.post("/learning/thresholds/{how}", Role.ADMIN)
+def move_threshold(visit: Visit) -> Response:
+    with visit.runtime.engine.begin() as connection:
+        match visit.part("how"):
+            case "lower":
+                thresholds.lower(connection, visit.runtime.settings.deciding, visit.name, visit.text("action"))
+            case "reset":
+                thresholds.reset(connection, visit.name, visit.text("action"))
+            case _:
+                raise Missing
+    visit.runtime.teaching.expire()
+    return visit.back("The threshold is changed.")
+
+
+@pages.post("/learning/rules", Role.REVIEWER)
+def draft_rule(visit: Visit) -> Response:
+    typed = {name: visit.text(name) for name in _RULE_INPUTS}
+    try:
+        trial = rules.draft(visit.runtime, visit.name, **typed)
+    except Refused as refusal:
+        return _show(visit, refusal=str(refusal))
+    message = trial.objection or "It agrees with every settled mail that it fits. An admin can switch it on."
+    return visit.go("/learning#rules", message, error=bool(trial.objection))
+
+
+@pages.post("/learning/rules/{how}", Role.ADMIN)
+def switch_rule(visit: Visit) -> Response:
+    match visit.part("how"):
+        case "on" | "off" as how:
+            rules.switch(visit.runtime, visit.name, visit.text("name"), on=how == "on")
+            return visit.back(f"The rule is {how}.")
+        case "remove":
+            with visit.runtime.engine.begin() as connection:
+                rules.remove(connection, visit.name, visit.text("name"))
+            return visit.back("The rule is removed.")
+    raise Missing
+
+
+@pages.post("/learning/discard-rules", Role.ADMIN)
+def save_discard_rules(visit: Visit) -> Response:
+    try:
+        noise.save_rules(visit.runtime.settings.home, visit.text("yaml"))
+    except SetupError as error:
+        return _show(visit, refusal=str(error))
+    with visit.runtime.reading() as connection:
+        audit.record(connection, visit.name, "discard_rules.saved")
+    return visit.back("The discard rules are saved.")
+
+
+def _show(visit: Visit, refusal: str = "") -> Response:
+    runtime, written = visit.runtime, b""
+    try:
+        noise.mail_rules(written := noise.rules_file(runtime.settings.home))
+    except SetupError as error:
+        refusal = refusal or f"The standard discard rules are in use, because of a fault in yours. {error}"
+    with runtime.reading() as connection:
+        values = {
+            "learnt": thresholds.learnt(connection, runtime.settings.deciding),
+            "tallies": sorted(calibration.tallies(connection).items()),
+            "rules": [(row, codec.load(rules.Trial, row.trial)) for row in rules.all_rules(connection)],
+        }
+    encoding = "utf-16" if written[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+    return visit.show(
+        "learning.html",
+        status=409 if refusal and visit.request.method == "POST" else 200,
+        here="/learning",
+        refusal=refusal,
+        typed={name: visit.text(name) for name in _RULE_INPUTS},
+        yaml=visit.text("yaml") or written.decode(encoding, "replace"),
+        actions=sorted(runtime.actions),
+        to_lower=CONFIRMATIONS_TO_LOWER,
+        **values,
+    )

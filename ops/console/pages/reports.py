@@ -1,0 +1,62 @@
+"""Records and their timelines, the gaps between handlers, and health."""
+
+from sqlalchemy import select
+from starlette.responses import JSONResponse, Response
+
+from models.records import records
+from ops.console.charts import health_of
+from ops.console.routing import Pages
+from ops.console.visit import Missing, Visit
+from pipeline.accounts import Role
+from pipeline.ledger.depths import depths
+from pipeline.records.rows import fold
+from pipeline.review.reports.health import history
+from pipeline.review.reports.timeline import find_records, timeline_of
+
+pages = Pages()
+
+SPANS = (14, 30, 90)
+
+
+def span_of(visit: Visit) -> int:
+    return days if (days := visit.number("days")) in SPANS else SPANS[1]
+
+
+@pages.get("/records", Role.VIEWER)
+def record_list(visit: Visit) -> Response:
+    with visit.runtime.reading() as connection:
+        rows = find_records(connection, visit.text("q"))
+    return visit.show("records.html", rows=rows, typed=visit.text("q"))
+
+
+@pages.get("/references", Role.REVIEWER)
+def references(visit: Visit) -> Response:
+    with visit.runtime.reading() as connection:
+        return JSONResponse([[row.reference, row.kind] for row in find_records(connection, visit.text("q"), 12)])
+
+
+@pages.get("/record", Role.VIEWER)
+def record(visit: Visit) -> Response:
+    with visit.runtime.reading() as connection:
+        record_id = connection.scalar(select(records.c.id).filter_by(folded=fold(visit.text("reference"))))
+        if record_id is None:
+            raise Missing
+        timeline = timeline_of(connection, record_id, visit.runtime.handlers)
+    return visit.show("record.html", timeline=timeline)
+
+
+@pages.get("/gaps", Role.VIEWER)
+def handler_gaps(visit: Visit) -> Response:
+    from pipeline.review.reports.gaps import gaps
+
+    with visit.runtime.reading() as connection:
+        found = gaps(connection)
+    singles = [gap.mails[0] for gap in found if len(gap.mails) == 1]
+    return visit.show("gaps.html", gaps=[gap for gap in found if len(gap.mails) > 1], singles=singles)
+
+
+@pages.get("/health", Role.VIEWER)
+def health(visit: Visit) -> Response:
+    with visit.runtime.reading() as connection:
+        days, queues = history(connection, span_of(visit)), depths(connection)
+    return visit.show("health.html", span=len(days), spans=SPANS, queues=queues, corpus=None, **health_of(days))

@@ -1,0 +1,81 @@
+"""The console's names for things."""
+
+#: Each group's heading, and what to do with it.
+GROUPS = {
+    "flag": ("Flagged", "Marked for follow-up. A flag lapses after 14 days."),
+    "auto_routable": ("Auto-routable", "Sure enough to apply all at once."),
+    "suggested": ("Suggested", "Accept each, or change it."),
+    "extract": ("Extract", "A document has no text yet."),
+    "dedupe": ("Duplicates", "Merge, or keep separate."),
+    "discard": ("Probably noise", "A discard can be restored for 30 days."),
+    "enrich": ("Enrich", "Something is missing that only you can supply."),
+    "uncertain": ("Uncertain", "No suggestion. Decide by hand."),
+}
+ACCEPTING = {"triage": "Accept", "dedupe": "Merge", "discard": "Discard", "extract": "Run extraction"}
+KINDS = {
+    "approve": "Approved",
+    "skip": "Skipped",
+    "handled": "Handled",
+    "discard": "Discarded",
+    "merge": "Merged",
+    "keep": "Kept",
+    "separate": "Kept separate",
+    "file": "Filed",
+    "extract": "Extracted",
+    "keep_separate": "Kept separate",
+    "restore": "Restored",
+    "flag": "Flagged",
+    "unflag": "Unflagged",
+    "add": "Added",
+    "undo": "Undid",
+    "purge": "Purged",
+}
+PROVENANCE = {"person": "Decided by a person", "confirmed": "Proposed and confirmed", "automatic": "Automatic"}
+OUTCOMES = {
+    "actioned": "Published",
+    "no_action_needed": "No action needed",
+    "no_rule": "No rule",
+    "no_anchor": "No record",
+    "review": "In review",
+    "pending": "Being read",
+    "failed": "Failed",
+    "done": "Done",
+}
+#: The colour of each state and verdict. Any other is grey.
+TONES = {
+    **dict.fromkeys(("actioned", "done", "passed", "pass", "approve", "applied", "file"), "good"),
+    **dict.fromkeys(("review", "no_rule", "no_anchor", "doubted", "flagged", "retry", "returned"), "warn"),
+    **dict.fromkeys(("failed", "quarantined", "stopped", "fail"), "bad"),
+    **dict.fromkeys(("pending", "queued", "running"), "busy"),
+}
+SHORTCUTS = {
+    "Anywhere": [
+        ("/", "Search"),
+        ("u", "Undo"),
+        ("g i", "Inbox"),
+        ("g d", "Decided"),
+        ("g h", "Health"),
+        ("?", "This list"),
+    ],
+    "In an inbox": [
+        ("j k", "Next, previous"),
+        ("Enter", "Open"),
+        ("a", "Accept the suggestion"),
+        ("r", "Turn it down: keep"),
+        ("x", "Select"),
+        ("A", "Apply the selected, or all auto-routable"),
+        ("c", "Claim"),
+        ("f", "Flag"),
+        ("z", "Snooze for a day"),
+    ],
+    "On an item": [
+        ("e", "Edit"),
+        ("a", "Approve"),
+        ("Ctrl Enter", "Approve from a field"),
+        ("s", "Skip: nothing follows"),
+        ("h", "Handled elsewhere"),
+        ("d", "Discard"),
+        ("n", "Next item"),
+        ("Esc", "Leave the field"),
+    ],
+}
