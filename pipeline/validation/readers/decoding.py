@@ -21,6 +21,7 @@ _ASIAN = ("gb18030", "big5", "cp932", "cp949", "cp874")
 ANSI = ("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp850", "mac-roman", *_ASIAN)
 OEM = ("cp850", "cp1252", "cp852", "cp857", "cp866", "cp1251", *_ASIAN)
 _LATIN = ("cp1250", "cp1252", "cp1254", "cp1257", "cp850", "cp852", "cp857", "mac-roman")
+_LATE_CAPITAL = re.compile("[a-z][À-Þ]")
 _WESTERN = str.maketrans("", "", WESTERN_CHARACTERS)
 #: Labels that programs put on text in a wider encoding.
 _WIDER = {"iso8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949"}
@@ -60,7 +61,8 @@ def guess(data: bytes, candidates: Sequence[str]) -> str:
 
 
 def _is_western(sample: bytes, encoding: str) -> bool:
-    return encoding in ("cp1252", "cp850") and sample.decode(encoding, "replace").translate(_WESTERN).isascii()
+    text = sample.decode(encoding, "replace")
+    return encoding in ("cp1252", "cp850") and text.translate(_WESTERN).isascii() and not _LATE_CAPITAL.search(text)
 
 
 def _marked(data: bytes) -> str | None:

@@ -22,7 +22,7 @@ _FLAGS = pymupdf.TEXT_MEDIABOX_CLIP
 #: MuPDF reads on past damage, and says so only in warnings. These are the ones after which something is missing.
 _LOSS = re.compile(
     r"zlib error|read error|cannot load object|content stream is not a stream|non-page object|cannot find page"
-    r"|syntax error in content stream|too many syntax errors|corrupt object stream"
+    r"|syntax error in content stream|too many syntax errors|corrupt object stream|premature end of file in jpeg"
 )
 _NO_MEMORY = re.compile(r"(?:[mc]|re)alloc.* failed|out of memory")
 

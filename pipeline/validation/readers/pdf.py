@@ -50,10 +50,13 @@ def read(request: Request) -> Reading:
             from pipeline.validation.scans.recognition import check_confidence
 
             require_ocr(len(scans), request)
-            recognised = [_recognise(pdf, index, request) for index in scans]
-            for index, (page, _) in zip(scans, recognised, strict=True):
-                pages[index] = page
-            findings.append(check_confidence([confidence for _, confidence in recognised], request.settings))
+            confidences = []
+            for index in scans:
+                pages[index], confidence = _recognise(pdf, index, request)
+                confidences.append(confidence)
+                if pdf.lost_something():
+                    damaged.append(index + 1)
+            findings.append(check_confidence(confidences, request.settings))
         findings.append(_structure(pdf, pages, damaged))
     content = replace(embedded.content or Content(""), text=text_of(pages), pages=tuple(pages))
     return Reading(content, tuple(findings))

@@ -3,19 +3,16 @@
 Lengths are in pixels at 300 dpi.
 """
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
-from pipeline.validation.scans.runs import Mask, painted, runs_of
+from pipeline.validation.scans.masks import WINDOW, Mask, painted, runs_of, spread
 
 INK_LEVEL = 170
 FAINT_INK_LEVEL = 215
-#: The paper's shade is sampled in square patches, and judged over a window of them that is wider than any stroke.
+#: The paper's shade is sampled in square patches, a window of which is wider than any stroke.
 PATCH = 8
-WINDOW = 7
 #: A band that carries white letters is darker than this, and longer than any letter.
 BAND_LEVEL = 175
 BAND_LENGTH = 120
@@ -32,32 +29,23 @@ def on_white(picture: Image.Image) -> Image.Image:
     """Evens out shadows and shaded cells, and turns white letters on a dark band into dark ones."""
     small = picture.reduce(PATCH)
     levels, shades = np.asarray(picture), np.asarray(small)
-    paper = _enlarged(_spread(_spread(shades, np.maximum), np.minimum), picture)
+    paper = _enlarged(spread(spread(shades, np.maximum), np.minimum), picture)
     # The offset whitens the paper's grain, which in a dark area would be blown up into ink.
     evened = np.minimum((levels + np.uint16(18)) * np.uint16(240) // (paper + np.uint16(1)), 255).astype(np.uint8)
 
     ground = np.asarray(small.filter(ImageFilter.MedianFilter(WINDOW)))
-    lightest, darkest = (_spread(_patches(levels, pick), pick).astype(np.int16) for pick in (np.maximum, np.minimum))
+    lightest, darkest = (spread(_patches(levels, pick), pick).astype(np.int16) for pick in (np.maximum, np.minimum))
     is_reversed = (ground < BAND_LEVEL) & (lightest - ground > np.maximum(ground - darkest, BAND_CONTRAST))
     # Where its letters crowd together, a band is mostly light.
-    starts, ends = runs_of(_spread(_spread(is_reversed, np.maximum, 5), np.minimum, 5))
+    starts, ends = runs_of(spread(spread(is_reversed, np.maximum, 5), np.minimum, 5))
     long = ends - starts >= BAND_LENGTH // PATCH
     if long.any():
         band = painted(is_reversed.shape, starts[long], ends[long]).astype(np.uint8) * 255
-        evened[_enlarged(_spread(band, np.maximum, 3), picture) > 100] = 255
+        evened[_enlarged(spread(band, np.maximum, 3), picture) > 100] = 255
         inside = _enlarged(band, picture) > 200
-        base = _enlarged(_spread(shades, np.minimum), picture)[inside] + 15.0
+        base = _enlarged(spread(shades, np.minimum), picture)[inside] + 15.0
         evened[inside] = 255 - np.clip((levels[inside] - base) / np.maximum(240 - base, 1), 0, 1) * 255
     return Image.fromarray(evened)
-
-
-def without_grain(picture: Image.Image) -> Image.Image:
-    """On a page with little print, Tesseract takes the grain for letters and toils over it for minutes."""
-    levels = np.array(picture)
-    ink = levels < FAINT_INK_LEVEL
-    solid = np.pad(ink[1:, 1:] & ink[1:, :-1] & ink[:-1, 1:] & ink[:-1, :-1], ((0, 1), (0, 1)))
-    levels[~_spread(solid & (levels < FAINT_INK_LEVEL - 20), np.maximum)] = 255
-    return Image.fromarray(levels)
 
 
 def ink_of(picture: Image.Image) -> Mask:
@@ -92,20 +80,8 @@ def without_rules(picture: Image.Image) -> Image.Image:
     flat, slim = bottoms - tops <= RULE_THICKNESS, rights - lefts <= RULE_THICKNESS
     rules = across & (down | painted((width, height), tops[flat], bottoms[flat]).T)
     rules |= down & painted((height, width), lefts[slim], rights[slim])
-    levels[_spread(rules, np.maximum, 5)] = 255
+    levels[spread(rules, np.maximum, 5)] = 255
     return Image.fromarray(levels)
-
-
-def _spread(grid: NDArray[Any], pick: np.ufunc, window: int = WINDOW) -> NDArray[Any]:
-    """The greatest or least value in the square around each place."""
-    padded = np.pad(grid, window // 2, "edge")
-    rows = padded[: grid.shape[0]].copy()
-    for shift in range(1, window):
-        pick(rows, padded[shift : shift + grid.shape[0]], out=rows)
-    spread = rows[:, : grid.shape[1]].copy()
-    for shift in range(1, window):
-        pick(spread, rows[:, shift : shift + grid.shape[1]], out=spread)
-    return spread
 
 
 def _patches(levels: NDArray[np.uint8], pick: np.ufunc) -> NDArray[np.uint8]:

@@ -15,9 +15,10 @@ from pipeline.validation.controls import Control
 from pipeline.validation.findings import Finding, Verdict
 from pipeline.validation.readers.layout import turned_page
 from pipeline.validation.request import Request
-from pipeline.validation.scans.cleaning import at_print_size, ink_of, on_white, without_grain, without_rules
+from pipeline.validation.scans.cleaning import at_print_size, ink_of, on_white, without_rules
+from pipeline.validation.scans.noise import without_noise
 from pipeline.validation.scans.straightening import find_skew, lies_sideways, turned
-from pipeline.validation.scans.tesseract import Layout, Sighting, read_words
+from pipeline.validation.scans.tesseract import IDEOGRAPHS, Layout, Sighting, read_words
 
 PIXELS_PER_POINT = 300 / 72
 MOST_PIXELS = 12_000_000
@@ -31,7 +32,7 @@ LEAST_LEGIBLE = 5
 LEAST_FIGURE_PIXELS = 40
 MOST_FIGURE_SHARE = 0.02
 
-_WORDLIKE = re.compile(r"\w{3}|[\u2e80-\ud7af]")
+_WORDLIKE = re.compile(r"[^\W_]{3}|[\u2e80-\ud7af]")
 _FIGURE = re.compile(r"\d|\w{3}")
 _PUNCTUATION = re.compile(r"[().,:;!=<>]+")
 _SPECK = re.compile(r"[|_~‘’'\"“”`°«»\\\[\]{}]+")
@@ -50,7 +51,9 @@ def recognise(picture: Image.Image, size: tuple[float, float], request: Request)
     if not INK_SHARES[0] < ink.mean() < INK_SHARES[1]:
         return blank
     skew = find_skew(ink)
-    picture = without_grain(without_rules(turned(picture, 0, skew)))
+    picture = without_noise(without_rules(turned(picture, 0, skew)))
+    if ink_of(picture).mean() < INK_SHARES[0]:
+        return blank
     readings: dict[int, list[Sighting]] = {}
     for rotation in (90, 270, 0, 180) if lies_sideways(ink_of(picture)) else (0, 180, 90, 270):
         readings[rotation] = read_words(turned(picture, rotation, 0), Layout.SCATTERED, request)
@@ -61,8 +64,7 @@ def recognise(picture: Image.Image, size: tuple[float, float], request: Request)
         if _legible(readings[rotation]) < LEAST_LEGIBLE:
             return blank
     scale = size[0] / picture.width
-    kept = [each for each in readings[rotation] if not _is_speck(each)]
-    kept += _lone_figures(turned(picture, rotation, 0), kept, request)
+    kept = _completed(turned(picture, rotation, 0), readings[rotation], request)
     words = tuple(Word(word.text, *(round(edge * scale, 2) for edge in word[1:])) for word, _ in kept)
     unsure = tuple(place for place, each in enumerate(kept) if each.confidence < SURE)
     width, height = size[::-1] if rotation % 180 else size
@@ -90,6 +92,13 @@ def check_confidence(confidences: Sequence[float | None], settings: ValidationSe
     if fmean(known) < settings.ocr_min_confidence:
         return Control.OCR.found(Verdict.DOUBTED, f"{detail} That is too low (validation.ocr_min_confidence).")
     return Control.OCR.passed(detail)
+
+
+def _completed(picture: Image.Image, first: list[Sighting], request: Request) -> list[Sighting]:
+    found = [each for each in first if not _is_speck(each)]
+    if sum(IDEOGRAPHS.match(word.text) is not None for word, _ in found) > 0.15 * len(found):
+        return [each for each in read_words(picture, Layout.BLOCK, request) if not _is_speck(each)] or found
+    return found + _lone_figures(picture, found, request)
 
 
 def _lone_figures(picture: Image.Image, found: list[Sighting], request: Request) -> list[Sighting]:

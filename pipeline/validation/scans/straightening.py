@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from pipeline.validation.scans.runs import Mask, runs_of
+from pipeline.validation.scans.masks import Mask, runs_of
 
 MOST_SKEW = 12.0
 LEAST_SKEW = 0.15

@@ -1,6 +1,7 @@
 """Runs Tesseract on one picture. As the sandbox's child it shares its limits and its end."""
 
 import io
+import re
 import signal
 import subprocess
 from enum import StrEnum
@@ -14,6 +15,7 @@ from pipeline.text import storable
 from pipeline.validation.controls import Control, Stop
 from pipeline.validation.request import Request
 
+IDEOGRAPHS = re.compile("[\u3040-\u9fff]+")
 _LINE, _WORD = "4", "5"
 _FROM_OUTSIDE = (-signal.SIGKILL, -signal.SIGTERM)
 
@@ -21,7 +23,7 @@ _FROM_OUTSIDE = (-signal.SIGKILL, -signal.SIGTERM)
 class Layout(StrEnum):
     """Tesseract's page segmentation modes. Its default looks for columns of prose, and drops much of a form."""
 
-    #: Finds text wherever it is, but not a figure that stands alone.
+    #: Finds text wherever it is, but not a figure that stands alone, and it breaks Chinese characters up.
     SCATTERED = "11"
     #: Misses nothing, but jumbles lines that lie at staggered heights.
     BLOCK = "6"
@@ -50,7 +52,24 @@ def read_words(picture: Image.Image, layout: Layout, request: Request) -> list[S
                 # With its line's height, as in a PDF, a comma or a dash stays in line with the words around it.
                 y0, y1 = line if layout is Layout.SCATTERED else (top, top + height)
                 sightings.append(Sighting(Word(text, left, y0, left + width, y1), confidence / 100))
-    return sightings
+    return _with_ideographs_joined(sightings)
+
+
+def _with_ideographs_joined(sightings: list[Sighting]) -> list[Sighting]:
+    """Tesseract cuts Chinese and Japanese into words, where the page has no spaces."""
+    joined: list[Sighting] = []
+    for word, confidence in sightings:
+        if joined and _runs_on(joined[-1].word, word):
+            start, so_far = joined.pop()
+            word = start._replace(text=start.text + word.text, x1=max(start.x1, word.x1))
+            confidence = min(confidence, so_far)
+        joined.append(Sighting(word, confidence))
+    return joined
+
+
+def _runs_on(left: Word, right: Word) -> bool:
+    is_close = left.y0 < (right.y0 + right.y1) / 2 < left.y1 and right.x0 - left.x1 < left.y1 - left.y0
+    return is_close and IDEOGRAPHS.fullmatch(left.text[-1] + right.text[0]) is not None
 
 
 def _run(picture: Image.Image, layout: Layout, request: Request) -> subprocess.CompletedProcess[bytes]:

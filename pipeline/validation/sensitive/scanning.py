@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from string import ascii_uppercase, digits
 
 from pipeline.settings.validation import Policy, SensitivePolicies
 from pipeline.validation.controls import Control
@@ -13,8 +14,7 @@ LABEL_REACH = 60
 _STRICTEST_FIRST: tuple[Policy, ...] = ("quarantine", "review", "flag")
 _PUNCTUATION = re.compile(r"[ .-]")
 _SHORTEST_IBAN = 15
-#: Every pattern needs one of these. Searching the few lines that have one is many times quicker than the whole text.
-_PROMISING = re.compile(r"[0-9](?:[ .-]?[0-9]){5}|[0-9][0-9][A-Z]|[A-Z][0-9][A-Z0-9]|PRIVATE KEY|AKIA|_")
+_OUTLINE = bytes.maketrans(f"{digits}{ascii_uppercase}".encode(), b"0" * 10 + b"A" * 26)
 
 
 def check_sensitive(text: str, policies: SensitivePolicies) -> tuple[Finding, tuple[str, ...]]:
@@ -41,30 +41,22 @@ def _count(whole: str) -> Counter[Pattern]:
             number = number.rpartition(" ")[0]
         return match[0]
 
+    text = whole.replace("\xa0", " ").replace("\u202f", " ")
+    lowered, outline = text.lower(), text.encode(errors="replace").translate(_OUTLINE).decode()
+
+    def may_hold(pattern: Pattern) -> bool:
+        return any(label in lowered for label in pattern.labels) or any(part in outline for part in pattern.outlines)
+
     # The middle of an IBAN can pass for a card number.
-    text = IBAN.shape.sub(hide_iban, _promising_part(whole.replace("\xa0", " ").replace("\u202f", " ")))
-    lowered = text.lower()
-    for pattern in PATTERNS:
-        if not pattern.labels or any(label in lowered for label in pattern.labels):
-            values = {match[0] for match in pattern.shape.finditer(text) if _counts(pattern, match)}
-            if values:
-                counts[pattern] += len(values)
+    if may_hold(IBAN):
+        text = IBAN.shape.sub(hide_iban, text)
+    for pattern in filter(may_hold, PATTERNS):
+        if values := {match[0] for match in pattern.shape.finditer(text) if _is_real(pattern, match)}:
+            counts[pattern] = len(values)
     return counts
 
 
-def _promising_part(text: str) -> str:
-    """The lines that could hold a value, each after the end of the line above, where its label may stand."""
-    parts, position = [], 0
-    while found := _PROMISING.search(text, position):
-        start = text.rfind("\n", position, found.start()) + 1
-        above = text[max(position, start - LABEL_REACH) : max(position, start)]
-        end = text.find("\n", found.end()) + 1 or len(text)
-        parts.append(above + text[max(position, start) : end])
-        position = end
-    return "".join(parts)
-
-
-def _counts(pattern: Pattern, match: re.Match[str]) -> bool:
+def _is_real(pattern: Pattern, match: re.Match[str]) -> bool:
     if pattern.labels:
         before = match.string[max(match.start() - LABEL_REACH, 0) : match.start()].lower()
         if not any(label in before for label in pattern.labels):

@@ -117,6 +117,7 @@ def test_a_locked_7z_opens_with_its_password_only(inspect, hides_names):
         ("cp850", ["Reçu été.pdf"]),
         ("cp850", ["Albarán nº 4.pdf"]),
         ("cp1252", ["Größe.pdf"]),
+        ("cp1252", ["Relevé.pdf"]),
         ("utf-8", ["Größe.pdf", "发票.pdf"]),
     ],
 )

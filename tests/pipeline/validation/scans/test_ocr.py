@@ -6,8 +6,10 @@ import pymupdf
 import pytest
 from PIL import Image, ImageChops, ImageOps
 
+from pipeline.content import Word
 from pipeline.errors import Postpone, Retryable
 from pipeline.validation.scans import locating
+from pipeline.validation.scans.tesseract import Sighting, _with_ideographs_joined
 from tests.support import files
 from tests.support.inspecting import finding, outcome
 from tests.support.post import pdf
@@ -141,6 +143,23 @@ def test_a_picture_of_no_text_is_done_and_has_none(read):
     assert (result.state, result.content.text, finding(result, "ocr").verdict) == ("done", "", "flagged")
 
 
+def test_text_is_read_beside_a_grainy_photo(read):
+    page = Image.new("L", (800, 1000), "white")
+    page.paste(slip())
+    page.paste(Image.frombytes("L", (800, 600), random.Random(0).randbytes(480_000)), (0, 400))
+    assert read(scan(page)).content.text.startswith(TEXT)
+
+
+def speckled():
+    chance = random.Random(0)
+    specks = Image.frombytes("L", slip().size, chance.randbytes(slip().width * slip().height))
+    return scan(ImageChops.darker(slip(), specks.point(lambda level: 255 * (level > 4))))
+
+
+def test_a_speckled_scan_is_read(read):
+    assert "KW-5001" in read(speckled()).content.text
+
+
 def test_a_poor_reading_goes_to_a_person(read):
     assert outcome(read(scan(slip()), ocr_min_confidence=0.999)) == ("review", "ocr")
 
@@ -149,6 +168,26 @@ def test_a_poor_reading_goes_to_a_person(read):
 def test_a_picture_that_is_cut_short_fails_without_waiting_for_ocr(inspect, format):
     data = files.saved(slip(), format)
     assert outcome(inspect(data[: len(data) // 2])) == ("failed", "structure")
+
+
+def test_a_scan_whose_picture_is_cut_short_is_not_a_success(read):
+    def cut(document):
+        picture, whole = document[0].get_images()[0][0], files.saved(slip(), "JPEG")
+        document.update_stream(picture, whole[: len(whole) * 2 // 3], compress=False)
+        document.xref_set_key(picture, "Filter", "/DCTDecode")
+
+    assert read(files.edited_pdf(scan(slip()), cut)).reason == "structure"
+
+
+def test_chinese_is_not_cut_into_words():
+    seen = [
+        Word("发票", 0, 0, 20, 10),
+        Word("号码", 21, 0, 40, 10),
+        Word("77", 42, 0, 50, 10),
+        Word("日期", 90, 0, 99, 10),
+    ]
+    joined = _with_ideographs_joined([Sighting(word, 0.9) for word in seen])
+    assert [each.word for each in joined] == [Word("发票号码", 0, 0, 40, 10), *seen[2:]]
 
 
 def test_a_broken_tesseract_is_retryable_until_it_is_mended(read, monkeypatch, tmp_path):

@@ -9,7 +9,13 @@ CARD = "4111 1111 1111 1111"
 
 # The numbers are made up, or are the specimens that their issuers publish.
 FOUND = {
-    "card_number": [f"VISA {CARD} 12/29", "5555-5555-5555-4444.", "卡号378282246310005", CARD.replace(" ", "\xa0")],
+    "card_number": [
+        f"VISA {CARD} 12/29",
+        "5555-5555-5555-4444.",
+        "7,4111111111111111,12",
+        "卡号378282246310005",
+        CARD.replace(" ", "\xa0"),
+    ],
     "national_id": [
         "078-05-1120",
         "SSN:\n078051120",

@@ -1,7 +1,11 @@
-"""The unbroken stretches of ink along a picture's rows."""
+"""Operations on grids of pixels. A run is an unbroken stretch of ink along a row."""
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+WINDOW = 7
 
 Mask = NDArray[np.bool_]
 #: Counted along the rows laid end to end, with one blank place after each.
@@ -21,3 +25,15 @@ def painted(shape: tuple[int, ...], starts: Places, ends: Places) -> Mask:
     edges = np.concatenate(([0], np.column_stack((starts, ends)).ravel(), [shape[0] * (shape[1] + 1)]))
     line = np.repeat(np.arange(len(edges) - 1) % 2 == 1, np.diff(edges))
     return line.reshape(shape[0], -1)[:, :-1]
+
+
+def spread(grid: NDArray[Any], pick: np.ufunc, window: int = WINDOW) -> NDArray[Any]:
+    """The greatest or least value in the square around each place."""
+    padded = np.pad(grid, window // 2, "edge")
+    rows = padded[: grid.shape[0]].copy()
+    for shift in range(1, window):
+        pick(rows, padded[shift : shift + grid.shape[0]], out=rows)
+    result = rows[:, : grid.shape[1]].copy()
+    for shift in range(1, window):
+        pick(result, rows[:, shift : shift + grid.shape[1]], out=result)
+    return result
