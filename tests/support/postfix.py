@@ -44,6 +44,8 @@ alias_maps =
 default_transport = discard
 relay_transport = discard
 local_transport = discard
+# Postfix would give its hashed subfolders to a group that we are not in.
+hash_queue_names = hold
 in_flow_delay = 0
 queue_run_delay = 1s
 minimal_backoff_time = 1s
