@@ -71,7 +71,7 @@ class Router:
         owners = self._owners_of(host := capture.host)
         for slug, domain in owners.items():
             of(slug).domain, of(slug).is_subdomain = domain, host != domain
-        in_title, in_body = self._mentions(capture, owners)
+        in_title, in_body, namesakes = self._mentions(capture, owners)
         for mention in in_title:
             of(mention.slug).title = (of(mention.slug).title or "partial") if mention.is_short else "exact"
         for mention in in_body:
@@ -86,7 +86,8 @@ class Router:
         for topic, words in self._topics.items():
             if words and f" {words} " in title and not any(each.is_named for each in found.values()):
                 of(topic).title = "exact"
-        if lead := lead_of(shelves):
+        # A namesake is like a funder's captures by the shared name alone.
+        if (lead := lead_of(shelves)) and (shelves[0].target in found or shelves[0].target not in namesakes):
             of(shelves[0].target).lead = lead
         for shelf in shelves:
             if shelf.target in found:
@@ -99,8 +100,8 @@ class Router:
         longest = max((len(domain) for _, domain in owners), default=0)
         return {slug: domain for slug, domain in owners if len(domain) == longest}
 
-    def _mentions(self, capture: Capture, owners: Collection[str]) -> tuple[list[Mention], list[Mention]]:
-        """In the title and in the body, without those that mean something else."""
+    def _mentions(self, capture: Capture, owners: Collection[str]) -> tuple[list[Mention], list[Mention], set[str]]:
+        """In the title and in the body, without those that mean something else; and whose names those were."""
         prose = capture.prose
         if len(prose) > _START + _END:
             prose = f"{prose[:_START].rpartition(' ')[0]}\n\n{prose[-_END:].partition(' ')[2]}"
@@ -115,4 +116,5 @@ class Router:
                 return mention.slug in owners and mention.extended_by == mention.neighbours[1]
             return mention.slug in owners or not (mention.is_everyday or mention.slug in everyday)
 
-        return list(filter(is_meant, in_title)), list(filter(is_meant, in_body))
+        namesakes = {each.slug for each in (*in_title, *in_body) if not each.is_short and not is_meant(each)}
+        return list(filter(is_meant, in_title)), list(filter(is_meant, in_body)), namesakes

@@ -4,9 +4,6 @@ from ops.bench.corpus import build, fill_inbox
 def test_long_generated_captures_land_in_the_groups_that_the_benchmark_expects(tmp_path):
     corpus, writer, originals = build(tmp_path, filed=400, new=10, words=600)
     expected = fill_inbox(writer, originals, 10)
-    # So many like one generic report that they fill its list of neighbours.
-    for number in range(60):
-        writer.capture(f"{expected['inbox/6.md'][1]}/more-{number}.md", "News", "news.example", writer.body(14))
     corpus.propose()
     items = [item for group in corpus.listing().groups.values() for item in group]
     assert {item.path: (item.group, item.suggestion and item.suggestion.target) for item in items} == expected

@@ -3,7 +3,9 @@ import json
 import pytest
 
 from pipeline.corpus.api import Corpus, Decision
+from pipeline.corpus.captures.capture import read_capture
 from pipeline.corpus.proposing import index
+from pipeline.corpus.proposing.likeness import Likeness
 from pipeline.errors import SetupError
 from pipeline.triage.tasks import Group
 from tests.support.corpus import (
@@ -101,6 +103,22 @@ def test_near_misses_are_never_auto_routable(bare, root, title, url, body, verdi
     put(root, "inbox/a.md", capture(title, url, body))
     bare.propose()
     assert verdicts(bare)["a"] == verdict
+
+
+def test_a_namesake_is_not_placed_by_its_likeness_to_the_name(bare, root):
+    put(root, "spring/a.md", capture("Fresh Start", body="Fresh Start helps people who leave prison."))
+    put(root, "inbox/a.md", capture("A fresh start for the port", body=f"The port needs a fresh start. {PLAIN}"))
+    bare.propose()
+    assert verdicts(bare)["a"] == (NONE,)
+
+
+def test_a_large_folder_does_not_hide_its_rivals(bare, root):
+    for number in range(50):
+        put(root, f"alder/{number}.md", capture(*INBOX["generic"]))
+    put(root, "inbox/a.md", capture(*INBOX["generic"]))
+    waiting = read_capture(bare.folder, "inbox/a.md")
+    shelves = Likeness(bare.folder, [waiting], {"alder", "lumiere"}).compare(waiting)[1]
+    assert [shelf.target for shelf in shelves[:2]] == ["alder", "lumiere"]
 
 
 def test_an_asset_already_in_the_corpus_is_a_duplicate_whatever_its_name(bare, root):
