@@ -20,6 +20,7 @@ _TABLE_MODULES = (
     "accounts",
     "review",
     "sources",
+    "tokens",
 )
 
 

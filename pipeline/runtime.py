@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, Engine
 
-from pipeline.blobs import BlobStore, FolderStore
+from pipeline.blobs import BlobStore, open_store
 from pipeline.ledger.job import Due, Waker, batches
 from pipeline.ledger.transaction import Transaction
 from pipeline.settings.load import Settings
+from pipeline.settings.subscribers import Subscription
 
 if TYPE_CHECKING:
     from handlers.kit import ActionSpec, Handler
     from pipeline.classification.anchoring.index import ShapeCache
-    from pipeline.delivery.subscribers import Subscriber
+    from pipeline.delivery.subscribers import Senders
     from pipeline.review.learning.teaching import Teaching
     from pipeline.router import ModelRouter
     from pipeline.router.routes import Routes
@@ -28,7 +29,7 @@ class Runtime:
         self.settings = settings
         self.engine = engine
         self.waker = waker
-        self.blobs: BlobStore = FolderStore(settings.home / "blobs")
+        self.blobs: BlobStore = open_store(settings.storage, settings.home)
 
     @contextmanager
     def transaction(self) -> Iterator[Transaction]:
@@ -97,7 +98,11 @@ class Runtime:
         return ShapeCache(self.settings.anchoring)
 
     @cached_property
-    def subscribers(self) -> Mapping[str, "Subscriber"]:
-        from pipeline.delivery.subscribers import configured
+    def subscribers(self) -> Mapping[str, Subscription]:
+        return self.settings.subscriptions()
 
-        return configured(self.settings)
+    @cached_property
+    def senders(self) -> "Senders":
+        from pipeline.delivery.subscribers import Senders
+
+        return Senders(self)

@@ -16,7 +16,7 @@ from models.states import Stage
 from pipeline.ledger.queues import read_orders
 from pipeline.ledger.runner import step_of
 from pipeline.runtime import Runtime
-from workers import broker, heartbeat, tasks
+from workers import broker, heartbeat, subscriber, tasks
 
 
 def serve(runtime: Runtime, redis_url: str, stage: Stage, usual_size: int | None = None) -> int:
@@ -85,8 +85,8 @@ def _load_before_forking(runtime: Runtime, stage: Stage) -> None:
     if stage in (Stage.CLASSIFICATION, Stage.EXTRACTION):
         _ = runtime.reader
         import_module("pipeline.router.providers").preload(runtime.routes.providers())
-    if stage in (Stage.EXTRACTION, Stage.DELIVERY):
-        _ = runtime.subscribers
+    if stage is Stage.DELIVERY:
+        subscriber.register(runtime)
     runtime.engine.dispose()
     os.register_at_fork(after_in_child=lambda: runtime.engine.dispose(close=False))
     gc.freeze()

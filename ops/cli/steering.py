@@ -36,6 +36,7 @@ def choosing_failures(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--failed", is_flag=True, help="Every failed job."),
         click.option("--stage", type=QUEUE, help="Only jobs of this stage."),
         click.option("--error", "error_type", metavar="TYPE", help="Only jobs that failed with this error type."),
+        click.option("--subscriber", metavar="NAME", help="Only deliveries to this subscriber."),
         click.option("--since", type=moment, metavar="WHEN", help="Only failures since then: 2h, or a time in UTC."),
         click.option("--until", type=moment, metavar="WHEN", help="Only failures before then."),
         click.option("--dry-run", is_flag=True, help="List the jobs, and change nothing."),

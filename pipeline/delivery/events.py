@@ -1,10 +1,11 @@
 """An event, as subscribers and `postroom events` get it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, field_serializer
-from sqlalchemy import Connection, select
+from sqlalchemy import ColumnElement, Connection, or_, select
 
 from models.base import AnyRow
 from models.decisions import events
@@ -36,14 +37,16 @@ class EventDocument(Part):
 class Event(Part):
     """An action for the system that owns it. Delivery is at least once, so act once for each `id`."""
 
-    id: str
-    schema_version: int
+    id: str = Field(description="The same each time that the event is sent, also after a restore")
+    schema_version: int = Field(description="Rises only when a key is removed or changes its meaning")
     sequence: int = Field(description="Rises in commit order, and may have gaps")
-    occurred_at: datetime
-    name: str
-    item: str
+    occurred_at: datetime = Field(
+        description="When it was published, in UTC", json_schema_extra={"format": "date-time"}
+    )
+    name: str = Field(description="The action, such as goods.ready")
+    item: str = Field(description="The id of the mail or file that it came from")
     anchor: EventAnchor
-    payload: dict[str, str]
+    payload: dict[str, str] = Field(description="The action's values. Dates are ISO 8601, and amounts plain decimals")
     documents: list[EventDocument]
     authentication: Authentication
     supersedes: str | None = Field(description="The id of the event that this one corrects")
@@ -55,6 +58,15 @@ class Event(Part):
     @field_serializer("occurred_at")
     def _in_utc(self, moment: datetime) -> str:
         return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
+
+
+def json_schema() -> dict[str, Any]:
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **Event.model_json_schema(mode="serialization")}
+
+
+def named_like(patterns: Iterable[str]) -> ColumnElement[bool]:
+    """In a pattern, `*` stands for any text."""
+    return or_(*(events.c.name.like(pattern.replace("_", r"\_").replace("*", "%")) for pattern in patterns))
 
 
 def read_events(connection: Connection, *, after: int = 0, limit: int | None = None) -> Iterator[Event]:

@@ -11,10 +11,11 @@ from models.states import Stage
 from pipeline.classification.anchoring.family import Families
 from pipeline.database import Lock, lock
 from pipeline.delivery.events import SCHEMA_VERSION
-from pipeline.delivery.subscribers import Subscriber
 from pipeline.dossier import Document, Dossier, fields_and_lines
 from pipeline.extraction.decision import Decision
+from pipeline.ledger.job import subscriber_lane
 from pipeline.ledger.transaction import Transaction, Work
+from pipeline.settings.subscribers import Subscription
 
 _ADD = insert(events)
 
@@ -42,7 +43,9 @@ def draft(decision: Decision, dossier: Dossier, families: Families) -> dict[str,
     }
 
 
-def publish(transaction: Transaction, subscribers: Mapping[str, Subscriber], drafts: Sequence[dict[str, Any]]) -> None:
+def publish(
+    transaction: Transaction, subscribers: Mapping[str, Subscription], drafts: Sequence[dict[str, Any]]
+) -> None:
     """Call it last. Its lock lasts until the commit, which is what makes `sequence` rise in commit order."""
     if not drafts:
         return
@@ -58,7 +61,7 @@ def publish(transaction: Transaction, subscribers: Mapping[str, Subscriber], dra
 
 
 def delivery(item_id: str, event: str, subscriber: str) -> Work:
-    return Work(item_id, f"{event}/{subscriber}", f"subscriber:{subscriber}")
+    return Work(item_id, f"{event}/{subscriber}", subscriber_lane(subscriber))
 
 
 def _document(document: Document) -> dict[str, Any]:

@@ -4,7 +4,6 @@ from sqlalchemy import bindparam, select
 
 from models.decisions import events
 from pipeline.delivery.events import Event
-from pipeline.errors import Retryable
 from pipeline.ledger.job import Job
 from pipeline.ledger.transaction import Result
 from pipeline.runtime import Runtime
@@ -14,10 +13,8 @@ _EVENT = select(events).where(events.c.id == bindparam("event"))
 
 def run(job: Job, runtime: Runtime) -> Result:
     event_id, _, name = job.unit.partition("/")
-    subscriber = runtime.subscribers.get(name)
-    if subscriber is None:
-        raise Retryable("unknown_subscriber", f"this worker's settings have no subscriber named {name}")
+    sender = runtime.senders.to(name)
     with runtime.reading() as connection:
         event = Event.of(connection.execute(_EVENT, {"event": event_id}).one())
-    subscriber.send(event)
+    sender.send(event)
     return Result(lambda _transaction: None)

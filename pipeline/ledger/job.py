@@ -18,6 +18,10 @@ def is_in(state: JobState) -> ColumnElement[bool]:
     return jobs.c.state == literal_column(f"'{state}'")
 
 
+def subscriber_lane(name: str) -> str:
+    return f"subscriber:{name}"
+
+
 @dataclass(frozen=True)
 class Job:
     id: int

@@ -69,6 +69,7 @@ def take_probe(connection: Connection, stage: Stage, lane: str | None, settings:
     )
 
 
-def forget(connection: Connection, stages: set[str]) -> None:
+def forget(connection: Connection, stages: set[str], lane: str | None = None) -> None:
     """An operator who replays has mended the cause, or wants to see whether it is mended."""
-    connection.execute(delete(outages).where(outages.c.stage.in_(stages)))
+    ended = delete(outages).where(outages.c.stage.in_(stages))
+    connection.execute(ended.where(outages.c.lane == lane) if lane else ended)

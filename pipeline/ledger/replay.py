@@ -14,7 +14,7 @@ from pipeline import progress
 from pipeline.database import among
 from pipeline.errors import SetupError
 from pipeline.ledger import outages
-from pipeline.ledger.job import Due, is_in
+from pipeline.ledger.job import Due, is_in, subscriber_lane
 from pipeline.ledger.transaction import AFRESH, Transaction, Work
 from pipeline.runtime import Runtime
 from pipeline.text import storable
@@ -33,6 +33,11 @@ class Selection:
     error_type: str | None = None
     since: datetime | None = None
     until: datetime | None = None
+    subscriber: str | None = None
+
+    @property
+    def lane(self) -> str | None:
+        return None if self.subscriber is None else subscriber_lane(self.subscriber)
 
     def conditions(self) -> list[ColumnElement[bool]]:
         found = [is_in(JobState.FAILED)]
@@ -42,6 +47,7 @@ class Selection:
         if self.job_ids is not None:
             found.append(among(jobs.c.id, self.job_ids))
         named = {"claim": self.task_id, "stage": self.stage and self.stage.value, "error_type": self.error_type}
+        named["lane"] = self.lane
         found += [jobs.c[name] == value for name, value in named.items() if value is not None]
         # A job that has failed is due at the moment when it failed.
         found += [jobs.c.due_at >= self.since] if self.since else []
@@ -69,7 +75,7 @@ def replay(runtime: Runtime, selection: Selection, *, by: str, note: str | None 
         rows = connection.execute(reopen, {"waking": transaction.waking}).all()
         _unsettle(connection, among(documents.c.id, [row.unit for row in rows if row.stage == Stage.VALIDATION]))
         progress.refresh(connection, locked)
-        outages.forget(connection, {row.stage for row in rows})
+        outages.forget(connection, {row.stage for row in rows}, selection.lane)
         transaction.due += (Due(row.id, row.stage, row.lane, row.solo) for row in rows)
     return found
 

@@ -66,6 +66,7 @@ class DecidingSettings(Section):
 class WebhookSettings(Section):
     url: SecretStr | None = None
     secret: SecretStr | None = None
+    old_secret: SecretStr | None = None
     timeout_seconds: Seconds = 15
 
     @field_validator("url")
@@ -74,7 +75,7 @@ class WebhookSettings(Section):
         check_url(url.get_secret_value(), "http", "https", needs_host=True)
         return url
 
-    @field_validator("secret")
+    @field_validator("secret", "old_secret")
     @classmethod
     def _is_base64(cls, secret: SecretStr) -> SecretStr:
         signing_key(secret)

@@ -7,10 +7,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, Field, SecretStr, ValidationError, field_validator
+from pydantic import BaseModel, Field, SecretStr, ValidationError, ValidationInfo, field_validator
 from pydantic_core import ErrorDetails
 
 from pipeline.errors import SetupError
+from pipeline.settings.api import ApiSettings
 from pipeline.settings.corpus import CorpusName, CorpusSettings
 from pipeline.settings.documents import DocumentSettings
 from pipeline.settings.fleet import (
@@ -29,6 +30,8 @@ from pipeline.settings.section import Section
 from pipeline.settings.serving import Listening
 from pipeline.settings.source import SourceSettings
 from pipeline.settings.sources import FolderSettings, GraphSettings, ImapSettings, LmtpSettings, Named, SentSettings
+from pipeline.settings.storage import StorageSettings
+from pipeline.settings.subscribers import WEBHOOK, AnySubscription, SubscriberName, Subscription, WebhookSubscription
 from pipeline.settings.understanding import UnderstandingSettings
 from pipeline.settings.validation import ValidationSettings
 
@@ -38,6 +41,11 @@ FILE_NAME = "postroom.toml"
 VARIABLES = {
     "DATABASE_URL": "database_url",
     "REDIS_URL": "redis_url",
+    "POSTROOM_STORAGE_URL": "storage.url",
+    "POSTROOM_STORAGE_ENDPOINT": "storage.endpoint",
+    "POSTROOM_STORAGE_REGION": "storage.region",
+    "POSTROOM_STORAGE_ACCESS_KEY": "storage.access_key",
+    "POSTROOM_STORAGE_SECRET_KEY": "storage.secret_key",
     "ANTHROPIC_API_KEY": "models.anthropic.api_key",
     "ANTHROPIC_BASE_URL": "models.anthropic.base_url",
     "GROQ_API_KEY": "models.groq.api_key",
@@ -48,6 +56,7 @@ VARIABLES = {
     "POSTROOM_CLAMD_URL": "validation.clamd_url",
     "POSTROOM_WEBHOOK_URL": "webhook.url",
     "POSTROOM_WEBHOOK_SECRET": "webhook.secret",
+    "POSTROOM_WEBHOOK_OLD_SECRET": "webhook.old_secret",
     "POSTROOM_LEASE_SECONDS": "ledger.lease_seconds",
     "POSTROOM_RETRY_BASE_SECONDS": "ledger.retry_base_seconds",
     "POSTROOM_RETRY_MAX_ATTEMPTS": "ledger.retry_max_attempts",
@@ -71,6 +80,7 @@ class Settings(Section):
     database_url: SecretStr | None = None
     redis_url: SecretStr | None = None
     handler_folders: tuple[Path, ...] = ()
+    storage: StorageSettings = StorageSettings()
     ledger: LedgerSettings = LedgerSettings()
     concurrency: Concurrency = Concurrency()
     lanes: LaneCaps = LaneCaps()
@@ -87,6 +97,8 @@ class Settings(Section):
     models: ModelSettings = ModelSettings()
     deciding: DecidingSettings = DecidingSettings()
     webhook: WebhookSettings = WebhookSettings()
+    subscribers: Mapping[SubscriberName, AnySubscription] = {}
+    api: ApiSettings = ApiSettings()
     review: ReviewSettings = ReviewSettings()
     web: Listening = Listening()
     flower: Listening = Listening()
@@ -105,6 +117,18 @@ class Settings(Section):
     def _is_redis(cls, url: SecretStr) -> SecretStr:
         check_url(url.get_secret_value(), "redis", "rediss", "redis+socket", "unix")
         return url
+
+    @field_validator("subscribers")
+    @classmethod
+    def _have_distinct_names(
+        cls, named: Mapping[str, Subscription], info: ValidationInfo
+    ) -> Mapping[str, Subscription]:
+        if WEBHOOK in named and getattr(info.data.get("webhook"), "url", None):
+            raise ValueError(f"the name {WEBHOOK} is taken by POSTROOM_WEBHOOK_URL. Choose another")
+        return named
+
+    def subscriptions(self) -> dict[str, Subscription]:
+        return {**self.subscribers, **({WEBHOOK: WebhookSubscription.of(self.webhook)} if self.webhook.url else {})}
 
     def folders_of_handlers(self) -> list[Path]:
         """Those that settings name, relative to the home, and `handlers/` in the home if it is there."""
