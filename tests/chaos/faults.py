@@ -41,12 +41,15 @@ def freeze_worker(run):
         held = [job for (job,) in run.ask("SELECT id FROM jobs WHERE stage = 'extraction' AND state = 'running'")]
         try:
             if held:
-                still = "SELECT 1 FROM jobs WHERE id = ANY(%s) AND state = 'running'"
-                eventually(partial(lambda ids: not run.ask(still, [ids]), held), run.patience)
+                eventually(partial(_are_taken_over, run, held), run.patience)
                 return
         finally:
             for child in children:
                 child.resume()
+
+
+def _are_taken_over(run, job_ids):
+    return not run.ask("SELECT 1 FROM jobs WHERE id = ANY(%s) AND state = 'running'", [job_ids])
 
 
 def refuse_writes(run):

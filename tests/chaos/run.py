@@ -19,16 +19,15 @@ from tests.support.home import Home, eventually, survivors
 from tests.support.receiver import Receiver
 
 RESUME_SECONDS = 60
+BUSY = "SELECT count(*) FILTER (WHERE stage = %s AND state = 'running'), count(*) FROM jobs WHERE state <> 'done'"
 
 
 class Run:
     def __init__(self, folder, *, mails, seed, spell=20, patience=180, sweeper=True, faults=FAULTS, environment=None):
-        """`spell` is how long a lasting fault lasts, and `patience` how long recovery may take before it is given up."""
+        """`spell` is how long a lasting fault lasts, and `patience` the longest wait for a recovery."""
         self.chance, self.spell, self.patience, self.sweeper = random.Random(seed), spell, patience, sweeper
-        self.faults = self.chance.sample(
-            [name for name in faults if sweeper or "sweeper" not in name],
-            k=len(faults) - (not sweeper and "sweeper is killed" in faults),
-        )
+        self.faults = [name for name in faults if sweeper or "sweeper" not in name]
+        self.chance.shuffle(self.faults)
         self.receiver = Receiver()
         self.home = Home(folder, **self.receiver.environment, **(environment or {}))
         self.mails, self.sent = mails, set()
@@ -84,11 +83,10 @@ class Run:
         folder = self.home.folder(*map(load.mail, batch))
         self.sent.update(batch)
         with psycopg.connect(self._url(), autocommit=True) as watch, self.home.start("ingest", folder) as ingest:
-            busy = "SELECT count(*) FILTER (WHERE stage = %s AND state = 'running'), count(*) FROM jobs WHERE state <> 'done'"
             assert ingest.wait() == 0
             deadline = time.monotonic() + self.patience
             while until_running and time.monotonic() < deadline:
-                running, live = watch.execute(busy, [str(until_running)]).fetchone()
+                running, live = watch.execute(BUSY, [str(until_running)]).fetchone()
                 if running or not live:
                     return
                 time.sleep(0.005)
