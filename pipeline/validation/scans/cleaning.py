@@ -7,16 +7,17 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
-from pipeline.validation.scans.masks import WINDOW, Mask, painted, runs_of, spread
+from pipeline.validation.scans.masks import WINDOW, Mask, Places, painted, runs_of, spread
 
 INK_LEVEL = 170
 FAINT_INK_LEVEL = 215
 #: The paper's shade is sampled in square patches, a window of which is wider than any stroke.
 PATCH = 8
-#: A band that carries white letters is darker than this, and longer than any letter.
+#: A band that carries white letters is dark, longer than any letter, and has nothing much darker on it.
 BAND_LEVEL = 175
 BAND_LENGTH = 120
 BAND_CONTRAST = 50
+BAND_DEPTH = 110
 #: A stroke this long and thin is a table's rule. So is a shorter one that joins two rules.
 RULE_LENGTH = 110
 RULE_THICKNESS = 12
@@ -35,7 +36,8 @@ def on_white(picture: Image.Image) -> Image.Image:
 
     ground = np.asarray(small.filter(ImageFilter.MedianFilter(WINDOW)))
     lightest, darkest = (spread(_patches(levels, pick), pick).astype(np.int16) for pick in (np.maximum, np.minimum))
-    is_reversed = (ground < BAND_LEVEL) & (lightest - ground > np.maximum(ground - darkest, BAND_CONTRAST))
+    above, below = lightest - ground, ground - darkest
+    is_reversed = (ground < BAND_LEVEL) & (above > np.maximum(below, BAND_CONTRAST)) & (below < BAND_DEPTH)
     # Where its letters crowd together, a band is mostly light.
     starts, ends = runs_of(spread(spread(is_reversed, np.maximum, 5), np.minimum, 5))
     long = ends - starts >= BAND_LENGTH // PATCH
@@ -68,12 +70,11 @@ def without_rules(picture: Image.Image) -> Image.Image:
     ink = levels < FAINT_INK_LEVEL
     height, width = ink.shape
     (lefts, rights), (tops, bottoms) = runs_of(ink), runs_of(ink.T)
-    long = rights - lefts >= RULE_LENGTH
+    long, tall = rights - lefts >= RULE_LENGTH, bottoms - tops >= RULE_LENGTH
     across = painted((height, width), lefts[long], rights[long])
-
-    columns, top_rows = np.divmod(tops, height + 1)
-    joins = across[top_rows, columns] & across[top_rows + bottoms - tops - 1, columns]
-    tall = bottoms - tops >= np.where(joins, CELL_HEIGHT, RULE_LENGTH)
+    down = painted((width, height), tops[tall], bottoms[tall]).T
+    long, tall = long | _joins(lefts, rights, down), tall | _joins(tops, bottoms, across.T)
+    across = painted((height, width), lefts[long], rights[long])
     down = painted((width, height), tops[tall], bottoms[tall]).T
 
     # Where a letter crosses a rule the ink is thick, and stays.
@@ -82,6 +83,12 @@ def without_rules(picture: Image.Image) -> Image.Image:
     rules |= down & painted((height, width), lefts[slim], rights[slim])
     levels[spread(rules, np.maximum, 5)] = 255
     return Image.fromarray(levels)
+
+
+def _joins(starts: Places, ends: Places, rules: Mask) -> Mask:
+    """Which runs are the side of a cell, with a rule at either end."""
+    rows, firsts = np.divmod(starts, rules.shape[1] + 1)
+    return np.asarray((ends - starts >= CELL_HEIGHT) & rules[rows, firsts] & rules[rows, firsts + ends - starts - 1])
 
 
 def _patches(levels: NDArray[np.uint8], pick: np.ufunc) -> NDArray[np.uint8]:
