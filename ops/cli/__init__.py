@@ -6,7 +6,21 @@ import sys
 
 import click
 
-from ops.cli import corpus, evaluate, fleet, mail, reports, review, sources, steering, tables, users
+from ops.cli import (
+    corpus,
+    evaluate,
+    fleet,
+    mail,
+    reports,
+    review,
+    setup,
+    sources,
+    steering,
+    subscribers,
+    tables,
+    tokens,
+    users,
+)
 from pipeline.errors import SetupError, StageError
 from pipeline.version import VERSION
 
@@ -17,7 +31,21 @@ def postroom() -> None:
     """Reads a business's inbound mail, and publishes actions for the systems that own them."""
 
 
-for module in (steering, mail, tables, reports, evaluate, fleet, sources, users, review, corpus):
+for module in (
+    setup,
+    steering,
+    mail,
+    tables,
+    reports,
+    evaluate,
+    fleet,
+    sources,
+    subscribers,
+    users,
+    tokens,
+    review,
+    corpus,
+):
     for command in module.COMMANDS:
         postroom.add_command(command)
 

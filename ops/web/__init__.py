@@ -5,6 +5,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from ops import console
+from ops.api import create_api
 from ops.console.chores import doing_chores
 from ops.listening import listen, url_of
 from pipeline.accounts.users import all_users
@@ -16,6 +17,7 @@ log = structlog.get_logger()
 
 def create_app(runtime: Runtime) -> FastAPI:
     app = FastAPI(openapi_url=None)
+    app.mount("/api", create_api(runtime))
     app.state.console = console.mount(app, runtime)
     return app
 

@@ -104,7 +104,7 @@ def _set_parents(
     for row in sheet.rows:
         name, parent_id = fold(row.reference), ids.get(fold(row.parent or ""))
         if row.parent and parent_id is None:
-            faults.add(row.line, f"its parent {row.parent!r} is neither in this file nor imported before")
+            faults.add(row.line, f"its parent {row.parent!r} is neither among these records nor imported before")
         elif row.parent is not None and parent_id != stored.get(name, {}).get("parent_id"):
             moves[ids[name]] = row, parent_id
     if moves:

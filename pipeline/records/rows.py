@@ -82,9 +82,9 @@ def _record(row: Row) -> RecordRow:
     aliases, parties = row.cells.get("aliases"), row.cells.get("parties")
     return RecordRow(
         kind=row.cells["kind"].lower(),
-        reference=_reference(row.cells["reference"]),
+        reference=tidy_reference(row.cells["reference"]),
         parent=row.cells.get("parent"),
-        aliases=None if aliases is None else tuple(map(_reference, _split(aliases, ";\r\n"))),
+        aliases=None if aliases is None else tuple(map(tidy_reference, _split(aliases, ";\r\n"))),
         parties=None if parties is None else tuple(str(Party.parse(party)) for party in _split(parties, ";,\r\n")),
         attributes=row.others,
         line=row.line,
@@ -92,14 +92,22 @@ def _record(row: Row) -> RecordRow:
 
 
 def _sent(row: Row) -> SentRow:
-    message_id = row.cells["message_id"].removeprefix("<").removesuffix(">").strip()
+    message_id, template = tidy_message_id(row.cells["message_id"]), tidy_template(row.cells.get("template", ""))
+    return SentRow(message_id, row.cells["reference"], template, row.cells.get("to") or None, row.line)
+
+
+def tidy_message_id(text: str) -> str:
+    message_id = text.removeprefix("<").removesuffix(">").strip()
     if not message_id or len(message_id) > LONGEST_MESSAGE_ID or re.search(r"[\s<>]", message_id):
-        raise ValueError(f"{row.cells['message_id'][:80]!r} is not a Message-ID")
-    template = re.sub(r"[\s-]+", "_", row.cells.get("template", "").lower())
-    return SentRow(message_id, row.cells["reference"], template or None, row.cells.get("to") or None, row.line)
+        raise ValueError(f"{text[:80]!r} is not a Message-ID")
+    return message_id
 
 
-def _reference(text: str) -> str:
+def tidy_template(text: str) -> str | None:
+    return re.sub(r"[\s-]+", "_", text.lower()) or None
+
+
+def tidy_reference(text: str) -> str:
     if _ROUNDED_NUMBER.fullmatch(text):
         raise ValueError(f"{text!r} is a number that a spreadsheet has rounded. Format the column as text")
     if not key_of(text):

@@ -28,6 +28,13 @@ class Row:
     others: Mapping[str, str]
 
 
+class RowsRefused(SetupError):
+    def __init__(self, message: str, faults: Sequence[tuple[int, str]]) -> None:
+        super().__init__(message)
+        #: Each with its row's line.
+        self.faults = faults
+
+
 class Faults:
     """Gathers what is wrong with a file, so that one refusal names every bad row."""
 
@@ -43,7 +50,7 @@ class Faults:
             lines = [f"{self._path}, line {line}: {fault}" for line, fault in sorted(self._found)[:FAULTS_SHOWN]]
             if len(self._found) > FAULTS_SHOWN:
                 lines.append(f"and {len(self._found) - FAULTS_SHOWN} more")
-            raise SetupError("\n".join([*lines, "Nothing was imported."]))
+            raise RowsRefused("\n".join([*lines, "Nothing was imported."]), sorted(self._found))
 
 
 def read_table(path: Path, *, required: Sequence[str], optional: Sequence[str], faults: Faults) -> list[Row]:

@@ -1,0 +1,95 @@
+"""An item's result, and its files."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+from fastapi import APIRouter, HTTPException, Path, Response
+from pydantic import BaseModel, ConfigDict, Field
+
+from models.scopes import Scope
+from models.states import Authentication, Automatic, Band, Disposition, DocumentState, ItemState
+from ops.api.downloads import AS_FILE, DocumentId, download
+from ops.api.gate import Running, needs
+from ops.api.problems import described
+from pipeline.results import results_of
+
+router = APIRouter(tags=["Items"], dependencies=[needs(Scope.ITEMS_READ)], responses=described(404))
+
+ItemId = Annotated[str, Path(pattern=r"^[0-9a-f]{24}$")]
+
+
+class Shown(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+
+class Anchor(Shown):
+    kind: str
+    reference: str
+    method: str | None
+
+
+class Action(Shown):
+    name: str
+    payload: dict[str, str]
+    anchor: Anchor | None
+    confidence: float
+
+
+class Published(Action):
+    id: str = Field(description="The event's id")
+
+
+class Proposed(Action):
+    holds: list[dict[str, Any]] = Field(description="Why it was not published")
+
+
+class Document(Shown):
+    processing_key: str
+    filename: str | None
+    sha256: str
+    media_type: str | None
+    pages: list[int] | None
+    state: DocumentState
+    reason: str | None = Field(description="The control that stopped it")
+    malware: str | None
+    sensitive: list[str]
+    type: str | None
+    fields: dict[str, str | list[dict[str, str]]]
+
+
+class Item(Shown):
+    """A mail or a bare file, as `postroom export` gives it."""
+
+    id: str
+    source: str | None
+    received_at: datetime
+    subject: str | None
+    sender: str | None = Field(alias="from")
+    automatic: Automatic | None
+    authentication: Authentication | None
+    state: ItemState
+    disposition: Disposition | None
+    reason: str | None
+    anchor: Anchor | None
+    category: str | None
+    confidence: float | None
+    band: Band | None
+    actions: list[Published]
+    proposed: list[Proposed]
+    documents: list[Document]
+
+
+@router.get("/items/{item_id}", response_model=None, responses={200: {"model": Item}})
+def get_item(item_id: ItemId, runtime: Running) -> dict[str, Any]:
+    """What was made of an item so far. Its `state` is `pending` until it has settled."""
+    with runtime.engine.connect().execution_options(isolation_level="REPEATABLE READ") as connection:
+        result = next(results_of(connection, [item_id]), None)
+    if result is None:
+        raise HTTPException(404, f"No item has the id {item_id}")
+    return result
+
+
+@router.get("/items/{item_id}/documents/{document_id}", **AS_FILE)
+def get_item_file(item_id: ItemId, document_id: DocumentId, runtime: Running) -> Response:
+    """A document's exact bytes. Only a file that passed its controls is handed out."""
+    return download(runtime, item_id, document_id)

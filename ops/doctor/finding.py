@@ -1,0 +1,42 @@
+"""What a check finds."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+import structlog
+from sqlalchemy.exc import DBAPIError
+
+from pipeline.database import cause_of
+from pipeline.errors import SetupError, StageError
+from pipeline.runtime import Runtime
+
+log = structlog.get_logger()
+
+
+class Level(StrEnum):
+    OK = "ok"
+    #: It works, but perhaps not as the operator expects.
+    WARN = "warn"
+    FAIL = "fail"
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str
+    level: Level
+    #: What was found, or what is wrong and how to mend it.
+    detail: str
+
+
+def attempt(name: str, check: Callable[[Runtime], Iterable[Finding]], runtime: Runtime) -> Iterator[Finding]:
+    try:
+        yield from check(runtime)
+    except (SetupError, StageError) as error:
+        yield Finding(name, Level.FAIL, str(error))
+    except DBAPIError as error:
+        yield Finding(name, Level.FAIL, f"the database failed: {cause_of(error)}")
+    except Exception as error:
+        # One broken check must not hide the others.
+        log.error("a check met an error that it did not foresee", check=name, exc_info=error)
+        yield Finding(name, Level.FAIL, f"an unforeseen {type(error).__name__}. The log shows where")

@@ -1,0 +1,87 @@
+"""Finds set-ups in which every connection works, and the fleet still does not do what its owner expects."""
+
+import difflib
+import stat
+from collections.abc import Iterator
+
+from sqlalchemy import exists, select, text
+
+from models.records import records
+from ops.doctor.finding import Finding, Level
+from pipeline.accounts.users import all_users
+from pipeline.ledger.queues import read_orders
+from pipeline.runtime import Runtime
+from pipeline.settings.load import FILE_NAME, VARIABLES, unknown_variables
+from pipeline.settings.sources import is_loopback
+from workers.heartbeat import listeners
+
+_OTHER_CLIENTS = text("""
+    SELECT DISTINCT host(client_addr) FROM pg_stat_activity
+    WHERE application_name = 'postroom' AND datname = current_database()
+      AND client_addr IS DISTINCT FROM inet_client_addr() AND NOT (client_addr << '127.0.0.0/8' OR client_addr = '::1')
+""")
+
+
+def settings(runtime: Runtime) -> Iterator[Finding]:
+    file = runtime.settings.home / FILE_NAME
+    if not file.exists():
+        yield Finding("settings", Level.OK, f"there is no {file}, so defaults apply. To write one: postroom init")
+    else:
+        yield Finding("settings", Level.OK, f"{file} is sound")
+        if file.stat().st_mode & stat.S_IWOTH:
+            yield Finding("settings file", Level.WARN, f"any user can change where mail goes. Run: chmod o-w {file}")
+    for variable in unknown_variables():
+        likely = difflib.get_close_matches(variable, VARIABLES, n=1, cutoff=0.8)
+        advice = f". Did you mean {likely[0]}?" if likely else ""
+        yield Finding(variable, Level.WARN, f"it is not a setting, and is ignored{advice}")
+    if runtime.settings.deciding.shadow:
+        yield Finding("shadow mode", Level.WARN, "nothing is published without a person. See deciding.shadow")
+
+
+def listening(runtime: Runtime) -> Iterator[Finding]:
+    for name in ("web", "flower"):
+        if not is_loopback(host := getattr(runtime.settings, name).host):
+            detail = (
+                f"it listens on {host} without TLS, which exposes passwords and tokens. Put an HTTPS proxy before it"
+            )
+            yield Finding(name, Level.WARN, detail)
+
+
+def hosts(runtime: Runtime) -> Iterator[Finding]:
+    """What is made in the home serves one host only."""
+    given = runtime.settings
+    others = (
+        {each.host for each in listeners(given.redis_url.get_secret_value()) if not each.is_local}
+        if given.redis_url
+        else set()
+    )
+    if not others:
+        with runtime.reading() as connection:
+            others = set(connection.scalars(_OTHER_CLIENTS))
+    if not others:
+        return
+    shared = f"this fleet also runs on {', '.join(sorted(others))}"
+    if not given.storage.bucket:
+        detail = (
+            f"{shared}, and mail is kept in {runtime.blobs.place}. Mount it on every host, or set storage.url to S3"
+        )
+        yield Finding("shared storage", Level.WARN, detail)
+    if not given.redis_url:
+        yield Finding(
+            "shared redis", Level.WARN, f"{shared}, but Redis is this home's own. Set REDIS_URL on every host"
+        )
+    if not given.review.secret_key:
+        detail = f"{shared}, which could not read a file's password. Set one POSTROOM_SECRET_KEY on every host"
+        yield Finding("shared key", Level.WARN, detail)
+
+
+def work(runtime: Runtime) -> Iterator[Finding]:
+    with runtime.reading() as connection:
+        has_records, has_users = connection.scalar(select(exists().select_from(records))), bool(all_users(connection))
+        paused = [stage for stage, order in read_orders(connection).items() if order.paused]
+    if not has_records:
+        yield Finding("records", Level.WARN, "there is none, so no mail can anchor. Run: postroom records import CSV")
+    if not has_users:
+        yield Finding("users", Level.WARN, "nobody can log in to review. Run: postroom users add NAME --role admin")
+    if paused:
+        yield Finding("queues", Level.WARN, f"paused: {', '.join(paused)}. Run: postroom resume")
