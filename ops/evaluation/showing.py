@@ -23,7 +23,7 @@ _TALLY_COLUMNS = ("Due", "Automated", "Proposed", "Missed", "Wrong actions", "Wr
 
 def show_report(report: Report, *, misses: bool) -> None:
     figures = _table(("Figure", "Value"), ((name, _figure(name, value)) for name, value in report.figures.items()))
-    parts = [_title(report), figures, _tallies("Action", report.actions)]
+    parts: list[Part] = [_title(report), figures, _tallies("Action", report.actions)]
     if misses:
         parts.append(_tallies("Tag", report.tags))
     _print(*parts, _calibration(report), _usage(report), _cost(report), *_faults(report, misses), *_notes(report))
@@ -32,7 +32,7 @@ def show_report(report: Report, *, misses: bool) -> None:
 def show_comparison(comparison: Comparison) -> None:
     before, after = comparison.before, comparison.after
     rows = [
-        (name, _figure(name, old), _figure(name, new), _figure(name, new - old, "+") if new != old else "")
+        (name.value, _figure(name, old), _figure(name, new), _figure(name, new - old, "+") if new != old else "")
         for name in Figure
         if (old := before.figures.get(name)) is not None and (new := after.figures.get(name)) is not None
     ]

@@ -47,7 +47,7 @@ def _notes(connection: Connection, runtime: Runtime, labels: Sequence[Label], it
         yield f"{each.stage} jobs {'that failed' if each.failed else 'left waiting'}, {each.jobs}: {each.summary}"
     due = [action for label in labels for action in label.expect.due]
     known = set(map(key_of, connection.scalars(select(records.c.reference))))
-    anchors = {anchor for holder in (*due, *(label.expect for label in labels)) for anchor in holder.anchors}
+    anchors = set().union(*(action.anchors for action in due), *(label.expect.anchors for label in labels))
     firsts = dict(zip(reversed(item_ids), reversed(labels), strict=True))
     oddities = {
         "Labelled actions that no handler declares": {action.name for action in due} - runtime.actions.keys(),

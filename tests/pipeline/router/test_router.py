@@ -8,6 +8,7 @@ from pipeline.dossier import Document
 from pipeline.errors import Permanent, Retryable
 from pipeline.runtime import Runtime
 from pipeline.settings.load import load_settings
+from tests.support import post
 from tests.support.providers import REFUSE, Fault
 
 HAIKU, SMALL = "anthropic:claude-haiku-5-5", "groq:openai/gpt-oss-20b"
@@ -79,6 +80,17 @@ def test_a_sensitive_document_is_kept_from_hosted_models_but_not_from_the_local_
     assert discreet.uses_local("category")
     assert desk.server.requests == []
     assert desk.ask(router=router.about([PLAIN])) == "teal"
+
+
+def test_no_step_of_the_pipeline_sends_what_a_flagged_attachment_says(desk):
+    card = "Card number 4111 1111 1111 1111"
+    attached = post.mail("Our card", f"Please charge it. {card}")
+    desk.office.process(post.mail(files={"slip.pdf": post.pdf(["Teapot lids", card])}))
+    desk.office.process(post.mail(files={"forwarded.eml": attached}))
+    desk.office.process(post.mail(files={"slip.pdf": post.pdf(["Teapot spouts"])}))
+    sent = " ".join(request.text for request in desk.server.requests)
+    assert "Teapot spouts" in sent
+    assert "4111" not in sent
 
 
 def test_settings_can_let_hosted_models_see_sensitive_documents(desk):
