@@ -54,12 +54,12 @@ def _table(section: type[BaseModel], prefix: str, guide: Guide) -> Iterator[str]
     tables = [name for name, default in defaults.items() if isinstance(default, BaseModel) or name in guide["tables"]]
     for name, default in defaults.items():
         if name not in tables:
-            yield from _note(name, guide)
+            yield from _prose(guide["notes"].get(name, ""))
             yield _key(name, default, guide)
     first = guide["first"]
     for name in sorted(tables, key=lambda name: first.index(name) if name in first else len(first)):
         yield ""
-        yield from _note(name, guide)
+        yield from _prose(guide["notes"].get(name, ""))
         if name in guide["tables"]:
             yield from (f"#{line}" if line else "" for line in guide["tables"][name].splitlines())
         else:
@@ -67,18 +67,13 @@ def _table(section: type[BaseModel], prefix: str, guide: Guide) -> Iterator[str]
             yield from _table(type(defaults[name]), f"{name}.", guide)
 
 
-def _note(name: str, guide: Guide) -> Iterator[str]:
-    variables = [f"Or set {variable}." for variable, setting in VARIABLES.items() if setting == name]
-    return _prose(" ".join([guide["notes"].get(name, ""), *variables]))
-
-
 def _key(name: str, default: object, guide: Guide) -> str:
-    key = name.rpartition(".")[2]
-    if name in guide["examples"]:
-        return f"#{key} = {guide['examples'][name]}  # an example"
-    if default is None:
-        return f"# {key} is not set."
-    return f"#{key} = {_written(default)}"
+    key, example = name.rpartition(".")[2], guide["examples"].get(name)
+    variables = [variable for variable, setting in VARIABLES.items() if setting == name]
+    if default is None and not example:
+        return f"# {key} is not set." + "".join(f" Give it in {variable}." for variable in variables)
+    remarks = [*(["an example"] if example else []), *(f"or set {variable}" for variable in variables)]
+    return f"#{key} = {example or _written(default)}" + (f"  # {'; '.join(remarks)}" if remarks else "")
 
 
 def _written(value: object) -> str:
