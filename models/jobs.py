@@ -52,4 +52,6 @@ attempts = Table(
     Column("versions", Json, nullable=False),
     Column("started_at", DateTime(timezone=True)),
     stamp("ended_at"),
+    # For the metrics, which read the last minutes. Unlike a B-tree, it costs an insert next to nothing.
+    Index("attempts_ended_at_idx", "ended_at", postgresql_using="brin", postgresql_with={"autosummarize": "on"}),
 )

@@ -48,11 +48,17 @@ def worker(queue: str, concurrency: int | None) -> None:
 
 @click.command()
 def sweeper() -> None:
-    """Run the sweeper, which sends again what is due, lost or past its lease."""
+    """Run the sweeper, which sends again what is due, lost or past its lease. It also serves the metrics."""
+    from ops.metrics.scraping import Scraper
+    from ops.metrics.serving import serving
     from ops.session import Broker, configure, connect
     from workers.sweeper import serve
 
-    with connect(configure("sweeper"), Broker.REQUIRED, worker=True) as session:
+    settings = configure("sweeper")
+    with (
+        connect(settings, Broker.REQUIRED, worker=True) as session,
+        serving(settings, Scraper(session.runtime, session.redis_url).scrape),
+    ):
         serve(session.runtime, session.redis_url)
 
 

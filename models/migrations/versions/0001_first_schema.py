@@ -597,6 +597,13 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name=op.f("attempts_job_id_fkey"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("job_id", "attempt", name=op.f("attempts_pkey")),
     )
+    op.create_index(
+        "attempts_ended_at_idx",
+        "attempts",
+        ["ended_at"],
+        postgresql_using="brin",
+        postgresql_with={"autosummarize": "on"},
+    )
     op.create_table(
         "clearances",
         sa.Column("document_id", sa.Text(), nullable=False),

@@ -1,0 +1,1 @@
+"""Prometheus metrics, read from the record at each scrape. No worker counts anything."""
