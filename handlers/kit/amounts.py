@@ -82,5 +82,6 @@ def _currency(written: str, text: str) -> str | None:
 @lru_cache(maxsize=8)
 def _meaning_of(sign: str, text: str) -> str | None:
     usual, others = money.SHARED_SIGNS[sign]
-    named = set(re.findall(r"\b[A-Z]{3}\b", text.replace("RMB", "CNY"))) & {usual, *others.split()}
+    spelt = {code for code, words in money.SPELT.items() if re.search(words, text, re.IGNORECASE)}
+    named = {*re.findall(r"\b[A-Z]{3}\b", text), *spelt} & {usual, *others.split()}
     return None if len(named) > 1 else named.pop() if named else usual

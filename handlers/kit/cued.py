@@ -8,6 +8,7 @@ from handlers.kit.cues import CueFinder, main_news
 from handlers.kit.phrases import Phrases
 from handlers.kit.stance import undenied
 from handlers.kit.view import Mail
+from handlers.kit.vocabulary.grammar import RETRACTION
 
 
 class CuedHandler(Handler):
@@ -35,7 +36,7 @@ class CuedHandler(Handler):
 
     @cached_property
     def _caveats(self) -> dict[str, Phrases]:
-        return {spec.name: Phrases(spec.caveats) for spec in self.actions}
+        return {spec.name: Phrases(spec.caveats, RETRACTION) for spec in self.actions}
 
     def _named(self, mail: Mail) -> Action | None:
         if mail.suggestion:

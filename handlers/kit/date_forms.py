@@ -82,6 +82,8 @@ def _day_of_month(match: re.Match[str], today: date) -> Reading:
 def _weekday(match: re.Match[str], today: date) -> Reading:
     this_week = today + timedelta(days=_WEEKDAYS[match["weekday"]] - today.weekday())
     week = timedelta(weeks=1)
+    if match.string.startswith(" week", match.end()):
+        return this_week + week, False
     if match["week"] or match["week_after"]:
         return this_week + week, True
     if match["next"] or match["next_after"]:

@@ -11,7 +11,7 @@ FOLDER = Path(__file__).parent / "vocabulary" / "cues"
 
 
 @cache
-def _read(name: str) -> dict[str, dict[str, str]]:
+def read_file(name: str) -> dict[str, dict[str, str]]:
     return tomllib.loads((FOLDER / f"{name}.toml").read_text("utf-8"))
 
 
@@ -19,9 +19,9 @@ class Lexicon:
     """A file's `[phrases]`, in which `{name}` stands for any of the `[words]` of that name, there or in `shared`."""
 
     def __init__(self, name: str) -> None:
-        file = _read(name)
+        file = read_file(name)
         sets: dict[str, str] = {}
-        for key, words in (*_read("shared")["words"].items(), *file.get("words", {}).items()):
+        for key, words in (*read_file("shared")["words"].items(), *file.get("words", {}).items()):
             sets[key] = "|".join(words.format_map(sets).split())
         self._phrases = {key: Phrases(source.format_map(sets)) for key, source in file["phrases"].items()}
 

@@ -37,6 +37,8 @@ _GOES_ON = re.compile(
 )
 _OWN_LINE = re.compile(r"\s{0,8}(?:[-*•>]|\d\d?[.)]\s|[^\n:.,]{1,32}:\s)")
 _WRAPPED_LENGTH = 55
+#: The work on a sentence grows with the square of its length, so an endless one is cut.
+_MOST_WORDS = 120
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,13 +81,15 @@ def words_of(text: str) -> tuple[str, ...]:
 @lru_cache(maxsize=64)
 def sentences(text: str) -> tuple[Sentence, ...]:
     text = text[:LIMIT]
-    return tuple(sentence for start, end in _bounds(text) if (sentence := _sentence(text, start, end)).words)
+    return tuple(sentence for start, end in _bounds(text) for sentence in _between(text, start, end))
 
 
-def _sentence(text: str, start: int, end: int) -> Sentence:
+def _between(text: str, start: int, end: int) -> Iterator[Sentence]:
     pairs = [(word, found.span()) for found in _WORD.finditer(text, start, end) for word in fold(found[0])]
-    words = tuple(word for word, _ in pairs)
-    return Sentence(text[start:end], start, words, tuple(span for _, span in pairs))
+    for at in range(0, len(pairs), _MOST_WORDS):
+        words, spans = zip(*pairs[at : at + _MOST_WORDS], strict=True)
+        first, last = spans[0][0] if at else start, spans[-1][1] if at + _MOST_WORDS < len(pairs) else end
+        yield Sentence(text[first:last], first, words, spans)
 
 
 def _bounds(text: str) -> Iterator[tuple[int, int]]:

@@ -82,7 +82,9 @@ def stance_of(match: Match) -> Stance:
     # "We found no defects and the lot passed" denies nothing about the lot.
     nearer = max([near, *(place for place in _places(_AND, sentence) if place < first)])
     after = last + 2 if sentence.words[last + 1 : last + 2] in ((":",), ("(",)) else last + 1
-    if sentence.words[-2:] in ((":", "none"), (":", "no"), (":", "nil")):
+    # A form answers its label after a colon, and German and Dutch may put the negator last.
+    ends_denied = sentence.words[clause[-1]] in ("nicht", "niet") and clause[-1] > last
+    if ends_denied or sentence.words[-2:] in ((":", "none"), (":", "no"), (":", "nil")):
         return Stance.NEGATED
     # French and Italian double a negator, so a phrase that has its own is not denied by another.
     negative = not _places(_NEGATION, sentence).isdisjoint(match.places)

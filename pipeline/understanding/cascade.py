@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from handlers.kit import Handler, Mail, Router
 from handlers.kit.checking import NOTHING
+from handlers.kit.sentences import LIMIT
 from pipeline.settings.understanding import Rule, UnderstandingSettings
 from pipeline.understanding import custom, hosted, odds, weighing
 from pipeline.understanding.closing import Closing, closing
@@ -61,6 +62,9 @@ class Cascade:
             found = self._by_rule(mail, supports, *ruled, local=local)
         else:
             found = self._by_signals(mail, supports, local=local)
+        if len(mail.text) > LIMIT and not ruled:
+            found.candidates = [one.doubted("The mail is too long to be read whole") for one in found.candidates]
+            found.closing = found.closing if found.closing and found.closing.needs_no_anchor else None
         if words := tampering(mail):
             reason = f"The mail gives orders to a program: “{words.quote}”"
             return Finding(

@@ -17,7 +17,7 @@ HOSTED = "hosted model"
 
 _LONGEST = 6_000
 #: How likely our own signals must find an action before a model's agreement publishes it.
-_AGREES_AT, _AGREES_UNSAID_AT = 0.85, 0.93
+_AGREES_AT, _AGREES_UNSAID_AT = 0.87, 0.93
 _INSTRUCTIONS = f"""\
 You sort the inbound mail of a business that buys goods. Name the one action that is the mail's main news.
 

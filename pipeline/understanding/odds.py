@@ -26,6 +26,7 @@ CONTEXT = {
     "unasked": -3.0,
     "document": 5.0,
     "documents": 3.0,
+    "despite_document": -2.5,
     "off_template": -1.5,
     "related_document": 1.5,
 }
@@ -70,6 +71,9 @@ def features(
     rows[NOTHING] |= {"thanks": bool(manner.thanks), "later": bool(manner.later), "absent": bool(manner.absent)}
     rows[UNCLEAR] = {"unsure": 1, "unsure_asking": manner.asking}
     rows[BULK] = {"bulk": 1, "bulk_marked": manner.bulk}
+    # "See attached" means nothing to a model that cannot see the attachment.
+    for label in (NOTHING, UNCLEAR, BULK):
+        rows[label]["despite_document"] = any(one.document for one in supports.values())
     for label, row in rows.items():
         row |= {"words": opinion.words.get(label, 0.0), "meaning": opinion.meaning.get(label, 0.0)}
     return rows

@@ -6,7 +6,7 @@ from handlers.kit.dates import find_dates, is_period
 from handlers.kit.mention import Mention
 from handlers.kit.phrases import Phrases
 from handlers.kit.tables import untabled
-from handlers.kit.values.labels import MOST_VALUES, is_current, is_superseded, label_of, labelled, only
+from handlers.kit.values.labels import MOST_VALUES, in_clause_with, is_current, is_superseded, label_of, labelled, only
 from handlers.kit.values.texts import texts_of
 from handlers.kit.view import Mail
 from handlers.kit.vocabulary import values as words
@@ -14,17 +14,18 @@ from handlers.kit.vocabulary import values as words
 READY, SHIP, ETD, ETA = Phrases(words.READY), Phrases(words.SHIP), Phrases(words.ETD), Phrases(words.ETA)
 DELIVERY, DUE, VALID = Phrases(words.DELIVERY), Phrases(words.DUE), Phrases(words.VALID)
 _OTHER_DATES, _PAYMENT = Phrases(words.OTHER_DATES), Phrases(words.PAYMENT)
+_ASIDE = Phrases(words.ASIDE)
 
 
 def pick_date(text: str, today: date, label: Phrases, *others: Phrases) -> Mention[date] | None:
     """The date that `label` names, unless one of `others` stands nearer to it or it has been superseded."""
-    return only(text, labelled(text, find_dates(text, today), label, _rivals(label, others)))
+    return only(text, _named(text, today, label, others))
 
 
 def date_in(mail: Mail, label: Phrases, *others: Phrases) -> date | None:
     """As `pick_date`, from the first of the mail's texts that speaks of one, and only if it can be read one way."""
     for text in texts_of(mail):
-        if found := labelled(text, find_dates(text, mail.sent_on), label, _rivals(label, others)):
+        if found := _named(text, mail.sent_on, label, others):
             picked = only(text, found)
             if picked and label in (VALID, DUE) and picked.value < mail.sent_on:
                 return None
@@ -53,9 +54,12 @@ def is_brought_forward(mail: Mail, new: date) -> bool:
 
 def unlabelled_dates(text: str, today: date) -> set[date]:
     labels = (READY, SHIP, ETD, ETA, DELIVERY, DUE, VALID, _OTHER_DATES)
-    found = find_dates(text, today)[:MOST_VALUES]
+    found = [one for one in find_dates(text, today)[:MOST_VALUES] if not in_clause_with(text, one, _ASIDE)]
     return {one.value for one in found if one.sure and not (label_of(text, one, labels) or is_superseded(text, one))}
 
 
-def _rivals(label: Phrases, others: tuple[Phrases, ...]) -> tuple[Phrases, ...]:
-    return (*others, _OTHER_DATES) if label is DUE else (*others, _OTHER_DATES, _PAYMENT)
+def _named(text: str, today: date, label: Phrases, others: tuple[Phrases, ...]) -> list[Mention[date]]:
+    if label in (DUE, VALID):
+        return labelled(text, find_dates(text, today), label, (*others, _OTHER_DATES))
+    found = labelled(text, find_dates(text, today), label, (*others, _OTHER_DATES, _PAYMENT))
+    return [mention for mention in found if not in_clause_with(text, mention, _ASIDE)]

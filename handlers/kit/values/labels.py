@@ -12,6 +12,9 @@ from handlers.kit.vocabulary import values as words
 #: A text with more values than this is a table, and guessing among them is not safe.
 MOST_VALUES = 60
 _SUPERSEDED, _CURRENT = Phrases(words.SUPERSEDED), Phrases(words.CURRENT)
+_OVERTAKEN = Phrases(words.OVERTAKEN)
+# "Stopped until the 20th" marks a later date, but does not rank it above another.
+_TOWARDS = re.compile(r"\buntil (?:the )?$")
 _ARROW = re.compile(r"\s{0,3}(?:→|-{1,2}>|=>)")
 
 
@@ -26,7 +29,10 @@ def is_current(text: str, mention: Mention[Value]) -> bool:
 def only(text: str, mentions: Sequence[Mention[Value]]) -> Mention[Value] | None:
     changes = [(mention, _change(text, mention)) for mention in mentions]
     standing = [mention for mention, change in changes if change is not _SUPERSEDED]
-    for group in (standing, [mention for mention, change in changes if change is _CURRENT]):
+    for group in (
+        standing,
+        [one for one, change in changes if change is _CURRENT and not _TOWARDS.search(text[: one.start][-12:])],
+    ):
         if len({mention.value for mention in group}) == 1:
             return max(group, key=lambda mention: mention.sure)
     return None
@@ -37,6 +43,9 @@ def _change(text: str, mention: Mention[Value]) -> Phrases | None:
     if _ARROW.match(text, mention.end):
         return _SUPERSEDED
     sentence, place = _locate(text, mention)
+    after = next((at for at, span in enumerate(sentence.spans) if span[0] >= mention.end), len(sentence.words))
+    if any(_follows(match, after) for match in _OVERTAKEN.within(sentence)):
+        return _SUPERSEDED
     start = max(place - 6, clause_of(sentence, place - (sentence.words[place - 1] == ":"), place).start)
     marks = [
         (match.places[-1], kind)
@@ -45,6 +54,17 @@ def _change(text: str, mention: Mention[Value]) -> Phrases | None:
         if start <= match.places[-1] < place and _bears_on(match, place, text, mention)
     ]
     return max(marks, key=lambda mark: mark[0])[1] if marks else None
+
+
+def _follows(match: Match, after: int) -> bool:
+    between = match.sentence.words[after : match.places[0]]
+    return match.places[0] >= after and set(between) <= {"is", "has", "was", "been", "ist"}
+
+
+def in_clause_with(text: str, mention: Mention[Value], phrases: Phrases) -> bool:
+    sentence, place = _locate(text, mention)
+    clause = clause_of(sentence, place - (place > 0 and sentence.words[place - 1] == ":"), place)
+    return any(match.places[0] in clause for match in phrases.within(sentence))
 
 
 def _bears_on(match: Match, place: int, text: str, mention: Mention[Value]) -> bool:

@@ -8,6 +8,7 @@ from handlers.kit.view import Mail
 from handlers.kit.vocabulary import values as words
 
 _REFERENCE = r"[A-Z\d][A-Z\d/_.-]{2,38}[A-Z\d]"
+_REPLACED = re.compile(words.REPLACED, re.IGNORECASE)
 _AFTER_LABEL = re.compile(
     rf"[ \t:#.°º：(]{{0,24}}\n?(?:(?:{words.NUMBER})(?![a-z])[ \t:#.°º：]{{0,24}}\n?){{0,3}}({_REFERENCE})",
     re.IGNORECASE,
@@ -34,7 +35,11 @@ def references(mail: Mail) -> set[str]:
 
 
 def _numbers(text: str, label: Phrases) -> set[str]:
-    following = (_AFTER_LABEL.match(text, match.end) for match in label.find(text))
+    following = (
+        _AFTER_LABEL.match(text, match.end)
+        for match in label.find(text)
+        if not _REPLACED.search(text[: match.start][-40:])
+    )
     numbers = {found[1] for found in following if found and sum(map(str.isdigit, found[1])) > 2}
     return {each for each in numbers if not re.fullmatch(r"\d{1,4}([-/.])\w{1,3}\1\d{2,4}", each)}
 

@@ -14,20 +14,27 @@ from handlers.kit.vocabulary import values as words
 
 TOTAL, PART, NET = Phrases(words.TOTAL), Phrases(words.PART), Phrases(words.NET)
 AMOUNT = Phrases(words.AMOUNT)
+_SOME = Phrases(words.SOME)
+_PER_MANY = re.compile(r"\s*(?:per|pro|par|por|le|/)\s*(?:10+\b|1[,.]000|thousand|hundred|dozen|mille|tausend)", re.I)
+_BARE_SUM = re.compile(r"(?<![\w.,/-])(?:\d{1,3}(?:[.,]\d{3})+|\d{3,})[.,]\d\d(?![\w.,/-]\w| ?(?:kg|%|cbm))")
 _PER_UNIT, _UNIT_PRICE = Phrases(words.PER_UNIT), Phrases(words.UNIT_PRICE)
 
 
 def pick_amount(text: str, label: Phrases, *others: Phrases, alone: bool = False) -> Money | None:
     """The sum that `label` names. With `alone`, a text's only sum needs no label. A unit price is never picked."""
-    sums = [mention for mention in find_amounts(text)[:MOST_VALUES] if not _is_unit_price(text, mention)]
-    standing = {each.value for each in sums if not is_superseded(text, each)}
+    every = find_amounts(text)[:MOST_VALUES]
+    sums = [mention for mention in every if not (_is_unit_price(text, mention) or _is_whole(text, mention))]
+    standing = [mention for mention in sums if not is_superseded(text, mention)]
+    several = len({mention.value for mention in standing}) > 1
     # Among several sums, a label in another clause is as likely to be another's.
-    found = only(text, labelled(text, sums, label, others, near=len(standing) > 1))
-    if found is None and alone and len(standing) == 1:
+    found = only(text, labelled(text, sums, label, others, near=several))
+    if found is None and alone and not several and len(sums) == len(every) and not _has_bare_sum(text):
         found = None if any(labelled(text, sums, other, (label,)) for other in others) else only(text, sums)
-    if found and label is AMOUNT and len(standing) > 1:
+    if found is None or not found.sure or (label is AMOUNT and several):
         return None
-    return found.value if found and found.sure else None
+    rest = (one.value for one in standing if label_of(text, one, (label, *others), near=True) not in others)
+    exceeded = any(one.currency == found.value.currency and one.amount > found.value.amount for one in rest)
+    return None if label is TOTAL and exceeded else found.value
 
 
 def amount_in(mail: Mail, label: Phrases, *others: Phrases) -> Money | None:
@@ -44,7 +51,7 @@ def sole_amount(text: str, aside: Phrases) -> Money | None:
         for one in find_amounts(text)
         if not any(re.fullmatch(r"[^\d,.]{0,20}", text[end : one.start]) for end in ends if end <= one.start)
     ]
-    return left[0].value if len(left) == 1 and left[0].sure else None
+    return left[0].value if len(left) == 1 and left[0].sure and not _has_bare_sum(text) else None
 
 
 def sum_of_parts(text: str) -> Money | None:
@@ -66,7 +73,13 @@ def remainder(text: str) -> Money | None:
 def pick_unit_price(text: str) -> Money | None:
     text = untabled(text)
     found = only(text, [mention for mention in find_amounts(text)[:MOST_VALUES] if _is_unit_price(text, mention)])
-    return found.value if found else None
+    if found is None or _PER_MANY.match(text, found.end):
+        return None
+    # A unit price often has three decimals, so "EUR 1.250" need not be over a thousand.
+    is_ambiguous = found.value.amount >= 1000 and re.search(
+        r"(?<![\d.,])\d\.\d{3}(?![\d.,])", text[found.start : found.end]
+    )
+    return None if is_ambiguous else found.value
 
 
 def currency_of(text: str, amount: Decimal) -> str | None:
@@ -84,3 +97,13 @@ def _is_unit_price(text: str, mention: Mention[Money]) -> bool:
     if after and after.places[0] == 0:
         return True
     return bool(labelled(text, [mention], _UNIT_PRICE, (TOTAL, PART)))
+
+
+def _is_whole(text: str, mention: Mention[Money]) -> bool:
+    return bool(re.search(r"\b(?:of|from) (?:the|your) $", text[: mention.start][-12:], re.I) and _SOME.first(text))
+
+
+def _has_bare_sum(text: str) -> bool:
+    """Whether a number with no currency beside it looks like a further sum."""
+    spans = [range(found.start, found.end) for found in find_amounts(text)[:MOST_VALUES]]
+    return any(all(bare.start() not in span for span in spans) for bare in _BARE_SUM.finditer(text))

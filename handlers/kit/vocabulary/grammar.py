@@ -35,7 +35,8 @@ NO_NEGATION = """
     kein* problem*; pas de probleme|souci; geen probleem; 没问题|不过|不好意思|不含
 """
 NEGATED_AFTER = """
-    not|nicht|niet|pas|degil*|none|nil|pending|outstanding|awaited|tbc|tba|ausstehend|pendiente|pendente|en_attente
+    not|nicht|niet|pas|will_follow|to_follow|folgt|suivra|criteria|fee|fees
+    degil*|none|nil|pending|outstanding|awaited|tbc|tba|ausstehend|pendiente|pendente|en_attente
 """
 
 CONDITION = """
@@ -45,7 +46,7 @@ CONDITION = """
     avant_que|cuando|en_cuanto|una_vez|tan_pronto|hasta_que|siempre_que|antes_de|appena_possibile|non_appena|qualora
     quando|una_volta|prima_di|zodra|indien|wanneer|mits|tenzij|voordat|assim_que|logo_que|caso|如果|一旦|若|是否|如
     after we|you|it|they; after .. is|are|has_been|have_been; upon|on receipt|arrival|approval|payment|completion
-    ^ als|se .. dan|entao|allora
+    so_that|in_order_to; ^ to pass|clear|confirm|approve|accept|release; ^ als|se .. dan|entao|allora
 """
 # A condition that follows the news takes it back, as in "we accept if you pay the freight".
 LATER_CONDITION = """
@@ -74,6 +75,7 @@ DOUBT = """
     peut_etre|pourrai*|devrai*|esper*|presque|eviter|attendons|quiza*|podria*|deberia*|casi|evitar|forse|potrebbe*
     dovrebbe*|speriamo|quasi|evitare|misschien|mogelijk|hopen|bijna|talvez|podera|quase|可能|也许|希望|避免|等待
     |争取|快要
+    wants|wanted|need_the|you_can|you_may|courier_says|they_say
     supposed_to|meant_to|thought|assumed|apparently|reportedly|allegedly|angeblich|cense*|supuestamente|据说
 """
 NO_DOUBT = """
@@ -106,4 +108,10 @@ ASKING = """
     ^ is|are|was|were|has|have|had|do|does|did|can|could|will|would|shall|should you|we|i|it|they|there|the|this
     |our|your
     ^ when|what|why|how|where|which|who|wann|warum|wie|quand|pourquoi|est_ce|cuando|wanneer|quando
+"""
+# With one of these, whatever the mail says may be something that it takes back.
+RETRACTION = """
+    is|are|was|been withdrawn|retracted; disregard|ignore that|our|my|previous|earlier|last
+    wrong thread|order|recipient
+    sent|issued in_error|by_mistake .. our|my|notice; zuruckgezogen|bitte_ignorieren|ne_pas_tenir_compte|作废|请忽略
 """

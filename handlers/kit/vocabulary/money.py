@@ -30,4 +30,15 @@ SHARED_SIGNS = {
     "¥": (None, "CNY JPY"),
     "￥": (None, "CNY JPY"),
 }
+#: Words that explain such a sign.
+SPELT = {
+    "CAD": r"canadian dollar|\d canadian",
+    "AUD": r"australian dollar|aussie dollar|\d aussie",
+    "NZD": "zealand dollar",
+    "SGD": "singapore dollar",
+    "HKD": "hong kong dollar",
+    "MXN": r"pesos mexicanos|mexican peso|\d m\.n\.",
+    "CNY": r"\brmb\b|人民币|\byuan\b",
+    "JPY": r"\byen\b|円",
+}
 MULTIPLIERS = {"k": 1_000, "万": 10_000, "m": 1_000_000, "million": 1_000_000}

@@ -15,7 +15,7 @@ CURRENT = """
 READY = """
     at_your_disposal|hand_over|handover|hazir*|gotow*
     ready|readiness|crd|finish*|complet*|availab*|packed|pickup|pick_up|collect*|ex_works|ex_factory|exw|done
-    new|revised date; delay*|postpon*|pushed|push|slip*|moved|moves|move|reschedul*
+    new|revised date; delay*|postpon*|pushed|push|slip*|moved|moves|move|reschedul* .. to|until|till|for
     fertig*|*bereit|abhol*|verschieb*|*termin|pret|prete*|prets|disponib*|report*|list*|termin*|pront*|slitt*
     gereed|klaar|nueva_fecha|nouvelle_date|nuova_data|nieuwe_datum|nova_data|完成|完工|货好|备好|备妥|推迟|延期
     |提货|交期
@@ -59,9 +59,27 @@ TOTAL = """
     zusammen|ttl|door_to_door|everything_included|tout_compris|razem|toplam|全包|summe|pauschal*|totaal*|forfait*|合计|总|共
 """
 AMOUNT = "amount|importe|montant|importo|betrag|bedrag|金额"
+# A date in a clause with one of these is not about the goods: "I will send the new ETA tomorrow".
+ASIDE = """
+    will|shall confirm|tell|advise|update|inform|let|give|know|revert; will|shall send you? new|revised|update|eta|date
+    please|kindly|pls collect|pick|arrange|send|book .. by|before; collection|pickup|collect until|till
+    sample*|tranship*|transship*; etd eta; melden|informieren|confirmerons|confirmaremos|confermeremo
+"""
+# Directly after a date, these say that it no longer holds.
+OVERTAKEN = """
+    delayed|slipped|postponed|missed; ready date delayed|slipped|postponed|missed
+    can_no_longer|can_not|no_longer|not_possible|hinfallig
+    nicht mehr|halten|zu_halten|moglich
+"""
+# The sum after "of the" is the whole, where the mail moves only some of it.
+SOME = "%|half|part|portion|tranche|instalment|installment|teil*|partie|parte|deel"
+REPLACED = (
+    r"(?:replac|supersed|cancel|previous|earlier|original|ersetzt|remplace|sustituye|sostituisce)\w* (?:\w+ ){0,2}$"
+)
 PAYMENT = "payment|invoice|charges|balance|freight|duty|documents|docs|originals due|arriv*|reach*"
 PART = """
     fee|fees|commission|charge|charges|subtotal|sub_total|surcharge*|tooling|mould|mold|setup|set_up|deposit_of|moq
+    worth|valued|cargo_value|goods_value|liability|insured
     insurance|thc|baf|demurrage|storage|penalty|interest|discount|gebuhr*|frais|comision|commissione|kosten|taxa|手续费
 """
 PER_UNIT = """

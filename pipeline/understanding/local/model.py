@@ -20,7 +20,9 @@ _ENOUGH = 400
 
 
 def likeness(ones: Vectors, others: Vectors) -> Vectors:
-    alike: Vectors = np.exp(_SHARPNESS * (ones @ others.T - 1))
+    # For one mail, BLAS would wake threads that spin for longer than the sum takes.
+    cosines = np.einsum("ik,jk->ij", ones, others) if len(ones) == 1 else ones @ others.T
+    alike: Vectors = np.exp(_SHARPNESS * (cosines - 1))
     return alike
 
 
@@ -48,7 +50,7 @@ class LocalModel:
         text = self._news_in(text)
         by_words = self._by_words(subject, text)
         vector = self._embedder.embed([sentence_for(subject, text)])
-        by_meaning = [] if vector is None else (likeness(vector, self._examples) @ self._by_example)[0].tolist()
+        by_meaning = [] if vector is None else self._by_meaning(vector).tolist()
         return Opinion(
             dict(zip(self._labels, by_words.tolist(), strict=True)), dict(zip(self._labels, by_meaning, strict=False))
         )
@@ -56,6 +58,10 @@ class LocalModel:
     def _by_words(self, subject: str, text: str) -> Vectors:
         bag = self.bag(subject, text)
         scores: Vectors = np.array(list(bag.values()), dtype=np.float32) @ self._by_term[list(bag)] * self._term_scale
+        return scores
+
+    def _by_meaning(self, vector: Vectors) -> Vectors:
+        scores: Vectors = np.einsum("j,jl->l", likeness(vector, self._examples)[0], self._by_example)
         return scores
 
     def _news_in(self, text: str) -> str:

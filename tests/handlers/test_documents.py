@@ -1,0 +1,74 @@
+import pytest
+
+from handlers.kit.testing import CannedRouter, document, mail
+from pipeline.understanding import Method
+from tests.support.meaning import completed, published, understand, usual_reader
+
+INVOICE = document("invoice", number="A-1", total="120.00", currency="EUR", due_date="2026-04-03")
+LADING, PACKING = document("bill_of_lading"), document("packing_list")
+TABLE = "Test report\nLead\t90\t12\tcomplies\nNickel\t5\t9\t{0}\nConclusion\nThe samples {1} with the standard."
+
+
+def test_a_plain_invoice_is_settled_by_its_document_with_no_model():
+    message, router = mail("Please find our invoice attached.", INVOICE), CannedRouter(local=True)
+    choice = usual_reader().categorise(message, router)
+    assert (choice.method, choice.scores, router.asked) == (Method.DOCUMENT, {}, [])
+    assert understand(message).actions[0].payload == INVOICE.fields
+
+
+def test_each_invoice_and_credit_note_is_an_action_of_its_own():
+    credit = document("credit_note", number="C-1", total="-20.00", currency="EUR")
+    meaning = understand(mail("See attached.", INVOICE, document("invoice", number="A-2", total="5.00"), credit))
+    assert published(meaning) == ["invoice.received", "invoice.received", "credit_note.received"]
+    assert [action.payload["total"] for action in meaning.actions] == ["120.00", "5.00", "20.00"]
+
+
+@pytest.mark.parametrize(
+    "text", ["This invoice is now overdue.", "Draft for your check.", "Unsere Zahlungserinnerung."]
+)
+def test_an_invoice_that_is_not_presented_for_payment_is_not_published(text):
+    assert published(understand(mail(text, INVOICE))) == []
+
+
+def test_an_invoice_in_the_body_alone_is_only_proposed():
+    (action,) = understand(mail("Invoice no. A-778, total USD 385.00, is due on 20 March.")).actions
+    assert (action.payload["number"], str(action.payload["total"])) == ("A-778", "385.00")
+    assert action.doubt
+
+
+def test_a_set_of_shipping_documents_is_one_action_though_it_holds_an_invoice():
+    meaning = understand(mail("Shipping documents attached.", INVOICE, LADING, PACKING))
+    assert published(meaning) == ["shipment.documents_received"]
+    assert meaning.actions[0].attachments == (INVOICE, LADING, PACKING)
+
+
+def test_an_invoice_for_payment_is_not_lost_in_the_papers_beside_it():
+    assert "shipment.documents_received" not in published(
+        understand(mail("Our freight invoice is attached for payment, with a copy of the B/L.", INVOICE, LADING))
+    )
+
+
+@pytest.mark.parametrize(
+    ("row", "verdict", "name"), [("complies", "comply", "lab.passed"), ("fails", "do not comply", "lab.failed")]
+)
+def test_a_reports_verdict_gives_the_result(row, verdict, name):
+    report = document("lab_report", TABLE.format(row, verdict), number="TR-118")
+    (action,) = understand(mail("Test report attached.", report)).actions
+    assert (action.name, action.payload, action.doubt) == (name, {"report_number": "TR-118"}, None)
+
+
+def test_a_mail_cannot_pass_a_sample_that_its_report_fails():
+    report = document("lab_report", TABLE.format("fails", "do not comply"))
+    assert "lab.passed" not in published(understand(mail("The sample passed all tests.", report)))
+
+
+@pytest.mark.parametrize(("template", "name"), [("rfq", "quote.received"), ("freight_rfq", "freight.quoted")])
+def test_a_quotation_is_for_what_we_asked_about(template, name):
+    quotation = document("quotation", total="900.00", currency="USD")
+    (action,) = understand(mail("See attached.", quotation, template=template)).actions
+    assert (action.name, action.payload) == (name, quotation.fields)
+
+
+def test_a_total_on_which_mail_and_document_differ_goes_to_a_person():
+    entry = document("customs_declaration", total="1300.00", currency="GBP")
+    assert "different values for total" in completed("customs.duty_raised", "Duty of £1,200 is due.", entry).doubt

@@ -1,0 +1,76 @@
+import pytest
+
+from handlers.kit.testing import action_of, mail
+from tests.support.meaning import HANDLERS, OWNERS, published, understand
+
+NEWS = [
+    ("quote.received", "We can offer the hinges at EUR 1.35 per piece, valid until 30 April."),
+    ("quote.declined", "Wir können Ihnen dafür leider kein Angebot machen."),
+    ("order.confirmed", "Nous confirmons votre commande, expédition le 20 mars."),
+    ("order.change_requested", "Steel has gone up. Please amend the price on the order to USD 4.40."),
+    ("order.rejected", "We regret that we have to cancel the order, as the mill has shut for good."),
+    ("goods.ready", "La merce è pronta per il ritiro."),
+    ("goods.delayed", "La producción se ha retrasado. Estará lista el 27 de marzo."),
+    ("freight.quoted", "Our sea freight rate is USD 2,150 all in, transit 30 days."),
+    ("shipment.booked", "Space is confirmed under booking 7741200, ETD 13 March."),
+    ("shipment.departed", "Het schip is vanochtend vertrokken."),
+    ("shipment.delayed", "The carrier rolled your container. New ETA 2 April."),
+    ("shipment.arrived", "The vessel berthed at Antwerp last night and your box was discharged."),
+    ("shipment.delivered", "A carga foi entregue no vosso armazém esta manhã."),
+    ("customs.duty_raised", "Import duty of GBP 812.40 is payable by Friday."),
+    ("customs.query_raised", "Customs are asking for the fibre composition. Can you send it?"),
+    ("customs.held", "Customs have stopped the container for a physical examination."),
+    ("customs.cleared", "清关手续已完成，海关已放行。"),
+    ("lab.sample_received", "Your samples reached the lab today and are logged."),
+    ("lab.sample_rejected", "The sample leaked in the post, so the lab cannot test it."),
+    ("lab.passed", "Final result: the sample passed every test."),
+    ("lab.failed", "The sample failed the test: cadmium is above the limit."),
+    ("approval.granted", "Approved, go ahead."),
+    ("approval.refused", "Not approved. There is no budget."),
+    ("approval.changes_requested", "Approved, provided that they include the freight."),
+    ("escrow.opened", "Your escrow account has been opened."),
+    ("escrow.funded", "We have received your funds into the escrow account."),
+    ("escrow.consent_requested", "We need your consent to release USD 9,000 from escrow."),
+    ("escrow.released", "USD 9,000 has been released from escrow to the seller."),
+    ("escrow.refunded", "The escrow balance of USD 9,000 has been refunded to you."),
+    ("escrow.disputed", "The seller has opened a dispute, and the escrow is frozen."),
+]
+BY_DOCUMENT = {"invoice.received", "credit_note.received", "shipment.documents_received"}
+
+
+def written(name, text):
+    return mail(text, template=next(iter(OWNERS[name].templates), None))
+
+
+def test_there_are_sixteen_handlers_and_a_mail_here_for_each_action():
+    assert len(HANDLERS) == 16
+    assert {name for name, _ in NEWS} | BY_DOCUMENT == OWNERS.keys()
+
+
+@pytest.mark.parametrize(("name", "text"), NEWS)
+def test_a_handler_finds_its_own_news(name, text):
+    action = action_of(OWNERS[name], written(name, text))
+    assert (action.name, action.doubt) == (name, None)
+
+
+@pytest.mark.parametrize(("name", "text"), NEWS)
+def test_plain_news_is_published_with_its_words_as_evidence(name, text):
+    meaning = understand(written(name, text))
+    assert published(meaning) == [name]
+    assert meaning.actions[0].evidence
+    assert meaning.actions[0].evidence in text
+
+
+@pytest.mark.parametrize(
+    ("name", "role"),
+    [
+        ("lab.passed", "supplier"),
+        ("customs.cleared", "forwarder"),
+        ("escrow.released", "supplier"),
+        ("approval.granted", "lab"),
+    ],
+)
+def test_a_party_may_not_send_anothers_action(name, role):
+    (spec,) = [spec for spec in OWNERS[name].actions if spec.name == name]
+    assert spec.roles
+    assert role not in spec.roles

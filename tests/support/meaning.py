@@ -1,0 +1,35 @@
+"""A reader of mail with the built-in handlers, and no fleet around it."""
+
+from functools import cache
+from typing import Any
+
+from handlers.kit import Action, Document, Handler, Mail, Suggestion
+from handlers.kit.testing import CannedRouter, action_of, mail
+from pipeline.settings.understanding import UnderstandingSettings
+from pipeline.understanding import Choice, Interpretation, Reader
+from pipeline.understanding.outcome import SURE
+from pipeline.understanding.registry import load_handlers
+
+HANDLERS = load_handlers([])
+OWNERS: dict[str, Handler] = {spec.name: handler for handler in HANDLERS.values() for spec in handler.actions}
+
+
+@cache
+def usual_reader() -> Reader:
+    return Reader(HANDLERS, UnderstandingSettings())
+
+
+def understand(message: Mail, router: CannedRouter | None = None, reader: Reader | None = None) -> Interpretation:
+    """Both steps, with the choice stored as JSON between them. The local model is on unless `router` says not."""
+    reader, router = reader or usual_reader(), router or CannedRouter(local=True)
+    stored = reader.categorise(message, router).model_dump_json()
+    return reader.interpret(message, Choice.model_validate_json(stored), router)
+
+
+def published(meaning: Interpretation) -> list[str]:
+    return [action.name for action in meaning.actions if action.confidence >= SURE and not action.doubt]
+
+
+def completed(name: str, text: str, *documents: Document, router: CannedRouter | None = None, **more: Any) -> Action:
+    """What an action's handler makes of a mail, once the category step has named that action."""
+    return action_of(OWNERS[name], mail(text, *documents, suggestion=Suggestion(name, text), **more), router)
