@@ -133,7 +133,9 @@ class Visit:
             "flash": self._flash(),
             "undoable": undoable,
         }
-        response = HTMLResponse(draw(template, {**shared, **values}, masking=not self.has(Role.REVIEWER)), status)
+        response = HTMLResponse(
+            draw(template, {**shared, **values}, masking=self.user is not None and not self.has(Role.REVIEWER)), status
+        )
         if self.cookie("flash"):
             self.set_cookie(response, "flash", "")
         return response

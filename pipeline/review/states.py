@@ -13,6 +13,10 @@ class Refused(Exception):
     """What a person asked for cannot be done. The message is for their page, and never for a log."""
 
 
+class Stale(Refused):
+    """The item is no longer as the person saw it."""
+
+
 class Kind(StrEnum):
     APPROVE = "approve"
     #: Nothing follows from the mail.

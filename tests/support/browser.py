@@ -22,3 +22,15 @@ def chromium():
             yield browser
         finally:
             browser.close()
+
+
+@contextmanager
+def open_page():
+    """Any error in a page's script, and anything that the security policy blocks, fails the test."""
+    with chromium() as browser:
+        page, errors = browser.new_page(), []
+        page.set_default_timeout(120_000)
+        page.on("pageerror", lambda error: errors.append(str(error)))
+        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+        yield page
+        assert errors == []

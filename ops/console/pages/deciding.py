@@ -15,7 +15,7 @@ from pipeline.review import handling, inbox, rereading
 from pipeline.review.deciding import recording, undoing
 from pipeline.review.deciding.verdict import Unseen
 from pipeline.review.rereading import Remedy
-from pipeline.review.states import Refused
+from pipeline.review.states import Refused, Stale
 from pipeline.triage.tasks import Group
 
 pages = Pages()
@@ -35,7 +35,8 @@ def decide(visit: Visit) -> Response:
     try:
         recording.decide(visit.runtime, visit.name, item_id, wish, seen=visit.text("seen"))
     except Refused as refusal:
-        if not is_open:
+        # What was typed about an item that has since changed is not offered again.
+        if not is_open or isinstance(refusal, Stale):
             raise
         return show_item(visit, wish, str(refusal), refusal.concerns if isinstance(refusal, Unseen) else ())
     if not wish.kind.settles:

@@ -10,7 +10,7 @@ from models.base import AnyRow
 from models.decisions import classifications, decisions
 from models.items import documents, items
 from models.jobs import jobs
-from models.review import clearances, handling, tasks, verdicts
+from models.review import handling, tasks, verdicts
 from models.states import DecisionState, Disposition, JobState, Stage
 from pipeline import codec, progress
 from pipeline.accounts import audit
@@ -125,8 +125,6 @@ def _conclude(connection: Connection, item_id: str, conclusion: dict[str, Any]) 
     progress.refresh(connection, [item_id])
     for table in (tasks, handling):
         connection.execute(delete(table).filter_by(item_id=item_id))
-    own = clearances.c.document_id.in_(select(documents.c.id).filter_by(item_id=item_id))
-    connection.execute(update(clearances).where(own).values(sealed_password=None))
     return given_up
 
 

@@ -23,8 +23,9 @@ AUTOMATIC = "automatic"
 def judgement(matter: Matter, verdict: Verdict, *, bulk: bool) -> dict[str, Any]:
     """The columns of its row."""
     agreed = _agrees(matter, verdict)
-    # Turning down a forged mail, or a copy, says nothing about how its words were read.
-    is_on_meaning = verdict.kind is Kind.APPROVE or (verdict.kind in (Kind.SKIP, Kind.DISCARD) and not matter.warnings)
+    # Turning down a forged mail, a copy, or news of a record that is not ours says nothing of how it was read.
+    is_sound = not matter.warnings and all(offer.record_id for offer in matter.leading)
+    is_on_meaning = verdict.kind is Kind.APPROVE or (verdict.kind in (Kind.SKIP, Kind.DISCARD) and is_sound)
     is_copy = (
         matter.suggestion is not None and matter.suggestion.task is Task.DEDUPE and verdict.kind is not Kind.APPROVE
     )

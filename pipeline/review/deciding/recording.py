@@ -17,7 +17,7 @@ from pipeline.review.deciding import checking, claiming, publishing
 from pipeline.review.deciding.judging import judgement
 from pipeline.review.deciding.verdict import Verdict, Wish
 from pipeline.review.matter import Matter
-from pipeline.review.states import BEING_DECIDED, WAITS, Ease, Kind, Refused, Standing
+from pipeline.review.states import BEING_DECIDED, WAITS, Ease, Kind, Refused, Stale, Standing
 from pipeline.runtime import Runtime
 from pipeline.triage.tasks import Group
 
@@ -79,27 +79,35 @@ def decide_all(
         locked = progress.lock_items(connection, among(items.c.id, wanted))
         # Asked again, because another person may have decided some while we waited for their locks.
         chosen = connection.scalars(eligible.where(among(tasks.c.item_id, locked))).all()
-        if not chosen:
+        size = sum(_accept(connection, runtime, by, item_id, batch_id) for item_id in chosen)
+        if not size:
             raise Refused("None of them can be applied in bulk. They may be decided, claimed, or in need of a look.")
-        for item_id in chosen:
-            matter = Matter.load(connection, runtime, item_id)
-            verdict = checking.checked(connection, matter, checking.as_suggested(matter), runtime.actions)
-            _store(connection, matter, verdict, by, batch_id, bulk=True)
-        audit.record(connection, by, "batch.applied", batch=batch_id, items=len(chosen))
+        audit.record(connection, by, "batch.applied", batch=batch_id, items=size)
         _open_window(connection, runtime, batch_id)
-    return Batch(batch_id, len(chosen))
+    return Batch(batch_id, size)
+
+
+def _accept(connection: Connection, runtime: Runtime, by: str, item_id: str, batch: str) -> bool:
+    """One that cannot be accepted, say because its handler is gone, stays in the inbox and stops no other."""
+    matter = Matter.load(connection, runtime, item_id)
+    try:
+        verdict = checking.checked(connection, matter, checking.as_suggested(matter), runtime.actions)
+    except Refused:
+        return False
+    _store(connection, matter, verdict, by, batch, bulk=True)
+    return True
 
 
 def _check_free(matter: Matter, by: str, seen: str) -> None:
     earlier = matter.verdict
     if earlier and (earlier.state == Standing.PENDING or seen != matter.edition):
-        raise Refused(f"{earlier.decided_by} has decided it already.")
+        raise Stale(f"{earlier.decided_by} has decided it already.")
     if matter.item.state == ItemState.PENDING:
-        raise Refused("It is being read again. Look at it once that is done.")
+        raise Stale("It is being read again. Look at it once that is done.")
     if seen != matter.edition:
-        raise Refused("It has changed since you opened it. Look at it again.")
+        raise Stale("It has changed since you opened it. Look at it again.")
     if matter.item.assignee not in (None, by):
-        raise Refused(f"{matter.item.assignee} has claimed it. Take it over first.")
+        raise Stale(f"{matter.item.assignee} has claimed it. Take it over first.")
 
 
 def _store(connection: Connection, matter: Matter, verdict: Verdict, by: str, batch: str, *, bulk: bool) -> None:

@@ -68,7 +68,9 @@ def _compare(matter: Matter, other: Matter) -> Similar | None:
     if not has_same_files and any(document.is_stopped for document in ours.attachments):
         return None
     words = [_words(ours), _words(theirs)]
-    if {word for word in words[0] if not word.isalpha()} != {word for word in words[1] if not word.isalpha()}:
+    if _figures(words[0]) != _figures(words[1]) or not _figures(words_of(ours.message.subject)) <= _figures(
+        [*words[1], *words_of(theirs.message.subject)]
+    ):
         return None
     similarity = resemblance(*words)
     is_copy = similarity > DUPLICATE_ABOVE and (matter.record_id or ours.author == theirs.author)
@@ -81,6 +83,10 @@ def _compare(matter: Matter, other: Matter) -> Similar | None:
 
 def _is_about_its_files(matter: Matter) -> bool:
     return bool(matter.leading) and all(offer.documents for offer in matter.leading)
+
+
+def _figures(words: list[str]) -> set[str]:
+    return {word for word in words if not word.isalpha()}
 
 
 def _words(dossier: Dossier) -> list[str]:

@@ -119,7 +119,11 @@ def _triage(grounds: Grounds) -> Suggestion | None:
     doubt = next(
         (hold.detail for hold in matter.holds if hold.cause in (Cause.DOUBT, Cause.ANCHOR, Cause.DOCUMENT)), None
     )
-    parts = [f"It says “{best.evidence[:240]}”" if best.evidence else None, doubt]
+    quoted = best.evidence[:240] if best.documents else f"It says “{best.evidence[:240]}”"
+    parts = [quoted if best.evidence else None, doubt]
+    signals["values"] = (
+        " · ".join(best.payload.values()) if len(matter.leading) == 1 else f"{len(matter.leading)} actions"
+    )
     rationale = ". ".join(filter(None, parts)) or next((hold.detail for hold in matter.holds), "")
     found = grounds.suggest(Task.TRIAGE, confidence, rationale, best.name, *rivals, **signals)
     return replace(found, proposed_by=best.version or SORTER)
@@ -175,6 +179,7 @@ def _enrich(grounds: Grounds) -> Suggestion | None:
             ]
             if missing:
                 rationale = f"It reads as {offer.name}, but its {' and '.join(missing)} must come from you"
+                rationale += f": {matter.anchoring.reason}" if matter.anchoring.reason and not offer.record_id else ""
                 return grounds.suggest(Task.ENRICH, offer.confidence, rationale, offer.name, missing=", ".join(missing))
     if any(hold.cause is Cause.BOUNCE for hold in matter.holds):
         return grounds.suggest(

@@ -1,0 +1,46 @@
+import pymupdf
+import pytest
+from sqlalchemy import select
+
+from models.review import clearances
+from pipeline.review import rereading
+from pipeline.review.rereading import Remedy
+from pipeline.review.sealing import seal, unseal
+from pipeline.review.states import Refused
+from tests.support import post
+from tests.support.office import names
+
+SECRET = "sésame ouvre-toi"
+
+
+def check(desk, item, remedy, password=""):
+    rereading.check_again(desk.runtime, "reviewer", item, None, remedy, password)
+    desk.office.work()
+    return desk.office.result(item)
+
+
+def test_a_password_unlocks_a_file_and_is_never_stored_in_clear(desk, office, capsys):
+    locked = pymupdf.open(stream=post.invoice()).tobytes(encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw=SECRET)
+    item = desk.receive(post.mail("Invoice", "Our invoice for PO-26-1001 is attached.", files={"a.pdf": locked}))
+    assert check(desk, item, Remedy.PASSWORD, "a wrong one")["documents"][0]["state"] == "quarantined"
+    assert desk.groups() == {"extract": [item]}
+    assert names(check(desk, item, Remedy.PASSWORD, SECRET)) == ["invoice.received"]
+    assert desk.groups() == {}
+    assert "ouvre" not in f"{office.query(select(clearances))}{office.story(item)}{capsys.readouterr()}"
+
+
+def test_a_password_opens_only_under_the_key_that_sealed_it(desk):
+    sealed = seal(desk.runtime.settings, SECRET)
+    assert unseal(desk.runtime.settings, sealed) == SECRET
+    desk.configure(POSTROOM_SECRET_KEY="k" * 32)
+    assert unseal(desk.runtime.settings, sealed) is None
+
+
+def test_a_release_lifts_a_policy_but_frees_no_program(desk):
+    desk.configure('[validation.sensitive]\nbank_account = "quarantine"')
+    held = desk.receive(post.invoice_mail(iban=post.IBAN))
+    assert desk.office.result(held)["documents"][0]["state"] == "quarantined"
+    assert names(check(desk, held, Remedy.RELEASE)) == ["invoice.received"]
+    program = desk.receive(post.mail("PO-26-1001", files={"run.sh": b"#!/bin/sh\necho hello\n"}))
+    with pytest.raises(Refused, match="would not help"):
+        check(desk, program, Remedy.RELEASE)

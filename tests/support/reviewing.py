@@ -1,0 +1,106 @@
+"""Reviewers at work on an `Office`: through the engine, and through the console's pages."""
+
+import re
+from dataclasses import replace
+
+from selectolax.lexbor import LexborHTMLParser
+from sqlalchemy import func, update
+from starlette.testclient import TestClient
+
+from models.review import verdicts
+from ops.web import create_app
+from pipeline.accounts import Role, users
+from pipeline.review import inbox
+from pipeline.review.deciding import recording, undoing
+from pipeline.review.deciding.checking import entries_of
+from pipeline.review.deciding.due import apply_due
+from pipeline.review.deciding.verdict import Wish
+from pipeline.review.matter import Matter
+from pipeline.review.sorting.clerk import Clerk
+from pipeline.review.states import Kind
+
+PASSWORD = "a password for tests"
+NO_ENCODER = "[review]\nembeddings = false\n"
+
+
+class Desk:
+    def __init__(self, office):
+        self.office = office
+        self.configure()
+
+    def configure(self, toml="", **environment):
+        self.office.configure(toml + "\n" + NO_ENCODER, **environment)
+        self.runtime = self.office.runtime
+        self.clerk = Clerk(self.runtime)
+
+    def add_users(self):
+        """One for each role, named after it."""
+        with self.office.engine.begin() as connection:
+            for role in Role:
+                users.add_user(connection, role.value, role, PASSWORD, by="test")
+
+    def receive(self, mail, **options):
+        item_id = self.office.process(mail, **options)["id"]
+        self.clerk.follow()
+        return item_id
+
+    def call(self, function, *arguments, **options):
+        with self.office.engine.begin() as connection:
+            return function(connection, *arguments, **options)
+
+    def matter(self, item_id):
+        return self.call(Matter.load, self.runtime, item_id)
+
+    def inbox(self, by="reviewer", **options):
+        self.clerk.follow()
+        return self.call(inbox.read_inbox, by, **options)
+
+    def groups(self, **options):
+        sections = self.inbox(**options).sections
+        return {each.group.value: [line.row.id for line in each.lines] for each in sections if each.lines}
+
+    def decide(self, item_id, wish=None, by="reviewer"):
+        wish = Wish(wish) if isinstance(wish, Kind) else wish
+        return recording.decide(self.runtime, by, item_id, wish, seen=self.matter(item_id).edition)
+
+    def approve(self, item_id, *, accepted=(), amendments=(), reason="", **changes):
+        """Approves what is offered, with these changes to its entry."""
+        [entry] = entries_of(self.matter(item_id))
+        changes["payload"] = {**entry.payload, **changes.get("payload", {})}
+        return self.decide(item_id, Wish(Kind.APPROVE, (replace(entry, **changes),), amendments, reason, accepted))
+
+    def undo(self, batch):
+        return undoing.undo(self.runtime, "reviewer", batch.id)
+
+    def pass_window(self):
+        self.office.execute(update(verdicts).filter_by(state="pending").values(due_at=func.now()))
+        apply_due(self.runtime)
+        self.office.work()
+        self.clerk.follow()
+
+    def visitor(self, name=None):
+        visitor = Visitor(create_app(self.runtime))
+        if name:
+            visitor.submit("/login", "form", name=name, password=PASSWORD)
+        return visitor
+
+
+class Visitor(TestClient):
+    def page(self, path):
+        answer = self.get(path)
+        assert answer.status_code == 200, (path, answer.text[-600:])
+        return LexborHTMLParser(answer.text)
+
+    def token(self):
+        return re.search(r'name="csrf" value="(\w+)"', self.get("/account").text)[1]
+
+    def act(self, path, /, **values):
+        return self.post(path, data={"csrf": self.token(), **values})
+
+    def submit(self, path, selector, /, **typed):
+        """Sends a page's form as a browser would, with these values typed into it."""
+        form, values = self.page(path).css_first(selector), {}
+        for node in form.css("input[name]:not([type=checkbox]), select[name]"):
+            chosen = node if node.tag == "input" else node.css_first("[selected]") or node.css_first("option")
+            values.setdefault(node.attributes["name"], []).append(chosen.attributes.get("value") or "")
+        return self.post(form.attributes["action"], data={**values, **typed})
