@@ -4,7 +4,19 @@ from collections.abc import Iterable
 from enum import IntEnum
 from typing import Any
 
-from sqlalchemy import ARRAY, ColumnElement, Connection, Engine, any_, create_engine, event, literal, make_url, text
+from sqlalchemy import (
+    ARRAY,
+    ColumnElement,
+    Connection,
+    Engine,
+    any_,
+    bindparam,
+    create_engine,
+    event,
+    literal,
+    make_url,
+    text,
+)
 from sqlalchemy.exc import DBAPIError
 
 from models import schema
@@ -17,6 +29,11 @@ CONNECT_SECONDS = 5
 def among(column: ColumnElement[Any], values: Iterable[Any]) -> ColumnElement[bool]:
     """`IN` as one array parameter, which takes any number of values and keeps one prepared statement."""
     return column == any_(literal(list(values), ARRAY(column.type)))
+
+
+def any_of(column: ColumnElement[Any], name: str = "ids") -> ColumnElement[bool]:
+    """`among`, for a statement that is built once and given its values under `name`."""
+    return column == any_(bindparam(name, type_=ARRAY(column.type)))
 
 
 class Lock(IntEnum):

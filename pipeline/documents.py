@@ -14,7 +14,7 @@ from pipeline.ingestion.message import File
 from pipeline.ledger.transaction import Transaction, Work
 from pipeline.text import storable
 
-_ADD = insert(documents).on_conflict_do_nothing().returning(documents.c.id)
+_ADD = insert(documents).on_conflict_do_nothing().returning(documents.c.id, documents.c.item_id)
 
 
 @dataclass(frozen=True)
@@ -60,8 +60,8 @@ def keep_files(blobs: BlobStore, container: Container, files: Sequence[File]) ->
     return rows
 
 
-def add(transaction: Transaction, rows: Sequence[dict[str, Any]]) -> int:
-    """Opens a validation job for each document that is new, and says how many are."""
-    new = transaction.connection.scalars(_ADD, rows).all() if rows else []
-    transaction.enqueue(Stage.VALIDATION, [Work(rows[0]["item_id"], key) for key in new])
-    return len(new)
+def add(transaction: Transaction, rows: Sequence[dict[str, Any]]) -> set[str]:
+    """Opens a validation job for each document that is new, and returns their keys."""
+    new = transaction.connection.execute(_ADD, rows).all() if rows else []
+    transaction.enqueue(Stage.VALIDATION, [Work(row.item_id, row.id) for row in new])
+    return {row.id for row in new}

@@ -1,18 +1,19 @@
 """All that is stored about one item, as the stages after validation read it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, select, true
+from sqlalchemy import Connection, select, true
 
 from models.base import AnyRow
 from models.items import documents, items, messages, receipts
 from models.states import Authentication, Automatic, DocumentState, Format
 from pipeline import codec
 from pipeline.content import Content
+from pipeline.database import any_of
 from pipeline.ingestion.message import Forward, Message
 from pipeline.reading import Reading, Typing
 from pipeline.validation.findings import Finding
@@ -24,16 +25,30 @@ FIRST_RECEIPT = (
     .limit(1)
     .lateral("receipt")
 )
-_ITEM = (
+_ITEMS = (
     select(
         *items.c["id", "key", "format", "received_at", "replayed"],
         *FIRST_RECEIPT.c,
         *messages.c["message", "authentication", "findings"],
     )
     .select_from(items.join(messages).join(FIRST_RECEIPT, true()))
-    .where(items.c.id == bindparam("item"))
+    .where(any_of(items.c.id))
 )
-_DOCUMENTS = select(documents).where(documents.c.item_id == bindparam("item")).order_by(documents.c.position)
+_DOCUMENTS = select(documents).where(any_of(documents.c.item_id)).order_by(documents.c.position)
+
+
+class Rows(NamedTuple):
+    """A dossier as it is stored, with its content still packed."""
+
+    item: AnyRow
+    documents: list[AnyRow]
+
+
+def read_rows(connection: Connection, item_ids: Sequence[str]) -> dict[str, Rows]:
+    found = {row.id: Rows(row, []) for row in connection.execute(_ITEMS, {"ids": list(item_ids)})}
+    for row in connection.execute(_DOCUMENTS, {"ids": list(found)}):
+        found[row.item_id].documents.append(row)
+    return found
 
 
 def fields_and_lines(reading: Reading | None) -> dict[str, Any]:
@@ -123,7 +138,11 @@ class Dossier:
 
     @classmethod
     def load(cls, connection: Connection, item_id: str) -> "Dossier":
-        row = connection.execute(_ITEM, {"item": item_id}).one()
+        return cls.of(read_rows(connection, [item_id])[item_id])
+
+    @classmethod
+    def of(cls, rows: "Rows") -> "Dossier":
+        row = rows.item
         return cls(
             **{
                 **row._asdict(),
@@ -132,7 +151,7 @@ class Dossier:
                 "authentication": Authentication(row.authentication),
                 "findings": tuple(codec.load(Finding, finding) for finding in row.findings),
             },
-            documents=tuple(map(Document.of, connection.execute(_DOCUMENTS, {"item": item_id}))),
+            documents=tuple(map(Document.of, rows.documents)),
         )
 
     @property

@@ -31,9 +31,15 @@ def state_given(needs_person: ColumnElement[bool]) -> ColumnElement[str]:
 
 _NAMED = items.c.id == any_(bindparam("ids", type_=ARRAY(Text)))
 _REFRESH = update(items).where(_NAMED).values(state=state_given(items.c.needs_person))
-_UNSETTLED = select(
-    exists().where(documents.c.item_id == bindparam("item"), documents.c.state == DocumentState.PENDING.value)
+# Whoever changes an item's jobs locks the item first. With one order of locks, no two of them can deadlock.
+_LOCK = select(items.c.id).where(_NAMED).order_by(items.c.id).with_for_update(key_share=True)
+_UNSETTLED = select(documents.c.item_id).where(
+    documents.c.item_id == any_(bindparam("ids", type_=ARRAY(Text))), documents.c.state == DocumentState.PENDING.value
 )
+
+
+def lock_by_id(connection: Connection, item_ids: Sequence[str]) -> None:
+    connection.execute(_LOCK, {"ids": list(item_ids)})
 
 
 def lock_items(connection: Connection, *conditions: ColumnElement[bool]) -> list[str]:
@@ -48,9 +54,9 @@ def refresh(connection: Connection, item_ids: Sequence[str]) -> None:
     connection.execute(_REFRESH, {"ids": list(item_ids)})
 
 
-def classify_when_settled(transaction: Transaction, item_id: str) -> None:
-    if not transaction.connection.scalar(_UNSETTLED, {"item": item_id}):
-        transaction.enqueue(Stage.CLASSIFICATION, [Work(item_id)])
+def classify_when_settled(transaction: Transaction, *item_ids: str) -> None:
+    unsettled = set(transaction.connection.scalars(_UNSETTLED, {"ids": list(item_ids)})) if item_ids else set()
+    transaction.enqueue(Stage.CLASSIFICATION, [Work(each) for each in dict.fromkeys(item_ids) if each not in unsettled])
 
 
 def validate_unsettled(transaction: Transaction, item_id: str) -> None:

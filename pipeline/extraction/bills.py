@@ -1,6 +1,7 @@
 """Checks an invoice or a credit note against those published before: copies, corrections, accounts and order totals."""
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
@@ -12,7 +13,7 @@ from models.base import AnyRow
 from models.bills import bank_accounts, bills
 from models.states import DecisionState
 from pipeline.classification.anchoring.family import Families, Node
-from pipeline.database import Lock, among, lock
+from pipeline.database import Lock, among, any_of, lock
 from pipeline.dossier import Dossier
 from pipeline.extraction.decision import Cause, Decision, Hold
 from pipeline.records.keys import key_of
@@ -21,6 +22,7 @@ from pipeline.records.parties import party_named_by
 INVOICE, CREDIT_NOTE = "invoice.received", "credit_note.received"
 
 _SAME_NUMBER = select(bills).filter_by(action=bindparam("action"), number=bindparam("number")).order_by("claimed_at")
+_KNOWN = select(bills.c.number).where(any_of(bills.c.number))
 _INSERT_BILL, _INSERT_ACCOUNT = insert(bills), insert(bank_accounts)
 _CORRECT = _INSERT_BILL.on_conflict_do_update(
     constraint=bills.primary_key, set_={column.name: column for column in _INSERT_BILL.excluded}
@@ -78,6 +80,36 @@ def bill_of(decision: Decision, dossier: Dossier, families: Families) -> Bill | 
         account=",".join(sorted(accounts - {""})) or None,
         charged_to=order.id if order and (is_supplier or not dossier.author) else None,
     )
+
+
+class Book:
+    """The bills of one transaction, under their locks.
+
+    Most have a number that is new, and nothing else to look up. These need no query, and are claimed together.
+    """
+
+    def __init__(self, connection: Connection, found: Sequence[Bill]) -> None:
+        self._connection = connection
+        self._claims: list[dict[str, object]] = []
+        lock_for(connection, found)
+        numbers = [bill.number for bill in found]
+        self._seen = Counter([*numbers, *(connection.scalars(_KNOWN, {"ids": numbers}) if numbers else ())])
+
+    def checked(self, decision: Decision, bill: Bill, families: Families) -> Decision:
+        return decision if self._is_plain(bill) else checked(self._connection, decision, bill, families)
+
+    def claim(self, bill: Bill, event_id: str) -> None:
+        if self._is_plain(bill):
+            self._claims.append({**vars(bill), "event_id": event_id, "twin": ""})
+        else:
+            claim(self._connection, bill, event_id)
+
+    def close(self) -> None:
+        if self._claims:
+            self._connection.execute(_INSERT_BILL, self._claims)
+
+    def _is_plain(self, bill: Bill) -> bool:
+        return self._seen[bill.number] == 1 and not bill.account and not bill.charged_to
 
 
 def lock_for(connection: Connection, found: Iterable[Bill]) -> None:

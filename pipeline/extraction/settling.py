@@ -1,8 +1,8 @@
-"""Stores a ruling: its decisions, their events, and where the item then stands. It needs the item's row lock."""
+"""Stores rulings: their decisions, their events, and where the items then stand. It needs their row locks."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Boolean, bindparam, delete, insert, select, update
 
@@ -11,6 +11,7 @@ from models.decisions import decisions
 from models.items import items
 from models.states import DecisionState, Disposition, DocumentState
 from pipeline import codec, progress
+from pipeline.database import any_of
 from pipeline.delivery import outbox
 from pipeline.extraction import bills
 from pipeline.extraction.deciding import Case, band_of
@@ -20,7 +21,7 @@ from pipeline.runtime import Runtime
 from pipeline.text import storable
 
 _OF_ITEM = decisions.c.item_id == bindparam("item")
-_EARLIER = select(decisions).where(_OF_ITEM).order_by(decisions.c.id)
+_EARLIER = select(decisions).where(any_of(decisions.c.item_id)).order_by(decisions.c.id)
 _FORGET = delete(decisions).where(_OF_ITEM, decisions.c.state != DecisionState.PUBLISHED.value)
 _ADD = insert(decisions)
 _CONCLUDE = (
@@ -31,33 +32,53 @@ _CONCLUDE = (
 _WAITING = (DecisionState.PROPOSED, DecisionState.ISOLATED)
 
 
-def settle(transaction: Transaction, runtime: Runtime, case: Case, ruling: Ruling) -> None:
-    connection, dossier = transaction.connection, case.dossier
-    earlier = connection.execute(_EARLIER, {"item": dossier.id}).all()
-    if any(row.decided_by for row in earlier):
-        progress.refresh(connection, [dossier.id])
-        return
+class Ruled(NamedTuple):
+    case: Case
+    ruling: Ruling
+
+
+def settle(transaction: Transaction, runtime: Runtime, ruled: Sequence[Ruled]) -> None:
+    connection = transaction.connection
+    earlier = connection.execute(_EARLIER, {"ids": [case.dossier.id for case, _ in ruled]}).all()
+    if by_hand := {row.item_id for row in earlier if row.decided_by}:
+        progress.refresh(connection, list(by_hand))
+        ruled = [each for each in ruled if each.case.dossier.id not in by_hand]
+    for item_id in {row.item_id for row in earlier} - by_hand:
+        connection.execute(_FORGET, {"item": item_id})
     published = [row for row in earlier if row.state == DecisionState.PUBLISHED]
-    if earlier:
-        connection.execute(_FORGET, {"item": dossier.id})
-    fresh = _beside(published, ruling.decisions)
-    billed = [bills.bill_of(decision, dossier, case.families) for decision in fresh]
-    bills.lock_for(connection, filter(None, billed))
-    final = []
-    for decision, bill in zip(fresh, billed, strict=True):
-        decision = bills.checked(connection, decision, bill, case.families) if bill else decision
-        if runtime.settings.deciding.shadow and decision.state is DecisionState.PUBLISHED:
-            decision = decision.held(Hold(Cause.SHADOW, "Shadow mode publishes nothing"))
-        if dossier.replayed and decision.state is DecisionState.PUBLISHED:
-            decision = decision.held(Hold(Cause.REPLAY, "It was decided differently before it was replayed"))
-        if bill and decision.state is DecisionState.PUBLISHED:
-            bills.claim(connection, bill, outbox.event_id(dossier.key, decision))
-        final.append(decision)
-    if final:
-        connection.execute(_ADD, [row_of(decision, dossier.id, dossier.key) for decision in final])
-    connection.execute(_CONCLUDE, {"item": dossier.id, **_conclusion(case, ruling, final, acted=bool(published))})
-    due = [decision for decision in final if decision.state is DecisionState.PUBLISHED]
-    outbox.publish(transaction, runtime.subscribers, [outbox.draft(each, dossier, case.families) for each in due])
+    fresh = [_drafted(case, ruling, published) for case, ruling in ruled]
+    book = bills.Book(connection, [bill for found in fresh for _, bill in found if bill])
+    rows, conclusions, events = [], [], []
+    for (case, ruling), found in zip(ruled, fresh, strict=True):
+        dossier = case.dossier
+        final = [_final(decision, bill, book, case) for decision, bill in found]
+        acted = any(row.item_id == dossier.id for row in published)
+        rows += [row_of(decision, dossier.id, dossier.key) for decision in final]
+        conclusions.append({"item": dossier.id, **_conclusion(case, ruling, final, acted=acted)})
+        events += [
+            outbox.draft(each, dossier, case.families) for each in final if each.state is DecisionState.PUBLISHED
+        ]
+    book.close()
+    for statement, values in ((_ADD, rows), (_CONCLUDE, conclusions)):
+        if values:
+            connection.execute(statement, values)
+    outbox.publish(transaction, runtime.subscribers, events)
+
+
+def _drafted(case: Case, ruling: Ruling, published: Sequence[AnyRow]) -> list[tuple[Decision, bills.Bill | None]]:
+    own = [row for row in published if row.item_id == case.dossier.id]
+    return [(each, bills.bill_of(each, case.dossier, case.families)) for each in _beside(own, ruling.decisions)]
+
+
+def _final(decision: Decision, bill: bills.Bill | None, book: bills.Book, case: Case) -> Decision:
+    decision = book.checked(decision, bill, case.families) if bill else decision
+    if case.settings.deciding.shadow and decision.state is DecisionState.PUBLISHED:
+        decision = decision.held(Hold(Cause.SHADOW, "Shadow mode publishes nothing"))
+    if case.dossier.replayed and decision.state is DecisionState.PUBLISHED:
+        decision = decision.held(Hold(Cause.REPLAY, "It was decided differently before it was replayed"))
+    if bill and decision.state is DecisionState.PUBLISHED:
+        book.claim(bill, outbox.event_id(case.dossier.key, decision))
+    return decision
 
 
 def row_of(decision: Decision, item_id: str, item_key: str) -> dict[str, Any]:

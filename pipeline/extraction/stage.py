@@ -1,9 +1,11 @@
 """The `extraction` queue: reads the documents' fields, lets the handler resolve the mail, and decides."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
-from sqlalchemy import bindparam, exists, select, update
+from sqlalchemy import Connection, bindparam, exists, select, update
 
 from models.decisions import classifications
 from models.items import documents
@@ -12,12 +14,14 @@ from models.states import DocumentState
 from pipeline import codec
 from pipeline.classification.anchoring.anchors import Anchoring
 from pipeline.classification.anchoring.family import Families
-from pipeline.dossier import Document, Dossier
+from pipeline.database import any_of
+from pipeline.dossier import Document, Dossier, Rows, read_rows
 from pipeline.extraction.deciding import Case, decide
 from pipeline.extraction.fields import Context, read_fields
-from pipeline.extraction.settling import settle
+from pipeline.extraction.settling import Ruled, settle
 from pipeline.ledger.job import Job
-from pipeline.ledger.transaction import Result, Transaction
+from pipeline.ledger.result import Result, read_together
+from pipeline.ledger.transaction import Transaction
 from pipeline.reading import Reading
 from pipeline.records.keys import key_of
 from pipeline.router import ModelRouter
@@ -29,42 +33,50 @@ from pipeline.view import mail_of
 #: The confidence from which a document's type is believed.
 SURE_TYPE = 0.95
 
-_CLASSIFICATION = select(*classifications.c["anchoring", "choice"]).filter_by(item_id=bindparam("item"))
+_CLASSIFICATIONS = select(*classifications.c["item_id", "anchoring", "choice"]).where(any_of(classifications.c.item_id))
 _IS_RECORD = select(exists().where(record_keys.c.key == bindparam("key")))
 _STORE = update(documents).where(documents.c.id == bindparam("document"))
 
 
-def run(job: Job, runtime: Runtime) -> Result:
+def run(job: Job, runtime: Runtime) -> Result[Ruled]:
     router = runtime.router(job.item_id)
-    with runtime.reading() as connection:
-        dossier = Dossier.load(connection, job.item_id)
-        classified = connection.execute(_CLASSIFICATION, {"item": job.item_id}).one()
-        anchoring = Anchoring(**classified.anchoring)
-        families = Families.load(connection, anchoring.record_ids())
+    rows, classified, families = read_together(job, runtime, _read_batch)
+    dossier, (anchoring, choice) = Dossier.of(rows[job.item_id]), classified[job.item_id]
     sent_on = None if dossier.is_bare_file else dossier.sent_on
     cover = f"{dossier.message.subject}\n{dossier.new_text}"
     context = Context(sent_on, dossier.author, partial(_is_record, runtime, families), cover=cover)
     dossier = replace(dossier, documents=tuple(_read(each, context, runtime, router) for each in dossier.documents))
     meaning = None
-    if classified.choice:
+    if choice:
         mail = mail_of(dossier, anchoring, families)
-        meaning = runtime.reader.interpret(mail, Choice(**classified.choice), router.about(dossier.documents))
+        meaning = runtime.reader.interpret(mail, Choice(**choice), router.about(dossier.documents))
     case = Case(dossier, anchoring, families, meaning, runtime.actions, runtime.teaching.settings())
     ruling = runtime.teaching.recalibrated(decide(case))
-    readings = [
-        {"document": each.id, "state": each.state.value, "reason": each.reason, "reading": codec.dump(each.reading)}
-        for each in dossier.documents
-        if each.is_readable
-    ]
-
-    def commit(transaction: Transaction) -> None:
-        if readings:
-            transaction.connection.execute(_STORE, readings)
-        settle(transaction, runtime, case, ruling)
-
     readers = {each.reading.version for each in dossier.documents if each.reading and each.reading.version}
     versions = {"rules": meaning.version if meaning else "", "fields": ", ".join(sorted(readers))}
-    return Result(commit, {**versions, **router.versions})
+    return Result(Ruled(case, ruling), _store, {**versions, **router.versions})
+
+
+def _read_batch(
+    connection: Connection, jobs: Sequence[Job]
+) -> tuple[dict[str, Rows], dict[str, tuple[Anchoring, Any]], Families]:
+    ids = [job.item_id for job in jobs]
+    stored = connection.execute(_CLASSIFICATIONS, {"ids": ids})
+    classified = {row.item_id: (Anchoring(**row.anchoring), row.choice) for row in stored}
+    record_ids = [record_id for anchoring, _ in classified.values() for record_id in anchoring.record_ids()]
+    return read_rows(connection, ids), classified, Families.load(connection, record_ids)
+
+
+def _store(transaction: Transaction, runtime: Runtime, ruled: Sequence[Ruled]) -> None:
+    readings = [
+        {"document": each.id, "state": each.state.value, "reason": each.reason, "reading": codec.dump(each.reading)}
+        for case, _ in ruled
+        for each in case.dossier.documents
+        if each.is_readable
+    ]
+    if readings:
+        transaction.connection.execute(_STORE, readings)
+    settle(transaction, runtime, ruled)
 
 
 def _read(document: Document, context: Context, runtime: Runtime, router: ModelRouter) -> Document:

@@ -1,27 +1,28 @@
 """The `ingestion` queue: opens an item, and stores its message and its files."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
-from sqlalchemy import bindparam, select, true, update
+from sqlalchemy import Connection, bindparam, select, true, update
 from sqlalchemy.dialects.postgresql import insert
 
+from models.base import AnyRow
 from models.items import items, messages
 from models.states import Authentication, Format
 from pipeline import codec, documents, progress
+from pipeline.database import any_of
 from pipeline.dossier import FIRST_RECEIPT
 from pipeline.ingestion.message import File, Message
 from pipeline.ingestion.opening import open_mail
 from pipeline.ledger.job import Job
-from pipeline.ledger.transaction import Result, Transaction
+from pipeline.ledger.result import Result, read_together
+from pipeline.ledger.transaction import Transaction
 from pipeline.runtime import Runtime
 from pipeline.validation.findings import Finding
 from pipeline.validation.source import check_source
 
-_ITEM = (
-    select(items, FIRST_RECEIPT.c.mailbox)
-    .select_from(items.join(FIRST_RECEIPT, true()))
-    .where(items.c.id == bindparam("item"))
-)
+_ITEMS = select(items, FIRST_RECEIPT.c.mailbox).select_from(items.join(FIRST_RECEIPT, true())).where(any_of(items.c.id))
 _INSERT = insert(messages)
 _STORE = _INSERT.on_conflict_do_update(
     index_elements=["item_id"], set_={column.name: column for column in _INSERT.excluded if column.name != "item_id"}
@@ -29,9 +30,17 @@ _STORE = _INSERT.on_conflict_do_update(
 _LABEL = update(items).where(items.c.id == bindparam("item"))
 
 
-def run(job: Job, runtime: Runtime) -> Result:
-    with runtime.reading() as connection:
-        item = connection.execute(_ITEM, {"item": job.item_id}).one()
+@dataclass(frozen=True)
+class Opened:
+    item_id: str
+    message: dict[str, Any]
+    files: list[dict[str, Any]]
+    #: Intake took these from a glance at the headers. They are set only where it was wrong.
+    labels: dict[str, Any] | None
+
+
+def run(job: Job, runtime: Runtime) -> Result[Opened]:
+    item = read_together(job, runtime, _read)[job.item_id]
     raw = runtime.blobs.get(item.blob)
     findings: tuple[Finding, ...] = ()
     if item.format == Format.FILE:
@@ -49,13 +58,21 @@ def run(job: Job, runtime: Runtime) -> Result:
         "message": codec.dump(replace(message, files=())),
     }
     labels = {"message_id": message.message_id, "subject": message.subject, "sender": message.sender}
+    is_mislabelled = item.format != Format.FILE and any(getattr(item, name) != label for name, label in labels.items())
+    return Result(Opened(item.id, stored, rows, labels if is_mislabelled else None), _store)
 
-    def commit(transaction: Transaction) -> None:
-        transaction.connection.execute(_STORE, stored)
-        # Intake took these from a glance at the headers.
-        if item.format != Format.FILE and any(item._mapping[name] != value for name, value in labels.items()):
-            transaction.connection.execute(_LABEL, {"item": item.id, **labels})
-        if documents.add(transaction, rows) < len(rows) or not rows:
-            progress.validate_unsettled(transaction, item.id)
 
-    return Result(commit)
+def _read(connection: Connection, jobs: Sequence[Job]) -> dict[str, AnyRow]:
+    return {row.id: row for row in connection.execute(_ITEMS, {"ids": [job.item_id for job in jobs]})}
+
+
+def _store(transaction: Transaction, _runtime: Runtime, opened: Sequence[Opened]) -> None:
+    transaction.connection.execute(_STORE, [each.message for each in opened])
+    if labels := [{"item": each.item_id, **each.labels} for each in opened if each.labels]:
+        transaction.connection.execute(_LABEL, labels)
+    new = documents.add(transaction, [row for each in opened for row in each.files])
+    progress.classify_when_settled(transaction, *(each.item_id for each in opened if not each.files))
+    for each in opened:
+        # Only a mail that is opened a second time has documents already.
+        if any(row["id"] not in new for row in each.files):
+            progress.validate_unsettled(transaction, each.item_id)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import (
     ARRAY,
@@ -24,9 +24,12 @@ from models.states import JobState, Stage
 from pipeline.database import Lock, lock
 from pipeline.errors import Postpone
 from pipeline.ledger import outages
-from pipeline.ledger.job import DUE_COLUMNS, JOB_COLUMNS, Due, Job, is_in
+from pipeline.ledger.job import DUE_COLUMNS, JOB_COLUMNS, Batch, Due, Job, is_in
 from pipeline.ledger.transaction import Transaction
 from pipeline.settings.load import Settings
+
+#: A job that has waited so long is part of a backlog.
+BACKLOG = timedelta(seconds=1)
 
 _NAMED = jobs.c.id == any_(bindparam("ids", type_=ARRAY(BigInteger)))
 _LEASE = func.clock_timestamp() + bindparam("lease", type_=Interval)
@@ -63,6 +66,13 @@ _FIRST_READY = (
     .where(*_READY)
     .limit(1)
 )
+_WAITING = (
+    select(jobs.c.id)
+    .where(is_in(JobState.QUEUED), jobs.c.stage == bindparam("queue"), jobs.c.published_at < func.now() - BACKLOG)
+    .where(jobs.c.attempt == 0, jobs.c.lane.is_(None))
+    .order_by(jobs.c.published_at)
+    .limit(bindparam("most"))
+)
 _PARK = (
     update(jobs)
     .where(jobs.c.id.in_(select(jobs.c.id).where(*_READY).with_for_update(skip_locked=True, key_share=True)))
@@ -90,8 +100,9 @@ def claim(connection: Connection, stage: Stage, ids: Sequence[int], token: str, 
     """Those of the jobs that are due and free, all of one lane. Any that must wait are parked for the sweeper."""
     wanted = {"ids": list(ids), "queue": stage.value}
     terms = {**wanted, "token": token, "alone": len(ids) == 1, "lease": _lease(settings)}
-    if rows := connection.execute(_CLAIM, {**terms, "in_lane": None, "checked": False}).all():
-        return Claim(_jobs(rows))
+    terms |= {"in_lane": None, "checked": False}
+    if rows := connection.execute(_CLAIM, terms).all():
+        return Claim(_jobs([*rows, *_more_of_a_backlog(connection, rows, terms, settings.ledger.batch_size)]))
     first = connection.execute(_FIRST_READY, wanted).first()
     if first is None:
         return Claim([])
@@ -109,7 +120,20 @@ def claim(connection: Connection, stage: Stage, ids: Sequence[int], token: str, 
 
 
 def _jobs(rows: Sequence[AnyRow]) -> list[Job]:
-    return sorted(map(Job.of, rows), key=lambda job: job.id)
+    batch = Batch()
+    batch.jobs += sorted((Job.of(row, batch) for row in rows), key=lambda job: job.id)
+    return batch.jobs
+
+
+def _more_of_a_backlog(
+    connection: Connection, rows: Sequence[AnyRow], terms: dict[str, Any], size: int
+) -> Sequence[AnyRow]:
+    """Mail that arrives singly has a message each. Once it queues up, it is taken in batches all the same."""
+    first = rows[0]
+    if len(rows) * 2 > size or first.attempt > 1 or first.started_at - first.opened_at < BACKLOG:
+        return []
+    ids = connection.scalars(_WAITING, {"queue": terms["queue"], "most": size - len(rows)}).all()
+    return connection.execute(_CLAIM, {**terms, "ids": ids, "alone": False}).all() if ids else []
 
 
 def room_in(connection: Connection, lane: str, settings: Settings) -> int:

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from sqlalchemy import ColumnElement, literal_column
 
@@ -22,6 +22,14 @@ def subscriber_lane(name: str) -> str:
     return f"subscriber:{name}"
 
 
+@dataclass
+class Batch:
+    """The jobs that were claimed together, and what has been read for them all."""
+
+    jobs: list["Job"] = field(default_factory=list)
+    read: dict[object, Any] = field(default_factory=dict)
+
+
 @dataclass(frozen=True)
 class Job:
     id: int
@@ -34,18 +42,24 @@ class Job:
     crashes: int
     opened_at: datetime
     started_at: datetime
+    batch: Batch = field(default_factory=Batch, compare=False, repr=False)
 
     @classmethod
-    def of(cls, row: AnyRow) -> "Job":
-        return cls(**{**row._asdict(), "stage": Stage(row.stage)})
+    def of(cls, row: AnyRow, batch: Batch | None = None) -> "Job":
+        return cls(**{**row._asdict(), "stage": Stage(row.stage)}, batch=batch or Batch())
 
     @property
     def tries(self) -> int:
         """The attempts that count against the limit, this one included."""
         return self.attempt - self.excused
 
+    @property
+    def context(self) -> dict[str, Any]:
+        """For each line that is logged about it."""
+        return {"correlation_id": self.item_id, "stage": self.stage, "job": self.id, "attempt": self.attempt}
 
-JOB_COLUMNS = [jobs.c[name] for name in Job.__dataclass_fields__]
+
+JOB_COLUMNS = [jobs.c[name] for name in Job.__dataclass_fields__ if name != "batch"]
 
 
 class Due(NamedTuple):

@@ -4,25 +4,26 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from functools import partial
 from importlib import import_module
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import structlog
 from sqlalchemy.exc import DBAPIError
 
-from models.states import Outcome, Stage
-from pipeline.errors import Postpone, Retryable, StageError
-from pipeline.ledger import claims, endings, outages, sweep
-from pipeline.ledger.job import Due, Job
-from pipeline.ledger.retry import is_database_outage, judge
-from pipeline.ledger.transaction import Result, Transaction
+from models.states import Stage
+from pipeline.ledger import claims, sweep
+from pipeline.ledger.committing import Committer, Worked
+from pipeline.ledger.job import Job
+from pipeline.ledger.result import Result
 from pipeline.runtime import Runtime
 
 log = structlog.get_logger()
 
 Entry = TypeVar("Entry")
-Step = Callable[[Job, Runtime], Result]
+Step = Callable[[Job, Runtime], Result[Any]]
+
+#: A batch is slow if one job takes `batch_seconds`, or all together take this many times as long.
+SLOW_BATCH = 10
 
 
 def step_of(stage: Stage) -> Step:
@@ -40,7 +41,7 @@ def run_jobs(runtime: Runtime, stage: Stage, job_ids: Sequence[int], token: str,
         claim = _claim(runtime, stage, job_ids, token)
         if not claim.jobs:
             return []
-        failures = _Batch(runtime, claim, token, step or step_of(stage)).run()
+        failures = _Shift(runtime, claim, token, step or step_of(stage)).run()
         if lane := claim.jobs[0].lane:
             sweep.publish_lane(runtime, stage, lane)
     except DBAPIError as error:
@@ -60,16 +61,19 @@ def _claim(runtime: Runtime, stage: Stage, job_ids: Sequence[int], token: str, *
         raise
 
 
-class _Batch:
+class _Shift:
+    """One thread works through the jobs, and another keeps their lease."""
+
     def __init__(self, runtime: Runtime, claim: claims.Claim, token: str, step: Step) -> None:
         self._runtime = runtime
-        self._jobs, self._suspected = claim
-        self._failures: list[str] = []
+        self._jobs = claim.jobs
         self._token = token
         self._step = step
+        self._committer = Committer(runtime, suspected=claim.suspected)
         # Both threads take from these. A deque hands each entry to exactly one of them.
         self._unstarted = deque(claim.jobs)
-        self._due: deque[Due] = deque()
+        self._worked: deque[Worked] = deque()
+        self._began = self._job_began = time.monotonic()
         self._over = threading.Event()
 
     def run(self) -> list[str]:
@@ -77,90 +81,51 @@ class _Batch:
         keeper.start()
         try:
             while job := _take(self._unstarted):
-                context = {"correlation_id": job.item_id, "stage": job.stage, "job": job.id, "attempt": job.attempt}
-                with structlog.contextvars.bound_contextvars(**context):
-                    self._attempt(job)
+                self._attempt(job)
+            self._committer.commit(_drain(self._worked))
         finally:
             self._over.set()
             keeper.join()
-            self._wake()
-        return self._failures
+            # The jobs and their batch refer to each other, and would keep what was read until the next collection.
+            self._jobs[0].batch.read.clear()
+        return list(self._committer.failures)
 
     def _attempt(self, job: Job) -> None:
-        started = time.monotonic()
+        self._job_began = began = time.monotonic()
         try:
-            result = self._step(job, self._runtime)
-            with self._runtime.engine.begin() as connection:
-                if not endings.finish(connection, job, result.versions):
-                    log.warning("job was taken over, so its result is dropped")
-                    return
-                if self._suspected:
-                    outages.note_success(connection, job)
-                    self._suspected = False
-                transaction = Transaction(connection)
-                result.commit(transaction)
-        except Postpone as wait:
-            log.debug("job postponed", reason=wait.reason)
-            self._record(partial(claims.postpone, job=job, wait=wait))
+            with structlog.contextvars.bound_contextvars(**job.context):
+                result = self._step(job, self._runtime)
         except Exception as error:  # noqa: BLE001 - whatever a stage raises must end as a line in the ledger
-            self._set_back(job, error)
+            self._committer.stop(job, error)
         else:
-            self._due.extend(transaction.due)
-            log.info("job done", seconds=round(time.monotonic() - started, 3))
-
-    def _set_back(self, job: Job, error: Exception) -> None:
-        setback = judge(error, job.tries, self._runtime.settings.ledger)
-        log.warning(
-            "job did not succeed",
-            outcome=setback.outcome,
-            error_type=setback.error_type,
-            summary=setback.summary,
-            exc_info=None if isinstance(error, StageError) else error,
-        )
-
-        def write(transaction: Transaction) -> None:
-            if endings.set_back(transaction, job, setback) and isinstance(error, Retryable):
-                outages.note_failure(transaction.connection, job, error, self._runtime.settings.ledger)
-                self._suspected = True
-
-        self._record(write)
-        if setback.outcome is Outcome.FAILED:
-            self._failures.append(f"job {job.id} failed with {setback.error_type}: {setback.summary}")
-
-    def _record(self, write: Callable[[Transaction], object]) -> None:
-        """Waits out a restart of Postgres for as long as the lease, so that the job is not taken for a crash."""
-        deadline = time.monotonic() + self._runtime.settings.ledger.lease_seconds
-        while True:
-            try:
-                with self._runtime.transaction() as transaction:
-                    write(transaction)
-            except DBAPIError as error:
-                if not is_database_outage(error) or time.monotonic() > deadline:
-                    raise
-                time.sleep(0.2)
-            else:
-                return
+            self._worked.append(Worked(job, result, time.monotonic() - began))
 
     def _keep(self) -> None:
-        """Renews the lease. Once the batch proves slow, it passes on what is done and hands back what is not begun."""
         settings = self._runtime.settings
-        renewal = settings.ledger.lease_seconds / 3
-        pause = min(settings.ledger.batch_seconds, renewal)
-        while not self._over.wait(pause):
-            pause = renewal
-            unstarted = _drain(self._unstarted)
+        renewal, slow = settings.ledger.lease_seconds / 3, settings.ledger.batch_seconds
+        renewed = time.monotonic()
+        while not self._over.wait(min(slow / 2, renewal) if self._unstarted or self._worked else renewal / 2):
+            now = time.monotonic()
             try:
-                with self._runtime.engine.begin() as connection:
-                    freed = claims.hand_back(connection, unstarted, self._token) if unstarted else []
-                    claims.renew(connection, self._jobs, self._token, settings)
-                self._due.extend(freed)
+                if now - renewed >= renewal:
+                    with self._runtime.engine.begin() as connection:
+                        claims.renew(connection, self._jobs, self._token, settings)
+                    renewed = now
+                if now - self._job_began > slow or now - self._began > SLOW_BATCH * slow:
+                    self._break_up()
             except DBAPIError as error:
                 log.warning("cannot renew a lease", exc_info=error)
-                self._unstarted.extend(unstarted)
-            self._wake()
 
-    def _wake(self) -> None:
-        self._runtime.wake(_drain(self._due))
+    def _break_up(self) -> None:
+        """Nothing waits for slow work: what is not begun goes to other workers, and what is done goes on."""
+        if unstarted := _drain(self._unstarted):
+            try:
+                with self._runtime.transaction() as transaction:
+                    transaction.due += claims.hand_back(transaction.connection, unstarted, self._token)
+            except DBAPIError:
+                self._unstarted.extend(unstarted)
+                raise
+        self._committer.commit(_drain(self._worked))
 
 
 def _take(entries: deque[Entry]) -> Entry | None:

@@ -1,6 +1,6 @@
 """A transaction that may open jobs. Their messages are sent only after it commits."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -62,11 +62,3 @@ class Transaction:
             item_ids, units, lanes = (list(values) for values in zip(*work, strict=True))
             values = {"item_ids": item_ids, "units": units, "lanes": lanes, "queue": stage.value, "waking": self.waking}
             self.due += (Due(*row) for row in self.connection.execute(_OPEN, values))
-
-
-@dataclass(frozen=True)
-class Result:
-    """What a stage worked out. `commit` stores it, under the item's row lock and behind the fence."""
-
-    commit: Callable[[Transaction], None]
-    versions: Mapping[str, str] = field(default_factory=dict)

@@ -20,8 +20,8 @@ class LedgerSettings(Section):
     retry_max_attempts: PositiveInt = 84
     max_crashes: PositiveInt = 3
     job_timeout_seconds: Seconds = 3600
-    batch_size: PositiveInt = 16
-    batch_seconds: Seconds = 0.5
+    batch_size: PositiveInt = 32
+    batch_seconds: Seconds = 0.4
 
 
 class Concurrency(Section):

@@ -1,6 +1,7 @@
 """The `validation` queue: checks and reads one document, and adds the files inside it."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -14,15 +15,17 @@ from models.review import clearances
 from models.states import DocumentState
 from pipeline import codec, documents, progress
 from pipeline.classification.doctypes import pages_of, split_pages
+from pipeline.database import any_of
 from pipeline.ingestion.message import File
 from pipeline.ledger.job import Job
-from pipeline.ledger.transaction import Result, Transaction
+from pipeline.ledger.result import Result, read_together
+from pipeline.ledger.transaction import Transaction
 from pipeline.review import clearance
 from pipeline.runtime import Runtime
 from pipeline.validation.findings import Finding, Inspection, Verdict
 from pipeline.validation.inspector import Usage, over_limits
 
-_DOCUMENT = (
+_DOCUMENTS = (
     select(
         *table.c["id", "item_id", "parent_id", "path", "position", "filename", "sha256", "size"],
         *table.c["declared_type", "ignored"],
@@ -31,7 +34,7 @@ _DOCUMENT = (
         *clearances.c["released", "sealed_password"],
     )
     .select_from(table.join(items).join(messages).outerjoin(clearances))
-    .where(table.c.id == bindparam("document"))
+    .where(any_of(table.c.id))
 )
 _USED = select(func.count(), func.coalesce(func.sum(table.c.size), 0)).where(
     table.c.item_id == bindparam("item"),
@@ -45,29 +48,46 @@ _DROP_PARTS = delete(table).where(
 _SETTLE = update(table).where(table.c.id == bindparam("document"))
 
 
-def run(job: Job, runtime: Runtime) -> Result:
-    with runtime.reading() as connection:
-        row = connection.execute(_DOCUMENT, {"document": job.unit}).one()
-        used = _used(connection, row) if row.parent_id else Usage()
+@dataclass(frozen=True)
+class Inspected:
+    row: AnyRow
+    inspection: Inspection
+    #: The columns of each document that the file holds, and the rows of the files inside it.
+    parts: list[dict[str, Any]]
+    children: list[dict[str, Any]]
+    is_repeat: bool
+
+
+def run(job: Job, runtime: Runtime) -> Result[Inspected]:
+    row, used = read_together(job, runtime, _read)[job.unit], Usage()
+    if row.parent_id:
+        with runtime.reading() as connection:
+            used = _used(connection, row)
     inspection = _inspect(job, runtime, row, used)
     container = documents.Container(row.item_id, row.key, row.id, row.path, row.position)
     children = documents.keep_files(runtime.blobs, container, inspection.children)
-    first, *later = _parts(inspection)
+    return Result(Inspected(row, inspection, _parts(inspection), children, job.attempt > 1), _store)
 
-    def commit(transaction: Transaction) -> None:
-        connection = transaction.connection
-        excess = _excess(connection, runtime, row, inspection) if children else None
-        connection.execute(
-            _SETTLE, {"document": row.id, **(_columns(_stopped(inspection, excess)) if excess else first)}
-        )
-        if job.attempt > 1:
+
+def _read(connection: Connection, jobs: Sequence[Job]) -> dict[str, AnyRow]:
+    return {row.id: row for row in connection.execute(_DOCUMENTS, {"ids": [job.unit for job in jobs]})}
+
+
+def _store(transaction: Transaction, runtime: Runtime, inspected: Sequence[Inspected]) -> None:
+    connection, settled = transaction.connection, []
+    for each in inspected:
+        row, (first, *later) = each.row, each.parts
+        if each.children and (excess := _excess(connection, runtime, row, each.inspection)):
+            first = _columns(_stopped(each.inspection, excess))
+        else:
+            documents.add(transaction, each.children)
+        if each.is_repeat:
             connection.execute(_DROP_PARTS, {"item": row.item_id, "start": [*row.position, 0]})
         if later:
             connection.execute(insert(table).on_conflict_do_nothing(), [_later_part(row, part) for part in later])
-        if excess or not documents.add(transaction, children):
-            progress.classify_when_settled(transaction, row.item_id)
-
-    return Result(commit)
+        settled.append({"document": row.id, **first})
+    connection.execute(_SETTLE, settled)
+    progress.classify_when_settled(transaction, *(each.row.item_id for each in inspected))
 
 
 def _inspect(job: Job, runtime: Runtime, row: AnyRow, used: Usage) -> Inspection:

@@ -15,7 +15,7 @@ from tests.support.home import Home, eventually
 from tests.support.providers import REFUSE, Providers
 
 SPAN = text("""
-SELECT count(*) / extract(epoch FROM max(ended_at) - min(attempts.started_at))
+SELECT count(*) / extract(epoch FROM max(ended_at) - min(jobs.started_at))
 FROM attempts JOIN jobs ON jobs.id = job_id WHERE jobs.stage = 'classification' AND item_id = ANY(:ids)
 """)
 

@@ -27,8 +27,8 @@ class Search:
     edition: int
 
 
-def search(connection: Connection, dossier: Dossier, shapes: index.ShapeCache) -> Search:
-    edition = index.edition(connection)
+def search(connection: Connection, dossier: Dossier, shapes: index.ShapeCache, edition: int) -> Search:
+    """`edition` is that of the records, read before this search."""
     link = thread.follow(connection, dossier)
     subjects = [dossier.message.subject, *(forward.subject for forward in dossier.forwards)]
     texts = {"subject": "\n\n".join(subjects), "body": f"{dossier.new_text}\n\n{dossier.message.signature}"}

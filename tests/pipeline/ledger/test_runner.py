@@ -1,4 +1,5 @@
 import threading
+from datetime import timedelta
 
 from sqlalchemy import func, select, update
 
@@ -8,12 +9,12 @@ from models.states import Stage
 from pipeline.errors import NeedsReview, Permanent, Postpone, Retryable
 from pipeline.ledger import sweep
 from pipeline.ledger.replay import Selection, replay
+from pipeline.ledger.result import Result
 from pipeline.ledger.runner import run_jobs
-from pipeline.ledger.transaction import Result
 from tests.support import post
 from tests.support.home import eventually
 
-NOTHING = Result(lambda transaction: None)
+NOTHING = Result(None)
 
 
 def raising(error):
@@ -67,12 +68,12 @@ def test_waiting_spends_no_attempt(office):
 
 
 def test_a_commit_that_fails_leaves_nothing_behind(office):
-    def commit(transaction):
+    def commit(transaction, runtime, values):
         transaction.connection.execute(update(items).values(category="half done"))
         raise Retryable("down", "")
 
     job = first_job(office)
-    office.run(job, lambda job, runtime: Result(commit))
+    office.run(job, lambda job, runtime: Result(None, commit))
     assert office.result(job.item_id)["category"] is None
     assert history(office, job.item_id, "ingestion") == [("retry", "down")]
 
@@ -82,7 +83,9 @@ def test_a_worker_that_outlived_its_lease_cannot_commit(office):
         office.execute(update(jobs).values(lease_until=func.now()))
         sweep.take_over_expired(runtime)
         office.run(job)
-        return Result(lambda transaction: transaction.connection.execute(update(items).values(category="stale")))
+        return Result(
+            None, lambda transaction, *_: transaction.connection.execute(update(items).values(category="stale"))
+        )
 
     job = first_job(office)
     office.run(job, stalls)
@@ -96,6 +99,7 @@ def test_a_lease_is_renewed_while_the_job_works(office):
         eventually(lambda: office.query(select(jobs.c.lease_until))[0] > first)
         return NOTHING
 
+    office.configure("[ledger]\nlease_seconds = 0.3")
     job = first_job(office)
     office.run(job, slow)
     assert history(office, job.item_id, "ingestion") == [("done", None)]
@@ -152,3 +156,51 @@ def test_an_attempt_records_its_versions_and_correlation_id(office):
     [attempt] = office.story(result["id"])["jobs"][-1]["attempts"]
     assert attempt["correlation_id"] == result["id"]
     assert {"code", "rules"} <= attempt["versions"].keys()
+
+
+def test_a_result_that_cannot_be_stored_sets_back_no_neighbour(office):
+    def store(transaction, runtime, values):
+        if batch[1] in values:
+            raise Permanent("odd", "")
+
+    batch = [first_job(office).id for _ in range(3)]
+    failures = run_jobs(office.runtime, Stage.INGESTION, batch, "batch", lambda job, runtime: Result(job.id, store))
+    assert [job.state for job in office.jobs()] == ["done", "failed", "done"]
+    assert failures == [f"job {batch[1]} failed with odd: "]
+
+
+def test_what_is_done_does_not_wait_for_a_slow_neighbour(office):
+    def step(job, runtime):
+        if job.id == batch[1]:
+            eventually(lambda: office.jobs(state="done"))
+        return NOTHING
+
+    batch = [first_job(office).id for _ in range(2)]
+    office.configure("[ledger]\nbatch_seconds = 1")
+    run_jobs(office.runtime, Stage.INGESTION, batch, "batch", step)
+    assert [job.state for job in office.jobs()] == ["done", "done"]
+
+
+def test_jobs_that_came_singly_are_taken_together_once_they_queue_up(office):
+    first, *_ = (first_job(office) for _ in range(3))
+    long_ago = func.now() - timedelta(minutes=1)
+    office.execute(update(jobs).values(opened_at=long_ago, published_at=long_ago))
+    office.configure("[ledger]\nbatch_seconds = 600")
+    office.run(first, lambda job, runtime: NOTHING)
+    assert [job.state for job in office.jobs()] == ["done"] * 3
+
+
+def test_a_batch_gives_the_results_that_its_jobs_give_alone(office):
+    office.configure("[ledger]\nbatch_seconds = 600")
+    mails = [post.invoice_mail(number) for number in ("A-1", "A-2", "A-1")]
+    mails += [
+        post.invoice_mail("A-3", iban=post.IBAN),
+        post.invoice_mail("A-4", iban=post.OTHER_IBAN),
+        post.ready_mail(),
+    ]
+    ids = list(map(office.receive, mails))
+    for stage in Stage:
+        run_jobs(office.runtime, stage, [job.id for job in office.due()], stage)
+    endings = [office.result(item_id)["disposition"] for item_id in ids]
+    assert endings == ["actioned", "actioned", "no_action_needed", "actioned", None, "actioned"]
+    assert {job.attempt for job in office.jobs()} == {1}

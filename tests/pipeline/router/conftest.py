@@ -4,7 +4,7 @@ from sqlalchemy import select, update
 
 from models.calls import model_calls, model_gates
 from models.states import Stage
-from pipeline.ledger.transaction import Result
+from pipeline.ledger.result import Result
 from tests.support import post
 from tests.support.providers import Providers
 
@@ -37,7 +37,7 @@ class Desk:
         def step(job, runtime):
             router = runtime.router(job.item_id)
             self.ask(text, router=router)
-            return Result(lambda transaction: None, router.versions)
+            return Result(None, versions=router.versions)
 
         which = {"item_id": item or self.item, "stage": Stage.INGESTION.value}
         self.office.hurry()
