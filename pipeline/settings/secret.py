@@ -28,7 +28,7 @@ class Secret(Section):
         return given
 
     def reveal(self, home: Path, environ: Mapping[str, str] = os.environ) -> str:
-        """A file's path is relative to the home. Its last line end is no part of the secret."""
+        """A file's path is relative to the home. White space around its text is no part of the secret."""
         if self.value:
             return self.value.get_secret_value()
         if self.file:
@@ -40,7 +40,7 @@ class Secret(Section):
 
 def _read(path: Path) -> str:
     try:
-        secret = path.read_text("utf-8-sig").rstrip("\r\n")
+        secret = path.read_text("utf-8-sig").strip()
     except OSError as error:
         raise SetupError(f"cannot read the secret in {path}: {error.strerror}") from None
     except UnicodeDecodeError:

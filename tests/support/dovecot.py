@@ -76,7 +76,7 @@ service imap-login {{
 OAUTH = """\
 passdb {{
   driver = oauth2
-  mechanisms = xoauth2
+  mechanisms = xoauth2 oauthbearer
   args = {root}/oauth.conf
 }}
 """

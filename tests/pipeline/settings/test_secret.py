@@ -13,7 +13,7 @@ def test_a_secret_comes_from_a_variable_or_from_the_setting_and_is_never_shown(t
 
 def test_a_file_is_read_at_each_use_without_what_editors_add(tmp_path):
     secret = Secret(file="key")
-    for data, expected in ((b"one \n", "one "), (b"\xef\xbb\xbftwo\r\n", "two")):
+    for data, expected in ((b"o ne \n  \n", "o ne"), (b"\xef\xbb\xbftwo\r\n", "two")):
         (tmp_path / "key").write_bytes(data)
         assert secret.reveal(tmp_path) == expected
 

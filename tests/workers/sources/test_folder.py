@@ -1,4 +1,5 @@
 import os
+from types import SimpleNamespace
 
 import pytest
 
@@ -34,9 +35,11 @@ class Watch:
 
 
 @pytest.fixture(autouse=True)
-def local_disk(monkeypatch):
-    # Whatever file system the tests' own folder is on, its writers are on this host.
-    monkeypatch.setattr(files, "_is_local", lambda *_: True)
+def mounts(monkeypatch):
+    """Whatever file system the tests' own folder is on, its writers are on this host."""
+    table = [SimpleNamespace(mountpoint="/", fstype="ext4")]
+    monkeypatch.setattr(files.psutil, "disk_partitions", lambda **_: table)
+    return table
 
 
 def test_a_file_that_is_open_for_writing_is_not_taken_however_long_it_stalls(office):
@@ -49,9 +52,9 @@ def test_a_file_that_is_open_for_writing_is_not_taken_however_long_it_stalls(off
     assert watch.after(1) == [b"first half, second half"]
 
 
-def test_a_file_whose_writer_cannot_be_seen_waits_longer_whatever_its_date(office, monkeypatch):
-    monkeypatch.setattr(files, "_is_local", lambda *_: False)
+def test_a_file_whose_writer_cannot_be_seen_waits_longer_whatever_its_date(office, mounts):
     watch = Watch(office)
+    mounts.append(SimpleNamespace(mountpoint=str(watch.path.resolve()), fstype="nfs4"))
     os.utime(watch.put("scan.txt", b"half"), (1, 1))
     assert watch.after(59) == []
     os.utime(watch.put("scan.txt", b"full"), (1, 1))
@@ -87,6 +90,14 @@ def test_with_a_marker_a_file_waits_for_it_and_no_longer(office):
     watch.put("a.txt.done", b"")
     assert watch.after(0) == [b"some text"]
     assert sorted(path.name for path in watch.path.rglob("*")) == ["a.txt", "stored"]
+
+
+def test_a_marker_from_an_earlier_file_does_not_hurry_a_later_one(office):
+    watch = Watch(office, 'marker_suffix = ".done"')
+    marker = watch.put("a.txt.done", b"")
+    eventually(lambda: watch.put("a.txt").stat().st_ctime_ns > marker.stat().st_ctime_ns)
+    assert watch.after(0) == []
+    assert watch.after(5) == [b"some text"]
 
 
 def test_a_file_that_stays_is_read_once_across_restarts_and_again_if_it_changes(office):

@@ -62,9 +62,9 @@ def table(dovecot, user, name="buying", **options):
 
 
 @contextmanager
-def offering(dovecot, capabilities):
+def set_to(dovecot, setting):
     dovecot.stop()
-    dovecot.start(f"imap_capability = {capabilities}")
+    dovecot.start(setting)
     yield
     dovecot.stop()
     dovecot.start()
@@ -197,7 +197,7 @@ def test_mail_is_moved_only_once_it_is_stored(office, dovecot, user):
 
 def test_a_server_with_no_idle_is_polled_and_one_with_no_move_is_copied_from(office, dovecot, user):
     office.configure(table(dovecot, user, poll_seconds=0.1, move_to="Stored"))
-    with offering(dovecot, "IMAP4rev1 UIDPLUS"), running(*sources_of(office.runtime, "imap")):
+    with set_to(dovecot, "imap_capability = IMAP4rev1 UIDPLUS"), running(*sources_of(office.runtime, "imap")):
         assert "by a poll" in next(check_sources(office.runtime)).detail
         eventually(lambda: states(office)[INBOX].fetched_at)
         dovecot.deliver(user, *notes(2))
@@ -272,7 +272,8 @@ def test_oauth_renews_a_revoked_token_and_keeps_each_new_refresh_token(office, d
         authority.access_tokens.clear()
     # A new process has only the file's token, which is spent.
     dovecot.deliver(user, *notes(1, 2))
-    fetch_once(office, "imap")
+    with set_to(dovecot, "auth_mechanisms = oauthbearer"):
+        fetch_once(office, "imap")
     assert len(subjects(office)) == 3
     [latest] = authority.refresh_tokens
     assert latest not in str(office.query(select(refresh_tokens)))

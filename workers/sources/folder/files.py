@@ -67,7 +67,11 @@ def sight(folder: Path, outside: Path | None, problems: list[str]) -> Iterator[S
 
 def is_being_written(path: Path) -> bool | None:
     """None if the kernel cannot say. It grants a read lease to a file's owner, unless the file is open for writing."""
-    descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
+    try:
+        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
+    except BlockingIOError:
+        # A file server holds it for a client that may have writes in its cache.
+        return True
     try:
         if not _is_local(os.fstat(descriptor).st_dev, path.parent):
             return None

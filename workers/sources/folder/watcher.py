@@ -79,7 +79,11 @@ class WatchedFolder(Fetcher):
     def _is_whole(self, file: Sighting, age: float) -> bool:
         settings = self._settings
         if marker := self._marker(file):
-            return marker.exists() and not is_being_written(file.path)
+            if not marker.exists():
+                return False
+            # An older marker may be left from an earlier file of this name.
+            if Sighting.of(marker).changed >= file.changed:
+                return not is_being_written(file.path)
         if age < settings.settle_seconds or (busy := is_being_written(file.path)):
             return False
         # Some programs make the file empty, close it, and fill it later.

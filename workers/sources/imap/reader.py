@@ -1,6 +1,7 @@
 """Takes the new mail of one IMAP folder, by UID."""
 
 import threading
+import time
 from dataclasses import replace
 
 from imapclient.exceptions import IMAPClientAbortError
@@ -15,6 +16,8 @@ from workers.sources.imap.account import Account, hang_up
 from workers.sources.imap.session import Session
 
 PER_TURN = 50
+#: Some servers speak at every IDLE. Rounds that find nothing are at least this far apart.
+REST_SECONDS = 1
 
 
 class ImapFolder(Fetcher):
@@ -25,6 +28,7 @@ class ImapFolder(Fetcher):
         self._since = self._settings.start_of(folder)
         self._move_to = None if self._is_sent else self._settings.move_to
         self._session: Session | None = None
+        self._rest_until = 0.0
 
     def check(self) -> str:
         try:
@@ -53,6 +57,7 @@ class ImapFolder(Fetcher):
         if self._settings.idle and self._session.can_idle:
             with self._account.explaining():
                 self._session.idle(self.poll_seconds, stopping)
+            stopping.wait(max(0, self._rest_until - time.monotonic()))
         else:
             super().wait(stopping)
 
@@ -73,6 +78,7 @@ class ImapFolder(Fetcher):
 
     def _take_new(self, session: Session, cursor: Cursor, stopping: threading.Event) -> Cursor:
         new = session.uids_after(_last(cursor), self._since)
+        self._rest_until = 0 if new else time.monotonic() + min(REST_SECONDS, self.poll_seconds)
         for start in range(0, len(new), PER_TURN):
             if start:
                 self.health.fetched(_debts(cursor))
