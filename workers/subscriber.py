@@ -4,11 +4,11 @@ import ssl
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
+from urllib.parse import urlsplit
 
 import redis
 from amqp.exceptions import AMQPError, NotFound
 from celery import Celery
-from kombu import Connection, Producer
 from kombu.exceptions import KombuError
 
 from models.states import Stage
@@ -28,13 +28,12 @@ def register(runtime: Runtime) -> None:
 class CeleryTask:
     def __init__(self, settings: CelerySubscription, runtime: Runtime) -> None:
         self._settings, self._runtime = settings, runtime
-        # It only writes messages. An app's own connection would follow CELERY_BROKER_URL, whatever it is told.
-        self._protocol = Celery("subscriber", set_as_current=False).amqp
+        self._app = Celery("subscriber", set_as_current=False)
         self._producer: Any = None
 
     def send(self, event: Event) -> None:
         # Celery logs `argsrepr`, which by default spells out the arguments.
-        message = self._protocol.as_task_v2(
+        message = self._app.amqp.as_task_v2(
             event.id, self._settings.task, args=[event.model_dump(mode="json")], argsrepr=f"({event.id!r},)"
         )
         self._using(
@@ -79,9 +78,12 @@ class CeleryTask:
         seconds = self._settings.timeout_seconds
         waits = dict.fromkeys(["socket_timeout", "socket_connect_timeout", "read_timeout", "write_timeout"], seconds)
         options = {**waits, **self._settings.transport_options, "max_retries": 0, "confirm_publish": True}
-        connection = Connection(url, connect_timeout=seconds, transport_options=options, **_tls(url))
+        # Named here, since CELERY_BROKER_URL would win over a broker in the app's settings.
+        connection = self._app.connection_for_write(
+            url, connect_timeout=seconds, transport_options=options, **_tls(url)
+        )
         try:
-            return Producer(connection.default_channel, auto_declare=False)
+            return self._app.amqp.Producer(connection.default_channel, auto_declare=False)
         except BaseException:
             connection.collect()
             raise
@@ -104,9 +106,11 @@ class CeleryTask:
 
 def _tls(url: str) -> dict[str, Any]:
     """Kombu checks no certificate unless it is told to."""
-    if url.startswith("rediss:") and "ssl_" not in url:
+    if "ssl_" in urlsplit(url).query:
+        return {}
+    if url.startswith("rediss:"):
         return {"ssl": {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}}
-    if url.startswith("amqps:") and "ssl_" not in url:
+    if url.startswith("amqps:"):
         # With no name given, the client checks the certificate against the broker's.
         return {"ssl": {"cert_reqs": ssl.CERT_REQUIRED, "server_hostname": None}}
     return {}

@@ -14,6 +14,7 @@ from pipeline.accounts.tokens import Token
 from pipeline.ingestion.filenames import tidy_filename
 from pipeline.ingestion.mime.headers import looks_like_mail
 from pipeline.intake.identity import identify
+from pipeline.intake.mbox import holds_several
 from pipeline.intake.store import Arrival, store
 from pipeline.runtime import Runtime
 from pipeline.sources.sent import record_sent
@@ -108,7 +109,10 @@ def register_raw_sent_mail(data: Raw, runtime: Running) -> None:
 
 def _internet_mail(data: bytes) -> Format:
     if not looks_like_mail(data):
-        raise Refusal([("body", "does not start with a mail's headers. A bare document goes to /api/files")])
+        advice = "Keep its line ends, as curl --data-binary does. A bare document goes to /api/files"
+        raise Refusal([("body", f"does not start with a mail's headers. {advice}")])
+    if holds_several(data):
+        raise Refusal([("body", "is an mbox of several mails. Send each on its own, or use postroom ingest")])
     return Format.EML
 
 

@@ -86,4 +86,6 @@ def handle_in(api: FastAPI) -> None:
 def _message(fault: Mapping[str, Any]) -> str:
     if tuple(fault["loc"]) == ("body",) and isinstance(fault.get("input"), bytes):
         return "must be JSON, sent with Content-Type: application/json"
+    if fault["type"] == "json_invalid":
+        return f"is not JSON at this character: {fault['ctx']['error']}"
     return str(fault["msg"]).removeprefix("Value error, ")

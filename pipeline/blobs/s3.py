@@ -41,7 +41,8 @@ class S3Store:
     def __init__(self, settings: StorageSettings, home: Path) -> None:
         self._settings, self._home = settings, home
         self.place = f"s3://{settings.bucket}/{settings.prefix}".rstrip("/")
-        self._forget()
+        self._lock = threading.Lock()
+        self._client: Any = None
         # Two processes that read one socket would get each other's answers.
         os.register_at_fork(after_in_child=self._forget)
 
@@ -110,8 +111,7 @@ class S3Store:
             raise Retryable("storage_unavailable", summary) from None
 
     def _forget(self) -> None:
-        self._lock = threading.Lock()
-        self._client: Any = None
+        self._lock, self._client = threading.Lock(), None
 
 
 def connect(settings: StorageSettings, home: Path) -> Any:

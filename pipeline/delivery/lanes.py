@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection, exists, func, select, update
-from sqlalchemy.dialects.postgresql import aggregate_order_by, array_agg
+from sqlalchemy.dialects.postgresql import aggregate_order_by
 
 from models.decisions import events
 from models.items import items
@@ -48,11 +48,11 @@ class Past:
 def backlogs(connection: Connection) -> dict[str, Backlog]:
     """By subscriber, also for one that the settings no longer name."""
     failed = is_in(JobState.FAILED)
-    errors = array_agg(aggregate_order_by(jobs.c.summary, jobs.c.started_at.desc()))
+    errors = func.array_agg(aggregate_order_by(jobs.c.summary, jobs.c.started_at.desc()))
     latest = errors.filter(jobs.c.error_type.is_not(None))[1]
     counts = select(jobs.c.lane, func.count().filter(_LIVE), func.count().filter(failed), latest)
     rows = connection.execute(counts.where(_LIVE | failed, jobs.c.stage == Stage.DELIVERY.value).group_by(jobs.c.lane))
-    return {lane.partition(":")[2]: Backlog(*rest) for lane, *rest in rows}
+    return {lane.partition(":")[2]: Backlog(waiting, failures, trouble) for lane, waiting, failures, trouble in rows}
 
 
 def count_past(runtime: Runtime, name: str, past: Past) -> int:

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
 # A sender and a time must follow, since not every program escapes a line of text that starts with `From`.
@@ -15,6 +16,10 @@ _ESCAPED = re.compile(rb">+From ")
 def starts_as_mbox(start: bytes) -> bool:
     first, _, rest = start.lstrip().partition(b"\n" if b"\n" in start else b"\r")
     return bool(_POSTMARK.fullmatch(first) and _HEADER.match(rest))
+
+
+def holds_several(data: bytes) -> bool:
+    return starts_as_mbox(data[:_SNIFF]) and len(list(islice(_split(io.BytesIO(data)), 2))) > 1
 
 
 def read_mbox(path: Path) -> Iterator[bytes]:

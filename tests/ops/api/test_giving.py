@@ -55,6 +55,7 @@ def test_one_wrong_record_is_named_and_none_is_stored(office, client):
 def test_a_body_that_is_not_sound_json_is_refused_with_its_cause(client):
     as_json = {"content-type": "application/json"}
     assert "Content-Type" in client.post("/api/records", content=b'{"records": []}').json()["detail"]
+    assert "not JSON" in client.post("/api/records", content=b"{,", headers=as_json).json()["detail"]
     for body in (b"{", b"\xff", b"[" * 100_000, rb'{"records": [{"\ud800": 1, "kind": "\ud800", "reference": "A"}]}'):
         assert client.post("/api/records", content=body, headers=as_json).status_code in (400, 422)
 
@@ -102,6 +103,7 @@ def test_what_cannot_be_taken_is_refused_and_leaves_no_item(office, client_with)
     for status, cause, request in [
         (422, "is empty", {"content": b""}),
         (422, "/api/files", {"content": post.invoice()}),
+        (422, "several mails", {"content": (b"From a@b.example Mon Mar  2 09:00:00 2026\n" + post.mail() + b"\n") * 2}),
         (422, "--data-binary", {"files": {"mail": post.mail()}}),
         (413, "api.max_size_mb", {"content": large}),
         (413, "api.max_size_mb", {"content": iter([large])}),

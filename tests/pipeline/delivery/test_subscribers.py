@@ -8,11 +8,13 @@ from pathlib import Path
 import jsonschema
 import pytest
 import trustme
+from click.testing import CliRunner
 from sqlalchemy import select, update
 
 from models.controls import outages
 from models.items import documents
 from models.states import Stage
+from ops.cli import postroom
 from pipeline.delivery import lanes
 from pipeline.delivery.events import json_schema
 from pipeline.delivery.files import safe_name
@@ -163,6 +165,27 @@ def test_deliveries_to_a_subscriber_that_was_removed_wait_until_they_are_dropped
     assert office.jobs(lane="subscriber:gone")[0].error_type == "unknown_subscriber"
     assert lanes.drop(office.runtime, "gone", by="ann") == 1
     assert (states(office, "gone"), states(office, "books")) == (["skipped"], ["done"])
+
+
+def test_the_commands_send_list_replay_and_drop(office, receiver, monkeypatch):
+    # Either would outlast the command in this process.
+    monkeypatch.setattr("pipeline.logs.configure", lambda **_: None)
+    monkeypatch.setattr("ops.session.make_home", lambda _: None)
+
+    def command(line):
+        return CliRunner().invoke(postroom, line, env=office.environment).output.splitlines()[-1]
+
+    office.process(post.ready_mail())
+    office.configure(webhook("erp", receiver))
+    assert command("subscribers send erp").startswith("Error: Say which events")
+    assert command("subscribers send erp --until 2001-01-01 --dry-run") == "Would send 0 events to erp."
+    assert command("subscribers send erp --since 2d") == "Queued 1 event for erp."
+    receiver.status = 410
+    office.work()
+    assert command("subscribers list").startswith("erp\twebhook\t*\t0 waiting\t1 failed\tthe receiver answered 410")
+    assert command("replay --subscriber erp") == "Replaying 1 job."
+    assert json.loads(command("subscribers list --json"))["waiting"] == 1
+    assert command("subscribers drop erp") == "Dropped 1 event for erp."
 
 
 @pytest.mark.parametrize(
