@@ -1,6 +1,7 @@
 """The pipeline on a real Postgres, stepped by the test, so that the test chooses the order in which jobs run."""
 
 import uuid
+from functools import cache
 
 from sqlalchemy import func, select, update
 
@@ -14,8 +15,16 @@ from pipeline.records import importing, rows
 from pipeline.results import results_of
 from pipeline.runtime import Runtime
 from pipeline.settings.load import load_settings
+from pipeline.settings.validation import ValidationSettings
 from pipeline.story import story_of
+from pipeline.validation.inspector import Inspector
 from tests.support import post
+
+
+@cache
+def _usual_inspector():
+    """Its sandbox takes a second to start, so tests share it."""
+    return Inspector(ValidationSettings())
 
 
 class Office:
@@ -31,13 +40,15 @@ class Office:
         (self.home / "postroom.toml").write_text(toml)
         self.environment = {"POSTROOM_HOME": str(self.home), "DATABASE_URL": self.database_url, **environment}
         self.runtime = Runtime(load_settings(self.environment), self.engine)
+        if self.runtime.settings.validation == ValidationSettings():
+            self.runtime.inspector = _usual_inspector()
 
     def close(self):
         self._close_runtime()
         self.engine.dispose()
 
     def _close_runtime(self):
-        if self.runtime and "inspector" in vars(self.runtime):
+        if self.runtime and vars(self.runtime).get("inspector") not in (None, _usual_inspector()):
             self.runtime.inspector.close()
 
     def import_records(self, csv=post.RECORDS):

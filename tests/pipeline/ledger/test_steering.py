@@ -69,10 +69,10 @@ def test_repeating_earlier_stages_publishes_nothing_twice(office, stage):
 
 
 def test_a_decision_that_a_replay_changes_goes_to_review(office):
-    acted = office.process(post.ready_mail("PO-26-1002"))
+    acted = office.process(post.ready_mail("PO-26-1002", headers={"X-Late": "yes"}))
     held = office.process(post.ready_mail("PO-26-2001"))
     office.import_records("kind,reference,parties\norder,PO-26-2001,kiln.example\n")
-    office.configure('[[understanding.rules]]\nname = "late"\nphrase = "1002"\naction = "goods.delayed"')
+    office.configure('[[understanding.rules]]\nname = "late"\nheaders = {x-late = "yes"}\naction = "goods.delayed"')
     repeat(office.runtime, [acted["id"], held["id"]], Stage.CLASSIFICATION, by="ann", note=None)
     office.work()
     assert "correction" in causes(office.result(acted["id"]))

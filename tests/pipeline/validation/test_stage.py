@@ -1,4 +1,5 @@
 import hashlib
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -61,10 +62,16 @@ def test_a_mails_archives_share_one_allowance(office):
 def test_documents_that_settle_at_once_move_their_mail_on_once(office):
     item_id = office.receive(post.mail(files={f"{number}.txt": b"Note %d" % number for number in range(4)}))
     office.work(until=Stage.VALIDATION)
-    due = office.due()
-    results = {job.id: run(job, office.runtime) for job in due}
+    turn, together = threading.Lock(), threading.Barrier(4)
+
+    def step(job, runtime):
+        with turn:
+            result = run(job, runtime)
+        together.wait()
+        return result
+
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda job: office.run(job, lambda job, runtime: results[job.id]), due))
+        list(pool.map(lambda job: office.run(job, step), office.due()))
     assert [(job.item_id, job.stage) for job in office.due()] == [(item_id, "classification")]
 
 
