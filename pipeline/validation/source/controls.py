@@ -33,6 +33,14 @@ def is_trusted_forwarder(address: str | None, settings: SourceSettings) -> bool:
     return is_listed(address, settings.trusted_forwarders) and not is_listed(address, settings.blocked_senders)
 
 
+def is_approved_mailbox(mailbox: str, settings: SourceSettings) -> bool:
+    approved, name = settings.approved_mailboxes, mailbox.strip().lower()
+    user, at, domain = name.rpartition("@")
+    # `invoices+mill@` is delivered to `invoices@`.
+    untagged = user.partition("+")[0] + at + domain
+    return not approved or name in approved or is_listed(name, approved) or is_listed(untagged, approved)
+
+
 def _check_sender(sender: str | None, settings: SourceSettings) -> Finding:
     if is_listed(sender, settings.blocked_senders):
         return Finding("sender", Verdict.STOPPED, "The sender is listed in source.blocked_senders")
@@ -42,12 +50,6 @@ def _check_sender(sender: str | None, settings: SourceSettings) -> Finding:
 
 
 def _check_mailbox(mailbox: str | None, settings: SourceSettings) -> Finding:
-    approved = settings.approved_mailboxes
-    if approved and mailbox is not None:
-        name = mailbox.strip().lower()
-        user, at, domain = name.rpartition("@")
-        # `invoices+mill@` is delivered to `invoices@`.
-        untagged = user.partition("+")[0] + at + domain
-        if name not in approved and not is_listed(name, approved) and not is_listed(untagged, approved):
-            return Finding("mailbox", Verdict.STOPPED, "The mailbox is not listed in source.approved_mailboxes")
+    if mailbox is not None and not is_approved_mailbox(mailbox, settings):
+        return Finding("mailbox", Verdict.STOPPED, "The mailbox is not listed in source.approved_mailboxes")
     return Finding("mailbox", Verdict.PASSED)
