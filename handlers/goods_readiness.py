@@ -43,6 +43,8 @@ class GoodsReadiness(CuedHandler):
             if day and values.is_brought_forward(mail, day):
                 action = action.doubted("The new date is earlier than the old one")
             return action.carrying(ready_date=day if day and day > mail.sent_on else values.new_date(mail))
+        if day is None and any(other > mail.sent_on for other in values.unlabelled_dates(mail.text, mail.sent_on)):
+            action = action.doubted("It names a date, but not as the ready date")
         if day is None:
             action = action.unless(WORDS.found("not_yet", action.evidence), "It does not say when")
         return action.carrying(ready_date=day)

@@ -19,7 +19,7 @@ def untabled(text: str) -> str:
         cells = _GAP.split(line.strip())
         has_digits = any(map(str.isdigit, line))
         # A table with names down its side may have no heading above them.
-        if headings and len(cells) > 2 and len(cells) - len(headings) in (0, 1) and has_digits:
+        if headings and len(cells) > 2 and len(cells) - len(headings) in (0, 1) and has_digits and not _is_form(cells):
             side = " ".join(cell for cell in cells[:-1] if not any(map(str.isdigit, cell)))
             pairs = zip(reversed(headings), reversed(cells), strict=False)
             lines += reversed([f"{heading} {side}: {cell}\n" for heading, cell in pairs if any(map(str.isdigit, cell))])
@@ -30,3 +30,8 @@ def untabled(text: str) -> str:
             headings = []
         lines.append(line)
     return "\n".join(lines)
+
+
+def _is_form(cells: list[str]) -> bool:
+    """A form's row has its own labels: "ETD, 4 March, ETA, 2 April"."""
+    return [any(map(str.isdigit, cell)) for cell in cells] == [False, True] * (len(cells) // 2)

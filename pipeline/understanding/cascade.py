@@ -62,9 +62,6 @@ class Cascade:
             found = self._by_rule(mail, supports, *ruled, local=local)
         else:
             found = self._by_signals(mail, supports, local=local)
-        if len(mail.text) > LIMIT and not ruled:
-            found.candidates = [one.doubted("The mail is too long to be read whole") for one in found.candidates]
-            found.closing = found.closing if found.closing and found.closing.needs_no_anchor else None
         if words := tampering(mail):
             reason = f"The mail gives orders to a program: “{words.quote}”"
             return Finding(
@@ -76,6 +73,9 @@ class Cascade:
         if not found.settled and (verdict := hosted.ask(mail, router, self._instructions)):
             found.candidates = hosted.believed(verdict, found.candidates, supports, self._settings.hosted_precision)
             found.versions.append(hosted.VERSION)
+        if len(mail.text) > LIMIT and not ruled:
+            found.candidates = [one.doubted("The mail is too long to be read whole") for one in found.candidates]
+            found.closing = found.closing if found.closing and found.closing.needs_no_anchor else None
         if local and found.scores:
             self._recall(mail, supports, found)
         return found
@@ -144,11 +144,19 @@ class Cascade:
         rows = odds.features(supports, self._gatherer.topics(mail), opinion, manner)
         likelihoods = odds.probabilities(rows, opinion.kind)
         return Finding(
-            weighing.candidates(mail, supports, likelihoods, opinion),
+            [
+                self._quoted(one, mail) if local else one
+                for one in weighing.candidates(mail, supports, likelihoods, opinion)
+            ],
             closing(mail, manner, supports, odds.probabilities(rows, opinion.kind, in_context=False), has_news),
             [f"{self.advisor.model.version}:{opinion.kind}"] if local else [],
             {label: round(likelihoods[label], 3) for label in list(likelihoods)[:4]},
         )
+
+    def _quoted(self, candidate: Candidate, mail: Mail) -> Candidate:
+        if candidate.evidence or not candidate.action:
+            return candidate
+        return candidate.model_copy(update={"evidence": self.advisor.model.evidence(candidate.action, mail.text)})
 
     def _recall(self, mail: Mail, supports: Mapping[str, Support], found: Finding) -> None:
         advisor = self.advisor

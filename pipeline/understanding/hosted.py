@@ -73,6 +73,9 @@ def believed(
         (one for one in ours if (one.action or one.category) in (verdict.action, support.handler.category)), None
     )
     rest = [one.doubted(f"The hosted model reads it as {verdict.action}") for one in ours if one is not same]
+    if same and same is ours[0] and same.action is None:
+        # The handler reads the mail itself, so the model only confirms that the mail is the handler's.
+        return [same.model_copy(update={"signals": (*same.signals, HOSTED), "evidence": quote}), *rest]
     theirs = Candidate(
         category=support.handler.category,
         action=verdict.action,
@@ -83,9 +86,9 @@ def believed(
     )
     # News that is only supposed, or asked about, casts doubt on the handler's other actions too.
     kin = [cue for one in supports.values() if one.handler is support.handler for cue in one.cues]
-    denied = bool(kin) and not support.hinted and not support.document
+    denied = support.outranked or bool(support.denial) or (bool(kin) and not (support.hinted or support.document))
     rivals = rival_of(support, supports) is not None
-    if same and same is ours[0] and not (denied or support.outranked) and _is_independent(same, rivals):
+    if same and same is ours[0] and not denied and _is_independent(same, rivals):
         return [theirs.model_copy(update={"confidence": max(SURE, same.confidence)}), *rest]
     leads = not ours or same is ours[0] or ours[0].confidence < _AGREES_AT
     if verdict.action in measured and leads and not denied:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from handlers.kit import ActionSpec, Handler, Mail
+from handlers.kit import ActionSpec, Handler, Mail, Stance
 from handlers.kit.cues import Cue, CueFinder
 from handlers.kit.patterns import parse
 from handlers.kit.phrases import Index
@@ -50,6 +50,10 @@ class Support:
     @property
     def unasked(self) -> bool:
         return self.handler.answers_only and not (self.template or self.role)
+
+    @property
+    def denial(self) -> Cue | None:
+        return next((cue for cue in self.cues if cue.stance is Stance.NEGATED and not cue.match.weak), None)
 
     def expected(self) -> "Support":
         return replace(self, template=True)

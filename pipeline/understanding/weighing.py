@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from handlers.kit import Mail, Stance
+from handlers.kit import Mail
 from pipeline.understanding.odds import Opinion
 from pipeline.understanding.outcome import SURE, UNSURE, Candidate, Method
 from pipeline.understanding.support import Support
@@ -79,7 +79,7 @@ def _candidate(
     rival = rival_of(support, supports)
     if rival and (likelihood < _OVER_A_RIVAL or MODEL not in signals or {CUE, DOCUMENT}.isdisjoint(signals)):
         return found.doubted(f"The mail can also be read as {rival.spec.name}")
-    if denial := next((cue for cue in support.cues if cue.stance is Stance.NEGATED and not cue.match.weak), None):
+    if denial := support.denial:
         return found.doubted(f"The mail also denies it: “{denial.match.quote}”")
     needed = [least for enough, least in _ENOUGH if enough <= set(signals)]
     if not needed:

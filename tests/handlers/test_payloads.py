@@ -46,6 +46,13 @@ def usd(total):
         ),
         ("customs.duty_raised", "Duty $1,200 and VAT $3,000 make $4,200 to pay.", usd("4200")),
         ("lab.failed", "The sample failed. Report No. TR-26-118.", {"report_number": "TR-26-118"}),
+        ("freight.quoted", "USD 900 all in. Good for 14 days from today.", {**usd("900"), "valid_until": "2026-03-18"}),
+        (
+            "shipment.booked",
+            "From\tBusan\tTo\tGenoa\nETD\t13 March\tETA\t12 April",
+            {"etd": "2026-03-13", "eta": "2026-04-12"},
+        ),
+        ("escrow.released", "Held in escrow $9,000\nFee $50\nPaid out $8,950\nClosing balance $0.00", usd("8950")),
         ("escrow.opened", "The escrow for USD 9,000 is open.", usd("9000")),
         ("escrow.funded", "We received $9,000. After our fee of $50, we hold $8,950 in escrow.", usd("8950")),
         (
@@ -96,3 +103,7 @@ def test_a_ready_date_that_can_be_read_two_ways_goes_to_a_person():
     action = completed("goods.ready", "The goods will be ready next Friday.")
     assert action.payload == {"ready_date": "2026-03-13"}
     assert "more than one way" in action.doubt
+
+
+def test_goods_are_not_called_ready_now_when_the_mail_names_a_later_day():
+    assert "names a date" in completed("goods.ready", "No delay, 20 March it is.").doubt

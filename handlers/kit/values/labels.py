@@ -99,7 +99,8 @@ def label_of(text: str, mention: Mention[Value], labels: Sequence[Phrases], *, n
     ranked = []
     for order, label in enumerate(labels):
         for match in label.within(sentence):
-            before = match.places[-1] < place
+            # "Good for" ends inside "for 14 days".
+            before = match.places[0] < place and match.places[-1] <= place
             if (before and (not near or match.places[-1] in clause)) or (
                 match.places[0] > last and match.places[0] in clause
             ):

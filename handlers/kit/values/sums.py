@@ -56,7 +56,7 @@ def sole_amount(text: str, aside: Phrases) -> Money | None:
 
 def sum_of_parts(text: str) -> Money | None:
     """The sum that a text's other sums add up to, whatever it is called."""
-    sums = {found.value for found in find_amounts(text) if found.sure}
+    sums = {found.value for found in find_amounts(text) if found.sure and found.value.amount}
     if len(sums) < 3 or len({money.currency for money in sums}) > 1:
         return None
     largest = max(sums, key=lambda money: money.amount)
@@ -65,7 +65,7 @@ def sum_of_parts(text: str) -> Money | None:
 
 def remainder(text: str) -> Money | None:
     """Of a gross sum, a small fee and their difference, the difference."""
-    sums = sorted({found.value for found in find_amounts(text)}, key=lambda money: money.amount)
+    sums = sorted({one.value for one in find_amounts(text) if one.value.amount}, key=lambda money: money.amount)
     is_fee = len(sums) == 3 and sum_of_parts(text) and sums[0].amount * 10 < sums[2].amount and PART.first(text)
     return sums[1] if is_fee else None
 

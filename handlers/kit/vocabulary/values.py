@@ -40,7 +40,7 @@ ETA = """
     到港|抵达|到达
 """
 DUE = """
-    due|pay|payable|payment|paid|settle*|deadline|debit*|collected|by|before|no_later_than|not_later_than|latest|within|fallig*|zahlbar
+    due|pay|payable|payment|paid|settle*|deadline|transfer|remit|debit*|collected|by|before|no_later_than|not_later_than|latest|within|fallig*|zahlbar
     bis|echeance|avant|d_ici|vencimiento|vence|antes|hasta|scadenza|entro|verval*|uiterlijk|voor|vencimento|ate|前|截止
 """
 VALID = """
@@ -56,7 +56,7 @@ OTHER_DATES = """
 TOTAL = """
     total*|all_in|altogether|in_all|lump_sum|lumpsum|amount_due|amount_payable|order_value|gesamt*
     |insgesamt
-    zusammen|ttl|door_to_door|everything_included|tout_compris|razem|toplam|全包|summe|pauschal*|totaal*|forfait*|合计|总|共
+    all_up|zusammen|ttl|door_to_door|everything_included|tout_compris|razem|toplam|全包|summe|pauschal*|totaal*|forfait*|合计|总|共
 """
 AMOUNT = "amount|importe|montant|importo|betrag|bedrag|金额"
 # A date in a clause with one of these is not about the goods: "I will send the new ETA tomorrow".

@@ -17,6 +17,7 @@ WEIGHTS = Path(__file__).parent / "weights.npz"
 _SHARPNESS = 2
 #: A text of up to this many characters is read whole.
 _ENOUGH = 400
+_SEARCHED = 3_000
 
 
 def likeness(ones: Vectors, others: Vectors) -> Vectors:
@@ -54,6 +55,15 @@ class LocalModel:
         return Opinion(
             dict(zip(self._labels, by_words.tolist(), strict=True)), dict(zip(self._labels, by_meaning, strict=False))
         )
+
+    def evidence(self, label: str, text: str) -> str:
+        """The sentence whose words speak most for a label."""
+        found = sentences(text[:_SEARCHED])
+        if not found or label not in self._labels:
+            return ""
+        column = self._labels.index(label)
+        best = max(found, key=lambda one: self._by_words("", one.text)[column] * len(one.words) ** 0.5)
+        return " ".join(best.text.split())[:_ENOUGH]
 
     def _by_words(self, subject: str, text: str) -> Vectors:
         bag = self.bag(subject, text)

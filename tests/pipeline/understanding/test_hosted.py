@@ -77,3 +77,9 @@ def test_a_mail_that_is_already_sure_costs_no_call():
 def test_a_providers_failure_reaches_the_ledger():
     with pytest.raises(Retryable):
         understand(OBLIQUE, CannedRouter({"category": Retryable("overloaded", "The provider is busy")}))
+
+
+@pytest.mark.parametrize("more", ["The goods are not ready.", "Item\n" * 5_000], ids=["denied", "long"])
+def test_a_models_agreement_does_not_lift_a_denial_or_an_unread_end(more):
+    message = mail(f"The goods are ready for collection. {more}", template="readiness_request")
+    assert published(understand(message, saying("goods.ready", "The goods are ready"))) == []

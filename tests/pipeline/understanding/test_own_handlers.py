@@ -61,6 +61,12 @@ def test_a_handler_with_no_cues_is_found_by_its_template_or_its_paragraph(tmp_pa
     assert published(understand(mail("Our holiday policy has changed."), reader=reader)) == []
 
 
+def test_a_hosted_model_that_agrees_does_not_stop_a_handler_with_no_cues(tmp_path):
+    router = CannedRouter({"category": {"action": "cover.issued", "quote": "policy is issued"}}, local=True)
+    meaning = understand(mail("Your cargo insurance policy is issued."), router, reader_with(tmp_path, PLAIN))
+    assert published(meaning) == ["cover.issued"]
+
+
 def test_a_template_of_ones_own_does_not_claim_thanks_or_an_invoice(tmp_path):
     reader = reader_with(tmp_path, PLAIN)
     assert understand(mail("Thank you!", template="cover_request"), reader=reader).nothing_follows

@@ -30,6 +30,13 @@ def test_one_signal_alone_is_only_proposed():
     ]
 
 
+def test_the_local_model_alone_proposes_and_quotes_the_sentence_that_led_it():
+    text = "Hello Ana. Sorry dear, a machine is broken and the fabric is short, so we finish two weeks after."
+    (action,) = understand(mail(text, template="readiness_request")).actions
+    assert (action.name, action.doubt) == ("goods.delayed", "No two independent signals agree on it")
+    assert action.evidence.startswith("Sorry dear")
+
+
 def test_a_template_and_a_cue_publish_with_no_model_at_all():
     message = mail("The goods are ready for collection.", template="readiness_request")
     choice = usual_reader().categorise(message, CannedRouter())
