@@ -43,7 +43,8 @@ def _tidy(runtime: Runtime, digest: str) -> list[Finding]:
 
 
 def holds_the_mail(runtime: Runtime) -> Iterator[Finding]:
-    sample = select(items.c.blob).where(items.c.blob.regexp_match("^[0-9a-f]{64}$")).limit(SAMPLE)
+    # A purged item names no blob.
+    sample = select(items.c.blob).where(items.c.blob != "").limit(SAMPLE)
     with runtime.reading() as connection:
         digests = {
             digest
