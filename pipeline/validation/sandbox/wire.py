@@ -2,7 +2,9 @@
 
 import pickle
 from dataclasses import dataclass
+from enum import Enum
 from io import BufferedIOBase
+from typing import Any
 
 from pipeline.validation.findings import Finding
 
@@ -35,8 +37,14 @@ class _ReplyReader(pickle.Unpickler):
         return super().find_class(module, name)
 
 
+class _Writer(pickle.Pickler):
+    def reducer_override(self, value: object) -> Any:
+        # Python 3.11.2 would pickle a member as a call of `getattr`, which a reply may not hold.
+        return (type(value), (value.value,)) if isinstance(value, Enum) else NotImplemented
+
+
 def send(stream: BufferedIOBase, message: object) -> None:
-    pickle.dump(message, stream, pickle.HIGHEST_PROTOCOL)
+    _Writer(stream, pickle.HIGHEST_PROTOCOL).dump(message)
     stream.flush()
 
 
