@@ -13,15 +13,13 @@ import redis
 import structlog
 from celery import Celery
 from kombu.exceptions import KombuError
-from redis.backoff import NoBackoff
-from redis.retry import Retry
 
 from models.states import Stage
 from pipeline.errors import SetupError
+from workers.connecting import SOCKET_SECONDS, connect
 
 log = structlog.get_logger()
 
-SOCKET_SECONDS = 3
 #: How long a waker leaves a broker alone after it could not reach it.
 REST_SECONDS = 1
 SENT_AT = "sent_at"
@@ -57,13 +55,6 @@ def create_app(redis_url: str, name: str = "postroom") -> Celery:
         # Kombu checks no certificate unless it is told to.
         app.conf.broker_use_ssl = {"ssl_cert_reqs": ssl.CERT_REQUIRED}
     return app
-
-
-def connect(redis_url: str) -> redis.Redis:
-    url = redis_url.replace("redis+socket://", "unix://", 1).replace("virtual_host=", "db=", 1)
-    timeouts = {"socket_timeout": SOCKET_SECONDS, "socket_connect_timeout": SOCKET_SECONDS}
-    # One more try, for a connection that a restart of Redis has left dead.
-    return redis.Redis.from_url(url, retry=Retry(NoBackoff(), 1), **timeouts)
 
 
 def check(redis_url: str) -> None:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import redis
 
-from workers import broker
+from workers.connecting import connect
 
 KEY = "postroom:listening"
 EVERY_SECONDS = 2
@@ -35,7 +35,7 @@ class Listener(NamedTuple):
 
 class Heartbeat:
     def __init__(self, redis_url: str, name: str) -> None:
-        self._redis = broker.connect(redis_url)
+        self._redis = connect(redis_url)
         self._member = f"{name} {socket.gethostname()} {os.getpid()}"
 
     def beat(self) -> None:
@@ -70,7 +70,7 @@ def beating(redis_url: str, name: str) -> Iterator[None]:
 def listeners(redis_url: str) -> list[Listener]:
     """Nobody, if Redis is out of reach."""
     try:
-        with broker.connect(redis_url) as client:
+        with connect(redis_url) as client:
             members: Any = client.eval(_LIST, 1, KEY, str(STALE_SECONDS))
     except redis.RedisError:
         return []

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-import redis
 import structlog
 from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
@@ -16,7 +15,7 @@ from ops.metrics.catalogue import Metric, Sample
 from ops.status import living
 from pipeline.runtime import Runtime
 from pipeline.version import VERSION
-from workers import broker
+from workers.connecting import answers
 from workers.heartbeat import listeners
 
 log = structlog.get_logger()
@@ -72,10 +71,7 @@ class Scraper:
             return [Metric.DATABASE_UP.of(0)]
 
     def _from_redis(self) -> list[Sample]:
-        try:
-            with broker.connect(self._redis_url) as client:
-                client.ping()
-        except redis.RedisError:
+        if not answers(self._redis_url):
             return [Metric.REDIS_UP.of(0)]
         heard = [each.name for each in living(listeners(self._redis_url))]
         counts = (Metric.PROCESSES_LISTENING.of(heard.count(name), name) for name in processes.wanted(self._settings))

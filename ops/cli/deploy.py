@@ -1,0 +1,84 @@
+"""The commands that an image's build, a release and an orchestrator's probes run."""
+
+from time import monotonic, sleep
+
+import click
+
+from models.states import Stage
+from ops.cli.sources import KIND
+from pipeline.errors import SetupError
+
+PROCESS = click.Choice([*(stage.value for stage in Stage), "sweeper", "web", "flower", *KIND.choices])
+
+
+@click.command()
+@click.option("--check", is_flag=True, help="Change nothing, and exit 1 unless the schema is this version's.")
+@click.option(
+    "--wait", type=click.IntRange(min=0), default=0, metavar="SECONDS", help="How long to wait for Postgres to answer."
+)
+def migrate(check: bool, wait: int) -> None:
+    """Bring the database to this version's schema. Any number of these may run at once."""
+    from sqlalchemy.exc import OperationalError
+
+    from models import schema
+    from ops.embedded import Services
+    from ops.session import configure, make_home
+    from pipeline import database
+
+    settings, deadline = configure("migrate"), monotonic() + wait
+    make_home(settings)
+    with Services(settings.home) as services:
+        if not settings.database_url:
+            services.use(services.postgres)
+        url = settings.database_url.get_secret_value() if settings.database_url else services.postgres.url()
+        engine = database.create(url)
+        while True:
+            try:
+                with engine.connect() as connection:
+                    found = schema.current_revision(connection)
+                break
+            except OperationalError:
+                if monotonic() >= deadline:
+                    raise
+                sleep(1)
+        if not check:
+            database.prepare(engine)
+        engine.dispose()
+    latest = schema.revisions()[-1]
+    if found == latest:
+        click.echo(f"The schema is up to date, at {latest}.")
+    elif check:
+        click.echo(f"The schema is at {found or 'nothing'}, and this version needs {latest}.")
+        raise SystemExit(1)
+    else:
+        click.echo(f"The schema went from {found or 'nothing'} to {latest}.")
+
+
+@click.command()
+@click.argument("process", type=PROCESS, metavar="PROCESS")
+@click.option("--live", is_flag=True, help="Pass while Redis is out of reach too, which no restart would mend.")
+def health(process: str, live: bool) -> None:
+    """Exit 1 unless PROCESS, a name in the Procfile, is listening on this host."""
+    from ops.health import Health, health_of
+
+    found = health_of(process)
+    click.echo(f"{process} {found.value}")
+    raise SystemExit(1 if found is Health.SILENT or (found is Health.UNKNOWN and not live) else 0)
+
+
+@click.command()
+def prefetch() -> None:
+    """Fetch the local model, and Tesseract if the system has none, so that no worker has to."""
+    from ops.session import configure
+    from pipeline.understanding.local import fetching
+    from pipeline.validation.scans.locating import locate_tesseract
+
+    settings = configure("prefetch")
+    try:
+        click.echo(f"local model: {fetching.provide(settings.understanding.model_folder)}")
+    except fetching.Unavailable as error:
+        raise SetupError(f"cannot fetch the local model: {error}") from None
+    click.echo(f"tesseract: {locate_tesseract(settings.validation.ocr_languages)}")
+
+
+COMMANDS = [migrate, health, prefetch]

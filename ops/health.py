@@ -1,0 +1,54 @@
+"""Whether one process on this host is listening. It is asked all day, so a good answer costs only a look in Redis."""
+
+import os
+from enum import Enum
+
+from pipeline.errors import SetupError
+from workers.connecting import answers
+from workers.heartbeat import listeners
+
+
+class Health(Enum):
+    LISTENING = "is listening"
+    IDLE = "idles, since no source of its kind is configured"
+    SILENT = "is not listening on this host"
+    UNKNOWN = "cannot be heard, since Redis is out of reach"
+
+
+def health_of(process: str) -> Health:
+    redis_url = os.environ.get("REDIS_URL", "").strip() or _configured_redis_url()
+    try:
+        heard = listeners(redis_url)
+    except ValueError:
+        raise SetupError("REDIS_URL is not a URL of Redis, such as redis://host:6379/0") from None
+    if any(each.name == process and each.is_local and _exists(each.pid) for each in heard):
+        return Health.LISTENING
+    if not _is_wanted(process):
+        return Health.IDLE
+    return Health.SILENT if answers(redis_url) else Health.UNKNOWN
+
+
+def _exists(pid: int) -> bool:
+    """A heartbeat outlives its process by some seconds."""
+    try:
+        os.kill(pid, 0)
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return True
+
+
+def _configured_redis_url() -> str:
+    from ops.embedded import Services
+    from ops.session import make_home, redis_url_of
+    from pipeline.settings.load import load_settings
+
+    settings = load_settings()
+    make_home(settings)
+    return redis_url_of(settings, Services(settings.home))
+
+
+def _is_wanted(process: str) -> bool:
+    from ops.processes import wanted
+    from pipeline.settings.load import load_settings
+
+    return process in wanted(load_settings())
