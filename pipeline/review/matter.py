@@ -83,7 +83,7 @@ class Matter:
     def load(cls, connection: Connection, runtime: Runtime, item_id: str) -> "Matter":
         named = {"item": item_id}
         item = connection.execute(_ITEM, named).first()
-        if item is None:
+        if item is None or item.purged_at:
             raise Refused("There is no such item. It may have been purged.")
         dossier = Dossier.load(connection, item_id) if item.is_opened else None
         anchoring = Anchoring(**item.anchoring or {})

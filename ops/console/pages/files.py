@@ -57,7 +57,7 @@ def document_download(visit: Visit) -> Response:
 @pages.get("/items/{item}/download", Role.REVIEWER)
 def item_download(visit: Visit) -> Response:
     with visit.runtime.reading() as connection:
-        if not (row := connection.execute(select(items).filter_by(id=visit.part("item"))).first()):
+        if not (row := connection.execute(select(items).filter_by(id=visit.part("item"), purged_at=None)).first()):
             raise Missing
         _check_safe(connection, visit, row.id, None)
         audit.record(connection, visit.name, "file.downloaded", row.id)

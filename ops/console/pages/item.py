@@ -12,6 +12,7 @@ from ops.console.routing import Pages
 from ops.console.visit import Missing, Visit
 from pipeline.accounts import Role, audit
 from pipeline.accounts.users import all_users
+from pipeline.dossier import Dossier
 from pipeline.review.deciding.checking import COMMON_FIELDS, DOCUMENT_TYPES
 from pipeline.review.deciding.verdict import Concern, Wish
 from pipeline.review.masking import masked
@@ -20,6 +21,7 @@ from pipeline.review.rereading import remedy_for
 from pipeline.review.search import headlines
 from pipeline.review.states import Refused
 from pipeline.story import story_of
+from pipeline.triage.tasks import Task
 
 pages = Pages()
 
@@ -39,9 +41,13 @@ def show_item(visit: Visit, typed: Wish | None = None, refusal: str = "", concer
         except Refused:
             raise Missing from None
         similar = {each.key: each for each in matter.suggestion.similar} if matter.suggestion else {}
+        alike = headlines(connection, list(similar))
+        is_copy = matter.suggestion and matter.suggestion.task is Task.DEDUPE
+        originals = [row.id for row in alike if is_copy and matter.suggestion and row.id == matter.suggestion.target]
         values = {
+            "original": Dossier.load(connection, originals[0]) if originals else None,
             "story": story_of(connection, matter.id),
-            "similar": [(row, similar[row.id]) for row in headlines(connection, list(similar))],
+            "similar": [(row, similar[row.id]) for row in alike],
             "notes": connection.execute(select(notes).filter_by(item_id=matter.id).order_by(notes.c.id)).all(),
             "proposals": connection.execute(
                 select(suggestions).filter_by(item_id=matter.id).order_by(suggestions.c.id)
