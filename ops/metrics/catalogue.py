@@ -24,7 +24,7 @@ class Metric(Enum):
 
     RECENT_ATTEMPTS = "Attempts that ended in the last five minutes.", "queue", "outcome"
     RECENT_ERRORS = "Attempts that met an error in the last five minutes.", "queue", "error_type"
-    RECENT_STAGE_SECONDS = "From claim to end, for jobs done in the last five minutes.", "queue", "percentile"
+    RECENT_STAGE_SECONDS = "The working time of jobs done in the last five minutes.", "queue", "percentile"
 
     RECENT_ITEMS = "Items that arrived in the last hour, by how they stand now.", "state"
     RECENT_DISPOSITIONS = "Items that arrived in the last hour and have a disposition.", "disposition"
