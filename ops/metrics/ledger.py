@@ -56,7 +56,7 @@ def troubles(connection: Connection) -> Iterator[Sample]:
 def recent_attempts(connection: Connection) -> Iterator[Sample]:
     took = cast(func.extract("epoch", attempts.c.ended_at - attempts.c.started_at), Double)
     shares = literal([each / 100 for each in PERCENTILES], ARRAY(Double))
-    groups = attempts.c["stage", "outcome", "error_type"]
+    groups = (attempts.c.stage, attempts.c.outcome, attempts.c.error_type)
     ended = select(*groups, func.count(), func.percentile_cont(shares).within_group(took))
     outcomes = Counter({(stage.value, outcome.value): 0 for stage in Stage for outcome in Outcome})
     errors: Counter[tuple[str, str]] = Counter()

@@ -26,7 +26,7 @@ def sources(connection: Connection) -> Iterator[Sample]:
 def recent_items(connection: Connection) -> Iterator[Sample]:
     states = Counter({state.value: 0 for state in ItemState})
     dispositions = Counter({disposition.value: 0 for disposition in Disposition})
-    groups = items.c["state", "disposition"]
+    groups = (items.c.state, items.c.disposition)
     arrived = select(*groups, func.count()).where(items.c.received_at > func.now() - timedelta(hours=1))
     for state, disposition, count in connection.execute(arrived.group_by(*groups)):
         states[state] += count
