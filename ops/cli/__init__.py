@@ -8,6 +8,7 @@ import click
 
 from ops.cli import (
     corpus,
+    deploy,
     evaluate,
     fleet,
     mail,
@@ -39,6 +40,7 @@ for module in (
     reports,
     evaluate,
     fleet,
+    deploy,
     sources,
     subscribers,
     users,
