@@ -7,7 +7,7 @@ GROUPS = {
     "suggested": ("Suggested", "Accept each, or change it."),
     "extract": ("Extract", "A document has no text yet."),
     "dedupe": ("Duplicates", "Merge, or keep separate."),
-    "discard": ("Probably noise", "A discard can be restored for 30 days."),
+    "discard": ("Probably noise", "A discard can be restored until it is purged."),
     "enrich": ("Enrich", "Something is missing that only you can supply."),
     "uncertain": ("Uncertain", "No suggestion. Decide by hand."),
 }

@@ -98,11 +98,12 @@ class Clerk:
             found = connection.execute(changed.limit(size)).all()
             asked = connection.scalars(select(tasks.c.item_id).where(tasks.c.changed_at.is_(None)).limit(size)).all()
             if self._since == _LONG_AGO:
-                # A clerk that was killed may have indexed an item and not sorted it.
+                # A killed clerk may have indexed an item and not sorted it. What it gave up on is tried again.
+                is_behind = tasks.c.changed_at.is_distinct_from(items.c.changed_at) | (tasks.c.basis == "")
                 unsorted = select(items.c.id).select_from(items.join(search_entries).outerjoin(tasks))
                 asked = [
                     *asked,
-                    *connection.scalars(unsorted.where(WAITS, tasks.c.changed_at.is_distinct_from(items.c.changed_at))),
+                    *connection.scalars(unsorted.where(WAITS, is_behind)),
                 ]
         if found and not self._guarded(None, partial(self._index, [row.id for row in found])):
             for row in found:
