@@ -43,6 +43,8 @@ items = Table(
     Column("category", Text),
     Column("confidence", Double),
     Column("band", Text),
+    # Its content is gone. The row stays, so that the same mail is still a duplicate.
+    Column("purged_at", DateTime(timezone=True)),
     # Every update sets it, so that search and the inbox can follow the items without being on their path.
     Column(
         "changed_at",

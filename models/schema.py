@@ -21,6 +21,7 @@ _TABLE_MODULES = (
     "review",
     "sources",
     "tokens",
+    "care",
 )
 
 

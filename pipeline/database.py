@@ -47,6 +47,7 @@ class Lock(IntEnum):
     BILL = 0x706F06
     SOURCE = 0x706F20
     REFRESH_TOKEN = 0x706F21
+    BLOBS = 0x706F30
 
 
 _EXCLUSIVE = text(

@@ -10,11 +10,13 @@ from sqlalchemy.dialects.postgresql import insert
 from models.items import documents
 from models.states import Stage
 from pipeline.blobs import BlobStore
+from pipeline.care import loose
 from pipeline.ingestion.message import File
 from pipeline.ledger.transaction import Transaction, Work
 from pipeline.text import storable
 
-_ADD = insert(documents).on_conflict_do_nothing().returning(documents.c.id, documents.c.item_id)
+_IS_LOOSE = loose.is_loose(documents.c.sha256).label("is_loose")
+_ADD = insert(documents).on_conflict_do_nothing().returning(*documents.c["id", "item_id", "sha256"], _IS_LOOSE)
 
 
 @dataclass(frozen=True)
@@ -60,8 +62,9 @@ def keep_files(blobs: BlobStore, container: Container, files: Sequence[File]) ->
     return rows
 
 
-def add(transaction: Transaction, rows: Sequence[dict[str, Any]]) -> set[str]:
+def add(transaction: Transaction, blobs: BlobStore, rows: Sequence[dict[str, Any]]) -> set[str]:
     """Opens a validation job for each document that is new, and returns their keys."""
     new = transaction.connection.execute(_ADD, rows).all() if rows else []
+    loose.secure(transaction.connection, blobs, [row.sha256 for row in new if row.is_loose])
     transaction.enqueue(Stage.VALIDATION, [Work(row.item_id, row.id) for row in new])
     return {row.id for row in new}

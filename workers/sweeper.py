@@ -2,9 +2,9 @@
 
 from functools import partial
 
+from pipeline.care.retention import Caretaker
 from pipeline.ledger import sweep
 from pipeline.review.deciding.due import apply_due
-from pipeline.review.purging import purge_discards
 from pipeline.runtime import Runtime
 from pipeline.sources import sent, waiting
 from workers import heartbeat, schedule
@@ -26,7 +26,7 @@ def serve(runtime: Runtime, redis_url: str) -> None:
         Chore("repair", 30, partial(sweep.repair_stranded, runtime)),
         Chore("anchor sent mail", 3, partial(sent.settle_due, runtime)),
         Chore("expire sent mail", 3600, partial(waiting.expire, runtime.engine, runtime.settings.sent.wait_days)),
-        Chore("purge discards", 3600, partial(purge_discards, runtime)),
+        Chore("retention", 3, Caretaker(runtime).take_turn),
         Chore("heartbeat", heartbeat.EVERY_SECONDS, pulse.beat),
     ]
     schedule.keep(chores, schedule.stop_signal())

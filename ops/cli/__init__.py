@@ -7,6 +7,7 @@ import sys
 import click
 
 from ops.cli import (
+    care,
     corpus,
     deploy,
     evaluate,
@@ -46,6 +47,7 @@ for module in (
     users,
     tokens,
     review,
+    care,
     corpus,
 ):
     for command in module.COMMANDS:

@@ -69,7 +69,7 @@ def replay(dry_run: bool, by: str | None, start: str | None, note: str | None, *
         if start and not dry_run:
             found = ledger.repeat(session.runtime, item_ids, Stage(start), by=by or _user(), note=note)
             for item_id in set(item_ids) - {each.item_id for each in found}:
-                click.echo(f"{item_id} is still at work, and was left alone.", err=True)
+                click.echo(f"{item_id} is still at work or has been purged, and was left alone.", err=True)
         elif not dry_run:
             found = ledger.replay(session.runtime, selection, by=by or _user(), note=note)
     _tell("Would replay" if dry_run else "Replaying", found)

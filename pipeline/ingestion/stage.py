@@ -66,11 +66,11 @@ def _read(connection: Connection, jobs: Sequence[Job]) -> dict[str, AnyRow]:
     return {row.id: row for row in connection.execute(_ITEMS, {"ids": [job.item_id for job in jobs]})}
 
 
-def _store(transaction: Transaction, _runtime: Runtime, opened: Sequence[Opened]) -> None:
+def _store(transaction: Transaction, runtime: Runtime, opened: Sequence[Opened]) -> None:
     transaction.connection.execute(_STORE, [each.message for each in opened])
     if labels := [{"item": each.item_id, **each.labels} for each in opened if each.labels]:
         transaction.connection.execute(_LABEL, labels)
-    new = documents.add(transaction, [row for each in opened for row in each.files])
+    new = documents.add(transaction, runtime.blobs, [row for each in opened for row in each.files])
     progress.classify_when_settled(transaction, *(each.item_id for each in opened if not each.files))
     for each in opened:
         # Only a mail that is opened a second time has documents already.

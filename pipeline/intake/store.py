@@ -9,6 +9,8 @@ from sqlalchemy.dialects.postgresql import insert
 
 from models.items import items, receipts
 from models.states import Format, Stage
+from pipeline.care.arrivals import worth_keeping
+from pipeline.care.loose import is_loose
 from pipeline.intake.identity import identify
 from pipeline.intake.paths import Entry, read_arrivals
 from pipeline.ledger.transaction import Work
@@ -19,6 +21,8 @@ log = structlog.get_logger()
 
 ID_LENGTH = 24
 PER_TRANSACTION = 128
+
+_ADD = insert(items).on_conflict_do_nothing().returning(items.c.id, is_loose(items.c.blob))
 
 
 @dataclass(frozen=True)
@@ -90,10 +94,12 @@ def _commit(runtime: Runtime, rows: Sequence[tuple[dict[str, Any], dict[str, Any
     with runtime.transaction() as transaction:
         # In order of id, so that two intakes of the same mails wait for each other and do not deadlock.
         in_order = [firsts[item_id] for item_id in sorted(firsts)]
-        new = set(
-            transaction.connection.scalars(insert(items).on_conflict_do_nothing().returning(items.c.id), in_order)
-        )
-        transaction.connection.execute(insert(receipts), [receipt for _, receipt in rows])
+        added = transaction.connection.execute(_ADD, in_order).all()
+        new, kept = {row.id for row in added}, [receipt for _, receipt in rows]
+        if len(new) < len(rows) or any(loose for _, loose in added):
+            kept = worth_keeping(transaction.connection, runtime.blobs, kept)
+        if kept:
+            transaction.connection.execute(insert(receipts), kept)
         outcomes = []
         for item, receipt in rows:
             outcomes.append(Stored(item["id"], receipt["source"], duplicate=item["id"] not in new))

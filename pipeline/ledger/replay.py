@@ -101,7 +101,8 @@ def repeat(runtime: Runtime, item_ids: Sequence[str], stage: Stage, *, by: str, 
     """Runs settled items again from `stage`, or from the stage that they never passed if that is earlier."""
     with runtime.transaction() as transaction:
         connection = transaction.connection
-        locked = progress.lock_items(connection, among(items.c.id, item_ids), ~progress.LIVE)
+        kept = items.c.purged_at.is_(None)
+        locked = progress.lock_items(connection, among(items.c.id, item_ids), kept, ~progress.LIVE)
         starts = [Replayed(item_id, _start(connection, item_id, stage)) for item_id in locked]
         _record(connection, starts, locked, "replay", by, note)
         decided = exists().where(jobs.c.item_id == items.c.id, jobs.c.stage == Stage.EXTRACTION.value)

@@ -64,7 +64,7 @@ def add_note(connection: Connection, by: str, item_id: str, typed: str) -> None:
 
 
 def _lock(connection: Connection, item_id: str) -> None:
-    if not progress.lock_items(connection, items.c.id == item_id):
+    if not progress.lock_items(connection, items.c.id == item_id, items.c.purged_at.is_(None)):
         raise Refused("There is no such item. It may have been purged.")
 
 

@@ -30,7 +30,7 @@ _NEW = insert(answers).from_select(
         bindparam("written", type_=Text),
         func.now() + bindparam("life", type_=Interval),
     )
-    .where(items.c.id == bindparam("item"))
+    .where(items.c.id == bindparam("item"), items.c.purged_at.is_(None))
     .with_for_update(read=True, key_share=True),
 )
 _KEEP = _NEW.on_conflict_do_update(

@@ -25,6 +25,7 @@ from pipeline.settings.fleet import (
     check_url,
 )
 from pipeline.settings.models import ModelSettings
+from pipeline.settings.retention import RetentionSettings
 from pipeline.settings.review import ReviewSettings
 from pipeline.settings.section import Section
 from pipeline.settings.serving import Listening
@@ -100,6 +101,7 @@ class Settings(Section):
     subscribers: Mapping[SubscriberName, AnySubscription] = {}
     api: ApiSettings = ApiSettings()
     review: ReviewSettings = ReviewSettings()
+    retention: RetentionSettings = RetentionSettings()
     web: Listening = Listening()
     flower: Listening = Listening()
     metrics: Listening = Listening()

@@ -80,7 +80,7 @@ def _store(transaction: Transaction, runtime: Runtime, inspected: Sequence[Inspe
         if each.children and (excess := _excess(connection, runtime, row, each.inspection)):
             first = _columns(_stopped(each.inspection, excess))
         else:
-            documents.add(transaction, each.children)
+            documents.add(transaction, runtime.blobs, each.children)
         if each.is_repeat:
             connection.execute(_DROP_PARTS, {"item": row.item_id, "start": [*row.position, 0]})
         if later:

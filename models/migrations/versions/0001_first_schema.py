@@ -78,6 +78,7 @@ def upgrade() -> None:
         sa.Column("category", sa.Text(), nullable=True),
         sa.Column("confidence", sa.Double(), nullable=True),
         sa.Column("band", sa.Text(), nullable=True),
+        sa.Column("purged_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("changed_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("items_pkey")),
     )
@@ -92,6 +93,15 @@ def upgrade() -> None:
         sa.Column("tries", sa.Integer(), nullable=False),
         sa.Column("tried_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
         sa.PrimaryKeyConstraint("digest", name=op.f("login_tries_pkey")),
+    )
+    op.create_table(
+        "loose_blobs",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("removed_at", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("digest", name=op.f("loose_blobs_pkey")),
+    )
+    op.create_index(
+        "loose_blobs_waiting_idx", "loose_blobs", ["digest"], postgresql_where=sa.text("removed_at IS NULL")
     )
     op.create_table(
         "model_gates",
@@ -424,6 +434,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("notes_pkey")),
     )
     op.create_index(op.f("notes_item_id_idx"), "notes", ["item_id"])
+    op.create_table(
+        "purged_authors",
+        sa.Column("item_id", sa.Text(), nullable=False),
+        sa.Column("marks", sa.ARRAY(sa.Text()), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["item_id"], ["items.id"], name=op.f("purged_authors_item_id_fkey"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("item_id", name=op.f("purged_authors_pkey")),
+    )
     op.create_table(
         "receipts",
         sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),

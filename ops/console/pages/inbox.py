@@ -9,7 +9,7 @@ from pipeline.review import inbox
 from pipeline.review.inbox import View
 from pipeline.review.search import PAGE, search
 from pipeline.review.states import Kind
-from pipeline.triage.tasks import DISCARD_LASTS, Group
+from pipeline.triage.tasks import Group
 
 pages = Pages()
 
@@ -42,7 +42,8 @@ def decided(visit: Visit) -> Response:
     kind = visit.choice("kind", Kind)
     with visit.runtime.reading() as connection:
         rows = inbox.decided(connection, kind=kind, before=visit.number("before"), limit=PAGE + 1)
-    return visit.show("decided.html", rows=rows[:PAGE], more=len(rows) > PAGE, kind=kind, lasts=DISCARD_LASTS)
+    lasts = visit.runtime.settings.retention.period("discarded")
+    return visit.show("decided.html", rows=rows[:PAGE], more=len(rows) > PAGE, kind=kind, lasts=lasts)
 
 
 @pages.get("/search", Role.VIEWER)

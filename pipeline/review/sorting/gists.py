@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, literal, select
 from sqlalchemy.dialects.postgresql import insert
 
+from models.items import items
 from models.review import gists
 from pipeline.dossier import Dossier
 from pipeline.runtime import Runtime
@@ -41,9 +42,12 @@ def gist_of(connection: Connection, runtime: Runtime, dossier: Dossier, *, embed
         made = runtime.reader.embed([f"{subject}\n{text}"]) if may_embed else None
         vector = None if made is None else made[0].astype(np.float16).tobytes()
         values = {"words": words, "vector": vector}
+        # Taken from the item's row, so that nothing is kept of an item that was purged meanwhile.
+        kept = select(items.c.id, *(literal(value, gists.c[name].type) for name, value in values.items()))
+        kept = kept.where(items.c.id == dossier.id, items.c.purged_at.is_(None))
         connection.execute(
             insert(gists)
-            .values(item_id=dossier.id, **values)
+            .from_select(["item_id", *values], kept.with_for_update(read=True, key_share=True))
             .on_conflict_do_update(index_elements=["item_id"], set_=values)
         )
     return Gist.of(words, vector)

@@ -1,0 +1,57 @@
+"""Ages what an `Office` holds, and searches all of it."""
+
+import zlib
+from contextlib import suppress
+from datetime import timedelta
+
+from sqlalchemy import DateTime, select, update
+
+from models.schema import declared
+from pipeline.care import collector, erasure, retention
+from pipeline.care.senders import Sender
+
+
+def age(office, days):
+    """As if so many days had passed."""
+    with office.engine.begin() as connection:
+        for table in declared().sorted_tables:
+            if moved := {each: each - timedelta(days=days) for each in table.c if isinstance(each.type, DateTime)}:
+                connection.execute(update(table).values(moved))
+
+
+def purge(office):
+    """The kinds of which something went, and how much."""
+    due = retention.count_due(office.runtime)
+    removed = retention.remove_due(office.runtime, by="test")
+    assert removed.keys() == due.keys()
+    assert collector.collect_all(office.runtime) == 0
+    return {kind: count for kind, count in removed.items() if count}
+
+
+def erase(office, typed, *, mentions=False, unfinished=False):
+    sender = Sender.parse(typed)
+    with office.engine.connect() as connection:
+        chosen = erasure.find(connection, sender).chosen(mentions=mentions)
+    return erasure.erase(office.runtime, sender, chosen, by="test", unfinished=unfinished)
+
+
+def places_of(office, marker):
+    """The tables that hold it, and `files` if a file in the home does."""
+    found = set()
+    with office.engine.connect() as connection:
+        for table in declared().sorted_tables:
+            if any(marker in _text(value) for row in connection.execute(select(table)) for value in row):
+                found.add(table.name)
+    files = (path for path in office.home.rglob("*") if path.is_file() and path.name != "table.csv")
+    return found | {"files" for path in files if marker in _text(path.read_bytes())}
+
+
+def blobs(office):
+    return {blob.digest for blob in office.runtime.blobs.listing()}
+
+
+def _text(value):
+    if isinstance(value, bytes):
+        with suppress(zlib.error):
+            value = zlib.decompress(value)
+    return str(value).lower()
