@@ -1,0 +1,43 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from ops.cli import postroom
+from pipeline.settings.load import VARIABLES, Settings
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def headings(page):
+    titles = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    for path, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists()
+        assert not heading or heading in headings(target)
+
+
+def test_the_readme_lists_every_page():
+    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in PAGES[0].read_text()] == []
+
+
+def test_every_command_is_listed_and_every_listed_command_exists():
+    named = set(re.findall(r"`(\w+)", (ROOT / "docs/commands.md").read_text()))
+    assert postroom.commands.keys() - named == set()
+    shown = {
+        name
+        for page in PAGES
+        for name in re.findall(r"(?:`|^|bin/)postroom ([a-z]+)(?:`| -| +#| [A-Z]|$)", page.read_text(), re.MULTILINE)
+    }
+    assert shown - postroom.commands.keys() == set()
+
+
+def test_every_table_and_variable_is_in_the_settings_reference():
+    named = set(re.findall(r"`\[?(\w+)", (ROOT / "docs/settings.md").read_text()))
+    assert {*VARIABLES, *Settings.model_fields} - named == {"home"}
