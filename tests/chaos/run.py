@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections import defaultdict
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import psutil
@@ -19,6 +20,8 @@ from tests.support.home import Home, eventually, survivors
 from tests.support.receiver import Receiver
 
 RESUME_SECONDS = 60
+# Each build of a mail has its own MIME boundary, and a mail that is sent twice must be the same one.
+mail = cache(load.mail)
 BUSY = "SELECT count(*) FILTER (WHERE stage = %s AND state = 'running'), count(*) FROM jobs WHERE state <> 'done'"
 
 
@@ -80,7 +83,7 @@ class Run:
     def feed(self, until_running=None):
         """Sends the next slice of mail, or some again if none is left, and returns when a stage is at work on it."""
         batch, self.waiting = self.waiting[: self.slice] or [0], self.waiting[self.slice :]
-        folder = self.home.folder(*map(load.mail, batch))
+        folder = self.home.folder(*map(mail, batch))
         self.sent.update(batch)
         with psycopg.connect(self._url(), autocommit=True) as watch, self.home.start("ingest", folder) as ingest:
             assert ingest.wait() == 0
@@ -92,7 +95,7 @@ class Run:
                 time.sleep(0.005)
 
     def process(self, name):
-        eventually(lambda: set(self.home.status()["missing"]) <= ({"sweeper"} if not self.sweeper else set()))
+        eventually(lambda: self.home.silent() <= ({"sweeper"} if not self.sweeper else set()))
         return psutil.Process(self.home.pids()[name])
 
     def everything(self):

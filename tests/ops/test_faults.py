@@ -125,7 +125,10 @@ def test_the_same_mail_is_ingested_twice_at_once(fleet):
 
 def test_a_mails_last_documents_settle_at_once(fleet):
     fleet.write("postroom.toml", "[ledger]\nbatch_size = 1")
-    os.kill(fleet.pids()["ingestion"], signal.SIGTERM)
+    for name in ("ingestion", "validation"):
+        pool = psutil.Process(fleet.pids()[name])
+        pool.terminate()
+        eventually(lambda pool=pool: not pool.is_running())
     mails = [post.invoice_mail(f"LD-{n}", files={"e.xml": post.ubl_invoice(f"LD-{n}")}) for n in range(100, 115)]
     assert fleet.acts_once(fleet.ingest(*mails))
     assert "had no live job" not in fleet.log.read_text()
@@ -161,6 +164,9 @@ def test_up_restarts_the_servers_and_the_sweeper(fleet):
     eventually(lambda: (now := fleet.pids()) and all(now.get(name) not in (None, before[name]) for name in victims))
     assert fleet.acts_once(fleet.ingest(post.ready_mail()))
     fleet.await_ready()
+    [status] = fleet.lines("status", "--json")
+    assert {process["name"] for process in status["processes"]} >= {*status["queues"], *victims}
+    assert status["urls"].keys() == {"console", "flower", "metrics"}
 
 
 def test_logs_are_json_lines_with_a_correlation_id_and_no_mail_content(fleet):

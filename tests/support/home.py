@@ -12,7 +12,11 @@ from pathlib import Path
 
 import psutil
 
+from ops.embedded import Services
+from ops.fleet import Roll
+from ops.status import living
 from tests.support import post
+from workers.heartbeat import listeners
 
 COMMAND = str(Path(sys.executable).with_name("postroom"))
 
@@ -91,10 +95,21 @@ class Home:
         return self.lines("status", "--json", code=None)[0]
 
     def pids(self):
-        return {process["name"]: process["pid"] for process in self.status()["processes"]}
+        """This and `silent` look where `status` does, since a command takes a second to start."""
+        return {name: pid for name, pid in (Roll(self.path).read() or {}).items() if pid}
+
+    def silent(self):
+        """The processes of `up` that are not listening."""
+        services = Services(self.path)
+        heard = living(listeners(self.environment.get("REDIS_URL") or services.redis.url()))
+        ready = {(each.name, each.pid) for each in heard}
+        ready |= {(server.name, server.pid()) for server in (services.postgres, services.redis)}
+        return {
+            name for name, pid in (Roll(self.path).read() or {"up": 0}).items() if not pid or (name, pid) not in ready
+        }
 
     def await_ready(self):
-        return eventually(lambda: not (status := self.status())["missing"] and status)
+        return eventually(lambda: not self.silent())
 
     @contextmanager
     def start(self, *arguments, **environment):
@@ -110,6 +125,6 @@ class Home:
     @contextmanager
     def up(self, **environment):
         with self.start("up", **environment) as process:
-            eventually(lambda: process.poll() is not None or not self.status()["missing"])
+            eventually(lambda: process.poll() is not None or not self.silent())
             assert process.poll() is None, self.log.read_text()
             yield process
