@@ -1,1 +1,0 @@
-"""Benchmarks. Each module runs with `python -m`."""
