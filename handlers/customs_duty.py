@@ -19,6 +19,7 @@ class CustomsDuty(CuedHandler):
             fields=("total", "currency", "due_date"),
             sensitive=True,
             cues=WORDS["raised"],
+            adverse=True,
             caveats=WORDS["raised_caveats"],
             foreseen=True,
             outranks=("shipment.arrived",),

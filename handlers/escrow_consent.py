@@ -19,6 +19,7 @@ class EscrowConsent(CuedHandler):
             fields=("total", "currency", "due_date"),
             sensitive=True,
             cues=WORDS["requested"],
+            adverse=True,
             asks=True,
             outranks=("escrow.funded",),
         ),

@@ -30,6 +30,7 @@ class EscrowSettlement(CuedHandler):
             fields=_SUM,
             sensitive=True,
             cues=WORDS["refunded"],
+            adverse=True,
             outranks=(*_EARLIER, "escrow.disputed"),
         ),
         ActionSpec(
@@ -38,6 +39,7 @@ class EscrowSettlement(CuedHandler):
             roles=roles.ESCROW,
             fields=_SUM,
             cues=WORDS["disputed"],
+            adverse=True,
             caveats=WORDS["disputed_caveats"],
             outranks=_EARLIER,
         ),

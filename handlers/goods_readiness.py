@@ -27,6 +27,7 @@ class GoodsReadiness(CuedHandler):
             roles=roles.SUPPLIER,
             fields=("ready_date",),
             cues=WORDS["delayed"],
+            adverse=True,
             caveats=WORDS["delayed_caveats"],
             foreseen=True,
             outranks=("goods.ready",),

@@ -29,6 +29,7 @@ class LabReport(CuedHandler):
             roles=roles.LAB,
             fields=("report_number",),
             cues=WORDS["failed"],
+            adverse=True,
             caveats=WORDS["caveats"],
             outranks=("lab.passed", "lab.sample_received"),
         ),

@@ -24,6 +24,7 @@ class LabSample(CuedHandler):
             "The lab cannot test the sample",
             roles=roles.LAB,
             cues=WORDS["rejected"],
+            adverse=True,
             caveats=WORDS["rejected_caveats"],
             asks=True,
             foreseen=True,

@@ -27,6 +27,7 @@ class ShipmentStatus(CuedHandler):
             roles=roles.FORWARDER,
             fields=("eta",),
             cues=WORDS["delayed"],
+            adverse=True,
             caveats=WORDS["delayed_caveats"],
             foreseen=True,
             outranks=("shipment.booked",),

@@ -39,6 +39,7 @@ class SupplierQuote(CuedHandler):
             "A supplier will not quote",
             roles=roles.SUPPLIER,
             cues=WORDS["declined"],
+            adverse=True,
             caveats=WORDS["declined_caveats"],
             foreseen=True,
         ),

@@ -45,6 +45,8 @@ class ActionSpec:
     foreseen: bool = False
     #: Whether the news is itself a request, so that a cue counts in a question, a plea or a condition too.
     asks: bool = False
+    #: Whether it is bad news, beside which a "not" or a "but" is to be expected and "all is well" is not.
+    adverse: bool = False
     #: The actions that are not the main news beside it: a delivery outranks the arrival before it.
     outranks: tuple[str, ...] = ()
     #: The types of document that announce it with no words, as an attached invoice does.

@@ -28,6 +28,9 @@ class Lexicon:
     def __getitem__(self, key: str) -> str:
         return self._phrases[key].source
 
+    def __contains__(self, key: str) -> bool:
+        return key in self._phrases
+
     def phrases(self, key: str) -> Phrases:
         return self._phrases[key]
 

@@ -113,7 +113,11 @@ def _is_asked(sentence: Sentence, clause: range) -> bool:
     return not asks_later or any(place < clause.stop for place in openings)
 
 
-def _is_denied(match: Match) -> bool:
+def negators(sentence: Sentence) -> frozenset[int]:
+    return _places(_NEGATION, sentence)
+
+
+def is_denied(match: Match) -> bool:
     """Whether a negator stands just before the phrase, as in "no changes". One further off may be about other words."""
     first = match.places[0]
     before = range(max(first - 3, clause_of(match.sentence, first, first).start), first)
@@ -127,4 +131,4 @@ def stated(phrases: Phrases, text: str) -> Match | None:
 
 def undenied(phrases: Phrases, *texts: str) -> Match | None:
     """The first of the phrases in any stance, except that "no damage" does not count as "damage"."""
-    return next((match for text in texts for match in phrases.find(text) if not _is_denied(match)), None)
+    return next((match for text in texts for match in phrases.find(text) if not is_denied(match)), None)

@@ -1,15 +1,19 @@
 """Decides whether a mail can be closed unread. A wrong closure loses the mail, so anything odd leaves it open."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from handlers.kit import Mail, values
+from handlers.kit import Mail, find_amounts, values
 from handlers.kit.checking import BULK, NOTHING
-from pipeline.understanding.courtesy import Manner
+from handlers.kit.sentences import sentences, words_of
+from pipeline.understanding.courtesy import Manner, has_references
+from pipeline.understanding.reservations import WORDS, denials
 from pipeline.understanding.support import Support
 
 #: How likely "nothing" must be, for a mail whose words say so too.
 _CLOSES_AT, _CLOSES_AUTOMATIC_AT, _CLOSES_CHATTY_AT, _CLOSES_BULK_AT = 0.8, 0.5, 0.85, 0.25
+#: In words: a remark that is too short to be news, and the most that may stand beside a courtesy.
+_ASIDE, _MOST_SMALL_TALK = 3, 16
 
 
 @dataclass(frozen=True)
@@ -34,10 +38,12 @@ def closing(
     if (
         manner.bulk
         and not mail.anchor
-        and likelihood >= (_CLOSES_CHATTY_AT if _has_references(mail) else _CLOSES_BULK_AT)
+        and likelihood >= (_CLOSES_CHATTY_AT if has_references(mail) else _CLOSES_BULK_AT)
     ):
         return Closing("Bulk mail", "", likelihood, needs_no_anchor=True)
     if mail.documents or news:
+        return None
+    if manner.absent and _says_more_than_absence(mail):
         return None
     if manner.absent and likelihood >= _CLOSES_AUTOMATIC_AT:
         return Closing("The writer is away", manner.absent.quote, likelihood, needs_no_anchor=True)
@@ -45,7 +51,7 @@ def closing(
     answers = any(support.template and support.hinted for support in supports.values())
     if manner.asking or manner.weighty or values.ATTACHED.first(mail.text) or not (manner.thanks or manner.later):
         return None
-    if manner.rest and has_news(manner.rest):
+    if not _is_small_talk(mail, manner) or (manner.rest and has_news(manner.rest)):
         return None
     if manner.later and likelihood >= _CLOSES_AT:
         return Closing("The writer will answer later", manner.later.quote, likelihood)
@@ -57,6 +63,18 @@ def closing(
     return None
 
 
-def _has_references(mail: Mail) -> bool:
-    """A carrier's notice has a newsletter's footer, but it names what it is about."""
-    return bool(values.references(replace(mail, text=f"{mail.subject}\n{mail.text}")))
+def _says_more_than_absence(mail: Mail) -> bool:
+    return bool(find_amounts(mail.text) or WORDS.found("ours", mail.text) or WORDS.undenied("alarm", mail.text))
+
+
+def _is_small_talk(mail: Mail, manner: Manner) -> bool:
+    """Whether all beside the courtesy is plainly harmless. That no news was recognised in it is not enough."""
+    if any(WORDS.undenied(key, mail.text) for key in ("correction", "contrast", "trouble", "alarm")):
+        return False
+    length = len(words_of(manner.rest))
+    if length > _MOST_SMALL_TALK or WORDS.found("business", manner.rest):
+        return False
+    if manner.later:
+        return not any(map(denials, sentences(manner.rest)))
+    denies = any(map(denials, sentences(mail.text)))
+    return not denies and (length <= _ASIDE or bool(WORDS.found("pleasant", manner.rest)))

@@ -1,8 +1,8 @@
 """Tells mail that only keeps up good manners from mail that wants something."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from handlers.kit import Lexicon, Mail, Match, Phrases, find_amounts
+from handlers.kit import Lexicon, Mail, Match, Phrases, find_amounts, values
 from handlers.kit.sentences import Sentence, sentences
 from handlers.kit.stance import clause_of
 from handlers.kit.vocabulary import grammar
@@ -32,11 +32,20 @@ def manner_of(mail: Mail) -> Manner:
         thanks=WORDS.found("thanks", mail.text),
         later=WORDS.found("later", mail.text),
         absent=WORDS.found("absent", mail.text, mail.subject),
-        bulk=mail.bulk or bool(WORDS.found("bulk", mail.text, mail.signature)),
+        bulk=is_bulk(mail),
         asking=asks or _beyond_manners(_REQUEST, mail.text),
         weighty=_beyond_manners(WORDS.phrases("needs"), mail.text) or bool(find_amounts(mail.text)),
         rest=" ".join(filter(None, map(_rest_of, sentences(mail.text)[:_MOST_SENTENCES]))),
     )
+
+
+def is_bulk(mail: Mail) -> bool:
+    return mail.bulk or bool(WORDS.found("bulk", mail.text, mail.signature))
+
+
+def has_references(mail: Mail) -> bool:
+    """A carrier's notice has a newsletter's footer, but it names what it is about."""
+    return bool(values.references(replace(mail, text=f"{mail.subject}\n{mail.text}")))
 
 
 def _rest_of(sentence: Sentence) -> str:

@@ -102,6 +102,6 @@ def _is_independent(ours: Candidate, rivals: bool) -> bool:
     signals = set(ours.signals)
     said = len(signals) > 1 and (bool(signals & {CUE, DOCUMENT}) or {HINT, MODEL} <= signals)
     expected = MODEL in signals and bool(signals & {TEMPLATE, ROLE})
-    return not rivals and (
+    return not (rivals or ours.reserved) and (
         (said and ours.confidence >= _AGREES_AT) or (expected and ours.confidence >= _AGREES_UNSAID_AT)
     )

@@ -40,6 +40,8 @@ class Candidate(BaseModel):
     signals: tuple[str, ...] = ()
     #: What keeps it from being published.
     doubt: str | None = None
+    #: Whether the mail qualifies it, so that a model which merely agrees cannot publish it.
+    reserved: bool = False
 
     def doubted(self, reason: str) -> "Candidate":
         return self.model_copy(update={"doubt": self.doubt or reason, "confidence": min(self.confidence, UNSURE)})

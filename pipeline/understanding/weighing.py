@@ -3,8 +3,11 @@
 from collections.abc import Mapping
 
 from handlers.kit import Mail
+from handlers.kit.checking import BULK
+from pipeline.understanding.courtesy import has_references, is_bulk
 from pipeline.understanding.odds import Opinion
 from pipeline.understanding.outcome import SURE, UNSURE, Candidate, Method
+from pipeline.understanding.reservations import reservation
 from pipeline.understanding.support import Support
 
 CUE, HINT, DOCUMENT, TEMPLATE, ROLE, MODEL = "cue", "hint", "document", "template", "role", "local model"
@@ -46,15 +49,14 @@ def settled_by_documents(mail: Mail, supports: Mapping[str, Support]) -> Candida
 def candidates(
     mail: Mail, supports: Mapping[str, Support], odds: Mapping[str, float], opinion: Opinion
 ) -> list[Candidate]:
-    favourite = opinion.favourite(supports)
     likely = [
         (supports[name], odds[name]) for name in list(odds)[:4] if name in supports and odds[name] >= _WORTH_KEEPING
     ]
-    return [_candidate(mail, support, likelihood, favourite, supports) for support, likelihood in likely]
+    return [_candidate(mail, support, likelihood, opinion, supports) for support, likelihood in likely]
 
 
 def _candidate(
-    mail: Mail, support: Support, likelihood: float, favourite: str | None, supports: Mapping[str, Support]
+    mail: Mail, support: Support, likelihood: float, opinion: Opinion, supports: Mapping[str, Support]
 ) -> Candidate:
     present = {
         TEMPLATE: support.template,
@@ -62,7 +64,7 @@ def _candidate(
         CUE: bool(support.strong),
         HINT: support.hinted and not support.strong,
         ROLE: bool(support.role),
-        MODEL: favourite == support.spec.name,
+        MODEL: opinion.favourite(supports) == support.spec.name,
     }
     signals = tuple(name for name, there in present.items() if there)
     methods = {TEMPLATE: Method.TEMPLATE, DOCUMENT: Method.DOCUMENT, CUE: Method.CUES, MODEL: Method.LOCAL_MODEL}
@@ -81,12 +83,29 @@ def _candidate(
         return found.doubted(f"The mail can also be read as {rival.spec.name}")
     if denial := support.denial:
         return found.doubted(f"The mail also denies it: “{denial.match.quote}”")
+    if reserved := reservation(mail, support) or _dissent(mail, support, opinion, supports):
+        return found.model_copy(update={"reserved": True}).doubted(reserved)
     needed = [least for enough, least in _ENOUGH if enough <= set(signals)]
     if not needed:
         return found.doubted("No two independent signals agree on it")
     return (
         found if likelihood >= min(needed) else found.model_copy(update={"confidence": min(found.confidence, UNSURE)})
     )
+
+
+def _dissent(mail: Mail, support: Support, opinion: Opinion, supports: Mapping[str, Support]) -> str | None:
+    """The local model is often astray, so it overrules only where a cue is most easily fooled."""
+    if support.document:
+        return None
+    name = support.spec.name
+    if is_bulk(mail) and (opinion.score(BULK) > opinion.score(name) or not has_references(mail)):
+        return "It may be a circular, and not about this record"
+    other = supports.get(opinion.favourite(supports) or name, support)
+    if other is support or other.role is False:
+        return None
+    worse = other.handler is support.handler and other.spec.adverse and not support.spec.adverse
+    twin = not (support.template or set(support.spec.documents).isdisjoint(other.spec.documents))
+    return f"The local model reads it as {other.spec.name}" if worse or twin else None
 
 
 def rival_of(support: Support, supports: Mapping[str, Support]) -> Support | None:
