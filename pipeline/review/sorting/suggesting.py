@@ -157,13 +157,13 @@ def _recalled(grounds: Grounds) -> Suggestion | None:
     if confidence < SUGGESTED_AT or matter.was(Kind.KEEP):
         return None
     if all(each.kind is Kind.DISCARD for each in alike) and _may_be_noise(matter):
-        found = grounds.suggest(Task.DISCARD, confidence, f"People discarded {those}", votes=votes)
+        found = grounds.suggest(Task.DISCARD, confidence, f"People discarded {those}", votes=str(votes))
     elif label == NOTHING:
         found = grounds.suggest(
-            Task.TRIAGE, confidence, f"People found that nothing follows from {those}", label, votes=votes
+            Task.TRIAGE, confidence, f"People found that nothing follows from {those}", label, votes=str(votes)
         )
     elif label in grounds.specs and matter.record_id and len(matter.leading) <= 1:
-        found = grounds.suggest(Task.TRIAGE, confidence, f"People chose {label} for {those}", label, votes=votes)
+        found = grounds.suggest(Task.TRIAGE, confidence, f"People chose {label} for {those}", label, votes=str(votes))
     else:
         return None
     return replace(found, proposed_by=PRECEDENT)

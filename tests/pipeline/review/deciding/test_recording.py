@@ -67,7 +67,7 @@ def test_two_people_cannot_decide_one_thing_twice(shadow, office):
     seen = shadow.matter(item).edition
     with ThreadPoolExecutor(4) as pool:
         tries = [pool.submit(recording.decide, shadow.runtime, name, item, None, seen=seen) for name in "abcd"]
-    assert sorted(type(each.exception()).__name__ for each in tries) == ["NoneType", "Refused", "Refused", "Refused"]
+    assert sorted(type(each.exception()).__name__ for each in tries) == ["NoneType", "Stale", "Stale", "Stale"]
     shadow.pass_window()
     with pytest.raises(Refused, match="has decided it already"):
         recording.decide(
