@@ -19,8 +19,11 @@ bills = Table(
     Column("total", Numeric),
     Column("currency", Text),
     Column("due_date", Text),
+    Column("issue_date", Text),
+    # Its number as it was written. The key drops the punctuation that tells 1-12 from 11-2.
+    Column("written", Text),
     Column("account", Text),
-    # The order whose amount it counts against.
+    # The order against whose amount, if it has one now or later, it counts.
     Column("charged_to", BigInteger),
     stamp("claimed_at"),
     Index("bills_number_idx", "number"),

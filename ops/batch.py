@@ -7,12 +7,14 @@ from datetime import timedelta
 
 from sqlalchemy.exc import DBAPIError
 
+from models.states import Stage
 from ops import processes
 from ops.fleet import Roll, tend_services
 from ops.session import Session
 from ops.status import living
 from ops.supervisor import Supervisor
 from pipeline.errors import SetupError
+from pipeline.ledger import outages
 from pipeline.ledger.depths import count_busy
 from workers.heartbeat import listeners
 
@@ -25,10 +27,14 @@ def work_through(session: Session, item_ids: Sequence[str], report: Callable[[in
     """Returns once the items have settled. Meanwhile it runs each process type that nobody else does."""
     logs = session.runtime.settings.logs
     quiet = {} if "level" in logs.model_fields_set else {"POSTROOM_LOG_LEVEL": "warning"}
+    to_try = set(map(str, Stage))
     with Supervisor(quiet) as supervisor:
         while True:
             asked = time.monotonic()
             with suppress(DBAPIError), session.runtime.reading() as connection:
+                # An outage on record may be long over. And each delivery is to be tried once, outage or not.
+                outages.forget(connection, to_try, due_within=PATIENCE)
+                to_try = {Stage.DELIVERY.value}
                 busy = count_busy(connection, item_ids, PATIENCE)
                 report(busy)
                 if not busy:

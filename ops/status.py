@@ -13,6 +13,7 @@ from ops.embedded import Services
 from ops.fleet import Roll
 from ops.listening import url_of
 from ops.session import connect, make_home, redis_url_of
+from pipeline.errors import SetupError
 from pipeline.ledger.depths import Depth, current_outages, depths
 from pipeline.ledger.queues import read_orders
 from pipeline.settings.load import Settings
@@ -34,6 +35,8 @@ class Status:
     scaled: dict[str, int] = field(default_factory=dict)
     outages: list[dict[str, object]] = field(default_factory=list)
     sources: list[SourceState] = field(default_factory=list)
+    #: Why the queues could not be read.
+    problem: str | None = None
     urls: dict[str, str] = field(default_factory=dict)
 
     def as_json(self) -> dict[str, Any]:
@@ -59,7 +62,7 @@ def read_status(settings: Settings) -> Status:
     local = {each.name for each in heard if each.is_local}
     status.urls = {name: url for name, by in served.items() if by in local and (url := url_of(settings.home, name))}
     # While `up` is making or restarting the database, there is nothing to ask, and no reason to wait.
-    if settings.database_url or services.postgres.pid() or (started is None and services.postgres.exists()):
+    if settings.database_url or services.postgres.answers() or (started is None and services.postgres.exists()):
         try:
             with connect(settings) as session, session.runtime.reading() as connection:
                 status.queues = depths(connection)
@@ -68,7 +71,8 @@ def read_status(settings: Settings) -> Status:
                 status.scaled = {stage: order.concurrency for stage, order in orders.items() if order.concurrency}
                 status.outages = current_outages(connection)
                 status.sources = read_sources(connection)
-        except DBAPIError:
+        except (DBAPIError, SetupError) as error:
+            status.problem = str(error) if isinstance(error, SetupError) else "the database failed"
             status.missing.append("postgres")
     return status
 

@@ -30,6 +30,8 @@ def status(as_json: bool) -> None:
         printing.json_lines([found])
     else:
         printing.status(found)
+    if found["problem"]:
+        click.echo(f"postroom: {found['problem']}", err=True)
     raise SystemExit(1 if found["missing"] else 0)
 
 

@@ -53,6 +53,9 @@ class Server(ABC):
         except (OSError, ValueError, psutil.Error):
             return None
 
+    def answers(self) -> bool:
+        return self.pid() is not None and self._is_ready()
+
     def ensure(self) -> None:
         """Returns once the server answers. The caller holds the home's turn."""
         if not _soon(lambda: self.pid() or self._is_gone(), STOP_SECONDS):

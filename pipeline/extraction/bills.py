@@ -2,27 +2,24 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from decimal import Decimal
+from dataclasses import replace
 
 from sqlalchemy import Connection, bindparam, case, func, select
 from sqlalchemy.dialects.postgresql import insert
 
-from handlers.kit import find_amounts
 from models.base import AnyRow
 from models.bills import bank_accounts, bills
 from models.states import DecisionState
-from pipeline.classification.anchoring.family import Families, Node
-from pipeline.database import Lock, among, any_of, lock
-from pipeline.dossier import Dossier
+from pipeline.classification.anchoring.family import Families
+from pipeline.database import Lock, any_of, lock
+from pipeline.extraction.bill import CREDIT_NOTE, INVOICE, Bill, bill_of, ceiling_of, differences
 from pipeline.extraction.decision import Cause, Decision, Hold
-from pipeline.records.keys import key_of
-from pipeline.records.parties import party_named_by
 
-INVOICE, CREDIT_NOTE = "invoice.received", "credit_note.received"
+__all__ = ["Bill", "Book", "bill_of", "checked", "claim", "lock_for", "withdraw"]
 
 _SAME_NUMBER = select(bills).filter_by(action=bindparam("action"), number=bindparam("number")).order_by("claimed_at")
 _KNOWN = select(bills.c.number).where(any_of(bills.c.number))
+_ACCOUNTS = select(*bank_accounts.c["issuer", "account"]).where(any_of(bank_accounts.c.issuer))
 _INSERT_BILL, _INSERT_ACCOUNT = insert(bills), insert(bank_accounts)
 _CORRECT = _INSERT_BILL.on_conflict_do_update(
     constraint=bills.primary_key, set_={column.name: column for column in _INSERT_BILL.excluded}
@@ -30,56 +27,6 @@ _CORRECT = _INSERT_BILL.on_conflict_do_update(
 _ACCEPT = _INSERT_ACCOUNT.on_conflict_do_update(
     index_elements=["issuer"], set_={"account": _INSERT_ACCOUNT.excluded.account, "accepted_at": func.now()}
 )
-
-
-@dataclass(frozen=True)
-class Bill:
-    #: The party that sent it; for a bare file, `@` and its tax id or name. With the next two it is the business key.
-    issuer: str
-    action: str
-    number: str
-    record_id: int
-    tax_id: str | None
-    total: Decimal | None
-    currency: str | None
-    due_date: str | None
-    #: Every account that it gives, in order and separated by commas.
-    account: str | None
-    charged_to: int | None
-
-    @property
-    def issuer_names(self) -> list[str]:
-        """A supplier is the same one whether it is known by its domain or by its tax id."""
-        return sorted({self.issuer, f"@{self.tax_id or ''}"} - {"@"})
-
-
-def bill_of(decision: Decision, dossier: Dossier, families: Families) -> Bill | None:
-    if decision.name not in (INVOICE, CREDIT_NOTE) or not decision.anchor or "number" not in decision.payload:
-        return None
-    record_id, payload = decision.anchor.record_id, decision.payload
-    fields = next((document.fields for document in dossier.documents if document.id == decision.topic), {})
-    printed = [fields.get("iban", ""), fields.get("account", ""), *fields.get("other_ibans", "").split(",")]
-    accounts = set(map(key_of, printed))
-    tax_id = key_of(fields.get("issuer_tax_id", ""))
-    if dossier.author:
-        issuer = party_named_by(dossier.author, families.parties(record_id))
-    else:
-        issuer = f"@{tax_id or key_of(fields.get('issuer', ''))}"
-    order = next((families[each] for each in families.line(record_id) if _column(families[each], "amount")), None)
-    # A forwarder's bill for a shipment is no part of the order's price.
-    is_supplier = order and (order.id == record_id or not order.parties or families.lists(order.id, dossier.author))
-    return Bill(
-        issuer=issuer[:300],
-        action=decision.name,
-        number=key_of(payload["number"])[:200],
-        record_id=record_id,
-        tax_id=tax_id[:100] or None,
-        total=Decimal(payload["total"]) if "total" in payload else None,
-        currency=payload.get("currency"),
-        due_date=payload.get("due_date"),
-        account=",".join(sorted(accounts - {""})) or None,
-        charged_to=order.id if order and (is_supplier or not dossier.author) else None,
-    )
 
 
 class Book:
@@ -100,7 +47,7 @@ class Book:
 
     def claim(self, bill: Bill, event_id: str) -> None:
         if self._is_plain(bill):
-            self._claims.append({**vars(bill), "event_id": event_id, "twin": ""})
+            self._claims.append({**bill.row, "event_id": event_id, "twin": ""})
         else:
             claim(self._connection, bill, event_id)
 
@@ -109,7 +56,7 @@ class Book:
             self._connection.execute(_INSERT_BILL, self._claims)
 
     def _is_plain(self, bill: Bill) -> bool:
-        return self._seen[bill.number] == 1 and not bill.account and not bill.charged_to
+        return self._seen[bill.number] == 1 and not bill.account and not bill.is_capped
 
 
 def lock_for(connection: Connection, found: Iterable[Bill]) -> None:
@@ -117,7 +64,7 @@ def lock_for(connection: Connection, found: Iterable[Bill]) -> None:
     names = []
     for bill in found:
         names.append(f"number:{bill.number}")
-        names += [f"order:{bill.charged_to}"] if bill.charged_to else []
+        names += [f"order:{bill.charged_to}"] if bill.is_capped else []
         names += bill.issuer_names if bill.account else []
     if names:
         lock(connection, Lock.BILL, names)
@@ -153,7 +100,7 @@ def claim(
     if supersedes:
         old = bills.delete().where(bills.c.number == bill.number, bills.c.event_id == supersedes)
         twin = connection.scalar(old.returning(bills.c.twin)) or ""
-    connection.execute(_CORRECT if supersedes else _INSERT_BILL, {**vars(bill), "event_id": event_id, "twin": twin})
+    connection.execute(_CORRECT if supersedes else _INSERT_BILL, {**bill.row, "event_id": event_id, "twin": twin})
     if bill.account and bill.issuer_names:
         connection.execute(_ACCEPT, [{"issuer": name, "account": bill.account} for name in bill.issuer_names])
 
@@ -172,10 +119,8 @@ def _earlier(connection: Connection, bill: Bill) -> AnyRow | None:
     for row in sorted(rows, key=lambda row: (row.issuer != bill.issuer, row.total != bill.total)):
         if row.issuer == bill.issuer or (row.tax_id and row.tax_id == bill.tax_id):
             return row
-        could_be = not (row.tax_id and bill.tax_id) and (
-            "@" in (row.issuer[0], bill.issuer[0]) or row.total == bill.total
-        )
-        if could_be and _on_one_line(connection, row, bill):
+        is_alike = row.record_id == bill.record_id or row.total == bill.total or "@" in (row.issuer[0], bill.issuer[0])
+        if is_alike and not (row.tax_id and bill.tax_id) and _on_one_line(connection, row, bill):
             return row
     return None
 
@@ -185,23 +130,25 @@ def _on_one_line(connection: Connection, earlier: AnyRow, bill: Bill) -> bool:
 
 
 def _changes(connection: Connection, earlier: AnyRow, bill: Bill) -> list[str]:
-    labels = {"total": "total", "currency": "currency", "due_date": "due date"}
-    pairs = {label: (getattr(earlier, name), getattr(bill, name)) for name, label in labels.items()}
-    changes = [label for label, (old, new) in pairs.items() if None not in (old, new) and old != new]
+    changes = differences(earlier, bill)
     if _new_accounts(bill, earlier.account):
         changes.append("bank account")
     return changes if _on_one_line(connection, earlier, bill) else [*changes, "record"]
 
 
 def _account_holds(connection: Connection, bill: Bill) -> Iterator[Hold]:
-    if bill.account:
-        known = select(bank_accounts.c.account).where(among(bank_accounts.c.issuer, bill.issuer_names))
-        for accepted in connection.scalars(known):
-            if new := _new_accounts(bill, accepted):
-                endings = " or ".join(account[-4:] for account in accepted.split(","))
-                detail = f"Its bank account ends in {min(new)[-4:]}, and the supplier's last accepted one in {endings}"
-                yield Hold(Cause.BANK_DETAILS, f"{detail}. Confirm it by telephone")
-                return
+    if not bill.account:
+        return
+    known = dict(connection.execute(_ACCOUNTS, {"ids": [*bill.issuer_names, *bill.possible_issuers]}).tuples().all())
+    lists = [known[name] for name in bill.issuer_names if name in known]
+    # A bare file may be from any party of its record, so it must match one of them.
+    lists += filter(None, [",".join(known[name] for name in bill.possible_issuers if name in known)])
+    for accepted in lists:
+        if new := _new_accounts(bill, accepted):
+            endings = " or ".join(account[-4:] for account in accepted.split(","))
+            detail = f"Its bank account ends in {min(new)[-4:]}, and the supplier's last accepted one in {endings}"
+            yield Hold(Cause.BANK_DETAILS, f"{detail}. Confirm it by telephone")
+            return
 
 
 def _new_accounts(bill: Bill, accepted: str | None) -> set[str]:
@@ -209,15 +156,12 @@ def _new_accounts(bill: Bill, accepted: str | None) -> set[str]:
 
 
 def _order_holds(connection: Connection, bill: Bill, families: Families) -> Iterator[Hold]:
-    if bill.charged_to is None or bill.total is None or bill.action != INVOICE:
+    if not bill.is_capped or bill.total is None or bill.action != INVOICE:
         return
     order = families[bill.charged_to]
-    written, currency = _column(order, "amount"), _column(order, "currency").upper()
-    if not currency:
-        return
-    amount = _amount(written)
+    amount, currency = ceiling_of(order)
     if amount is None:
-        yield Hold(Cause.ORDER_TOTAL, f"The amount of {order.reference}, {written!r}, is not a number")
+        yield Hold(Cause.ORDER_TOTAL, f"The amount of {order.reference} is not a plain number")
     elif bill.currency != currency:
         yield Hold(Cause.ORDER_TOTAL, f"{order.reference} is in {currency}, and the invoice is not")
     else:
@@ -225,12 +169,3 @@ def _order_holds(connection: Connection, bill: Bill, families: Families) -> Iter
         before = connection.scalar(select(func.sum(signed)).filter_by(charged_to=order.id, currency=currency))
         if (billed := (before or 0) + bill.total) > amount:
             yield Hold(Cause.ORDER_TOTAL, f"With it, {currency} {billed} is billed on {order.reference} of {amount}")
-
-
-def _column(order: Node, name: str) -> str:
-    return next((value for title, value in order.attributes.items() if title.strip().lower() == name), "")
-
-
-def _amount(written: str) -> Decimal | None:
-    found = list(find_amounts(f"USD {written.strip('$€£¥ ')}"))
-    return found[0].value.amount if len(found) == 1 else None

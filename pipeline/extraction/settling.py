@@ -4,16 +4,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from sqlalchemy import Boolean, bindparam, delete, insert, select, update
+from sqlalchemy import Boolean, Connection, bindparam, delete, insert, select, update
 
 from models.base import AnyRow
 from models.decisions import decisions
 from models.items import items
-from models.states import DecisionState, Disposition, DocumentState
+from models.jobs import jobs
+from models.states import DecisionState, Disposition, DocumentState, JobState, Stage
 from pipeline import codec, progress
 from pipeline.database import any_of
 from pipeline.delivery import outbox
 from pipeline.extraction import bills
+from pipeline.extraction.bill import differences
 from pipeline.extraction.deciding import Case, band_of
 from pipeline.extraction.decision import Cause, Decision, Hold, Ruling
 from pipeline.ledger.transaction import Transaction
@@ -22,6 +24,11 @@ from pipeline.text import storable
 
 _OF_ITEM = decisions.c.item_id == bindparam("item")
 _EARLIER = select(decisions).where(any_of(decisions.c.item_id)).order_by(decisions.c.id)
+_OVERTAKEN = select(jobs.c.item_id).where(
+    any_of(jobs.c.item_id),
+    (jobs.c.stage != Stage.EXTRACTION.value) & (jobs.c.stage != Stage.DELIVERY.value),
+    (jobs.c.state == JobState.QUEUED.value) | (jobs.c.state == JobState.RUNNING.value),
+)
 _FORGET = delete(decisions).where(_OF_ITEM, decisions.c.state != DecisionState.PUBLISHED.value)
 _ADD = insert(decisions)
 _CONCLUDE = (
@@ -35,26 +42,36 @@ _WAITING = (DecisionState.PROPOSED, DecisionState.ISOLATED)
 class Ruled(NamedTuple):
     case: Case
     ruling: Ruling
+    #: The documents that were read for the first time.
+    newly_read: frozenset[str] = frozenset()
 
 
 def settle(transaction: Transaction, runtime: Runtime, ruled: Sequence[Ruled]) -> None:
     connection = transaction.connection
-    earlier = connection.execute(_EARLIER, {"ids": [case.dossier.id for case, _ in ruled]}).all()
-    if by_hand := {row.item_id for row in earlier if row.decided_by}:
-        progress.refresh(connection, list(by_hand))
-        ruled = [each for each in ruled if each.case.dossier.id not in by_hand]
+    # An item that has gone back to an earlier stage was ruled on from stale facts, and will come here again.
+    overtaken = set(connection.scalars(_OVERTAKEN, {"ids": [each.case.dossier.id for each in ruled]}))
+    ruled = [each for each in ruled if each.case.dossier.id not in overtaken]
+    earlier = connection.execute(_EARLIER, {"ids": [each.case.dossier.id for each in ruled]}).all()
+    by_hand = {row.item_id for row in earlier if row.decided_by}
+    for each in ruled:
+        if each.case.dossier.id in by_hand:
+            _offer_what_was_unread(connection, each, {row.topic for row in earlier})
+    ruled = [each for each in ruled if each.case.dossier.id not in by_hand]
     for item_id in {row.item_id for row in earlier} - by_hand:
         connection.execute(_FORGET, {"item": item_id})
     published = [row for row in earlier if row.state == DecisionState.PUBLISHED]
-    fresh = [_drafted(case, ruling, published) for case, ruling in ruled]
+    fresh = [_drafted(case, ruling, published) for case, ruling, _ in ruled]
     book = bills.Book(connection, [bill for found in fresh for _, bill in found if bill])
     rows, conclusions, events = [], [], []
-    for (case, ruling), found in zip(ruled, fresh, strict=True):
+    for (case, ruling, _), found in zip(ruled, fresh, strict=True):
         dossier = case.dossier
         final = [_final(decision, bill, book, case) for decision, bill in found]
-        acted = any(row.item_id == dossier.id for row in published)
+        acted = [row for row in published if row.item_id == dossier.id]
+        if acted and not ruling.decisions:
+            gone = Hold(Cause.CORRECTION, f"This mail published {acted[0].name} before, and now gives no action")
+            ruling = replace(ruling, holds=(*ruling.holds, gone))
         rows += [row_of(decision, dossier.id, dossier.key) for decision in final]
-        conclusions.append({"item": dossier.id, **_conclusion(case, ruling, final, acted=acted)})
+        conclusions.append({"item": dossier.id, **_conclusion(case, ruling, final, acted=bool(acted))})
         events += [
             outbox.draft(each, dossier, case.families) for each in final if each.state is DecisionState.PUBLISHED
         ]
@@ -67,7 +84,33 @@ def settle(transaction: Transaction, runtime: Runtime, ruled: Sequence[Ruled]) -
 
 def _drafted(case: Case, ruling: Ruling, published: Sequence[AnyRow]) -> list[tuple[Decision, bills.Bill | None]]:
     own = [row for row in published if row.item_id == case.dossier.id]
-    return [(each, bills.bill_of(each, case.dossier, case.families)) for each in _beside(own, ruling.decisions)]
+    found = [(each, bills.bill_of(each, case.dossier, case.families)) for each in _beside(own, ruling.decisions)]
+    return [_beside_versions(decision, bill, [other for _, other in found if other]) for decision, bill in found]
+
+
+def _beside_versions(
+    decision: Decision, bill: bills.Bill | None, others: Sequence[bills.Bill]
+) -> tuple[Decision, bills.Bill | None]:
+    """One mail may hold a bill twice, as PDF and XML. They must agree, and what either says of accounts counts."""
+    if bill is None:
+        return decision, bill
+    versions = [each for each in others if (each.action, each.number) == (bill.action, bill.number)]
+    if unlike := [label for each in versions for label in differences(each, bill)]:
+        decision = decision.held(Hold(Cause.DOCUMENT, f"The mail holds {bill.written} twice, with another {unlike[0]}"))
+    accounts = {account for each in versions if each.account for account in each.account.split(",")}
+    return decision, replace(bill, account=",".join(sorted(accounts)) or None)
+
+
+def _offer_what_was_unread(connection: Connection, ruled: Ruled, decided: set[str]) -> None:
+    """What a person decided stands. But they could not decide on a document that had not been read."""
+    dossier = ruled.case.dossier
+    if unseen := ruled.newly_read - decided:
+        late = Hold(Cause.DOCUMENT, "A document was read after a person had decided its mail")
+        for decision in ruled.ruling.decisions:
+            if decision.topic in unseen:
+                connection.execute(_ADD, row_of(decision.held(late), dossier.id, dossier.key))
+        connection.execute(update(items).filter_by(id=dossier.id).values(needs_person=True, reason=late.detail))
+    progress.refresh(connection, [dossier.id])
 
 
 def _final(decision: Decision, bill: bills.Bill | None, book: bills.Book, case: Case) -> Decision:
@@ -138,6 +181,7 @@ def _conclusion(case: Case, ruling: Ruling, final: Sequence[Decision], *, acted:
         "needs_person": waits and not is_noise,
         "disposition": disposition and disposition.value,
         "reason": storable(reason or next((hold.detail for hold in causes), "")) or None,
+        "replayed": case.dossier.replayed and any(each.state is DecisionState.PROPOSED for each in final),
         "holds": codec.dump(ruling.holds),
         "category": case.meaning and case.meaning.category,
         "confidence": confidence,

@@ -42,6 +42,7 @@ def run(job: Job, runtime: Runtime) -> Result[Ruled]:
     router = runtime.router(job.item_id)
     rows, classified, families = read_together(job, runtime, _read_batch)
     dossier, (anchoring, choice) = Dossier.of(rows[job.item_id]), classified[job.item_id]
+    unread = frozenset(each.id for each in dossier.documents if each.is_readable and each.reading is None)
     sent_on = None if dossier.is_bare_file else dossier.sent_on
     cover = f"{dossier.message.subject}\n{dossier.new_text}"
     context = Context(sent_on, dossier.author, partial(_is_record, runtime, families), cover=cover)
@@ -54,7 +55,7 @@ def run(job: Job, runtime: Runtime) -> Result[Ruled]:
     ruling = runtime.teaching.recalibrated(decide(case))
     readers = {each.reading.version for each in dossier.documents if each.reading and each.reading.version}
     versions = {"rules": meaning.version if meaning else "", "fields": ", ".join(sorted(readers))}
-    return Result(Ruled(case, ruling), _store, {**versions, **router.versions})
+    return Result(Ruled(case, ruling, unread), _store, {**versions, **router.versions})
 
 
 def _read_batch(
@@ -70,7 +71,7 @@ def _read_batch(
 def _store(transaction: Transaction, runtime: Runtime, ruled: Sequence[Ruled]) -> None:
     readings = [
         {"document": each.id, "state": each.state.value, "reason": each.reason, "reading": codec.dump(each.reading)}
-        for case, _ in ruled
+        for case, *_ in ruled
         for each in case.dossier.documents
         if each.is_readable
     ]

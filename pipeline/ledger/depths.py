@@ -60,8 +60,10 @@ def count_busy(connection: Connection, item_ids: Sequence[str], patience: timede
     tried = (jobs.c.stage == Stage.DELIVERY.value) & exists().where(
         attempts.c.job_id == jobs.c.id, attempts.c.error_type != "worker_lost"
     )
+    resting = exists().where(outages.c.lane == jobs.c.lane, outages.c.probe_at > func.now() + patience)
+    is_owed_a_try = (jobs.c.stage == Stage.DELIVERY.value) & ~PAUSED & ~resting
     busy = select(func.count(jobs.c.item_id.distinct())).where(_LIVE, among(jobs.c.item_id, item_ids), ~tried)
-    return connection.scalar(busy.where(jobs.c.due_at < func.now() + patience, ~HELD_UP)) or 0
+    return connection.scalar(busy.where(jobs.c.due_at < func.now() + patience, ~HELD_UP | is_owed_a_try)) or 0
 
 
 def troubles(connection: Connection, item_ids: Sequence[str]) -> list[Trouble]:

@@ -6,6 +6,12 @@ from dataclasses import dataclass
 
 _PARTY = re.compile(r"(?:(?P<role>[\w -]+?)\s*:\s*)?(?:(?P<user>[^\s@:<>,;]+)@|@)?(?P<domain>[\w-]+(?:\.[\w-]+)+)\.?")
 
+#: Where anyone can have an address, so that the domain says nothing of who writes.
+_SHARED_DOMAINS = re.compile(
+    r"(gmail|googlemail|outlook|hotmail|live|yahoo|ymail|aol|icloud|gmx|web|t-online|orange|libero|proton|protonmail"
+    r"|yandex|mail|qq|foxmail|163|126|sina|aliyun|naver|rediffmail)(\.co|\.com)?\.\w{2,3}"
+)
+
 
 @dataclass(frozen=True)
 class Party:
@@ -62,6 +68,8 @@ def standing_of(address: str | None, parties: Iterable[Party]) -> Standing:
 
 def party_named_by(address: str, parties: Iterable[Party]) -> str:
     """Whom a sender writes for: the domain of its party, so that two clerks of one supplier are one issuer."""
+    if _SHARED_DOMAINS.fullmatch(address.rpartition("@")[2]):
+        return address
     covering = [party.domain for party in parties if party.covers(address)]
     return min(covering, key=len, default=ascii_domain(address.rpartition("@")[2]))
 

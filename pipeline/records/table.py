@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
 
@@ -22,7 +23,7 @@ _INVISIBLE = dict.fromkeys(map(ord, "\x00\u200b\u200e\u200f\u2060\ufeff"))
 @dataclass(frozen=True)
 class Row:
     line: int
-    #: The columns that were asked for, by their own names. One that the file lacks is absent.
+    #: The columns that were asked for, by their own names. One that the file or the row lacks is absent.
     cells: Mapping[str, str]
     #: The other columns, by the names in the file.
     others: Mapping[str, str]
@@ -58,6 +59,12 @@ def read_table(path: Path, *, required: Sequence[str], optional: Sequence[str], 
     separator, header_line, header = _find_header(path, text, required)
     known = {_column(name): name for name in (*required, *optional)}
     names = [_column(cell) for cell in header]
+    for cell, name in zip(header, names, strict=True):
+        # Kept as an attribute, a misspelt `parties` would leave every record open to any sender.
+        if meant := get_close_matches(name.replace("party", "partie"), known.keys() - set(names), 1, 0.8):
+            raise SetupError(
+                f"{path}, line {header_line}: is the column {cell!r} meant to be {known[meant[0]]}? Rename it"
+            )
     if twice := next((cell for cell, name in zip(header, names, strict=True) if name and names.count(name) > 1), None):
         raise SetupError(f"{path}, line {header_line}: there are two columns named {twice!r}")
     rows = []
@@ -67,13 +74,13 @@ def read_table(path: Path, *, required: Sequence[str], optional: Sequence[str], 
         if any(cells[len(header) :]):
             faults.add(line, f"it has more cells than the header. Put quotes around a value that holds {separator!r}")
             continue
-        values = list(zip(header, names, cells + [""] * len(header), strict=False))
+        values = list(zip(header, names, cells, strict=False))
         row = Row(
             line,
             cells={known[name]: value for _, name, value in values if name in known},
             others={title: value for title, name, value in values if name and name not in known},
         )
-        if empty := [name for name in required if not row.cells[name]]:
+        if empty := [name for name in required if not row.cells.get(name)]:
             faults.add(line, f"its {empty[0]} is empty")
         else:
             rows.append(row)

@@ -53,17 +53,18 @@ def test_run_reports_a_delivery_that_is_still_retrying(home, receiver):
     receiver.status = 503
     done = home.call(
         "run",
-        home.folder(post.ready_mail()),
+        home.folder(*(post.ready_mail() for _ in range(40))),
         "--records",
         home.write("r.csv", post.RECORDS),
         "--json",
         **receiver.environment,
     )
-    assert json.loads(done.stdout)["state"] == "done"
-    assert "1 delivery job still retrying: the receiver answered 503" in done.stderr
+    assert {json.loads(line)["state"] for line in done.stdout.splitlines()} == {"done"}
+    assert len({request["webhook-id"] for request in receiver.requests}) == 40
+    assert "40 delivery jobs still retrying: the receiver answered 503" in done.stderr
     home.call("wait", "--timeout", 0, code=1)
     status = home.lines("status", "--json", code=1)[0]
-    assert (status["queues"]["delivery"]["depth"], status["processes"]) == (1, [])
+    assert (status["queues"]["delivery"]["depth"], status["processes"]) == (40, [])
 
 
 @pytest.mark.parametrize(
@@ -116,3 +117,9 @@ def test_what_a_sender_wrote_stays_text_in_spreadsheets(office):
 def test_the_procfile_lists_the_processes_that_up_starts():
     listed = dict(line.split(": ") for line in (ROOT / "Procfile").read_text().splitlines() if line[:1].isalpha())
     assert listed.items() >= {name: f"postroom {' '.join(words)}" for name, words in processes.CORE.items()}.items()
+
+
+def test_status_answers_when_the_database_does_not(home):
+    done = home.call("status", "--json", code=1, DATABASE_URL=f"postgresql://me@127.0.0.1:{free_port()}/x")
+    assert "postgres" in json.loads(done.stdout)["missing"]
+    assert "Connection refused" in done.stderr

@@ -232,6 +232,8 @@ def upgrade() -> None:
         sa.Column("total", sa.Numeric(), nullable=True),
         sa.Column("currency", sa.Text(), nullable=True),
         sa.Column("due_date", sa.Text(), nullable=True),
+        sa.Column("issue_date", sa.Text(), nullable=True),
+        sa.Column("written", sa.Text(), nullable=True),
         sa.Column("account", sa.Text(), nullable=True),
         sa.Column("charged_to", sa.BigInteger(), nullable=True),
         sa.Column("claimed_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),

@@ -120,3 +120,13 @@ def test_a_match_that_comes_days_late_only_proposes(office):
     office.work()
     assert causes(office.result(item_id)) == ["anchor"]
     assert office.events() == []
+
+
+def test_a_mail_that_is_matched_again_is_not_decided_on_its_old_anchor(office):
+    item_id = office.receive(post.ready_mail("PO-26-1002", reply_to="late@ours.example"))
+    office.work(until=Stage.EXTRACTION)
+    [extraction] = office.due()
+    office.import_sent("message_id,reference\nlate@ours.example,PO-26-1003\n")
+    office.run(extraction)
+    office.work()
+    assert (office.result(item_id)["state"], office.events()) == ("review", [])

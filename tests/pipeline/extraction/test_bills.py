@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from models.states import Stage
+from pipeline.records.parties import party_named_by
 from tests.support import post
 from tests.support.office import causes, names
 
@@ -92,3 +93,43 @@ def test_invoices_that_together_exceed_their_order_go_to_a_person(office):
 def test_a_forwarders_bill_is_no_part_of_the_orders_amount(office):
     office.import_records("kind,reference,amount,currency\norder,PO-26-1001,100,USD\n")
     assert names(office.process(post.invoice_mail("T-1", "SH-26-0301", sender="billing@tide.example")))
+
+
+def test_a_correction_from_the_suppliers_second_domain_is_still_a_correction(office):
+    office.import_records("kind,reference,parties\norder,PO-26-1001,kiln.example;kiln-billing.example\n")
+    office.process(post.invoice_mail())
+    assert "correction" in causes(office.process(post.invoice_mail(total="1300.00", sender="a@kiln-billing.example")))
+
+
+def test_two_versions_in_one_mail_that_disagree_give_no_event(office):
+    office.process(post.invoice_mail(files={"invoice.xml": post.ubl_invoice(total="900.00")}))
+    assert office.events() == []
+
+
+def test_a_new_account_is_caught_wherever_it_stands(office):
+    office.process(post.invoice_mail("A-1", iban=post.IBAN))
+    beside_xml = {"a.xml": post.ubl_invoice("A-2"), "b.pdf": post.invoice("A-2", iban=post.OTHER_IBAN)}
+    in_the_text = f"Invoice attached. IBAN {post.OTHER_IBAN} BIC COBADEFF"
+    results = [
+        office.process(post.mail("Invoice", "Invoice attached.", files=beside_xml)),
+        office.process(post.mail("Invoice", in_the_text, files={"a.pdf": post.invoice("A-3")})),
+        office.process(post.invoice("A-4", iban=post.OTHER_IBAN), "scan.pdf"),
+    ]
+    assert ["bank_details" in causes(result) for result in results] == [True] * 3
+    assert len(office.events()) == 1
+
+
+def test_numbers_that_differ_only_in_their_grouping_are_not_closed_as_copies(office):
+    office.process(post.invoice_mail("KW-1-12"))
+    assert office.process(post.invoice_mail("KW-11-2"))["state"] == "review"
+
+
+def test_invoices_from_before_the_order_had_an_amount_count_against_it(office):
+    office.process(post.invoice_mail("A-1"))
+    office.import_records("kind,reference,amount,currency\norder,PO-26-1001,2000,USD\n")
+    assert causes(office.process(post.invoice_mail("A-2"))) == ["order_total"]
+
+
+def test_suppliers_who_share_a_mail_provider_are_two_issuers():
+    assert party_named_by("ann@gmail.com", []) != party_named_by("bob@gmail.com", [])
+    assert party_named_by("ann@kiln.example", []) == party_named_by("bob@kiln.example", [])

@@ -4,6 +4,7 @@ import pytest
 from sqlalchemy import func, update
 
 from models.controls import outages
+from models.decisions import decisions
 from models.states import Stage
 from pipeline.ledger.outages import FAILURES
 from pipeline.ledger.queues import set_paused
@@ -107,3 +108,23 @@ def test_a_dependency_that_is_down_is_probed_and_its_backlog_follows_the_first_s
     office.execute(update(outages).values(probe_at=func.now()))
     office.work()
     assert len(receiver.accepted) == FAILURES + 6
+
+
+def test_a_replay_that_finds_no_action_where_one_was_published_goes_to_review(office):
+    item_id = office.process(post.ready_mail())["id"]
+    office.configure('[[understanding.rules]]\nname = "quiet"\nsender = "kiln.example"\nnothing_follows = true')
+    repeat(office.runtime, [item_id], Stage.CLASSIFICATION, by="ann", note=None)
+    office.work()
+    assert (office.result(item_id)["state"], len(office.events())) == ("review", 1)
+
+
+def test_a_file_that_is_read_after_a_person_decided_its_mail_is_proposed(office):
+    item_id = office.receive(post.invoice_mail("A-1", files={"b.pdf": post.invoice("A-2")}))
+    office.work(until=Stage.VALIDATION)
+    office.run(office.due()[1], lambda job, runtime: 1 / 0)
+    office.work()
+    office.execute(update(decisions).values(decided_by="ann"))
+    replay(office.runtime, Selection(), by="ann")
+    office.work()
+    result = office.result(item_id)
+    assert (result["state"], [each["payload"]["number"] for each in result["proposed"]]) == ("review", ["A-2"])

@@ -82,3 +82,14 @@ def test_sent_mail_about_an_unknown_record_is_refused(office):
 def test_the_entry_that_names_a_sender_most_closely_gives_its_role(address, is_party, roles):
     standing = standing_of(address, map(Party.parse, ["supplier:kiln.example", "lab:qa@kiln.example"]))
     assert (standing.is_party, standing.roles) == (is_party, roles)
+
+
+@pytest.mark.parametrize("title", ["Party", "parites", "alias", "parents"])
+def test_a_misspelt_column_is_refused(empty_office, title):
+    with pytest.raises(SetupError, match=f"is the column '{title}' meant to be"):
+        empty_office.import_records(f"kind,reference,payment,{title}\norder,PO-1,,a.example\n")
+
+
+def test_a_short_row_clears_nothing(empty_office):
+    empty_office.import_records(CLEAN)
+    assert empty_office.import_records("kind,reference,parent,aliases,parties\norder,PO-1001\n").unchanged == 1

@@ -1,0 +1,126 @@
+"""An invoice or a credit note, reduced to what tells it from another."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from handlers.kit import find_amounts
+from models.bills import bills
+from pipeline.classification.anchoring.family import Families, Node
+from pipeline.dossier import Dossier
+from pipeline.extraction.decision import Decision
+from pipeline.extraction.fields.check_digits import is_iban
+from pipeline.records.keys import key_of
+from pipeline.records.parties import party_named_by
+
+INVOICE, CREDIT_NOTE = "invoice.received", "credit_note.received"
+
+_COMPARED = {"total": "total", "currency": "currency", "due_date": "due date", "issue_date": "date"}
+_LIKE_AN_IBAN = re.compile(r"\b[A-Z]{2}\d\d(?:[ -]?[A-Z\d]){11,30}")
+_SHORTEST_IBAN = 15
+
+
+@dataclass(frozen=True)
+class Bill:
+    #: The party that sent it; for a bare file, `@` and its tax id or name. With the next two it is the business key.
+    issuer: str
+    action: str
+    number: str
+    written: str
+    record_id: int
+    tax_id: str | None
+    total: Decimal | None
+    currency: str | None
+    issue_date: str | None
+    due_date: str | None
+    #: Every account that it or its mail gives, in order and separated by commas.
+    account: str | None
+    #: The order that it counts against, and whether that has an amount.
+    charged_to: int
+    is_capped: bool
+    #: For a bare file, the parties of its record.
+    possible_issuers: tuple[str, ...]
+
+    @property
+    def issuer_names(self) -> list[str]:
+        """A supplier is the same one whether it is known by its domain or by its tax id."""
+        return sorted({self.issuer, f"@{self.tax_id or ''}"} - {"@"})
+
+    @property
+    def row(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name in bills.c}
+
+
+def bill_of(decision: Decision, dossier: Dossier, families: Families) -> Bill | None:
+    if decision.name not in (INVOICE, CREDIT_NOTE) or not decision.anchor or "number" not in decision.payload:
+        return None
+    record_id, payload, author = decision.anchor.record_id, decision.payload, dossier.author
+    own = [document for document in dossier.documents if document.id == decision.topic]
+    own = own or [document for document in dossier.documents if document.id in decision.documents]
+    fields = own[0].fields if own else {}
+    accounts = {*(account for document in own for account in _printed(document.fields)), *_ibans_in(dossier.new_text)}
+    tax_id, parties = key_of(fields.get("issuer_tax_id", "")), families.parties(record_id)
+    issuer = party_named_by(author, parties) if author else f"@{tax_id or key_of(fields.get('issuer', ''))}"
+    order = _order_of(record_id, author, families)
+    return Bill(
+        issuer=issuer[:300],
+        action=decision.name,
+        number=key_of(payload["number"])[:200],
+        written=payload["number"][:400],
+        record_id=record_id,
+        tax_id=tax_id[:100] or None,
+        total=Decimal(payload["total"]) if "total" in payload else None,
+        currency=payload.get("currency"),
+        issue_date=fields.get("issue_date"),
+        due_date=payload.get("due_date"),
+        account=",".join(sorted(accounts - {""})) or None,
+        charged_to=order.id,
+        is_capped=_has_ceiling(order),
+        possible_issuers=() if author else tuple(party.domain for party in parties),
+    )
+
+
+def differences(one: Any, other: Bill) -> list[str]:
+    """The values that both give, and give differently. `one` is a bill, or a stored one."""
+    pairs = {label: (getattr(one, name), getattr(other, name)) for name, label in _COMPARED.items()}
+    pairs["number"] = one.written and re.findall(r"\d+", one.written), re.findall(r"\d+", other.written)
+    return [label for label, (old, new) in pairs.items() if None not in (old, new) and old != new]
+
+
+def ceiling_of(order: Node) -> tuple[Decimal | None, str]:
+    """The amount is None if it is not a plain number."""
+    written = _column(order, "amount").strip("$€£¥ ")
+    found = find_amounts(f"USD {written}") if re.fullmatch(r"\d[\d.,'’\s]*", written) else ()
+    return found[0].value.amount if len(found) == 1 else None, _column(order, "currency").upper()
+
+
+def _order_of(record_id: int, author: str | None, families: Families) -> Node:
+    """A supplier's bill for a lot is part of the order's price. A forwarder's bill for a shipment is not."""
+    line = [families[each] for each in families.line(record_id)]
+    own = [
+        each
+        for each in line
+        if each.id == record_id or not (author and each.parties) or families.lists(each.id, author)
+    ]
+    return next(filter(_has_ceiling, own), own[-1])
+
+
+def _has_ceiling(order: Node) -> bool:
+    return bool(_column(order, "amount") and _column(order, "currency"))
+
+
+def _column(order: Node, name: str) -> str:
+    return next((value for title, value in order.attributes.items() if title.strip().lower() == name), "")
+
+
+def _printed(fields: Mapping[str, str]) -> Iterator[str]:
+    return map(key_of, [fields.get("iban", ""), fields.get("account", ""), *fields.get("other_ibans", "").split(",")])
+
+
+def _ibans_in(text: str) -> Iterator[str]:
+    """A word in capitals may follow one, so the longest start that checks is taken."""
+    for found in _LIKE_AN_IBAN.finditer(text):
+        key = key_of(found[0])
+        yield next(filter(is_iban, (key[:size] for size in range(len(key), _SHORTEST_IBAN - 1, -1))), "")
