@@ -139,7 +139,8 @@ def _changes(connection: Connection, earlier: AnyRow, bill: Bill) -> list[str]:
 def _account_holds(connection: Connection, bill: Bill) -> Iterator[Hold]:
     if not bill.account:
         return
-    known = dict(connection.execute(_ACCOUNTS, {"ids": [*bill.issuer_names, *bill.possible_issuers]}).tuples().all())
+    rows = connection.execute(_ACCOUNTS, {"ids": [*bill.issuer_names, *bill.possible_issuers]})
+    known = {row.issuer: row.account for row in rows}
     lists = [known[name] for name in bill.issuer_names if name in known]
     # A bare file may be from any party of its record, so it must match one of them.
     lists += filter(None, [",".join(known[name] for name in bill.possible_issuers if name in known)])

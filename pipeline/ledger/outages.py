@@ -69,7 +69,10 @@ def take_probe(connection: Connection, stage: Stage, lane: str | None, settings:
     )
 
 
-def forget(connection: Connection, stages: set[str], *, due_within: timedelta | None = None) -> None:
+def forget(
+    connection: Connection, stages: set[str], lane: str | None = None, *, due_within: timedelta | None = None
+) -> None:
     """For an operator who has mended the cause, or wants to see whether it is mended."""
-    soon = [outages.c.probe_at <= func.now() + due_within] if due_within else []
-    connection.execute(delete(outages).where(outages.c.stage.in_(stages), *soon))
+    chosen = [outages.c.lane == lane] if lane else []
+    chosen += [outages.c.probe_at <= func.now() + due_within] if due_within else []
+    connection.execute(delete(outages).where(outages.c.stage.in_(stages), *chosen))
