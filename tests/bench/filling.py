@@ -15,6 +15,7 @@ COPIED = {
     "decisions": {"item_id": ITEM},
     "events": {"item_id": ITEM, "id": "'evt_' || md5(n || id)"},
     "bills": {"number": "n || 'X' || number"},
+    "search_entries": {"item_id": ITEM},
     "jobs": {"item_id": ITEM},
 }
 REST = """

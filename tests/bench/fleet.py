@@ -15,6 +15,7 @@ from pathlib import Path
 import mailparser
 import psutil
 import pymupdf
+from sqlalchemy import text
 
 from models.states import Format
 from ops.embedded import Services
@@ -29,6 +30,10 @@ from tests.support.receiver import Receiver
 from workers.broker import CeleryWaker
 
 WARM_UP, SMALL, LARGE, BURST, STORED = 200, 500, 2500, 20_000, 100_000
+UNINDEXED = text("""
+SELECT count(*) FROM (SELECT id FROM items ORDER BY changed_at DESC LIMIT 20) AS latest
+WHERE NOT EXISTS (SELECT FROM search_entries WHERE item_id = id)
+""")
 
 
 def say(measure, figure):
@@ -102,13 +107,19 @@ class Fleet:
         return total / 2**20
 
     def cost(self, mails):
-        """CPU seconds from intake until the receiver has every event, `ingest` included."""
+        """CPU seconds from intake until the receiver has every event and search has every mail, `ingest` included."""
         folder, wanted = self.home.folder(*mails), len(self.receiver.accepted) + len(mails)
         before, ingest = self.cpu(), _children_cpu()
         self.home.call("ingest", folder)
         ingest = _children_cpu() - ingest
         eventually(lambda: len(self.receiver.accepted) >= wanted, 3600)
+        while self._unindexed():
+            time.sleep(0.5)
         return Counter({**(self.cpu() - before), "ingest": ingest})
+
+    def _unindexed(self):
+        with self.runtime.reading() as connection:
+            return connection.scalar(UNINDEXED)
 
     def ms_per_mail(self, mails, small=SMALL, large=LARGE):
         """The difference between two loads, which leaves out what a load costs whatever its size."""
