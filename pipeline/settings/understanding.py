@@ -48,6 +48,8 @@ class UnderstandingSettings(Section):
     model_folder: Path | None = None
     #: For each action, the share of the hosted category model's answers that an evaluation found right.
     hosted_precision: dict[str, Annotated[float, Field(ge=0, le=1)]] = Field(default_factory=dict)
+    #: Whether the hosted model may also veto an action that the words of a mail would publish without it.
+    second_opinion: bool = False
 
     @field_validator("rules")
     @classmethod

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 RULE = "rule"
 _BY_RULE = 0.99
-_FEW_WORDS = 8
+_FEW_WORDS = 3
 
 
 @dataclass
@@ -70,7 +70,9 @@ class Cascade:
                 found.versions,
                 found.scores,
             )
-        if not found.settled and (verdict := hosted.ask(mail, router, self._instructions)):
+        if (not found.settled or self._wants_second_opinion(found)) and (
+            verdict := hosted.ask(mail, router, self._instructions)
+        ):
             found.candidates = hosted.believed(verdict, found.candidates, supports, self._settings.hosted_precision)
             found.versions.append(hosted.VERSION)
         if len(mail.text) > LIMIT and not ruled:
@@ -79,6 +81,12 @@ class Cascade:
         if local and found.scores:
             self._recall(mail, supports, found)
         return found
+
+    def _wants_second_opinion(self, found: Finding) -> bool:
+        """Rules and documents need none. Words can mean what no cue foresees."""
+        best = next(iter(found.candidates), None)
+        by_words = best and best.action and best.method is not Method.RULE and weighing.DOCUMENT not in best.signals
+        return self._settings.second_opinion and bool(by_words) and not found.closing
 
     def _by_rule(
         self, mail: Mail, supports: Mapping[str, Support], rule: Rule, evidence: str, *, local: bool

@@ -64,7 +64,8 @@ def closing(
 
 
 def _says_more_than_absence(mail: Mail) -> bool:
-    return bool(find_amounts(mail.text) or WORDS.found("ours", mail.text) or WORDS.undenied("alarm", mail.text))
+    asks = any("?" in sentence.words and len(sentence.words) > _ASIDE + 1 for sentence in sentences(mail.text))
+    return asks or bool(find_amounts(mail.text) or WORDS.found("ours", mail.text) or WORDS.undenied("alarm", mail.text))
 
 
 def _is_small_talk(mail: Mail, manner: Manner) -> bool:

@@ -88,7 +88,7 @@ def believed(
     kin = [cue for one in supports.values() if one.handler is support.handler for cue in one.cues]
     denied = support.outranked or bool(support.denial) or (bool(kin) and not (support.hinted or support.document))
     rivals = rival_of(support, supports) is not None
-    if same and same is ours[0] and not denied and _is_independent(same, rivals):
+    if same and same is ours[0] and (same.confidence >= SURE or (not denied and _is_independent(same, rivals))):
         return [theirs.model_copy(update={"confidence": max(SURE, same.confidence)}), *rest]
     leads = not ours or same is ours[0] or ours[0].confidence < _AGREES_AT
     if verdict.action in measured and leads and not denied:

@@ -19,8 +19,10 @@ _BESIDE_GOOD_NEWS = {
     "condition": "may depend on something",
     "trouble": "comes with word of trouble",
     "part": "may hold only for a part",
+    "sequel": "may not be the whole story",
 }
-_BESIDE_BAD_NEWS = {"condition": "may depend on something", "relief": "may be over, or may not concern us"}
+_BESIDE_DEMANDS = {"relief": "may be over, or may not concern us"}
+_BESIDE_BAD_NEWS = _BESIDE_DEMANDS | {"condition": _BESIDE_GOOD_NEWS["condition"]}
 
 
 def reservation(mail: Mail, support: Support) -> str | None:
@@ -29,13 +31,16 @@ def reservation(mail: Mail, support: Support) -> str | None:
         return None
     own = {(cue.match.sentence, place) for cue in support.cues if cue.counts for place in cue.match.places}
     for reason, match in _qualifiers(sentences(mail.text), support):
-        if (match.sentence, match.places[0]) not in own:
+        if not (own.issuperset((match.sentence, place) for place in match.places) or _is_whole(match)):
             return f"The news {reason}: “{match.quote}”"
     return None
 
 
 def _qualifiers(text: Sequence[Sentence], support: Support) -> Iterator[tuple[str, Match]]:
     name = support.spec.name
+    kinds = (
+        _BESIDE_GOOD_NEWS if not support.spec.adverse else _BESIDE_DEMANDS if support.spec.asks else _BESIDE_BAD_NEWS
+    )
     counted = [cue for cue in support.cues if cue.counts]
     cued = {cue.match.sentence for cue in support.strong or counted}
     # News in the subject, or with no cue at all, may be qualified by anything that the mail opens with.
@@ -46,7 +51,7 @@ def _qualifiers(text: Sequence[Sentence], support: Support) -> Iterator[tuple[st
             yield from (("is only hearsay", match) for match in _found("hearsay", sentence))
         if not any(0 <= at - place <= _REACH for place in places):
             continue
-        for key, reason in (_BESIDE_BAD_NEWS if support.spec.adverse else _BESIDE_GOOD_NEWS).items():
+        for key, reason in kinds.items():
             yield from ((reason, match) for match in _found(key, sentence))
         yield from (("may not be what it seems", match) for match in _found(f"against {name}", sentence))
         if not support.spec.adverse:
@@ -64,6 +69,12 @@ def _unexplained_denials(sentence: Sentence, action: str) -> list[Match]:
     # A form names its subject before the colon.
     start = 0 if sentence.words[clause.start - 1 : clause.start] == (":",) else clause.start
     return [] if any(start <= match.places[0] < clause.stop for match in ahead) else found
+
+
+def _is_whole(match: Match) -> bool:
+    """Unlike "3 of 10 pallets", "10 of 10" holds nothing back."""
+    numbers = [word for place in match.places if (word := match.sentence.words[place]).isdigit()]
+    return len(numbers) == 2 and numbers[0] == numbers[1]
 
 
 def _found(key: str, sentence: Sentence, *, denied: bool = False) -> list[Match]:

@@ -6,7 +6,7 @@ from handlers.kit import Mail
 from handlers.kit.checking import BULK
 from pipeline.understanding.courtesy import has_references, is_bulk
 from pipeline.understanding.odds import Opinion
-from pipeline.understanding.outcome import SURE, UNSURE, Candidate, Method
+from pipeline.understanding.outcome import LIKELY, SURE, UNSURE, Candidate, Method
 from pipeline.understanding.reservations import reservation
 from pipeline.understanding.support import Support
 
@@ -52,7 +52,21 @@ def candidates(
     likely = [
         (supports[name], odds[name]) for name in list(odds)[:4] if name in supports and odds[name] >= _WORTH_KEEPING
     ]
-    return [_candidate(mail, support, likelihood, opinion, supports) for support, likelihood in likely]
+    found = [_candidate(mail, support, likelihood, opinion, supports) for support, likelihood in likely]
+    worse = _worse_news(mail, found[0], supports) if found else None
+    if worse is None:
+        return found
+    first = _candidate(mail, worse, LIKELY, opinion, supports).doubted(found[0].doubt or "")
+    return [first, *(one for one in found if one.action != first.action)]
+
+
+def _worse_news(mail: Mail, best: Candidate, supports: Mapping[str, Support]) -> Support | None:
+    """Where good news is qualified and the mail hints at its opposite, the opposite is the better proposal."""
+    ours = supports[best.action or ""]
+    if ours.spec.adverse or not (ours.outranked or reservation(mail, ours)):
+        return None
+    kin = (one for one in supports.values() if one.handler is ours.handler and one.spec.adverse and one.hinted)
+    return max(kin, key=lambda one: bool(one.strong), default=None)
 
 
 def _candidate(

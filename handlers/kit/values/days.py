@@ -6,7 +6,16 @@ from handlers.kit.dates import find_dates, is_period
 from handlers.kit.mention import Mention
 from handlers.kit.phrases import Phrases
 from handlers.kit.tables import untabled
-from handlers.kit.values.labels import MOST_VALUES, in_clause_with, is_current, is_superseded, label_of, labelled, only
+from handlers.kit.values.labels import (
+    MOST_VALUES,
+    in_clause_with,
+    is_afterthought,
+    is_current,
+    is_superseded,
+    label_of,
+    labelled,
+    only,
+)
 from handlers.kit.values.texts import texts_of
 from handlers.kit.view import Mail
 from handlers.kit.vocabulary import values as words
@@ -19,14 +28,14 @@ _ASIDE = Phrases(words.ASIDE)
 
 def pick_date(text: str, today: date, label: Phrases, *others: Phrases) -> Mention[date] | None:
     """The date that `label` names, unless one of `others` stands nearer to it or it has been superseded."""
-    return only(text, _named(text, today, label, others))
+    return _last_word(text, today, only(text, _named(text, today, label, others)))
 
 
 def date_in(mail: Mail, label: Phrases, *others: Phrases) -> date | None:
     """As `pick_date`, from the first of the mail's texts that speaks of one, and only if it can be read one way."""
     for text in texts_of(mail):
         if found := _named(text, mail.sent_on, label, others):
-            picked = only(text, found)
+            picked = _last_word(text, mail.sent_on, only(text, found))
             if picked and label in (VALID, DUE) and picked.value < mail.sent_on:
                 return None
             # "Valid for 30 days" runs from the mail, where "ships in 30 days" may run from a deposit.
@@ -56,6 +65,15 @@ def unlabelled_dates(text: str, today: date) -> set[date]:
     labels = (READY, SHIP, ETD, ETA, DELIVERY, DUE, VALID, _OTHER_DATES)
     found = [one for one in find_dates(text, today)[:MOST_VALUES] if not in_clause_with(text, one, _ASIDE)]
     return {one.value for one in found if one.sure and not (label_of(text, one, labels) or is_superseded(text, one))}
+
+
+def _last_word(text: str, today: date, picked: Mention[date] | None) -> Mention[date] | None:
+    """None if a later date with no label of its own may replace this one: "ETA 16 June. Just in: 18 June"."""
+    if picked is None:
+        return None
+    later = [one for one in find_dates(text, today)[:MOST_VALUES] if one.start > picked.start]
+    rivals = [one for one in later if one.value != picked.value and one.value > today and is_afterthought(text, one)]
+    return None if rivals and not unlabelled_dates(text, today).isdisjoint(one.value for one in rivals) else picked
 
 
 def _named(text: str, today: date, label: Phrases, others: tuple[Phrases, ...]) -> list[Mention[date]]:

@@ -12,7 +12,7 @@ from handlers.kit.vocabulary import values as words
 #: A text with more values than this is a table, and guessing among them is not safe.
 MOST_VALUES = 60
 _SUPERSEDED, _CURRENT = Phrases(words.SUPERSEDED), Phrases(words.CURRENT)
-_OVERTAKEN = Phrases(words.OVERTAKEN)
+_OVERTAKEN, _AFTERTHOUGHT = Phrases(words.OVERTAKEN), Phrases(words.AFTERTHOUGHT)
 # "Stopped until the 20th" marks a later date, but does not rank it above another.
 _TOWARDS = re.compile(r"\buntil (?:the )?$")
 _ARROW = re.compile(r"\s{0,3}(?:→|-{1,2}>|=>)")
@@ -24,6 +24,12 @@ def is_superseded(text: str, mention: Mention[Value]) -> bool:
 
 def is_current(text: str, mention: Mention[Value]) -> bool:
     return _change(text, mention) is _CURRENT
+
+
+def is_afterthought(text: str, mention: Mention[Value]) -> bool:
+    """Whether the words before a value offer it in place of one that was just given."""
+    sentence, place = _locate(text, mention)
+    return any(place - 8 <= match.places[-1] < place for match in _AFTERTHOUGHT.within(sentence))
 
 
 def only(text: str, mentions: Sequence[Mention[Value]]) -> Mention[Value] | None:

@@ -7,7 +7,7 @@ from handlers.kit.amounts import Money, find_amounts
 from handlers.kit.mention import Mention
 from handlers.kit.phrases import Phrases
 from handlers.kit.tables import untabled
-from handlers.kit.values.labels import MOST_VALUES, is_superseded, label_of, labelled, only
+from handlers.kit.values.labels import MOST_VALUES, is_afterthought, is_superseded, label_of, labelled, only
 from handlers.kit.values.texts import texts_of
 from handlers.kit.view import Mail
 from handlers.kit.vocabulary import values as words
@@ -30,7 +30,7 @@ def pick_amount(text: str, label: Phrases, *others: Phrases, alone: bool = False
     found = only(text, labelled(text, sums, label, others, near=several))
     if found is None and alone and not several and len(sums) == len(every) and not _has_bare_sum(text):
         found = None if any(labelled(text, sums, other, (label,)) for other in others) else only(text, sums)
-    if found is None or not found.sure or (label is AMOUNT and several):
+    if found is None or not found.sure or (label is AMOUNT and several) or _is_rethought(text, found):
         return None
     rest = (one.value for one in standing if label_of(text, one, (label, *others), near=True) not in others)
     exceeded = any(one.currency == found.value.currency and one.amount > found.value.amount for one in rest)
@@ -73,7 +73,7 @@ def remainder(text: str) -> Money | None:
 def pick_unit_price(text: str) -> Money | None:
     text = untabled(text)
     found = only(text, [mention for mention in find_amounts(text)[:MOST_VALUES] if _is_unit_price(text, mention)])
-    if found is None or _PER_MANY.match(text, found.end):
+    if found is None or _PER_MANY.match(text, found.end) or _is_rethought(text, found):
         return None
     # A unit price often has three decimals, so "EUR 1.250" need not be over a thousand.
     is_ambiguous = found.value.amount >= 1000 and re.search(
@@ -90,6 +90,12 @@ def currency_of(text: str, amount: Decimal) -> str | None:
 def unlabelled_amounts(text: str) -> set[Decimal]:
     found = [one for one in find_amounts(text)[:MOST_VALUES] if one.sure and not is_superseded(text, one)]
     return {one.value.amount for one in found if not (label_of(text, one, (TOTAL, PART)) or _is_unit_price(text, one))}
+
+
+def _is_rethought(text: str, picked: Mention[Money]) -> bool:
+    """Whether a later sum with no label of its own may replace this one."""
+    later = (one for one in find_amounts(text)[:MOST_VALUES] if one.start > picked.start and one.value != picked.value)
+    return any(is_afterthought(text, one) and one.value.amount in unlabelled_amounts(text) for one in later)
 
 
 def _is_unit_price(text: str, mention: Mention[Money]) -> bool:

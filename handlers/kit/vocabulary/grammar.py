@@ -36,6 +36,8 @@ NO_NEGATION = """
 """
 NEGATED_AFTER = """
     not|nicht|niet|pas|will_follow|to_follow|folgt|suivra|criteria|fee|fees
+    is|are|was|were|has|have not granted|given|issued|obtained|confirmed; n a|est|ont pas; ne sont pas
+    no ha|fue|esta; non e|ha; nao foi|esta
     degil*|none|nil|pending|outstanding|awaited|tbc|tba|ausstehend|pendiente|pendente|en_attente
 """
 

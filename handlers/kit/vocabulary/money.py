@@ -5,12 +5,12 @@ CODES = (
     "MAD ZAR KES NGN GHS SEK NOK DKK ISK PLN CZK HUF RON BGN UAH MXN BRL ARS CLP COP PEN"
 )
 NAMES = {
-    "USD": "US$|U$S|US dollars|US dollar|dollars|美元|美金",
+    "USD": "US$|$ US|$US|U$S|US dollars|US dollar|dollars|美元|美金",
     "EUR": "€|euros|euro|欧元",
     "GBP": "£|pounds sterling|sterling|英镑",
     "CNY": "RMB|yuan|人民币|元",
     "JPY": "yen|円|日元",
-    "CAD": "C$|CA$",
+    "CAD": "C$|CA$|CAN$|$ CA|$CA|$ CAN",
     "AUD": "A$|AU$",
     "NZD": "NZ$",
     "HKD": "HK$|港币",

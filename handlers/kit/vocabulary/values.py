@@ -12,6 +12,12 @@ CURRENT = """
     new|now|revised|updated|amended|corrected|latest|to|until|neu*|nun|jetzt|auf|nouve*|desormais|nuev*|ahora|nuov*|ora
     nieuw*|nu|naar|nova|novo|agora|新|到|至|→
 """
+AFTERTHOUGHT = """
+    update*|now|just_in|just_heard|just_told|latest|actually|rather|sorry|make_that|make_it|i_mean|correct*|revised
+    |changed|moved|slipped|realistically|more_likely|more_like|or|ps|p_s|but|however
+    jetzt|nun|doch|besser|oder|aber|maintenant|finalement|plutot|pardon|ou|mais|ahora|mejor|perdon|pero|anzi|scusa*|ora
+    oppure|toch|maar|agora|alias|改为|改成|最新|或
+"""
 READY = """
     at_your_disposal|hand_over|handover|hazir*|gotow*
     ready|readiness|crd|finish*|complet*|availab*|packed|pickup|pick_up|collect*|ex_works|ex_factory|exw|done
@@ -84,12 +90,13 @@ PART = """
 """
 PER_UNIT = """
     ^ per|each|ea|apiece|pc|pcs|piece|unit|set|kg|m|pair|pro|je|stuck|stk|par|la_piece|l_unite|por|cada|ud|unidad|al|cad
+    ^ o|el|la|il|das|le par|paire|paio|paar
     ^ das stuck; ^ a piece|unit|pair|set|metre|kilo; ^ net|fob|exw|cif|fca per; ^ pz|stuk|un|件|个|套|只|每|米|台
 """
 UNIT_PRICE = """
     unit price|cost|rate; price per|each; fob|exw|cif unit; u_price;
     stuckpreis|einzelpreis|prix_unitaire|precio_unitario|prezzo_unitario
-    stukprijs|eenheidsprijs|preco_unitario|单价
+    stukprijs|eenheidsprijs|preco_unitario|单价|每件|每个|每套|每只|每把|每台|每双|每米
 """
 ATTACHED = """
     attach*|enclos*|herewith|pfa|anbei|anhang|anlage|beigefugt*|ci_joint*|piece_jointe|adjunt*|allegat*|allego

@@ -1,0 +1,92 @@
+import pytest
+
+from handlers.kit.testing import CannedRouter, document, mail
+from pipeline.settings.understanding import UnderstandingSettings
+from pipeline.understanding import Reader
+from tests.support.meaning import HANDLERS, completed, published, understand
+
+FORWARDER = frozenset({"forwarder"})
+SAILED = "The vessel sailed from Ningbo on Monday."
+
+
+@pytest.mark.parametrize(
+    ("more", "reason"),
+    [
+        ("Your box was not on it.", "comes with a denial"),
+        ("However, read on.", "has a “but”"),
+        ("Scratch that.", "may be taken back"),
+        ("Two cartons are missing.", "word of trouble"),
+        ("The rest goes by air.", "only for a part"),
+        ("Your pallets are still in the shed.", "not be the whole story"),
+    ],
+)
+def test_qualified_news_is_proposed_with_the_words_that_qualify_it(more, reason):
+    (action,) = understand(mail(f"{SAILED} {more}", roles=FORWARDER)).actions
+    assert action.name == "shipment.departed"
+    assert reason in action.doubt
+    assert more in action.doubt
+
+
+@pytest.mark.parametrize(
+    ("text", "action"),
+    [
+        (f"{SAILED} Do not hesitate to call.", "shipment.departed"),
+        ("The container was delivered to your warehouse today, no damage.", "shipment.delivered"),
+        ("The container was delivered to your warehouse today, 10 of 10 pallets.", "shipment.delivered"),
+        ("The vessel arrived at Rotterdam today. Not cleared yet, so do not send a truck.", "shipment.arrived"),
+        ("Unfortunately the container was rolled, as there was no space.", "shipment.delayed"),
+    ],
+)
+def test_a_denial_that_the_news_explains_holds_nothing_back(text, action):
+    assert published(understand(mail(text, roles=FORWARDER))) == [action]
+
+
+def test_an_invoice_is_not_held_for_the_small_talk_around_it():
+    message = mail("Invoice attached, but no hurry.", document("invoice", number="A-1", total="9.00"))
+    assert published(understand(message)) == ["invoice.received"]
+
+
+def test_where_good_news_is_qualified_its_hinted_opposite_is_proposed():
+    text = "Your last container was released in an hour. No such luck now, it is detained."
+    meaning = understand(mail(text, roles=frozenset({"broker"})))
+    assert ([action.name for action in meaning.actions], published(meaning)) == (["customs.held"], [])
+
+
+def test_a_circular_publishes_nothing_but_a_notice_with_its_footer_does():
+    def sent(text):
+        return published(understand(mail(f"{text}\nUnsubscribe", roles=FORWARDER, bulk=True)))
+
+    assert sent(SAILED) == []
+    assert sent("The vessel sailed from Ningbo on Monday with container ABCU1234567, ETA 2 April.") == [
+        "shipment.departed"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("action", "text", "field"),
+    [
+        ("shipment.delayed", "New ETA 16 June. Just heard from the line: 18 June.", "eta"),
+        ("shipment.departed", "She sailed, ETA 2 April. More likely 5 April.", "eta"),
+        ("freight.quoted", "Total USD 2,400.00. Or rather, USD 2,250.00.", "total"),
+    ],
+)
+def test_a_value_with_an_afterthought_is_left_out(action, text, field):
+    assert field in completed(action, text.rpartition(". ")[0]).payload
+    assert field not in completed(action, text).payload
+
+
+def test_a_dollar_sign_that_is_followed_by_its_country_is_that_dollar():
+    assert completed("customs.duty_raised", "Droits à payer : 310,50 $ CA.").payload["currency"] == "CAD"
+
+
+@pytest.mark.parametrize(("answer", "actions"), [("shipment.departed", ["shipment.departed"]), ("unsure", [])])
+def test_a_second_opinion_can_stop_what_the_words_alone_would_publish(answer, actions):
+    reader = Reader(HANDLERS, UnderstandingSettings(second_opinion=True))
+    router = CannedRouter({"category": {"action": answer, "quote": SAILED}}, local=True)
+    assert published(understand(mail(SAILED, roles=FORWARDER), router, reader)) == actions
+
+
+def test_a_document_needs_no_second_opinion():
+    reader, router = Reader(HANDLERS, UnderstandingSettings(second_opinion=True)), CannedRouter(local=True)
+    message = mail("Invoice attached.", document("invoice", number="A-1", total="9.00"))
+    assert (published(understand(message, router, reader)), router.asked) == (["invoice.received"], [])
