@@ -5,9 +5,12 @@ mail in memory many times over. Here a part is a pair of offsets.
 """
 
 import re
+from collections.abc import Iterator
 
 _ANY_DELIMITER = re.compile(rb"^--([^\r\n]{1,200}?)[ \t]{0,20}\r?\ncontent-[\w-]{1,40}:", re.I | re.MULTILINE)
 _MAX_BOUNDARY = 300
+_ENDING = re.compile(rb"(--)?[ \t]*+\r{0,2}(?:\n|\Z)")
+_PLAIN_SEARCHES = 1000
 
 Span = tuple[int, int]
 
@@ -26,12 +29,10 @@ def split_parts(raw: bytes, body: Span, boundary: str, limit: int, defects: list
 
 def _split(raw: bytes, body: Span, boundary: bytes, limit: int, defects: list[str]) -> list[Span]:
     start, end = body
-    delimiter = re.compile(b"--" + re.escape(boundary) + rb"(--)?[ \t]*+\r{0,2}(?:\n|\Z)")
     parts: list[Span] = []
     opened: int | None = None
     # The search goes on past a closing delimiter: an inner multipart may have reused the boundary and closed it early.
-    for count, found in enumerate(delimiter.finditer(raw, start, end)):
-        before = found.start()
+    for count, (before, found) in enumerate(_delimiters(raw, start, end, b"--" + boundary)):
         if opened is not None and (len(parts) >= limit or count > 4 * limit):
             defects.append("too_many_parts")
             return [*parts, (opened, end)]
@@ -51,3 +52,15 @@ def _split(raw: bytes, body: Span, boundary: bytes, limit: int, defects: list[st
         defects.append("no_closing_boundary")
         parts.append((opened, end))
     return parts
+
+
+def _delimiters(raw: bytes, start: int, end: int, mark: bytes) -> Iterator[tuple[int, re.Match[bytes]]]:
+    """Where each starts, and its ending. A pattern takes longer to compile than most mail does to read."""
+    for _ in range(_PLAIN_SEARCHES):
+        if (place := raw.find(mark, start, end)) < 0:
+            return
+        if found := _ENDING.match(raw, place + len(mark), end):
+            yield place, found
+        start = found.end() if found else place + 1
+    for found in re.compile(re.escape(mark) + _ENDING.pattern).finditer(raw, start, end):
+        yield found.start(), found
