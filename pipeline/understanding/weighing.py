@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from handlers.kit import Mail
+from handlers.kit import Mail, Stance
 from handlers.kit.checking import BULK
 from pipeline.understanding.courtesy import has_references, is_bulk
 from pipeline.understanding.odds import Opinion
@@ -66,7 +66,8 @@ def _worse_news(mail: Mail, best: Candidate, supports: Mapping[str, Support]) ->
     if ours.spec.adverse or not (ours.outranked or reservation(mail, ours)):
         return None
     kin = (one for one in supports.values() if one.handler is ours.handler and one.spec.adverse and one.hinted)
-    return max(kin, key=lambda one: bool(one.strong), default=None)
+    undenied = (one for one in kin if all(cue.stance is not Stance.NEGATED for cue in one.cues))
+    return max(undenied, key=lambda one: bool(one.strong), default=None)
 
 
 def _candidate(
