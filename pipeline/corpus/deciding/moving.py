@@ -5,8 +5,9 @@ import stat
 from collections.abc import Sequence
 from itertools import count
 
-from pipeline.corpus.captures.capture import ASSET, Capture, captures_in
+from pipeline.corpus.captures.capture import ASSET, Capture
 from pipeline.corpus.captures.markdown import Markdown
+from pipeline.corpus.captures.sharing import AssetUsers
 from pipeline.corpus.errors import Refused
 from pipeline.corpus.storage.edits import Edit, keep
 from pipeline.corpus.storage.folder import Folder, is_in
@@ -39,7 +40,7 @@ class Mover:
 
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
-        self._users: dict[str, dict[str, str]] = {}
+        self._users: AssetUsers | None = None
 
     def plan(self, capture: Capture, markdown: Markdown, places: Sequence[str]) -> tuple[list[Edit], list[str]]:
         """The edits, and the capture's new paths."""
@@ -64,11 +65,7 @@ class Mover:
 
     def _is_shared(self, capture: Capture, asset: str) -> bool:
         """An asset that is filed elsewhere, or that another capture uses too, is copied and not moved."""
-        top = capture.path.split("/")[0]
-        if not is_in(asset, top):
+        if not is_in(asset, capture.path.split("/")[0]):
             return True
-        if top not in self._users:
-            captures = captures_in(self._folder, top, [])
-            self._users[top] = {each.path: each.asset.path for each in captures if each.asset and each.asset.path}
-        users = (path for path, used in self._users[top].items() if used == asset and path != capture.path)
-        return any(map(self._folder.exists, users))
+        self._users = self._users or AssetUsers(self._folder)
+        return self._users.is_used(asset, besides=[capture.path])

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from pipeline.corpus.captures.capture import Capture, captures_in
+from pipeline.corpus.captures.sharing import AssetUsers
 from pipeline.corpus.deciding.decision import Outcome
 from pipeline.corpus.errors import noting
 from pipeline.corpus.storage.audit import Action, Entry
@@ -35,11 +36,12 @@ def purge(journal: Journal) -> Outcome:
     folder, outcome = journal.folder, Outcome()
     captures = list(captures_in(folder, DISCARDED, []))
     due = {each.path: each for each in captures if (time := _due(each)) and time < journal.now}
-    in_use = {each.asset.path for each in captures if each.asset and each.path not in due}
+    users = AssetUsers(folder) if any(each.asset for each in due.values()) else None
     for capture in due.values():
         with noting(outcome.problems, capture.path):
             edits = [Edit(capture.path, capture.version, None)]
-            if (asset := capture.asset and capture.asset.path) and is_in(asset, DISCARDED) and asset not in in_use:
+            asset = capture.asset and capture.asset.path
+            if asset and users and is_in(asset, DISCARDED) and not users.is_used(asset, besides=due):
                 edits.append(Edit(asset, folder.digest(asset), None))
             at = (journal.next_id(), journal.batch, journal.now)
             entry = Entry(*at, Action.PURGE, "", Provenance.AUTOMATIC, capture.path, edits=tuple(edits))

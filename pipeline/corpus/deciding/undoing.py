@@ -51,6 +51,9 @@ def _reverse(folder: Folder, edit: Edit) -> Edit:
     if now is None and edit.before == edit.after:
         # A shared asset, which has since left with its other capture.
         return replace(edit, before=None)
+    if edit.after is None and now == edit.before and not is_markdown(edit.path):
+        # A shared asset, which has since come back with its other capture.
+        return replace(edit, after=now)
     if now and edit.after and is_markdown(edit.path):
         written, found = (_unstamped(folder.read(path)) for path in (f"{KEPT}/{edit.after}", edit.path))
         if written == found:
