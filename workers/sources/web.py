@@ -12,6 +12,7 @@ from pipeline.errors import Retryable
 from workers.sources.source import unreachable
 
 LONGEST_RETRY_AFTER = 3600
+THROTTLED = "throttled"
 
 
 class Web:
@@ -27,7 +28,7 @@ class Web:
             raise unreachable(host, error) from None
         if response.status_code in (429, 503):
             summary = f"{host} is busy or throttles us ({response.status_code}). It is asked again when it allows"
-            raise Retryable("throttled", summary, retry_after=_retry_after(response))
+            raise Retryable(THROTTLED, summary, retry_after=_retry_after(response))
         return response
 
 

@@ -1,5 +1,7 @@
 """Against a stand-in for Microsoft Graph."""
 
+from contextlib import suppress
+
 import pytest
 
 from pipeline.errors import Retryable, SetupError
@@ -183,3 +185,18 @@ def test_a_check_says_how_to_mend_each_fault_and_takes_no_mail(office, graph, op
     assert (check.ok, words in check.detail) == (not (options or denied), True), check
     assert "s3cret" not in check.detail
     assert subjects(office) == []
+
+
+@pytest.mark.parametrize("headers", [{}, {"Retry-After": "1"}], ids=["bare", "retry-after"])
+def test_a_mail_for_which_graph_is_always_too_busy_is_owed_after_a_few_tries(office, graph, headers):
+    busy = [graph.add(mail) for mail in notes(5)][3]
+    graph.meddle = lambda path: error(503, "ServiceUnavailable", **headers) if busy.id in path else None
+    configure(office, graph, "poll_seconds = 0.05")
+    [source] = sources_of(office.runtime, "graph")
+    for _ in range(4):
+        with suppress(Retryable):
+            fetch(source)
+    assert len(subjects(office)) == 4
+    graph.meddle = lambda path: None
+    eventually(lambda: fetch(source) is None)
+    assert len(subjects(office)) == 5

@@ -1,6 +1,7 @@
 """Takes the new mail of one Microsoft 365 folder, by delta queries."""
 
 import threading
+from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -9,14 +10,18 @@ from typing import Any
 import structlog
 
 from models.states import Format
-from pipeline.errors import SetupError
+from pipeline.errors import Retryable, SetupError
 from pipeline.intake.store import Arrival
 from pipeline.runtime import Runtime
 from pipeline.sources.cursors import Cursor
 from workers.sources.fetching import Fetcher
 from workers.sources.graph.mailbox import Mailbox, Page, Refusal
+from workers.sources.web import THROTTLED
 
 log = structlog.get_logger()
+
+#: How often Graph may be too busy for one mail, while it lists the folder, before the others go first.
+BUSY_TRIES = 3
 
 
 class GraphFolder(Fetcher):
@@ -26,6 +31,7 @@ class GraphFolder(Fetcher):
         self._is_sent = folder == self._settings.sent_folder
         self._since = self._settings.start_of(folder)
         self._folder_id: str | None = None
+        self._tries: Counter[str] = Counter()
 
     def check(self) -> str:
         folder = self._mailbox.find_folder(self._folder)
@@ -80,6 +86,7 @@ class GraphFolder(Fetcher):
 
     def _take(self, cursor: Cursor, entry: dict[str, Any]) -> Cursor:
         message_id = entry["id"]
+        self._tries[message_id] += 1
         with self.owing_on_failure(cursor, message_id):
             try:
                 # The entry for a change may hold only what has changed.
@@ -92,6 +99,14 @@ class GraphFolder(Fetcher):
                 if refusal.code != "ErrorItemNotFound":
                     return cursor.owing(message_id)
                 log.warning("a mail was deleted for good before it could be read", source=self.name)
+            except Retryable as error:
+                if error.kind != THROTTLED or self._tries[message_id] < BUSY_TRIES:
+                    raise
+                owing = self.bookmark.save(cursor.owing(message_id))
+                if error.retry_after:
+                    raise
+                return owing
+        del self._tries[message_id]
         return cursor.without(message_id)
 
     def _store(self, message_id: str, thread_id: str | None) -> None:
