@@ -6,6 +6,8 @@ from urllib.parse import quote
 from fastapi import HTTPException, Path, Response
 
 from ops.api.problems import described
+from pipeline.accounts import audit
+from pipeline.accounts.tokens import Token
 from pipeline.delivery.files import files_of, safe_name
 from pipeline.runtime import Runtime
 
@@ -16,7 +18,7 @@ AS_FILE: dict[str, Any] = {
 }
 
 
-def download(runtime: Runtime, item_id: str, document_id: str) -> Response:
+def download(runtime: Runtime, token: Token, item_id: str, document_id: str) -> Response:
     with runtime.reading() as connection:
         file = files_of(connection, item_id).get(document_id)
     if file is None:
@@ -28,4 +30,8 @@ def download(runtime: Runtime, item_id: str, document_id: str) -> Response:
         "content-disposition": f"attachment; filename*=UTF-8''{quote(safe_name(file.filename))}",
         "etag": f'"{file.sha256}"',
     }
-    return Response(runtime.blobs.get(file.sha256), headers=headers)
+    data = runtime.blobs.get(file.sha256)
+    with runtime.engine.begin() as connection:
+        # The space keeps it apart from every user's name.
+        audit.record(connection, f"token {token.name}", "file.downloaded", item_id, document=document_id)
+    return Response(data, headers=headers)

@@ -7,7 +7,7 @@ from pydantic import StringConstraints
 
 from models.scopes import Scope
 from ops.api.downloads import AS_FILE, DocumentId, download
-from ops.api.gate import Running, needs
+from ops.api.gate import Caller, Running, needs
 from ops.api.problems import described
 from pipeline.delivery.events import Event
 from pipeline.delivery.feed import CursorAhead, EventPage, find_event, read_page
@@ -50,9 +50,9 @@ def get_event(event_id: EventId, runtime: Running) -> Event:
     response_class=Response,
     responses=AS_FILE["responses"] | described(404),
 )
-def get_event_file(event_id: EventId, document_id: DocumentId, runtime: Running) -> Response:
+def get_event_file(event_id: EventId, document_id: DocumentId, runtime: Running, token: Caller) -> Response:
     """The exact bytes of one of the event's `documents`. The mail's other files are not reached this way."""
     event = get_event(event_id, runtime)
     if not any(document.id == document_id for document in event.documents):
         raise HTTPException(404, "The event has no such document")
-    return download(runtime, event.item, document_id)
+    return download(runtime, token, event.item, document_id)

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from models.scopes import Scope
 from models.states import Authentication, Automatic, Band, Disposition, DocumentState, ItemState
 from ops.api.downloads import AS_FILE, DocumentId, download
-from ops.api.gate import Running, needs
+from ops.api.gate import Caller, Running, needs
 from ops.api.problems import described
 from pipeline.results import results_of
 
@@ -90,6 +90,6 @@ def get_item(item_id: ItemId, runtime: Running) -> dict[str, Any]:
 
 
 @router.get("/items/{item_id}/documents/{document_id}", **AS_FILE)
-def get_item_file(item_id: ItemId, document_id: DocumentId, runtime: Running) -> Response:
+def get_item_file(item_id: ItemId, document_id: DocumentId, runtime: Running, token: Caller) -> Response:
     """A document's exact bytes. Only a file that passed its controls is handed out."""
-    return download(runtime, item_id, document_id)
+    return download(runtime, token, item_id, document_id)

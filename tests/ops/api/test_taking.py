@@ -5,6 +5,7 @@ from sqlalchemy import delete, text, update
 from models.decisions import events
 from models.items import documents
 from models.scopes import Scope
+from pipeline.accounts import audit
 from pipeline.delivery import outbox
 from pipeline.ledger.transaction import Transaction
 from tests.support import post
@@ -67,6 +68,10 @@ def test_a_receiver_fetches_its_events_files_and_no_others(office, client, clien
     assert "sandbox" in file.headers["content-security-policy"]
     assert receiver.get(f"/api/events/{event['id']}/documents/{notes}").status_code == 404
     assert client.get(f"/api/items/{result['id']}/documents/{notes}").content == b"Opening hours: nine to five."
+    with office.engine.connect() as connection:
+        logged = audit.entries(connection, act="file.downloaded", item_id=result["id"])
+    assert [row.detail["document"] for row in logged] == [notes, invoice]
+    assert len({row.actor for row in logged if row.actor.startswith("token ")}) == 2
 
 
 def test_a_stopped_file_is_not_handed_out_nor_the_archive_around_it(office, client):
