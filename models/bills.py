@@ -13,6 +13,7 @@ bills = Table(
     Column("number", Text, primary_key=True),
     # Empty, unless a person has said that it is another bill with the same number.
     Column("twin", Text, primary_key=True, server_default=""),
+    # Empty, like `issuer`, for a bill that a person handled outside postroom. `twin` is then its item.
     Column("event_id", Text, nullable=False),
     record_id(nullable=False),
     Column("tax_id", Text),

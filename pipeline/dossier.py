@@ -15,7 +15,7 @@ from pipeline import codec
 from pipeline.content import Content
 from pipeline.database import any_of
 from pipeline.ingestion.message import Forward, Message
-from pipeline.reading import Reading, Typing
+from pipeline.reading import BY_HAND, Reading, Typing
 from pipeline.validation.findings import Finding
 
 FIRST_RECEIPT = (
@@ -105,6 +105,11 @@ class Document:
     @property
     def is_readable(self) -> bool:
         return self.state in (DocumentState.DONE, DocumentState.REVIEW) and not self.container and bool(self.content)
+
+    @property
+    def is_by_hand(self) -> bool:
+        """A person has corrected or confirmed it, so it is not read again."""
+        return self.reading is not None and self.reading.version == BY_HAND
 
     @property
     def text(self) -> str:

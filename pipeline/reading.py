@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 
 from pipeline.validation.findings import Finding
 
+#: The version of a decision, a type or a reading that is a person's.
+BY_HAND = "person"
+
 
 @dataclass(frozen=True)
 class Typing:

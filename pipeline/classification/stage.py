@@ -43,9 +43,12 @@ def run(job: Job, runtime: Runtime) -> Result[Classified]:
         choice = runtime.teaching.reader().categorise(mail_of(dossier, anchoring, families), router)
     if earlier:
         anchoring = _doubt_if_late(anchoring, earlier, job, runtime)
+    before = Anchoring(**earlier.anchoring) if earlier else None
+    if before and before.anchor and before.anchor.method == "person":
+        anchoring = anchoring.model_copy(update={"anchor": before.anchor, "reason": None})
     typers = {each.typing.version for each in dossier.documents if each.typing}
     versions = {"category": choice.version if choice else "", "document_type": ", ".join(sorted(typers))}
-    value = Classified(dossier, found, anchoring, choice, earlier and Anchoring(**earlier.anchoring))
+    value = Classified(dossier, found, anchoring, choice, before)
     return Result(value, store, {**versions, **router.versions}, guard)
 
 
@@ -56,7 +59,7 @@ def _read(connection: Connection, jobs: Sequence[Job]) -> tuple[dict[str, Rows],
 
 
 def _typed(document: Document, dossier: Dossier, router: ModelRouter) -> Document:
-    if not document.is_readable or document.content is None:
+    if document.is_by_hand or not document.is_readable or document.content is None:
         return document
     mail_text = f"{dossier.message.subject}\n{dossier.new_text}"
     typing = type_document(

@@ -61,6 +61,9 @@ def bill_of(decision: Decision, dossier: Dossier, families: Families) -> Bill | 
     own = own or [document for document in dossier.documents if document.id in decision.documents]
     fields = own[0].fields if own else {}
     accounts = {*(account for document in own for account in _printed(document.fields)), *_ibans_in(dossier.new_text)}
+    if own and own[0].is_by_hand and not any(_printed(fields)):
+        # It may have been read as a type that has no account.
+        accounts.update(_ibans_in(own[0].text))
     tax_id, parties = key_of(fields.get("issuer_tax_id", "")), families.parties(record_id)
     issuer = party_named_by(author, parties) if author else f"@{tax_id or key_of(fields.get('issuer', ''))}"
     order = _order_of(record_id, author, families)

@@ -15,7 +15,7 @@ from pipeline.database import Lock, any_of, lock
 from pipeline.extraction.bill import CREDIT_NOTE, INVOICE, Bill, bill_of, ceiling_of, differences
 from pipeline.extraction.decision import Cause, Decision, Hold
 
-__all__ = ["Bill", "Book", "bill_of", "checked", "claim", "lock_for", "withdraw"]
+__all__ = ["Bill", "Book", "bill_of", "checked", "claim", "lock_for"]
 
 _SAME_NUMBER = select(bills).filter_by(action=bindparam("action"), number=bindparam("number")).order_by("claimed_at")
 _KNOWN = select(bills.c.number).where(any_of(bills.c.number))
@@ -71,7 +71,10 @@ def lock_for(connection: Connection, found: Iterable[Bill]) -> None:
 
 
 def checked(connection: Connection, decision: Decision, bill: Bill, families: Families) -> Decision:
-    earlier = _earlier(connection, bill)
+    rows = connection.execute(_SAME_NUMBER, {"action": bill.action, "number": bill.number}).all()
+    earlier = _earlier(connection, [row for row in rows if row.event_id], bill)
+    if not earlier and any(not row.event_id and _on_one_line(connection, row, bill) for row in rows):
+        decision = decision.held(Hold(Cause.HANDLED, f"{bill.written} came before, and a person marked it as handled"))
     if earlier:
         decision = replace(decision, earlier_event_id=earlier.event_id)
         changes = _changes(connection, earlier, bill)
@@ -105,17 +108,8 @@ def claim(
         connection.execute(_ACCEPT, [{"issuer": name, "account": bill.account} for name in bill.issuer_names])
 
 
-def withdraw(connection: Connection, event_id: str) -> str | None:
-    """Frees the key of a bill that a person corrects. Returns its number if a separate bill shares it."""
-    old = connection.execute(
-        bills.delete().filter_by(event_id=event_id).returning(*bills.c["issuer", "action", "number"])
-    ).first()
-    return connection.scalar(select(bills.c.number).filter_by(**old._asdict()).limit(1)) if old else None
-
-
-def _earlier(connection: Connection, bill: Bill) -> AnyRow | None:
+def _earlier(connection: Connection, rows: Sequence[AnyRow], bill: Bill) -> AnyRow | None:
     """The same bill, also where it came another way: from a second domain, through an agent, or as a bare file."""
-    rows = connection.execute(_SAME_NUMBER, {"action": bill.action, "number": bill.number}).all()
     for row in sorted(rows, key=lambda row: (row.issuer != bill.issuer, row.total != bill.total)):
         if row.issuer == bill.issuer or (row.tax_id and row.tax_id == bill.tax_id):
             return row

@@ -27,6 +27,7 @@ class Cause(StrEnum):
     CORRECTION = "correction"
     ORDER_TOTAL = "order_total"
     COPY = "copy"
+    HANDLED = "handled"
     #: The handler's own doubt, or a value that is missing.
     DOUBT = "doubt"
     CONFIDENCE = "confidence"

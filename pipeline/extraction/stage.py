@@ -81,7 +81,7 @@ def _store(transaction: Transaction, runtime: Runtime, ruled: Sequence[Ruled]) -
 
 
 def _read(document: Document, context: Context, runtime: Runtime, router: ModelRouter) -> Document:
-    if not (document.is_readable and document.content and document.typing):
+    if document.is_by_hand or not (document.is_readable and document.content and document.typing):
         return document
     reading = Reading()
     if document.type:

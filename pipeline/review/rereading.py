@@ -14,11 +14,13 @@ from pipeline.dossier import Document
 from pipeline.ledger.transaction import Work
 from pipeline.review.matter import Matter
 from pipeline.review.sealing import seal
-from pipeline.review.states import Refused
+from pipeline.review.states import Kind, Refused, Standing
 from pipeline.runtime import Runtime
 from pipeline.validation.controls import Control
 
 LONGEST_PASSWORD = 1024
+#: How the malware control begins when it stops a file without having found anything in it.
+_UNSCANNABLE = "It is too large to scan"
 #: No policy lifts these, and no second try would end otherwise.
 _FINAL = (
     Control.EXECUTABLE,
@@ -39,7 +41,7 @@ class Remedy(StrEnum):
 def remedy_for(document: Document) -> Remedy | None:
     if document.reason == Control.ENCRYPTION:
         return Remedy.PASSWORD
-    if document.reason in _FINAL:
+    if document.reason in _FINAL or _has_malware(document):
         return None
     if document.state is DocumentState.FAILED or document.reason in (Control.PARSER_TIME, Control.PARSER_MEMORY):
         return Remedy.EXTRACT
@@ -50,6 +52,17 @@ def remedy_for(document: Document) -> Remedy | None:
         if document.state is DocumentState.REVIEW and not document.container and not document.text.strip()
         else None
     )
+
+
+def _has_malware(document: Document) -> bool:
+    details = (each.detail for each in document.findings if each.control == Control.MALWARE)
+    return document.reason == Control.MALWARE and not any(each.startswith(_UNSCANNABLE) for each in details)
+
+
+def may_check_again(matter: Matter) -> bool:
+    """An approval cannot be taken back, so it must not bury the files that it left out. Other decisions can be."""
+    verdict = matter.verdict
+    return verdict is None or (verdict.kind, verdict.state) == (Kind.APPROVE, Standing.APPLIED)
 
 
 def check_again(
@@ -63,7 +76,7 @@ def check_again(
         leave = {"sealed_password": seal(runtime.settings, password)}
     with runtime.transaction() as transaction:
         connection = transaction.connection
-        matter = _locked(connection, runtime, by, item_id)
+        matter = _locked(connection, runtime, by, item_id, after_approval=True)
         chosen = [each for each in matter.documents if document_id in (None, each.id) and remedy_for(each) is remedy]
         if not chosen:
             raise Refused("That would not help with this document.")
@@ -95,10 +108,10 @@ def sealed_password(connection: Connection, document_id: str) -> bytes | None:
     return sealed
 
 
-def _locked(connection: Connection, runtime: Runtime, by: str, item_id: str) -> Matter:
+def _locked(connection: Connection, runtime: Runtime, by: str, item_id: str, *, after_approval: bool = False) -> Matter:
     progress.lock_items(connection, items.c.id == item_id)
     matter = Matter.load(connection, runtime, item_id)
-    if matter.verdict:
+    if matter.verdict and not (after_approval and may_check_again(matter)):
         raise Refused(f"{matter.verdict.decided_by} has decided it already.")
     if matter.item.state == ItemState.PENDING:
         raise Refused("It is being read already.")

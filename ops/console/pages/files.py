@@ -7,7 +7,7 @@ from sqlalchemy import Connection, exists, select
 from starlette.responses import Response
 
 from models.base import AnyRow
-from models.items import documents, items
+from models.items import documents, items, messages
 from models.states import DocumentState, Format
 from ops.console.routing import Pages
 from ops.console.visit import Missing, Visit
@@ -17,12 +17,11 @@ from pipeline.review.clearance import password_of
 from pipeline.review.rereading import sealed_password
 from pipeline.review.states import Refused
 from pipeline.validation.controls import Control
+from pipeline.validation.findings import Verdict
 
 pages = Pages()
 
-_UNSAFE = (documents.c.state == DocumentState.QUARANTINED.value) & documents.c.reason.in_(
-    [Control.MALWARE, Control.EXECUTABLE]
-)
+_DANGERS = (Control.MALWARE, Control.EXECUTABLE)
 
 
 @pages.get("/documents/{document}/pages/{number}", Role.REVIEWER)
@@ -73,10 +72,28 @@ def _document(connection: Connection, visit: Visit) -> AnyRow:
 
 def _check_safe(connection: Connection, visit: Visit, item_id: str, path: str | None) -> None:
     within = [(documents.c.path == path) | documents.c.path.startswith(f"{path}/", autoescape=True)] if path else []
-    if not visit.has(Role.ADMIN) and connection.scalar(
-        select(exists().where(documents.c.item_id == item_id, _UNSAFE, *within))
-    ):
+    if visit.has(Role.ADMIN):
+        return
+    chosen = select(*documents.c["state", "reason", "findings"]).where(documents.c.item_id == item_id, *within)
+    rows = connection.execute(chosen).all()
+    if any(map(_is_dangerous, rows)):
         raise Refused("It holds malware or a program, so only an admin can download it.")
+    is_opened = connection.scalar(select(exists().where(messages.c.item_id == item_id)))
+    if not is_opened or any(map(_is_unchecked, rows)):
+        raise Refused("It has not been checked for malware, so only an admin can download it.")
+
+
+def _is_dangerous(row: AnyRow) -> bool:
+    """The findings outlast a second check that fails, and the reason does not."""
+    stops = [each["control"] for each in row.findings if each["verdict"] == Verdict.STOPPED]
+    reasons = [row.reason] if row.state == DocumentState.QUARANTINED else []
+    return any(control in _DANGERS for control in (*stops, *reasons))
+
+
+def _is_unchecked(row: AnyRow) -> bool:
+    is_stopped = row.state in (DocumentState.QUARANTINED, DocumentState.FAILED)
+    met_scanner = any(each["control"] == Control.MALWARE for each in row.findings)
+    return row.state == DocumentState.PENDING or (is_stopped and not met_scanner)
 
 
 def _download(data: bytes, filename: str) -> Response:

@@ -17,7 +17,7 @@ from pipeline.review.deciding.checking import COMMON_FIELDS, DOCUMENT_TYPES
 from pipeline.review.deciding.verdict import Concern, Wish
 from pipeline.review.masking import masked
 from pipeline.review.matter import Matter
-from pipeline.review.rereading import remedy_for
+from pipeline.review.rereading import may_check_again, remedy_for
 from pipeline.review.search import headlines
 from pipeline.review.states import Refused
 from pipeline.story import story_of
@@ -78,6 +78,7 @@ def show_item(visit: Visit, typed: Wish | None = None, refusal: str = "", concer
         document_types=DOCUMENT_TYPES,
         common_fields=COMMON_FIELDS,
         remedy_for=remedy_for,
+        may_check_again=may_check_again(matter),
         **values,
     )
 

@@ -63,6 +63,8 @@ def apply(runtime: Runtime, verdict_id: int, item_id: str) -> None:
 def _carry_out(connection: Connection, runtime: Runtime, row: AnyRow) -> list[dict[str, Any]]:
     matter, verdict = Matter.load(connection, runtime, row.item_id), codec.load(Verdict, row.final)
     outcome = publishing.work_out(connection, runtime, matter, verdict) if verdict.kind is Kind.APPROVE else None
+    if verdict.kind is Kind.HANDLED:
+        publishing.mark_handled(connection, matter)
     decided = outcome.decisions if outcome else ()
     taken = {(each.topic, each.name, each.revision) for each in decided}
     dropped = [each.id for each in matter.offers if each.waits or (each.topic, each.name, each.revision) in taken]

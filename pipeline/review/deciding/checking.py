@@ -10,6 +10,7 @@ from handlers.kit import ActionSpec
 from models.records import record_keys, records
 from models.states import AnchorMethod
 from pipeline.classification.anchoring.anchors import Anchor
+from pipeline.extraction.bill import CREDIT_NOTE, INVOICE
 from pipeline.extraction.decision import MAIL
 from pipeline.records.keys import key_of
 from pipeline.records.rows import fold
@@ -72,14 +73,18 @@ def checked(connection: Connection, matter: Matter, wish: Wish, specs: Mapping[s
     if matter.dossier is None:
         raise Refused("It could not be opened, so it can publish nothing. Replay it, or mark it as handled.")
     changes = {each.document_id: _changes(matter, each) for each in wish.amendments}
-    drafts = [(entry, _act(connection, matter, entry, specs, changes)) for entry in wish.entries]
-    if len({(act.topic, act.name) for _, act in drafts}) < len(drafts):
-        raise Refused("The same action is entered twice. Give each its own document, or leave one out.")
+    drafts: list[Act] = []
+    for entry in sorted(wish.entries, key=lambda entry: entry.offer_id is None):
+        drafts.append(_act(connection, matter, entry, specs, changes, drafts))
+    places = {(act.topic, act.name) for act in drafts}
+    news = {(act.topic.partition(":")[0], act.name, act.anchor.record_id) for act in drafts}
+    if min(len(places), len(news)) < len(drafts):
+        raise Refused("The same action is entered twice. Give each its own document or record, or leave one out.")
     documents = {document.id: document for document in matter.documents}
     amendments = tuple(
         each for each in changes.values() if each.fields or each.type != documents[each.document_id].type
     )
-    acts = tuple(act for _, act in drafts if _is_news(matter, act, amendments))
+    acts = tuple(act for act in drafts if _is_news(matter, act, amendments))
     if not acts and not (matter.published and (matter.waits or amendments)):
         raise Refused("Nothing has changed." if matter.published else "Choose an action to publish, or skip the item.")
     shown = [Concern.of(hold, offer.earlier_event_id).key for offer in matter.leading for hold in offer.holds]
@@ -119,15 +124,19 @@ def _changes(matter: Matter, amendment: Amendment) -> Amendment:
 
 
 def _act(
-    connection: Connection, matter: Matter, entry: Entry, specs: Mapping[str, ActionSpec], changes: dict[str, Amendment]
+    connection: Connection,
+    matter: Matter,
+    entry: Entry,
+    specs: Mapping[str, ActionSpec],
+    changes: dict[str, Amendment],
+    others: list[Act],
 ) -> Act:
     if (spec := specs.get(entry.name)) is None:
         raise Refused(f"No handler declares the action “{entry.name}”.")
     offer = next((each for each in matter.offers if each.id == entry.offer_id), None)
     if entry.document_id and all(document.id != entry.document_id for document in matter.documents):
         raise Refused("That document is not in this item.")
-    topic = offer.topic if offer else entry.document_id or _document_for(matter, spec) or MAIL
-    attached = offer.documents if offer else (topic,) if topic != MAIL else tuple(each.id for each in matter.documents)
+    topic, attached = _place(matter, entry, offer, spec, changes)
     # A file that was stopped never travels with an event.
     documents = tuple(each.id for each in matter.documents if each.id in attached and not each.is_stopped)
     before = offer.payload if offer else {}
@@ -149,6 +158,12 @@ def _act(
     if missing := [name.replace("_", " ") for name in spec.required if not payload.get(name)]:
         raise Refused(f"{spec.name} needs its {' and '.join(missing)}.")
     record_id, reference = find_record(connection, entry.reference)
+    # One bill is for one record, but other news may be of several.
+    if not (offer or entry.document_id) and (topic == MAIL or spec.name not in (INVOICE, CREDIT_NOTE)):
+        taken = {(each.topic, each.name): each.record_id for each in matter.published}
+        taken |= {(each.topic, each.name): each.anchor.record_id for each in others}
+        if taken.get((topic, spec.name), record_id) != record_id:
+            topic = f"{MAIL}:{record_id}"
     own = {each.event_id for each in matter.published}
     corrected = (
         (each for each in (offer.event_id, offer.earlier_event_id) if each and each in own) if offer else iter(())
@@ -170,9 +185,21 @@ def _in_step(name: str, before: str | None, typed: str, amendment: Amendment) ->
     return printed.lstrip("-") if values.kind_of(name) == "amount" else printed, amendment
 
 
-def _document_for(matter: Matter, spec: ActionSpec) -> str | None:
-    fitting = [document.id for document in matter.documents if document.type in spec.documents]
-    return fitting[0] if len(fitting) == 1 else None
+def _place(
+    matter: Matter, entry: Entry, offer: Offer | None, spec: ActionSpec, changes: Mapping[str, Amendment]
+) -> tuple[str, tuple[str, ...]]:
+    """An action's topic and its documents, going by the types that the person has given them."""
+    read = {document.id: document.type for document in matter.documents}
+    types = read | {key: amendment.type for key, amendment in changes.items()}
+    fitting = [key for key, kind in types.items() if kind in spec.documents]
+    only = fitting[0] if len(fitting) == 1 else None
+    if offer is None:
+        topic = entry.document_id or only
+        return (topic, (topic,)) if topic else (MAIL, tuple(read))
+    if offer.topic not in read:
+        gained = [key for key in fitting if offer.name != spec.name or types[key] != read[key]]
+        return only if only and gained and not offer.event_id else offer.topic, (*offer.documents, *gained)
+    return offer.topic, offer.documents
 
 
 def _method(matter: Matter, offer: Offer | None, record_id: int) -> AnchorMethod:

@@ -1,24 +1,26 @@
 """Takes a person's actions through the business key and into decisions. It needs the item's row lock."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 from sqlalchemy import Connection
 
-from models.states import Band, DecisionState, DocumentState
+from models.states import AnchorMethod, Band, DecisionState, DocumentState
+from pipeline.classification.anchoring.anchors import Anchor
 from pipeline.classification.anchoring.family import Families
 from pipeline.delivery import outbox
 from pipeline.dossier import Document, Dossier
 from pipeline.extraction import bills, holds
-from pipeline.extraction.decision import Cause, Decision
-from pipeline.reading import Reading, Typing, Value
+from pipeline.extraction.decision import Cause, Decision, Hold
+from pipeline.reading import BY_HAND, Reading, Typing, Value
+from pipeline.review.deciding import keys
 from pipeline.review.deciding.verdict import Act, Amendment, Concern, Unseen, Verdict
 from pipeline.review.matter import Matter
+from pipeline.review.rereading import remedy_for
+from pipeline.review.states import Refused
 from pipeline.runtime import Runtime
-
-#: The version of a decision, a type or a reading that is a person's.
-BY_HAND = "person"
 
 
 @dataclass(frozen=True)
@@ -41,34 +43,73 @@ def work_out(connection: Connection, runtime: Runtime, matter: Matter, verdict: 
     families = Families.load(connection, [act.anchor.record_id for act in verdict.acts])
     drafted = [_decision(matter, act) for act in verdict.acts]
     billed = [bills.bill_of(decision, dossier, families) for decision in drafted]
-    bills.lock_for(connection, filter(None, billed))
-    final, concerns = [], []
-    for act, decision, bill in zip(verdict.acts, drafted, billed, strict=True):
+    read = [_as_read(matter, act.topic) if bill else [] for act, bill in zip(verdict.acts, billed, strict=True)]
+    bills.lock_for(connection, [*filter(None, billed), *chain(*read)])
+    withdrawn = [keys.withdraw(connection, act.replaces) if act.replaces else [] for act in verdict.acts]
+    final, concerns = [], list(_left_out(matter))
+    for act, decision, bill, old in zip(verdict.acts, drafted, billed, withdrawn, strict=True):
         spec = runtime.actions.get(act.name)
         strangers = holds.of_senders(dossier, families, act.anchor.record_id, runtime.settings.source, spec)
         concerns += [Concern.of(hold, None) for hold in strangers]
-        shared = bills.withdraw(connection, act.replaces) if act.replaces else None
         if bill:
-            twin = shared == bill.number
+            twin = any(key["number"] == bill.number and keys.is_held(connection, key) for key in old)
             found = bills.checked(connection, replace(decision, earlier_event_id=None), bill, families)
             is_apart = bool(found.earlier_event_id) and (act.separate or twin)
+            if act.replaces and found.earlier_event_id and not is_apart:
+                raise Refused(
+                    f"Another bill was published as {act.payload['number']}."
+                    " Check the number, or mark this one as a separate bill."
+                )
             is_copy = not is_apart and found.state is DecisionState.CLOSED
             # Saying that it is another bill answers only what was shown, so a rival that came since is still a concern.
-            moot = (Cause.COPY, Cause.CORRECTION) if twin else (Cause.COPY,) if is_copy and not act.replaces else ()
+            moot = (Cause.COPY, Cause.CORRECTION) if twin else (Cause.COPY,) if is_copy else ()
             concerns += [Concern.of(hold, found.earlier_event_id) for hold in found.holds if hold.cause not in moot]
             event_id = outbox.event_id(dossier.key, decision)
-            if is_copy and not act.replaces:
+            if is_copy:
                 decision = found
-            elif is_apart:
-                bills.claim(connection, bill, event_id, apart=True)
-            else:
+            elif found.earlier_event_id and not is_apart:
                 bills.claim(connection, bill, event_id, supersedes=found.earlier_event_id)
-                decision = replace(decision, earlier_event_id=found.earlier_event_id or act.replaces)
+                keys.hand_on(connection, found.earlier_event_id, event_id)
+                decision = replace(decision, earlier_event_id=found.earlier_event_id)
+            else:
+                bills.claim(connection, bill, event_id, apart=is_apart)
         final.append(decision)
+    # Last, since another of its bills may rightly have the number that one was misread as.
+    for decision, old, misread in zip(final, withdrawn, read, strict=True):
+        is_new = decision.state is DecisionState.PUBLISHED
+        if holder := outbox.event_id(dossier.key, decision) if is_new else decision.earlier_event_id:
+            keys.keep(connection, [*old, *(each.row for each in misread)], holder)
     if unseen := [concern for concern in dict.fromkeys(concerns) if concern.key not in verdict.accepted]:
         raise Unseen(unseen)
     due = [decision for decision in final if decision.state is DecisionState.PUBLISHED]
     return Outcome(dossier, final, [outbox.draft(decision, dossier, families) for decision in due])
+
+
+def mark_handled(connection: Connection, matter: Matter) -> None:
+    """Someone may have paid its bills, so their copies must not be published unasked."""
+    found = _as_read(matter)
+    bills.lock_for(connection, found)
+    for bill in found:
+        keys.mark_handled(connection, matter.id, bill)
+
+
+def _as_read(matter: Matter, topic: str | None = None) -> list[bills.Bill]:
+    """The bills that it offers, before any correction."""
+    found = []
+    for offer in matter.leading:
+        if matter.dossier and offer.record_id and topic in (None, offer.topic):
+            anchor = Anchor(record_id=offer.record_id, method=offer.anchor_method or AnchorMethod.PERSON, evidence="")
+            act = Act(offer.topic, offer.name, anchor, "", offer.payload, offer.documents)
+            found.append(bills.bill_of(_decision(matter, act), matter.dossier, matter.families))
+    return [bill for bill in found if bill]
+
+
+def _left_out(matter: Matter) -> Iterator[Concern]:
+    for document in matter.documents:
+        if document.is_stopped and remedy_for(document):
+            name = document.filename or "A document"
+            detail = f"{name} has not been read ({document.reason}), so neither it nor anything in it is published"
+            yield Concern.of(Hold(Cause.DOCUMENT, detail), None)
 
 
 def _decision(matter: Matter, act: Act) -> Decision:
@@ -91,7 +132,8 @@ def _decision(matter: Matter, act: Act) -> Decision:
 
 def _amended(document: Document, amendment: Amendment | None) -> Document:
     if document.state is DocumentState.REVIEW:
-        document = replace(document, state=DocumentState.DONE, reason=None)
+        checked = document.reading and replace(document.reading, version=BY_HAND)
+        document = replace(document, state=DocumentState.DONE, reason=None, reading=checked)
     if amendment is None:
         return document
     if amendment.type != document.type:
@@ -100,4 +142,4 @@ def _amended(document: Document, amendment: Amendment | None) -> Document:
     # A corrected value keeps its box, which is where a reader would look to check it.
     typed = {name: replace(reading.fields.get(name, Value("")), text=text) for name, text in amendment.fields.items()}
     fields = {name: value for name, value in {**reading.fields, **typed}.items() if value.text}
-    return replace(document, reading=replace(reading, fields=fields))
+    return replace(document, reading=replace(reading, fields=fields, version=BY_HAND))

@@ -17,6 +17,7 @@ from pipeline.review.deciding import checking, claiming, publishing
 from pipeline.review.deciding.judging import judgement
 from pipeline.review.deciding.verdict import Verdict, Wish
 from pipeline.review.matter import Matter
+from pipeline.review.sorting.suggesting import ease_of
 from pipeline.review.states import BEING_DECIDED, WAITS, Ease, Kind, Refused, Stale, Standing
 from pipeline.runtime import Runtime
 from pipeline.triage.tasks import Group
@@ -39,13 +40,14 @@ def decide(runtime: Runtime, by: str, item_id: str, wish: Wish | None, *, seen: 
         matter = Matter.load(connection, runtime, item_id)
         _check_free(matter, by, seen)
         if wish is None:
-            if connection.scalar(select(tasks.c.ease).filter_by(item_id=item_id)) in (None, Ease.OPEN):
+            shown = connection.scalar(select(tasks.c.ease).filter_by(item_id=item_id))
+            if shown in (None, Ease.OPEN) or ease_of(matter, matter.suggestion, runtime.actions) is Ease.OPEN:
                 raise Refused("It needs a look first. Open it.")
             wish = checking.as_suggested(matter)
         if not matter.waits and wish.kind is not Kind.APPROVE:
             raise Refused("It no longer waits for a person.")
         verdict = checking.checked(connection, matter, wish, runtime.actions)
-        if verdict.acts:
+        if verdict.kind is Kind.APPROVE:
             # A rehearsal, so that the person hears of a clash now and not after the undo window.
             with connection.begin_nested() as rehearsal:
                 publishing.work_out(connection, runtime, matter, verdict)
@@ -68,7 +70,8 @@ def decide_all(
             tasks.c.ease == Ease.BULK.value,
             func.coalesce(tasks.c.changed_at, items.c.changed_at) == items.c.changed_at,
         )
-        .where(tasks.c.sorted_at <= as_of, func.coalesce(handling.c.assignee, by) == by)
+        .where(tasks.c.sorted_at <= as_of, items.c.changed_at <= as_of)
+        .where(func.coalesce(handling.c.assignee, by) == by)
         .where(~func.coalesce(func.greatest(handling.c.flagged_until, handling.c.snoozed_until) > func.now(), False))
         .where(tasks.c.group == group.value if group else among(tasks.c.item_id, item_ids))
         .order_by(tasks.c.confidence.desc(), items.c.received_at)
@@ -90,6 +93,9 @@ def decide_all(
 def _accept(connection: Connection, runtime: Runtime, by: str, item_id: str, batch: str) -> bool:
     """One that cannot be accepted, say because its handler is gone, stays in the inbox and stops no other."""
     matter = Matter.load(connection, runtime, item_id)
+    # Its row in the inbox may be older than its last reading.
+    if ease_of(matter, matter.suggestion, runtime.actions) is not Ease.BULK:
+        return False
     try:
         verdict = checking.checked(connection, matter, checking.as_suggested(matter), runtime.actions)
     except Refused:

@@ -14,7 +14,7 @@ from models.review import verdicts
 from models.states import DecisionState, JobState
 from pipeline import progress
 from pipeline.accounts import audit
-from pipeline.review.deciding import claiming
+from pipeline.review.deciding import claiming, keys
 from pipeline.review.learning import editions
 from pipeline.review.states import SETTLED, Kind, Refused, Standing, stands
 from pipeline.runtime import Runtime
@@ -68,6 +68,8 @@ def _restore(connection: Connection, row: AnyRow) -> None:
         if offer["state"] in _WAITED:
             columns = {name: value for name, value in offer.items() if name not in ("id", "reference")}
             connection.execute(insert(decisions).on_conflict_do_nothing(), {**columns, "item_id": row.item_id})
+    if row.kind == Kind.HANDLED:
+        keys.unmark_handled(connection, row.item_id)
     for job_id, state in row.original["jobs"]:
         connection.execute(update(jobs).filter_by(id=job_id, state=JobState.SKIPPED.value).values(state=state))
     connection.execute(update(items).filter_by(id=row.item_id).values(row.original["item"]))

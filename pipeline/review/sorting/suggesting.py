@@ -10,7 +10,7 @@ from models.states import Disposition, DocumentState, ItemState
 from pipeline.extraction.decision import ROUTINE, Cause
 from pipeline.review.deciding.checking import NOTHING
 from pipeline.review.matter import Matter, is_complete
-from pipeline.review.rereading import Remedy, remedy_for
+from pipeline.review.rereading import Remedy, may_check_again, remedy_for
 from pipeline.review.sorting.noise import host_of
 from pipeline.review.sorting.precedents import ALIKE, Precedent
 from pipeline.review.states import Ease, Kind
@@ -58,7 +58,7 @@ def ease_of(matter: Matter, suggestion: Suggestion | None, specs: Mapping[str, A
         return Ease.SINGLY
     # A decision settles the whole item, and would bury a file that nobody has seen.
     is_whole = all(document.state is DocumentState.DONE for document in matter.documents)
-    if matter.warnings or not is_whole or _came_back(matter):
+    if matter.warnings or not is_whole or _came_back(matter) or _is_overtaken(matter, suggestion):
         return Ease.OPEN
     if suggestion.task is Task.DISCARD:
         return Ease.BULK
@@ -68,12 +68,19 @@ def ease_of(matter: Matter, suggestion: Suggestion | None, specs: Mapping[str, A
     return Ease.BULK if causes <= ROUTINE else Ease.SINGLY if causes <= ROUTINE | {Cause.DOUBT} else Ease.OPEN
 
 
+def _is_overtaken(matter: Matter, suggestion: Suggestion) -> bool:
+    """The item has been read again since, and no longer bears it out."""
+    if suggestion.task is Task.DISCARD:
+        return not _may_be_noise(matter)
+    return suggestion.proposed_by != PRECEDENT and all(offer.name != suggestion.target for offer in matter.leading)
+
+
 def _came_back(matter: Matter) -> bool:
     return any(row.state == "returned" for row in matter.verdicts[-1:])
 
 
 def _extract(grounds: Grounds) -> Suggestion | None:
-    if grounds.matter.verdict:
+    if not may_check_again(grounds.matter):
         return None
     for document in grounds.matter.documents:
         if (remedy := remedy_for(document)) in (Remedy.PASSWORD, Remedy.EXTRACT):

@@ -1,12 +1,15 @@
+from dataclasses import replace
+
 import pymupdf
 import pytest
 from sqlalchemy import select
 
 from models.review import clearances
 from pipeline.review import rereading
+from pipeline.review.deciding.verdict import Entry, Unseen, Wish
 from pipeline.review.rereading import Remedy
 from pipeline.review.sealing import seal, unseal
-from pipeline.review.states import Refused
+from pipeline.review.states import Kind, Refused
 from tests.support import post
 from tests.support.office import names
 
@@ -44,3 +47,38 @@ def test_a_release_lifts_a_policy_but_frees_no_program(desk):
     program = desk.receive(post.mail("PO-26-1001", files={"run.sh": b"#!/bin/sh\necho hello\n"}))
     with pytest.raises(Refused, match="would not help"):
         check(desk, program, Remedy.RELEASE)
+
+
+def test_a_locked_invoice_beside_an_approved_one_is_warned_of_and_can_be_published_later(desk, office):
+    desk.configure(POSTROOM_SHADOW="1")
+    locked = pymupdf.open(stream=post.invoice("KW-5002")).tobytes(encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="pw")
+    item = desk.receive(post.invoice_mail(files={"second.pdf": locked}))
+    with pytest.raises(Unseen, match=r"second\.pdf has not been read") as told:
+        desk.approve(item)
+    desk.approve(item, payload={"total": "1250.00"}, accepted=tuple(each.key for each in told.value.concerns))
+    with pytest.raises(Refused, match="decided it already"):
+        check(desk, item, Remedy.PASSWORD, "pw")
+    desk.pass_window()
+    check(desk, item, Remedy.PASSWORD, "a wrong one")
+    desk.add_users()
+    reviewer = desk.visitor("reviewer")
+    reviewer.submit(f"/items/{item}", "form.remedy", password="pw")
+    office.work()
+    assert desk.groups() == {"suggested": [item]}
+    reviewer.submit(f"/items/{item}", "#decision", kind="approve")
+    desk.pass_window()
+    published = [(each["payload"]["number"], each["payload"]["total"], each["supersedes"]) for each in office.events()]
+    assert published == [("KW-5001", "1250.00", None), ("KW-5002", "1200.00", None)]
+    assert (desk.groups(), desk.matter(item).documents[0].fields["total"]) == ({}, "1250.00")
+
+
+def test_a_late_reading_keeps_the_record_that_a_person_gave(desk):
+    locked = pymupdf.open(stream=post.invoice("KW-5002")).tobytes(encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="pw")
+    item = desk.receive(post.mail("News", "The goods are ready.", files={"a.pdf": locked}))
+    wish = Wish(Kind.APPROVE, (Entry("goods.ready", "PO-26-1002"),))
+    with pytest.raises(Unseen) as told:
+        desk.decide(item, wish)
+    desk.decide(item, replace(wish, accepted=tuple(each.key for each in told.value.concerns)))
+    desk.pass_window()
+    assert check(desk, item, Remedy.PASSWORD, "pw")["anchor"]["reference"] == "PO-26-1002"
+    assert list(desk.groups().values()) == [[item]]
