@@ -19,8 +19,9 @@ demo: $(INSTALLED)
 		$(BIN)/postroom run ops/demo/inbox --records ops/demo/records.csv --sent ops/demo/sent.csv
 	@echo "To look further: export POSTROOM_HOME=.demo, then $(BIN)/postroom show ID"
 
+# The slow tests come first by name, and spend much of their time waiting.
 test: $(INSTALLED)
-	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest --quiet --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 chaos: $(INSTALLED)
 	$(BIN)/python -m tests.chaos.run $(ARGS)

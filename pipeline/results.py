@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Select, func, select, tuple_
+from sqlalchemy import Connection, Select, select, tuple_
 
 from models.base import AnyRow
 from models.decisions import classifications, decisions
@@ -49,10 +49,6 @@ def find_item(connection: Connection, prefix: str) -> str:
             f"several items have an id that starts with {prefix}" if found else f"no item has the id {prefix}"
         )
     return found[0]
-
-
-def count_items(connection: Connection) -> int:
-    return connection.scalar(select(func.count()).select_from(items)) or 0
 
 
 def all_results(connection: Connection) -> Iterator[Json]:

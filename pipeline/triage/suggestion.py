@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from pipeline.triage.tasks import Task
 
-Signals = Mapping[str, str | float]
+Signals = Mapping[str, str | int | float]
 
 
 class Provenance(StrEnum):

@@ -6,7 +6,7 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 
@@ -37,8 +37,10 @@ class Run:
         self.waiting = [*range(mails), *self.chance.sample(range(mails), mails // 10)]
         self.chance.shuffle(self.waiting)
         self.slice = len(self.waiting) // (len(self.faults) + 3)
-        #: For each fault, the seconds from its end until all mail sent so far had reached the receiver.
+        #: For each fault, the seconds from its end until all mail sent so far had reached the receiver, and the
+        #: jobs that were open when it struck.
         self.recoveries = {}
+        self.in_hand, self._ingests, self._feeding = 0, [], ExitStack()
 
     def go(self):
         """Returns what went wrong."""
@@ -59,12 +61,14 @@ class Run:
             try:
                 FAULTS[name](self)
                 over = time.monotonic()
+                self._finish_feeding()
                 eventually(lambda: len(self._received()) == len(self.sent), self.patience)
             except AssertionError:
                 return [f"{len(self.sent) - len(self._received())} mails are stuck after: {name}"]
-            self.recoveries[name] = time.monotonic() - over
+            self.recoveries[name] = time.monotonic() - over, self.in_hand
         self.slice = len(self.waiting)
         self.feed()
+        self._finish_feeding()
         self.home.wait()
         return []
 
@@ -81,18 +85,28 @@ class Run:
         return [problem for problem, holds in checks.items() if not holds]
 
     def feed(self, until_running=None):
-        """Sends the next slice of mail, or some again if none is left, and returns when a stage is at work on it."""
+        """Sends the next slice of mail, or a copy if none is left, and returns while a stage is at work on it."""
         batch, self.waiting = self.waiting[: self.slice] or [0], self.waiting[self.slice :]
         folder = self.home.folder(*map(mail, batch))
         self.sent.update(batch)
-        with psycopg.connect(self._url(), autocommit=True) as watch, self.home.start("ingest", folder) as ingest:
-            assert ingest.wait() == 0
+        with psycopg.connect(self._url(), autocommit=True) as watch:
+            ingest = self._feeding.enter_context(self.home.start("ingest", folder))
+            self._ingests.append((ingest, folder))
             deadline = time.monotonic() + self.patience
             while until_running and time.monotonic() < deadline:
-                running, live = watch.execute(BUSY, [str(until_running)]).fetchone()
-                if running or not live:
+                is_over = ingest.poll() is not None
+                running, self.in_hand = watch.execute(BUSY, [str(until_running)]).fetchone()
+                if running or (is_over and not self.in_hand):
                     return
                 time.sleep(0.005)
+
+    def _finish_feeding(self):
+        """A fault may strike `ingest` too. Like any sender, it then tries again."""
+        while self._ingests:
+            ingest, folder = self._ingests.pop()
+            if ingest.wait():
+                eventually(lambda folder=folder: self.home.call("ingest", folder, code=None).returncode == 0)
+        self._feeding.close()
 
     def process(self, name):
         eventually(lambda: self.home.silent() <= ({"sweeper"} if not self.sweeper else set()))
@@ -129,8 +143,11 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         run = Run(Path(folder), mails=options.mails, seed=options.seed, sweeper=not options.without_sweeper)
         problems = run.go()
-    lines = [f"{seconds:5.1f} s to catch up after: {name}" for name, seconds in run.recoveries.items()]
-    problems += [f"too slow after: {name}" for name, seconds in run.recoveries.items() if seconds > RESUME_SECONDS]
+    lines = [
+        f"{name}, with {jobs} jobs open: caught up in {seconds:.1f} s"
+        for name, (seconds, jobs) in run.recoveries.items()
+    ]
+    problems += [f"too slow after: {name}" for name, (seconds, _) in run.recoveries.items() if seconds > RESUME_SECONDS]
     again = len(run.receiver.accepted) - options.mails
     verdict = f"{options.mails} mails gave {options.mails} events. {again} were sent again, under the same id."
     sys.stdout.write("\n".join([*lines, *([f"FAILED: {problem}" for problem in problems] or [verdict]), ""]))
