@@ -15,7 +15,7 @@ from ops.status import living
 from ops.supervisor import Supervisor
 from pipeline.errors import SetupError
 from pipeline.ledger import outages
-from pipeline.ledger.depths import count_busy
+from pipeline.ledger.depths import count_busy, count_live
 from workers.heartbeat import listeners
 
 #: `run` waits for a retry that is due within this time, and reports any later one.
@@ -38,6 +38,7 @@ def work_through(session: Session, item_ids: Sequence[str], report: Callable[[in
                 busy = count_busy(connection, item_ids, PATIENCE)
                 report(busy)
                 if not busy:
+                    supervisor.is_idle = not count_live(connection)
                     return
             # The longer the question takes, the less often it is asked.
             pause = 0.15 + min(20 * (time.monotonic() - asked), 1)

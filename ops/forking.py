@@ -9,14 +9,16 @@ import gc
 import os
 import signal
 import sys
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
+import psutil
 import structlog
 
-_PR_SET_PDEATHSIG = 1
+_PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 _STOP_SIGNALS = {signal.SIGTERM, signal.SIGINT, signal.SIGHUP}
 
 
@@ -49,6 +51,23 @@ class Fork:
         """With all its children."""
         with suppress(ProcessLookupError):
             os.killpg(self.pid, signal.SIGKILL)
+
+
+def kill_all(forks: Sequence[Fork]) -> None:
+    """Ends them and all their descendants at once, and leaves no zombie to an init that may not reap."""
+    ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1)
+    family = []
+    for fork in forks:
+        with suppress(psutil.NoSuchProcess):
+            family += psutil.Process(fork.pid).children(recursive=True) if fork.poll() is None else []
+        fork.kill()
+    for fork in forks:
+        while fork.poll() is None:
+            time.sleep(0.005)
+    for process in family:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+    psutil.wait_procs(family, timeout=5)
 
 
 def _become(arguments: Sequence[str], environment: Mapping[str, str], parent: int) -> NoReturn:

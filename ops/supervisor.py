@@ -8,7 +8,7 @@ from typing import Self
 
 import structlog
 
-from ops.forking import Fork
+from ops.forking import Fork, kill_all
 
 log = structlog.get_logger()
 
@@ -34,6 +34,8 @@ class Child:
 class Supervisor:
     def __init__(self, environment: Mapping[str, str] | None = None) -> None:
         self.children: dict[str, Child] = {}
+        #: No job is open, so the seconds of an orderly stop can be spared.
+        self.is_idle = False
         self._environment = environment or {}
 
     def __enter__(self) -> Self:
@@ -56,13 +58,13 @@ class Supervisor:
         running = [child.process for child in self.children.values() if child.process]
         deadline = time.monotonic() + GRACE_SECONDS
         try:
-            for process in running:
-                process.terminate()
-            _await(running, deadline)
+            if not self.is_idle:
+                for process in running:
+                    process.terminate()
+                while any(process.poll() is None for process in running) and time.monotonic() < deadline:
+                    time.sleep(0.02)
         finally:
-            for process in running:
-                process.kill()
-            _await(running, time.monotonic() + GRACE_SECONDS)
+            kill_all(running)
 
     def _start(self, child: Child) -> None:
         for module in _SHARED:
@@ -77,8 +79,3 @@ class Supervisor:
         child.false_starts = child.false_starts + 1 if failed_early else 0
         child.process, child.due = None, time.monotonic() + min(child.false_starts, LONGEST_PAUSE_SECONDS)
         log.warning("a process ended, and is started again", name=child.name, code=process.returncode)
-
-
-def _await(processes: Sequence[Fork], deadline: float) -> None:
-    while any(process.poll() is None for process in processes) and time.monotonic() < deadline:
-        time.sleep(0.02)
