@@ -31,6 +31,8 @@ class ShippingDocuments(CuedHandler):
         action = replace(action, attachments=mail.documents)
         if not mail.documents_of(*PAPERS):
             return action.doubted("No attachment is recognised as a shipping document")
+        if not mail.documents_of("bill_of_lading", "certificate_of_origin", "invoice"):
+            return action.doubted("A packing list by itself goes with other news too, such as that goods are ready")
         if mail.documents_of("invoice"):
             action = action.unless(WORDS.found("payment", mail.text), "Its invoice may be presented for payment")
         return action

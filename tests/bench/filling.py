@@ -30,12 +30,13 @@ CHECKPOINT
 
 
 def fill(engine, count):
-    with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+    with engine.begin() as connection:
         copies = count // connection.scalar(text("SELECT count(*) FROM items"))
         for table, changed in COPIED.items():
             names = [each.name for each in declared().tables[table].c if not (each.identity or each.computed)]
             values = ", ".join(changed.get(name, name) for name in names)
             source = f"{table}, generate_series(1, {copies}) AS n"
             connection.execute(text(f"INSERT INTO {table} ({', '.join(names)}) SELECT {values} FROM {source}"))
+    with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
         for statement in REST.split(";"):
             connection.execute(text(statement), {"count": count})

@@ -24,7 +24,7 @@ from pipeline.intake.store import Arrival, store
 from pipeline.runtime import Runtime
 from pipeline.settings.load import load_settings
 from tests.bench.filling import fill
-from tests.support import load
+from tests.support import files, load, post
 from tests.support.home import Home, eventually
 from tests.support.receiver import Receiver
 from workers.broker import CeleryWaker
@@ -47,7 +47,7 @@ class Mails:
     def __init__(self, folder):
         self._files = folder and sorted((folder / "inbox").iterdir())
         self._records = folder and (folder / "records.csv").read_text()
-        self._next = 0
+        self._next, self.folder = 0, folder
 
     def records(self, count):
         self._next = 0
@@ -194,6 +194,25 @@ def _latency(fleet, raw):
     return time.monotonic() - started
 
 
+def mixed(mails):
+    """Mail of any kind from `--load`, less its first quarter, which warms the fleet up. Then scans of one page."""
+    folder = mails.folder or Path(__file__).parents[2] / "ops" / "demo"
+    raws = [path.read_bytes() for path in sorted((folder / "inbox").iterdir())]
+    pages = (files.picture_of(post.invoice(f"KW-{number}"), dpi=200) for number in range(9))
+    scans = [post.mail(files={"scan.pdf": files.scanned_pdf(page, dpi=200)}) for page in pages]
+    with running(Mails(None), 0) as fleet:
+        fleet.home.import_tables(*((folder / name).read_text() for name in ("records.csv", "sent.csv")))
+        for name, batch in ((f"CPU per mail in {folder.name}", raws), ("CPU per scanned page", scans)):
+            for part in (batch[: len(batch) // 4], batch[len(batch) // 4 :]):
+                before = fleet.cpu()
+                fleet.home.ingest(*part)
+                fleet.home.wait()
+                time.sleep(10)
+            by_type = Counter({each: seconds / len(part) * 1000 for each, seconds in (fleet.cpu() - before).items()})
+            say(name, f"{by_type.total():.0f} ms")
+            say("", ", ".join(f"{each} {ms:.0f}" for each, ms in by_type.most_common(6)))
+
+
 def commands(mails):
     def seconds(home, *arguments):
         started = time.monotonic()
@@ -210,7 +229,14 @@ def commands(mails):
         say("postroom --help", f"{statistics.median(seconds(home, '--help') for _ in range(9)):.2f} s")
 
 
-PARTS = {"cost": cost, "stored": partial(cost, stored=STORED), "burst": burst, "idle": idle, "commands": commands}
+PARTS = {
+    "cost": cost,
+    "stored": partial(cost, stored=STORED),
+    "burst": burst,
+    "idle": idle,
+    "mixed": mixed,
+    "commands": commands,
+}
 
 
 def main():

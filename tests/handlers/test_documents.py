@@ -42,6 +42,10 @@ def test_a_set_of_shipping_documents_is_one_action_though_it_holds_an_invoice():
     assert meaning.actions[0].attachments == (INVOICE, LADING, PACKING)
 
 
+def test_a_packing_list_by_itself_is_not_published_as_a_set_of_shipping_documents():
+    assert published(understand(mail("Send the lorry whenever suits. Carton list attached.", PACKING))) == []
+
+
 def test_an_invoice_for_payment_is_not_lost_in_the_papers_beside_it():
     assert "shipment.documents_received" not in published(
         understand(mail("Our freight invoice is attached for payment, with a copy of the B/L.", INVOICE, LADING))
