@@ -18,7 +18,7 @@ from pipeline.settings.load import Settings
 
 log = structlog.get_logger()
 
-TICK_SECONDS = 0.5
+TICK_SECONDS = 1
 
 
 class Roll:

@@ -12,8 +12,8 @@ import redis
 from workers.connecting import connect
 
 KEY = "postroom:listening"
-EVERY_SECONDS = 2
-STALE_SECONDS = 8
+EVERY_SECONDS = 4
+STALE_SECONDS = 14
 
 # Scripts, so that Redis's clock is the only one.
 _BEAT = "redis.call('ZADD', KEYS[1], redis.call('TIME')[1], ARGV[1])"

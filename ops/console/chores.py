@@ -25,7 +25,7 @@ def doing_chores(console: Console) -> Iterator[None]:
     settings = console.runtime.settings
     chores = [
         Chore("look at every item", 86400, lambda: console.clerk.start_over()),
-        Chore("index and sort", 2, lambda: console.clerk.follow(seconds=20)),
+        Chore("index and sort", 3, lambda: console.clerk.follow(seconds=20)),
         Chore("reconsider", 20, lambda: console.clerk.reconsider()),
         Chore("count the inbox", 300, count),
         *(Chore(f"purge corpus {name}", 86400, partial(_purge, settings, name)) for name in settings.corpora),

@@ -15,6 +15,8 @@ from pipeline.ledger.job import is_in
 from pipeline.ledger.outages import HELD_UP, IS_DOWN, PAUSED
 
 _LIVE = is_in(JobState.QUEUED) | is_in(JobState.RUNNING)
+# With the order, Postgres uses the index of open jobs even when its statistics date from a backlog.
+_ANY_LIVE = select(jobs.c.id).where(_LIVE).order_by(jobs.c.state).limit(1)
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,10 @@ def depths(connection: Connection) -> dict[str, Depth]:
 def current_outages(connection: Connection) -> list[dict[str, object]]:
     down = select(*outages.c["stage", "lane", "error_type", "summary", "since"]).where(IS_DOWN)
     return [row._asdict() for row in connection.execute(down)]
+
+
+def has_live(connection: Connection) -> bool:
+    return bool(connection.scalar(_ANY_LIVE))
 
 
 def count_live(connection: Connection) -> int:

@@ -19,7 +19,7 @@ from sqlalchemy import text
 
 from models.states import Format
 from ops.embedded import Services
-from pipeline import database
+from pipeline import database, logs
 from pipeline.intake.store import Arrival, store
 from pipeline.runtime import Runtime
 from pipeline.settings.load import load_settings
@@ -176,9 +176,11 @@ def burst(mails):
 def idle(mails):
     with running(mails, 40) as fleet:
         time.sleep(20)
-        before = fleet.cpu().total()
+        before = fleet.cpu()
         time.sleep(60)
-        say("An idle fleet", f"{(fleet.cpu().total() - before) / 60:.1%} of a core, {fleet.megabytes():.0f} MB (PSS)")
+        used = fleet.cpu() - before
+        say("An idle fleet", f"{used.total() / 60:.1%} of a core, {fleet.megabytes():.0f} MB (PSS)")
+        say("", ", ".join(f"{name} {seconds / 60:.1%}" for name, seconds in used.most_common()))
         p95 = statistics.quantiles([_latency(fleet, raw) for raw in mails.take(40)], n=20)[-1]
         say("A lone mail, from intake to webhook", f"p95 {p95:.2f} s")
 
@@ -244,6 +246,7 @@ def main():
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
     parser.add_argument("--load", type=Path, help="a folder with inbox/ and records.csv, in place of the built-in load")
     options = parser.parse_args()
+    logs.configure(level="warning", form="console", process="bench")
     for name in options.parts or PARTS:
         PARTS[name](Mails(options.load))
 
