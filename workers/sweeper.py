@@ -38,7 +38,7 @@ def serve(runtime: Runtime, redis_url: str) -> None:
         Chore("repair", 30, partial(sweep.repair_stranded, runtime)),
         Chore("anchor sent mail", 5, partial(sent.settle_due, runtime)),
         Chore("expire sent mail", 3600, partial(waiting.expire, runtime.engine, runtime.settings.sent.wait_days)),
-        Chore("retention", 6, Caretaker(runtime).take_turn),
+        Chore("retention", 3, Caretaker(runtime).take_turn),
         Chore("heartbeat", heartbeat.EVERY_SECONDS, pulse.beat),
     ]
     schedule.keep(chores, schedule.stop_signal())
