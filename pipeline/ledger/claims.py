@@ -99,7 +99,7 @@ class Claim(NamedTuple):
 def claim(connection: Connection, stage: Stage, ids: Sequence[int], token: str, settings: Settings) -> Claim:
     """Those of the jobs that are due and free, all of one lane. Any that must wait are parked for the sweeper."""
     wanted = {"ids": list(ids), "queue": stage.value}
-    terms = {**wanted, "token": token, "alone": len(ids) == 1, "lease": _lease(settings)}
+    terms: dict[str, Any] = {**wanted, "token": token, "alone": len(ids) == 1, "lease": _lease(settings)}
     terms |= {"in_lane": None, "checked": False}
     if rows := connection.execute(_CLAIM, terms).all():
         return Claim(_jobs([*rows, *_more_of_a_backlog(connection, rows, terms, settings.ledger.batch_size)]))
