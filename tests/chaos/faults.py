@@ -75,8 +75,9 @@ def hang_receiver(run):
 
 
 def fail_receiver(run):
-    run.receiver.status = 500
+    run.receiver.status, before = 500, len(run.receiver.requests)
     run.feed(until_running=Stage.DELIVERY)
+    eventually(lambda: len(run.receiver.requests) > before, run.patience)
     time.sleep(run.spell)
     run.receiver.status = 200
 

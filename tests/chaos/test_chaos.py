@@ -8,8 +8,8 @@ def test_every_mail_gives_one_event_through_every_fault(tmp_path):
 
 
 def test_without_the_sweeper_mail_is_stuck(tmp_path):
-    faults = ["the receiver answers 500"]
+    faults = ["a worker is frozen past its lease"]
     [problem] = Run(
-        tmp_path, mails=20, seed=1, spell=1, patience=8, sweeper=False, faults=faults, environment=QUICK
+        tmp_path, mails=120, seed=1, spell=1, patience=15, sweeper=False, faults=faults, environment=QUICK
     ).go()
     assert "stuck" in problem
