@@ -1,5 +1,7 @@
 """The `web` process: the review console and the API on one port."""
 
+import asyncio
+
 import structlog
 import uvicorn
 from fastapi import FastAPI
@@ -22,6 +24,13 @@ def create_app(runtime: Runtime) -> FastAPI:
     return app
 
 
+class _Server(uvicorn.Server):
+    async def main_loop(self) -> None:
+        """Uvicorn's own loop wakes ten times a second, which is a tenth of what an idle fleet may use."""
+        while not await self.on_tick(0):
+            await asyncio.sleep(1)
+
+
 def serve(runtime: Runtime, redis_url: str) -> None:
     app = create_app(runtime)
     listener = listen(runtime.settings.home, "console", runtime.settings.web)
@@ -29,7 +38,7 @@ def serve(runtime: Runtime, redis_url: str) -> None:
     # No access log: a search's words are in its URL.
     config = uvicorn.Config(app, log_config=None, access_log=False, server_header=False, timeout_graceful_shutdown=5)
     with beating(redis_url, "web"), doing_chores(app.state.console):
-        uvicorn.Server(config).run([listener])
+        _Server(config).run([listener])
 
 
 def _say_how_to_log_in(runtime: Runtime) -> None:
