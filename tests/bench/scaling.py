@@ -10,6 +10,7 @@ from sqlalchemy import text
 
 from ops.embedded import Services
 from pipeline import database
+from pipeline.ledger.depths import depths
 from tests.support import post
 from tests.support.home import Home, eventually
 from tests.support.providers import REFUSE, Providers
@@ -28,12 +29,14 @@ def slowly(request):
 def throughput(home, engine, size, round_name):
     home.call("scale", f"classification={size}")
     eventually(lambda: len(psutil.Process(home.pids()["classification"]).children()) == size)
-    home.call("pause", "classification")
+    # Extraction stays paused, or on two cores it would take the CPU that this queue is being measured on.
+    home.call("pause", "classification", "extraction")
     texts = [f"Some thoughts on the glaze, {round_name}, number {number} of {size}." for number in range(20 * size)]
     ids = home.ingest(*(post.mail("PO-26-1002", each) for each in texts))
     eventually(lambda: home.status()["queues"]["classification"]["depth"] == len(ids))
-    home.call("resume")
-    home.wait()
+    home.call("resume", "classification")
+    with engine.connect() as connection:
+        eventually(lambda: not time.sleep(0.5) and not depths(connection)["classification"].depth)
     with engine.connect() as connection:
         return float(connection.scalar(SPAN, {"ids": ids}))
 
