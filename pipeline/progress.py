@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import ARRAY, ColumnElement, Connection, Text, any_, bindparam, case, exists, or_, select, update
+from sqlalchemy import ColumnElement, Connection, case, exists, or_, select, update
 
 from models.items import documents, items
 from models.jobs import jobs
 from models.states import DocumentState, ItemState, JobState, Stage
+from pipeline.database import any_of
 from pipeline.ledger.job import Job
 from pipeline.ledger.transaction import Transaction, Work
 
@@ -29,12 +30,12 @@ def state_given(needs_person: ColumnElement[bool]) -> ColumnElement[str]:
     )
 
 
-_NAMED = items.c.id == any_(bindparam("ids", type_=ARRAY(Text)))
+_NAMED = any_of(items.c.id)
 _REFRESH = update(items).where(_NAMED).values(state=state_given(items.c.needs_person))
 # Whoever changes an item's jobs locks the item first. With one order of locks, no two of them can deadlock.
 _LOCK = select(items.c.id).where(_NAMED).order_by(items.c.id).with_for_update(key_share=True)
 _UNSETTLED = select(documents.c.item_id).where(
-    documents.c.item_id == any_(bindparam("ids", type_=ARRAY(Text))), documents.c.state == DocumentState.PENDING.value
+    any_of(documents.c.item_id), documents.c.state == DocumentState.PENDING.value
 )
 
 

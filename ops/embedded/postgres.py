@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ops.embedded.server import Server
+from pipeline.blobs.folder import flush_folder
 from pipeline.errors import SetupError
 from pipeline.programs import provide
 
@@ -73,9 +74,7 @@ class Postgres(Server):
             cause = done.stderr.strip().partition("\n")[0]
             raise SetupError(f"cannot create a database in {self.folder}: {cause}")
         draft.replace(self.folder)
-        descriptor = os.open(self.folder.parent, os.O_RDONLY)
-        os.fsync(descriptor)
-        os.close(descriptor)
+        flush_folder(self.folder.parent)
 
     @staticmethod
     def _identity(folder: Path) -> dict[str, Any]:

@@ -5,13 +5,10 @@ from datetime import timedelta
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
-    ARRAY,
-    BigInteger,
     Boolean,
     Connection,
     Interval,
     Text,
-    any_,
     bindparam,
     func,
     select,
@@ -21,7 +18,7 @@ from sqlalchemy import (
 from models.base import AnyRow
 from models.jobs import jobs
 from models.states import JobState, Stage
-from pipeline.database import Lock, lock
+from pipeline.database import Lock, any_of, lock
 from pipeline.errors import Postpone
 from pipeline.ledger import outages
 from pipeline.ledger.job import DUE_COLUMNS, JOB_COLUMNS, Batch, Due, Job, is_in
@@ -31,7 +28,7 @@ from pipeline.settings.load import Settings
 #: A job that has waited so long is part of a backlog.
 BACKLOG = timedelta(seconds=1)
 
-_NAMED = jobs.c.id == any_(bindparam("ids", type_=ARRAY(BigInteger)))
+_NAMED = any_of(jobs.c.id)
 _LEASE = func.clock_timestamp() + bindparam("lease", type_=Interval)
 _READY = (
     _NAMED,

@@ -4,14 +4,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
 
-from sqlalchemy import ARRAY, BigInteger, Connection, any_, bindparam, select
+from sqlalchemy import Connection, select
 
 from handlers.kit import Record
 from models.records import records
+from pipeline.database import any_of
 from pipeline.records.parties import Party, Standing, standing_of
 
 _COLUMNS = records.c["id", "parent_id", "kind", "reference", "parties", "attributes"]
-_START = select(*_COLUMNS).where(records.c.id == any_(bindparam("ids", type_=ARRAY(BigInteger)))).cte(recursive=True)
+_START = select(*_COLUMNS).where(any_of(records.c.id)).cte(recursive=True)
 _WITH_ANCESTORS = select(_START.union(select(*_COLUMNS).join(_START, _START.c.parent_id == records.c.id)))
 
 

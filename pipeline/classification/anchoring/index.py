@@ -4,16 +4,17 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sqlalchemy import ARRAY, Connection, Text, any_, bindparam, func, select
+from sqlalchemy import Connection, func, select
 
 from models.records import imports, record_keys, reference_shapes
 from pipeline.classification.anchoring.mentions import Entry, Named, read_mentions
 from pipeline.classification.anchoring.scanning import Shapes, scan
+from pipeline.database import any_of
 from pipeline.records.keys import tidy
 from pipeline.settings.fleet import AnchoringSettings
 
 _EDITION = select(func.coalesce(func.max(imports.c.id), 0))
-_ENTRIES = select(record_keys).where(record_keys.c.key == any_(bindparam("keys", type_=ARRAY(Text))))
+_ENTRIES = select(record_keys).where(any_of(record_keys.c.key, "keys"))
 
 
 def edition(connection: Connection) -> int:
