@@ -52,14 +52,20 @@ def redis_url_of(settings: Settings, services: Services) -> str:
     return settings.redis_url.get_secret_value() if settings.redis_url else services.redis.url()
 
 
+def database_url_of(settings: Settings, services: Services) -> str:
+    """Starts the embedded Postgres, unless the settings name another."""
+    if settings.database_url:
+        return settings.database_url.get_secret_value()
+    services.use(services.postgres)
+    return services.postgres.url()
+
+
 @contextmanager
 def connect(settings: Settings, broker: Broker = Broker.UNUSED, *, worker: bool = False) -> Iterator[Session]:
     make_home(settings)
     with Services(settings.home) as services:
-        if not settings.database_url:
-            services.use(services.postgres)
-        url = settings.database_url.get_secret_value() if settings.database_url else services.postgres.url()
-        engine = database.create(url, idle_seconds=max(settings.ledger.lease_seconds, 10) if worker else None)
+        idle_seconds = max(settings.ledger.lease_seconds, 10) if worker else None
+        engine = database.create(database_url_of(settings, services), idle_seconds=idle_seconds)
         try:
             database.prepare(engine)
             session = Session(Runtime(settings, engine), services, redis_url_of(settings, services))

@@ -14,7 +14,8 @@ from ops.fleet import Roll
 from ops.listening import url_of
 from ops.session import connect, make_home, redis_url_of
 from pipeline.errors import SetupError
-from pipeline.ledger.depths import Depth, current_outages, depths
+from pipeline.ledger.depths import Depth, depths
+from pipeline.ledger.outages import Outage, current_outages
 from pipeline.ledger.queues import read_orders
 from pipeline.settings.load import Settings
 from pipeline.sources.health import SourceState, read_sources
@@ -33,7 +34,7 @@ class Status:
     paused: list[str] = field(default_factory=list)
     #: The sizes that `postroom scale` has set.
     scaled: dict[str, int] = field(default_factory=dict)
-    outages: list[dict[str, object]] = field(default_factory=list)
+    outages: list[Outage] = field(default_factory=list)
     sources: list[SourceState] = field(default_factory=list)
     #: Why the queues could not be read.
     problem: str | None = None

@@ -22,16 +22,13 @@ def migrate(check: bool, wait: int) -> None:
 
     from models import schema
     from ops.embedded import Services
-    from ops.session import configure, make_home
+    from ops.session import configure, database_url_of, make_home
     from pipeline import database
 
     settings, deadline = configure("migrate"), monotonic() + wait
     make_home(settings)
     with Services(settings.home) as services:
-        if not settings.database_url:
-            services.use(services.postgres)
-        url = settings.database_url.get_secret_value() if settings.database_url else services.postgres.url()
-        engine = database.create(url)
+        engine = database.create(database_url_of(settings, services))
         while True:
             try:
                 with engine.connect() as connection:

@@ -15,8 +15,8 @@ from pipeline.accounts import Role, User, authenticate
 from pipeline.accounts.logins import close_session, open_session, user_of
 from pipeline.errors import SetupError
 from pipeline.ledger import replay
-from pipeline.ledger.depths import current_outages
 from pipeline.ledger.failures import failure_groups, latest_replays
+from pipeline.ledger.outages import current_outages
 from pipeline.runtime import Runtime
 
 COOKIE = "postroom_flower"

@@ -18,12 +18,11 @@ from pipeline.delivery.events import named_like
 from pipeline.delivery.outbox import delivery
 from pipeline.errors import SetupError
 from pipeline.ledger import outages
-from pipeline.ledger.job import is_in, subscriber_lane
+from pipeline.ledger.job import IS_LIVE, is_in, subscriber_lane
 from pipeline.ledger.transaction import Transaction
 from pipeline.runtime import Runtime
 
 PAGE = 500
-_LIVE = is_in(JobState.QUEUED) | is_in(JobState.RUNNING)
 
 
 @dataclass(frozen=True)
@@ -50,8 +49,9 @@ def backlogs(connection: Connection) -> dict[str, Backlog]:
     failed = is_in(JobState.FAILED)
     errors = func.array_agg(aggregate_order_by(jobs.c.summary, jobs.c.started_at.desc()))
     latest = errors.filter(jobs.c.error_type.is_not(None))[1]
-    counts = select(jobs.c.lane, func.count().filter(_LIVE), func.count().filter(failed), latest)
-    rows = connection.execute(counts.where(_LIVE | failed, jobs.c.stage == Stage.DELIVERY.value).group_by(jobs.c.lane))
+    counts = select(jobs.c.lane, func.count().filter(IS_LIVE), func.count().filter(failed), latest)
+    undelivered = (jobs.c.stage == Stage.DELIVERY.value, IS_LIVE | failed)
+    rows = connection.execute(counts.where(*undelivered).group_by(jobs.c.lane))
     return {lane.partition(":")[2]: Backlog(waiting, failures, trouble) for lane, waiting, failures, trouble in rows}
 
 
@@ -109,7 +109,7 @@ def _chosen(runtime: Runtime, name: str, past: Past) -> list[ColumnElement[bool]
     return [
         events.c.sequence > past.after,
         named_like(runtime.subscribers[name].actions),
-        ~(own_job.where(_LIVE) if past.again else own_job),
+        ~(own_job.where(IS_LIVE) if past.again else own_job),
         *([events.c.occurred_at >= past.since] if past.since else []),
         *([events.c.occurred_at < past.until] if past.until else []),
     ]

@@ -21,7 +21,7 @@ from models.states import JobState, Stage
 from pipeline.database import Lock, any_of, lock
 from pipeline.errors import Postpone
 from pipeline.ledger import outages
-from pipeline.ledger.job import DUE_COLUMNS, JOB_COLUMNS, Batch, Due, Job, is_in
+from pipeline.ledger.job import DUE_COLUMNS, JOB_COLUMNS, Batch, Due, Job, is_in, unlocked
 from pipeline.ledger.transaction import Transaction
 from pipeline.settings.load import Settings
 
@@ -38,17 +38,15 @@ _READY = (
 )
 _HELD = (_NAMED, jobs.c.state == JobState.RUNNING.value, jobs.c.claim == bindparam("token"))
 
+_CLAIMABLE = select(jobs.c.id).where(
+    *_READY,
+    jobs.c.lane.is_not_distinct_from(bindparam("in_lane", type_=Text)),
+    ~jobs.c.solo | bindparam("alone", type_=Boolean),
+    bindparam("checked", type_=Boolean) | ~(outages.PAUSED | outages.SUSPECTED),
+)
 _CLAIM = (
     update(jobs)
-    .where(
-        jobs.c.id.in_(
-            select(jobs.c.id)
-            .where(*_READY, jobs.c.lane.is_not_distinct_from(bindparam("in_lane", type_=Text)))
-            .where(~jobs.c.solo | bindparam("alone", type_=Boolean))
-            .where(bindparam("checked", type_=Boolean) | ~(outages.PAUSED | outages.SUSPECTED))
-            .with_for_update(skip_locked=True, key_share=True)
-        )
-    )
+    .where(unlocked(_CLAIMABLE))
     .values(
         state=JobState.RUNNING.value,
         attempt=jobs.c.attempt + 1,
@@ -70,20 +68,12 @@ _WAITING = (
     .order_by(jobs.c.published_at)
     .limit(bindparam("most"))
 )
-_PARK = (
-    update(jobs)
-    .where(jobs.c.id.in_(select(jobs.c.id).where(*_READY).with_for_update(skip_locked=True, key_share=True)))
-    .values(published_at=None)
-)
+_PARK = update(jobs).where(unlocked(select(jobs.c.id).where(*_READY))).values(published_at=None)
 _IN_FLIGHT = select(func.count(jobs.c.claim.distinct())).where(
     is_in(JobState.RUNNING), jobs.c.lane == bindparam("lane")
 )
 # A row that is locked is being committed, and needs no more lease.
-_RENEW = (
-    update(jobs)
-    .where(jobs.c.id.in_(select(jobs.c.id).where(*_HELD).with_for_update(skip_locked=True, key_share=True)))
-    .values(lease_until=_LEASE)
-)
+_RENEW = update(jobs).where(unlocked(select(jobs.c.id).where(*_HELD))).values(lease_until=_LEASE)
 _RELEASE = update(jobs).values(state=JobState.QUEUED.value, excused=jobs.c.excused + 1).returning(*DUE_COLUMNS)
 
 
@@ -97,6 +87,7 @@ def claim(connection: Connection, stage: Stage, ids: Sequence[int], token: str, 
     """Those of the jobs that are due and free, all of one lane. Any that must wait are parked for the sweeper."""
     wanted = {"ids": list(ids), "queue": stage.value}
     terms: dict[str, Any] = {**wanted, "token": token, "alone": len(ids) == 1, "lease": _lease(settings)}
+    # The usual case takes one statement: no lane, no pause and no recent failure.
     terms |= {"in_lane": None, "checked": False}
     if rows := connection.execute(_CLAIM, terms).all():
         return Claim(_jobs([*rows, *_more_of_a_backlog(connection, rows, terms, settings.ledger.batch_size)]))

@@ -4,7 +4,6 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
 
 import structlog
 from sqlalchemy.exc import DBAPIError
@@ -13,18 +12,12 @@ from models.states import Outcome
 from pipeline.errors import Postpone, Retryable, StageError
 from pipeline.ledger import claims, endings, outages
 from pipeline.ledger.job import Job
-from pipeline.ledger.result import Result
+from pipeline.ledger.result import Worked
 from pipeline.ledger.retry import is_database_outage, judge
 from pipeline.ledger.transaction import Transaction
 from pipeline.runtime import Runtime
 
 log = structlog.get_logger()
-
-
-class Worked(NamedTuple):
-    job: Job
-    result: Result[Any]
-    seconds: float
 
 
 class Committer:
@@ -71,7 +64,7 @@ class Committer:
             transaction = Transaction(connection)
             if first.result.guard:
                 first.result.guard(connection, [each.result.value for each in worked])
-            ours = endings.finish(connection, [(each.job, each.result.versions, each.seconds) for each in worked])
+            ours = endings.finish(connection, worked)
             if values := [each.result.value for each in worked if each.job.id in ours]:
                 if self._suspected:
                     outages.note_success(connection, first.job)

@@ -11,12 +11,11 @@ from models.jobs import attempts, jobs
 from models.review import verdicts
 from models.states import JobState, Stage
 from pipeline.database import among
-from pipeline.ledger.job import is_in
-from pipeline.ledger.outages import HELD_UP, IS_DOWN, PAUSED
+from pipeline.ledger.job import IS_LIVE, is_in
+from pipeline.ledger.outages import HELD_UP, PAUSED
 
-_LIVE = is_in(JobState.QUEUED) | is_in(JobState.RUNNING)
 # With the order, Postgres uses the index of open jobs even when its statistics date from a backlog.
-_ANY_LIVE = select(jobs.c.id).where(_LIVE).order_by(jobs.c.state).limit(1)
+_ANY_LIVE = select(jobs.c.id).where(IS_LIVE).order_by(jobs.c.state).limit(1)
 
 
 @dataclass(frozen=True)
@@ -38,17 +37,12 @@ class Trouble:
 
 
 def depths(connection: Connection) -> dict[str, Depth]:
-    age = func.extract("epoch", func.now() - func.min(jobs.c.opened_at).filter(_LIVE))
+    age = func.extract("epoch", func.now() - func.min(jobs.c.opened_at).filter(IS_LIVE))
     failed = is_in(JobState.FAILED)
-    counts = select(jobs.c.stage, func.count().filter(_LIVE), func.coalesce(age, 0), func.count().filter(failed))
-    rows = connection.execute(counts.where(_LIVE | failed).group_by(jobs.c.stage))
+    counts = select(jobs.c.stage, func.count().filter(IS_LIVE), func.coalesce(age, 0), func.count().filter(failed))
+    rows = connection.execute(counts.where(IS_LIVE | failed).group_by(jobs.c.stage))
     found = {stage: Depth(live, max(0, int(seconds)), failures) for stage, live, seconds, failures in rows}
     return {stage.value: found.get(stage, Depth()) for stage in Stage}
-
-
-def current_outages(connection: Connection) -> list[dict[str, object]]:
-    down = select(*outages.c["stage", "lane", "error_type", "summary", "since"]).where(IS_DOWN)
-    return [row._asdict() for row in connection.execute(down)]
 
 
 def has_live(connection: Connection) -> bool:
@@ -58,7 +52,7 @@ def has_live(connection: Connection) -> bool:
 def count_live(connection: Connection) -> int:
     """With people's decisions in their undo window. One statement, since each of those turns into jobs."""
     deciding = select(func.count()).where(verdicts.c.state == "pending").scalar_subquery()
-    return connection.scalar(select(select(func.count()).where(_LIVE).scalar_subquery() + deciding)) or 0
+    return connection.scalar(select(select(func.count()).where(IS_LIVE).scalar_subquery() + deciding)) or 0
 
 
 def count_busy(connection: Connection, item_ids: Sequence[str], patience: timedelta) -> int:
@@ -68,7 +62,7 @@ def count_busy(connection: Connection, item_ids: Sequence[str], patience: timede
     )
     resting = exists().where(outages.c.lane == jobs.c.lane, outages.c.probe_at > func.now() + patience)
     is_owed_a_try = (jobs.c.stage == Stage.DELIVERY.value) & ~PAUSED & ~resting
-    busy = select(func.count(jobs.c.item_id.distinct())).where(_LIVE, among(jobs.c.item_id, item_ids), ~tried)
+    busy = select(func.count(jobs.c.item_id.distinct())).where(IS_LIVE, among(jobs.c.item_id, item_ids), ~tried)
     return connection.scalar(busy.where(jobs.c.due_at < func.now() + patience, ~HELD_UP | is_owed_a_try)) or 0
 
 
@@ -77,7 +71,7 @@ def troubles(connection: Connection, item_ids: Sequence[str]) -> list[Trouble]:
     groups = (jobs.c.stage, is_in(JobState.FAILED), func.coalesce(jobs.c.summary, held_up).label("why"))
     rows = (
         select(*groups, func.count())
-        .where(_LIVE | is_in(JobState.FAILED), among(jobs.c.item_id, item_ids))
+        .where(IS_LIVE | is_in(JobState.FAILED), among(jobs.c.item_id, item_ids))
         .group_by(*groups)
     )
     return [Trouble(*row) for row in connection.execute(rows.order_by(*groups))]

@@ -25,6 +25,7 @@ from models.jobs import attempts, jobs
 from models.states import JobState, Outcome, Stage
 from pipeline import progress
 from pipeline.ledger.job import Job
+from pipeline.ledger.result import Worked
 from pipeline.ledger.retry import Setback
 from pipeline.ledger.transaction import Transaction
 from pipeline.text import storable, storable_json
@@ -88,20 +89,23 @@ _SET_BACK = (
 )
 
 
-def finish(connection: Connection, worked: Sequence[tuple[Job, Mapping[str, str], float]]) -> set[int]:
+def finish(connection: Connection, worked: Sequence[Worked]) -> set[int]:
     """Marks jobs done, each with its versions and its seconds of work, and returns their ids.
 
     A job that is left out was taken over meanwhile, and its result must be dropped.
     """
-    progress.lock_by_id(connection, [job.item_id for job, _, _ in worked])
-    used = ({"code": VERSION, **{name: version for name, version in each.items() if version}} for _, each, _ in worked)
+    progress.lock_by_id(connection, [each.job.item_id for each in worked])
     values = {
-        "ids": [job.id for job, _, _ in worked],
-        "fences": [job.attempt for job, _, _ in worked],
-        "used": list(map(storable_json, used)),
-        "took": [timedelta(seconds=seconds) for _, _, seconds in worked],
+        "ids": [each.job.id for each in worked],
+        "fences": [each.job.attempt for each in worked],
+        "used": [_versions_as_json(each.result.versions) for each in worked],
+        "took": [timedelta(seconds=each.seconds) for each in worked],
     }
     return set(connection.scalars(_FINISH, values))
+
+
+def _versions_as_json(versions: Mapping[str, str]) -> str:
+    return storable_json({"code": VERSION, **{name: version for name, version in versions.items() if version}})
 
 
 def set_back(transaction: Transaction, job: Job, setback: Setback, *, crashed: bool = False) -> bool:

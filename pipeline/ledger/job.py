@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple, Protocol
 
-from sqlalchemy import ColumnElement, literal_column
+from sqlalchemy import ColumnElement, Select, literal_column
 
 from models.base import AnyRow
 from models.jobs import jobs
@@ -16,6 +16,14 @@ from models.states import JobState, Stage
 def is_in(state: JobState) -> ColumnElement[bool]:
     """The state is written into the statement, or Postgres could not use the partial indexes in a prepared plan."""
     return jobs.c.state == literal_column(f"'{state}'")
+
+
+IS_LIVE = is_in(JobState.QUEUED) | is_in(JobState.RUNNING)
+
+
+def unlocked(chosen: Select[Any]) -> ColumnElement[bool]:
+    """Those of the chosen jobs that nobody else is changing, so that an update never waits."""
+    return jobs.c.id.in_(chosen.with_for_update(skip_locked=True, key_share=True))
 
 
 def subscriber_lane(name: str) -> str:

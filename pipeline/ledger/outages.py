@@ -3,7 +3,8 @@
 The rest wait, which spends none of their attempts.
 """
 
-from datetime import timedelta
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement, Connection, case, delete, exists, func, select, update
 from sqlalchemy.dialects.postgresql import insert
@@ -12,7 +13,7 @@ from models.controls import outages, queues
 from models.jobs import jobs
 from models.states import JobState, Stage
 from pipeline.errors import Retryable
-from pipeline.ledger.job import Job, is_in
+from pipeline.ledger.job import Job, is_in, unlocked
 from pipeline.ledger.retry import LONGEST_RETRY_AFTER
 from pipeline.settings.fleet import LedgerSettings
 
@@ -27,6 +28,21 @@ IS_DOWN = outages.c.failures >= FAILURES
 PAUSED = exists().where(queues.c.stage == jobs.c.stage, queues.c.paused)
 SUSPECTED = exists().where(_OWN_OUTAGE)
 HELD_UP = PAUSED | exists().where(_OWN_OUTAGE, IS_DOWN)
+
+
+@dataclass(frozen=True)
+class Outage:
+    stage: str
+    #: Empty for the jobs that have no lane.
+    lane: str
+    error_type: str
+    summary: str
+    since: datetime
+
+
+def current_outages(connection: Connection) -> list[Outage]:
+    down = select(*outages.c["stage", "lane", "error_type", "summary", "since"]).where(IS_DOWN)
+    return [Outage(*row) for row in connection.execute(down)]
 
 
 def _of(stage: str, lane: str | None) -> ColumnElement[bool]:
@@ -51,8 +67,7 @@ def note_success(connection: Connection, job: Job) -> None:
     if ended and ended.failures >= FAILURES:
         waiting = select(jobs.c.id).where(is_in(JobState.QUEUED), jobs.c.due_at > func.now())
         waiting = waiting.filter_by(stage=job.stage.value, lane=job.lane, error_type=ended.error_type)
-        hurried = jobs.c.id.in_(waiting.with_for_update(skip_locked=True, key_share=True))
-        connection.execute(update(jobs).where(hurried).values(due_at=func.now()))
+        connection.execute(update(jobs).where(unlocked(waiting)).values(due_at=func.now()))
 
 
 def probe_is_due(stage: str, lane: str | None) -> ColumnElement[bool]:

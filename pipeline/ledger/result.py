@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from sqlalchemy import Connection
 
@@ -27,6 +27,14 @@ class Result(Generic[Value]):
     versions: Mapping[str, str] = field(default_factory=dict)
     #: Takes the locks that must come before the items' own.
     guard: Callable[[Connection, Sequence[Value]], None] | None = None
+
+
+class Worked(NamedTuple):
+    """A job whose result is yet to be committed."""
+
+    job: Job
+    result: Result[Any]
+    seconds: float
 
 
 def read_together(job: Job, runtime: Runtime, read: Callable[[Connection, Sequence[Job]], Value]) -> Value:

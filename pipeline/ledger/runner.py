@@ -1,5 +1,6 @@
 """Runs the jobs that a message names. It owns their transactions, their leases and their log context."""
 
+import math
 import threading
 import time
 from collections import deque
@@ -12,9 +13,9 @@ from sqlalchemy.exc import DBAPIError
 
 from models.states import Stage
 from pipeline.ledger import claims, sweep
-from pipeline.ledger.committing import Committer, Worked
+from pipeline.ledger.committing import Committer
 from pipeline.ledger.job import Job
-from pipeline.ledger.result import Result
+from pipeline.ledger.result import Result, Worked
 from pipeline.runtime import Runtime
 
 log = structlog.get_logger()
@@ -41,7 +42,7 @@ def run_jobs(runtime: Runtime, stage: Stage, job_ids: Sequence[int], token: str,
         claim = _claim(runtime, stage, job_ids, token)
         if not claim.jobs:
             return []
-        failures = _Shift(runtime, claim, token, step or step_of(stage)).run()
+        failures = _BatchRunner(runtime, claim, token, step or step_of(stage)).run()
         if lane := claim.jobs[0].lane:
             sweep.publish_lane(runtime, stage, lane)
     except DBAPIError as error:
@@ -61,7 +62,7 @@ def _claim(runtime: Runtime, stage: Stage, job_ids: Sequence[int], token: str, *
         raise
 
 
-class _Shift:
+class _BatchRunner:
     """One thread works through the jobs, and another keeps their lease."""
 
     def __init__(self, runtime: Runtime, claim: claims.Claim, token: str, step: Step) -> None:
@@ -77,7 +78,7 @@ class _Shift:
         self._over = threading.Event()
 
     def run(self) -> list[str]:
-        keeper = threading.Thread(target=self._keep, name="lease", daemon=True)
+        keeper = threading.Thread(target=self._keep_lease, name="lease", daemon=True)
         keeper.start()
         try:
             while job := _take(self._unstarted):
@@ -100,21 +101,31 @@ class _Shift:
         else:
             self._worked.append(Worked(job, result, time.monotonic() - began))
 
-    def _keep(self) -> None:
+    def _keep_lease(self) -> None:
         settings = self._runtime.settings
-        renewal, slow = settings.ledger.lease_seconds / 3, settings.ledger.batch_seconds
-        renewed = time.monotonic()
-        while not self._over.wait(min(slow / 2, renewal) if self._unstarted or self._worked else renewal / 2):
+        renewal, renewed = settings.ledger.lease_seconds / 3, time.monotonic()
+        while not self._over.wait(min(renewal / 2, self._seconds_to_next_look())):
             now = time.monotonic()
             try:
                 if now - renewed >= renewal:
                     with self._runtime.engine.begin() as connection:
                         claims.renew(connection, self._jobs, self._token, settings)
                     renewed = now
-                if now - self._job_began > slow or now - self._began > SLOW_BATCH * slow:
+                if now >= self._slow_at():
                     self._break_up()
             except DBAPIError as error:
                 log.warning("cannot renew a lease", exc_info=error)
+
+    def _slow_at(self) -> float:
+        seconds = self._runtime.settings.ledger.batch_seconds
+        return min(self._job_began + seconds, self._began + SLOW_BATCH * seconds)
+
+    def _seconds_to_next_look(self) -> float:
+        """It looks just as the job in hand would turn slow, so that no slow job passes between two looks."""
+        if not (self._unstarted or self._worked):
+            return math.inf
+        left = self._slow_at() - time.monotonic()
+        return left if left > 0 else self._runtime.settings.ledger.batch_seconds / 2
 
     def _break_up(self) -> None:
         """Nothing waits for slow work: what is not begun goes to other workers, and what is done goes on."""

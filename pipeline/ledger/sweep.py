@@ -12,7 +12,7 @@ from models.states import ItemState, JobState, Stage
 from pipeline import progress
 from pipeline.ledger import endings, outages
 from pipeline.ledger.claims import room_in
-from pipeline.ledger.job import DUE_COLUMNS, JOB_COLUMNS, Due, Job, is_in
+from pipeline.ledger.job import DUE_COLUMNS, JOB_COLUMNS, Due, Job, is_in, unlocked
 from pipeline.ledger.retry import judge_crash
 from pipeline.ledger.transaction import Work
 from pipeline.runtime import Runtime
@@ -30,12 +30,7 @@ _IN_LANE = (jobs.c.stage == bindparam("queue"), jobs.c.lane.is_not_distinct_from
 _ON_THE_WAY = exists().where(is_in(JobState.QUEUED), *_IN_LANE, jobs.c.published_at.is_not(None))
 _LANE_WAITS = select(exists().where(*_UNPUBLISHED, *_IN_LANE, ~outages.HELD_UP) & ~_ON_THE_WAY)
 _NEXT = select(jobs.c.id).where(*_UNPUBLISHED, *_IN_LANE).order_by(jobs.c.due_at, jobs.c.id).limit(bindparam("most"))
-_PUBLISH = (
-    update(jobs)
-    .where(jobs.c.id.in_(_NEXT.with_for_update(skip_locked=True, key_share=True)))
-    .values(published_at=func.now())
-    .returning(*DUE_COLUMNS)
-)
+_PUBLISH = update(jobs).where(unlocked(_NEXT)).values(published_at=func.now()).returning(*DUE_COLUMNS)
 _OLDEST_PUBLISHED = (
     select(jobs.c.stage, func.min(jobs.c.published_at))
     .where(is_in(JobState.QUEUED), jobs.c.published_at.is_not(None))
@@ -97,9 +92,8 @@ def find_lost(runtime: Runtime, horizons: dict[str, datetime]) -> int:
         horizons[stage] = datetime.fromtimestamp(runtime.waker.oldest_message_time(Stage(stage)) or now, UTC) - grace
         if horizon and published_at < horizon:
             gone = select(jobs.c.id).where(is_in(JobState.QUEUED), jobs.c.stage == stage, jobs.c.published_at < horizon)
-            marked = update(jobs).where(jobs.c.id.in_(gone.with_for_update(skip_locked=True, key_share=True)))
             with runtime.engine.begin() as connection:
-                lost += connection.execute(marked.values(published_at=None)).rowcount
+                lost += connection.execute(update(jobs).where(unlocked(gone)).values(published_at=None)).rowcount
     if lost:
         log.warning("messages were lost, and are sent again", jobs=lost)
     return lost
