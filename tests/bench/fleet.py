@@ -9,7 +9,7 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import contextmanager, suppress
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
 import mailparser
@@ -100,11 +100,12 @@ class Fleet:
         return used
 
     def megabytes(self):
-        total = 0
-        for _, process in self.members():
+        """PSS by process type."""
+        used = Counter()
+        for name, process in self.members():
             with suppress(psutil.Error):
-                total += process.memory_full_info().pss
-        return total / 2**20
+                used[name] += process.memory_full_info().pss / 2**20
+        return used
 
     def cost(self, mails):
         """CPU seconds from intake until the receiver has every event and search has every mail, `ingest` included."""
@@ -121,10 +122,10 @@ class Fleet:
         with self.runtime.reading() as connection:
             return connection.scalar(UNINDEXED)
 
-    def ms_per_mail(self, mails, small=SMALL, large=LARGE):
-        """The difference between two loads, which leaves out what a load costs whatever its size."""
-        less, more = self.cost(mails.take(small)), self.cost(mails.take(large))
-        return Counter({name: (more[name] - less[name]) / (large - small) * 1000 for name in more})
+
+def _ms_per_further_mail(less, more):
+    """The difference between two loads, which leaves out what a load costs whatever its size."""
+    return Counter({name: (more[name] - less[name]) / (LARGE - SMALL) * 1000 for name in more})
 
 
 def _children_cpu():
@@ -132,7 +133,7 @@ def _children_cpu():
 
 
 @contextmanager
-def running(mails, count, stored=0):
+def running(mails, count, already_stored=0):
     receiver = Receiver()
     with tempfile.TemporaryDirectory() as folder:
         home = Home(Path(folder), **receiver.environment)
@@ -140,24 +141,39 @@ def running(mails, count, stored=0):
         with home.up() as process:
             fleet = Fleet(home, process, receiver)
             fleet.cost(mails.take(WARM_UP))
-            if stored:
-                fill(fleet.runtime.engine, stored)
+            if already_stored:
+                fill(fleet.runtime.engine, already_stored)
             yield fleet
     receiver.stop()
 
 
-def cost(mails, stored=0):
-    with running(mails, SMALL + LARGE + 1000, stored) as fleet:
+def shares(by_type, form):
+    say("", ", ".join(f"{name} {figure:{form}}" for name, figure in by_type.most_common(10)))
+
+
+def cost(mails):
+    with running(mails, SMALL + LARGE + 1000) as fleet:
         sample = mails.take(1000)
         floors = [floor_ms(sample)]
-        by_type = fleet.ms_per_mail(mails)
+        by_type = _ms_per_further_mail(fleet.cost(mails.take(SMALL)), fleet.cost(mails.take(LARGE)))
         floor = statistics.mean([*floors, floor_ms(sample)])
     total = by_type.total()
+    say("CPU per mail", f"{total:.1f} ms = {total / floor:.1f} x floor of {floor:.2f} ms")
+    shares(by_type, ".1f")
+
+
+def stored(mails):
+    """Two fleets take each load in turn, so that a change in the machine's speed falls on both."""
+    count, others = SMALL + LARGE, Mails(mails.folder)
+    with running(mails, count) as empty, running(others, count, STORED) as full:
+        costs = [(empty.cost(mails.take(size)), full.cost(others.take(size))) for size in (SMALL, LARGE)]
+    when_empty, when_full = (_ms_per_further_mail(less, more) for less, more in zip(*costs, strict=True))
+    ratio = when_full.total() / when_empty.total()
     say(
-        f"CPU per mail, {stored:,} items and records stored",
-        f"{total:.1f} ms = {total / floor:.1f} x floor of {floor:.2f} ms",
+        f"CPU per mail, {STORED:,} items and records stored",
+        f"{when_full.total():.1f} ms = {ratio:.2f} x the {when_empty.total():.1f} ms when empty",
     )
-    say("", ", ".join(f"{name} {ms:.1f}" for name, ms in by_type.most_common() if ms >= 0.05))
+    shares(when_full, ".1f")
 
 
 def burst(mails):
@@ -166,11 +182,9 @@ def burst(mails):
             batch = mails.take(count)
             started = time.monotonic()
             ms = fleet.cost(batch).total() / count * 1000
-            rate = count / (time.monotonic() - started)
-            say(
-                f"A burst of {count:,}",
-                f"{ms:.1f} ms a mail, {rate:.0f} mails a second, then {fleet.megabytes():.0f} MB",
-            )
+            rate, memory = count / (time.monotonic() - started), fleet.megabytes()
+            say(f"A burst of {count:,}", f"{ms:.1f} ms a mail, {rate:.0f} mails a second, then {memory.total():.0f} MB")
+            shares(memory, ".0f")
 
 
 def idle(mails):
@@ -179,7 +193,7 @@ def idle(mails):
         before = fleet.cpu()
         time.sleep(60)
         used = fleet.cpu() - before
-        say("An idle fleet", f"{used.total() / 60:.1%} of a core, {fleet.megabytes():.0f} MB (PSS)")
+        say("An idle fleet", f"{used.total() / 60:.1%} of a core, {fleet.megabytes().total():.0f} MB (PSS)")
         say("", ", ".join(f"{name} {seconds / 60:.1%}" for name, seconds in used.most_common()))
         p95 = statistics.quantiles([_latency(fleet, raw) for raw in mails.take(40)], n=20)[-1]
         say("A lone mail, from intake to webhook", f"p95 {p95:.2f} s")
@@ -212,7 +226,7 @@ def mixed(mails):
                 time.sleep(10)
             by_type = Counter({each: seconds / len(part) * 1000 for each, seconds in (fleet.cpu() - before).items()})
             say(name, f"{by_type.total():.0f} ms")
-            say("", ", ".join(f"{each} {ms:.0f}" for each, ms in by_type.most_common(6)))
+            shares(by_type, ".0f")
 
 
 def commands(mails):
@@ -233,7 +247,7 @@ def commands(mails):
 
 PARTS = {
     "cost": cost,
-    "stored": partial(cost, stored=STORED),
+    "stored": stored,
     "burst": burst,
     "idle": idle,
     "mixed": mixed,

@@ -1,4 +1,7 @@
-"""Measures how classification's throughput follows its concurrency, with a model that takes 500 ms to answer."""
+"""Measures how classification's throughput follows its concurrency, with a model that takes 500 ms to answer.
+
+The rest of the fleet works on, and shares the cores.
+"""
 
 import sys
 import tempfile
@@ -15,6 +18,7 @@ from tests.support import post
 from tests.support.home import Home, eventually
 from tests.support.providers import REFUSE, Providers
 
+SIZES = (1, 2, 8, 16)
 SPAN = text("""
 SELECT count(*) / extract(epoch FROM max(ended_at) - min(jobs.started_at))
 FROM attempts JOIN jobs ON jobs.id = job_id WHERE jobs.stage = 'classification' AND item_id = ANY(:ids)
@@ -26,17 +30,24 @@ def slowly(request):
     return REFUSE
 
 
+def await_depth(engine, wanted):
+    def is_reached():
+        time.sleep(0.5)
+        with engine.connect() as connection:
+            return depths(connection)["classification"].depth == wanted
+
+    eventually(is_reached)
+
+
 def throughput(home, engine, size, round_name):
     home.call("scale", f"classification={size}")
     eventually(lambda: len(psutil.Process(home.pids()["classification"]).children()) == size)
-    # Extraction stays paused, or on two cores it would take the CPU that this queue is being measured on.
-    home.call("pause", "classification", "extraction")
+    home.call("pause", "classification")
     texts = [f"Some thoughts on the glaze, {round_name}, number {number} of {size}." for number in range(20 * size)]
     ids = home.ingest(*(post.mail("PO-26-1002", each) for each in texts))
-    eventually(lambda: home.status()["queues"]["classification"]["depth"] == len(ids))
+    await_depth(engine, len(ids))
     home.call("resume", "classification")
-    with engine.connect() as connection:
-        eventually(lambda: not time.sleep(0.5) and not depths(connection)["classification"].depth)
+    await_depth(engine, 0)
     with engine.connect() as connection:
         return float(connection.scalar(SPAN, {"ids": ids}))
 
@@ -48,10 +59,12 @@ def main():
         with home.up():
             engine = database.create(Services(home.path).postgres.url())
             # New workers load the local model on their first mail.
-            rates = [[throughput(home, engine, size, name) for name in ("first", "second")][-1] for size in (2, 16)]
-    sys.stdout.write(
-        f"2 workers: {rates[0]:.1f} mails a second. 16: {rates[1]:.1f}, which is {rates[1] / rates[0]:.1f} x\n"
-    )
+            rates = {size: [throughput(home, engine, size, name) for name in ("first", "second")][-1] for size in SIZES}
+    for few in SIZES[:2]:
+        slow, fast = rates[few], rates[8 * few]
+        sys.stdout.write(
+            f"From {few} to {8 * few} workers: {slow:.1f} to {fast:.1f} mails a second, {fast / slow:.1f} x\n"
+        )
 
 
 if __name__ == "__main__":
