@@ -2,7 +2,8 @@
 
 import os
 import shutil
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from unittest.mock import patch
 
 from playwright.sync_api import sync_playwright
 
@@ -11,17 +12,27 @@ from tests.support import debian
 
 @contextmanager
 def chromium():
-    program, environment = shutil.which("chromium"), dict(os.environ)
-    if program is None:
-        root = debian.unpacked("chromium")
-        program = str(root / "usr/lib/chromium/chromium")
-        environment["LD_LIBRARY_PATH"] = f"{debian.library_path(root)}:{root}/usr/lib/chromium"
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, env=environment)
-        try:
-            yield browser
-        finally:
-            browser.close()
+    program, environment = _find_chromium()
+    with ExitStack() as stack:
+        # Playwright's driver passes its environment on, and needs some of the same libraries itself.
+        with patch.dict(os.environ, environment):
+            playwright = stack.enter_context(sync_playwright())
+        browser = playwright.chromium.launch(executable_path=program)
+        stack.callback(browser.close)
+        yield browser
+
+
+def _find_chromium():
+    if program := shutil.which("chromium"):
+        return program, {}
+    root = debian.unpacked("chromium", "libatomic1", "fonts-dejavu-core")
+    fonts = root / "fonts.conf"
+    if not fonts.exists():
+        fonts.write_text(f"<fontconfig><dir>{root}/usr/share/fonts</dir><cachedir>{root}/fonts</cachedir></fontconfig>")
+    libraries = ":".join(
+        [debian.library_path(root), *map(str, root.glob("usr/lib/*/pulseaudio")), f"{root}/usr/lib/chromium"]
+    )
+    return str(root / "usr/lib/chromium/chromium"), {"LD_LIBRARY_PATH": libraries, "FONTCONFIG_FILE": str(fonts)}
 
 
 @contextmanager
