@@ -22,7 +22,8 @@ SETTINGS = {
     "listen_addresses": "",
     "unix_socket_directories": HERE,
     "max_connections": "300",
-    "shared_buffers": "256MB",
+    # The system's file cache holds the rest. More here would only make the fleet's memory grow with its data.
+    "shared_buffers": "64MB",
     "jit": "off",
     "timezone": "UTC",
     "log_checkpoints": "off",
