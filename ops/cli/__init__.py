@@ -26,32 +26,34 @@ from ops.cli import (
 from pipeline.errors import SetupError, StageError
 from pipeline.version import VERSION
 
+SECTIONS = {
+    "Set up": [*setup.COMMANDS, *tables.COMMANDS],
+    "Read mail": [*mail.COMMANDS, *reports.COMMANDS],
+    "Connect": [*sources.COMMANDS, *subscribers.COMMANDS, *tokens.COMMANDS],
+    "Review and measure": [*users.COMMANDS, *review.COMMANDS, *corpus.COMMANDS, *evaluate.COMMANDS],
+    "Run the fleet": [*fleet.COMMANDS, *deploy.COMMANDS],
+    "Steer it": steering.COMMANDS,
+    "Look after its data": care.COMMANDS,
+}
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+
+class SectionedGroup(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Each with the whole of its first sentence, which click would cut short."""
+        width = max(map(len, self.commands))
+        for title, commands in SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(f"{each.name:{width}}", each.get_short_help_str(200)) for each in commands])
+
+
+@click.group(
+    cls=SectionedGroup,
+    commands=[command for commands in SECTIONS.values() for command in commands],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
 @click.version_option(VERSION, prog_name="postroom")
 def postroom() -> None:
     """Reads a business's inbound mail, and publishes actions for the systems that own them."""
-
-
-for module in (
-    setup,
-    steering,
-    mail,
-    tables,
-    reports,
-    evaluate,
-    fleet,
-    deploy,
-    sources,
-    subscribers,
-    users,
-    tokens,
-    review,
-    care,
-    corpus,
-):
-    for command in module.COMMANDS:
-        postroom.add_command(command)
 
 
 def main() -> None:

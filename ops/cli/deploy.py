@@ -4,11 +4,11 @@ from time import monotonic, sleep
 
 import click
 
-from models.states import Stage
+from ops.cli.options import QUEUE
 from ops.cli.sources import KIND
 from pipeline.errors import SetupError
 
-PROCESS = click.Choice([*(stage.value for stage in Stage), "sweeper", "web", "flower", *KIND.choices])
+PROCESS = click.Choice([*QUEUE.choices, "sweeper", "web", "flower", *KIND.choices])
 
 
 @click.command()

@@ -3,8 +3,7 @@
 import click
 
 from models.states import Stage
-
-QUEUE = click.Choice([stage.value for stage in Stage])
+from ops.cli.options import QUEUE
 
 
 @click.command()

@@ -1,8 +1,12 @@
 """The commands that take mail in, and wait for it."""
 
+import math
+import time
 from pathlib import Path
 
 import click
+
+from ops.words import count, plain
 
 CSV = click.Path(path_type=Path)
 
@@ -57,7 +61,6 @@ def ingest(paths: tuple[str, ...]) -> None:
     Exit 0 means that it cannot be lost. It prints each item's id and source.
     """
     from ops.session import Broker, configure, connect
-    from ops.words import count, plain
     from pipeline.intake.paths import find_files
     from pipeline.intake.store import store_files
 
@@ -78,14 +81,10 @@ def wait(timeout: float | None) -> None:
 
     It starts no worker.
     """
-    import math
-    import time
-
     from sqlalchemy.exc import DBAPIError
 
     from ops.fleet import tend_services
     from ops.session import configure, connect
-    from ops.words import count
     from pipeline.ledger.depths import count_live
 
     deadline = time.monotonic() + (math.inf if timeout is None else timeout)

@@ -2,32 +2,20 @@
 
 import getpass
 import os
-import re
 from collections.abc import Callable, Sequence
-from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from models.states import Stage
+from ops.cli.options import QUEUE, moment
+from ops.words import count
 
 if TYPE_CHECKING:
     from pipeline.ledger.replay import Replayed, Selection
     from pipeline.runtime import Runtime
 
-QUEUE = click.Choice([stage.value for stage in Stage])
 LARGEST_POOL = 256
-_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}
-
-
-def moment(text: str) -> datetime:
-    if ago := re.fullmatch(r"(\d{1,5})([smhd])", text):
-        return datetime.now(UTC) - timedelta(**{_UNITS[ago[2]]: int(ago[1])})
-    try:
-        given = datetime.fromisoformat(text)
-    except ValueError:
-        raise ValueError(f"{text!r} is neither an age such as 2h nor a time such as 2026-03-01T09:00") from None
-    return given if given.tzinfo else given.replace(tzinfo=UTC)
 
 
 def choosing_failures(command: Callable[..., None]) -> Callable[..., None]:
@@ -160,8 +148,6 @@ def _select(
 
 
 def _tell(verb: str, found: Sequence["Replayed"]) -> None:
-    from ops.words import count
-
     for each in found:
         click.echo(f"{each.item_id}  {each.stage}  {each.error_type or ''}".rstrip())
     click.echo(f"{verb} {count(len(found), 'job')}.", err=True)

@@ -6,7 +6,7 @@ from datetime import datetime
 
 import click
 
-from ops.cli.steering import moment
+from ops.cli.options import moment
 from ops.words import count, plain
 
 

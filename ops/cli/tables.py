@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ops.words import count
+
 if TYPE_CHECKING:
     from pipeline.records.importing import Imported
 
@@ -46,8 +48,6 @@ def import_sent(csv: Path) -> None:
 
 
 def _tell(what: str, imported: "Imported") -> None:
-    from ops.words import count
-
     again = f" Matching {count(imported.rematched, 'waiting item')} again." if imported.rematched else ""
     click.echo(f"{what}: {imported.added} added, {imported.updated} updated, {imported.unchanged} unchanged.{again}")
 
