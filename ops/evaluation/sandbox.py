@@ -19,6 +19,7 @@ CARRIED = frozenset(
         "concurrency",
         "deciding",
         "documents",
+        "ingestion",
         "lanes",
         "ledger",
         "logs",

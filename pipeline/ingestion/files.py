@@ -33,14 +33,13 @@ _BY_NAME = (
 # A label alone must not be enough to have one of these passed over.
 _DOCUMENT = (b"%PDF", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"MZ", b"\x7fELF")
 _DATA_URI = re.compile(r"data:(image/[\w.+-]{1,40});base64,", re.I)
-_MAX_PASTED = 200
 
 
 def list_files(attachments: list[Attachment], pictures: Sequence[Picture]) -> tuple[File, ...]:
     shown = {unquote(each.source[4:]).lower(): each for each in pictures if each.source[:4].lower() == "cid:"}
     entries = [(each, shown.get((each.content_id or each.filename or "").lower())) for each in attachments]
     pasted = [(each, found) for each in pictures if (found := _DATA_URI.match(each.source))]
-    for number, (picture, found) in enumerate(pasted[:_MAX_PASTED], 1):
+    for number, (picture, found) in enumerate(pasted, 1):
         data = decode_base64(picture.source[found.end() :].encode(), [])
         entries.append((Attachment(f"0/{number}", None, data, found[1].lower(), inline=True), picture))
 

@@ -15,19 +15,21 @@ from pipeline.ingestion.letter import Letter
 from pipeline.ingestion.message import Message
 from pipeline.ingestion.mime.headers import Headers
 from pipeline.ingestion.mime.walk import read_letter
+from pipeline.ingestion.mime.writing import write_letter
 from pipeline.ingestion.outlook.mapi import to_letter
 from pipeline.ingestion.outlook.msg import read_msg
 from pipeline.ingestion.outlook.tnef import read_tnef
+from pipeline.settings.ingestion import DEFAULT_LIMITS, IngestionSettings
 
 _MAX_RECIPIENT_HEADERS = 20
 
 
-def open_mail(raw: bytes, format: Format) -> Message:
+def open_mail(raw: bytes, format: Format, limits: IngestionSettings = DEFAULT_LIMITS) -> Message:
     """Raises `Permanent` only when there is nothing to read. What is merely malformed is named in `defects`."""
     if not raw or raw.isspace():
         raise Permanent("empty_mail", "The mail is empty")
-    letter = to_letter(read_msg(raw)) if format is Format.MSG else read_letter(raw)
-    message = _compose(letter)
+    letter = _outlook_letter(raw, limits) if format is Format.MSG else read_letter(raw, limits)
+    message = _compose(letter, limits)
     if not (
         message.headers or message.text or message.signature or message.quoted or message.forwards or message.files
     ):
@@ -36,20 +38,27 @@ def open_mail(raw: bytes, format: Format) -> Message:
     return replace(message, defects=(*message.defects, *lacking))
 
 
-def open_tnef(raw: bytes) -> Message:
-    return _compose(to_letter(read_tnef(raw)))
+def open_tnef(raw: bytes, limits: IngestionSettings = DEFAULT_LIMITS) -> Message:
+    return _compose(to_letter(read_tnef(raw, limits.max_tnef_values), limits), limits)
 
 
-def _compose(letter: Letter) -> Message:
+def _outlook_letter(raw: bytes, limits: IngestionSettings) -> Letter:
+    mail = read_msg(raw, lambda embedded: write_letter(to_letter(embedded, limits)), limits.max_msg_depth)
+    return to_letter(mail, limits)
+
+
+def _compose(letter: Letter, limits: IngestionSettings) -> Message:
     headers = letter.headers
     subject, sender = fields.read_subject(headers), fields.read_sender(headers)
     in_reply_to = fields.read_id(headers.raw("in-reply-to"))
     listed = [*headers.all("to"), *headers.all("cc")][:_MAX_RECIPIENT_HEADERS]
     recipients = (each.address for value in listed for each in fields.read_mailboxes(value))
-    shown = read_body(letter.passages)
-    body = split_body(shown.text, subject=subject, sender=sender, is_reply=bool(in_reply_to))
+    shown = read_body(letter.passages, limits)
+    body = split_body(
+        shown.text, subject=subject, sender=sender, is_reply=bool(in_reply_to), max_forwards=limits.max_forwards
+    )
     sent_at = fields.read_date(headers.raw("date"))
-    defects = [*letter.defects, *(["text_cut_short"] if shown.cut_short else [])]
+    defects = [*letter.defects, *shown.defects, *body.defects]
     defects += ["broken_date"] if "date" in headers and not sent_at else []
     message = Message(
         subject=subject,

@@ -13,13 +13,15 @@ from models.states import Authentication, Format
 from pipeline import codec, documents, progress
 from pipeline.database import any_of
 from pipeline.dossier import FIRST_RECEIPT
+from pipeline.ingestion.losses import describe_losses
 from pipeline.ingestion.message import File, Message
 from pipeline.ingestion.opening import open_mail
 from pipeline.ledger.job import Job
 from pipeline.ledger.result import Result, read_together
 from pipeline.ledger.transaction import Transaction
 from pipeline.runtime import Runtime
-from pipeline.validation.findings import Finding
+from pipeline.validation.controls import Control
+from pipeline.validation.findings import Finding, Verdict
 from pipeline.validation.source import check_source
 
 _ITEMS = select(items, FIRST_RECEIPT.c.mailbox).select_from(items.join(FIRST_RECEIPT, true())).where(any_of(items.c.id))
@@ -46,9 +48,11 @@ def run(job: Job, runtime: Runtime) -> Result[Opened]:
     if item.format == Format.FILE:
         message, authentication = Message(files=(File("1", item.filename, raw),)), Authentication.UNCHECKED
     else:
-        message = open_mail(raw, Format(item.format))
+        message = open_mail(raw, Format(item.format), runtime.settings.ingestion)
         source = check_source(message, mailbox=item.mailbox, settings=runtime.settings.source)
         authentication, findings = source.authentication, source.findings
+        if losses := describe_losses(message.defects, runtime.settings.ingestion):
+            findings += (Control.STRUCTURE.found(Verdict.DOUBTED, losses),)
     rows = documents.keep_files(runtime.blobs, documents.Container(item.id, item.key), message.files)
     stored = {
         "item_id": item.id,

@@ -24,6 +24,7 @@ from pipeline.settings.fleet import (
     WebhookSettings,
     check_url,
 )
+from pipeline.settings.ingestion import IngestionSettings
 from pipeline.settings.models import ModelSettings
 from pipeline.settings.retention import RetentionSettings
 from pipeline.settings.review import ReviewSettings
@@ -91,6 +92,7 @@ class Settings(Section):
     lmtp: LmtpSettings = LmtpSettings()
     sent: SentSettings = SentSettings()
     source: SourceSettings = SourceSettings()
+    ingestion: IngestionSettings = IngestionSettings()
     validation: ValidationSettings = ValidationSettings()
     anchoring: AnchoringSettings = AnchoringSettings()
     documents: DocumentSettings = DocumentSettings()

@@ -6,18 +6,17 @@ from models.states import DocumentState
 from pipeline.content import Page
 from pipeline.errors import Permanent, Postpone
 from pipeline.ingestion.message import File
+from pipeline.settings.ingestion import DEFAULT_LIMITS, IngestionSettings
 from pipeline.settings.validation import MEGABYTE, ValidationSettings
 from pipeline.validation import malware
 from pipeline.validation.controls import Control, Stop, settle
 from pipeline.validation.findings import Finding, Inspection, Verdict
 from pipeline.validation.identify.kinds import Family
 from pipeline.validation.identify.sniffing import sniff
-from pipeline.validation.limits import Usage, over_limits
+from pipeline.validation.limits import Usage
 from pipeline.validation.request import NeedsOcr, Request
 from pipeline.validation.sandbox.client import Sandbox
 from pipeline.validation.scans.locating import locate_tesseract
-
-__all__ = ["Inspector", "Usage", "over_limits"]
 
 _NOTHING_USED = Usage()
 
@@ -37,13 +36,14 @@ class Inspector:
         used: Usage = _NOTHING_USED,
         may_ocr: bool = False,
         password: str | None = None,
+        mail_limits: IngestionSettings = DEFAULT_LIMITS,
     ) -> Inspection:
         """`depth` counts the containers around the file. A bad file is a result: only an outage raises `Retryable`."""
         size = self._check_size(file)
         findings = [size]
         if size.verdict is Verdict.STOPPED:
             return self._unparsed(file, findings)
-        request = Request(file, self.settings, depth, used, password)
+        request = Request(file, self.settings, depth, used, password, mail_limits)
         try:
             findings.append(malware.scan(file.data, self.settings))
         except malware.Unscannable as cause:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from pipeline.content import Content
 from pipeline.ingestion.message import File, Forward
+from pipeline.settings.ingestion import DEFAULT_LIMITS, IngestionSettings
 from pipeline.settings.validation import ValidationSettings
 from pipeline.validation.findings import Finding
 from pipeline.validation.limits import Usage
@@ -16,6 +17,8 @@ class Request:
     depth: int = 0
     used: Usage = field(default_factory=Usage)
     password: str | None = None
+    #: For a file that is itself a mail.
+    mail_limits: IngestionSettings = DEFAULT_LIMITS
     #: Why the scanner could not check it, if so.
     unscannable: str | None = None
     #: The path of Tesseract, once OCR is allowed.

@@ -23,7 +23,7 @@ from pipeline.ledger.transaction import Transaction
 from pipeline.review import clearance
 from pipeline.runtime import Runtime
 from pipeline.validation.findings import Finding, Inspection, Verdict
-from pipeline.validation.inspector import Usage, over_limits
+from pipeline.validation.limits import Usage, over_limits
 
 _DOCUMENTS = (
     select(
@@ -98,7 +98,12 @@ def _inspect(job: Job, runtime: Runtime, row: AnyRow, used: Usage) -> Inspection
     inspector = clearance.lenient_inspector(runtime) if row.released else runtime.inspector
     password = clearance.password_of(runtime, row.sealed_password)
     found = inspector.inspect(
-        file, depth=len(row.position) - 1, used=used, may_ocr=job.lane == "ocr", password=password
+        file,
+        depth=len(row.position) - 1,
+        used=used,
+        may_ocr=job.lane == "ocr",
+        password=password,
+        mail_limits=runtime.settings.ingestion,
     )
     return clearance.as_released(found) if row.released else found
 

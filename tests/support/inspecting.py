@@ -2,7 +2,8 @@
 
 from pipeline.ingestion.message import File
 from pipeline.settings.validation import ValidationSettings
-from pipeline.validation.inspector import Inspector, Usage
+from pipeline.validation.inspector import Inspector
+from pipeline.validation.limits import Usage
 
 
 class Desk:

@@ -3,9 +3,10 @@
 import re
 from dataclasses import replace
 
-from pipeline.ingestion.body.html import MAX_CHARACTERS, MAX_LINES, MAX_TOKENS, Picture, Rendering, render_html
+from pipeline.ingestion.body.html import Picture, Rendering, render_html
 from pipeline.ingestion.letter import Passage
 from pipeline.ingestion.vocabulary.boilerplate import PLAIN_STUB
+from pipeline.settings.ingestion import IngestionSettings
 from pipeline.text import storable
 
 _IS_HTML = re.compile(r"\s*+<(?:!doctype html|html|body)\b", re.I)
@@ -18,34 +19,48 @@ _INVISIBLE = re.compile(
 _PLACEHOLDER = re.compile(r"\[(?:cid:|image: )[^\]\n]{1,200}\]|(?<=\S)<(?:mailto|tel):[^<>\s]{1,200}>")
 
 
-def read_body(passages: list[Passage]) -> Rendering:
+def read_body(passages: list[Passage], limits: IngestionSettings) -> Rendering:
     texts: list[str] = []
     pictures: list[Picture] = []
-    cut_short, length, tokens_left = False, 0, MAX_TOKENS
+    defects: list[str] = []
+    length = tokens_spent = 0
     for passage in passages:
-        if length > MAX_CHARACTERS:
+        if length > limits.max_body_characters:
             break
-        each = _read(passage, tokens_left)
-        tokens_left -= each.tokens
-        pictures += each.pictures
+        each = _read(passage, limits, tokens_spent)
         texts.append(each.text)
+        pictures += each.pictures
+        defects += each.defects
         length += len(each.text)
-        cut_short |= each.cut_short
-    kept = "\n".join(texts)[:MAX_CHARACTERS].split("\n", MAX_LINES)
-    text = _PLACEHOLDER.sub("", _INVISIBLE.sub("", "\n".join(kept[:MAX_LINES])))
+        tokens_spent += each.tokens
+    if len(pictures) > limits.max_pictures:
+        defects.append("too_many_pictures")
+    text = _PLACEHOLDER.sub("", _INVISIBLE.sub("", _within_limits("\n".join(texts), limits, defects)))
     text = storable(re.sub("[\xa0\u2007\u202f]", " ", text))
-    return Rendering(text, tuple(pictures), cut_short or length > MAX_CHARACTERS or len(kept) > MAX_LINES)
+    return Rendering(text, tuple(pictures[: limits.max_pictures]), tuple(defects))
 
 
-def _read(passage: Passage, max_tokens: int) -> Rendering:
+def _within_limits(text: str, limits: IngestionSettings, defects: list[str]) -> str:
+    if len(text) > limits.max_body_characters:
+        defects.append("too_many_characters")
+    lines = text[: limits.max_body_characters].split("\n", limits.max_body_lines)
+    if len(lines) > limits.max_body_lines and lines.pop().strip():
+        defects.append("too_many_lines")
+    return "\n".join(lines)
+
+
+def _read(passage: Passage, limits: IngestionSettings, tokens_spent: int) -> Rendering:
     plain, markup = passage.plain, passage.html
     if _IS_HTML.match(plain):
         plain, markup = "", markup or plain
     if not markup:
         return Rendering(plain)
-    rendering = render_html(markup, max_tokens)
+    rendering = render_html(markup, limits, tokens_spent)
     if not rendering.text.strip():
         return replace(rendering, text=plain)
     size = len(plain.strip())
     is_stub = size < 400 and (size * 4 < len(rendering.text) or PLAIN_STUB.search(plain))
-    return rendering if is_stub or _PLAIN_MISLEADS.search(markup) else replace(rendering, text=plain, cut_short=False)
+    if is_stub or _PLAIN_MISLEADS.search(markup):
+        return rendering
+    # The plain form has all the words, so the HTML's unread end matters only for the pictures pasted into it.
+    return replace(rendering, text=plain, defects=rendering.defects if "data:image/" in markup else ())

@@ -6,11 +6,7 @@ from dataclasses import dataclass, replace
 
 from pipeline.ingestion.body.markup import Tag, tokens
 from pipeline.ingestion.vocabulary.boilerplate import FAREWELL, SIGNATURE_DELIMITER
-
-MAX_TOKENS = 200_000
-MAX_CHARACTERS = 500_000
-MAX_LINES = 20_000
-_MAX_PICTURES = 1000
+from pipeline.settings.ingestion import IngestionSettings
 
 _PARAGRAPHS = frozenset({"p", "h1", "h2", "h3", "h4", "h5", "h6", "table", "ul", "ol", "dl", "pre", "blockquote"})
 _LINES = frozenset({"div", "li", "dt", "dd", "tr", "center", "section", "article", "header", "footer", "address"})
@@ -20,12 +16,13 @@ _UNSEEN = frozenset({"s", "del", "strike", "template"})
 _UNSEEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|line-through|opacity\s*:\s*0(?![.\d])", re.I)
 _NO_SIZE = re.compile(r"font-size\s*:\s*(0(?![.\d]))?", re.I)
 _SIGNATURE = re.compile(r"(?:class|id)=[\"']?[\w -]{0,40}?signature", re.I)
+_IN_THE_MAIL = re.compile(r"cid:|data:", re.I)
 _MAX_QUOTE_DEPTH = 10
 
 
 @dataclass(frozen=True)
 class Picture:
-    """An image as the body shows it."""
+    """An image that the mail holds, as the body shows it."""
 
     source: str
     width: int | None
@@ -39,7 +36,8 @@ class Picture:
 class Rendering:
     text: str = ""
     pictures: tuple[Picture, ...] = ()
-    cut_short: bool = False
+    #: The limits that it passed.
+    defects: tuple[str, ...] = ()
     #: How many tags and stretches of text were read.
     tokens: int = 0
 
@@ -53,11 +51,12 @@ class _Style:
     signature: bool = False
 
 
-def render_html(markup: str, max_tokens: int = MAX_TOKENS) -> Rendering:
+def render_html(markup: str, limits: IngestionSettings, tokens_spent: int = 0) -> Rendering:
+    """`tokens_spent` were read in the mail's earlier passages."""
     page, count = _Page(), 0
     for count, token in enumerate(tokens(markup), 1):
-        if count > max_tokens or page.length > MAX_CHARACTERS or len(page.lines) > MAX_LINES:
-            return replace(page.finish(), cut_short=True, tokens=count)
+        if defect := _limit_passed(page, tokens_spent + count, limits):
+            return replace(page.finish(), defects=(defect,), tokens=count)
         if isinstance(token, str):
             page.write(token)
         elif token.closing:
@@ -65,6 +64,16 @@ def render_html(markup: str, max_tokens: int = MAX_TOKENS) -> Rendering:
         else:
             page.open(token)
     return replace(page.finish(), tokens=count)
+
+
+def _limit_passed(page: "_Page", count: int, limits: IngestionSettings) -> str | None:
+    if count > limits.max_html_tokens:
+        return "too_many_html_tokens"
+    if page.length > limits.max_body_characters:
+        return "too_many_characters"
+    if len(page.lines) > limits.max_body_lines:
+        return "too_many_lines"
+    return "too_many_pictures" if len(page.pictures) > limits.max_pictures else None
 
 
 class _Page:
@@ -140,7 +149,7 @@ class _Page:
             self._end_line()
             self.line.append("_" * 32)
             self._end_line()
-        elif tag.name == "img" and len(self.pictures) < _MAX_PICTURES:
+        elif tag.name == "img" and _IN_THE_MAIL.search(tag.source):
             given = tag.attributes()
             size = (_pixels(given, "width"), _pixels(given, "height"))
             in_signature = self.style.signature or self.signed_off

@@ -40,5 +40,6 @@ def tokens(markup: str) -> Iterator[Tag | str]:
         elif text := found["text"]:
             # Python refuses to read a number of thousands of digits.
             yield html.unescape(re.sub(r"&#\d{9,}", "", text)) if "&" in text else text
-        else:
+        elif found[0]:
+            # A comment or a script shows nothing, but counts against the limit on tokens.
             yield ""

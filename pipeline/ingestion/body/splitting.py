@@ -12,8 +12,6 @@ from pipeline.ingestion.fields import ADDRESS, MAX_SUBJECT, Mailbox, read_date
 from pipeline.ingestion.message import Forward
 from pipeline.ingestion.vocabulary import quoting
 
-MAX_FORWARDS = 8
-
 
 @dataclass(frozen=True)
 class Body:
@@ -21,16 +19,17 @@ class Body:
     signature: str
     quoted: str
     forwards: tuple[Forward, ...]
+    defects: tuple[str, ...]
 
 
-def split_body(text: str, *, subject: str, sender: Mailbox, is_reply: bool) -> Body:
+def split_body(text: str, *, subject: str, sender: Mailbox, is_reply: bool, max_forwards: int) -> Body:
     layers = split_layers(text.split("\n"), subject=subject, is_reply=is_reply)
     own, signature = split_signature(layers.own, name_words(sender.name, sender.address))
     if layers.unmarked and quoting.ANSWERS_INSIDE.search(own[:2000]):
         own = "\n\n".join([own, *_answers_inside(layers.unmarked, sender)])
     quoted, forwards = layers.quoted, list[Forward]()
     while header := layers.forwarded_header:
-        if len(forwards) == MAX_FORWARDS:
+        if len(forwards) == max_forwards:
             quoted += layers.forwarded
             break
         author, about = _author(header.fields.get("from", "")), header.fields.get("subject", "")[:MAX_SUBJECT]
@@ -39,7 +38,8 @@ def split_body(text: str, *, subject: str, sender: Mailbox, is_reply: bool) -> B
         sent_at = _shown_date(header.fields.get("sent") or header.fields.get("date", ""))
         forwards.append(Forward(author.address, about, words, sent_at))
         quoted += layers.quoted
-    return Body(own, signature, "\n".join(quoted).strip("\n"), tuple(forwards))
+    defects = ("too_many_forwards",) if header else ()
+    return Body(own, signature, "\n".join(quoted).strip("\n"), tuple(forwards), defects)
 
 
 def _author(value: str) -> Mailbox:

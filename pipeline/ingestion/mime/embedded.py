@@ -17,13 +17,16 @@ _CLEAR_SIGNED = re.compile(r"^-----BEGIN PGP SIGNED MESSAGE-----\n(?:Hash: [^\n]
 _MAX_ESCAPES = 100_000
 
 
-def take_embedded(text: str, path: str, limit: int) -> tuple[str, list[Attachment]]:
+def take_embedded(text: str, path: str, limit: int, defects: list[str]) -> tuple[str, list[Attachment]]:
     """The text without them, and the files. Those beyond `limit` stay in the text."""
-    if limit <= 0 or ("begin " not in text and "-----BEGIN PGP" not in text):
+    if "begin " not in text and "-----BEGIN PGP" not in text:
         return text, []
     files: list[Attachment] = []
 
     def take(found: re.Match[str]) -> str:
+        if len(files) >= limit and found["armour"] != "SIGNATURE":
+            defects.append("too_many_parts")
+            return found[0]
         place = f"{path}/{len(files) + 1}"
         if found["name"]:
             files.append(Attachment(place, found["name"], decode_uu(found["lines"].encode())))
@@ -31,5 +34,6 @@ def take_embedded(text: str, path: str, limit: int) -> tuple[str, list[Attachmen
             files.append(Attachment(place, None, found[0].encode(), PGP_ENCRYPTED))
         return ""
 
-    text, signed = _CLEAR_SIGNED.subn("", _EMBEDDED.sub(take, text, count=limit), count=1)
+    text = _EMBEDDED.sub(take, text, count=max(limit, 0) + 1)
+    text, signed = _CLEAR_SIGNED.subn("", text, count=1)
     return re.sub(r"(?m)^- (?=-)", "", text, count=_MAX_ESCAPES) if signed else text, files

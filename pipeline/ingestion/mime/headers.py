@@ -1,6 +1,7 @@
 """Finds the header fields at the top of a mail or a part."""
 
 import codecs
+import itertools
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,7 +10,8 @@ from pipeline.ingestion.mime.charsets import decode_text
 from pipeline.ingestion.mime.words import decode_words
 
 MAX_VALUE = 16_384
-MAX_FIELDS = 2000
+#: How many are read for an item's key, which must not change with the settings.
+_KEYED_FIELDS = 2000
 # Once a head is this long, each further value is cut shorter still.
 _MAX_HEAD, _MAX_LATE_VALUE = 262_144, 500
 
@@ -92,16 +94,19 @@ def likely_charset(raw: bytes) -> str | None:
     return found[1].decode() if found else None
 
 
-def read_head(raw: bytes, start: int = 0, end: int | None = None, max_fields: int = MAX_FIELDS) -> Head:
+def read_head(raw: bytes, start: int = 0, end: int | None = None, max_fields: int = _KEYED_FIELDS) -> Head:
     end = len(raw) if end is None else end
     fields: list[tuple[str, bytes]] = []
     defects = set()
     position = start
-    for _ in range(max_fields):
+    for count in itertools.count():
         if position >= end:
             break
         if blank := _BLANK.match(raw, position, end):
             position = blank.end()
+            break
+        if count == max_fields:
+            defects.add("too_many_headers")
             break
         if (named := _FIELD.match(raw, position, end)) and (found := _FIELD_END.search(raw, named.end(), end)):
             limit = MAX_VALUE if position - start < _MAX_HEAD else _MAX_LATE_VALUE
@@ -116,8 +121,6 @@ def read_head(raw: bytes, start: int = 0, end: int | None = None, max_fields: in
             defects.add("no_blank_line_after_headers")
             break
         position = found.end()
-    else:
-        defects.add("too_many_headers")
     if "no_blank_line_after_headers" in defects and not any(_KNOWN_FIELD.match(f"{n}:".encode()) for n, _ in fields):
         # It was text all along, though its first line may have had a colon in it.
         return Head((), start, ("no_headers",))

@@ -13,10 +13,7 @@ from pipeline.ingestion.mime.multipart import Span, split_parts
 from pipeline.ingestion.mime.parameters import read_parameters
 from pipeline.ingestion.mime.transfer import decode_transfer
 from pipeline.ingestion.mime.words import decode_words
-
-MAX_DEPTH = 40
-MAX_PARTS = 2000
-_MAX_PART_FIELDS = 100
+from pipeline.settings.ingestion import IngestionSettings
 
 _BODY_TYPES = ("text/plain", "text/html", "text", "text/enriched", "text/richtext")
 _NOT_TEXT = re.compile(rb"\s{0,8}%PDF-|PK\x03\x04|\x89PNG|\xff\xd8\xff|\xd0\xcf\x11\xe0|GIF8[79]a|\x1f\x8b|II\*\x00")
@@ -36,31 +33,30 @@ class _Place:
         return "/".join(map(str, self.path)) or "1"
 
 
-def read_letter(raw: bytes) -> Letter:
+def read_letter(raw: bytes, limits: IngestionSettings) -> Letter:
     raw = as_sent(raw)
-    head, charset = read_head(raw), likely_charset(raw)
-    letter = Letter(Headers.of(head, charset))
-    letter.passages = _Walk(letter, charset, len(raw)).entity(raw, head, len(raw), _Place())
+    head, charset = read_head(raw, max_fields=limits.max_headers), likely_charset(raw)
+    letter = Letter(Headers.of(head, charset), defects=list(head.defects))
+    letter.passages = _Walk(letter, charset, len(raw), limits).entity(raw, head, len(raw), _Place())
     return letter
 
 
 class _Walk:
     """Each step returns the body text that it found, and adds files and defects to the letter."""
 
-    def __init__(self, letter: Letter, charset: str | None, size: int) -> None:
+    def __init__(self, letter: Letter, charset: str | None, size: int, limits: IngestionSettings) -> None:
         self.files, self.defects = letter.attachments, letter.defects
-        self.charset = charset
-        self.parts_left = MAX_PARTS
+        self.charset, self.limits = charset, limits
+        self.parts_left = limits.max_parts
         # Each wrapping that is decoded is one more copy in memory of all that it holds.
         self.bytes_left = 3 * size + 1_000_000
 
     def entity(self, raw: bytes, head: Head, end: int, place: _Place) -> list[Passage]:
-        self.defects += head.defects
         headers = Headers((name, decode_text(v, self.charset)) for name, v in head.fields if name[:8] == "content-")
         media_type, parameters = read_parameters(headers.raw("content-type"))
         encoding = headers.raw("content-transfer-encoding")
-        if len(place.path) >= MAX_DEPTH or self.bytes_left < 0:
-            self.defects.append("nested_too_deeply")
+        if len(place.path) > self.limits.max_depth or self.bytes_left < 0:
+            self.defects.append("encoded_too_often" if self.bytes_left < 0 else "nested_too_deeply")
             self.files.append(Attachment(str(place), None, raw[head.body_start : end], "application/octet-stream"))
             return []
         if media_type.startswith("multipart"):
@@ -79,16 +75,19 @@ class _Walk:
             media_type = ""
         return self._leaf(data, headers, media_type, parameters, place)
 
+    def _part(self, raw: bytes, span: Span, place: _Place) -> list[Passage]:
+        start, end = span
+        head = read_head(raw, start, end, self.limits.max_part_headers)
+        self.defects += ["too_many_part_headers" if each == "too_many_headers" else each for each in head.defects]
+        return self.entity(raw, head, end, place)
+
     def _multipart(self, raw: bytes, body: Span, kind: str, boundary: str, place: _Place) -> list[Passage] | None:
         spans = split_parts(raw, body, boundary, self.parts_left, self.defects)
         if not spans:
             return None
         overflow = spans.pop() if len(spans) > self.parts_left else None
         self.parts_left -= len(spans)
-        branches = [
-            self.entity(raw, read_head(raw, start, end, _MAX_PART_FIELDS), end, place.child(number, kind))
-            for number, (start, end) in enumerate(spans, 1)
-        ]
+        branches = [self._part(raw, span, place.child(number, kind)) for number, span in enumerate(spans, 1)]
         if overflow:
             path = str(place.child(len(spans) + 1, kind))
             self.files.append(Attachment(path, None, raw[slice(*overflow)], "application/octet-stream"))
@@ -128,7 +127,7 @@ class _Walk:
             return Passage(html=text)
         if kind in ("text/enriched", "text/richtext"):
             return Passage(html=text.replace("<<", "&lt;").replace("\n\n", "<br>"))
-        text, files = take_embedded(text, str(place), MAX_PARTS - len(self.files))
+        text, files = take_embedded(text, str(place), self.limits.max_parts - len(self.files), self.defects)
         self.files += files
         if parameters.get("format", "").lower() == "flowed":
             text = unflow(text, delete_space=parameters.get("delsp", "").lower() == "yes")
@@ -139,9 +138,8 @@ class _Walk:
         if not content:
             self.files.append(replace(file, declared_type=smime.ENCRYPTED if content is None else smime.SIGNATURE))
             return []
-        head = read_head(content)
-        if any(name == "content-type" for name, _ in head.fields):
-            return self.entity(content, head, len(content), place.child(1, ""))
+        if any(name == "content-type" for name, _ in read_head(content).fields):
+            return self._part(content, (0, len(content)), place.child(1, ""))
         # A signed file and not a signed mail, as Italian electronic invoices are.
         name = re.sub(r"(?i)\.p7m$", "", file.filename or "") or None
         self.files.append(Attachment(file.path, name, content))

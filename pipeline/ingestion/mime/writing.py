@@ -4,7 +4,7 @@ import base64
 import hashlib
 from urllib.parse import quote
 
-from pipeline.ingestion.letter import Attachment, Letter
+from pipeline.ingestion.letter import Attachment, Letter, Passage
 from pipeline.ingestion.mime.headers import one_line
 
 
@@ -12,14 +12,17 @@ def write_letter(letter: Letter) -> bytes:
     """The same letter always gives the same bytes, since their hash is part of a processing key."""
     fields = [(name, value) for name, value in letter.headers.fields if not name.startswith(("content-", "mime-"))]
     head = "".join(f"{name.title()}: {one_line(value)}\r\n" for name, value in fields) + "MIME-Version: 1.0\r\n"
+    body = [_passage(passage) for passage in letter.passages if passage.plain or passage.html]
+    return head.encode() + _multipart("mixed", body + [_attachment(each) for each in letter.attachments])
+
+
+def _passage(passage: Passage) -> bytes:
     forms = [
         _leaf(f"Content-Type: text/{subtype}; charset=utf-8\r\n", text.encode())
-        for passage in letter.passages
         for subtype, text in (("plain", passage.plain), ("html", passage.html))
         if text
     ]
-    body = [_multipart("alternative", forms)] if forms else []
-    return head.encode() + _multipart("mixed", body + [_attachment(each) for each in letter.attachments])
+    return _multipart("alternative", forms)
 
 
 def _attachment(file: Attachment) -> bytes:

@@ -12,6 +12,7 @@ from pipeline.ingestion.mime.headers import MAX_VALUE, Headers, read_head
 from pipeline.ingestion.mime.parameters import read_parameters
 from pipeline.ingestion.mime.walk import read_letter
 from pipeline.ingestion.outlook.rtf import compressed_rtf_text
+from pipeline.settings.ingestion import IngestionSettings
 
 UNICODE = 0x001F
 _SHOWN_IN_BODY = 4
@@ -89,13 +90,14 @@ class MapiMail:
         return code_page(_STORED_AS.get(number, number)) if number not in (0, 1200) else None
 
 
-def to_letter(mail: MapiMail) -> Letter:
-    letter = Letter(to_headers(mail), [_body(mail)], defects=mail.defects)
+def to_letter(mail: MapiMail, limits: IngestionSettings) -> Letter:
+    """What is found wrong on the way is added to the mail's defects, which the letter shares."""
+    letter = Letter(to_headers(mail), [_body(mail, limits)], defects=mail.defects)
     for number, properties in enumerate(mail.attachments, 1):
         file = _attachment(properties, str(number), mail.charset)
         if Tag.DATA not in properties.values:
             letter.defects.append("attachment_without_content")
-        if len(mail.attachments) == 1 and (signed := _signed_mail(file)):
+        if len(mail.attachments) == 1 and (signed := _signed_mail(file, limits)):
             letter.passages = signed.passages or letter.passages
             letter.attachments += signed.attachments
             letter.defects += signed.defects
@@ -136,12 +138,12 @@ def to_headers(mail: MapiMail) -> Headers:
     return Headers(fields + [(key, value[:MAX_VALUE]) for key, value in own.items() if value and key not in known])
 
 
-def _body(mail: MapiMail) -> Passage:
+def _body(mail: MapiMail, limits: IngestionSettings) -> Passage:
     properties = mail.properties
     plain = properties.text(Tag.BODY, mail.charset)
     html = properties.text(Tag.HTML, code_page(properties.number(Tag.INTERNET_CODE_PAGE)))
     if not plain.strip() and not html.strip() and (rtf := properties.data(Tag.RTF)):
-        plain = compressed_rtf_text(rtf, mail.defects)
+        plain = compressed_rtf_text(rtf, limits, mail.defects)
     return Passage(plain.replace("\r\n", "\n").replace("\r", "\n"), html)
 
 
@@ -157,10 +159,10 @@ def _attachment(properties: Properties, path: str, charset: str | None) -> Attac
     )
 
 
-def _signed_mail(file: Attachment) -> Letter | None:
+def _signed_mail(file: Attachment, limits: IngestionSettings) -> Letter | None:
     """Outlook keeps an S/MIME mail whole, as its only attachment."""
     if file.declared_type == "multipart/signed":
-        return read_letter(file.data)
+        return read_letter(file.data, limits)
     if (file.declared_type or "").endswith("pkcs7-mime") or (file.filename or "").lower() == "smime.p7m":
-        return read_letter(b"Content-Type: application/pkcs7-mime; name=smime.p7m\r\n\r\n" + file.data)
+        return read_letter(b"Content-Type: application/pkcs7-mime; name=smime.p7m\r\n\r\n" + file.data, limits)
     return None

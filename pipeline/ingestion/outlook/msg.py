@@ -7,10 +7,10 @@ from collections.abc import Callable
 from typing import Any
 
 from pipeline.errors import Permanent
-from pipeline.ingestion.mime.writing import write_letter
-from pipeline.ingestion.outlook.mapi import UNICODE, MapiMail, Properties, Tag, to_letter
+from pipeline.ingestion.outlook.mapi import UNICODE, MapiMail, Properties, Tag
 
-MAX_DEPTH = 10
+#: How deep embedded mail is read for an item's key, which must not change with the settings.
+_KEYED_DEPTH = 10
 
 _STREAM = re.compile(r"__substg1\.0_([0-9a-f]{4})([0-9a-f]{4})")
 _FIXED_TYPES = (0x0002, 0x0003, 0x000B, 0x0040)
@@ -19,17 +19,13 @@ _WANTED = frozenset(Tag)
 _TOP, _EMBEDDED, _ROW = 32, 24, 8
 
 
-def _as_internet_mail(mail: MapiMail) -> bytes:
-    return write_letter(to_letter(mail))
-
-
-def read_msg(raw: bytes, pack: Callable[[MapiMail], bytes] = _as_internet_mail) -> MapiMail:
+def read_msg(raw: bytes, pack: Callable[[MapiMail], bytes], max_depth: int = _KEYED_DEPTH) -> MapiMail:
     """`pack` gives the bytes that stand for an embedded mail."""
     import olefile
 
     try:
         with olefile.OleFileIO(io.BytesIO(raw)) as ole:
-            mail = _Reader(ole, len(raw), pack).mail(ole.root, (), _TOP)
+            mail = _Reader(ole, len(raw), pack, max_depth).mail(ole.root, (), _TOP)
     except Exception as error:
         # On a damaged file olefile lets out nearly every built-in error.
         raise Permanent("corrupt_mail", "The Outlook file is damaged and cannot be opened") from error
@@ -39,8 +35,8 @@ def read_msg(raw: bytes, pack: Callable[[MapiMail], bytes] = _as_internet_mail) 
 
 
 class _Reader:
-    def __init__(self, ole: Any, size: int, pack: Callable[[MapiMail], bytes]) -> None:
-        self.ole, self.pack = ole, pack
+    def __init__(self, ole: Any, size: int, pack: Callable[[MapiMail], bytes], max_depth: int) -> None:
+        self.ole, self.pack, self.max_depth = ole, pack, max_depth
         # Streams may be made to share their sectors, so that a small file reads as a huge one.
         self.bytes_left = 2 * size
 
@@ -57,12 +53,19 @@ class _Reader:
     def _attachment(self, storage: Any, path: tuple[str, ...], parent: MapiMail) -> Properties:
         properties = self._properties(storage, path, _ROW)
         inner = storage.kids_dict.get("__substg1.0_3701000d")
-        if inner is None or len(path) > 2 * MAX_DEPTH:
+        if inner is None:
+            return properties
+        # Each level adds two storages to the path: the attachment, and the mail in it.
+        if len(path) > 2 * self.max_depth:
+            parent.defects.append("embedded_too_deeply")
             return properties
         place = (*path, inner.name)
         if "__properties_version1.0" in inner.kids_dict:
             name = properties.text(Tag.DISPLAY_NAME, parent.charset) or "message"
-            properties.values[Tag.DATA] = (0, self.pack(self.mail(inner, place, _EMBEDDED)))
+            embedded = self.mail(inner, place, _EMBEDDED)
+            properties.values[Tag.DATA] = (0, self.pack(embedded))
+            # Its packed bytes no longer show what was lost.
+            parent.defects += embedded.defects
             properties.values[Tag.MIME_TYPE] = (0, b"message/rfc822")
             properties.values[Tag.FILENAME] = (UNICODE, f"{name}.eml".encode("utf-16-le"))
         elif content := inner.kids_dict.get("contents") or inner.kids_dict.get("package"):

@@ -4,10 +4,8 @@ import re
 from dataclasses import dataclass, replace
 
 from pipeline.ingestion.mime.charsets import code_page, decode_text
+from pipeline.settings.ingestion import IngestionSettings
 from pipeline.text import storable
-
-MAX_COMPRESSED = 1_000_000
-MAX_TOKENS = 500_000
 
 _TOKEN = re.compile(rb"\\([a-z]{1,32})(-?\d{1,10})? ?|\\'([0-9a-f]{2})|\\(.)|([{}])|([^\\{}\r\n]+)", re.I | re.S)
 _UNSHOWN = {b"*", b"colortbl", b"fonttbl", b"footer", b"header", b"info", b"object", b"pict", b"stylesheet"}
@@ -31,25 +29,30 @@ class _Group:
     fallback: int = 1
 
 
-def compressed_rtf_text(data: bytes, defects: list[str]) -> str:
+def compressed_rtf_text(data: bytes, limits: IngestionSettings, defects: list[str]) -> str:
     from compressed_rtf import decompress
 
+    if len(data) > limits.max_rtf_bytes:
+        defects.append("too_many_rtf_bytes")
+        return ""
     try:
-        if len(data) <= MAX_COMPRESSED:
-            return rtf_text(decompress(data))
+        rtf = decompress(data)
     except Exception:  # noqa: BLE001 - the library raises nothing more specific
-        pass
-    defects.append("unreadable_body")
-    return ""
+        defects.append("unreadable_body")
+        return ""
+    return _rtf_text(rtf, limits.max_rtf_tokens, defects)
 
 
-def rtf_text(rtf: bytes) -> str:
+def _rtf_text(rtf: bytes, max_tokens: int, defects: list[str]) -> str:
     pieces: list[str] = []
     pending = bytearray()
     group, outer = _Group(), []
     fonts: dict[int, int] = {}
     default, to_skip = 1252, 0
-    for _, token in zip(range(MAX_TOKENS), _TOKEN.finditer(rtf), strict=False):
+    for count, token in enumerate(_TOKEN.finditer(rtf)):
+        if count == max_tokens:
+            defects.append("too_many_rtf_tokens")
+            break
         word, digits, hexadecimal, symbol, brace, text = token.groups()
         if text or hexadecimal or symbol in (b"\\", b"{", b"}"):
             data = bytes([int(hexadecimal, 16)]) if hexadecimal else text or symbol
@@ -79,5 +82,6 @@ def rtf_text(rtf: bytes) -> str:
             to_skip = group.fallback
         elif group.shown:
             pieces.append(_SYMBOLS.get(word, ""))
+    pieces.append(decode_text(bytes(pending), code_page(fonts.get(group.font, default))))
     # Characters beyond the first plane come as two halves.
     return storable("".join(pieces).encode("utf-16", "surrogatepass").decode("utf-16", "replace"))

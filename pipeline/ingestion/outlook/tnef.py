@@ -4,7 +4,6 @@ from pipeline.errors import Permanent
 from pipeline.ingestion.outlook.mapi import MapiMail, Properties, Tag
 
 SIGNATURE = b"\x78\x9f\x3e\x22"
-MAX_VALUES = 200_000
 
 _NEW_ATTACHMENT, _MAIL_PROPERTIES, _ATTACHMENT_PROPERTIES, _CODE_PAGE = 0x9002, 0x9003, 0x9005, 0x9007
 # Older attributes, which a property of the same meaning overrides.
@@ -16,6 +15,10 @@ _VARIABLE = (_OBJECT, 0x001E, 0x001F, 0x0102)
 
 
 class _Damaged(Exception):
+    pass
+
+
+class _OverBudget(Exception):
     pass
 
 
@@ -34,11 +37,11 @@ class _Cursor:
         return int.from_bytes(self.take(size), "little")
 
 
-def read_tnef(raw: bytes) -> MapiMail:
+def read_tnef(raw: bytes, max_values: int) -> MapiMail:
     if not raw.startswith(SIGNATURE):
         raise Permanent("corrupt_mail", "The file is not in Outlook's winmail.dat format")
     mail, cursor = MapiMail(), _Cursor(raw, 6)
-    budget = MAX_VALUES
+    budget = max_values
     try:
         # Fewer bytes than an empty attribute has are only a line end that a gateway added.
         while len(raw) - cursor.position >= 11:
@@ -47,7 +50,10 @@ def read_tnef(raw: bytes) -> MapiMail:
             budget -= 1 + _apply(mail, attribute, data, budget)
             cursor.take(2)
             if budget < 0:
-                raise _Damaged
+                raise _OverBudget
+    except _OverBudget:
+        mail.defects.append("too_many_tnef_values")
+        return mail
     except _Damaged:
         mail.defects.append("truncated_tnef")
     if mail.defects and not mail.properties.values and not mail.attachments:
@@ -81,8 +87,10 @@ def _read_properties(cursor: _Cursor, into: Properties, budget: int, defects: li
                 cursor.take(cursor.number() if named_by_text else 4, padded=True)
             single = kind & ~_MULTIPLE
             count = cursor.number() if kind & _MULTIPLE or single in _VARIABLE else 1
-            if spent + count > budget or (single not in _VARIABLE and single not in _FIXED_SIZES):
+            if count > len(cursor.data) or (single not in _VARIABLE and single not in _FIXED_SIZES):
                 raise _Damaged
+            if spent + count > budget:
+                raise _OverBudget
             spent += max(count, 1)
             for _ in range(count):
                 value = cursor.take(_FIXED_SIZES.get(single) or cursor.number(), padded=True)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from models.states import Format
 from pipeline.content import Content
 from pipeline.errors import Permanent
+from pipeline.ingestion.losses import describe_losses
 from pipeline.ingestion.message import Forward, Message
 from pipeline.ingestion.opening import open_mail, open_tnef
 from pipeline.validation.archives.gathering import Gathering
@@ -13,20 +14,17 @@ from pipeline.validation.controls import Control, corrupt
 from pipeline.validation.findings import Verdict
 from pipeline.validation.request import Reading, Request
 
-#: The defects after which something is missing.
-_LOSSES = ("truncated_tnef", "too_many_parts", "nested_too_deeply", "text_cut_short", "unreadable_body")
-
 
 def read_eml(request: Request) -> Reading:
-    return _read(request, lambda raw: open_mail(raw, Format.EML), is_forward=True)
+    return _read(request, lambda raw: open_mail(raw, Format.EML, request.mail_limits), is_forward=True)
 
 
 def read_msg(request: Request) -> Reading:
-    return _read(request, lambda raw: open_mail(raw, Format.MSG), is_forward=True)
+    return _read(request, lambda raw: open_mail(raw, Format.MSG, request.mail_limits), is_forward=True)
 
 
 def read_tnef(request: Request) -> Reading:
-    return _read(request, open_tnef, is_forward=False)
+    return _read(request, lambda raw: open_tnef(raw, request.mail_limits), is_forward=False)
 
 
 def _read(request: Request, opener: Callable[[bytes], Message], *, is_forward: bool) -> Reading:
@@ -41,6 +39,6 @@ def _read(request: Request, opener: Callable[[bytes], Message], *, is_forward: b
     # Only a plain offset may cross to the worker, whichever class of time zone the date was read with.
     sent_at = mail.sent_at and mail.sent_at.fromisoformat(mail.sent_at.isoformat())
     forward = Forward(mail.sender, mail.subject, mail.text, sent_at) if is_forward else None
-    lost = ", ".join(defect for defect in mail.defects if defect in _LOSSES)
-    doubts = [Control.STRUCTURE.found(Verdict.DOUBTED, f"A part of it could not be read: {lost}.")] if lost else []
+    losses = describe_losses(mail.defects, request.mail_limits)
+    doubts = [Control.STRUCTURE.found(Verdict.DOUBTED, losses)] if losses else []
     return replace(gathering.reading(*doubts), content=Content("\n\n".join(filter(None, said))), forward=forward)

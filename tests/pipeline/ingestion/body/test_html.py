@@ -1,6 +1,7 @@
 import pytest
 
 from pipeline.ingestion.body.html import render_html
+from pipeline.settings.ingestion import DEFAULT_LIMITS
 from tests.support.mails import multipart, opened, part, text
 
 
@@ -27,7 +28,7 @@ from tests.support.mails import multipart, opened, part, text
     ],
 )
 def test_html_reads_as_it_is_shown(markup, shown):
-    assert render_html(markup).text.strip() == shown
+    assert render_html(markup, DEFAULT_LIMITS).text.strip() == shown
 
 
 def alternative(plain, markup):
@@ -65,5 +66,5 @@ def test_invisible_characters_cannot_split_a_reference():
 @pytest.mark.parametrize("content", [text("word\n" * 30_000), text("<p>word" * 30_000, "html")], ids=["plain", "html"])
 def test_an_endless_body_is_cut_and_says_so(content):
     message = opened(content)
-    assert message.defects == ("text_cut_short",)
+    assert message.defects == ("too_many_lines",)
     assert message.text.startswith("word\n")

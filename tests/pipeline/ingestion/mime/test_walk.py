@@ -6,8 +6,8 @@ from asn1crypto import cms
 
 from models.states import Format
 from pipeline.errors import Permanent
-from pipeline.ingestion.mime.walk import MAX_PARTS
 from pipeline.ingestion.opening import open_mail
+from pipeline.settings.ingestion import IngestionSettings
 from tests.support.mails import PDF, attachment, files_of, mail, multipart, opaque_signed, opened, part, text
 
 INVOICE = [("invoice.pdf", PDF)]
@@ -174,8 +174,8 @@ def test_a_clear_signed_text_loses_its_armour():
 
 
 def test_parts_beyond_the_limit_are_kept_as_one_file():
-    message = opened(multipart(*[attachment()] * (MAX_PARTS + 5)))
-    assert (len(message.files), message.defects) == (MAX_PARTS + 1, ("too_many_parts",))
+    message = open_mail(mail(multipart(*[attachment()] * 25)), Format.EML, IngestionSettings(max_parts=20))
+    assert (len(message.files), message.defects) == (21, ("too_many_parts",))
     assert message.files[-1].data.count(b"invoice.pdf") == 5
 
 
@@ -183,7 +183,7 @@ def test_parts_nested_too_deeply_are_kept_as_one_file():
     content = attachment()
     for _ in range(1100):
         content = multipart(content)
-    message = opened(content)
+    message = open_mail(mail(content), Format.EML, IngestionSettings(max_depth=150))
     assert message.defects == ("nested_too_deeply",)
     assert b"invoice.pdf" in message.files[0].data
 

@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.validation.inspector import Usage
+from pipeline.validation.limits import Usage
 from tests.support import files
 from tests.support.inspecting import files_in, outcome
 from tests.support.post import zipped
