@@ -13,7 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from ops.console import wording
-from pipeline.review.deciding.values import kind_of
+from pipeline.review.deciding.values import kind_of, plain
 from pipeline.review.masking import SENSITIVE_FIELDS, masked
 from pipeline.text import storable
 from pipeline.triage.words import host_of
@@ -62,11 +62,13 @@ def _environment(*, masking: bool) -> Environment:
         "percent": _percent,
         "spaced": _spaced,
         "size": _size,
+        "plain": plain,
         "n": "{:,}".format,
     }
     environment.globals |= {
         "asset": _asset_url,
         "url": _url,
+        "item_url": _item_url,
         "words": wording,
         "kind_of": kind_of,
         "host_of": host_of,
@@ -78,6 +80,11 @@ def _environment(*, masking: bool) -> Environment:
 def _url(path: str, /, **query: object) -> Markup:
     given = urlencode({name: value for name, value in query.items() if value}, errors="replace")
     return Markup.escape(f"{path}?{given}" if given else path)
+
+
+def _item_url(item_id: str) -> Markup:
+    """As markup it escapes masking, which would take one id in thirty for an IBAN."""
+    return _url(f"/items/{item_id}")
 
 
 def _when(moment: datetime) -> Markup:

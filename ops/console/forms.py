@@ -2,12 +2,14 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ops.console.visit import Visit
-from pipeline.review.deciding.checking import entries_of, entry_of
+from pipeline.review.deciding.acts import replaced_event
+from pipeline.review.deciding.prefilling import entries_of, entry_of
 from pipeline.review.deciding.verdict import Amendment, Entry, Wish
 from pipeline.review.matter import Matter, Offer
+from pipeline.review.seen import Seen
 from pipeline.review.states import Kind, Refused
 
 _INPUT = re.compile(r"(action|document)\.([0-9a-f]{1,64})\.(.+)")
@@ -19,16 +21,32 @@ class Card:
 
     entry: Entry
     offer: Offer | None = None
+    #: The published action that approving it would correct.
+    corrects: Offer | None = None
 
 
 def cards_of(matter: Matter, typed: Wish | None) -> list[Card]:
     """After a refusal they hold what was typed. The last is blank, for one more action."""
-    entries = [*entries_of(matter), *(entry_of(matter, offer) for offer in matter.published)]
-    if typed and typed.entries:
-        entries = list(typed.entries)
     offers = {offer.id: offer for offer in matter.offers}
-    cards = [Card(entry, offers.get(entry.offer_id or 0)) for entry in entries]
+    published = {offer.event_id: offer for offer in matter.published}
+    corrects = {
+        offer.id: published[event_id]
+        for offer in matter.leading
+        if (event_id := replaced_event(matter, offer, offer.topic, offer.name))
+    }
+    # A new reading and the action that it corrects are one card, or approving would enter the action twice.
+    uncontested = [entry_of(matter, offer) for offer in matter.published if offer not in corrects.values()]
+    entries = [*entries_of(matter), *uncontested]
+    if typed:
+        sent = {entry.offer_id: entry for entry in typed.entries}
+        offered = [sent.get(entry.offer_id, replace(entry, name="")) for entry in entries if entry.offer_id]
+        entries = [*offered, *(entry for entry in typed.entries if entry not in offered)]
+    cards = [Card(entry, offers.get(entry.offer_id or 0), corrects.get(entry.offer_id or 0)) for entry in entries]
     return [*cards, Card(Entry("", matter.reference(matter.record_id) or ""))]
+
+
+def seen_in(visit: Visit) -> Seen:
+    return Seen(visit.text("seen"), visit.text("suggested"))
 
 
 def wish_of(visit: Visit) -> Wish:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, urlencode
 
 import structlog
-from sqlalchemy.exc import DBAPIError
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import ImmutableMultiDict
 from starlette.requests import Request
@@ -96,7 +95,7 @@ def _answer(page: Page, visit: Visit) -> Response:
     except StageError as cause:
         return _problem(visit, 503, cause.summary)
     except Exception as error:
-        if isinstance(error, DBAPIError) and is_database_outage(error):
+        if is_database_outage(error):
             return _problem(visit, 503, "The database is out of reach. Try again in a moment.")
         log.exception("a page failed", page=page.path)
         return _problem(visit, 500, "Something went wrong. The log has the cause.")

@@ -11,8 +11,8 @@ from models.items import items
 from models.review import handling, notes, tasks
 from pipeline import progress
 from pipeline.accounts import Role, audit
-from pipeline.review.deciding.checking import note_of
-from pipeline.review.states import Refused
+from pipeline.review.deciding.values import note_of
+from pipeline.review.states import Ease, Refused
 from pipeline.triage.tasks import FLAG_LASTS, Group
 
 LONGEST_SNOOZE_DAYS = 90
@@ -49,7 +49,7 @@ def flag(connection: Connection, by: str, item_id: str, *, on: bool) -> None:
     """Flagging again renews it. An item that is done can be flagged too."""
     _lock(connection, item_id)
     _set(connection, item_id, flagged_until=func.now() + FLAG_LASTS if on else None)
-    row = {"item_id": item_id, "basis": "", "group": Group.UNCERTAIN.value, "confidence": 0, "ease": "open"}
+    row = {"item_id": item_id, "basis": "", "group": Group.UNCERTAIN.value, "confidence": 0, "ease": Ease.OPEN.value}
     connection.execute(insert(tasks).on_conflict_do_nothing(), row)
     connection.execute(update(tasks).filter_by(item_id=item_id).values(changed_at=None))
     audit.record(connection, by, "item.flagged" if on else "item.unflagged", item_id)

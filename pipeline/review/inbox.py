@@ -6,13 +6,14 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ARRAY, Connection, Select, Text, case, func, literal, select, tuple_
+from sqlalchemy import ARRAY, ColumnElement, Connection, Select, Text, case, func, literal, select, tuple_
 
 from models.base import AnyRow
 from models.items import items
 from models.review import handling, tasks, thresholds, verdicts
 from pipeline import codec
 from pipeline.database import among
+from pipeline.review.seen import Seen
 from pipeline.review.states import BEING_DECIDED, SETTLED, WAITS, Ease, Kind, Standing, stands
 from pipeline.triage.suggestion import Suggestion
 from pipeline.triage.tasks import Group
@@ -46,8 +47,8 @@ class Line:
     ease: Ease
 
     @property
-    def edition(self) -> str:
-        return f"{self.row.changed_at.timestamp():.6f}"
+    def seen(self) -> Seen:
+        return Seen.of(self.row.changed_at, self.suggestion)
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,10 @@ class Inbox:
         return {section.group: section.count for section in self.sections}
 
 
+def may_take_in_bulk(user: str) -> ColumnElement[bool]:
+    return (tasks.c.ease == Ease.BULK.value) & _IS_CURRENT & ~_FLAGGED & ~_SNOOZED & _is_free_for(user)
+
+
 def read_inbox(
     connection: Connection,
     user: str,
@@ -84,14 +89,8 @@ def read_inbox(
 ) -> Inbox:
     """Every group's count, and a page of each, or of `only`. The highest confidence comes first, then the oldest."""
     as_of = connection.execute(select(func.clock_timestamp())).scalar_one()
-    in_bulk = (
-        (tasks.c.ease == Ease.BULK.value)
-        & _IS_CURRENT
-        & ~_FLAGGED
-        & ~_SNOOZED
-        & (func.coalesce(handling.c.assignee, user) == user)
-    )
-    shown = _shown(user, view, items.c.id, items.c.received_at, tasks.c.confidence, in_bulk.label("in_bulk")).cte()
+    in_bulk = may_take_in_bulk(user).label("in_bulk")
+    shown = _shown(user, view, items.c.id, items.c.received_at, tasks.c.confidence, in_bulk).cte()
     counts = select(shown.c.group, func.count(), func.count().filter(shown.c.in_bulk)).group_by(shown.c.group)
     order = (shown.c.confidence.desc().nulls_last(), shown.c.received_at, shown.c.id)
     pages = [
@@ -131,7 +130,7 @@ def next_after(connection: Connection, user: str, item_id: str) -> str | None:
         (-func.coalesce(tasks.c.confidence, 0)).label("doubt"),
         items.c.received_at,
     )
-    free = (func.coalesce(handling.c.assignee, user) == user) | (items.c.id == item_id)
+    free = _is_free_for(user) | (items.c.id == item_id)
     shown = _shown(user, View.ALL, *columns).where(free).cte()
     this = shown.alias()
     place, here = (tuple_(*each.c["rank", "doubt", "received_at", "id"]) for each in (shown, this))
@@ -170,6 +169,10 @@ def decided(connection: Connection, *, kind: Kind | None = None, before: int = 0
     chosen = chosen.where(SETTLED, verdicts.c.kind == kind.value) if kind else chosen
     chosen = chosen.where(verdicts.c.id < before) if before else chosen
     return connection.execute(chosen.order_by(verdicts.c.id.desc()).limit(limit)).all()
+
+
+def _is_free_for(user: str) -> ColumnElement[bool]:
+    return func.coalesce(handling.c.assignee, user) == user
 
 
 def _shown(user: str, view: View, *columns: Any) -> Select[Any]:

@@ -19,6 +19,7 @@ from pipeline.classification.anchoring.family import Families
 from pipeline.dossier import Document, Dossier
 from pipeline.extraction import holds
 from pipeline.extraction.decision import ROUTINE, RUNNER_UP, Cause, Hold
+from pipeline.review.seen import Seen
 from pipeline.review.states import WAITING_STATES, Kind, Refused, Standing
 from pipeline.runtime import Runtime
 from pipeline.triage.suggestion import Suggestion
@@ -100,9 +101,8 @@ class Matter:
         return str(self.item.id)
 
     @property
-    def edition(self) -> str:
-        """A form carries it, so that nobody decides on an item that has changed since they saw it."""
-        return f"{self.item.changed_at.timestamp():.6f}"
+    def seen(self) -> Seen:
+        return Seen.of(self.item.changed_at, self.suggestion)
 
     @property
     def waits(self) -> bool:

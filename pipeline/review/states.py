@@ -8,6 +8,9 @@ from models.items import items
 from models.review import verdicts
 from models.states import ItemState
 
+#: The target of a suggestion that nothing follows from a mail, and the label of such an example.
+NOTHING = "nothing"
+
 
 class Refused(Exception):
     """What a person asked for cannot be done. The message is for their page, and never for a log."""

@@ -12,8 +12,8 @@ from ops.web import create_app
 from pipeline.accounts import Role, users
 from pipeline.review import inbox
 from pipeline.review.deciding import recording, undoing
-from pipeline.review.deciding.checking import entries_of
 from pipeline.review.deciding.due import apply_due
+from pipeline.review.deciding.prefilling import entries_of
 from pipeline.review.deciding.verdict import Wish
 from pipeline.review.matter import Matter
 from pipeline.review.sorting.clerk import Clerk
@@ -61,7 +61,7 @@ class Desk:
 
     def decide(self, item_id, wish=None, by="reviewer"):
         wish = Wish(wish) if isinstance(wish, Kind) else wish
-        return recording.decide(self.runtime, by, item_id, wish, seen=self.matter(item_id).edition)
+        return recording.decide(self.runtime, by, item_id, wish, seen=self.matter(item_id).seen)
 
     def approve(self, item_id, *, accepted=(), amendments=(), reason="", **changes):
         """Approves what is offered, with these changes to its entry."""
@@ -97,10 +97,14 @@ class Visitor(TestClient):
     def act(self, path, /, **values):
         return self.post(path, data={"csrf": self.token(), **values})
 
-    def submit(self, path, selector, /, **typed):
-        """Sends a page's form as a browser would, with these values typed into it."""
+    def form(self, path, selector):
+        """Where a page's form leads, and what a browser would send there."""
         form, values = self.page(path).css_first(selector), {}
         for node in form.css("input[name]:not([type=checkbox]), select[name]"):
             chosen = node if node.tag == "input" else node.css_first("[selected]") or node.css_first("option")
             values.setdefault(node.attributes["name"], []).append(chosen.attributes.get("value") or "")
-        return self.post(form.attributes["action"], data={**values, **typed})
+        return form.attributes["action"], values
+
+    def submit(self, path, selector, /, **typed):
+        action, values = self.form(path, selector)
+        return self.post(action, data={**values, **typed})

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from starlette.responses import Response
 
-from ops.console.forms import wish_of
+from ops.console.forms import seen_in, wish_of
 from ops.console.pages.item import show_item
 from ops.console.routing import Pages
 from ops.console.visit import Missing, Visit
@@ -23,7 +23,7 @@ pages = Pages()
 
 @pages.post("/items/{item}/accept", Role.REVIEWER)
 def accept(visit: Visit) -> Response:
-    recording.decide(visit.runtime, visit.name, visit.part("item"), None, seen=visit.text("seen"))
+    recording.decide(visit.runtime, visit.name, visit.part("item"), None, seen=seen_in(visit))
     return visit.back()
 
 
@@ -33,7 +33,7 @@ def decide(visit: Visit) -> Response:
     with visit.runtime.reading() as connection:
         following = inbox.next_after(connection, visit.name, item_id) if is_open else None
     try:
-        recording.decide(visit.runtime, visit.name, item_id, wish, seen=visit.text("seen"))
+        recording.decide(visit.runtime, visit.name, item_id, wish, seen=seen_in(visit))
     except Refused as refusal:
         # What was typed about an item that has since changed is not offered again.
         if not is_open or isinstance(refusal, Stale):
@@ -53,9 +53,13 @@ def bulk(visit: Visit) -> Response:
         raise Refused("Reload the inbox, and try again.") from None
     chosen = [each for each in visit.given.getlist("item") if each.isascii() and each.isalnum()]
     group = visit.choice("group", Group)
-    batch = recording.decide_all(visit.runtime, visit.name, as_of=as_of, group=group, item_ids=chosen)
-    left = 0 if group else len(chosen) - batch.size
-    return visit.back(f"{count(left, 'item')} had changed, or needed a look, and stayed." if left else "")
+    counted = visit.number("counted") if group else len(chosen)
+    batch = recording.decide_all(visit.runtime, visit.name, as_of=as_of, group=group, item_ids=chosen, counted=counted)
+    if not (left := counted - batch.size):
+        return visit.back()
+    if batch.size == recording.MOST_AT_ONCE:
+        return visit.back(f"One click takes {batch.size:,}, so {count(left, 'item')} stayed.")
+    return visit.back(f"{count(left, 'item')} had changed, or needed a look, and stayed.")
 
 
 @pages.post("/undo", Role.REVIEWER)

@@ -8,6 +8,7 @@ from pipeline import codec
 from pipeline.accounts import Role, audit
 from pipeline.errors import SetupError
 from pipeline.review.learning import calibration, rules, thresholds
+from pipeline.review.seen import fingerprint
 from pipeline.review.sorting import noise
 from pipeline.review.states import Refused
 from pipeline.triage.threshold import CONFIRMATIONS_TO_LOWER
@@ -51,7 +52,7 @@ def draft_rule(visit: Visit) -> Response:
 def switch_rule(visit: Visit) -> Response:
     match visit.part("how"):
         case "on" | "off" as how:
-            rules.switch(visit.runtime, visit.name, visit.text("name"), on=how == "on")
+            rules.switch(visit.runtime, visit.name, visit.text("name"), on=how == "on", seen=visit.text("seen"))
             return visit.back(f"The rule is {how}.")
         case "remove":
             with visit.runtime.engine.begin() as connection:
@@ -89,6 +90,7 @@ def _show(visit: Visit, refusal: str = "") -> Response:
         status=409 if refusal and visit.request.method == "POST" else 200,
         here="/learning",
         refusal=refusal,
+        fingerprint=fingerprint,
         typed={name: visit.text(name) for name in _RULE_INPUTS},
         yaml=visit.text("yaml") or written.decode(encoding, "replace"),
         actions=sorted(runtime.actions),

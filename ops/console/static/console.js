@@ -32,9 +32,18 @@ function press(key) {
   return Boolean(target);
 }
 
+// In a note, in the search box or on a link, Ctrl+Enter means something else. Held down, it would go on to the next item.
+function submitByKey(event) {
+  const button = document.querySelector("[data-submits]");
+  const { target } = event;
+  if (!button || target.matches("a") || (target.form && target.form !== button.form)) return;
+  event.preventDefault();
+  if (!event.repeat) button.click();
+}
+
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
-  if (key === "Enter" && (event.ctrlKey || event.metaKey)) return document.querySelector("[data-submits]")?.click();
+  if (key === "Enter" && (event.ctrlKey || event.metaKey)) return submitByKey(event);
   if (key === "Escape") return target.blur(), all(".menu[open]").forEach((menu) => (menu.open = false));
   if (event.ctrlKey || event.metaKey || event.altKey || key === "Shift" || document.querySelector("dialog[open]")) return;
   if (target.matches("select, textarea, input:not([type=checkbox])")) return;
@@ -67,19 +76,25 @@ document.addEventListener("submit", (event) => {
 });
 addEventListener("pageshow", () => all("[data-sent]").forEach((form) => delete form.dataset.sent));
 
-document.addEventListener("click", ({ target }) => {
+document.addEventListener("click", (event) => {
+  const { target } = event;
+  // The second half of a double click can land on the next page, where another item's button is under the pointer.
+  if (event.detail > 1 && target.closest("form[method=post] button")) event.preventDefault();
   for (const menu of all(".menu[open]")) if (!menu.contains(target)) menu.open = false;
   const opener = target.closest("[data-opens]");
   if (opener) document.getElementById(opener.dataset.opens).showModal();
 });
 
 const selection = document.getElementById("selection");
-document.addEventListener("change", () => {
+function showSelection() {
   if (!selection) return;
   const count = all("[form=selection]:checked").length;
   selection.hidden = count === 0;
   selection.querySelector("[data-selected]").textContent = count;
-});
+}
+document.addEventListener("change", showSelection);
+// Going back restores the ticks, and the key that applies them would otherwise apply all.
+addEventListener("pageshow", showSelection);
 
 for (const toast of all("[data-seconds]")) {
   const ends = Date.now() + 1000 * toast.dataset.seconds;

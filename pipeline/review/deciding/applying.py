@@ -4,7 +4,6 @@ from typing import Any
 
 import structlog
 from sqlalchemy import Connection, delete, func, insert, select, update
-from sqlalchemy.exc import DBAPIError
 
 from models.base import AnyRow
 from models.decisions import classifications, decisions
@@ -51,7 +50,7 @@ def apply(runtime: Runtime, verdict_id: int, item_id: str) -> None:
         except Refused as cause:
             _send_back(transaction, row, str(cause))
         except Exception as error:
-            if isinstance(error, DBAPIError) and is_database_outage(error):
+            if is_database_outage(error):
                 raise
             log.exception("a decision could not be applied", correlation_id=item_id)
             _send_back(transaction, row, f"It could not be applied ({type(error).__name__}). The log has the cause.")
@@ -62,6 +61,7 @@ def apply(runtime: Runtime, verdict_id: int, item_id: str) -> None:
 
 def _carry_out(connection: Connection, runtime: Runtime, row: AnyRow) -> list[dict[str, Any]]:
     matter, verdict = Matter.load(connection, runtime, row.item_id), codec.load(Verdict, row.final)
+    _refuse_if_read_since(matter, row)
     outcome = publishing.work_out(connection, runtime, matter, verdict) if verdict.kind is Kind.APPROVE else None
     if verdict.kind is Kind.HANDLED:
         publishing.mark_handled(connection, matter)
@@ -93,6 +93,14 @@ def _carry_out(connection: Connection, runtime: Runtime, row: AnyRow) -> list[di
     applied = {"state": Standing.APPLIED.value, "remark": remark, "original": {**row.original, "jobs": given_up}}
     connection.execute(update(verdicts).filter_by(id=row.id).values(**applied, edition=edition, due_at=func.now()))
     return drafts
+
+
+def _refuse_if_read_since(matter: Matter, row: AnyRow) -> None:
+    """A replay may have read a file in the undo window. Settling the item now would bury what it found."""
+    shown = {offer["id"] for offer in row.original["offers"]}
+    has_new_offer = any(offer.waits and offer.id not in shown for offer in matter.offers)
+    if has_new_offer or matter.item.reason != row.original["item"]["reason"]:
+        raise Refused("A document was read during the undo window. Look at it again.")
 
 
 def _store_corrections(connection: Connection, matter: Matter, verdict: Verdict, outcome: publishing.Outcome) -> None:

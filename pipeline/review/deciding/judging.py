@@ -5,10 +5,9 @@ from typing import Any
 
 from pipeline import codec
 from pipeline.review.deciding import values
-from pipeline.review.deciding.checking import NOTHING
 from pipeline.review.deciding.verdict import Act, Verdict
 from pipeline.review.matter import Matter, Offer
-from pipeline.review.states import Kind
+from pipeline.review.states import NOTHING, Kind
 from pipeline.triage.suggestion import Provenance
 from pipeline.triage.tasks import Task
 from pipeline.understanding.outcome import Example

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
+from models.decisions import events
 from models.states import AnchorMethod, Band, DecisionState, DocumentState
 from pipeline.classification.anchoring.anchors import Anchor
 from pipeline.classification.anchoring.family import Families
@@ -45,6 +46,9 @@ def work_out(connection: Connection, runtime: Runtime, matter: Matter, verdict: 
     billed = [bills.bill_of(decision, dossier, families) for decision in drafted]
     read = [_as_read(matter, act.topic) if bill else [] for act, bill in zip(verdict.acts, billed, strict=True)]
     bills.lock_for(connection, [*filter(None, billed), *chain(*read)])
+    for act in verdict.acts:
+        if act.replaces:
+            _refuse_if_superseded(connection, act.replaces)
     withdrawn = [keys.withdraw(connection, act.replaces) if act.replaces else [] for act in verdict.acts]
     final, concerns = [], list(_left_out(matter))
     for act, decision, bill, old in zip(verdict.acts, drafted, billed, withdrawn, strict=True):
@@ -52,27 +56,8 @@ def work_out(connection: Connection, runtime: Runtime, matter: Matter, verdict: 
         strangers = holds.of_senders(dossier, families, act.anchor.record_id, runtime.settings.source, spec)
         concerns += [Concern.of(hold, None) for hold in strangers]
         if bill:
-            twin = any(key["number"] == bill.number and keys.is_held(connection, key) for key in old)
-            found = bills.checked(connection, replace(decision, earlier_event_id=None), bill, families)
-            is_apart = bool(found.earlier_event_id) and (act.separate or twin)
-            if act.replaces and found.earlier_event_id and not is_apart:
-                raise Refused(
-                    f"Another bill was published as {act.payload['number']}."
-                    " Check the number, or mark this one as a separate bill."
-                )
-            is_copy = not is_apart and found.state is DecisionState.CLOSED
-            # Saying that it is another bill answers only what was shown, so a rival that came since is still a concern.
-            moot = (Cause.COPY, Cause.CORRECTION) if twin else (Cause.COPY,) if is_copy else ()
-            concerns += [Concern.of(hold, found.earlier_event_id) for hold in found.holds if hold.cause not in moot]
-            event_id = outbox.event_id(dossier.key, decision)
-            if is_copy:
-                decision = found
-            elif found.earlier_event_id and not is_apart:
-                bills.claim(connection, bill, event_id, supersedes=found.earlier_event_id)
-                keys.hand_on(connection, found.earlier_event_id, event_id)
-                decision = replace(decision, earlier_event_id=found.earlier_event_id)
-            else:
-                bills.claim(connection, bill, event_id, apart=is_apart)
+            decision, raised = _claim(connection, dossier, families, act, decision, bill, old)
+            concerns += raised
         final.append(decision)
     # Last, since another of its bills may rightly have the number that one was misread as.
     for decision, old, misread in zip(final, withdrawn, read, strict=True):
@@ -91,6 +76,47 @@ def mark_handled(connection: Connection, matter: Matter) -> None:
     bills.lock_for(connection, found)
     for bill in found:
         keys.mark_handled(connection, matter.id, bill)
+
+
+def _refuse_if_superseded(connection: Connection, event_id: str) -> None:
+    """Two corrections of one event would both stand at the receiver, as two bills."""
+    published_at = select(events.c.sequence).filter_by(id=event_id).scalar_subquery()
+    later = select(events.c.item_id).where(events.c.sequence > published_at, events.c.supersedes == event_id)
+    if item_id := connection.scalar(later.limit(1)):
+        raise Refused(f"That action has been corrected by a later mail. Correct that one: search for {item_id}.")
+
+
+def _claim(
+    connection: Connection,
+    dossier: Dossier,
+    families: Families,
+    act: Act,
+    decision: Decision,
+    bill: bills.Bill,
+    withdrawn: Sequence[keys.Key],
+) -> tuple[Decision, list[Concern]]:
+    """Claims a bill's key as a new bill, a separate one or a correction. A copy claims none, and is closed."""
+    # The bill that it corrects already stood apart from another with this number.
+    was_apart = any(key["number"] == bill.number and keys.is_held(connection, key) for key in withdrawn)
+    found = bills.checked(connection, replace(decision, earlier_event_id=None), bill, families)
+    rival = found.earlier_event_id
+    is_apart = bool(rival) and (act.separate or was_apart)
+    if act.replaces and rival and not is_apart:
+        advice = "Check the number, or mark this one as a separate bill."
+        raise Refused(f"Another bill was published as {act.payload['number']}. {advice}")
+    is_copy = not is_apart and found.state is DecisionState.CLOSED
+    # Saying that it is another bill answers only what was shown, so a rival that came since is still a concern.
+    moot = (Cause.COPY, Cause.CORRECTION) if was_apart else (Cause.COPY,) if is_copy else ()
+    concerns = [Concern.of(hold, rival) for hold in found.holds if hold.cause not in moot]
+    if is_copy:
+        return found, concerns
+    event_id = outbox.event_id(dossier.key, decision)
+    if rival and not is_apart:
+        bills.claim(connection, bill, event_id, supersedes=rival)
+        keys.hand_on(connection, rival, event_id)
+        return replace(decision, earlier_event_id=rival), concerns
+    bills.claim(connection, bill, event_id, apart=is_apart)
+    return decision, concerns
 
 
 def _as_read(matter: Matter, topic: str | None = None) -> list[bills.Bill]:

@@ -13,10 +13,12 @@ from models.states import ItemState
 from pipeline import codec, progress
 from pipeline.accounts import audit
 from pipeline.database import among
-from pipeline.review.deciding import checking, claiming, publishing
+from pipeline.review.deciding import checking, claiming, prefilling, publishing
 from pipeline.review.deciding.judging import judgement
 from pipeline.review.deciding.verdict import Verdict, Wish
+from pipeline.review.inbox import may_take_in_bulk
 from pipeline.review.matter import Matter
+from pipeline.review.seen import Seen
 from pipeline.review.sorting.suggesting import ease_of
 from pipeline.review.states import BEING_DECIDED, WAITS, Ease, Kind, Refused, Stale, Standing
 from pipeline.runtime import Runtime
@@ -24,6 +26,7 @@ from pipeline.triage.tasks import Group
 
 #: The most that one click decides, so that its transaction stays short.
 MOST_AT_ONCE = 2000
+_ON_A_SUGGESTION = (Kind.MERGE, Kind.KEEP, Kind.SEPARATE)
 
 
 @dataclass(frozen=True)
@@ -32,18 +35,20 @@ class Batch:
     size: int
 
 
-def decide(runtime: Runtime, by: str, item_id: str, wish: Wish | None, *, seen: str) -> Batch:
-    """`seen` is the item's edition on the person's page. With no wish, its suggestion is accepted as it is."""
+def decide(runtime: Runtime, by: str, item_id: str, wish: Wish | None, *, seen: Seen) -> Batch:
+    """With no wish, the item's suggestion is accepted as it is."""
     batch = Batch(secrets.token_hex(8), 1)
     with runtime.engine.begin() as connection:
         progress.lock_items(connection, items.c.id == item_id)
         matter = Matter.load(connection, runtime, item_id)
         _check_free(matter, by, seen)
+        if (wish is None or wish.kind in _ON_A_SUGGESTION) and seen.suggestion != matter.seen.suggestion:
+            raise Stale("Its suggestion has changed since you saw it. Look at it again.")
         if wish is None:
             shown = connection.scalar(select(tasks.c.ease).filter_by(item_id=item_id))
             if shown in (None, Ease.OPEN) or ease_of(matter, matter.suggestion, runtime.actions) is Ease.OPEN:
                 raise Refused("It needs a look first. Open it.")
-            wish = checking.as_suggested(matter)
+            wish = prefilling.as_suggested(matter)
         if not matter.waits and wish.kind is not Kind.APPROVE:
             raise Refused("It no longer waits for a person.")
         verdict = checking.checked(connection, matter, wish, runtime.actions)
@@ -58,21 +63,22 @@ def decide(runtime: Runtime, by: str, item_id: str, wish: Wish | None, *, seen: 
 
 
 def decide_all(
-    runtime: Runtime, by: str, *, as_of: datetime, group: Group | None = None, item_ids: Sequence[str] = ()
+    runtime: Runtime,
+    by: str,
+    *,
+    as_of: datetime,
+    group: Group | None = None,
+    item_ids: Sequence[str] = (),
+    counted: int = MOST_AT_ONCE,
 ) -> Batch:
-    """Accepts the suggestions of a group, or of the items named, that need nobody's eyes and stood at `as_of`."""
+    """Accepts the suggestions of a group, or of the items named, that need nobody's eyes and stood at `as_of`.
+
+    `counted` is how many the person's page offered. An undo or a lapsed snooze adds an item without changing it.
+    """
     eligible = (
         select(tasks.c.item_id)
         .select_from(tasks.join(items).outerjoin(handling))
-        .where(
-            WAITS,
-            ~BEING_DECIDED,
-            tasks.c.ease == Ease.BULK.value,
-            func.coalesce(tasks.c.changed_at, items.c.changed_at) == items.c.changed_at,
-        )
-        .where(tasks.c.sorted_at <= as_of, items.c.changed_at <= as_of)
-        .where(func.coalesce(handling.c.assignee, by) == by)
-        .where(~func.coalesce(func.greatest(handling.c.flagged_until, handling.c.snoozed_until) > func.now(), False))
+        .where(WAITS, ~BEING_DECIDED, may_take_in_bulk(by), tasks.c.sorted_at <= as_of, items.c.changed_at <= as_of)
         .where(tasks.c.group == group.value if group else among(tasks.c.item_id, item_ids))
         .order_by(tasks.c.confidence.desc(), items.c.received_at)
     )
@@ -82,6 +88,8 @@ def decide_all(
         locked = progress.lock_items(connection, among(items.c.id, wanted))
         # Asked again, because another person may have decided some while we waited for their locks.
         chosen = connection.scalars(eligible.where(among(tasks.c.item_id, locked))).all()
+        if len(chosen) > counted:
+            raise Stale("More have joined them since the page was drawn, so none was applied. Look at them again.")
         size = sum(_accept(connection, runtime, by, item_id, batch_id) for item_id in chosen)
         if not size:
             raise Refused("None of them can be applied in bulk. They may be decided, claimed, or in need of a look.")
@@ -97,20 +105,20 @@ def _accept(connection: Connection, runtime: Runtime, by: str, item_id: str, bat
     if ease_of(matter, matter.suggestion, runtime.actions) is not Ease.BULK:
         return False
     try:
-        verdict = checking.checked(connection, matter, checking.as_suggested(matter), runtime.actions)
+        verdict = checking.checked(connection, matter, prefilling.as_suggested(matter), runtime.actions)
     except Refused:
         return False
     _store(connection, matter, verdict, by, batch, bulk=True)
     return True
 
 
-def _check_free(matter: Matter, by: str, seen: str) -> None:
+def _check_free(matter: Matter, by: str, seen: Seen) -> None:
     earlier = matter.verdict
-    if earlier and (earlier.state == Standing.PENDING or seen != matter.edition):
+    if earlier and (earlier.state == Standing.PENDING or seen.item != matter.seen.item):
         raise Stale(f"{earlier.decided_by} has decided it already.")
     if matter.item.state == ItemState.PENDING:
         raise Stale("It is being read again. Look at it once that is done.")
-    if seen != matter.edition:
+    if seen.item != matter.seen.item:
         raise Stale("It has changed since you opened it. Look at it again.")
     if matter.item.assignee not in (None, by):
         raise Stale(f"{matter.item.assignee} has claimed it. Take it over first.")

@@ -10,7 +10,7 @@ from pipeline.review.states import Refused
 from pipeline.text import storable
 from pipeline.validation.sensitive import checksums
 
-LONGEST = 500
+LONGEST, LONGEST_NOTE = 500, 4000
 _AMOUNT_FIELD = re.compile(r"(.*_)?(total|price|amount|net|tax)|amount_due")
 _DATE_FIELD = re.compile(r"eta|etd|date|.*_(date|until)")
 _GROUPED = r"-?[1-9]\d{0,2}(?:%s\d{3})+(?:%s\d+)?"
@@ -33,6 +33,13 @@ def plain(typed: str) -> str:
     return " ".join(tidy(storable(typed)).split())
 
 
+def note_of(typed: str) -> str:
+    text = storable(typed).replace("\r\n", "\n").strip()
+    if len(text) > LONGEST_NOTE:
+        raise Refused(f"A note has at most {LONGEST_NOTE:,} characters.")
+    return text
+
+
 def value_of(field: str, typed: str, *, signed: bool = False) -> str:
     text, label = plain(typed), field.replace("_", " ")
     if len(text) > LONGEST:
@@ -50,6 +57,11 @@ def value_of(field: str, typed: str, *, signed: bool = False) -> str:
             raise Refused("The IBAN fails its check digits. Look for a typing error.")
         return key_of(text)
     return text.upper() if field == "currency" else text
+
+
+def is_untouched(read: str, typed: str) -> bool:
+    """A form shows what was read in its plain spelling. It stays as it is, even if a person could not have typed it."""
+    return plain(read) == plain(typed)
 
 
 def is_same(field: str, one: str | None, other: str | None) -> bool:

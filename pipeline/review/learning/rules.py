@@ -18,10 +18,10 @@ from models.states import DecisionState, Disposition, ItemState
 from pipeline import codec
 from pipeline.accounts import audit
 from pipeline.errors import SetupError
-from pipeline.review.deciding.checking import NOTHING
 from pipeline.review.deciding.values import plain
 from pipeline.review.learning import editions
-from pipeline.review.states import SETTLED, Kind, Refused
+from pipeline.review.seen import fingerprint
+from pipeline.review.states import NOTHING, SETTLED, Kind, Refused
 from pipeline.runtime import Runtime
 from pipeline.settings.understanding import Rule
 from pipeline.understanding.rules import Rules
@@ -82,12 +82,14 @@ def draft(runtime: Runtime, by: str, *, name: str, outcome: str, sender: str, ph
     return trial
 
 
-def switch(runtime: Runtime, by: str, name: str, *, on: bool) -> None:
-    """It is tried again first, since history has grown."""
+def switch(runtime: Runtime, by: str, name: str, *, on: bool, seen: str | None = None) -> None:
+    """It is tried again first, since history has grown. `seen` is the fingerprint of the definition on the page."""
     with runtime.reading() as connection:
         definition = connection.scalar(select(rules.c.definition).filter_by(name=name))
         if definition is None:
             raise Refused("There is no such rule.")
+        if on and seen not in (None, fingerprint(definition)):
+            raise Refused("The rule has been changed since you saw it. Look at it again.")
         if on:
             trial = try_out(runtime, Rule(**definition))
             connection.execute(update(rules).filter_by(name=name).values(trial=codec.dump(trial)))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import structlog
 from sqlalchemy import ColumnElement, func, select, update
-from sqlalchemy.exc import DBAPIError, IntegrityError
+from sqlalchemy.exc import IntegrityError
 
 from models.items import items
 from models.jobs import jobs
@@ -139,7 +139,7 @@ class Clerk:
             # It was erased meanwhile.
             return item_id is not None
         except Exception as error:
-            if isinstance(error, DBAPIError) and is_database_outage(error):
+            if is_database_outage(error):
                 self.start_over()
                 raise
             log.exception("an item could not be indexed or sorted", correlation_id=item_id)

@@ -5,7 +5,6 @@ import threading
 from datetime import UTC, datetime
 from typing import Any
 
-import structlog
 from sqlalchemy import Connection, delete, func, select
 from sqlalchemy.dialects.postgresql import insert
 
@@ -24,8 +23,6 @@ from pipeline.triage.noise import NoiseFilter
 from pipeline.triage.suggestion import Suggestion
 from pipeline.triage.tasks import Group, Task, group_of
 
-log = structlog.get_logger()
-
 _LESSONS = select(func.count(), func.max(verdicts.c.id)).where(stands(Standing.APPLIED))
 
 
@@ -39,7 +36,7 @@ class Sorter:
         self._rules = b""
         self._known: tuple[Precedents, NoiseFilter] | None = None
         #: What is wrong with the discard rules, while the standard ones stand in for them.
-        self.fault: str | None = None
+        self._fault: str | None = None
 
     def study(self) -> bool:
         """Reads people's decisions and the discard rules again if they have changed, and says whether they had."""
@@ -47,13 +44,13 @@ class Sorter:
             lessons = tuple(connection.execute(_LESSONS).one())
             try:
                 written = noise.rules_file(self._runtime.settings.home)
-                if (lessons, written) == (self._lessons, self._rules) and not self.fault:
+                if (lessons, written) == (self._lessons, self._rules) and not self._fault:
                     return False
-                rules, self.fault = noise.mail_rules(written), None
+                rules, self._fault = noise.mail_rules(written), None
             except SetupError as error:
-                if (lessons, str(error)) == (self._lessons, self.fault):
+                if (lessons, str(error)) == (self._lessons, self._fault):
                     return False
-                written, rules, self.fault = b"", noise.mail_rules(noise.standard_file()), str(error)
+                written, rules, self._fault = b"", noise.mail_rules(noise.standard_file()), str(error)
             self._known = Precedents(connection), noise.noise_filter(connection, rules)
             self._lessons, self._rules = lessons, written
             return True

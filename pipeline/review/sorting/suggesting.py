@@ -8,12 +8,11 @@ from datetime import datetime
 from handlers.kit import ActionSpec
 from models.states import Disposition, DocumentState, ItemState
 from pipeline.extraction.decision import ROUTINE, Cause
-from pipeline.review.deciding.checking import NOTHING
 from pipeline.review.matter import Matter, is_complete
 from pipeline.review.rereading import Remedy, may_check_again, remedy_for
 from pipeline.review.sorting.noise import host_of
 from pipeline.review.sorting.precedents import ALIKE, Precedent
-from pipeline.review.states import Ease, Kind
+from pipeline.review.states import NOTHING, Ease, Kind, Standing
 from pipeline.triage.noise import NoiseFilter
 from pipeline.triage.suggestion import Match, Similar, Suggestion
 from pipeline.triage.tasks import SUGGESTED_AT, Task
@@ -72,11 +71,23 @@ def _is_overtaken(matter: Matter, suggestion: Suggestion) -> bool:
     """The item has been read again since, and no longer bears it out."""
     if suggestion.task is Task.DISCARD:
         return not _may_be_noise(matter)
-    return suggestion.proposed_by != PRECEDENT and all(offer.name != suggestion.target for offer in matter.leading)
+    if suggestion.target == NOTHING:
+        return False
+    if suggestion.signals.get("record") != matter.reference(matter.record_id):
+        return True
+    if suggestion.proposed_by == PRECEDENT:
+        return False
+    is_offered = any(offer.name == suggestion.target for offer in matter.leading)
+    return not is_offered or suggestion.signals.get("values") != _values(matter)
+
+
+def _values(matter: Matter) -> str:
+    offers = matter.leading
+    return " · ".join(offers[0].payload.values()) if len(offers) == 1 else f"{len(offers)} actions"
 
 
 def _came_back(matter: Matter) -> bool:
-    return any(row.state == "returned" for row in matter.verdicts[-1:])
+    return any(row.state == Standing.RETURNED for row in matter.verdicts[-1:])
 
 
 def _extract(grounds: Grounds) -> Suggestion | None:
@@ -118,6 +129,8 @@ def _triage(grounds: Grounds) -> Suggestion | None:
         return None
     rivals = [offer.name for offer in matter.runners_up if offer.confidence >= _CLOSE][:1]
     signals: dict[str, str | float] = {
+        "record": matter.reference(matter.record_id) or "",
+        "values": _values(matter),
         "anchor": str(best.anchor_method),
         "held_for": ", ".join(sorted({hold.cause for hold in matter.holds})),
     }
@@ -128,9 +141,6 @@ def _triage(grounds: Grounds) -> Suggestion | None:
     )
     quoted = best.evidence[:240] if best.documents else f"It says “{best.evidence[:240]}”"
     parts = [quoted if best.evidence else None, doubt]
-    signals["values"] = (
-        " · ".join(best.payload.values()) if len(matter.leading) == 1 else f"{len(matter.leading)} actions"
-    )
     rationale = ". ".join(filter(None, parts)) or next((hold.detail for hold in matter.holds), "")
     found = grounds.suggest(Task.TRIAGE, confidence, rationale, best.name, *rivals, **signals)
     return replace(found, proposed_by=best.version or SORTER)
@@ -169,8 +179,9 @@ def _recalled(grounds: Grounds) -> Suggestion | None:
         found = grounds.suggest(
             Task.TRIAGE, confidence, f"People found that nothing follows from {those}", label, votes=str(votes)
         )
-    elif label in grounds.specs and matter.record_id and len(matter.leading) <= 1:
-        found = grounds.suggest(Task.TRIAGE, confidence, f"People chose {label} for {those}", label, votes=str(votes))
+    elif label in grounds.specs and (record := matter.reference(matter.record_id)) and len(matter.leading) <= 1:
+        rationale = f"People chose {label} for {those}"
+        found = grounds.suggest(Task.TRIAGE, confidence, rationale, label, record=record, votes=str(votes))
     else:
         return None
     return replace(found, proposed_by=PRECEDENT)

@@ -35,6 +35,12 @@ def test_a_morning_in_chromium_by_keyboard(desk, office, receiver):
         page.keyboard.press("j")
         press("Enter")
         assert page.url.endswith(invoice)
+        page.focus("[name=note]")
+        page.keyboard.press("Control+Enter")
+        page.dispatch_event("body", "keydown", {"key": "Enter", "ctrlKey": True, "repeat": True})
+        page.dispatch_event("[data-submits]", "click", {"detail": 2})
+        assert page.locator("#decision:not([data-sent])").count() == 1 and page.url.endswith(invoice)
+        page.keyboard.press("Escape")
         page.keyboard.press("e")
         for _ in range(3):
             page.keyboard.press("Tab")

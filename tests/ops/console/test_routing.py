@@ -10,7 +10,7 @@ from tests.support import corpus, post
 from tests.support.reviewing import PASSWORD
 
 MARKUP = '"><script>alert(1)</script><img src=x onerror=alert(1)>'
-INPUTS = "q page before kind group view item batch as_of seen days name path reference back version action"
+INPUTS = "q page before kind group view item batch as_of counted seen days name path reference back version action"
 
 
 @pytest.fixture
@@ -65,31 +65,10 @@ def test_no_form_is_taken_without_its_token_or_from_another_site(desk, office, p
 
 def test_every_page_answers_nonsense_with_a_message(desk, paths):
     admin = desk.visitor("admin")
-    token, names = (
-        admin.token(),
-        [
-            "q",
-            "page",
-            "before",
-            "kind",
-            "group",
-            "view",
-            "item",
-            "batch",
-            "as_of",
-            "seen",
-            "days",
-            "name",
-            "path",
-            "reference",
-            "back",
-            "version",
-            "action",
-        ],
-    )
+    token = admin.token()
     for page, path in paths.items():
         for junk in ("", "\0" + MARKUP, "9" * 15) if page.path != "/logout" else ():
-            sent = {**dict.fromkeys(names, junk), "csrf": token}
+            sent = {**dict.fromkeys(INPUTS.split(), junk), "csrf": token}
             answer = admin.request(page.method, path, **{"params" if page.method == "GET" else "data": sent})
             assert answer.status_code < 500 and "<script>alert" not in answer.text, (path, junk)
 

@@ -1,10 +1,12 @@
 from dataclasses import replace
 
 import pytest
+from sqlalchemy import update
 
+from models.decisions import decisions
 from pipeline.review import handling, rereading
 from pipeline.review.deciding import recording
-from pipeline.review.deciding.checking import entry_of
+from pipeline.review.deciding.prefilling import entry_of
 from pipeline.review.deciding.verdict import Amendment, Entry, Unseen, Wish
 from pipeline.review.states import Kind, Refused
 from pipeline.triage.tasks import Group
@@ -58,3 +60,14 @@ def test_a_row_that_is_older_than_a_warning_is_accepted_neither_in_bulk_nor_sing
         recording.decide_all(desk.runtime, "reviewer", as_of=as_of, group=Group.AUTO_ROUTABLE)
     with pytest.raises(Refused, match="needs a look"):
         desk.decide(second)
+
+
+@pytest.mark.parametrize(
+    "change", [{"payload": {"ready_date": "2026-04-03"}}, {"record_id": decisions.c.record_id + 1}]
+)
+def test_a_row_that_is_older_than_the_values_or_the_record_is_not_accepted(desk, office, change):
+    desk.configure(POSTROOM_SHADOW="1")
+    item = desk.receive(post.ready_mail())
+    office.execute(update(decisions).values(change))
+    with pytest.raises(Refused, match="needs a look"):
+        desk.decide(item)

@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import select
 
 from models.bills import bills
-from pipeline.review.deciding.checking import entry_of
+from pipeline.review.deciding.prefilling import entry_of
 from pipeline.review.deciding.verdict import Unseen, Wish
 from pipeline.review.states import Kind, Refused
 from tests.support import post
@@ -63,3 +63,12 @@ def test_restoring_a_handled_bill_lifts_its_mark(desk, office):
     desk.pass_window()
     desk.undo(batch)
     assert office.process(post.invoice_mail())["disposition"] == "actioned"
+
+
+def test_a_bill_that_a_later_mail_has_corrected_is_not_superseded_a_second_time(desk, office):
+    item = desk.receive(post.invoice_mail())
+    desk.approve(desk.receive(post.invoice_mail(total="1300.00")))
+    desk.pass_window()
+    with pytest.raises(Refused, match="corrected by a later mail"):
+        renumber(desk, item, "KW-5009")
+    assert len(office.events()) == 2

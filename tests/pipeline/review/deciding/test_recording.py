@@ -3,11 +3,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from models.states import Stage
+from pipeline.errors import Permanent
 from pipeline.ledger.depths import count_live
+from pipeline.ledger.replay import Selection, replay
 from pipeline.review import handling
 from pipeline.review.deciding import applying, recording
-from pipeline.review.deciding.checking import entry_of
 from pipeline.review.deciding.due import apply_due
+from pipeline.review.deciding.prefilling import entry_of
 from pipeline.review.deciding.verdict import Entry, Wish
 from pipeline.review.states import Kind, Refused
 from pipeline.triage.tasks import Group
@@ -64,7 +67,7 @@ def test_a_bulk_action_takes_only_what_is_routine_was_shown_and_is_free(shadow, 
 
 def test_two_people_cannot_decide_one_thing_twice(shadow, office):
     item = shadow.receive(post.ready_mail())
-    seen = shadow.matter(item).edition
+    seen = shadow.matter(item).seen
     with ThreadPoolExecutor(4) as pool:
         tries = [pool.submit(recording.decide, shadow.runtime, name, item, None, seen=seen) for name in "abcd"]
     assert sorted(type(each.exception()).__name__ for each in tries) == ["NoneType", "Stale", "Stale", "Stale"]
@@ -137,3 +140,19 @@ def test_a_discard_is_restored_as_it_was(shadow, office):
     assert (office.result(item)["state"], shadow.groups()) == ("done", {})
     shadow.undo(batch)
     assert (office.result(item), shadow.groups()) == (before, {"auto_routable": [item]})
+
+
+def test_an_invoice_that_a_replay_reads_in_the_undo_window_is_not_buried(desk, office):
+    def fail(*_):
+        raise Permanent("damaged", "it is damaged")
+
+    item = office.receive(post.invoice_mail())
+    office.work(until=Stage.VALIDATION)
+    office.run(office.due()[0], fail)
+    office.work()
+    desk.decide(item, Kind.SKIP)
+    replay(desk.runtime, Selection(), by="admin")
+    office.work()
+    desk.pass_window()
+    matter = desk.matter(item)
+    assert (matter.waits, [offer.payload.get("total") for offer in matter.leading]) == (True, ["1200.00"])

@@ -1,0 +1,133 @@
+"""Checks one action that a person entered, and settles its topic, documents, payload and the event that it replaces."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from sqlalchemy import Connection, select
+
+from handlers.kit import ActionSpec
+from models.records import record_keys, records
+from models.states import AnchorMethod
+from pipeline.classification.anchoring.anchors import Anchor
+from pipeline.dossier import Document
+from pipeline.extraction.bill import CREDIT_NOTE, INVOICE
+from pipeline.extraction.decision import MAIL
+from pipeline.records.keys import key_of
+from pipeline.records.rows import fold
+from pipeline.review.deciding import values
+from pipeline.review.deciding.verdict import Act, Amendment, Entry
+from pipeline.review.matter import Matter, Offer
+from pipeline.review.states import Refused
+
+
+def act_of(
+    connection: Connection,
+    matter: Matter,
+    entry: Entry,
+    specs: Mapping[str, ActionSpec],
+    changes: dict[str, Amendment],
+    others: Sequence[Act],
+) -> Act:
+    """`changes`, by document, gains each value that the entry corrects and that was read from that document."""
+    if (spec := specs.get(entry.name)) is None:
+        raise Refused(f"No handler declares the action “{entry.name}”.")
+    offer = next((each for each in matter.offers if each.id == entry.offer_id), None)
+    if entry.document_id and all(document.id != entry.document_id for document in matter.documents):
+        raise Refused("That document is not in this item.")
+    topic, attached = _place(matter, entry, offer, spec, changes)
+    # A file that was stopped never travels with an event.
+    documents = [each for each in matter.documents if each.id in attached and not each.is_stopped]
+    payload = _payload(entry, offer, spec, topic, documents, changes)
+    record_id, reference = _find_record(connection, entry.reference)
+    # One bill is for one record, but other news may be of several.
+    if not (offer or entry.document_id) and (topic == MAIL or spec.name not in (INVOICE, CREDIT_NOTE)):
+        taken = {(each.topic, each.name): each.record_id for each in matter.published}
+        taken |= {(each.topic, each.name): each.anchor.record_id for each in others}
+        if taken.get((topic, spec.name), record_id) != record_id:
+            topic = f"{MAIL}:{record_id}"
+    anchor = Anchor(record_id=record_id, method=_method(matter, offer, record_id), evidence=reference)
+    replaces = replaced_event(matter, offer, topic, spec.name)
+    document_ids = tuple(each.id for each in documents)
+    return Act(topic, spec.name, anchor, reference, payload, document_ids, replaces, entry.separate)
+
+
+def replaced_event(matter: Matter, offer: Offer | None, topic: str, name: str) -> str | None:
+    """The item's own event that an action would correct: its offer's, or else the one with its topic and name."""
+    own = {(each.topic, each.name): each.event_id for each in matter.published}
+    for event_id in (offer.event_id, offer.earlier_event_id) if offer else ():
+        if event_id in own.values():
+            return event_id
+    return own.get((topic, name))
+
+
+def _payload(
+    entry: Entry,
+    offer: Offer | None,
+    spec: ActionSpec,
+    topic: str,
+    documents: Sequence[Document],
+    changes: dict[str, Amendment],
+) -> dict[str, str]:
+    before = offer.payload if offer else {}
+    is_same_action = offer is not None and offer.name == spec.name
+    payload = {name: text for name, text in before.items() if is_same_action and name not in spec.fields}
+    for name in spec.fields:
+        read, typed = before.get(name, ""), entry.payload.get(name, "")
+        payload[name] = read if values.is_untouched(read, typed) else values.value_of(name, typed)
+        for document in documents:
+            if (read or document.id == topic) and values.is_same(name, read, document.fields.get(name)):
+                amendment = changes.get(document.id, Amendment(document.id, document.type))
+                payload[name], changes[document.id] = _in_step(name, read, payload[name], amendment)
+    if missing := [name.replace("_", " ") for name in spec.required if not payload.get(name)]:
+        raise Refused(f"{spec.name} needs its {' and '.join(missing)}.")
+    return {name: text for name, text in payload.items() if text}
+
+
+def _in_step(name: str, before: str, typed: str, amendment: Amendment) -> tuple[str, Amendment]:
+    """A value that the action took from its document is corrected in both, wherever it was typed."""
+    printed, is_changed = amendment.fields.get(name), not values.is_same(name, before, typed)
+    if printed is None:
+        return typed, replace(amendment, fields={**amendment.fields, name: typed}) if is_changed else amendment
+    if is_changed and not values.is_same(name, printed, typed):
+        raise Refused(f"The action and its document were given different values for the {name.replace('_', ' ')}.")
+    return printed.lstrip("-") if values.kind_of(name) == "amount" else printed, amendment
+
+
+def _place(
+    matter: Matter, entry: Entry, offer: Offer | None, spec: ActionSpec, changes: Mapping[str, Amendment]
+) -> tuple[str, tuple[str, ...]]:
+    """An action's topic and its documents, going by the types that the person has given them."""
+    read = {document.id: document.type for document in matter.documents}
+    types = read | {key: amendment.type for key, amendment in changes.items()}
+    fitting = [key for key, kind in types.items() if kind in spec.documents]
+    only = fitting[0] if len(fitting) == 1 else None
+    if offer is None:
+        topic = entry.document_id or only
+        return (topic, (topic,)) if topic else (MAIL, tuple(read))
+    if offer.topic not in read:
+        gained = [key for key in fitting if offer.name != spec.name or types[key] != read[key]]
+        return only if only and gained and not offer.event_id else offer.topic, (*offer.documents, *gained)
+    return offer.topic, offer.documents
+
+
+def _method(matter: Matter, offer: Offer | None, record_id: int) -> AnchorMethod:
+    if offer and offer.record_id == record_id and offer.anchor_method:
+        return offer.anchor_method
+    anchor = matter.anchoring.anchor
+    return anchor.method if anchor and anchor.record_id == record_id else AnchorMethod.PERSON
+
+
+def _find_record(connection: Connection, typed: str) -> tuple[int, str]:
+    """By its reference or an alias, whatever the case, spacing and punctuation."""
+    written = values.plain(typed)
+    if not written:
+        raise Refused("An action needs a record. Enter its reference.")
+    chosen = select(records.c.id, records.c.reference)
+    found = connection.execute(chosen.filter_by(folded=fold(written))).all()
+    found = (
+        found
+        or connection.execute(chosen.join(record_keys).where(record_keys.c.key == key_of(written)).distinct()).all()
+    )
+    if len(found) != 1:
+        raise Refused(f"“{written}” names {'several records' if found else 'no record'}.")
+    return found[0].id, found[0].reference

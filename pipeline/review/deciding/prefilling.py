@@ -1,0 +1,30 @@
+"""What is proposed for an item, as the entries that a person would otherwise type."""
+
+from pipeline.review.deciding.verdict import Entry, Wish
+from pipeline.review.matter import Matter, Offer
+from pipeline.review.states import NOTHING, Kind, Refused
+from pipeline.triage.tasks import Task
+
+
+def as_suggested(matter: Matter) -> Wish:
+    suggestion = matter.suggestion
+    if suggestion is None or suggestion.task not in (Task.TRIAGE, Task.DISCARD, Task.DEDUPE):
+        raise Refused("It has no suggestion that can be accepted as it is.")
+    if suggestion.task is not Task.TRIAGE:
+        return Wish(Kind.DISCARD if suggestion.task is Task.DISCARD else Kind.MERGE)
+    if suggestion.target == NOTHING:
+        return Wish(Kind.SKIP)
+    return Wish(Kind.APPROVE, tuple(entries_of(matter)))
+
+
+def entries_of(matter: Matter) -> list[Entry]:
+    """What the item's form starts from."""
+    suggestion = matter.suggestion
+    target = suggestion.target if suggestion and suggestion.task is Task.TRIAGE else None
+    if target and target != NOTHING and all(offer.name != target for offer in matter.leading):
+        return [Entry(target, matter.reference(matter.record_id) or "")]
+    return [entry_of(matter, offer) for offer in matter.leading]
+
+
+def entry_of(matter: Matter, offer: Offer) -> Entry:
+    return Entry(offer.name, matter.reference(offer.record_id) or "", offer.payload, offer.id)
