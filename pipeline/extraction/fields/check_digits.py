@@ -4,6 +4,7 @@ import re
 from string import ascii_uppercase, digits
 
 from pipeline.extraction.fields.vocabulary import IBAN_LENGTHS
+from pipeline.validation.sensitive import checksums
 
 LENGTH_OF_IBAN = {country: length for length, countries in IBAN_LENGTHS.items() for country in countries.split()}
 # Letters count up from 10, leaving out the multiples of 11.
@@ -15,9 +16,7 @@ def looks_like_an_iban(text: str) -> bool:
 
 
 def is_iban(text: str) -> bool:
-    if not looks_like_an_iban(text) or len(text) != LENGTH_OF_IBAN[text[:2]]:
-        return False
-    return int("".join(str(int(char, 36)) for char in text[4:] + text[:4])) % 97 == 1
+    return looks_like_an_iban(text) and len(text) == LENGTH_OF_IBAN[text[:2]] and checksums.iban(text)
 
 
 def is_container(text: str) -> bool:
