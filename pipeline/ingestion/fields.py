@@ -52,10 +52,15 @@ def read_mailboxes(value: str) -> list[Mailbox]:
     else:
         pairs = _parse(value) or _salvage(value)
     return [
-        Mailbox(address.lower(), one_line(decode_words(name)).strip("'\" ")[:MAX_ADDRESS])
+        Mailbox(_without_quotes(address).lower(), one_line(decode_words(name)).strip("'\" ")[:MAX_ADDRESS])
         for name, address in pairs
         if len(address) <= MAX_ADDRESS
     ]
+
+
+def _without_quotes(address: str) -> str:
+    """Outlook copies an address from its cache with single quotes around it."""
+    return address[1:-1] if address[0] == address[-1] == "'" else address
 
 
 def _parse(value: str) -> list[tuple[str, str]]:

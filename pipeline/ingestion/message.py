@@ -60,3 +60,9 @@ class Message:
     files: tuple[File, ...] = ()
     #: Short names of what was malformed in it.
     defects: tuple[str, ...] = ()
+
+    @property
+    def has_documents(self) -> bool:
+        """Files of a kind that a server does not put in a bounce or an automatic reply of its own accord."""
+        wrappers = ("message/", "image/", "text/plain", "text/html", "application/ms-tnef")
+        return any(not file.ignored and not (file.declared_type or "").startswith(wrappers) for file in self.files)

@@ -41,10 +41,14 @@ def is_bounce(message: Message, letter: Letter, text: str) -> bool:
     no_return_path = "return-path" in headers and "@" not in headers.raw("return-path")
     by_server = no_return_path or words.DAEMON.search(headers.raw("return-path"))
     by_postmaster = "from" in headers and words.POSTMASTER.search(author)
-    by_robot = "auto-submitted" in headers or "x-mlserver" in headers or words.ROBOT.search(author)
+    is_submitted = headers.raw("auto-submitted").lower() not in ("", "no")
+    by_robot = is_submitted or "x-mlserver" in headers or words.ROBOT.search(author)
     vague = words.VAGUE_SUBJECT.match(subject)
     plain = words.SUBJECT.search(subject) and not re.match(r"\w{1,4} ?:", subject)
-    if (plain and (by_server or by_postmaster or by_robot)) or (by_postmaster and (vague or by_server)):
+    if (plain and (by_server or by_postmaster or by_robot)) or (by_postmaster and vague):
+        return True
+    # A scanner or an ERP may send its documents as the postmaster, or with no sender at all.
+    if by_postmaster and by_server and not message.has_documents:
         return True
     if not (by_server or by_postmaster or by_robot or vague or plain):
         return False

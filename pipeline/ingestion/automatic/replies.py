@@ -23,8 +23,8 @@ def is_auto_reply(message: Message, letter: Letter) -> bool:
     away = bool(words.AWAY_SUBJECT.match(subject) or words.ABSENT.search(note))
     if _is_marked_as_reply(headers):
         # An order system that answers with its confirmation or invoice has something to say.
-        return away or not _has_documents(message)
-    if _has_documents(message) or message.forwards:
+        return away or not message.has_documents
+    if message.has_documents or message.forwards:
         return False
     answers = bool(message.in_reply_to or REPLY_SUBJECT.match(subject) or words.AWAY_SUBJECT.match(subject))
     no_return_path = headers.raw("return-path") == "<>"
@@ -43,7 +43,7 @@ def is_auto_reply(message: Message, letter: Letter) -> bool:
 def is_bulk(message: Message, headers: Headers, text: str) -> bool:
     # A shared mailbox that is run as a group puts list headers on everybody's mail.
     relayed = "x-google-group-id" in headers or "mailto:" in headers.raw("list-post")
-    if relayed or message.in_reply_to or _has_documents(message):
+    if relayed or message.in_reply_to or message.has_documents:
         return False
     if "list-unsubscribe" in headers or "list-id" in headers:
         return True
@@ -70,11 +70,6 @@ def _is_receipt(message: Message, letter: Letter) -> bool:
         or letter.headers.raw("x-message-class").lower().endswith(("ipnrn", "ipnnrn"))
         or bool(words.RECEIPT_SUBJECT.match(message.subject) and words.RECEIPT_BODY.search(message.text[:_MAX_NOTE]))
     )
-
-
-def _has_documents(message: Message) -> bool:
-    wrappers = ("message/", "image/", "text/plain", "text/html", "application/ms-tnef")
-    return any(not file.ignored and not (file.declared_type or "").startswith(wrappers) for file in message.files)
 
 
 def _tells_only_of_absence(text: str) -> bool:

@@ -5,19 +5,23 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from pipeline.ingestion.body.markup import Tag, tokens
+from pipeline.ingestion.body.styles import Style, restyle
 from pipeline.ingestion.vocabulary.boilerplate import FAREWELL, SIGNATURE_DELIMITER
 from pipeline.settings.ingestion import IngestionSettings
 
 _PARAGRAPHS = frozenset({"p", "h1", "h2", "h3", "h4", "h5", "h6", "table", "ul", "ol", "dl", "pre", "blockquote"})
 _LINES = frozenset({"div", "li", "dt", "dd", "tr", "center", "section", "article", "header", "footer", "address"})
-_EMPTY = frozenset({"br", "hr", "img", "meta", "link", "input", "col", "area", "base", "wbr", "source"})
-_CLOSED_BY_THEIR_LIKE = frozenset({"p", "li", "td", "th", "tr"})
-_UNSEEN = frozenset({"s", "del", "strike", "template"})
-_UNSEEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|line-through|opacity\s*:\s*0(?![.\d])", re.I)
-_NO_SIZE = re.compile(r"font-size\s*:\s*(0(?![.\d]))?", re.I)
-_SIGNATURE = re.compile(r"(?:class|id)=[\"']?[\w -]{0,40}?signature", re.I)
+_EMPTY = frozenset({"br", "hr", "img", "meta", "link", "input", "col", "area", "base", "wbr", "source", "embed"})
+#: End tags may be left out: a tag ends the nearest open element of its first set, unless one of its second is nearer.
+_IMPLIED_ENDS = {
+    # A browser carries a strike on into the next paragraph.
+    **dict.fromkeys((*_PARAGRAPHS - {"table"}, "div"), ({"p"}, {"td", "th", "table", "s", "strike"})),
+    **dict.fromkeys(("td", "th"), ({"td", "th"}, {"tr", "table"})),
+    "tr": ({"tr"}, {"table"}),
+    "li": ({"li"}, {"ul", "ol", "table"}),
+}
+_IMPLIED_END_REACH = 8
 _IN_THE_MAIL = re.compile(r"cid:|data:", re.I)
-_MAX_QUOTE_DEPTH = 10
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,6 @@ class Picture:
 
     source: str
     width: int | None
-    height: int | None
     linked: bool
     #: Marked as part of a signature, or placed below a farewell.
     in_signature: bool
@@ -40,15 +43,6 @@ class Rendering:
     defects: tuple[str, ...] = ()
     #: How many tags and stretches of text were read.
     tokens: int = 0
-
-
-@dataclass(frozen=True)
-class _Style:
-    quote_depth: int = 0
-    unseen: bool = False
-    #: Unlike `unseen`, a child can undo this, and layouts rely on that.
-    no_size: bool = False
-    signature: bool = False
 
 
 def render_html(markup: str, limits: IngestionSettings, tokens_spent: int = 0) -> Rendering:
@@ -81,9 +75,9 @@ class _Page:
         self.lines: list[str] = []
         self.line: list[str] = []
         self.pictures: list[Picture] = []
-        self.stack: list[tuple[str, _Style, bool]] = []
+        self.stack: list[tuple[str, Style, bool]] = []
         self.open_tags: Counter[str] = Counter()
-        self.style = _Style()
+        self.style = Style()
         #: A line break inside a cell waits for more text in that cell, so that a row stays on one line.
         self.break_due = False
         self.signed_off = False
@@ -93,12 +87,19 @@ class _Page:
         if self.style.unseen or self.style.no_size:
             return
         self.length += len(text.strip())
+        if self.open_tags["sup"] and text[:1].isdigit() and self.line and self.line[-1][-1:].isdigit():
+            # Raised cents, or a footnote's mark, are not further digits of the number before them.
+            text = f" {text}"
+        keeps_lines = self.open_tags["pre"] or self.style.keeps_lines
+        first, *others = text.replace("\r", "").split("\n") if keeps_lines else [text]
+        self._add(first)
+        for other in others:
+            self._end_line(always=True)
+            self._add(other)
+
+    def _add(self, text: str) -> None:
         if self.open_tags["pre"]:
-            first, *others = text.replace("\r", "").split("\n")
-            self.line.append(first)
-            for other in others:
-                self._end_line(always=True)
-                self.line.append(other)
+            self.line.append(text)
         elif text == "\xa0" and not self.line and not self.open_tags["td"]:
             # This is how Outlook writes an empty line.
             self._end_line(always=True)
@@ -109,8 +110,8 @@ class _Page:
 
     def open(self, tag: Tag) -> None:
         name = tag.name
-        if name in _CLOSED_BY_THEIR_LIKE and self.stack and self.stack[-1][0] == name:
-            self.close(name)
+        if name in _IMPLIED_ENDS:
+            self._close_nearest(*_IMPLIED_ENDS[name])
         if name in _EMPTY:
             self._empty_element(tag)
             return
@@ -122,7 +123,7 @@ class _Page:
             self.line += ["\t"] if self.line else []
         self.stack.append((name, self.style, spaced))
         self.open_tags[name] += 1
-        self.style = _restyle(self.style, tag)
+        self.style = restyle(self.style, tag)
         if name == "li":
             self.write("- ")
 
@@ -140,6 +141,13 @@ class _Page:
         self._end_line()
         return Rendering("\n".join(self.lines), tuple(self.pictures))
 
+    def _close_nearest(self, names: set[str], barriers: set[str]) -> None:
+        for name, _, _ in reversed(self.stack[-_IMPLIED_END_REACH:]):
+            if name in names:
+                self.close(name)
+            if name in names or name in barriers:
+                return
+
     def _empty_element(self, tag: Tag) -> None:
         if self.style.unseen:
             return
@@ -151,9 +159,8 @@ class _Page:
             self._end_line()
         elif tag.name == "img" and _IN_THE_MAIL.search(tag.source):
             given = tag.attributes()
-            size = (_pixels(given, "width"), _pixels(given, "height"))
             in_signature = self.style.signature or self.signed_off
-            self.pictures.append(Picture(given.get("src", ""), *size, bool(self.open_tags["a"]), in_signature))
+            self.pictures.append(Picture(given.get("src", ""), _width(given), bool(self.open_tags["a"]), in_signature))
 
     def _boundary(self, name: str, spaced: bool) -> None:
         if self.style.unseen or (name not in _PARAGRAPHS and name not in _LINES):
@@ -175,19 +182,7 @@ class _Page:
         self.line, self.break_due = [], False
 
 
-def _restyle(style: _Style, tag: Tag) -> _Style:
-    # Gmail indents text with a blockquote that has no border.
-    if tag.name == "blockquote" and not re.search(r"border:\s*none(?!.{0,200}border-left)", tag.source):
-        style = replace(style, quote_depth=min(style.quote_depth + 1, _MAX_QUOTE_DEPTH))
-    if tag.name in _UNSEEN or _UNSEEN_STYLE.search(tag.source):
-        return replace(style, unseen=True)
-    if (size := _NO_SIZE.search(tag.source)) and bool(size[1]) != style.no_size:
-        style = replace(style, no_size=bool(size[1]))
-    return replace(style, signature=True) if _SIGNATURE.search(tag.source) else style
-
-
-def _pixels(attributes: dict[str, str], side: str) -> int | None:
-    found = re.fullmatch(r"(\d{1,5})(?:px)?", attributes.get(side, "")) or re.search(
-        rf"(?<!-){side}:\s?(\d{{1,5}})px", attributes.get("style", "")
-    )
+def _width(attributes: dict[str, str]) -> int | None:
+    stated = re.fullmatch(r"(\d{1,5})(?:px)?", attributes.get("width", ""))
+    found = stated or re.search(r"(?<!-)width:\s?(\d{1,5})px", attributes.get("style", ""))
     return int(found[1]) if found else None

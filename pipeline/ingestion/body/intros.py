@@ -79,7 +79,7 @@ def copied_header(lines: Sequence[str], start: int) -> CopiedHeader:
 def attribution_end(lines: Sequence[str], start: int) -> int | None:
     """Where `On Monday, Mei wrote:` ends, if one begins here. It may be wrapped over three lines."""
     first = lines[start].strip()
-    if quoting.GROUPWISE.fullmatch(first):
+    if quoting.GROUPWISE.fullmatch(first) or ("---" in first and quoting.NOTES.match(first)):
         return start + 1
     opens = bool(quoting.ATTRIBUTION_START.match(first))
     may_wrap = len(first) <= MAX_LINE and (opens or "<" in first) and re.search(r"\d{4}|\d:\d\d", first)

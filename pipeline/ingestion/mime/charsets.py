@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from contextlib import suppress
 from functools import lru_cache
 
 import webencodings
@@ -17,8 +18,14 @@ _SUPERSETS = {
     "gbk": "gb18030",
     "iso2022_jp": "iso2022_jp_ext",
     "iso8859-1": "cp1252",
+    "iso8859-9": "cp1254",
+    "iso8859-11": "cp874",
     "shift_jis": "cp932",
+    "tis-620": "cp874",
 }
+# These differ in some letters, so a text is taken for the Windows one only if it has bytes that the standard lacks.
+_WINDOWS_TWINS = {"iso8859-2": "cp1250", "iso8859-7": "cp1253", "iso8859-13": "cp1257", "iso8859-15": "cp1252"}
+_WINDOWS_ONLY = re.compile(rb"[\x80-\x9f]")
 _CODE_PAGES = {
     1200: "utf-16-le",
     10000: "mac-roman",
@@ -42,11 +49,22 @@ _SAMPLE = 8192
 
 def decode_text(data: bytes, label: str | None = None) -> str:
     """Never fails, and the result is safe to store."""
-    return storable(_decode(data, _codec(label[:40]) if label else None).replace("\0", "")).removeprefix("\ufeff")
+    return storable(_decode(data, codec_named(label)).replace("\0", "")).removeprefix("\ufeff")
 
 
 def code_page(number: int) -> str:
     return _CODE_PAGES.get(number, f"cp{number}")
+
+
+def codec_named(label: str | None) -> str | None:
+    """The codec for what programs write under a label. None if the label is unknown, or says nothing."""
+    return _codec(label[:40]) if label else None
+
+
+def is_mostly_utf8(sample: bytes) -> bool:
+    """A program that cuts a field to a number of bytes leaves half a character in text that is otherwise sound."""
+    text = sample.decode("utf-8", "replace")
+    return sum(character > "\x7f" for character in text) >= 4 * text.count("\ufffd")
 
 
 def _decode(data: bytes, codec: str | None) -> str:
@@ -64,15 +82,22 @@ def _decode(data: bytes, codec: str | None) -> str:
         if b"\x1b$B" in data:
             return _decode_japanese(data)
         return data.decode(codec if codec and codec.startswith(("iso2022", "hz")) else "ascii", "replace")
+    return _decode_8bit(data, codec)
+
+
+def _decode_8bit(data: bytes, codec: str | None) -> str:
+    if codec in _WINDOWS_TWINS and _WINDOWS_ONLY.search(data):
+        codec = _WINDOWS_TWINS[codec]
     # Text in another charset is hardly ever valid UTF-8, whereas UTF-8 under a wrong label is common.
     # Two or three Chinese or Korean characters can be, so their label goes first when the text is that short.
     short_and_wide = len(data) <= 8 and codec in ("gb18030", "cp949", "cp950")
-    for candidate in (codec, "utf-8") if short_and_wide else ("utf-8", codec):
-        try:
-            if candidate:
-                return data.decode(candidate)
-        except UnicodeError:
-            continue
+    candidates = [codec, "utf-8"] if short_and_wide else ["utf-8", codec]
+    if codec == "cp950":
+        # Hong Kong adds characters of its own under the same label.
+        candidates.append("big5hkscs")
+    for candidate in filter(None, candidates):
+        with suppress(UnicodeError):
+            return data.decode(candidate)
     if codec and codec != "utf-8" and not codec.startswith("iso2022"):
         return data.decode(codec, "replace")
     return data.decode(_guess(data), "replace")
@@ -90,13 +115,11 @@ def _guess(data: bytes) -> str:
     first = re.search(rb"[\x80-\xff]", data)
     start = max(first.start() - 40, 0) if first else 0
     sample = data[start : start + _SAMPLE]
-    as_utf8 = sample.decode("utf-8", "replace")
-    broken = as_utf8.count("\ufffd")
-    if sum(character > "\x7f" for character in as_utf8) >= 4 * broken:
+    if is_mostly_utf8(sample):
         return "utf-8"
     if _WESTERN_SIGN.sub(b"", sample).isascii():
         return "cp1252"
-    # Firefox's detector, because a subject or a file name is too short for most others.
+    # Not chardet, which guesses for files: it takes milliseconds a call, and one mail can ask for thousands.
     from chardetng_py import detect
 
     # A character that the sample's end cuts in two would rule out the right charset.

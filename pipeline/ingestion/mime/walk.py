@@ -17,6 +17,13 @@ from pipeline.settings.ingestion import IngestionSettings
 
 _BODY_TYPES = ("text/plain", "text/html", "text", "text/enriched", "text/richtext")
 _NOT_TEXT = re.compile(rb"\s{0,8}%PDF-|PK\x03\x04|\x89PNG|\xff\xd8\xff|\xd0\xcf\x11\xe0|GIF8[79]a|\x1f\x8b|II\*\x00")
+# A script that writes a blank line too many, or forgets a header, leaves a multipart to be read as plain text.
+_MIME_IN_BODY = re.compile(
+    rb"\s{0,20}+(?:(?=(?P<header>(?:[\w-]{1,40}:[^\n]{0,1000}\n){0,9}content-type: ?multipart/))"
+    rb"|(?=(?:this is a multi-?part[^\n]{0,80}\s{1,8})?--[^\r\n]{1,200}\r?\ncontent-[\w-]{1,40}:))",
+    re.I,
+)
+_MULTIPART = (("content-type", b"multipart/mixed"),)
 _META_CHARSET = re.compile(rb"<meta[^>]{0,200}?charset=[\"']?([\w-]{3,30})", re.I)
 
 
@@ -37,6 +44,9 @@ def read_letter(raw: bytes, limits: IngestionSettings) -> Letter:
     raw = as_sent(raw)
     head, charset = read_head(raw, max_fields=limits.max_headers), likely_charset(raw)
     letter = Letter(Headers.of(head, charset), defects=list(head.defects))
+    if "content-type" not in letter.headers and (found := _MIME_IN_BODY.match(raw, head.body_start)):
+        letter.defects.append("mime_headers_in_body")
+        head = read_head(raw, found.end()) if found["header"] else replace(head, fields=_MULTIPART)
     letter.passages = _Walk(letter, charset, len(raw), limits).entity(raw, head, len(raw), _Place())
     return letter
 

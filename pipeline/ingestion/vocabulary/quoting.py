@@ -51,17 +51,19 @@ REPLY_ABOVE = re.compile(r"\W{0,40}(?:please )?(?:type your reply|reply|write|re
 WROTE = re.compile(
     any_of(r"""
     \b(?:wrote|writes|schrieb|a écrit|escribió|ha scritto|escreveu|schreef|skrev|kirjoitti|pisze|írta|a scris)\b
-    \bnapisał ; \bnapsal ; \byazdı ; \bđã viết ; \bmenulis ; написал ; пишет ; έγραψε ; كتب ; כתב ; เขียนว่า
+    \bnapisał ; \bnapí?sal ; \byazdı ; \bđã viết ; \bmenulis ; написал ; пишет ; έγραψε ; كتب ; כתב ; เขียนว่า
     写道 ; 寫道 ; 書きました ; のメール ; 작성 ; ^quoting\b ; ^zitat von\b
     """),
     re.I,
 )
 #: The word before the date, in `On 3 March ... wrote:`.
 ATTRIBUTION_START = re.compile(
-    r"-{0,6} ?(?:(?:on|am|le|el|il|em|op|den|på|w dniu|dne|vào|pada|στις)\b|在|于|\d|\w{2,3}\.?, \d)", re.I
+    r"-{0,6} ?(?:(?:on|am|le|el|il|em|op|den|på|w dniu|dne|dňa|vào|pada|στις)\b|在|于|\d|\w{2,3}\.?, \d)", re.I
 )
 
 FULL_DATE = re.compile(r"On \w+day, [\w ,]{5,16} \d{4}, [A-Z]")
+#: Notes repeats the first words of the earlier mail on this line.
+NOTES = re.compile(r"(?:Inactive hide details for )?.{1,80} ---\d[\d./-]{5,9} \d\d?:\d\d:\d\d(?: [AP]M)?---")
 GROUPWISE = re.compile(r">>> [^>].{0,200}\d:\d\d.{0,200} >>>")
 
 #: The labels of a copied header, and the field that each one names.

@@ -16,6 +16,7 @@ from tests.support.mails import opened
         ("Mei [Sales] <mei@mill.example>", "mei@mill.example", "Mei [Sales]"),
         ('"Mei <mei@mill.example>', "mei@mill.example", "Mei"),
         ("Mei <mei@mill.example", "mei@mill.example", ""),
+        ("Mei <'mei@mill.example'>", "mei@mill.example", "Mei"),
         ("Jörg <jörg@mühle.example>", "jörg@mühle.example", "Jörg"),
         ('"boss@buyer.example" <x@other.example>', "x@other.example", "boss@buyer.example"),
         ("boss@buyer.example <x@other.example>", "x@other.example", "boss@buyer.example"),

@@ -77,3 +77,13 @@ def test_a_person_who_tells_of_a_bounce_writes_ordinary_mail():
     assert opened("Try my other address.", Subject="RE: Undeliverable mail").automatic is None
     attached = part(mail(report("failed")), Content_Type="message/rfc822")
     assert opened(multipart(text("What is this?"), attached)).automatic is None
+
+
+def test_a_mail_that_says_a_person_sent_it_is_not_taken_for_a_robots():
+    assert opened("Your message could not be delivered to Sam.", Auto_Submitted="no").automatic is None
+
+
+@pytest.mark.parametrize("sender", ["", "postmaster@mill.example", "System Administrator <erp@mill.example>"])
+def test_a_machine_with_no_return_path_may_send_a_document(sender):
+    message = opened(multipart(text("Scanned."), attachment()), From=sender, Return_Path="<>")
+    assert (message.automatic, message.files[0].ignored) == (None, None)

@@ -20,6 +20,8 @@ def reply(body, subject="Re: Lot 7"):
         "On Tuesday, 3 March 2026, Buyer wrote:",
         "On 3 Mar 2026 16:21, Buyer wrote",
         ">>> Buyer <orders@buyer.example> 03/03/26 4:21 PM >>>",
+        "Inactive hide details for Buyer ---03/03/2026 04:21:07 PM---Please approve order",
+        "Dňa 3. 3. 2026 o 16:21 Buyer napísal(a):",
         "Am 03.03.2026 um 16:21 schrieb Buyer:",
         "Le mar. 3 mars 2026 à 16:21, Buyer <orders@buyer.example> a écrit :",
         "El mar, 3 mar 2026 a las 16:21, Buyer (<orders@buyer.example>) escribió:",

@@ -54,6 +54,8 @@ def test_a_file_keeps_its_bytes_in_any_transfer_encoding(encoding, body):
         b"From mei@mill.example Wed Mar  4 09:30:00 2026\r\n" + WHOLE,
         WHOLE.replace(b"--B--\r\n", b""),
         WHOLE.replace(b'; boundary="B"', b""),
+        WHOLE.replace(b'Content-Type: multipart/mixed; boundary="B"\r\n', b""),
+        WHOLE.replace(b"Content-Type: multipart", b"\r\nMIME-Version: 1.0\r\nContent-Type: multipart"),
         WHOLE.replace(b'boundary="B"', b'boundary="other"'),
         WHOLE.replace(b'; boundary="B"', b';\r\nboundary="B"'),
         WHOLE.replace(b'"B"\r\n\r\n', b'"B"\r\n'),
