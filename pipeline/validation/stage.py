@@ -1,8 +1,8 @@
 """The `validation` queue: checks and reads one document, and adds the files inside it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import PurePosixPath
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, func, select, update
@@ -157,12 +157,14 @@ def _columns(inspection: Inspection) -> dict[str, Any]:
 def _later_part(row: AnyRow, columns: dict[str, Any]) -> dict[str, Any]:
     first, last = columns["pages"]
     label = f"page {first}" if first == last else f"pages {first}-{last}"
-    name, path = PurePosixPath(row.filename or "document.pdf"), f"{row.path}/p{first}"
+    path = f"{row.path}/p{first}"
+    # The name is no path: in `INV/2026/0042.pdf` the slashes are part of a number.
+    filename = re.sub(r"(\.\w{1,5})?$", rf" ({label})\1", row.filename or "document.pdf", count=1)
     return {
         **{column: row._mapping[column] for column in ("item_id", "parent_id", "sha256", "size", "declared_type")},
         **columns,
         "id": documents.processing_key(row.key, path, row.sha256),
         "path": path,
         "position": [*row.position, 0, first],
-        "filename": f"{name.stem} ({label}){name.suffix}",
+        "filename": filename,
     }

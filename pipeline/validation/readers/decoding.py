@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
+from pipeline.ingestion.mime.charsets import codec_named, is_mostly_utf8
 from pipeline.text import storable
 from pipeline.validation.identify.sniffing import HEAD_BYTES, unmarked_utf16
 from pipeline.validation.readers.vocabulary import TELLTALE_WORDS, WESTERN_CHARACTERS
@@ -20,18 +21,20 @@ _ASIAN = ("gb18030", "big5", "cp932", "cp949", "cp874")
 #: What Windows saves text in, and what its zip folders name files in. The first of each is the likeliest.
 ANSI = ("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp850", "mac-roman", *_ASIAN)
 OEM = ("cp850", "cp1252", "cp852", "cp857", "cp866", "cp1251", *_ASIAN)
-_LATIN = ("cp1250", "cp1252", "cp1254", "cp1257", "cp850", "cp852", "cp857", "mac-roman")
+_UNIX = ("iso8859-2", "koi8-r", "euc_jis_2004")
+_LATIN = ("iso8859-2", "cp1250", "cp1252", "cp1254", "cp1257", "cp850", "cp852", "cp857", "mac-roman")
 _LATE_CAPITAL = re.compile("[a-z][À-Þ]")
 _WESTERN = str.maketrans("", "", WESTERN_CHARACTERS)
-#: Labels that programs put on text in a wider encoding.
-_WIDER = {"iso8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949"}
+_NOT_ASCII = re.compile(rb"[\x80-\xff]")
 #: The same byte is a letter elsewhere, such as `Ł` for `£`, but then it is part of a word.
 _LONE_SIGN = re.compile(r"[£€¥§°ºª©®](?=[\d\s.,;:)\"]|$)")
 
 
 def decode(data: bytes, declared: str | None = None) -> tuple[str, str]:
     """The text and its encoding. A byte order mark, then valid UTF-8, count for more than what the file declares."""
-    encoding = _marked(data) or _first_that_fits(data, "utf-8", _codec(declared)) or guess(data, ANSI)
+    encoding = _marked(data) or _first_that_fits(data, "utf-8", _declared_codec(declared))
+    if encoding is None:
+        encoding = "utf-8" if is_mostly_utf8(_sample(data)) else guess(data, (*ANSI, *_UNIX))
     text = data.decode(encoding, "replace").lstrip("\ufeff").rstrip("\x1a")
     return storable(text).replace("\r\n", "\n").replace("\r", "\n"), encoding
 
@@ -42,13 +45,14 @@ def glimpse(head: bytes) -> str:
 
 
 def guess(data: bytes, candidates: Sequence[str]) -> str:
-    sample = b"\n".join([line for line in data[: 1 << 22].splitlines() if not line.isascii()])[: 1 << 16] or data
+    sample = _sample(data)
     for encoding, words in TELLTALE_WORDS.items():
         if any(word.encode(encoding) in sample for word in words.split()) and _first_that_fits(data, encoding):
             return encoding
     if _LONE_SIGN.sub("", sample.decode(candidates[0], "replace")).isascii():
         return candidates[0]
 
+    # Not the detector for mail, which lacks the DOS and Mac code pages of zip folders and old exports.
     import chardet
 
     found = chardet.detect_all(sample, ignore_threshold=True, include_encodings=candidates, compat_names=False)
@@ -69,13 +73,18 @@ def _marked(data: bytes) -> str | None:
     return next((name for mark, name in _MARKS if data.startswith(mark)), None) or unmarked_utf16(data[:HEAD_BYTES])
 
 
-def _codec(label: str | None) -> str | None:
-    try:
-        name = codecs.lookup(label or "").name
-    except LookupError:
-        return None
+def _declared_codec(label: str | None) -> str | None:
+    codec = codec_named(label)
     # The label could be read as ASCII, so the file is not in a wide encoding.
-    return None if name.startswith(("utf-16", "utf-32")) else _WIDER.get(name, name)
+    return None if codec and codec.startswith(("utf-16", "utf-32")) else codec
+
+
+def _sample(data: bytes) -> bytes:
+    """The lines that are not ASCII, however late in the file they begin."""
+    first = _NOT_ASCII.search(data)
+    start = max(first.start() - 100, 0) if first else 0
+    sample = b"\n".join([line for line in data[start : start + (1 << 22)].splitlines() if not line.isascii()])
+    return sample[: 1 << 16] or data
 
 
 def _first_that_fits(data: bytes, *encodings: str | None) -> str | None:

@@ -37,27 +37,8 @@ def read(request: Request) -> Reading:
         embedded = read_embedded(pdf, request)
         if embedded.container:
             return embedded
-        pdf.lost_something()
-        pages, damaged, scans = [], [], []
-        for index in range(pdf.page_count):
-            pages.append(pdf.upright_text_layer(index))
-            if pdf.lost_something():
-                damaged.append(index + 1)
-            if _needs_ocr(pdf, index, pages[-1]):
-                scans.append(index)
-        findings = [_encryption(pdf), *embedded.findings]
-        if scans:
-            from pipeline.validation.scans.recognition import check_confidence
-
-            require_ocr(len(scans), request)
-            confidences = []
-            for index in scans:
-                pages[index], confidence = _recognise(pdf, index, request)
-                confidences.append(confidence)
-                if pdf.lost_something():
-                    damaged.append(index + 1)
-            findings.append(check_confidence(confidences, request.settings))
-        findings.append(_structure(pdf, pages, damaged))
+        pages, findings = _read_pages(pdf, request)
+        findings = [_encryption(pdf), *embedded.findings, *findings]
     content = replace(embedded.content or Content(""), text=text_of(pages), pages=tuple(pages))
     return Reading(content, tuple(findings))
 
@@ -96,6 +77,31 @@ def is_truncated(data: bytes) -> bool:
 def _open(request: Request) -> AbstractContextManager[Pdf]:
     data = request.file.data
     return open_pdf(data[pdf_start(data) :], request.password)
+
+
+def _read_pages(pdf: Pdf, request: Request) -> tuple[list[Page], list[Finding]]:
+    # Damage met so far was in no page.
+    pdf.lost_something()
+    pages, damaged, scans = [], [], []
+    for index in range(pdf.page_count):
+        pages.append(pdf.upright_text_layer(index))
+        if pdf.lost_something():
+            damaged.append(index + 1)
+        if _needs_ocr(pdf, index, pages[-1]):
+            scans.append(index)
+    if not scans:
+        return pages, [_structure(pdf, pages, damaged)]
+
+    from pipeline.validation.scans.recognition import check_confidence
+
+    require_ocr(len(scans), request)
+    confidences = []
+    for index in scans:
+        pages[index], confidence = _recognise(pdf, index, request)
+        confidences.append(confidence)
+        if pdf.lost_something():
+            damaged.append(index + 1)
+    return pages, [check_confidence(confidences, request.settings), _structure(pdf, pages, damaged)]
 
 
 def _needs_ocr(pdf: Pdf, index: int, page: Page) -> bool:

@@ -33,15 +33,21 @@ _PICTURES = re.compile(r"(?:word|ppt)/media/|Pictures/")
 
 
 def read(request: Request) -> Reading:
-    sheets, lines = Sheets(request.settings), list[str]()
+    sheets, lines, imports_text = Sheets(request.settings), list[str](), False
     with open_zip(request.file.data) as package:
         # By length first, so that slide10 follows slide9.
         names = sorted(package.namelist(), key=lambda name: (len(name), name))
         for name in (name for part in _PARTS for name in names if part.fullmatch(name.replace("\\", "/"))):
             if package.getinfo(name).file_size > 2 * request.settings.max_characters:
                 raise too_much("characters", request.settings.max_characters, "max_characters")
-            lines += _blocks(parse(package.read(name))[0], sheets)
+            root, _ = parse(package.read(name))
+            lines += _blocks(root, sheets)
+            imports_text = imports_text or any(local_name(element.tag) == "altChunk" for element in root.iter())
     text = "\n".join(line for line in lines if line.strip())
+    if imports_text:
+        # Report writers leave a piece of HTML or RTF in the package, for Word to convert when it opens it.
+        unread = Control.STRUCTURE.found(Verdict.DOUBTED, "A part of it is in another format, and is not read.")
+        return Reading(Content(text, sheets=sheets.all), (unread,))
     if not text and any(_PICTURES.match(name) for name in names):
         unread = Control.STRUCTURE.found(Verdict.DOUBTED, "It holds only pictures, which are not read.")
         return Reading(Content(""), (unread,))

@@ -100,10 +100,10 @@ def test_a_scan_goes_to_the_ocr_lane_and_is_read(office):
 
 def test_a_pdf_that_holds_two_invoices_gives_two_events(office):
     both = post.pdf(post.invoice_page("KW-7001", "PO-26-1001"), post.invoice_page("KW-7002", "PO-26-1002"))
-    result = office.process(post.mail("Invoices", "Please find our invoices attached.", files={"scan.pdf": both}))
+    result = office.process(post.mail("Invoices", "Please find our invoices attached.", files={"KW/26.pdf": both}))
     assert [(each["filename"], each["pages"]) for each in result["documents"]] == [
-        ("scan.pdf", [1, 1]),
-        ("scan (page 2).pdf", [2, 2]),
+        ("KW/26.pdf", [1, 1]),
+        ("KW/26 (page 2).pdf", [2, 2]),
     ]
     assert [event["anchor"]["reference"] for event in office.events()] == ["PO-26-1001", "PO-26-1002"]
 

@@ -126,3 +126,9 @@ def test_excel_s_built_in_password_hides_no_macro(inspect):
 def test_other_locked_documents_are_quarantined(inspect):
     assert inspect(open_document(**{"META-INF/manifest.xml": "<encryption-data/>"})).reason == "encryption"
     assert inspect(word_97("Note", flags=0x100)).reason == "encryption"
+
+
+def test_a_docx_that_leaves_a_part_for_word_to_convert_is_doubted(inspect):
+    document = b"<document><body><p><r><t>Invoice</t></r></p><altChunk/></body></document>"
+    result = inspect(zipped({"[Content_Types].xml": b"<Types/>", "word/document.xml": document}), "a.docx")
+    assert (*outcome(result), result.content.text) == ("review", "structure", "Invoice")

@@ -33,12 +33,23 @@ def test_a_csv_reads_the_same_in_any_encoding(inspect, encoding):
         ("品名,数量,单价\n陶瓷杯,100,12.00\n", "gb18030"),
         ("品名,数量,単価\nマグカップ,100,1200\n", "cp932"),
         ("Наименование;Количество\nКружка;100\n", "cp1251"),
+        ("Наименование;Количество\nКружка;100\n", "koi8-r"),
+        ("Ilość;Wartość;Płatność przelewem\n", "iso8859-2"),
         ("Ilość;Wartość;Płatność przelewem\n", "cp1250"),
     ],
 )
 def test_a_legacy_encoding_is_recognised_and_reported(inspect, text, encoding):
     content = inspect(text.encode(encoding), "a.txt").content
     assert (content.text, content.encoding) == (text, encoding)
+
+
+def test_half_a_character_does_not_garble_a_file_in_utf8(inspect):
+    content = inspect("Größe;Prüfung\nMärz;Grü".encode()[:-1] + b"\n", "a.csv").content
+    assert (content.sheets[0].rows, content.encoding) == ((("Größe", "Prüfung"), ("März", "Gr\ufffd")), "utf-8")
+
+
+def test_a_file_may_declare_its_encoding_by_a_name_that_python_lacks(inspect):
+    assert inspect('<?xml version="1.0" encoding="windows-874"?><a>ใบ</a>'.encode("cp874")).content.text == "ใบ"
 
 
 def test_title_rows_and_excel_s_conventions_do_not_mislead(inspect):
