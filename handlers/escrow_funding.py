@@ -26,6 +26,7 @@ class EscrowFunding(CuedHandler):
             fields=("total", "currency"),
             sensitive=True,
             cues=WORDS["funded"],
+            past=True,
             caveats=WORDS["funded_caveats"],
             outranks=("escrow.opened",),
         ),

@@ -21,6 +21,7 @@ class EscrowSettlement(CuedHandler):
             fields=_SUM,
             sensitive=True,
             cues=WORDS["released"],
+            past=True,
             outranks=_EARLIER,
         ),
         ActionSpec(
@@ -30,6 +31,7 @@ class EscrowSettlement(CuedHandler):
             fields=_SUM,
             sensitive=True,
             cues=WORDS["refunded"],
+            past=True,
             adverse=True,
             outranks=(*_EARLIER, "escrow.disputed"),
         ),

@@ -1,3 +1,5 @@
+from datetime import date
+
 from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, roles, values
 
 WORDS = Lexicon("goods_readiness")
@@ -40,12 +42,18 @@ class GoodsReadiness(CuedHandler):
         if found and not found.sure:
             action = action.doubted("The date can be read in more than one way")
         day = found.value if found else values.date_in(mail, values.READY, *others)
-        if action.name == "goods.delayed":
-            if day and values.is_brought_forward(mail, day):
-                action = action.doubted("The new date is earlier than the old one")
-            return action.carrying(ready_date=day if day and day > mail.sent_on else values.new_date(mail))
-        if day is None and any(other > mail.sent_on for other in values.unlabelled_dates(mail.text, mail.sent_on)):
-            action = action.doubted("It names a date, but not as the ready date")
-        if day is None:
-            action = action.unless(WORDS.found("not_yet", action.evidence), "It does not say when")
+        return _delayed(mail, action, day) if action.name == "goods.delayed" else _ready(mail, action, day)
+
+
+def _ready(mail: Mail, action: Action, day: date | None) -> Action:
+    if day:
         return action.carrying(ready_date=day)
+    if any(other > mail.sent_on for other in values.unlabelled_dates(mail.text, mail.sent_on)):
+        return action.doubted("It names a date, but not as the ready date")
+    return action.unless(WORDS.found("not_yet", action.evidence), "It does not say when")
+
+
+def _delayed(mail: Mail, action: Action, day: date | None) -> Action:
+    if day and values.is_brought_forward(mail, day):
+        action = action.doubted("The new date is earlier than the old one")
+    return action.carrying(ready_date=day if day and day > mail.sent_on else values.new_date(mail))

@@ -45,7 +45,7 @@ class LabReport(CuedHandler):
         if not reports and not any(WORDS.found(key, mail.text, mail.own_subject) for key in ("passed", "failed")):
             action = action.doubted("The mail does not state the result")
         if not mail.documents and values.ATTACHED.first(mail.text):
-            return action.doubted("The report is not attached") if not action.doubt else Unsure("No report is attached")
+            return Unsure("No report is attached") if action.doubt else action.doubted("The report is not attached")
         action = action.carrying(report_number=values.number_in(mail, WORDS.phrases("number")))
         if len(reports) == 1:
             action = action.backed_by(reports[0], report_number=reports[0].fields.get("number"))
@@ -53,9 +53,14 @@ class LabReport(CuedHandler):
                 action = action.doubted("The report says otherwise")
         elif reports:
             action = action.doubted("There are several reports")
+        return self._unless_contradicted(mail, action)
+
+    def _unless_contradicted(self, mail: Mail, action: Action) -> Action:
+        """A failure anywhere undoes a pass, but only the report's verdict undoes a failure."""
         if action.name == "lab.passed":
-            texts = (mail.text, *(report.text for report in reports))
-            action = action.unless(WORDS.stated("failed", *texts), "Something may have failed")
-        elif not WORDS.stated("failed", *self.excerpts(mail)):
-            action = action.unless(WORDS.stated("passed", *self.excerpts(mail)), "The report says otherwise")
-        return action
+            texts = (mail.text, *(report.text for report in mail.documents_of("lab_report")))
+            return action.unless(WORDS.stated("failed", *texts), "Something may have failed")
+        verdicts = self.excerpts(mail)
+        if WORDS.stated("failed", *verdicts):
+            return action
+        return action.unless(WORDS.stated("passed", *verdicts), "The report says otherwise")

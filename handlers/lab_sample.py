@@ -17,6 +17,7 @@ class LabSample(CuedHandler):
             "The lab has the sample",
             roles=roles.LAB,
             cues=WORDS["received"],
+            past=True,
             caveats=WORDS["received_caveats"],
         ),
         ActionSpec(

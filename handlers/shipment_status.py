@@ -18,6 +18,7 @@ class ShipmentStatus(CuedHandler):
             roles=roles.FORWARDER,
             fields=("eta",),
             cues=WORDS["departed"],
+            past=True,
             caveats=WORDS["departed_caveats"],
             outranks=("shipment.booked",),
         ),
@@ -37,6 +38,7 @@ class ShipmentStatus(CuedHandler):
             "It is at the destination port or airport",
             roles=(*roles.FORWARDER, *roles.BROKER),
             cues=WORDS["arrived"],
+            past=True,
             caveats=WORDS["arrived_caveats"],
             outranks=_EARLIER,
         ),
@@ -45,6 +47,7 @@ class ShipmentStatus(CuedHandler):
             "It is at the consignee",
             roles=roles.FORWARDER,
             cues=WORDS["delivered"],
+            past=True,
             caveats=WORDS["delivered_caveats"],
             outranks=(*_EARLIER, "shipment.arrived", "customs.cleared"),
         ),
@@ -52,8 +55,8 @@ class ShipmentStatus(CuedHandler):
 
     def complete(self, mail: Mail, action: Action) -> Resolution:
         if action.name == "shipment.delivered":
-            elsewhere = not WORDS.found("at_consignee", mail.text) and WORDS.found("at_port", action.evidence)
-            return action.unless(elsewhere or None, "It may not be at the consignee")
+            elsewhere = None if WORDS.found("at_consignee", mail.text) else WORDS.found("at_port", action.evidence)
+            return action.unless(elsewhere, "It may not be at the consignee")
         if action.name == "shipment.arrived":
             return action.unless(WORDS.found("at_consignee", action.evidence), "It may be at the consignee")
         eta = values.date_in(mail, values.ETA, values.ETD, values.DELIVERY)

@@ -33,7 +33,7 @@ class SupplierInvoice(CuedHandler):
     )
 
     def resolve(self, mail: Mail, router: Router) -> Resolution:
-        actions = [_presented(document) for document in mail.documents_of("invoice", "credit_note")]
+        actions = [_presented(document, mail) for document in mail.documents_of("invoice", "credit_note")]
         if not actions:
             return super().resolve(mail, router)
         if reminder := WORDS.undenied("reminder", mail.text, mail.own_subject):
@@ -49,12 +49,10 @@ class SupplierInvoice(CuedHandler):
             return Unsure("The mail speaks of an invoice, but does not present one for payment")
         if values.ATTACHED.first(mail.text) and not any(each.type in (None, "other") for each in mail.documents):
             return Unsure("The mail speaks of an attached invoice or credit note, but none is attached")
-        total = values.amount_in(mail, values.TOTAL, values.PART) or values.pick_amount(
-            mail.text, WORDS.phrases("worth")
-        )
-        number = values.number_in(
-            mail, WORDS.phrases("invoice_number" if action.name == "invoice.received" else "credit_number")
-        )
+        total = values.amount_in(mail, values.TOTAL, values.PART)
+        total = total or values.pick_amount(mail.text, WORDS.phrases("worth"))
+        label = WORDS.phrases("invoice_number" if action.name == "invoice.received" else "credit_number")
+        number = values.number_in(mail, label)
         if total is None or number is None:
             return Unsure("The mail speaks of an invoice or a credit note, but does not give its number and total")
         if action.name == "invoice.received":
@@ -62,12 +60,13 @@ class SupplierInvoice(CuedHandler):
         return action.carrying(number=number).worth(total).doubted("There is no document, only the mail's own words")
 
 
-def _presented(document: Document) -> Action:
+def _presented(document: Document, mail: Mail) -> Action:
     fields = document.fields
     evidence = f"{document.filename or 'The attachment'}: {document.type} {fields.get('number', '')}".strip()
-    return Action(f"{document.type}.received", evidence=evidence, document=document).carrying(
+    action = Action(f"{document.type}.received", evidence=evidence, document=document).carrying(
         number=fields.get("number"),
         total=fields.get("total", "").lstrip("-") or None,
         currency=fields.get("currency"),
         due_date=fields.get("due_date") if document.type == "invoice" else None,
     )
+    return action.unless(WORDS.undenied(f"disowned {document.type}", mail.text), "The mail may take it back")

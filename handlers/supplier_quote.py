@@ -50,24 +50,23 @@ class SupplierQuote(CuedHandler):
             return action.doubted("The mail also names a price") if find_amounts(mail.text) else action
         if not mail.documents and not find_amounts(mail.text):
             return Unsure("The mail speaks of a quotation, but gives no price and has no attachment")
-        totals = (
-            values.pick_amount(untabled(mail.text), label, values.PART) for label in (values.TOTAL, values.AMOUNT)
-        )
-        action = action.worth(next(filter(None, totals), None))
-        if price := values.pick_unit_price(mail.text):
-            action = action.carrying(unit_price=price.amount, currency=price.currency)
-        elif len(currencies := {found.value.currency for found in find_amounts(mail.text)}) == 1:
-            action = action.carrying(currency=currencies.pop())
+        action = _priced(action, mail.text)
         action = action.carrying(valid_until=values.date_in(mail, values.VALID, values.SHIP, values.DELIVERY))
         if len(quotations := mail.documents_of("quotation")) == 1:
             price = values.pick_unit_price(quotations[0].text)
-            action = action.backed_by(
-                quotations[0],
-                "total",
-                "currency",
-                "valid_until",
-                unit_price=price.amount if price else quotations[0].fields.get("unit_price"),
-            )
+            unit_price = price.amount if price else quotations[0].fields.get("unit_price")
+            action = action.backed_by(quotations[0], "total", "currency", "valid_until", unit_price=unit_price)
         if mail.template == "freight_rfq" or not mail.roles.isdisjoint(roles.FORWARDER):
             return action.doubted("It may be a price for transport")
         return action
+
+
+def _priced(action: Action, text: str) -> Action:
+    lines = untabled(text)
+    action = action.worth(
+        values.pick_amount(lines, values.TOTAL, values.PART) or values.pick_amount(lines, values.AMOUNT, values.PART)
+    )
+    if price := values.pick_unit_price(text):
+        return action.carrying(unit_price=price.amount, currency=price.currency)
+    currencies = {found.value.currency for found in find_amounts(text)}
+    return action.carrying(currency=currencies.pop()) if len(currencies) == 1 else action

@@ -26,13 +26,10 @@ class Money:
 
 @cache
 def _patterns() -> tuple[re.Pattern[str], ...]:
-    names = sorted(
-        [*(name for names in money.NAMES.values() for name in names.split("|")), *money.SHARED_SIGNS], key=len
-    )
+    names = [name for spellings in money.NAMES.values() for name in spellings.split("|")]
+    longest_first = "|".join(map(re.escape, sorted([*names, *money.SHARED_SIGNS], key=len, reverse=True)))
     # In lower case, most codes are also words: try, mad, pen.
-    currency = (
-        rf"(?P<currency>{money.CODES.replace(' ', '|')}|(?i:usd|eur|gbp|{'|'.join(map(re.escape, names[::-1]))}))"
-    )
+    currency = rf"(?P<currency>{money.CODES.replace(' ', '|')}|(?i:usd|eur|gbp|{longest_first}))"
     number = rf"(?P<number>{NUMBER})(?: ?(?P<times>(?i:{'|'.join(money.MULTIPLIERS)}))(?![A-Za-z\d]))?"
     return (
         re.compile(rf"(?<![A-Za-z]){currency}(?:\)?:?[ \t\u00a0]{{0,12}}|\n)[$€£]?-?{number}(?! ?%)"),
@@ -84,4 +81,6 @@ def _meaning_of(sign: str, text: str) -> str | None:
     usual, others = money.SHARED_SIGNS[sign]
     spelt = {code for code, words in money.SPELT.items() if re.search(words, text, re.IGNORECASE)}
     named = {*re.findall(r"\b[A-Z]{3}\b", text), *spelt} & {usual, *others.split()}
-    return None if len(named) > 1 else named.pop() if named else usual
+    if not named:
+        return usual
+    return named.pop() if len(named) == 1 else None

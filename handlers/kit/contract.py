@@ -43,6 +43,8 @@ class ActionSpec:
     caveats: str = ""
     #: Whether a cue counts in the future tense too, as "will be late" does and "will arrive" does not.
     foreseen: bool = False
+    #: Whether it reports an event, so that a date after the mail's own, or long before it, sends it to a person.
+    past: bool = False
     #: Whether the news is itself a request, so that a cue counts in a question, a plea or a condition too.
     asks: bool = False
     #: Whether it is bad news, beside which a "not" or a "but" is to be expected and "all is well" is not.

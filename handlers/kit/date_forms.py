@@ -95,8 +95,10 @@ def _weekday(match: re.Match[str], today: date) -> Reading:
 
 
 def _looks_back(match: re.Match[str]) -> bool:
-    before = re.split(r"[.,;]|\b(?:and|but|will)\b", match.string[max(0, match.start() - 40) : match.start()])[-1]
-    return bool(re.search(rf"\b(?:{calendar.PAST_TENSE})\b", before))
+    clause = re.split(r"[.,;]|\bbut\b", match.string[max(0, match.start() - 40) : match.start()])[-1]
+    if re.search(rf"\b(?:{calendar.FUTURE_TENSE})\b", clause):
+        return False
+    return bool(re.search(rf"\b(?:{calendar.PAST_TENSE})\b", clause.rpartition(" and ")[2]))
 
 
 def _period(match: re.Match[str], today: date) -> Reading:

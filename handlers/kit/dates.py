@@ -12,12 +12,14 @@ from handlers.kit.vocabulary import calendar
 
 _COUNTING = re.compile(
     rf"(?:a|one|two|three|\d) (?:\w+ )?(?:{calendar.DAYS}|{calendar.WEEKS}) (?:{calendar.COUNTING}) (?:the )?$"
+    rf"|\b(?:{calendar.BOUND}) (?:the )?$"
 )
+_BARE_DAY = re.compile(rf"\d\d?(?:st|nd|rd|th)|{'|'.join(' '.join(calendar.WEEKDAYS).split())}")
 
 
 @lru_cache(maxsize=32)
 def find_dates(text: str, today: date) -> tuple[Mention[date], ...]:
-    plain = "".join(map(_plain, text[:LIMIT]))
+    plain = _plain_text(text[:LIMIT])
     found: list[Mention[date]] = []
     taken: set[int] = set()
     for pattern, read in forms():
@@ -32,11 +34,20 @@ def find_dates(text: str, today: date) -> tuple[Mention[date], ...]:
 
 def is_period(text: str, mention: Mention[date]) -> bool:
     """Whether a date is the end of a month, or of some days that the text does not count from anything else."""
-    written = "".join(map(_plain, text[mention.start : mention.end]))
-    after = "".join(map(_plain, text[mention.end : mention.end + 30]))
+    written = _plain_text(text[mention.start : mention.end])
+    after = _plain_text(text[mention.end : mention.end + 30])
     return bool(re.match(f"(?:{calendar.WITHIN}|{calendar.END_OF}) ", written)) and not re.match(
         calendar.COUNTED_FROM, after
     )
+
+
+def is_bare_day(text: str, mention: Mention[date]) -> bool:
+    """Whether a date is written as "Monday" or "the 3rd", and so may be the last one as well as the next."""
+    return bool(_BARE_DAY.fullmatch(_plain_text(text[mention.start : mention.end])))
+
+
+def _plain_text(text: str) -> str:
+    return "".join(map(_plain, text))
 
 
 @lru_cache(maxsize=4096)

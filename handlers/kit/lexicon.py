@@ -38,7 +38,7 @@ class Lexicon:
         return self._phrases[key].first(*texts)
 
     def stated(self, key: str, *texts: str) -> Match | None:
-        return next(filter(None, (stated(self._phrases[key], text) for text in texts)), None)
+        return stated(self._phrases[key], *texts)
 
     def undenied(self, key: str, *texts: str) -> Match | None:
         return undenied(self._phrases[key], *texts)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from handlers.kit.vocabulary.script import SIMPLIFIED, TRADITIONAL
@@ -41,14 +41,16 @@ _WRAPPED_LENGTH = 55
 _MOST_WORDS = 120
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Sentence:
+    """Compared by value, since a text that has dropped out of the cache is cut into new objects."""
+
     text: str
     #: Where it starts in the whole text. `spans` are counted from the same origin.
     start: int
     #: In lower case, without accents, with contractions spelt out and with the marks that part clauses.
-    words: tuple[str, ...]
-    spans: tuple[tuple[int, int], ...]
+    words: tuple[str, ...] = field(compare=False)
+    spans: tuple[tuple[int, int], ...] = field(compare=False)
 
     @property
     def end(self) -> int:

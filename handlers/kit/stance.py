@@ -47,8 +47,11 @@ _REQUEST = _Marker(Phrases(grammar.REQUEST), Phrases(grammar.NO_REQUEST))
 _HISTORY = _Marker(Phrases(grammar.HISTORY))
 _AGENDA = _Marker(Phrases(grammar.AGENDA))
 _ASKING = _Marker(Phrases(grammar.ASKING))
+_INVERTED = _Marker(Phrases(grammar.INVERTED))
+_AWAITED = _Marker(Phrases(grammar.AWAITED))
 #: How many words before a phrase can still bear on it.
 _REACH = 9
+_ARTICLES = frozenset(grammar.ARTICLES.split())
 
 
 @lru_cache(maxsize=1024)
@@ -76,15 +79,13 @@ def stance_of(match: Match) -> Stance:
 
     if _is_asked(sentence, clause):
         return Stance.QUESTION
-    if marked(_CONDITION, clause.start, last) or (marked(_CONDITION, 0, 1) and ";" not in sentence.words[:first]):
+    if marked(_CONDITION, clause.start, last) or _follows_condition(match):
         return Stance.CONDITIONAL
     near = max(clause.start, first - _REACH)
     # "We found no defects and the lot passed" denies nothing about the lot.
     nearer = max([near, *(place for place in _places(_AND, sentence) if place < first)])
     after = last + 2 if sentence.words[last + 1 : last + 2] in ((":",), ("(",)) else last + 1
-    # A form answers its label after a colon, and German and Dutch may put the negator last.
-    ends_denied = sentence.words[clause[-1]] in ("nicht", "niet") and clause[-1] > last
-    if ends_denied or sentence.words[-2:] in ((":", "none"), (":", "no"), (":", "nil")):
+    if _ends_in_denial(match, clause):
         return Stance.NEGATED
     # French and Italian double a negator, so a phrase that has its own is not denied by another.
     negative = not _places(_NEGATION, sentence).isdisjoint(match.places)
@@ -96,8 +97,26 @@ def stance_of(match: Match) -> Stance:
     if marked(_LATER_CONDITION, last, min(clause.stop, _next(_AND, sentence, last) - 2) + 2):
         return Stance.CONDITIONAL
     # "Asks that it be released" has no "will", but it has not happened either.
-    awaited = last > 0 and sentence.words[last - 1] == "be" and last - 1 not in match.places
+    opening = first - 1 if first > 0 and sentence.words[first - 1] in _ARTICLES else first
+    awaited = marked(_AWAITED, last - 1, last) or marked(_AWAITED, opening - 1, first)
     return Stance.FUTURE if awaited or marked(_FUTURE, near, last) or marked(_AGENDA, 0, 1) else Stance.STATED
+
+
+def _ends_in_denial(match: Match, clause: range) -> bool:
+    """A form answers its label after a colon, and German and Dutch may put the negator last."""
+    words = match.sentence.words
+    negator_last = words[clause[-1]] in ("nicht", "niet") and clause[-1] > match.places[-1]
+    return negator_last or words[-2:] in ((":", "none"), (":", "no"), (":", "nil"))
+
+
+def _follows_condition(match: Match) -> bool:
+    """Whether an earlier clause opens with a condition, as in "Dear Ana, if the dye comes, the goods are ready"."""
+    words, first = match.sentence.words, match.places[0]
+    return any(
+        (place == 0 or words[place - 1] in MARKS) and ";" not in words[place:first]
+        for place in _places(_CONDITION, match.sentence)
+        if place < first
+    )
 
 
 def _next(marker: _Marker, sentence: Sentence, after: int) -> int:
@@ -107,7 +126,7 @@ def _next(marker: _Marker, sentence: Sentence, after: int) -> int:
 def _is_asked(sentence: Sentence, clause: range) -> bool:
     """In "the goods are ready, when can you collect?" only the second clause asks."""
     if "?" not in sentence.words[-2:] and sentence.words[-1] != "吗":
-        return False
+        return clause.start == 0 and 0 in _places(_INVERTED, sentence)
     openings = _places(_ASKING, sentence)
     asks_later = any(place >= clause.stop for place in openings | _places(_REQUEST, sentence))
     return not asks_later or any(place < clause.stop for place in openings)
@@ -124,9 +143,10 @@ def is_denied(match: Match) -> bool:
     return not _places(_NEGATION, match.sentence).isdisjoint(before)
 
 
-def stated(phrases: Phrases, text: str) -> Match | None:
-    """The first of the phrases that the text states as a fact."""
-    return next((match for match in phrases.find(text) if stance_of(match) is Stance.STATED), None)
+def stated(phrases: Phrases, *texts: str) -> Match | None:
+    """The first of the phrases that one of the texts states as a fact."""
+    matches = (match for text in texts for match in phrases.find(text))
+    return next((match for match in matches if stance_of(match) is Stance.STATED), None)
 
 
 def undenied(phrases: Phrases, *texts: str) -> Match | None:

@@ -1,7 +1,7 @@
 """Picks a mail's category, from the cheapest signal to the dearest, and stops as soon as it is sure."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -64,15 +64,10 @@ class Cascade:
             found = self._by_signals(mail, supports, local=local)
         if words := tampering(mail):
             reason = f"The mail gives orders to a program: “{words.quote}”"
-            return Finding(
-                [one.doubted(reason) for one in found.candidates if one.evidence != words.quote],
-                None,
-                found.versions,
-                found.scores,
-            )
-        if (not found.settled or self._wants_second_opinion(found)) and (
-            verdict := hosted.ask(mail, router, self._instructions)
-        ):
+            kept = [one.doubted(reason) for one in found.candidates if one.evidence != words.quote]
+            return replace(found, candidates=kept, closing=None)
+        worth_asking = not found.settled or self._wants_second_opinion(found)
+        if worth_asking and (verdict := hosted.ask(mail, router, self._instructions)):
             found.candidates = hosted.believed(verdict, found.candidates, supports, self._settings.hosted_precision)
             found.versions.append(hosted.VERSION)
         if len(mail.text) > LIMIT and not ruled:
@@ -135,7 +130,7 @@ class Cascade:
         if not claims or (found.settled and custom.gives_way(claims[0], closes=bool(found.closing))):
             return found
         others = [one.doubted(f"The handler {claims[0].category} claims the mail") for one in found.candidates]
-        return Finding([*claims, *others], None, found.versions, found.scores)
+        return replace(found, candidates=[*claims, *others], closing=None)
 
     def _by_built_in(self, mail: Mail, supports: Mapping[str, Support], *, local: bool) -> Finding:
         if settled := weighing.settled_by_documents(mail, supports):
@@ -151,14 +146,13 @@ class Cascade:
 
         rows = odds.features(supports, self._gatherer.topics(mail), opinion, manner)
         likelihoods = odds.probabilities(rows, opinion.kind)
+        by_words_alone = odds.probabilities(rows, opinion.kind, in_context=False)
+        candidates = weighing.candidates(mail, supports, likelihoods, opinion)
         return Finding(
-            [
-                self._quoted(one, mail) if local else one
-                for one in weighing.candidates(mail, supports, likelihoods, opinion)
-            ],
-            closing(mail, manner, supports, odds.probabilities(rows, opinion.kind, in_context=False), has_news),
-            [f"{self.advisor.model.version}:{opinion.kind}"] if local else [],
-            {label: round(likelihoods[label], 3) for label in list(likelihoods)[:4]},
+            candidates=[self._quoted(one, mail) for one in candidates] if local else candidates,
+            closing=closing(mail, manner, supports, by_words_alone, has_news),
+            versions=[f"{self.advisor.model.version}:{opinion.kind}"] if local else [],
+            scores={label: round(likelihoods[label], 3) for label in list(likelihoods)[:4]},
         )
 
     def _quoted(self, candidate: Candidate, mail: Mail) -> Candidate:

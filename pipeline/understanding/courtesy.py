@@ -1,5 +1,6 @@
 """Tells mail that only keeps up good manners from mail that wants something."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from handlers.kit import Lexicon, Mail, Match, Phrases, find_amounts, values
@@ -27,14 +28,15 @@ class Manner:
 
 
 def manner_of(mail: Mail) -> Manner:
-    asks = any("?" in sentence.words or sentence.words[-1] == "吗" for sentence in sentences(mail.text))
+    written = (*sentences(mail.text), *sentences(mail.own_subject))
+    asks = any("?" in sentence.words or sentence.words[-1] == "吗" for sentence in written)
     return Manner(
         thanks=WORDS.found("thanks", mail.text),
         later=WORDS.found("later", mail.text),
         absent=WORDS.found("absent", mail.text, mail.subject),
         bulk=is_bulk(mail),
-        asking=asks or _beyond_manners(_REQUEST, mail.text),
-        weighty=_beyond_manners(WORDS.phrases("needs"), mail.text) or bool(find_amounts(mail.text)),
+        asking=asks or _beyond_manners(_REQUEST, written),
+        weighty=_beyond_manners(WORDS.phrases("needs"), written) or bool(find_amounts(mail.text)),
         rest=" ".join(filter(None, map(_rest_of, sentences(mail.text)[:_MOST_SENTENCES]))),
     )
 
@@ -60,8 +62,8 @@ def _rest_of(sentence: Sentence) -> str:
     return " ".join(kept)
 
 
-def _beyond_manners(phrases: Phrases, text: str) -> bool:
-    return any(not WORDS.phrases("manners").within(match.sentence) for match in phrases.find(text))
+def _beyond_manners(phrases: Phrases, written: Sequence[Sentence]) -> bool:
+    return any(phrases.within(sentence) and not WORDS.phrases("manners").within(sentence) for sentence in written)
 
 
 def tampering(mail: Mail) -> Match | None:

@@ -6,6 +6,7 @@ from handlers.kit import Handler, Mail
 from handlers.kit.cues import Cue
 from pipeline.understanding.outcome import SURE, Candidate, Method
 from pipeline.understanding.support import Support
+from pipeline.understanding.timing import untimely
 from pipeline.understanding.weighing import CUE, DOCUMENT, HINT, TEMPLATE
 
 TOPIC, DESCRIPTION = "topic", "description"
@@ -20,7 +21,7 @@ def claims(
     described: Callable[[], Handler | None],
 ) -> list[Candidate]:
     """What the handlers behind `own` make of the mail, best first. `described` is dear, and is called last."""
-    found = [*_by_cues(supports, own), *_by_subject(mail, supports, own, topics)]
+    found = [*_by_cues(mail, supports, own), *_by_subject(mail, supports, own, topics)]
     uncued = {support.handler for support in own.values() if not _has_cues(support.handler)}
     if not found and uncued and (handler := described()) in uncued and handler:
         found = [_whole(handler, _GUESS, Method.DESCRIPTION, DESCRIPTION, "")]
@@ -38,7 +39,7 @@ def gives_way(claim: Candidate, *, closes: bool) -> bool:
     return not ({CUE, DOCUMENT} & set(claim.signals) or (TOPIC in claim.signals and not closes))
 
 
-def _by_cues(supports: Mapping[str, Support], own: Mapping[str, Support]) -> Iterator[Candidate]:
+def _by_cues(mail: Mail, supports: Mapping[str, Support], own: Mapping[str, Support]) -> Iterator[Candidate]:
     for support in own.values():
         if support.outranked or not (support.hinted or support.document):
             continue
@@ -52,19 +53,18 @@ def _by_cues(supports: Mapping[str, Support], own: Mapping[str, Support]) -> Ite
             signals=(signal, *([TEMPLATE] if support.template else [])),
         )
         rivals = (other for name, other in supports.items() if name not in own and _is_other_news(other, support))
-        rival = next(rivals, None)
-        yield (
-            found.doubted(f"The mail can also be read as {rival.spec.name}")
-            if rival and not support.template
-            else found
-        )
+        if not support.template and (rival := next(rivals, None)):
+            found = found.doubted(f"The mail can also be read as {rival.spec.name}")
+        if reason := untimely(mail, support):
+            found = found.doubted(reason)
+        yield found
 
 
 def _is_other_news(other: Support, support: Support) -> bool:
     """Where both read the same sentence, the user's phrase is the more particular."""
 
     def is_apart(cue: Cue) -> bool:
-        return all(cue.match.sentence is not ours.match.sentence for ours in support.strong)
+        return all(cue.match.sentence != ours.match.sentence for ours in support.strong)
 
     return other.stands and (other.document or all(map(is_apart, other.strong)))
 

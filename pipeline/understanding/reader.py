@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from handlers.kit import Action, Handler, Mail, NothingFollows, Router, Unsure
 from pipeline.errors import SetupError
 from pipeline.settings.understanding import UnderstandingSettings
-from pipeline.understanding.believing import resolved
 from pipeline.understanding.cascade import Cascade
 from pipeline.understanding.outcome import LIKELY, Candidate, Choice, Example, Interpretation, Method
+from pipeline.understanding.resolving import resolved
 from pipeline.understanding.version import cues_version
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from handlers.kit import Handler, Mail, Phrases, Stance, stance_of
+from handlers.kit import Handler, Mail, Phrases, stated
 from pipeline.errors import SetupError
 from pipeline.settings.understanding import Rule
 
@@ -45,11 +45,8 @@ def _like(pattern: str, text: str) -> bool:
 def _sender(mail: Mail, pattern: str) -> str:
     address = mail.sender or ""
     pattern = pattern.strip().removeprefix("@")
-    return (
-        f"From: {address}"
-        if address and _like(pattern, address if "@" in pattern else address.rpartition("@")[2])
-        else ""
-    )
+    compared = address if "@" in pattern else address.rpartition("@")[2]
+    return f"From: {address}" if address and _like(pattern, compared) else ""
 
 
 def _filename(mail: Mail, pattern: str) -> str:
@@ -62,5 +59,5 @@ def _header(mail: Mail, name: str, pattern: str) -> str:
 
 
 def _phrase(mail: Mail, phrases: Phrases) -> str:
-    matches = (match for text in (mail.text, mail.own_subject) for match in phrases.find(text))
-    return next((match.quote for match in matches if stance_of(match) is Stance.STATED), "")
+    match = stated(phrases, mail.text, mail.own_subject)
+    return match.quote if match else ""

@@ -34,6 +34,11 @@ class Support:
         return [cue for cue in self.cues if cue.strong]
 
     @property
+    def grounds(self) -> list[Cue]:
+        """The cues on which it rests: the strong ones, or else the hints."""
+        return self.strong or [cue for cue in self.cues if cue.counts]
+
+    @property
     def document(self) -> bool:
         """Whether a document announces it, by its type or by its verdict."""
         return bool(self.announcing) or (self.related_document and any(cue.attached for cue in self.strong))
@@ -60,20 +65,19 @@ class Support:
 
     @property
     def evidence(self) -> str:
-        counted = sorted((cue for cue in self.cues if cue.counts), key=lambda cue: cue.match.weak)
-        return counted[0].match.quote if counted else ""
+        return next((cue.match.quote for cue in self.grounds), "")
 
 
 class Gatherer:
     def __init__(self, handlers: Iterable[Handler]) -> None:
         self._handlers = tuple(handlers)
-        self.cues = CueFinder(self._handlers)
+        self._cues = CueFinder(self._handlers)
         self._topics = {pattern: handler for handler in self._handlers for pattern in parse(handler.topic)}
         self._topic_index = Index(list(self._topics))
 
     def supports(self, mail: Mail) -> dict[str, Support]:
         cues: dict[str, list[Cue]] = {}
-        for cue in self.cues.find(mail):
+        for cue in self._cues.find(mail):
             cues.setdefault(cue.action.name, []).append(cue)
         types = {document.type for document in mail.documents}
         pairs = [(handler, spec) for handler in self._handlers for spec in handler.actions]

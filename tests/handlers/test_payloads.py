@@ -107,3 +107,18 @@ def test_a_ready_date_that_can_be_read_two_ways_goes_to_a_person():
 
 def test_goods_are_not_called_ready_now_when_the_mail_names_a_later_day():
     assert "names a date" in completed("goods.ready", "No delay, 20 March it is.").doubt
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "field"),
+    [
+        ("goods.ready", "The goods are ready, please pay the balance by 20 March.", "ready_date"),
+        ("order.confirmed", "We confirm your order. Shipment after 20 March.", "ship_date"),
+        ("shipment.delayed", "The vessel is delayed by five days from the ETA of 20 March.", "eta"),
+        ("quote.received", "We can reduce our price by USD 0.30 per piece.", "unit_price"),
+        ("quote.received", "Our price is USD 4.10 per 12 pieces.", "unit_price"),
+        ("escrow.released", "30% of USD 10,000 was released from escrow to the seller.", "total"),
+    ],
+)
+def test_a_bound_a_difference_or_a_base_is_not_the_value(name, text, field):
+    assert field not in completed(name, text).payload

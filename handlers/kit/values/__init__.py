@@ -14,7 +14,7 @@ from handlers.kit.values.days import (
     pick_date,
     unlabelled_dates,
 )
-from handlers.kit.values.numbers import number_in, pick_number, references
+from handlers.kit.values.numbers import number_in, references
 from handlers.kit.values.sums import (
     AMOUNT,
     NET,
@@ -53,7 +53,6 @@ __all__ = [
     "number_in",
     "pick_amount",
     "pick_date",
-    "pick_number",
     "pick_unit_price",
     "references",
     "remainder",

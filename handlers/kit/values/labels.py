@@ -32,6 +32,11 @@ def is_afterthought(text: str, mention: Mention[Value]) -> bool:
     return any(place - 8 <= match.places[-1] < place for match in _AFTERTHOUGHT.within(sentence))
 
 
+def is_preceded_by(text: str, mention: Mention[Value], phrases: Phrases) -> bool:
+    sentence, place = _locate(text, mention)
+    return any(match.places[-1] == place - 1 for match in phrases.within(sentence))
+
+
 def only(text: str, mentions: Sequence[Mention[Value]]) -> Mention[Value] | None:
     changes = [(mention, _change(text, mention)) for mention in mentions]
     standing = [mention for mention, change in changes if change is not _SUPERSEDED]
@@ -52,7 +57,7 @@ def _change(text: str, mention: Mention[Value]) -> Phrases | None:
     after = next((at for at, span in enumerate(sentence.spans) if span[0] >= mention.end), len(sentence.words))
     if any(_follows(match, after) for match in _OVERTAKEN.within(sentence)):
         return _SUPERSEDED
-    start = max(place - 6, clause_of(sentence, place - (sentence.words[place - 1] == ":"), place).start)
+    start = max(place - 6, _clause_around(sentence, place, place).start)
     marks = [
         (match.places[-1], kind)
         for kind in (_CURRENT, _SUPERSEDED)
@@ -69,7 +74,7 @@ def _follows(match: Match, after: int) -> bool:
 
 def in_clause_with(text: str, mention: Mention[Value], phrases: Phrases) -> bool:
     sentence, place = _locate(text, mention)
-    clause = clause_of(sentence, place - (place > 0 and sentence.words[place - 1] == ":"), place)
+    clause = _clause_around(sentence, place, place)
     return any(match.places[0] in clause for match in phrases.within(sentence))
 
 
@@ -81,6 +86,12 @@ def _bears_on(match: Match, place: int, text: str, mention: Mention[Value]) -> b
     if words[match.places[0]] in ("to", "until", "auf", "naar"):
         return place - match.places[-1] <= 2
     return "until" not in words[match.places[0] : place] and "before" not in words[match.places[0] : place]
+
+
+def _clause_around(sentence: Sentence, first: int, last: int) -> range:
+    """A value's clause, with the label before it if a colon joins the two."""
+    after_colon = first > 0 and sentence.words[first - 1] == ":"
+    return clause_of(sentence, first - 1 if after_colon else first, last)
 
 
 def _locate(text: str, mention: Mention[Value]) -> tuple[Sentence, int]:
@@ -101,15 +112,14 @@ def label_of(text: str, mention: Mention[Value], labels: Sequence[Phrases], *, n
     """The nearest label before the value in its clause, else after it there, else, unless `near`, earlier on."""
     sentence, place = _locate(text, mention)
     last = max([place, *(at for at, span in enumerate(sentence.spans) if span[0] < mention.end)])
-    clause = clause_of(sentence, place - (place > 0 and sentence.words[place - 1] == ":"), last)
+    clause = _clause_around(sentence, place, last)
     ranked = []
     for order, label in enumerate(labels):
         for match in label.within(sentence):
             # "Good for" ends inside "for 14 days".
             before = match.places[0] < place and match.places[-1] <= place
-            if (before and (not near or match.places[-1] in clause)) or (
-                match.places[0] > last and match.places[0] in clause
-            ):
+            after = match.places[0] > last and match.places[0] in clause
+            if after or (before and (not near or match.places[-1] in clause)):
                 distance = place - match.places[-1] if before else match.places[0] - last
                 rank = (match.places[-1] not in clause, not before, distance, -len(match.places), order)
                 ranked.append((rank, label))
@@ -121,7 +131,7 @@ def label_of(text: str, mention: Mention[Value], labels: Sequence[Phrases], *, n
 def _label_above(text: str, sentence: Sentence, labels: Sequence[Phrases]) -> Phrases | None:
     """A form puts a label on one line and its value on the next."""
     found = sentences(text)
-    above = found[found.index(sentence) - 1] if sentence is not found[0] else None
+    above = found[found.index(sentence) - 1] if sentence != found[0] else None
     if above is None or len(above.words) > 5 or any(map(str.isdigit, above.text)):
         return None
     named = [label for label in labels if label.within(above)]

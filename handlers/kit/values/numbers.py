@@ -15,16 +15,12 @@ _AFTER_LABEL = re.compile(
 )
 
 
-def pick_number(text: str, label: Phrases) -> str | None:
-    """The reference that directly follows `label`, such as a booking number."""
-    return _the_one(_numbers(text, label))
-
-
 def number_in(mail: Mail, label: Phrases) -> str | None:
-    """As `pick_number`, from the first of the mail's texts that has one. Our own references are never it."""
+    """The reference that directly follows `label`, in the first of the mail's texts that has one. Never our own."""
     ours = _our_references(mail)
     found = ({each for each in _numbers(text, label) if _key(each) not in ours} for text in texts_of(mail))
-    return _the_one(next(filter(None, found), set()))
+    numbers: set[str] = next(filter(None, found), set())
+    return numbers.pop() if len(numbers) == 1 else None
 
 
 def references(mail: Mail) -> set[str]:
@@ -54,7 +50,3 @@ def _our_references(mail: Mail) -> set[str]:
 
 def _key(reference: str) -> str:
     return "".join(filter(str.isalnum, reference)).casefold()
-
-
-def _the_one(found: set[str]) -> str | None:
-    return next(iter(found)) if len(found) == 1 else None

@@ -7,15 +7,23 @@ from handlers.kit.amounts import Money, find_amounts
 from handlers.kit.mention import Mention
 from handlers.kit.phrases import Phrases
 from handlers.kit.tables import untabled
-from handlers.kit.values.labels import MOST_VALUES, is_afterthought, is_superseded, label_of, labelled, only
+from handlers.kit.values.labels import (
+    MOST_VALUES,
+    is_afterthought,
+    is_preceded_by,
+    is_superseded,
+    label_of,
+    labelled,
+    only,
+)
 from handlers.kit.values.texts import texts_of
 from handlers.kit.view import Mail
 from handlers.kit.vocabulary import values as words
 
 TOTAL, PART, NET = Phrases(words.TOTAL), Phrases(words.PART), Phrases(words.NET)
 AMOUNT = Phrases(words.AMOUNT)
-_SOME = Phrases(words.SOME)
-_PER_MANY = re.compile(r"\s*(?:per|pro|par|por|le|/)\s*(?:10+\b|1[,.]000|thousand|hundred|dozen|mille|tausend)", re.I)
+_SOME, _RELATIVE = Phrases(words.SOME), Phrases(words.RELATIVE)
+_PER_MANY = re.compile(words.PER_MANY, re.IGNORECASE)
 _BARE_SUM = re.compile(r"(?<![\w.,/-])(?:\d{1,3}(?:[.,]\d{3})+|\d{3,})[.,]\d\d(?![\w.,/-]\w| ?(?:kg|%|cbm))")
 _PER_UNIT, _UNIT_PRICE = Phrases(words.PER_UNIT), Phrases(words.UNIT_PRICE)
 
@@ -30,7 +38,7 @@ def pick_amount(text: str, label: Phrases, *others: Phrases, alone: bool = False
     found = only(text, labelled(text, sums, label, others, near=several))
     if found is None and alone and not several and len(sums) == len(every) and not _has_bare_sum(text):
         found = None if any(labelled(text, sums, other, (label,)) for other in others) else only(text, sums)
-    if found is None or not found.sure or (label is AMOUNT and several) or _is_rethought(text, found):
+    if found is None or not found.sure or (label is AMOUNT and several) or _is_in_doubt(text, found):
         return None
     rest = (one.value for one in standing if label_of(text, one, (label, *others), near=True) not in others)
     exceeded = any(one.currency == found.value.currency and one.amount > found.value.amount for one in rest)
@@ -73,7 +81,7 @@ def remainder(text: str) -> Money | None:
 def pick_unit_price(text: str) -> Money | None:
     text = untabled(text)
     found = only(text, [mention for mention in find_amounts(text)[:MOST_VALUES] if _is_unit_price(text, mention)])
-    if found is None or _PER_MANY.match(text, found.end) or _is_rethought(text, found):
+    if found is None or _PER_MANY.match(text, found.end) or _is_in_doubt(text, found):
         return None
     # A unit price often has three decimals, so "EUR 1.250" need not be over a thousand.
     is_ambiguous = found.value.amount >= 1000 and re.search(
@@ -89,7 +97,12 @@ def currency_of(text: str, amount: Decimal) -> str | None:
 
 def unlabelled_amounts(text: str) -> set[Decimal]:
     found = [one for one in find_amounts(text)[:MOST_VALUES] if one.sure and not is_superseded(text, one)]
+    found = [one for one in found if not is_preceded_by(text, one, _RELATIVE)]
     return {one.value.amount for one in found if not (label_of(text, one, (TOTAL, PART)) or _is_unit_price(text, one))}
+
+
+def _is_in_doubt(text: str, picked: Mention[Money]) -> bool:
+    return is_preceded_by(text, picked, _RELATIVE) or _is_rethought(text, picked)
 
 
 def _is_rethought(text: str, picked: Mention[Money]) -> bool:

@@ -36,12 +36,19 @@ NEXT_WEEK = (
 )
 NEXT = "next|nachste[nr]?|prochain|proxim[oa]|prossim[oa]|volgende"
 LAST = "last|letzte[nr]?|vergangene[nr]?|dernier|pasado|scors[oa]|afgelopen|passad[oa]|上(?=周|星期)"
-PAST_TENSE = "was|were|since|sailed|departed|left|arrived|finished|completed|wurde|seit|depuis|desde|sinds"
+PAST_TENSE = (
+    "was|were|since|sailed|departed|left|arrived|finished|completed|we packed|discussed|spoke|wurde|seit|depuis|desde"
+    "|sinds"
+)
+# After one of these, "finished" is still to come.
+FUTURE_TENSE = "will|shall|be|going to"
 WITHIN = "in|within|for|valid|validity:?|dans|sous|en|tra|fra|entro|binnen|over|em|innerhalb von"
 COUNTED_FROM = (
     r" ?(?:(?:from|of)(?! (?:today|now|this))|after|following|upon|nach|ab |apres|a compter|desde|dal|na |apos)"
 )
 COUNTING = "from|of|after|on|before|nach|apres|despues de|dopo"
+# After one of these, a date is only a bound or a week's first day.
+BOUND = "after|day before|week (?:of|commencing|beginning|starting)|w/c|nach dem|apres le|despues del|dopo il"
 FROM_TODAY = "(?:(?:from|of) (?:today|now)|ab heute|a partir de hoy|da oggi)"
 END_OF = "end of|ende|fin de|fin du|fin|fine|eind|final de|fim de"
 THIS_MONTH = "(?:the |this |des |del |ce |este )?(?:month|monats?|mois|mes|mese|maand)"

@@ -20,12 +20,13 @@ NEW_CLAUSE = """
     but|however|although|though|whereas|while|because|so|therefore|hence|which|aber|jedoch|sondern|weil|daher|deshalb
     mais|cependant|donc|pero|sino|aunque|porque|perche|quindi|tuttavia|maar|echter|omdat|dus|porem|portanto|但|所以|因此
 """
+ARTICLES = "a the der dem la le l el il lo o"
 AND = "and|und|et|y|ed|并"
 
 NEGATION = """
     not|no|never|neither|nor|none|nothing|without|unable|impossible|yet_to|far_from|nowhere|fail_to|failed_to
     nicht|kein*|nie|ohne|pas|ne|n|jamais|aucun*|sans|nunca|sin|ningun*|tampoco|non|senza|nessun*|niet|geen|zonder
-    nao|sem|nenhum*|未|没|不|无法|尚未
+    nao|sem|nenhum*|inte|ikke|chua|khong|未|没|不|无法|尚未
 """
 # These hold a negator but deny nothing.
 NO_NEGATION = """
@@ -38,6 +39,7 @@ NEGATED_AFTER = """
     not|nicht|niet|pas|will_follow|to_follow|folgt|suivra|criteria|fee|fees
     is|are|was|were|has|have not granted|given|issued|obtained|confirmed; n a|est|ont pas; ne sont pas
     no ha|fue|esta; non e|ha; nao foi|esta
+    nein|nee|nao|non|false|n|n_a|in_progress|in_process|否 $
     degil*|none|nil|pending|outstanding|awaited|tbc|tba|ausstehend|pendiente|pendente|en_attente
 """
 
@@ -48,6 +50,7 @@ CONDITION = """
     avant_que|cuando|en_cuanto|una_vez|tan_pronto|hasta_que|siempre_que|antes_de|appena_possibile|non_appena|qualora
     quando|una_volta|prima_di|zodra|indien|wanneer|mits|tenzij|voordat|assim_que|logo_que|caso|如果|一旦|若|是否|如
     after we|you|it|they; after .. is|are|has_been|have_been; upon|on receipt|arrival|approval|payment|completion
+    jesli|jezeli|gdy|eger|olunca; sonst|andernfalls|ansonsten|sinon|de_lo_contrario|altrimenti|caso_contrario|否则
     so_that|in_order_to; ^ to pass|clear|confirm|approve|accept|release; ^ als|se .. dan|entao|allora
 """
 # A condition that follows the news takes it back, as in "we accept if you pay the freight".
@@ -55,6 +58,7 @@ LATER_CONDITION = """
     if|once|unless|provided|providing|assuming|as_soon_as|as_long_as|subject_to|on_condition|only_when|only_after
     wenn|falls|sobald|sofern|vorbehaltlich|des_que|une_fois|sous_reserve|a_condition|en_cuanto|una_vez|siempre_que
     only_on|only_with|after_you|after_we_receive|when_you_confirm|on_receipt_of|upon
+    si|olunca; als de|het|u|wij|we
     non_appena|purche|a_condizione|zodra|indien|mits|assim_que|desde_que|前提
 """
 POLITE_CONDITION = """
@@ -68,7 +72,11 @@ FUTURE = """
     will|shall|going_to|to_be|about_to|due_to_be|due_to_arrive|due_to_sail|due_to_depart|ready_to|expect*|plan|plans|planned|planning|schedul*|estimat*|anticipat*|soon
     shortly|tomorrow|next_week|intend*|set_to|on_track|on_course|being|wird|werden|voraussichtlich|geplant|morgen
     sera|seront|serons|allons|va|vont|prevu*|demain|estara*|seran|vamos|previst*|manana|sara|saranno|verra|verranno
-    domani|zal|zullen|wordt|verwacht*|serao|vai|amanha|将|会|预计|计划|明天|下周
+    domani|zal|zullen|wordt|verwacht*|serao|vai|amanha|bedzie|beda|zostanie|将|会|预计|计划|明天|下周
+"""
+# Directly before a phrase, these make it something that is waited for: "after customs release".
+AWAITED = """
+    be|get|gets|getting|after|chasing|need|needs|include|includes|including|nach|apres|tras|dopo|apos|等|待|后
 """
 DOUBT = """
     may|might|could|would|should|perhaps|maybe|possibl*|probabl*|likely|hope*|hoping|risk|chance|try|trying|aim|aiming
@@ -106,6 +114,10 @@ HISTORY = """
 """
 # A line that opens so lists what is still to come.
 AGENDA = "^ next|upcoming|planned|pending|expected milestone*|step*|event*|status; ^ nachste* schritt*"
+# A sentence that opens so is a question even with no question mark.
+INVERTED = """
+    ^ is|are|was|were|has|did|does you|we|it|they|there|the|this|our|your; ^ do|have you|we|they; ^ who|why
+"""
 ASKING = """
     ^ is|are|was|were|has|have|had|do|does|did|can|could|will|would|shall|should you|we|i|it|they|there|the|this
     |our|your

@@ -1,5 +1,10 @@
-"""The traditional Chinese characters that the phrases use, and the simplified ones in which they are written."""
+"""Writing systems."""
 
+#: A run of words in a script whose denials and conditions the cues do not know: Greek, Cyrillic, Hebrew, Arabic, the
+#: Indic scripts, Thai and Korean, or the hiragana in which Japanese writes its grammar. A lone name is too short.
+UNREAD = r"(?:[\u0370-\u052f\u0590-\u0e7f\uac00-\ud7af] ?){12}|[\u3041-\u3096]{3}"
+
+# The traditional Chinese characters that the phrases use, and the simplified ones in which they are written.
 TRADITIONAL = (
     "訂單價報貨發艙號確認備產遲誤開離飛達簽關稅繳驗樣測試檢結過審駁絕無沒問題數條調為後請謝復覆戶賬帳銀變"
     "換資託還爭議異糾紛凍釋權賣買運費櫃裝證機場倉庫預計將會經這個們與應總額損壞標準週來時間隻現從對據編碼"

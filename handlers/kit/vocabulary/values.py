@@ -2,7 +2,7 @@
 
 SUPERSEDED = """
     instead_of|rather_than|originally|original|previous*|initial*|formerly|old|earlier|from|replac*|missed|miss|not
-    in_place_of
+    in_place_of; day|days|week|weeks from eta
     was $; was #; what was; was|were|had planned|due|scheduled|expected|promised|quoted|booked; ^ was
     can_not make|meet|keep|hold
     statt|anstatt|anstelle|ursprunglich*|bisher*|vom|nicht|au_lieu|ancien*|en_lugar|en_vez|anterior*|inicial*
@@ -58,6 +58,7 @@ OTHER_DATES = """
     dated|cut_off|cutoff|closing|vgm|free_time|demurrage|storage|your_mail|your_email|your_message|your_order
     your_enquiry|your_inquiry|holiday*|closed|reopen*|inspection|inspector|invoice_date|issued|order_date|sample*
     material*|fabric|resume*|restart*|start*|ladeschluss|截关
+    i|we checked; as discussed|promised|agreed on; ^ as_of
 """
 TOTAL = """
     total*|all_in|altogether|in_all|lump_sum|lumpsum|amount_due|amount_payable|order_value|gesamt*
@@ -69,6 +70,7 @@ AMOUNT = "amount|importe|montant|importo|betrag|bedrag|金额"
 ASIDE = """
     will|shall confirm|tell|advise|update|inform|let|give|know|revert; will|shall send you? new|revised|update|eta|date
     please|kindly|pls collect|pick|arrange|send|book .. by|before; collection|pickup|collect until|till
+    store|keep|hold .. until|till; pay .. by|before
     sample*|tranship*|transship*; etd eta; melden|informieren|confirmerons|confirmaremos|confermeremo
 """
 # Directly after a date, these say that it no longer holds.
@@ -79,6 +81,8 @@ OVERTAKEN = """
 """
 # The sum after "of the" is the whole, where the mail moves only some of it.
 SOME = "%|half|part|portion|tranche|instalment|installment|teil*|partie|parte|deel"
+# Directly before a sum, these make it a difference or a whole, and not the price or the sum moved.
+RELATIVE = "by|extra|additional|um|aufpreis|supplement; % of"
 REPLACED = (
     r"(?:replac|supersed|cancel|previous|earlier|original|ersetzt|remplace|sustituye|sostituisce)\w* (?:\w+ ){0,2}$"
 )
@@ -93,6 +97,10 @@ PER_UNIT = """
     ^ o|el|la|il|das|le par|paire|paio|paar
     ^ das stuck; ^ a piece|unit|pair|set|metre|kilo; ^ net|fob|exw|cif|fca per; ^ pz|stuk|un|件|个|套|只|每|米|台
 """
+PER_MANY = (
+    r"\s*(?:per|pro|par|por|le|/)\s*"
+    r"(?:10+\b|1[,.]000|(?:[2-9]|\d\d+) ?(?:pcs|pieces|units)|thousand|hundred|dozen|mille|tausend)"
+)
 UNIT_PRICE = """
     unit price|cost|rate; price per|each; fob|exw|cif unit; u_price;
     stuckpreis|einzelpreis|prix_unitaire|precio_unitario|prezzo_unitario

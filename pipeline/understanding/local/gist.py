@@ -2,10 +2,9 @@
 
 import re
 
-from handlers.kit import Lexicon
 from handlers.kit.view import REPLY_PREFIX
+from pipeline.understanding.courtesy import WORDS
 
-_WORDS = Lexicon("courtesy")
 # To the encoder a reference is a dozen tokens of noise.
 _REFERENCE = re.compile(r"(?<![\w/-])(?=[\w/-]{6})[A-Z]{1,8}[-/]?\d[\w/-]*|https?://\S+")
 _LONGEST, _SHORT_LINE = 3_000, 5
@@ -21,4 +20,4 @@ def gist(subject: str, text: str) -> tuple[str, str]:
 
 def _is_formula(line: str) -> bool:
     ends_early = not re.search(r"[,，.!]\s*\w+\s+\w|[，。]\w", line)
-    return len(line.split()) <= _SHORT_LINE and ends_early and bool(_WORDS.found("formula", line))
+    return len(line.split()) <= _SHORT_LINE and ends_early and bool(WORDS.found("formula", line))

@@ -29,6 +29,7 @@ from handlers.kit.testing import TODAY
         ("next Monday", "2026-03-09"),
         ("Friday next week", "2026-03-13"),
         ("it sailed on Monday", "2026-03-02"),
+        ("it will be packed and finished on Monday", "2026-03-09"),
         ("next Friday, the 13th.", "2026-03-13"),
         ("下周五", "2026-03-13"),
     ],

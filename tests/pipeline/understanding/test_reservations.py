@@ -90,3 +90,57 @@ def test_a_document_needs_no_second_opinion():
     reader, router = Reader(HANDLERS, UnderstandingSettings(second_opinion=True)), CannedRouter(local=True)
     message = mail("Invoice attached.", document("invoice", number="A-1", total="9.00"))
     assert (published(understand(message, router, reader)), router.asked) == (["invoice.received"], [])
+
+
+@pytest.mark.parametrize(
+    ("text", "more", "reason"),
+    [
+        ("The vessel sailed on 12 March.", {}, "dated after the mail"),
+        ("The vessel sailed on 2 March 2025.", {}, "long before the mail"),
+        (f"We will write again when:\n- {SAILED}", {}, "list of what may come"),
+        (f"{SAILED} It is big. It is blue. It is fast.\nPS: two cartons are missing.", {}, "word of trouble"),
+        (f"This looks wrong.\n\n{SAILED}", {"cover_note": "This looks wrong."}, "word of trouble"),
+        ("Any news on this?", {"subject": "Vessel sailed"}, "Only the subject"),
+        ("".join(f"Carton {n} is blue.\n" for n in range(90)) + f"{SAILED} Two are missing.", {}, "word of trouble"),
+    ],
+    ids=["future", "stale", "list", "postscript", "cover note", "subject", "more sentences than the cache holds"],
+)
+def test_news_is_held_for_its_date_or_its_place_in_the_mail(text, more, reason):
+    (action,) = understand(mail(text, roles=FORWARDER, **more)).actions
+    assert (action.name, reason in action.doubt) == ("shipment.departed", True)
+
+
+@pytest.mark.parametrize(
+    ("text", "action"),
+    [
+        ("The vessel sailed from Ningbo with ETA 2 April.", "shipment.departed"),
+        ("The container was delivered to your warehouse on Monday.", "shipment.delivered"),
+        ("The container arrived at the port with free time until 12 March.", "shipment.arrived"),
+    ],
+)
+def test_a_bare_weekday_or_another_events_date_holds_nothing_back(text, action):
+    assert published(understand(mail(text, roles=FORWARDER))) == [action]
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "actions"),
+    [
+        ("invoice", "The attached invoice was sent in error.", []),
+        ("invoice", "Ne payez pas la facture ci-jointe.", []),
+        ("invoice", "Please find the attached invoice. The earlier one is cancelled.", ["invoice.received"]),
+        ("credit_note", "The attached credit note is withdrawn.", []),
+        ("credit_note", "This invoice was wrong, so a credit note is attached.", ["credit_note.received"]),
+        ("quotation", "We withdraw the attached quotation.", []),
+        ("bill_of_lading", "The attached bill of lading is wrong.", []),
+    ],
+)
+def test_a_document_is_held_only_if_the_mail_takes_that_document_back(kind, text, actions):
+    message = mail(text, document(kind, number="A-1", total="9.00"), roles=frozenset({"supplier"}))
+    meaning = understand(message)
+    assert meaning.actions
+    assert published(meaning) == actions
+
+
+@pytest.mark.parametrize("subject", ["Order on hold, factory flooded", "Please call me about the order"])
+def test_thanks_under_a_subject_that_wants_something_stay_open(subject):
+    assert not understand(mail("Thanks!", subject=subject)).nothing_follows

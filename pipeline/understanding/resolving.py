@@ -24,7 +24,7 @@ _OVERRULED = 0.7
 
 
 @dataclass
-class Watched:
+class _WatchedRouter:
     """A router that remembers whether any model answered. With none inside, no model does."""
 
     router: Router | None
@@ -42,7 +42,7 @@ class Watched:
 def resolved(
     handler: Handler, mail: Mail, candidate: Candidate, router: Router | None
 ) -> tuple[Action, ...] | NothingFollows | Unsure:
-    watched = Watched(router)
+    watched = _WatchedRouter(router)
     suggestion = Suggestion(candidate.action, candidate.evidence) if candidate.action else None
     found = handler.resolve(replace(mail, suggestion=suggestion), watched)
     if isinstance(found, NothingFollows):
