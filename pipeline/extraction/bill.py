@@ -1,25 +1,24 @@
 """An invoice or a credit note, reduced to what tells it from another."""
 
 import re
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
 from handlers.kit import find_amounts
+from models.base import AnyRow
 from models.bills import bills
 from pipeline.classification.anchoring.family import Families, Node
 from pipeline.dossier import Dossier
 from pipeline.extraction.decision import Decision
-from pipeline.extraction.fields.check_digits import is_iban
-from pipeline.records.keys import key_of
+from pipeline.extraction.payees import accounts_of
+from pipeline.records.keys import key_of, tidy
 from pipeline.records.parties import party_named_by
 
 INVOICE, CREDIT_NOTE = "invoice.received", "credit_note.received"
 
 _COMPARED = {"total": "total", "currency": "currency", "due_date": "due date", "issue_date": "date"}
-_LIKE_AN_IBAN = re.compile(r"\b[A-Z]{2}\d\d(?:[ -]?[A-Z\d]){11,30}")
-_SHORTEST_IBAN = 15
+_PART = re.compile(r"\d+|[^\W\d_]+")
 
 
 @dataclass(frozen=True)
@@ -60,10 +59,6 @@ def bill_of(decision: Decision, dossier: Dossier, families: Families) -> Bill | 
     own = [document for document in dossier.documents if document.id == decision.topic]
     own = own or [document for document in dossier.documents if document.id in decision.documents]
     fields = own[0].fields if own else {}
-    accounts = {*(account for document in own for account in _printed(document.fields)), *_ibans_in(dossier.new_text)}
-    if own and own[0].is_by_hand and not any(_printed(fields)):
-        # It may have been read as a type that has no account.
-        accounts.update(_ibans_in(own[0].text))
     tax_id, parties = key_of(fields.get("issuer_tax_id", "")), families.parties(record_id)
     issuer = party_named_by(author, parties) if author else f"@{tax_id or key_of(fields.get('issuer', ''))}"
     order = _order_of(record_id, author, families)
@@ -78,18 +73,35 @@ def bill_of(decision: Decision, dossier: Dossier, families: Families) -> Bill | 
         currency=payload.get("currency"),
         issue_date=fields.get("issue_date"),
         due_date=payload.get("due_date"),
-        account=",".join(sorted(accounts - {""})) or None,
+        account=",".join(sorted(accounts_of(own, dossier))) or None,
         charged_to=order.id,
         is_capped=_has_ceiling(order),
         possible_issuers=() if author else tuple(party.domain for party in parties),
     )
 
 
-def differences(one: Any, other: Bill) -> list[str]:
+def differences(one: Bill | AnyRow, other: Bill) -> list[str]:
     """The values that both give, and give differently. `one` is a bill, or a stored one."""
     pairs = {label: (getattr(one, name), getattr(other, name)) for name, label in _COMPARED.items()}
     pairs["number"] = one.written and re.findall(r"\d+", one.written), re.findall(r"\d+", other.written)
     return [label for label, (old, new) in pairs.items() if None not in (old, new) and old != new]
+
+
+def resembles(earlier: AnyRow, bill: Bill) -> bool:
+    """Whether a bill on the same order may be the earlier one again, under a number that has another key.
+
+    It may be written another way, as 42 for KW-0042, or be reissued with a suffix, as KW-0042-R1.
+    """
+    shorter, longer = sorted((_parts(earlier.written or ""), _parts(bill.written)), key=len)
+    digits = [part for part in shorter if part.isdigit()]
+    is_respelt = digits == [part for part in longer if part.isdigit()] and earlier.total == bill.total
+    is_reissued = len(shorter) < len(longer) and longer[: len(shorter)] == shorter
+    return bool(digits) and (is_respelt or is_reissued)
+
+
+def _parts(number: str) -> list[str]:
+    """Its runs of letters, and of digits without their leading zeros."""
+    return [part.lstrip("0") or "0" for part in _PART.findall(tidy(number).upper())]
 
 
 def ceiling_of(order: Node) -> tuple[Decimal | None, str]:
@@ -116,14 +128,3 @@ def _has_ceiling(order: Node) -> bool:
 
 def _column(order: Node, name: str) -> str:
     return next((value for title, value in order.attributes.items() if title.strip().lower() == name), "")
-
-
-def _printed(fields: Mapping[str, str]) -> Iterator[str]:
-    return map(key_of, [fields.get("iban", ""), fields.get("account", ""), *fields.get("other_ibans", "").split(",")])
-
-
-def _ibans_in(text: str) -> Iterator[str]:
-    """A word in capitals may follow one, so the longest start that checks is taken."""
-    for found in _LIKE_AN_IBAN.finditer(text):
-        key = key_of(found[0])
-        yield next(filter(is_iban, (key[:size] for size in range(len(key), _SHORTEST_IBAN - 1, -1))), "")

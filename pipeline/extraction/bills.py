@@ -12,13 +12,20 @@ from models.bills import bank_accounts, bills
 from models.states import DecisionState
 from pipeline.classification.anchoring.family import Families
 from pipeline.database import Lock, any_of, lock
-from pipeline.extraction.bill import CREDIT_NOTE, INVOICE, Bill, bill_of, ceiling_of, differences
+from pipeline.extraction.bill import CREDIT_NOTE, INVOICE, Bill, bill_of, ceiling_of, differences, resembles
 from pipeline.extraction.decision import Cause, Decision, Hold
 
 __all__ = ["Bill", "Book", "bill_of", "checked", "claim", "lock_for"]
 
 _SAME_NUMBER = select(bills).filter_by(action=bindparam("action"), number=bindparam("number")).order_by("claimed_at")
-_KNOWN = select(bills.c.number).where(any_of(bills.c.number))
+_SAME_ORDER = (
+    select(*bills.c["written", "total"])
+    .filter_by(action=bindparam("action"), charged_to=bindparam("order"))
+    .order_by("claimed_at")
+)
+_NEIGHBOURS = select(*bills.c["number", "charged_to"]).where(
+    any_of(bills.c.number, "numbers") | any_of(bills.c.charged_to, "orders")
+)
 _ACCOUNTS = select(*bank_accounts.c["issuer", "account"]).where(any_of(bank_accounts.c.issuer))
 _INSERT_BILL, _INSERT_ACCOUNT = insert(bills), insert(bank_accounts)
 _CORRECT = _INSERT_BILL.on_conflict_do_update(
@@ -32,15 +39,18 @@ _ACCEPT = _INSERT_ACCOUNT.on_conflict_do_update(
 class Book:
     """The bills of one transaction, under their locks.
 
-    Most have a number that is new, and nothing else to look up. These need no query, and are claimed together.
+    One with a new number, that is the first on its order and gives no account, has nothing to be checked against.
+    These need no query of their own, and are claimed together.
     """
 
     def __init__(self, connection: Connection, found: Sequence[Bill]) -> None:
         self._connection = connection
         self._claims: list[dict[str, object]] = []
         lock_for(connection, found)
-        numbers = [bill.number for bill in found]
-        self._seen = Counter([*numbers, *(connection.scalars(_KNOWN, {"ids": numbers}) if numbers else ())])
+        numbers, orders = [bill.number for bill in found], [bill.charged_to for bill in found]
+        stored = connection.execute(_NEIGHBOURS, {"numbers": numbers, "orders": orders}).all() if found else []
+        self._by_number = Counter([*numbers, *(row.number for row in stored)])
+        self._by_order = Counter([*orders, *(row.charged_to for row in stored)])
 
     def checked(self, decision: Decision, bill: Bill, families: Families) -> Decision:
         return decision if self._is_plain(bill) else checked(self._connection, decision, bill, families)
@@ -56,15 +66,15 @@ class Book:
             self._connection.execute(_INSERT_BILL, self._claims)
 
     def _is_plain(self, bill: Bill) -> bool:
-        return self._seen[bill.number] == 1 and not bill.account and not bill.is_capped
+        is_alone = self._by_number[bill.number] == self._by_order[bill.charged_to] == 1
+        return is_alone and not bill.account and not bill.is_capped
 
 
 def lock_for(connection: Connection, found: Iterable[Bill]) -> None:
     """Until the transaction ends, no other may publish a bill that could change the verdict on one of these."""
     names = []
     for bill in found:
-        names.append(f"number:{bill.number}")
-        names += [f"order:{bill.charged_to}"] if bill.is_capped else []
+        names += [f"number:{bill.number}", f"order:{bill.charged_to}"]
         names += bill.issuer_names if bill.account else []
     if names:
         lock(connection, Lock.BILL, names)
@@ -73,20 +83,23 @@ def lock_for(connection: Connection, found: Iterable[Bill]) -> None:
 def checked(connection: Connection, decision: Decision, bill: Bill, families: Families) -> Decision:
     rows = connection.execute(_SAME_NUMBER, {"action": bill.action, "number": bill.number}).all()
     earlier = _earlier(connection, [row for row in rows if row.event_id], bill)
-    if not earlier and any(not row.event_id and _on_one_line(connection, row, bill) for row in rows):
-        decision = decision.held(Hold(Cause.HANDLED, f"{bill.written} came before, and a person marked it as handled"))
-    if earlier:
-        decision = replace(decision, earlier_event_id=earlier.event_id)
-        changes = _changes(connection, earlier, bill)
-        if changes:
-            detail = f"{decision.payload['number']} was published before, with another {' and '.join(changes)}"
-            decision = decision.held(Hold(Cause.CORRECTION, detail))
-    decision = decision.held(*_account_holds(connection, bill))
     if not earlier:
-        return decision.held(*_order_holds(connection, bill, families))
+        if any(not row.event_id and _on_one_line(connection, row, bill) for row in rows):
+            detail = f"{bill.written} came before, and a person marked it as handled"
+            decision = decision.held(Hold(Cause.HANDLED, detail))
+        return decision.held(
+            *_account_holds(connection, bill),
+            *_order_holds(connection, bill, families),
+            *_reissue_holds(connection, bill),
+        )
+    decision = replace(decision, earlier_event_id=earlier.event_id)
+    if changes := _changes(connection, earlier, bill):
+        detail = f"{bill.written} was published before, with another {' and '.join(changes)}"
+        decision = decision.held(Hold(Cause.CORRECTION, detail))
+    decision = decision.held(*_account_holds(connection, bill))
     # A copy needs no confidence: it closes unless something about it is suspect.
     if all(hold.cause in (Cause.CONFIDENCE, Cause.DOUBT, Cause.ANCHOR) for hold in decision.holds):
-        copy = Hold(Cause.COPY, f"{decision.payload['number']} was published before")
+        copy = Hold(Cause.COPY, f"{bill.written} was published before")
         sure = decision.state is DecisionState.PUBLISHED
         return replace(decision, state=DecisionState.CLOSED, holds=(copy,)) if sure else decision.held(copy)
     return decision
@@ -148,6 +161,12 @@ def _account_holds(connection: Connection, bill: Bill) -> Iterator[Hold]:
 
 def _new_accounts(bill: Bill, accepted: str | None) -> set[str]:
     return set((bill.account or "").split(",")) - {"", *(accepted or "").split(",")}
+
+
+def _reissue_holds(connection: Connection, bill: Bill) -> Iterator[Hold]:
+    rows = connection.execute(_SAME_ORDER, {"action": bill.action, "order": bill.charged_to}).all()
+    if alike := next((row for row in rows if resembles(row, bill)), None):
+        yield Hold(Cause.DOUBT, f"{bill.written} may repeat or replace {alike.written}, which was published before")
 
 
 def _order_holds(connection: Connection, bill: Bill, families: Families) -> Iterator[Hold]:

@@ -35,18 +35,22 @@ def band_of(confidence: float, settings: DecidingSettings) -> Band:
 
 
 def decide(case: Case) -> Ruling:
-    dossier, meaning = case.dossier, case.meaning
-    warnings = tuple(holds.of_item(dossier))
-    if dossier.message.automatic is Automatic.BOUNCE:
+    warnings = tuple(holds.of_item(case.dossier))
+    if case.dossier.message.automatic is Automatic.BOUNCE:
         if not case.anchoring.anchor:
             return Ruling(disposition=Disposition.NO_ANCHOR, reason="A bounce of a mail that is not on record")
-        return _held(Hold(Cause.BOUNCE, "Our mail was not delivered. Send it again, or to another address"))
+        return Ruling(holds=(Hold(Cause.BOUNCE, "Our mail was not delivered. Send it again, or to another address"),))
     if noise := _noise(case):
-        return _held(*warnings) if warnings else Ruling(disposition=Disposition.NO_ACTION_NEEDED, reason=noise)
+        return Ruling(holds=warnings) if warnings else Ruling(disposition=Disposition.NO_ACTION_NEEDED, reason=noise)
 
     decisions = _decisions(case, warnings)
     if any(decision.state is not DecisionState.ISOLATED for decision in decisions):
         return Ruling(decisions, warnings)
+    return _without_a_proposal(case, decisions, warnings)
+
+
+def _without_a_proposal(case: Case, decisions: tuple[Decision, ...], warnings: tuple[Hold, ...]) -> Ruling:
+    dossier, meaning = case.dossier, case.meaning
     if not case.anchoring.anchor and not any(decision.anchor for decision in decisions):
         return Ruling(decisions, warnings, Disposition.NO_ANCHOR, f"It has no anchor: {case.anchoring.reason}")
     if anchor := case.anchoring.anchor:
@@ -58,10 +62,6 @@ def decide(case: Case) -> Ruling:
         return Ruling(disposition=Disposition.NO_ACTION_NEEDED, reason=meaning.reason)
     reason = unread.detail if unread else meaning.reason if meaning else "An automatic reply carries a document"
     return Ruling(decisions, disposition=Disposition.NO_RULE, reason=reason or "No action is likely enough to propose")
-
-
-def _held(*warnings: Hold) -> Ruling:
-    return Ruling(holds=warnings)
 
 
 def _noise(case: Case) -> str | None:
@@ -120,6 +120,7 @@ def _holds(case: Case, action: Action, decision: Decision) -> Iterator[Hold]:
         yield from holds.of_senders(case.dossier, case.families, anchor.record_id, settings.source, spec)
         if anchor.doubt:
             yield Hold(Cause.ANCHOR, f"Its record is in doubt: {anchor.doubt}")
+        yield from holds.of_attachments(action.attachments, anchor, case.anchoring, case.families)
     own = [document for document in case.dossier.documents if document.id in decision.documents]
     yield from holds.of_action(case.dossier, spec, own, settings.source)
     if action.doubt:

@@ -28,7 +28,7 @@ class Cause(StrEnum):
     ORDER_TOTAL = "order_total"
     COPY = "copy"
     HANDLED = "handled"
-    #: The handler's own doubt, or a value that is missing.
+    #: The handler's own doubt, a value that is missing, or a bill that resembles an earlier one.
     DOUBT = "doubt"
     CONFIDENCE = "confidence"
     SHADOW = "shadow"
@@ -65,7 +65,9 @@ class Decision:
     revision: int = 1
 
     def held(self, *holds: Hold) -> "Decision":
-        state = DecisionState.PROPOSED if holds and self.state is DecisionState.PUBLISHED else self.state
+        if not holds:
+            return self
+        state = DecisionState.PROPOSED if self.state is DecisionState.PUBLISHED else self.state
         return replace(self, state=state, holds=(*self.holds, *holds))
 
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from handlers import kit
 from handlers.kit import ActionSpec
 from models.states import Authentication, DocumentState
+from pipeline.classification.anchoring.anchors import Anchor, Anchoring
 from pipeline.classification.anchoring.family import Families
 from pipeline.dossier import Document, Dossier
 from pipeline.extraction.decision import Cause, Hold
@@ -54,6 +56,18 @@ def of_senders(
         elif spec and not standing.may_send(spec.roles):
             roles = " and ".join(sorted(standing.roles))
             yield Hold(Cause.ROLE, f"{address} is the {roles} on {reference}, and may not send {spec.name}")
+
+
+def of_attachments(
+    attachments: Sequence[kit.Document], anchor: Anchor, anchoring: Anchoring, families: Families
+) -> Iterator[Hold]:
+    """The documents that go with an action must not be about another record than the action is."""
+    for document in attachments:
+        own = anchoring.documents.get(document.id, anchor)
+        if own is None or families.are_rivals(own.record_id, anchor.record_id):
+            named = families[own.record_id].reference if own else "no single record"
+            expected = families[anchor.record_id].reference
+            yield Hold(Cause.ANCHOR, f"The mail is about {expected}, but {document.filename or 'a file'} names {named}")
 
 
 def of_action(

@@ -44,6 +44,10 @@ class _Chooser:
             for key, named in self._clues.documents.items()
             if named.mentions or named.strangers
         }
+        if anchor and anchor.method is AnchorMethod.DOCUMENT and any(self._named[key] for key in self._clues.bills):
+            # Bills are often sent in a bundle, so one says nothing of the order that the next is for.
+            borrowed = anchor.doubted("it names no record, and the mail's is that of another bill")
+            documents |= dict.fromkeys(sorted(self._clues.bills - documents.keys()), borrowed)
         return Anchoring(anchor=anchor, reason=None if anchor else reason, documents=documents)
 
     def _of_item(self) -> tuple[Anchor | None, str]:

@@ -53,6 +53,12 @@ class Families:
     def in_line(self, one: int, other: int) -> bool:
         return one in self.line(other) or other in self.line(one)
 
+    def are_rivals(self, one: int, other: int) -> bool:
+        """Two orders are, and so are two lots of one order. A lot and a shipment of one order are not."""
+        if self.in_line(one, other):
+            return False
+        return self[one].kind == self[other].kind or self.common_ancestor([one, other]) is None
+
     def common_ancestor(self, record_ids: Sequence[int]) -> int | None:
         lines = [self.line(record_id) for record_id in record_ids]
         return next((ancestor for ancestor in lines[0] if all(ancestor in line for line in lines)), None)

@@ -70,8 +70,9 @@ def follow(connection: Connection, dossier: Dossier) -> Thread:
     if dossier.thread_id:
         links.append(link := thread_key(dossier.thread_id))
         ours = select(sent_mails).where(sent_mails.c.thread_id == dossier.thread_id)
-        sent[link] += connection.execute(ours.order_by(sent_mails.c.recorded_at.desc()).limit(1))
-        inbound[link] += connection.execute(_INBOUND.where(_is_earlier_in_thread(dossier)).limit(ANCESTORS))
+        sent[link] += connection.execute(ours.order_by(sent_mails.c.recorded_at.desc()).limit(ANCESTORS))
+        theirs = _INBOUND.where(_is_earlier_in_thread(dossier))
+        inbound[link] += connection.execute(theirs.order_by(items.c.received_at.desc(), items.c.id).limit(ANCESTORS))
 
     anchor, waiting, unmatched = None, False, []
     for link in links:
@@ -94,9 +95,11 @@ def _anchor_of(link: str, sent: list[AnyRow], inbound: list[AnyRow], dossier: Do
     if sent:
         message_id, message = sent[0].message_id, dossier.message
         methods = {message.in_reply_to: AnchorMethod.IN_REPLY_TO, message.bounced_message_id: AnchorMethod.BOUNCE}
-        return Anchor(
-            record_id=sent[0].record_id, method=methods.get(message_id, AnchorMethod.THREAD), evidence=message_id
-        )
+        method = methods.get(message_id, AnchorMethod.THREAD)
+        latest = Anchor(record_id=sent[0].record_id, method=method, evidence=message_id)
+        # A provider may put mails in one thread for their subject alone.
+        is_mixed = any(row.record_id != latest.record_id for row in sent)
+        return latest.doubted("our mails in its thread are about several records") if is_mixed else latest
     anchors = [
         anchor for row in inbound if row.anchoring and (anchor := Anchoring.model_validate(row.anchoring).anchor)
     ]

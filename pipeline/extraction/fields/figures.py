@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import islice
 
 from pipeline.extraction.fields.captions import Caption, Role, caption_in, caption_of
 from pipeline.extraction.fields.numbers import SIGNS, Number
@@ -11,6 +12,8 @@ from pipeline.extraction.fields.paper import Paper
 from pipeline.extraction.fields.table import Table
 from pipeline.layout import Cell, Span
 
+#: Totals stand at the start or at the end, so of more figures than twice this the middle ones are left out.
+_AT_EACH_END = 150
 _NO_CAPTION = Caption(None, 0)
 #: In a row of totals, the sum of the quantities stands between the caption and the amount.
 _COUNT = re.compile(r"[\d.,]+ ?[^\W\d]{1,7}\.?")
@@ -42,8 +45,14 @@ class Figure:
 
 def find_figures(paper: Paper, table: Table) -> list[Figure]:
     """In reading order."""
-    cells = (cell for cell in paper.layout.cells() if cell.row not in table.rows)
-    return [figure for cell in cells for figure in _figures_in(paper, cell, table)]
+    cells = [cell for cell in paper.layout.cells() if cell.row not in table.rows]
+    forwards = (figure for cell in cells for figure in _figures_in(paper, cell, table))
+    first = list(islice(forwards, 2 * _AT_EACH_END + 1))
+    if len(first) <= 2 * _AT_EACH_END:
+        return first
+    backwards = (figure for cell in reversed(cells) for figure in reversed(list(_figures_in(paper, cell, table))))
+    last = list(islice(backwards, _AT_EACH_END))
+    return [*first[:_AT_EACH_END], *reversed(last)]
 
 
 def _figures_in(paper: Paper, cell: Cell, table: Table) -> Iterator[Figure]:

@@ -100,7 +100,8 @@ def _is_confirmed(paper: Paper, draft: Draft, name: str) -> bool:
         lines = sum(Decimal(line["amount"].text) for line in draft.lines if "amount" in line)
         return bool(total) and ((bool(net and tax) and abs(net + tax - total) <= CENT) or (lines == total and not tax))
     if name == "issue_date":
-        return len({written.day_first for cell in paper.layout.cells() for written in dates_in(cell)}) == 1
+        days = {(each.day_first, each.month_first) for cell in paper.layout.cells() for each in dates_in(cell)}
+        return len(days) == 1 and all(draft.text_of(other) != text for other in DATE_FIELDS if other != name)
     if name == "number":
         return paper.cover_confirms(text) and not paper.context.is_record(text)
     return name in ("currency", "iban") or (name == "order_reference" and paper.context.is_record(text))

@@ -30,6 +30,7 @@ _AMOUNTS = (
     "unit_price",
     "quantity",
 )
+_ACCOUNT_FIELDS = ("iban", "other_ibans", "account")
 _DECIMAL = re.compile(r"[+-]?(?:[0-9]{1,18}(?:\.[0-9]{0,12})?|\.[0-9]{1,12})")
 _MEANT_AS_ONE = re.compile(r"<(?:\w+:)?(?:CrossIndustry(?:Invoice|Document)\b|(?:Invoice|CreditNote)\s[^>]*:ubl:)")
 _DATE = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)")
@@ -53,6 +54,9 @@ def read_structured(einvoice: EInvoice, type: str | None) -> Draft:
         draft.fields["account"] = Value(accounts[0])
     draft.judge("xml_values", faults)
     _check_sums(draft)
+    if type == "credit_note" and (draft.text_of("total") or "").startswith("-"):
+        # On a page the minus only stresses the credit. In XML it reverses it.
+        draft.doubt("sign", "The credit note's total is negative, so it may be a charge.")
     if einvoice.self_billed:
         draft.flag("self_billed", "The buyer wrote this document on the supplier's behalf.")
     return draft
@@ -60,35 +64,42 @@ def read_structured(einvoice: EInvoice, type: str | None) -> Draft:
 
 def compare_with_page(draft: Draft, printed: Draft, paper: Paper) -> None:
     """Where the two agree, the XML's value takes the printed one's page and box."""
-    faults = []
-    for name, value in list(draft.fields.items()):
-        seen = printed.fields.get(name)
-        if seen and _same(name, seen.text, value.text):
-            draft.fields[name] = replace(seen, text=value.text)
-        elif (
-            seen and name in _COMPARED and not any(printed.has(control, Verdict.DOUBTED) for control in _COMPARED[name])
-        ):
-            if not (name == "total" and _same(name, seen.text, draft.text_of("amount_due") or value.text)):
-                faults.append(
-                    f"The page gives the {name.replace('_', ' ')} as {seen.text}, and the XML as {value.text}."
-                )
-        elif name in ("number", "total") and not _is_printed(name, value.text, paper):
-            faults.append(f"The XML's {name} {value.text} is not on the page.")
+    faults = [fault for name in draft.fields if (fault := _disagreement(name, draft, printed, paper))]
     stated, shown = _accounts(draft), _accounts(printed)
     if stated and shown and not _share_accounts(stated, shown):
         faults.append("The page and the XML give different bank accounts.")
-    elif shown and not stated:
-        draft.fields |= {
-            name: printed.fields[name] for name in ("iban", "other_ibans", "account") if name in printed.fields
-        }
     draft.judge("xml_matches_page", faults)
+    _take_places(draft.fields, printed.fields)
+    if not stated:
+        draft.fields |= {name: printed.fields[name] for name in _ACCOUNT_FIELDS if name in printed.fields}
     if len(draft.lines) == len(printed.lines):
-        for line, seen_line in zip(draft.lines, printed.lines, strict=True):
-            line |= {
-                name: replace(seen_line[name], text=value.text)
-                for name, value in line.items()
-                if name in seen_line and _same(name, seen_line[name].text, value.text)
-            }
+        for line, printed_line in zip(draft.lines, printed.lines, strict=True):
+            _take_places(line, printed_line)
+
+
+def _disagreement(name: str, draft: Draft, printed: Draft, paper: Paper) -> str | None:
+    stated, seen = draft.fields[name].text, printed.text_of(name)
+    if seen and _same(name, seen, stated):
+        return None
+    if name == "order_reference":
+        # A page names many numbers, so only a second record of ours contradicts the XML's.
+        is_witness = seen is not None and paper.context.is_record(seen) and paper.context.is_record(stated)
+        is_witness = is_witness and not _is_printed(name, stated, paper)
+    else:
+        is_witness = name in _COMPARED and not any(printed.has(each, Verdict.DOUBTED) for each in _COMPARED[name])
+    if seen and is_witness:
+        if name == "total" and _same(name, seen, draft.text_of("amount_due") or stated):
+            return None
+        return f"The page gives the {name.replace('_', ' ')} as {seen}, and the XML as {stated}."
+    if name in ("number", "total") and not _is_printed(name, stated, paper):
+        return f"The XML's {name} {stated} is not on the page."
+    return None
+
+
+def _take_places(stated: dict[str, Value], printed: Mapping[str, Value]) -> None:
+    for name, value in stated.items():
+        if name in printed and _same(name, printed[name].text, value.text):
+            stated[name] = replace(printed[name], text=value.text)
 
 
 def check_other_xml(texts: Sequence[str], found: Sequence[EInvoice], draft: Draft) -> None:
@@ -127,12 +138,14 @@ def _check_sums(draft: Draft) -> None:
     if {"net", "total"} <= sums.keys():
         gap = sums["total"] - sums["net"] - sums.get("tax", zero)
         wrong = min(abs(gap), abs(gap - sums.get("rounding", zero))) > CENT
-        draft.judge("totals_add_up", [f"The net and the tax do not add up to the total {sums['total']}."] * wrong)
+        fault = f"The net and the tax do not add up to the total {sums['total']}."
+        draft.judge("totals_add_up", [fault] if wrong else [])
     amounts = [Decimal(line["amount"].text) for line in draft.lines if "amount" in line]
     if amounts and "net" in sums:
         net = sum(amounts) + sums.get("charges", zero) - sums.get("allowances", zero)
         wrong = abs(net - sums["net"]) > CENT * max(1, len(amounts) // 2)
-        draft.judge("lines_add_up", [f"The line items add up to {net}, and not to the net {sums['net']}."] * wrong)
+        fault = f"The line items add up to {net}, and not to the net {sums['net']}."
+        draft.judge("lines_add_up", [fault] if wrong else [])
     for name in ("charges", "allowances", "rounding"):
         draft.fields.pop(name, None)
     for name, usual in (("subtotal", "net"), ("amount_due", "total")):
@@ -147,7 +160,7 @@ def _same(name: str, one: str, other: str) -> bool:
 
 
 def _is_printed(name: str, text: str, paper: Paper) -> bool:
-    if name == "number":
+    if name not in _AMOUNTS:
         return key_of(text) in key_of(paper.text)
     return any(
         abs(number.value) == abs(Decimal(text))
@@ -157,8 +170,7 @@ def _is_printed(name: str, text: str, paper: Paper) -> bool:
 
 
 def _accounts(draft: Draft) -> set[str]:
-    names = ("iban", "other_ibans", "account")
-    return {account for name in names for account in (draft.text_of(name) or "").split(", ") if account}
+    return {account for name in _ACCOUNT_FIELDS for account in (draft.text_of(name) or "").split(", ") if account}
 
 
 def _share_accounts(stated: set[str], shown: set[str]) -> bool:

@@ -1,5 +1,6 @@
 """Reads a document's total, net and tax, and checks that they and the line items add up."""
 
+import re
 from collections.abc import Sequence
 from decimal import Decimal
 
@@ -11,14 +12,14 @@ from pipeline.extraction.fields.figures import Figure, find_figures
 from pipeline.extraction.fields.numbers import plain
 from pipeline.extraction.fields.paper import Paper
 from pipeline.extraction.fields.table import Table
+from pipeline.extraction.fields.vocabulary import MULTIPLIERS
 
-#: Totals stand at the start or at the end, so of more figures than twice this the middle ones are left out.
-_FIGURES_AT_EACH_END = 150
+_CREDIT = re.compile(r"\(?cr\b")
+_REST_OF_A_NUMBER = re.compile(rf"[.,] \d\d$|(?:{MULTIPLIERS.replace(' ', '|')})(?![a-z])")
 
 
 def read_totals(paper: Paper, table: Table, draft: Draft) -> Figure | None:
     figures = find_figures(paper, table)
-    del figures[_FIGURES_AT_EACH_END:-_FIGURES_AT_EACH_END]
     sums = Sums(figures, _rates(paper), table.sums())
     candidates = find_candidates(sums, draft.type)
     if not candidates:
@@ -31,6 +32,8 @@ def read_totals(paper: Paper, table: Table, draft: Draft) -> Figure | None:
         draft.doubt(
             "number_format", f"{written} may have a decimal or a thousands mark. Set decimal_mark for this sender."
         )
+    if draft.type == "invoice" and _CREDIT.match(_what_follows(paper, total)):
+        draft.doubt("sign", "The invoice's total is marked as a credit, so it may be a credit note.")
     confirmed = _check_lines(draft, table, sums, best) or best.proof is not None
     repeated = sum(figure.size == total.size for figure in figures) > 1
     if rival := rival_of(best, candidates, sums):
@@ -43,9 +46,26 @@ def read_totals(paper: Paper, table: Table, draft: Draft) -> Figure | None:
         draft.passed("totals_add_up")
     elif not (confirmed or best.named) or (total.role is Role.NET and draft.type in BILLS and sums.rates):
         draft.doubt("total", f"No caption says that {size} is the total, and nothing shows it.")
+    elif not confirmed and _may_be_a_fragment(paper, total):
+        draft.doubt("total", f"{size} may be only a part of the total as it is written.")
     elif not (confirmed or repeated) and total.number.span.cell.medium == "scan":
         draft.doubt("total", "The total was read from a scan, and nothing adds up to it.")
     return total
+
+
+def _what_follows(paper: Paper, total: Figure) -> str:
+    """The rest of its cell, or else the next cell, folded."""
+    span = total.number.span
+    rest = span.cell.folded[span.end :].strip()
+    return rest or next((cell.folded for cell in paper.layout.right_of(span.cell)), "")
+
+
+def _may_be_a_fragment(paper: Paper, total: Figure) -> bool:
+    """As is the 12 of "12 million", or the 50 of a form that has a column for the cents."""
+    cell = total.number.span.cell
+    left = next((other.text for other in paper.layout.left_of(cell)), "")
+    is_cents = len(cell.text) == 2 and cell.text.isdigit() and left[-1:].isdigit()
+    return is_cents or _REST_OF_A_NUMBER.match(_what_follows(paper, total)) is not None
 
 
 def _rates(paper: Paper) -> set[Decimal]:

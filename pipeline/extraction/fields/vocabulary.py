@@ -23,15 +23,18 @@ MONTHS = {
     for name in names.split()
 }
 
-CURRENCY_CODES = frozenset(f"{money.CODES} KWD BHD OMR JOD TND RUB RSD HRK KZT TZS UGX ETB XOF XAF KHR MMK NPR".split())
+_FURTHER_DOLLARS = "JMD TTD XCD BBD BZD FJD GYD KYD DOP UYU"
+_FURTHER_CODES = "KWD BHD OMR JOD TND RUB RSD HRK KZT TZS UGX ETB XOF XAF KHR MMK NPR"
+CURRENCY_CODES = frozenset(f"{money.CODES} {_FURTHER_DOLLARS} {_FURTHER_CODES}".split())
 CURRENCY_NAMES = {name.lower(): code for code, names in money.NAMES.items() for name in names.split("|")} | {
     "us $": "USD", "u.s. dollars": "USD", "pound sterling": "GBP", "rs": "INR", "rs.": "INR", "rupees": "INR",
     "kč": "CZK", "sfr": "CHF", "sfr.": "CHF", "฿": "THB", "₪": "ILS", "₱": "PHP", "₦": "NGN", "rp": "IDR",
     "usd": "USD", "eur": "EUR", "gbp": "GBP", "chf": "CHF",
+    "j$": "JMD", "tt$": "TTD", "ec$": "XCD", "bds$": "BBD", "bz$": "BZD", "fj$": "FJD", "rd$": "DOP", "e£": "EGP",
 }  # fmt: skip
 #: Signs that several currencies share: the one meant by default, then the others.
 SHARED_SIGNS: dict[str, tuple[str | None, str]] = {
-    "$": ("USD", "CAD AUD NZD HKD SGD TWD MXN ARS CLP COP"),
+    "$": ("USD", f"CAD AUD NZD HKD SGD TWD MXN ARS CLP COP {_FURTHER_DOLLARS}"),
     "dollars": ("USD", "CAD AUD NZD HKD SGD TWD"),
     "¥": (None, "CNY JPY"),
     "kr": (None, "SEK NOK DKK ISK"),
@@ -45,7 +48,7 @@ SIGNS_THAT_ARE_WORDS = "TRY MAD PEN COP RON PHP SAR ARS RUB rs rs. rp kr kr. ste
 HOME_MARKS = {
     "AUD": r"\bA\.?B\.?N\b",
     "CAD": r"\b(?:HST|QST|PST|TPS|TVQ)\b|\d{9} ?RT ?\d{4}",
-    "NZD": r"\bNZBN\b|(?s:\bGST\b.*New Zealand|New Zealand.*\bGST\b)",
+    "NZD": r"\bNZBN\b|(?s:\A(?=.*\bGST\b).*New Zealand)",
     "SGD": r"\bUEN\b",
     "MXN": r"\bR\.?F\.?C\b",
     "ARS": r"\bCUIT\b",
@@ -58,6 +61,8 @@ HOME_MARKS = {
     "DKK": r"\bCVR\b",
 }
 THREE_DECIMALS = ("KWD", "BHD", "OMR", "JOD", "TND")
+#: Words after a number by which it is to be multiplied.
+MULTIPLIERS = "thousand million millions mio mn lakh lakhs crore crores 万 萬 亿 億 千"
 #: What makes a number a measure, and not money.
 UNITS = (
     "kg kgs g lb lbs t mt cbm m m2 m3 cm mm km l pc pcs pieces piece set sets unit units ctn ctns cartons pkgs pallets "

@@ -5,6 +5,7 @@ import pytest
 from sqlalchemy import func, update
 
 from models.decisions import classifications
+from models.records import sent_mails
 from models.states import Stage
 from pipeline.classification.stage import run
 from tests.support import post
@@ -83,6 +84,11 @@ def test_a_reply_waits_for_its_stored_parent_but_not_for_ever(office):
 def test_the_providers_thread_id_links_mail_that_has_no_references(office):
     office.process(post.mail("PO-26-1002", "Which glaze?"), thread_id="t1")
     assert reference(office.process(post.mail("Glaze", READY), thread_id="t1")) == "PO-26-1002"
+
+
+def test_a_providers_thread_in_which_we_wrote_about_several_records_is_in_doubt(office):
+    office.execute(update(sent_mails).values(thread_id="t1"))
+    assert "anchor" in causes(office.process(post.mail("Re: status", READY), thread_id="t1"))
 
 
 @pytest.mark.parametrize("order", ["PO-26-3000", "JOB/77/B12"])

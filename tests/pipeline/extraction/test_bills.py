@@ -3,6 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from models.states import Stage
+from pipeline.extraction.fields.check_digits import is_iban
+from pipeline.records.keys import key_of
 from pipeline.records.parties import party_named_by
 from tests.support import post
 from tests.support.office import causes, names
@@ -133,3 +135,48 @@ def test_invoices_from_before_the_order_had_an_amount_count_against_it(office):
 def test_suppliers_who_share_a_mail_provider_are_two_issuers():
     assert party_named_by("ann@gmail.com", []) != party_named_by("bob@gmail.com", [])
     assert party_named_by("ann@kiln.example", []) == party_named_by("bob@kiln.example", [])
+
+
+def test_a_new_account_is_caught_however_it_is_written_or_introduced(office):
+    def with_note(number, note):
+        return post.mail("Invoice", f"Invoice attached. {note}", files={"a.pdf": post.invoice(number)})
+
+    office.process(post.invoice_mail("A-1", iban=post.IBAN))
+    settle = f"Please settle your account by transfer to IBAN {post.OTHER_IBAN}"
+    mails = [
+        post.mail("Invoice", "Invoice attached.", files={"a.pdf": post.pdf([*post.invoice_page("A-2"), settle])}),
+        post.invoice_mail("A-3", files={"note.pdf": post.pdf(["With thanks", f"IBAN {post.OTHER_IBAN}"])}),
+        with_note("A-4", "IBAN de89\xa03704\xa00044\xa00532\n0130\xa000"),
+        with_note("A-5", f"IBAN {post.IBAN} {post.OTHER_IBAN}"),
+        with_note("A-6", f"\n\nKind regards,\nAnn\nKiln Works\nIBAN {post.OTHER_IBAN}"),
+    ]
+    assert [causes(office.process(mail)) for mail in mails] == [["bank_details"]] * 5
+
+
+def test_an_invoice_under_a_respelt_or_extended_number_goes_to_a_person(office):
+    office.process(post.invoice_mail("KW-0042"))
+    for number, total in (("KW-42", "1200.00"), ("0042", "1200.00"), ("KW-0042-R1", "1300.00")):
+        assert "may repeat or replace KW-0042" in office.process(post.invoice_mail(number, total=total))["reason"]
+    assert names(office.process(post.invoice_mail("KW-00421")))
+    assert names(office.process(post.invoice_mail("KW-42", "PO-26-1002")))
+
+
+def test_two_spellings_of_a_number_in_one_mail_are_one_event(office):
+    result = office.process(post.invoice_mail("KW-0042", files={"invoice.xml": post.ubl_invoice("KW-42")}))
+    assert (result["state"], len(office.events())) == ("review", 1)
+
+
+def test_a_bare_copy_with_another_form_of_the_tax_id_is_no_second_event(office):
+    def taxed(tax_id):
+        return post.pdf([*post.invoice_page(), f"VAT no: {tax_id}"])
+
+    office.process(post.mail("Invoice", "Invoice attached.", files={"a.pdf": taxed("GB123456789")}))
+    assert office.process(taxed("123456789"), "scan.pdf")["state"] == "review"
+    assert len(office.events()) == 1
+
+
+def test_prose_that_passes_an_ibans_check_is_no_account(office):
+    prose = next(words for days in range(10, 100) if is_iban(key_of(words := f"be {days} days from that")))
+    office.process(post.invoice_mail("A-1", iban=post.IBAN))
+    text = f"Invoice attached. The term will {prose} day."
+    assert names(office.process(post.mail("Invoice", text, files={"a.pdf": post.invoice("A-2")})))

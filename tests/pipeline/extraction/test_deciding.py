@@ -149,8 +149,19 @@ def test_three_invoices_for_three_orders_are_three_events(office):
     assert found == [(order, f"KW-600{place}") for place, order in enumerate(orders)]
 
 
-def test_an_invoice_for_an_unknown_order_does_not_take_its_neighbours(office):
-    files = {"a.pdf": post.invoice("KW-6001", "PO-26-1001"), "b.pdf": post.invoice("KW-6002", "PO-26-9999")}
+@pytest.mark.parametrize(
+    ("named", "is_published"), [("LOT-26-1001-A", True), ("PO-26-1001", True), ("PO-26-1002", False)]
+)
+def test_an_action_is_held_if_its_documents_are_about_another_record(office, named, is_published):
+    waybill = post.pdf([["Tide Lines", "", "", "BILL OF LADING"], "B/L no: BL-100222", f"Order: {named}", "Shipper"])
+    text = "Please find the shipping documents attached."
+    result = office.process(post.mail("Shipping documents SH-26-0301", text, files={"a.pdf": waybill}))
+    assert names(result) == ["shipment.documents_received"] if is_published else causes(result) == ["anchor"]
+
+
+@pytest.mark.parametrize("order", ["PO-26-9999", None])
+def test_an_invoice_for_an_unknown_order_does_not_take_its_neighbours(office, order):
+    files = {"a.pdf": post.invoice("KW-6001", "PO-26-1001"), "b.pdf": post.invoice("KW-6002", order)}
     result = office.process(post.mail("Invoices", "Please find our invoices attached.", files=files))
     assert result["state"] == "review"
     assert [event["payload"]["number"] for event in office.events()] == ["KW-6001"]

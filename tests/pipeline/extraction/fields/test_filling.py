@@ -61,3 +61,8 @@ def test_a_model_cannot_change_a_field_or_add_one_that_it_was_not_asked_for():
 def test_an_outage_of_the_model_is_not_swallowed():
     with pytest.raises(Retryable):
         read(HUNGARIAN, model=Model(Retryable("provider_down", "The provider did not answer")))
+
+
+def test_a_due_date_that_a_model_takes_for_the_date_of_issue_is_not_confirmed():
+    content = invoice(head="Invoice no: A-1001\nDue date: 2 April 2026")
+    assert "model" in doubts(read(content, model=model(issue_date="2 April 2026")))

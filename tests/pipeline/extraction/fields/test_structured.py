@@ -114,3 +114,13 @@ def test_a_page_that_says_proforma_puts_its_xmls_type_in_doubt():
 )
 def test_an_unreadable_or_second_einvoice_goes_to_a_person(texts):
     assert "xml_values" in doubts(read(printed(PAGE, xml=texts)))
+
+
+def test_a_page_that_names_another_of_our_orders_than_its_xml_goes_to_a_person():
+    content = printed(f"{PAGE}\n    Order no: PO-9900", xml=(cii(),))
+    assert "xml_matches_page" in doubts(read(content, records=("PO-7788", "PO-9900")))
+    assert not doubts(read(content, records=("PO-7788",)))
+
+
+def test_a_credit_note_whose_xml_has_a_negative_total_goes_to_a_person():
+    assert "sign" in doubts(read(xml(ubl("CreditNote", "381", total="-119.00")), "credit_note"))

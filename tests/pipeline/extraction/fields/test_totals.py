@@ -137,3 +137,28 @@ def test_a_customs_entry_charges_its_duties_and_not_the_value_of_the_goods():
 def test_a_value_has_the_page_and_box_of_its_words():
     total = read(invoice("Total  120.00")).fields["total"]
     assert (total.page, total.box) == (1, (65, 131, 95, 141))
+
+
+@pytest.mark.parametrize(
+    ("row", "control"),
+    [
+        ("Total  USD 120.00 CR", "sign"),
+        ("Total USD   120.00   CR", "sign"),
+        ("Total USD   1,200   50", "total"),
+        ("Total  USD 1,200. 50", "total"),
+        ("Total  USD 1.25 million", "total"),
+        ("Total  CNY 12万", "total"),
+    ],
+)
+def test_a_total_that_is_changed_by_what_stands_beside_it_goes_to_a_person(row, control):
+    assert list(doubts(read(invoice(row)))) == [control]
+
+
+@pytest.mark.parametrize(("written", "code"), [("J$ 120.00", "JMD"), ("$120.00 TTD", "TTD"), ("E£ 120.00", "EGP")])
+def test_a_lesser_known_dollar_or_pound_is_not_taken_for_the_usual_one(written, code):
+    assert values(read(invoice(f"Total  {written}")), "total", "currency") == ("120.00", code)
+
+
+def test_the_total_is_found_after_more_figures_than_are_kept():
+    rows = "".join(f"Call  {place}.25\n" for place in range(400))
+    assert values(read(invoice(f"{rows}Total  USD 79,900.00")), "total") == "79900.00"
