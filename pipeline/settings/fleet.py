@@ -1,16 +1,11 @@
-"""The settings of the ledger, the pools, anchoring, deciding and delivery."""
+"""The settings of the ledger, the pools, anchoring, deciding and logs."""
 
-import base64
-import binascii
 from typing import Annotated, Literal, Self
-from urllib.parse import urlsplit
 
-from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, field_validator, model_validator
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from pipeline.settings.section import Section
-
-Share = Annotated[float, Field(ge=0, le=1)]
-Seconds = Annotated[float, Field(gt=0, le=10**8)]
+from pipeline.settings.values import Seconds, Share
 
 
 class LedgerSettings(Section):
@@ -63,55 +58,6 @@ class DecidingSettings(Section):
         return self
 
 
-class WebhookSettings(Section):
-    url: SecretStr | None = None
-    secret: SecretStr | None = None
-    old_secret: SecretStr | None = None
-    timeout_seconds: Seconds = 15
-
-    @field_validator("url")
-    @classmethod
-    def _is_http(cls, url: SecretStr) -> SecretStr:
-        check_url(url.get_secret_value(), "http", "https", needs_host=True)
-        return url
-
-    @field_validator("secret", "old_secret")
-    @classmethod
-    def _is_base64(cls, secret: SecretStr) -> SecretStr:
-        signing_key(secret)
-        return secret
-
-    @model_validator(mode="after")
-    def _is_signed(self) -> Self:
-        if self.url and not self.secret:
-            raise ValueError("POSTROOM_WEBHOOK_URL needs POSTROOM_WEBHOOK_SECRET, since every delivery is signed")
-        return self
-
-
 class LogSettings(Section):
     level: Literal["debug", "info", "warning", "error"] = "info"
     format: Literal["auto", "json", "console"] = "auto"
-
-
-def signing_key(secret: SecretStr) -> bytes:
-    prefix, _, encoded = secret.get_secret_value().partition("_")
-    try:
-        key = base64.b64decode(encoded + "=" * (-len(encoded) % 4), validate=True)
-    except (binascii.Error, ValueError):
-        key = b""
-    if prefix != "whsec" or not key:
-        raise ValueError("must be whsec_ followed by base64, such as the output of: openssl rand -base64 32")
-    return key
-
-
-def check_url(url: str, *schemes: str, needs_host: bool = False) -> None:
-    """Its errors leave the URL out, which may hold a password."""
-    try:
-        parts = urlsplit(url)
-        _ = parts.port
-    except ValueError:
-        raise ValueError("is not a URL: check its host and port") from None
-    if parts.scheme not in schemes or "://" not in url:
-        raise ValueError(f"must start with {' or '.join(f'{scheme}://' for scheme in schemes[:2])}")
-    if needs_host and (not parts.hostname or any(char.isspace() for char in url)):
-        raise ValueError("must name a host, and have no spaces")

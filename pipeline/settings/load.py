@@ -21,8 +21,6 @@ from pipeline.settings.fleet import (
     LaneCaps,
     LedgerSettings,
     LogSettings,
-    WebhookSettings,
-    check_url,
 )
 from pipeline.settings.ingestion import IngestionSettings
 from pipeline.settings.models import ModelSettings
@@ -36,6 +34,8 @@ from pipeline.settings.storage import StorageSettings
 from pipeline.settings.subscribers import WEBHOOK, AnySubscription, SubscriberName, Subscription, WebhookSubscription
 from pipeline.settings.understanding import UnderstandingSettings
 from pipeline.settings.validation import ValidationSettings
+from pipeline.settings.values import check_url
+from pipeline.settings.webhook import WebhookSettings
 
 FILE_NAME = "postroom.toml"
 

@@ -6,8 +6,8 @@ from typing import Annotated, NamedTuple, Self
 
 from pydantic import Field, SecretStr, field_validator, model_validator
 
-from pipeline.settings.fleet import Seconds, check_url
 from pipeline.settings.section import Section
+from pipeline.settings.values import Seconds, check_url
 
 LOCAL, STUB = "local", "stub"
 #: The step whose models answer every step that is not named.

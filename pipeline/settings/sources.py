@@ -19,9 +19,9 @@ from pydantic import (
     model_validator,
 )
 
-from pipeline.settings.fleet import Seconds, check_url
 from pipeline.settings.secret import Secret
 from pipeline.settings.section import Section
+from pipeline.settings.values import Seconds, check_url
 
 #: Each is a setting of this name, and a process of this name.
 KINDS = ("imap", "graph", "lmtp", "folder")

@@ -7,9 +7,9 @@ from urllib.parse import unquote, urlsplit
 
 from pydantic import Field, field_validator, model_validator
 
-from pipeline.settings.fleet import Seconds, check_url
 from pipeline.settings.secret import Secret
 from pipeline.settings.section import Section
+from pipeline.settings.values import Seconds, check_url
 
 _BUCKET = re.compile(r"s3://(?P<bucket>[\w.-]{3,255})(?:/(?P<prefix>[^\s?#]*))?", re.ASCII | re.IGNORECASE)
 

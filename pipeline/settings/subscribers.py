@@ -8,9 +8,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, field_validator
 
-from pipeline.settings.fleet import Seconds, WebhookSettings, check_url, signing_key
 from pipeline.settings.secret import Secret
 from pipeline.settings.section import Section
+from pipeline.settings.values import Seconds, check_url
+from pipeline.settings.webhook import WebhookSettings, signing_key
 
 #: The subscriber that `[webhook]` and its variables describe.
 WEBHOOK = "webhook"

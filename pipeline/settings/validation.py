@@ -5,8 +5,8 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, PositiveInt, field_validator
 
-from pipeline.settings.fleet import Seconds, Share, check_url
 from pipeline.settings.section import Section
+from pipeline.settings.values import Seconds, Share, check_url
 
 MEGABYTE = 1024 * 1024
 
