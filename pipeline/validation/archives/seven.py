@@ -6,7 +6,7 @@ import lzma
 import py7zr
 from py7zr.io import Py7zIO, WriterFactory
 
-from pipeline.validation.archives.gathering import Gathering
+from pipeline.validation.archives.collector import Collector
 from pipeline.validation.controls import Control, corrupt, locked
 from pipeline.validation.request import Reading, Request
 
@@ -14,14 +14,14 @@ _DAMAGE = (py7zr.exceptions.ArchiveError, lzma.LZMAError, EOFError, OSError, Typ
 
 
 def unpack(request: Request) -> Reading:
-    gathering = Gathering(request)
-    outputs = _Outputs(gathering)
+    collector = Collector(request)
+    outputs = _Outputs(collector)
     is_locked = bool(request.password)
     try:
         with py7zr.SevenZipFile(io.BytesIO(request.file.data), password=request.password) as archive:
             is_locked = archive.needs_password()
             entries = [entry for entry in archive.list() if not entry.is_directory]
-            gathering.expect(len(entries), sum(entry.uncompressed or 0 for entry in entries))
+            collector.expect(len(entries), sum(entry.uncompressed or 0 for entry in entries))
             links = {entry.filename for entry in entries if entry.is_symlink}
             archive.extractall(factory=outputs)
     except py7zr.exceptions.PasswordRequired:
@@ -33,13 +33,13 @@ def unpack(request: Request) -> Reading:
         raise locked(request.password) if is_locked else corrupt("The 7z archive is cut short or damaged.") from None
     for place, output in enumerate(outputs.made, 1):
         if output.name not in links:
-            gathering.add(place, output.name, output.data.getvalue())
-    return gathering.reading(Control.ENCRYPTION.passed())
+            collector.add(place, output.name, output.data.getvalue())
+    return collector.reading(Control.ENCRYPTION.passed())
 
 
 class _Outputs(WriterFactory):
-    def __init__(self, gathering: Gathering) -> None:
-        self._gathering = gathering
+    def __init__(self, collector: Collector) -> None:
+        self._collector = collector
         self._size = 0
         self.made: list[_Output] = []
 
@@ -49,7 +49,7 @@ class _Outputs(WriterFactory):
 
     def count(self, size: int) -> None:
         self._size += size
-        self._gathering.expect(len(self.made), self._size)
+        self._collector.expect(len(self.made), self._size)
 
 
 class _Output(Py7zIO):

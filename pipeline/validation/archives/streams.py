@@ -11,7 +11,7 @@ from typing import IO, Any
 
 from pipeline.ingestion.message import File
 from pipeline.settings.validation import MEGABYTE
-from pipeline.validation.archives.gathering import Gathering
+from pipeline.validation.archives.collector import Collector
 from pipeline.validation.archives.members import decode_names
 from pipeline.validation.controls import Control, corrupt
 from pipeline.validation.identify import kinds
@@ -30,21 +30,21 @@ _GZIP_NAME_ONLY = 0x08
 
 
 def unpack(request: Request) -> Reading:
-    file, gathering = request.file, Gathering(request)
+    file, collector = request.file, Collector(request)
     kind = sniff(file)
     try:
         stream = _OPENERS[kind](io.BytesIO(file.data))
         is_tar = sniff(File("", None, stream.read(tarfile.BLOCKSIZE))) is kinds.TAR
         stream.seek(0)
         if not is_tar:
-            gathering.add(1, _inner_name(file, kind), gathering.drain(stream))
-            return gathering.reading()
+            collector.add(1, _inner_name(file, kind), collector.drain(stream))
+            return collector.reading()
     except _DAMAGE:
         raise corrupt(f"It is {kind.name} that is cut short or damaged.") from None
-    return _untar(stream, gathering)
+    return _untar(stream, collector)
 
 
-def _untar(stream: IO[bytes], gathering: Gathering) -> Reading:
+def _untar(stream: IO[bytes], collector: Collector) -> Reading:
     members: list[tuple[int, bytes, bytes]] = []
     size, is_whole = 0, False
     try:
@@ -52,20 +52,20 @@ def _untar(stream: IO[bytes], gathering: Gathering) -> Reading:
             for place, entry in enumerate(archive, 1):
                 size += entry.size
                 # Folders and links give no file, but millions of them would take minutes.
-                gathering.expect(max(len(members) + entry.isfile(), place // 10), size)
+                collector.expect(max(len(members) + entry.isfile(), place // 10), size)
                 if entry.isfile() and (member := archive.extractfile(entry)):
                     members.append((place, entry.name.encode("utf-8", "surrogateescape"), member.read()))
-            is_whole = _ends_well(stream, archive.offset, gathering)
+            is_whole = _ends_well(stream, archive.offset, collector)
     except _DAMAGE:
         pass
     for (place, _, data), name in zip(members, decode_names([name for _, name, _ in members]), strict=True):
-        gathering.add(place, name, data)
+        collector.add(place, name, data)
     if is_whole:
-        return gathering.reading()
-    return gathering.reading(Control.STRUCTURE.stopped("The tar archive is cut short or damaged."))
+        return collector.reading()
+    return collector.reading(Control.STRUCTURE.stopped("The tar archive is cut short or damaged."))
 
 
-def _ends_well(stream: IO[bytes], offset: int, gathering: Gathering) -> bool:
+def _ends_well(stream: IO[bytes], offset: int, collector: Collector) -> bool:
     """`tarfile` takes a cut or damaged header for the end, and stops short of the compressor's checksum."""
     stream.seek(offset)
     if stream.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
@@ -73,7 +73,7 @@ def _ends_well(stream: IO[bytes], offset: int, gathering: Gathering) -> bool:
     padding = 0
     while chunk := stream.read(MEGABYTE):
         padding += len(chunk)
-        gathering.expect(0, max(padding - MEGABYTE, 0))
+        collector.expect(0, max(padding - MEGABYTE, 0))
     return True
 
 

@@ -7,7 +7,7 @@ import struct
 import zipfile
 import zlib
 
-from pipeline.validation.archives.gathering import Gathering
+from pipeline.validation.archives.collector import Collector
 from pipeline.validation.archives.members import Losses, decode_names
 from pipeline.validation.controls import corrupt
 from pipeline.validation.request import Reading, Request
@@ -27,7 +27,7 @@ def open_zip(data: bytes) -> zipfile.ZipFile:
 
 
 def unpack(request: Request) -> Reading:
-    gathering, losses = Gathering(request), Losses()
+    collector, losses = Collector(request), Losses()
     with open_zip(request.file.data) as archive:
         entries = archive.infolist()
         members = [
@@ -35,29 +35,29 @@ def unpack(request: Request) -> Reading:
             for place, (entry, name) in enumerate(zip(entries, _names(entries), strict=True), 1)
             if not name.endswith(("/", "\\")) and not stat.S_ISLNK(entry.external_attr >> 16)
         ]
-        gathering.expect(len(members), sum(entry.file_size for _, entry, _ in members))
-        unlocker = _Unlocker(request, gathering)
+        collector.expect(len(members), sum(entry.file_size for _, entry, _ in members))
+        unlocker = _Unlocker(request, collector)
         for place, entry, name in members:
             try:
                 if not entry.flag_bits & ENCRYPTED_FLAG:
                     with archive.open(entry) as stream:
-                        gathering.add(place, name, gathering.drain(stream))
+                        collector.add(place, name, collector.drain(stream))
                 elif (data := unlocker.read(place)) is not None:
-                    gathering.add(place, name, data)
+                    collector.add(place, name, data)
                 else:
                     losses.locked += 1
             except NotImplementedError:
                 losses.unsupported += 1
             except _DAMAGE:
                 losses.damaged += 1
-    return gathering.reading(*losses.findings(request.password))
+    return collector.reading(*losses.findings(request.password))
 
 
 class _Unlocker:
     """Opens members under a password. `zipfile` lacks AES, which 7-Zip and WinZip use."""
 
-    def __init__(self, request: Request, gathering: Gathering) -> None:
-        self._gathering = gathering
+    def __init__(self, request: Request, collector: Collector) -> None:
+        self._collector = collector
         self._archive = None
         if request.password:
             import pyzipper
@@ -71,7 +71,7 @@ class _Unlocker:
             return None
         try:
             with self._archive.open(self._archive.infolist()[place - 1]) as stream:
-                return self._gathering.drain(stream)
+                return self._collector.drain(stream)
         except self._refusals:
             # A wrong password often passes the quick check, and then looks like damage.
             return None

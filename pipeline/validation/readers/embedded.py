@@ -2,7 +2,7 @@
 
 from pipeline.content import Content
 from pipeline.ingestion.message import File
-from pipeline.validation.archives.gathering import Gathering
+from pipeline.validation.archives.collector import Collector
 from pipeline.validation.controls import Control, Stop
 from pipeline.validation.findings import Finding, Verdict
 from pipeline.validation.identify import kinds
@@ -17,11 +17,11 @@ from pipeline.validation.request import Reading, Request
 def read_embedded(pdf: Pdf, request: Request) -> Reading:
     if pdf.has("Collection"):
         # A portfolio's own page only says to open it in Acrobat.
-        gathering = Gathering(request)
+        collector = Collector(request)
         for place, (name, data) in enumerate(pdf.attachments(), 1):
-            gathering.add(place, name, data)
-        if gathering.files:
-            return gathering.reading()
+            collector.add(place, name, data)
+        if collector.files:
+            return collector.reading()
 
     xml, broken, others = [], 0, 0
     for name, data in pdf.attachments():

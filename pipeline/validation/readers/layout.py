@@ -7,7 +7,7 @@ from operator import itemgetter
 
 from pipeline.content import Page, Word
 
-HAIR = 1.2
+OVERPRINT_OFFSET = 1.2
 
 
 def turned_page(page: Page, rotation: int, skew: float = 0.0) -> Page:
@@ -64,7 +64,7 @@ def without_overprint(words: Sequence[Word]) -> tuple[Word, ...]:
         id(second)
         for first, second in pairwise(alike)
         if first.text == second.text
-        and second.y0 - first.y0 < HAIR
-        and abs(second.x0 - first.x0) < min(HAIR, (first.x1 - first.x0) / 2)
+        and second.y0 - first.y0 < OVERPRINT_OFFSET
+        and abs(second.x0 - first.x0) < min(OVERPRINT_OFFSET, (first.x1 - first.x0) / 2)
     }
     return tuple(word for word in words if id(word) not in twins) if twins else tuple(words)

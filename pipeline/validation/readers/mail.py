@@ -9,7 +9,7 @@ from pipeline.errors import Permanent
 from pipeline.ingestion.losses import describe_losses
 from pipeline.ingestion.message import Forward, Message
 from pipeline.ingestion.opening import open_mail, open_tnef
-from pipeline.validation.archives.gathering import Gathering
+from pipeline.validation.archives.collector import Collector
 from pipeline.validation.controls import Control, corrupt
 from pipeline.validation.findings import Verdict
 from pipeline.validation.request import Reading, Request
@@ -28,17 +28,17 @@ def read_tnef(request: Request) -> Reading:
 
 
 def _read(request: Request, opener: Callable[[bytes], Message], *, is_forward: bool) -> Reading:
-    gathering = Gathering(request)
+    collector = Collector(request)
     try:
         mail = opener(request.file.data)
     except Permanent as error:
         raise corrupt(f"It cannot be opened: {error.summary}.") from None
     for file in mail.files:
-        gathering.add_file(file)
+        collector.add_file(file)
     said = (mail.subject, mail.text, *(forward.text for forward in mail.forwards), mail.signature, mail.quoted)
     # Only a plain offset may cross to the worker, whichever class of time zone the date was read with.
     sent_at = mail.sent_at and mail.sent_at.fromisoformat(mail.sent_at.isoformat())
     forward = Forward(mail.sender, mail.subject, mail.text, sent_at) if is_forward else None
     losses = describe_losses(mail.defects, request.mail_limits)
     doubts = [Control.STRUCTURE.found(Verdict.DOUBTED, losses)] if losses else []
-    return replace(gathering.reading(*doubts), content=Content("\n\n".join(filter(None, said))), forward=forward)
+    return replace(collector.reading(*doubts), content=Content("\n\n".join(filter(None, said))), forward=forward)

@@ -4,7 +4,7 @@ import base64
 import binascii
 
 from pipeline.ingestion.mime.smime import signed_content
-from pipeline.validation.archives.gathering import Gathering
+from pipeline.validation.archives.collector import Collector
 from pipeline.validation.controls import corrupt
 from pipeline.validation.identify.sniffing import extension
 from pipeline.validation.request import Reading, Request
@@ -12,19 +12,19 @@ from pipeline.validation.request import Reading, Request
 
 def read_signed(request: Request) -> Reading:
     """Such as an Italian `.xml.p7m` invoice. The signature is not verified, and earns the file no trust."""
-    file, gathering = request.file, Gathering(request)
+    file, collector = request.file, Collector(request)
     name, content = file.filename or "", signed_content(file.data)
     if not content:
         raise corrupt("It is a signed file that is cut short or damaged.")
-    gathering.add(1, name.rpartition(".")[0] if extension(file) == "p7m" else name, content)
-    return gathering.reading()
+    collector.add(1, name.rpartition(".")[0] if extension(file) == "p7m" else name, content)
+    return collector.reading()
 
 
 def read_base64(request: Request) -> Reading:
     """Home-made mailers encode a file themselves, and their mail library then encodes it again."""
-    gathering = Gathering(request)
+    collector = Collector(request)
     try:
-        gathering.add(1, request.file.filename or "", base64.b64decode(request.file.data + b"=="))
+        collector.add(1, request.file.filename or "", base64.b64decode(request.file.data + b"=="))
     except binascii.Error:
         raise corrupt("It is a PDF in base64 that is cut short.") from None
-    return gathering.reading()
+    return collector.reading()

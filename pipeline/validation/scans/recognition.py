@@ -18,7 +18,7 @@ from pipeline.validation.request import Request
 from pipeline.validation.scans.cleaning import at_print_size, ink_of, on_white, without_rules
 from pipeline.validation.scans.noise import without_noise
 from pipeline.validation.scans.straightening import find_skew, lies_sideways, turned
-from pipeline.validation.scans.tesseract import IDEOGRAPHS, Layout, Sighting, read_words
+from pipeline.validation.scans.tesseract import IDEOGRAPHS, Layout, OcrWord, read_words
 
 PIXELS_PER_POINT = 300 / 72
 MOST_PIXELS = 12_000_000
@@ -54,7 +54,7 @@ def recognise(picture: Image.Image, size: tuple[float, float], request: Request)
     picture = without_noise(without_rules(turned(picture, 0, skew)))
     if ink_of(picture).mean() < INK_SHARES[0]:
         return blank
-    readings: dict[int, list[Sighting]] = {}
+    readings: dict[int, list[OcrWord]] = {}
     for rotation in (90, 270, 0, 180) if lies_sideways(ink_of(picture)) else (0, 180, 90, 270):
         readings[rotation] = read_words(turned(picture, rotation, 0), Layout.SCATTERED, request)
         if _is_upright(readings[rotation]):
@@ -94,14 +94,14 @@ def check_confidence(confidences: Sequence[float | None], settings: ValidationSe
     return Control.OCR.passed(detail)
 
 
-def _completed(picture: Image.Image, first: list[Sighting], request: Request) -> list[Sighting]:
+def _completed(picture: Image.Image, first: list[OcrWord], request: Request) -> list[OcrWord]:
     found = [each for each in first if not _is_speck(each)]
     if sum(IDEOGRAPHS.match(word.text) is not None for word, _ in found) > 0.15 * len(found):
         return [each for each in read_words(picture, Layout.BLOCK, request) if not _is_speck(each)] or found
     return found + _lone_figures(picture, found, request)
 
 
-def _lone_figures(picture: Image.Image, found: list[Sighting], request: Request) -> list[Sighting]:
+def _lone_figures(picture: Image.Image, found: list[OcrWord], request: Request) -> list[OcrWord]:
     """Reads again what is left once the words are wiped out: mostly a table's quantities."""
     rest = picture.copy()
     for (_, x0, y0, x1, y1), _ in found:
@@ -120,16 +120,16 @@ def _lone_figures(picture: Image.Image, found: list[Sighting], request: Request)
     ]
 
 
-def _is_speck(sighting: Sighting) -> bool:
-    return _SPECK.fullmatch(sighting.word.text) is not None or (
-        sighting.confidence < SURE and _PUNCTUATION.fullmatch(sighting.word.text) is not None
+def _is_speck(ocr_word: OcrWord) -> bool:
+    return _SPECK.fullmatch(ocr_word.word.text) is not None or (
+        ocr_word.confidence < SURE and _PUNCTUATION.fullmatch(ocr_word.word.text) is not None
     )
 
 
-def _legible(sightings: list[Sighting]) -> int:
-    return sum(confidence >= SURE and _WORDLIKE.search(word.text) is not None for word, confidence in sightings)
+def _legible(ocr_words: list[OcrWord]) -> int:
+    return sum(confidence >= SURE and _WORDLIKE.search(word.text) is not None for word, confidence in ocr_words)
 
 
-def _is_upright(sightings: list[Sighting]) -> bool:
-    wordlike = sum(_WORDLIKE.search(word.text) is not None for word, _ in sightings)
-    return wordlike > 0 and _legible(sightings) >= max(UPRIGHT_SHARE * wordlike, 0.25 * len(sightings))
+def _is_upright(ocr_words: list[OcrWord]) -> bool:
+    wordlike = sum(_WORDLIKE.search(word.text) is not None for word, _ in ocr_words)
+    return wordlike > 0 and _legible(ocr_words) >= max(UPRIGHT_SHARE * wordlike, 0.25 * len(ocr_words))

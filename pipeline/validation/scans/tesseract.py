@@ -29,19 +29,19 @@ class Layout(StrEnum):
     BLOCK = "6"
 
 
-class Sighting(NamedTuple):
+class OcrWord(NamedTuple):
     #: Its box is in pixels.
     word: Word
     confidence: float
 
 
-def read_words(picture: Image.Image, layout: Layout, request: Request) -> list[Sighting]:
+def read_words(picture: Image.Image, layout: Layout, request: Request) -> list[OcrWord]:
     done = _run(picture, layout, request)
     if done.returncode:
         if done.returncode in _FROM_OUTSIDE or _run(Image.new("L", (64, 64), "white"), layout, request).returncode:
             raise Retryable("ocr_unavailable", f"Tesseract stopped with status {done.returncode}")
         raise Stop(Control.OCR.stopped("Tesseract works, but fails on a page of this file."))
-    sightings, line = [], (0.0, 0.0)
+    ocr_words, line = [], (0.0, 0.0)
     for row in done.stdout.decode("utf-8", "replace").split("\n"):
         level, *fields = row.split("\t")
         if level in (_LINE, _WORD) and len(fields) == 11:
@@ -51,19 +51,19 @@ def read_words(picture: Image.Image, layout: Layout, request: Request) -> list[S
             elif text := storable(fields[10]).strip():
                 # With its line's height, as in a PDF, a comma or a dash stays in line with the words around it.
                 y0, y1 = line if layout is Layout.SCATTERED else (top, top + height)
-                sightings.append(Sighting(Word(text, left, y0, left + width, y1), confidence / 100))
-    return _with_ideographs_joined(sightings)
+                ocr_words.append(OcrWord(Word(text, left, y0, left + width, y1), confidence / 100))
+    return _with_ideographs_joined(ocr_words)
 
 
-def _with_ideographs_joined(sightings: list[Sighting]) -> list[Sighting]:
+def _with_ideographs_joined(ocr_words: list[OcrWord]) -> list[OcrWord]:
     """Tesseract cuts Chinese and Japanese into words, where the page has no spaces."""
-    joined: list[Sighting] = []
-    for word, confidence in sightings:
+    joined: list[OcrWord] = []
+    for word, confidence in ocr_words:
         if joined and _runs_on(joined[-1].word, word):
             start, so_far = joined.pop()
             word = start._replace(text=start.text + word.text, x1=max(start.x1, word.x1))
             confidence = min(confidence, so_far)
-        joined.append(Sighting(word, confidence))
+        joined.append(OcrWord(word, confidence))
     return joined
 
 

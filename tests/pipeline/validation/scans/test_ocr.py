@@ -9,7 +9,7 @@ from PIL import Image, ImageChops, ImageOps
 from pipeline.content import Word
 from pipeline.errors import Postpone, Retryable
 from pipeline.validation.scans import locating
-from pipeline.validation.scans.tesseract import Sighting, _with_ideographs_joined
+from pipeline.validation.scans.tesseract import OcrWord, _with_ideographs_joined
 from tests.support import files
 from tests.support.inspecting import finding, outcome
 from tests.support.post import pdf
@@ -186,7 +186,7 @@ def test_chinese_is_not_cut_into_words():
         Word("77", 42, 0, 50, 10),
         Word("日期", 90, 0, 99, 10),
     ]
-    joined = _with_ideographs_joined([Sighting(word, 0.9) for word in seen])
+    joined = _with_ideographs_joined([OcrWord(word, 0.9) for word in seen])
     assert [each.word for each in joined] == [Word("发票号码", 0, 0, 40, 10), *seen[2:]]
 
 

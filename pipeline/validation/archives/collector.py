@@ -19,7 +19,7 @@ _LITTER = re.compile(
 )
 
 
-class Gathering:
+class Collector:
     def __init__(self, request: Request) -> None:
         self._settings = request.settings
         self._used = request.used
