@@ -8,6 +8,7 @@ from sqlalchemy import Connection, select
 
 from models.base import AnyRow
 from models.decisions import classifications
+from models.states import AnchorMethod
 from pipeline.classification.anchoring import guessing, index
 from pipeline.classification.anchoring.anchors import Anchoring
 from pipeline.classification.anchoring.search import Search, search
@@ -44,7 +45,7 @@ def run(job: Job, runtime: Runtime) -> Result[Classified]:
     if earlier:
         anchoring = _doubt_if_late(anchoring, earlier, job, runtime)
     before = Anchoring(**earlier.anchoring) if earlier else None
-    if before and before.anchor and before.anchor.method == "person":
+    if before and before.anchor and before.anchor.method is AnchorMethod.PERSON:
         anchoring = anchoring.model_copy(update={"anchor": before.anchor, "reason": None})
     typers = {each.typing.version for each in dossier.documents if each.typing}
     versions = {"category": choice.version if choice else "", "document_type": ", ".join(sorted(typers))}

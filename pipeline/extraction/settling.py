@@ -1,8 +1,9 @@
 """Stores rulings: their decisions, their events, and where the items then stand. It needs their row locks."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any
 
 from sqlalchemy import Boolean, Connection, bindparam, delete, insert, select, update
 
@@ -14,8 +15,7 @@ from models.states import DecisionState, Disposition, DocumentState, JobState, S
 from pipeline import codec, progress
 from pipeline.database import any_of
 from pipeline.delivery import outbox
-from pipeline.extraction import bills
-from pipeline.extraction.bill import differences
+from pipeline.extraction import bills, repeats
 from pipeline.extraction.deciding import Case, band_of
 from pipeline.extraction.decision import Cause, Decision, Hold, Ruling
 from pipeline.ledger.transaction import Transaction
@@ -39,42 +39,31 @@ _CONCLUDE = (
 _WAITING = (DecisionState.PROPOSED, DecisionState.ISOLATED)
 
 
-class Ruled(NamedTuple):
+@dataclass(frozen=True)
+class Ruled:
     case: Case
     ruling: Ruling
     #: The documents that were read for the first time.
-    newly_read: frozenset[str] = frozenset()
+    newly_read: frozenset[str]
+
+    @property
+    def item_id(self) -> str:
+        return self.case.dossier.id
 
 
 def settle(transaction: Transaction, runtime: Runtime, ruled: Sequence[Ruled]) -> None:
     connection = transaction.connection
-    # An item that has gone back to an earlier stage was ruled on from stale facts, and will come here again.
-    overtaken = set(connection.scalars(_OVERTAKEN, {"ids": [each.case.dossier.id for each in ruled]}))
-    ruled = [each for each in ruled if each.case.dossier.id not in overtaken]
-    earlier = connection.execute(_EARLIER, {"ids": [each.case.dossier.id for each in ruled]}).all()
-    by_hand = {row.item_id for row in earlier if row.decided_by}
-    for each in ruled:
-        if each.case.dossier.id in by_hand:
-            _offer_what_was_unread(connection, each, {row.topic for row in earlier})
-    ruled = [each for each in ruled if each.case.dossier.id not in by_hand]
-    for item_id in {row.item_id for row in earlier} - by_hand:
-        connection.execute(_FORGET, {"item": item_id})
-    published = [row for row in earlier if row.state == DecisionState.PUBLISHED]
-    fresh = [_drafted(case, ruling, published) for case, ruling, _ in ruled]
-    book = bills.Book(connection, [bill for found in fresh for _, bill in found if bill])
+    ruled, published = _clear_the_way(connection, ruled)
+    drafts = [repeats.draft(each.case, each.ruling.decisions, published[each.item_id]) for each in ruled]
+    book = bills.Book(connection, [each.bill for found in drafts for each in found if each.bill])
     rows, conclusions, events = [], [], []
-    for (case, ruling, _), found in zip(ruled, fresh, strict=True):
-        dossier = case.dossier
+    for each, found in zip(ruled, drafts, strict=True):
+        case, dossier = each.case, each.case.dossier
         final = [_final(decision, bill, book, case) for decision, bill in found]
-        acted = [row for row in published if row.item_id == dossier.id]
-        if acted and not ruling.decisions:
-            gone = Hold(Cause.CORRECTION, f"This mail published {acted[0].name} before, and now gives no action")
-            ruling = replace(ruling, holds=(*ruling.holds, gone))
+        due = [decision for decision in final if decision.state is DecisionState.PUBLISHED]
         rows += [row_of(decision, dossier.id, dossier.key) for decision in final]
-        conclusions.append({"item": dossier.id, **_conclusion(case, ruling, final, acted=bool(acted))})
-        events += [
-            outbox.draft(each, dossier, case.families) for each in final if each.state is DecisionState.PUBLISHED
-        ]
+        conclusions.append(_conclusion(case, each.ruling, final, published[dossier.id]))
+        events += [outbox.draft(decision, dossier, case.families) for decision in due]
     book.close()
     for statement, values in ((_ADD, rows), (_CONCLUDE, conclusions)):
         if values:
@@ -82,23 +71,25 @@ def settle(transaction: Transaction, runtime: Runtime, ruled: Sequence[Ruled]) -
     outbox.publish(transaction, runtime.subscribers, events)
 
 
-def _drafted(case: Case, ruling: Ruling, published: Sequence[AnyRow]) -> list[tuple[Decision, bills.Bill | None]]:
-    own = [row for row in published if row.item_id == case.dossier.id]
-    found = [(each, bills.bill_of(each, case.dossier, case.families)) for each in _beside(own, ruling.decisions)]
-    return [_beside_versions(decision, bill, [other for _, other in found if other]) for decision, bill in found]
-
-
-def _beside_versions(
-    decision: Decision, bill: bills.Bill | None, others: Sequence[bills.Bill]
-) -> tuple[Decision, bills.Bill | None]:
-    """One mail may hold a bill twice, as PDF and XML. They must agree, and what either says of accounts counts."""
-    if bill is None:
-        return decision, bill
-    versions = [each for each in others if (each.action, each.number) == (bill.action, bill.number)]
-    if unlike := [label for each in versions for label in differences(each, bill)]:
-        decision = decision.held(Hold(Cause.DOCUMENT, f"The mail holds {bill.written} twice, with another {unlike[0]}"))
-    accounts = {account for each in versions if each.account for account in each.account.split(",")}
-    return decision, replace(bill, account=",".join(sorted(accounts)) or None)
+def _clear_the_way(connection: Connection, ruled: Sequence[Ruled]) -> tuple[list[Ruled], dict[str, list[AnyRow]]]:
+    """Returns the rulings to store, and what each of their items has published. Their other decisions are deleted."""
+    # An item that has gone back to an earlier stage was ruled on from stale facts, and will come here again.
+    overtaken = set(connection.scalars(_OVERTAKEN, {"ids": [each.item_id for each in ruled]}))
+    current = [each for each in ruled if each.item_id not in overtaken]
+    stored: dict[str, list[AnyRow]] = defaultdict(list)
+    for row in connection.execute(_EARLIER, {"ids": [each.item_id for each in current]}):
+        stored[row.item_id].append(row)
+    to_store, published = [], {}
+    for each in current:
+        earlier = stored[each.item_id]
+        if any(row.decided_by for row in earlier):
+            _offer_what_was_unread(connection, each, {row.topic for row in earlier})
+            continue
+        if earlier:
+            connection.execute(_FORGET, {"item": each.item_id})
+        to_store.append(each)
+        published[each.item_id] = [row for row in earlier if row.state == DecisionState.PUBLISHED]
+    return to_store, published
 
 
 def _offer_what_was_unread(connection: Connection, ruled: Ruled, decided: set[str]) -> None:
@@ -146,28 +137,14 @@ def row_of(decision: Decision, item_id: str, item_key: str) -> dict[str, Any]:
     }
 
 
-def _beside(published: Sequence[AnyRow], found: Sequence[Decision]) -> list[Decision]:
-    """What is new when an item is decided again. It never acts twice, and a changed decision goes to a person."""
-    latest = {(row.topic, row.name): row for row in published}
-    withdrawn = [row for key, row in latest.items() if key not in {(each.topic, each.name) for each in found}]
-    fresh = []
-    for decision in found:
-        same = latest.get((decision.topic, decision.name))
-        record_id = decision.anchor and decision.anchor.record_id
-        if same and (same.payload, same.record_id) == (decision.payload, record_id):
-            continue
-        if old := same or next(iter(withdrawn), None):
-            changed = Hold(Cause.CORRECTION, f"This mail published {old.name} before, and now reads differently")
-            revision = same.revision + 1 if same else 1
-            decision = replace(decision, revision=revision, earlier_event_id=old.event_id).held(changed)
-        fresh.append(decision)
-    return fresh
-
-
-def _conclusion(case: Case, ruling: Ruling, final: Sequence[Decision], *, acted: bool) -> dict[str, Any]:
+def _conclusion(case: Case, ruling: Ruling, final: Sequence[Decision], published: Sequence[AnyRow]) -> dict[str, Any]:
+    """Where the item stands, as values for its row."""
+    if published and not ruling.decisions:
+        gone = Hold(Cause.CORRECTION, f"This mail published {published[0].name} before, and now gives no action")
+        ruling = replace(ruling, holds=(*ruling.holds, gone))
     waiting = [decision for decision in final if decision.state in _WAITING]
     disposition, reason = ruling.disposition, ruling.reason
-    if acted or any(decision.state is DecisionState.PUBLISHED for decision in final):
+    if published or any(decision.state is DecisionState.PUBLISHED for decision in final):
         disposition, reason = Disposition.ACTIONED, None
     elif final and not waiting:
         disposition, reason = Disposition.NO_ACTION_NEEDED, final[0].holds[0].detail
@@ -177,6 +154,7 @@ def _conclusion(case: Case, ruling: Ruling, final: Sequence[Decision], *, acted:
     waits = disposition not in (Disposition.ACTIONED, Disposition.NO_ACTION_NEEDED) or bool(causes) or stopped
     confidence = max((decision.confidence for decision in ruling.decisions), default=None)
     return {
+        "item": case.dossier.id,
         "waits": waits and not is_noise,
         "needs_person": waits and not is_noise,
         "disposition": disposition and disposition.value,

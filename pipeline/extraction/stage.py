@@ -14,6 +14,7 @@ from models.states import DocumentState
 from pipeline import codec
 from pipeline.classification.anchoring.anchors import Anchoring
 from pipeline.classification.anchoring.family import Families
+from pipeline.classification.doctypes import SURE_TYPE
 from pipeline.database import any_of
 from pipeline.dossier import Document, Dossier, Rows, read_rows
 from pipeline.extraction.deciding import Case, decide
@@ -29,9 +30,6 @@ from pipeline.runtime import Runtime
 from pipeline.understanding import Choice
 from pipeline.validation.findings import Verdict
 from pipeline.view import mail_of
-
-#: The confidence from which a document's type is believed.
-SURE_TYPE = 0.95
 
 _CLASSIFICATIONS = select(*classifications.c["item_id", "anchoring", "choice"]).where(any_of(classifications.c.item_id))
 _IS_RECORD = select(exists().where(record_keys.c.key == bindparam("key")))
@@ -71,8 +69,8 @@ def _read_batch(
 def _store(transaction: Transaction, runtime: Runtime, ruled: Sequence[Ruled]) -> None:
     readings = [
         {"document": each.id, "state": each.state.value, "reason": each.reason, "reading": codec.dump(each.reading)}
-        for case, *_ in ruled
-        for each in case.dossier.documents
+        for item in ruled
+        for each in item.case.dossier.documents
         if each.is_readable
     ]
     if readings:

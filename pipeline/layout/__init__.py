@@ -4,7 +4,7 @@ from pipeline.layout.building import lay_out
 from pipeline.layout.cells import Cell, Layout, Span, fold
 from pipeline.layout.form import Form
 from pipeline.layout.identifiers import identifier_at
-from pipeline.layout.lexicon import TOKEN, Label, Lexicon, key_of, lexicon
+from pipeline.layout.lexicon import TOKEN, Label, Lexicon, lexicon, phrase_key
 
 __all__ = [
     "TOKEN",
@@ -16,7 +16,7 @@ __all__ = [
     "Span",
     "fold",
     "identifier_at",
-    "key_of",
     "lay_out",
     "lexicon",
+    "phrase_key",
 ]

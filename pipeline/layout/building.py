@@ -37,7 +37,8 @@ def _rows_of(content: Content, without: Container[int]) -> Iterator[_Row]:
                 yield number, "scan" if page.ocr else "print", _runs_of(line, page.ocr)
     elif content.sheets and not _is_mostly_prose(content):
         for number, sheet in enumerate(content.sheets, 1):
-            yield from () if number in without else _sheet_rows(sheet, number)
+            if number not in without:
+                yield from _sheet_rows(sheet, number)
     else:
         yield from _text_rows(content.text)
 

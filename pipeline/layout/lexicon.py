@@ -34,7 +34,8 @@ class Label(NamedTuple):
         return Span(self.cell, self.start, self.end)
 
 
-def key_of(phrase: str) -> str:
+def phrase_key(phrase: str) -> str:
+    """Its letters and digits, in lower case and without accents."""
     return "".join(TOKEN.findall(fold(phrase)))
 
 
@@ -43,7 +44,7 @@ class Lexicon:
         """Each entry is a phrase, its kind and its language."""
         found: dict[str, tuple[set[str], set[str]]] = defaultdict(lambda: (set(), set()))
         for phrase, kind, language in entries:
-            kinds, languages = found[key_of(phrase)]
+            kinds, languages = found[phrase_key(phrase)]
             kinds.add(kind)
             languages.add(language)
         self._meanings = {key: (frozenset(kinds), frozenset(used)) for key, (kinds, used) in found.items() if key}
@@ -76,7 +77,7 @@ class Lexicon:
     def _with_misread(self, cell: Cell, labels: list[Label]) -> list[Label]:
         """OCR may get one letter wrong in the phrase with which a cell starts."""
         head = _HEAD.match(cell.folded)
-        key = key_of(head[0]) if head else ""
+        key = phrase_key(head[0]) if head else ""
         if head is None or len(key) < 8 or any(label.end >= head.end() > label.start + 7 for label in labels):
             return labels
         spellings = (key[:place] + letter + key[place + 1 :] for place in range(len(key)) for letter in ascii_lowercase)
@@ -87,7 +88,7 @@ class Lexicon:
         return [Label(cell, 0, head.end(), near.pop(), languages=frozenset()), *later]
 
     def meaning_of(self, phrase: str) -> frozenset[str]:
-        meaning = self._meanings.get(key_of(phrase))
+        meaning = self._meanings.get(phrase_key(phrase))
         return meaning[0] if meaning else frozenset()
 
 

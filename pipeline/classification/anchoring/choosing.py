@@ -32,6 +32,7 @@ class _Chooser:
             *(_anchor(mention, AnchorMethod.SUBJECT) for mention in clues.subject.mentions),
             *(_anchor(mention, AnchorMethod.BODY) for mention in clues.body.mentions),
         ]
+        self._unknown_in_text = (*clues.subject.unknown, *clues.body.unknown)
         self._named = {
             key: [_anchor(mention, AnchorMethod.DOCUMENT) for mention in named.mentions]
             for key, named in clues.documents.items()
@@ -42,7 +43,7 @@ class _Chooser:
         documents = {
             key: self._of_document(key, anchor)
             for key, named in self._clues.documents.items()
-            if named.mentions or named.strangers
+            if named.mentions or named.unknown
         }
         if anchor and anchor.method is AnchorMethod.DOCUMENT and any(self._named[key] for key in self._clues.bills):
             # Bills are often sent in a bundle, so one says nothing of the order that the next is for.
@@ -51,25 +52,24 @@ class _Chooser:
         return Anchoring(anchor=anchor, reason=None if anchor else reason, documents=documents)
 
     def _of_item(self) -> tuple[Anchor | None, str]:
-        clues = self._clues
-        strangers = (*clues.subject.strangers, *clues.body.strangers)
+        clues, unknown = self._clues, self._unknown_in_text
         if clues.thread:
             return self._with_thread(clues.thread), ""
         if self._text:
-            return _doubt_strangers(self._one_of(self._text), strangers), f"its text names {self._list(self._text)}"
+            return _doubt_if_unknown(self._one_of(self._text), unknown), f"its text names {self._list(self._text)}"
         in_documents = [anchor for anchors in self._named.values() for anchor in anchors]
         if in_documents:
-            anchor = _doubt_strangers(self._one_of(in_documents), strangers)
+            anchor = _doubt_if_unknown(self._one_of(in_documents), unknown)
             return anchor, f"its documents name {self._list(in_documents)}"
-        strangers += tuple(stranger for named in clues.documents.values() for stranger in named.strangers)
-        return None, f"no record has the reference {strangers[0]}" if strangers else "it names no known record"
+        unknown += tuple(each for named in clues.documents.values() for each in named.unknown)
+        return None, f"no record has the reference {unknown[0]}" if unknown else "it names no known record"
 
     def _with_thread(self, thread: Anchor) -> Anchor:
         apart = [each for each in self._text if not self._families.in_line(each.record_id, thread.record_id)]
         if apart:
             return thread.doubted(f"its thread is about {self._list([thread])}, but it names {self._list(apart)}")
         anchor = self._one_of([thread, *self._text]) or thread
-        return _doubt_strangers(anchor, (*self._clues.subject.strangers, *self._clues.body.strangers)) or anchor
+        return _doubt_if_unknown(anchor, self._unknown_in_text) or anchor
 
     def _one_of(self, anchors: Sequence[Anchor]) -> Anchor | None:
         """The most specific record that fits them all. Earlier anchors are the better evidence for it."""
@@ -88,23 +88,23 @@ class _Chooser:
         return named.model_copy(update={"record_id": ancestor}).doubted(f"it names {self._list(parts)} at once")
 
     def _of_document(self, key: str, item: Anchor | None) -> Anchor | None:
-        named, strangers = self._named[key], self._clues.documents[key].strangers
+        named, unknown = self._named[key], self._clues.documents[key].unknown
         if not named:
-            return item and _doubt_strangers(item, strangers)
+            return item and _doubt_if_unknown(item, unknown)
         own = self._bill_anchor(named) if key in self._clues.bills else self._one_of(named)
         if own is None:
             about_item = item and any(self._families.in_line(each.record_id, item.record_id) for each in named)
             return item.doubted(f"its document names {self._list(named)}") if item and about_item else None
         if item and self._families.in_line(own.record_id, item.record_id):
             if item.method is AnchorMethod.DOCUMENT:
-                own = _doubt_strangers(own, (*self._clues.subject.strangers, *self._clues.body.strangers)) or own
+                own = _doubt_if_unknown(own, self._unknown_in_text) or own
             elif key in self._clues.bills:
                 own = self._bill_anchor([item, *named]) or own
             elif not item.doubt:
                 own = item
         elif item and not self._is_documented(item):
             own = own.doubted(f"the mail is about {self._list([item])}, but its document names {self._list([own])}")
-        return _doubt_strangers(own, strangers)
+        return _doubt_if_unknown(own, unknown)
 
     def _bill_anchor(self, anchors: Sequence[Anchor]) -> Anchor | None:
         """A supplier bills its order and a forwarder its shipment, whatever else of that family the bill names."""
@@ -129,5 +129,5 @@ def _anchor(mention: Mention, method: AnchorMethod) -> Anchor:
     return Anchor(record_id=mention.record_id, method=method, evidence=mention.written)
 
 
-def _doubt_strangers(anchor: Anchor | None, strangers: Sequence[str]) -> Anchor | None:
-    return anchor.doubted(f"it also names {strangers[0]}, which no record has") if anchor and strangers else anchor
+def _doubt_if_unknown(anchor: Anchor | None, unknown: Sequence[str]) -> Anchor | None:
+    return anchor.doubted(f"it also names {unknown[0]}, which no record has") if anchor and unknown else anchor

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from itertools import accumulate
 
 from pipeline.classification.anchoring.scanning import LABELS, Candidate, Shapes
@@ -45,51 +46,66 @@ class Named:
 
     mentions: tuple[Mention, ...] = ()
     #: What is written like a reference of ours and is no record's.
-    strangers: tuple[str, ...] = ()
+    unknown: tuple[str, ...] = ()
+
+
+class _Fit(IntEnum):
+    """How well a stretch of text matches, from best to worst."""
+
+    EXACT = 0
+    REGROUPED = 1
+    UNKNOWN = 2
+
+
+@dataclass(frozen=True)
+class _Match:
+    fit: _Fit
+    candidate: Candidate
+    #: None if it is no record's, or several records'.
+    owner: Entry | None = None
 
 
 def read_mentions(
     text: str, candidates: Sequence[Candidate], entries: Mapping[str, Sequence[Entry]], shapes: Shapes
 ) -> Named:
-    possible = []
-    for candidate in candidates:
-        written = text[candidate.start : candidate.end]
-        if not _is_written_as_one(written):
-            continue
-        if candidate.key in entries:
-            fitting = [entry for entry in entries[candidate.key] if _fits(entry, text, candidate)]
-            if fitting:
-                exact = any(_cuts(written) <= _cuts(entry.spelling) for entry in fitting)
-                possible.append((0 if exact else 1, candidate, _owner(fitting, written)))
-        elif shapes.looks_like_ours(candidate.key):
-            possible.append((2, candidate, None))
-
-    chosen = _without_overlaps(possible)
-    edges = {edge for _, candidate, _ in chosen for edge in (candidate.start, candidate.end)}
+    matches = (_match(text, candidate, entries.get(candidate.key, ()), shapes) for candidate in candidates)
+    chosen = _without_overlaps(filter(None, matches))
+    edges = {edge for match in chosen for edge in (match.candidate.start, match.candidate.end)}
     mentions: dict[int, Mention] = {}
-    strangers = {}
-    for rank, candidate, owner in chosen:
+    unknown = {}
+    for match in chosen:
+        candidate, owner = match.candidate, match.owner
         written = " ".join(text[candidate.start : candidate.end].split())
-        if rank == 2:
-            strangers[candidate.key] = written
+        if match.fit is _Fit.UNKNOWN:
+            unknown[candidate.key] = written
         elif owner and not _is_inside_a_longer_one(text, candidate, edges):
             mentions.setdefault(owner.record_id, Mention(owner.record_id, written, owner.alias))
-    return Named(tuple(mentions.values()), tuple(strangers.values()))
+    return Named(tuple(mentions.values()), tuple(unknown.values()))
 
 
-_Possible = tuple[int, Candidate, Entry | None]
+def _match(text: str, candidate: Candidate, entries: Sequence[Entry], shapes: Shapes) -> _Match | None:
+    written = text[candidate.start : candidate.end]
+    if not _is_written_as_one(written):
+        return None
+    if not entries:
+        return _Match(_Fit.UNKNOWN, candidate) if shapes.looks_like_ours(candidate.key) else None
+    fitting = [entry for entry in entries if _fits(entry, text, candidate)]
+    if not fitting:
+        return None
+    is_exact = any(_cuts(written) <= _cuts(entry.spelling) for entry in fitting)
+    return _Match(_Fit.EXACT if is_exact else _Fit.REGROUPED, candidate, _owner(fitting, written))
 
 
-def _without_overlaps(possible: Iterable[_Possible]) -> list[_Possible]:
-    """A known reference in its own grouping beats one that is regrouped or unknown; then the longer wins."""
+def _without_overlaps(matches: Iterable[_Match]) -> list[_Match]:
+    """The better fit wins, and then the longer."""
     taken: set[int] = set()
     chosen = []
-    for each in sorted(possible, key=lambda each: (each[0], each[1].start - each[1].end)):
-        span = range(each[1].start, each[1].end)
+    for match in sorted(matches, key=lambda match: (match.fit, match.candidate.start - match.candidate.end)):
+        span = range(match.candidate.start, match.candidate.end)
         if taken.isdisjoint(span):
             taken.update(span)
-            chosen.append(each)
-    return sorted(chosen, key=lambda each: each[1].start)
+            chosen.append(match)
+    return sorted(chosen, key=lambda match: match.candidate.start)
 
 
 def _owner(entries: Sequence[Entry], written: str) -> Entry | None:

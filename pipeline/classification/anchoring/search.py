@@ -11,7 +11,7 @@ from pipeline.classification.anchoring.choosing import Clues, choose
 from pipeline.classification.anchoring.family import Families
 from pipeline.dossier import Dossier
 
-BILLS = ("invoice", "credit_note", "proforma_invoice")
+_ASK_FOR_MONEY = ("invoice", "credit_note", "proforma_invoice")
 #: The most unmatched references that are kept for one item, the text's before the documents'.
 KEYS_KEPT = 2000
 
@@ -42,7 +42,7 @@ def search(connection: Connection, dossier: Dossier, shapes: index.ShapeCache, e
         subject=lookup.named["subject"],
         body=lookup.named["body"],
         documents={document.id: lookup.named[document.id] for document in readable},
-        bills=frozenset(document.id for document in readable if document.type in BILLS),
+        bills=frozenset(document.id for document in readable if document.type in _ASK_FOR_MONEY),
     )
     named = [mention.record_id for each in lookup.named.values() for mention in each.mentions]
     linked = [link.anchor.record_id if link.anchor else None, link.template_record_id]
@@ -57,6 +57,6 @@ def search(connection: Connection, dossier: Dossier, shapes: index.ShapeCache, e
     unmatched = list(link.unmatched)
     if not anchoring.is_settled():
         unmatched += [rematch.ANY_NEW_SHAPE, *map(rematch.reference_key, lookup.keys[:KEYS_KEPT])]
-    names_references = any(each.mentions or each.strangers for each in lookup.named.values())
+    names_references = any(each.mentions or each.unknown for each in lookup.named.values())
     anchoring = anchoring.model_copy(update={"names_references": names_references})
     return Search(anchoring, families, unmatched, link.waiting, edition)

@@ -7,10 +7,11 @@ from pipeline.classification.doctypes.rules import type_by_rules
 from pipeline.classification.doctypes.signs import TYPES
 from pipeline.content import Content
 from pipeline.einvoice import EInvoice, find_einvoices
-from pipeline.layout import key_of
+from pipeline.layout import phrase_key
 from pipeline.reading import Typing
 
-SURE = 0.95
+#: The confidence from which a document's type is believed.
+SURE_TYPE = 0.95
 _MODEL_READS = 6000
 _INSTRUCTIONS = f"""\
 Say what type of business document this is: one of {", ".join(TYPES)}, or unknown.
@@ -29,20 +30,20 @@ def type_document(content: Content, *, filename: str | None, mail_text: str, rou
     if einvoices := find_einvoices(content.xml):
         return _by_xml(einvoices[0], content)
     ruled = type_by_rules(content, filename, mail_text)
-    if ruled.confidence >= SURE or not content.text.strip():
+    if ruled.confidence >= SURE_TYPE or not content.text.strip():
         return ruled
     text = content.text[:_MODEL_READS]
     answer = router.ask("document_type", instructions=_INSTRUCTIONS, text=text, schema=TypeAnswer)
     if (
         answer is None
         or answer.type not in TYPES
-        or len(quote := key_of(answer.quote)) < 2
-        or quote not in key_of(text)
+        or len(quote := phrase_key(answer.quote)) < 2
+        or quote not in phrase_key(text)
     ):
         return ruled
     evidence = f"a model quotes “{answer.quote[:100]}”"
     if answer.type == ruled.type and ruled.confidence >= 0.8:
-        return Typing(answer.type, SURE, f"{ruled.evidence}; {evidence}", f"{ruled.version}+model")
+        return Typing(answer.type, SURE_TYPE, f"{ruled.evidence}; {evidence}", f"{ruled.version}+model")
     # A model's word alone is a proposal for a person.
     return Typing(answer.type, 0.8 if answer.type == ruled.type else 0.7, evidence, "model")
 
@@ -55,6 +56,6 @@ def _by_xml(einvoice: EInvoice, content: Content) -> Typing:
         printed = type_by_rules(content, None, "")
         # The basic profiles have one code for both, and tell a credit by its sign.
         reversal = printed.type == "credit_note" and einvoice.fields.get("total", "").startswith("-")
-        if printed.confidence >= SURE and printed.type != einvoice.type and not reversal:
+        if printed.confidence >= SURE_TYPE and printed.type != einvoice.type and not reversal:
             return Typing(einvoice.type, 0.6, f"{evidence}, but the page is {printed.evidence}", version)
     return Typing(einvoice.type, 1.0, evidence, version)

@@ -85,12 +85,9 @@ def _heed_remarks(form: Form, typing: Typing) -> Typing:
     }
     if typing.type == "credit_note":
         # In German, a credit note and an invoice that the buyer writes have the same name.
-        remark = said.get("self_billed")
-        return (
-            Typing("invoice", 0.8, f"{typing.evidence}; but it says “{remark.span.text}”", VERSION)
-            if remark
-            else typing
-        )
+        if remark := said.get("self_billed"):
+            return Typing("invoice", 0.8, f"{typing.evidence}; but it says “{remark.span.text}”", VERSION)
+        return typing
     stamps = (
         label
         for label in form.labels("title:proforma_invoice")

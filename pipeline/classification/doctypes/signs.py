@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, get_args
 
 from pipeline.classification.doctypes.titles import find_titles
 from pipeline.content import Content
-from pipeline.layout import Form, key_of, lay_out, lexicon
+from pipeline.layout import Form, lay_out, lexicon, phrase_key
 from pipeline.settings.documents import DocumentType
 
 TYPES: tuple[str, ...] = get_args(DocumentType)
@@ -51,7 +51,7 @@ def from_cues(form: Form) -> Iterator[Sign]:
     for cell in form.layout.cells():
         for cue in lexicon("cues").find(cell):
             for type in cue.kinds:
-                found[type][key_of(cue.span.text)] = cue.span.text
+                found[type][phrase_key(cue.span.text)] = cue.span.text
     for type, cues in sorted(found.items()):
         weight = min(len(cues), 4) * (1.0 if type == "packing_list" else 0.75)
         yield Sign(type, weight, "words", "has " + ", ".join(f"“{cue}”" for cue in list(cues.values())[:3]))

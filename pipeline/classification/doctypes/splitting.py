@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pipeline.classification.doctypes.titles import CLEAR, find_titles
 from pipeline.content import Content, Page
 from pipeline.einvoice import find_einvoices
-from pipeline.layout import Form, key_of, lay_out
+from pipeline.layout import Form, lay_out, phrase_key
 
 _PAGE_NUMBER = re.compile(r"(\d{1,3})(?:$| ?(?:/|[a-z]{1,3} ) ?\d{1,3}\b)")
 _BARE_PAGE_NUMBER = re.compile(r"(?:第 ?)?(\d{1,2}) ?(?:页.*|(?:/|of) ?\d{1,2})")
@@ -79,7 +79,7 @@ def _head_of(page: Page) -> _Head:
     backed = number is not None and bool(own) and type != "purchase_order"
     if titles[0].strength < (CLEAR - 1.5 if backed else CLEAR):
         return _Head(None, None, None)
-    return _Head(type, key_of(number.text) if number else None, _position(form))
+    return _Head(type, phrase_key(number.text) if number else None, _position(form))
 
 
 def _position(form: Form) -> int | None:

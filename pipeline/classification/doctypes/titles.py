@@ -33,18 +33,28 @@ def find_titles(form: Form) -> list[Title]:
     for cell in cells:
         named = [(type, label) for label in form.labels_in(cell) for type in _types_of(label)]
         if named and (strength := _wording(form, named[0][1])) > 0:
-            depth, size = cell.row - tops[cell.page], cell.height / usual
-            strength += 1.0 if depth < 6 else 0.5 if depth < 20 else -1.5
-            strength += (
-                3.0 if size > 1.55 else 2.0 if size > 1.25 else 1.0 if size > 1.08 else -1.0 if size < 0.9 else 0
-            )
+            strength += _by_place(cell.row - tops[cell.page]) + _by_size(cell.height / usual)
             strength += 1.0 if named[0][1].span.text.isupper() else 0
             titles.append(Title(_type_among([type for type, _ in named]), strength, cell))
     return sorted(titles, key=lambda title: -title.strength)
 
 
+def _by_place(rows_down: int) -> float:
+    if rows_down < 6:
+        return 1.0
+    return 0.5 if rows_down < 20 else -1.5
+
+
+def _by_size(size: float) -> float:
+    """`size` is the type's height against the document's usual one."""
+    for least, strength in ((1.55, 3.0), (1.25, 2.0), (1.08, 1.0)):
+        if size > least:
+            return strength
+    return -1.0 if size < 0.9 else 0.0
+
+
 def _types_of(label: Label) -> list[str]:
-    return sorted(kind[6:] for kind in label.kinds if kind.startswith("title:")) or _numbered_title(label)
+    return _titled_types(label.kinds) or _numbered_title(label)
 
 
 def _numbered_title(label: Label) -> list[str]:
@@ -52,7 +62,11 @@ def _numbered_title(label: Label) -> list[str]:
     if not any(kind.startswith("number:") for kind in label.kinds):
         return []
     name = label.span.text.rstrip(" #").rpartition(" ")[0] or label.span.text.rstrip(" #")
-    return sorted(kind[6:] for kind in lexicon("labels").meaning_of(name) if kind.startswith("title:"))
+    return _titled_types(lexicon("labels").meaning_of(name))
+
+
+def _titled_types(kinds: frozenset[str]) -> list[str]:
+    return sorted(kind.removeprefix("title:") for kind in kinds if kind.startswith("title:"))
 
 
 def _type_among(types: list[str]) -> str:

@@ -53,41 +53,37 @@ class Sums:
     def _tax_groups(self) -> Iterator[tuple[Figure, ...]]:
         """Each tax alone, then the taxes at several rates together."""
         taxes = [figure for figure in self.figures if figure.role is Role.TAX][-12:]
-        yield from ((tax,) for tax in sorted(taxes, key=lambda tax: (-tax.size, tax.strange)))
+        yield from ((tax,) for tax in sorted(taxes, key=lambda tax: (-tax.size, tax.unknown_words)))
         for length in range(2, 6):
             yield from (tuple(taxes[start : start + length]) for start in range(len(taxes) - length + 1))
 
     def _by_net_and_tax(self, total: Figure) -> Proof | None:
+        return self._by_captioned_tax(total) or self._by_uncaptioned_tax(total)
+
+    def _by_captioned_tax(self, total: Figure) -> Proof | None:
         roundings = [figure.size for figure in self.figures if figure.role is Role.ROUNDING][:2]
         slips = (Decimal(0), *roundings, *(-rounding for rounding in roundings), CENT, -CENT)
+        charges_tax = any(tax.size and tax.clear and tax.number.looks_like_money for (tax, *_) in self._taxes)
         for slip, taxes in product(slips, self._taxes):
             tax = sum(figure.size for figure in taxes)
-            nets = [
-                net for net in self._by_size.get(total.size - tax + slip, ()) if net is not total and net not in taxes
-            ]
-            nets = [
-                net for net in nets if net.role in (*_BASES, None) and (tax or net.role in (Role.NET, Role.SUBTOTAL))
-            ]
-            if nets and (
-                tax
-                or not any(
-                    figure.size and figure.clear and figure.number.looks_like_money for (figure, *_) in self._taxes
-                )
-            ):
+            # A rate of zero proves nothing where another rate is charged.
+            if not tax and charges_tax:
+                continue
+            roles = (*_BASES, None) if tax else (Role.NET, Role.SUBTOTAL)
+            fitting = self._by_size.get(total.size - tax + slip, ())
+            if nets := [net for net in fitting if net.role in roles and net is not total and net not in taxes]:
                 net = min(nets, key=lambda net: (net.role is not Role.NET, net.role is None))
                 if net.role or tax < net.size:
                     return Proof(net, taxes)
-        # A tax with no caption that we know shows itself by its rate.
-        for net in self.figures:
-            for tax_figure in self._by_size.get(total.size - net.size, ()):
-                same_row = net.row == tax_figure.row == total.row and tax_figure.size * 3 < net.size
-                if (
-                    tax_figure.size
-                    and tax_figure.role in (None, Role.AMOUNT)
-                    and net.role in (*_BASES, None)
-                    and (same_row or self._is_a_share(tax_figure.size, net.size))
-                ):
-                    return Proof(net, (tax_figure,))
+        return None
+
+    def _by_uncaptioned_tax(self, total: Figure) -> Proof | None:
+        """A tax with no caption that we know shows itself by its rate, or by standing in a row with net and total."""
+        for net in (figure for figure in self.figures if figure.role in (*_BASES, None)):
+            for tax in self._by_size.get(total.size - net.size, ()):
+                same_row = net.row == tax.row == total.row and tax.size * 3 < net.size
+                if tax.size and tax.role in (None, Role.AMOUNT) and (same_row or self._is_a_share(tax.size, net.size)):
+                    return Proof(net, (tax,))
         return None
 
     def _by_steps(self, total: Figure) -> Proof | None:
@@ -138,11 +134,7 @@ class Sums:
     def _steps(self, start: Decimal, between: Sequence[Figure], end: Decimal) -> tuple[Figure, ...] | None:
         if abs(start - end) <= CENT:
             return ()
-        steps = [
-            figure
-            for figure in between
-            if (figure.size and figure.number.looks_like_money) or (figure.size and figure.role)
-        ]
+        steps = [figure for figure in between if figure.size and (figure.number.looks_like_money or figure.role)]
         if len(steps) > _MOST_STEPS:
             steps = [figure for figure in steps if figure.role][-_MOST_STEPS - 2 :]
         for signs in product(*(_SIGNS[step.role] for step in steps)):

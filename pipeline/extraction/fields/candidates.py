@@ -95,7 +95,7 @@ def larger_than(best: Candidate, figures: Sequence[Figure], *, confirmed: bool) 
     """A larger sum whose caption we do not know, and which may be the true total."""
     total, sizes = best.figure, {figure.size for figure in figures}
     for figure in figures:
-        unknown = figure.role in (None, Role.AMOUNT) and figure.strange <= 3
+        unknown = figure.role in (None, Role.AMOUNT) and figure.unknown_words <= 3
         if not unknown or figure.size <= total.size or figure.size in best.parts:
             continue
         if len({currency_named_by(figure), currency_named_by(total)} - {None}) > 1:
@@ -138,4 +138,4 @@ def _weight(figure: Figure, type: str | None) -> float:
         weight = 1.4
     if not figure.number.looks_like_money and figure.number.span.cell.medium != "sheet":
         weight -= 0.9
-    return weight - 0.25 * figure.strange
+    return weight - 0.25 * figure.unknown_words

@@ -37,7 +37,7 @@ class Role(Enum):
 class Caption(NamedTuple):
     role: Role | None
     #: How many of its words we do not know. A sentence has many.
-    strange: int
+    unknown_words: int
     #: Whether it starts with a word that we know.
     opens: bool = False
     #: Whether it has the word "total", as "Total freight" does.
@@ -56,7 +56,7 @@ def caption_in(text: str) -> Caption:
     for label in labels:
         rest[label.start : label.end] = " " * (label.end - label.start)
     unknown = _WORD.findall(_BRACKETED.sub("", "".join(rest)))
-    strange = sum(word not in SIGNS and word not in MONTHS for word in unknown)
+    unknown_words = sum(word not in SIGNS and word not in MONTHS for word in unknown)
     notes = [match.span() for match in _BRACKETED.finditer(text)]
     words: list[str] = []
     for label in labels:
@@ -66,7 +66,7 @@ def caption_in(text: str) -> Caption:
         if kind != "filler" and not (noted and words and kind in ("other", "charge", "paid", "discount")):
             words.append(kind)
     opens = bool(labels) and not _WORD.search(cell.folded, 0, labels[0].start)
-    return Caption(_role(words), strange, opens, "total" in words)
+    return Caption(_role(words), unknown_words, opens, "total" in words)
 
 
 def _role(words: list[str]) -> Role | None:
@@ -78,7 +78,9 @@ def _role(words: list[str]) -> Role | None:
         if "tax" in tail and head not in (["tax"], ["charge"], ["discount"], ["paid"]):
             if words[turn] == "excluding":
                 return Role.NET
-            return Role.GROSS if head and head != ["subtotal"] else Role.SUBTOTAL if head else Role.TAX
+            if not head:
+                return Role.TAX
+            return Role.SUBTOTAL if head == ["subtotal"] else Role.GROSS
         if head[-1:] == ["tax"] and len(head) > 1 and not tail:
             return Role.GROSS if words[turn] == "including" else Role.NET
         if words[turn] == "excluding" and tail and _role(head) is Role.TOTAL:

@@ -12,13 +12,13 @@ _USUAL_DAYS_AHEAD = 45
 _LONGEST_TERM = 3 * 365
 
 
-def required_fields(type: str | None, controls: Controls) -> list[str]:
+def _required_fields(type: str | None, controls: Controls) -> list[str]:
     built_in = ("number", "total") if type in BILLS else ()
     return list(dict.fromkeys((*built_in, *controls.required_fields)))
 
 
 def check(draft: Draft, controls: Controls, sent_on: date | None) -> None:
-    if required := required_fields(draft.type, controls):
+    if required := _required_fields(draft.type, controls):
         missing = [name for name in required if name not in draft.fields and not (name == "lines" and draft.lines)]
         draft.judge("required_fields", [f"No {name.replace('_', ' ')} was found." for name in missing])
     if "iban" in draft.fields:

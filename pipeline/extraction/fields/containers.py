@@ -5,7 +5,7 @@ import re
 from pipeline.extraction.fields.check_digits import is_container
 from pipeline.extraction.fields.draft import Draft
 from pipeline.extraction.fields.paper import Paper
-from pipeline.layout import Span, key_of
+from pipeline.layout import Span, phrase_key
 
 _NUMBER = re.compile(r"(?<![A-Za-z\d-])[A-Z]{3}U[ -]?[0-9]{3} ?[0-9]{3}[ -]?[0-9](?![A-Za-z\d])")
 
@@ -16,11 +16,11 @@ def read_containers(paper: Paper, draft: Draft) -> None:
     # A carrier starts the numbers of its bills and bookings with the same four letters.
     labels = paper.form.labels("number:bill_of_lading", "name:bill_of_lading", "number:booking")
     others = [span.text for label in labels if (span := paper.form.identifier_of(label))]
-    taken = {key_of(text).upper() for text in (*others, draft.text_of("number") or "")}
+    taken = {phrase_key(text).upper() for text in (*others, draft.text_of("number") or "")}
     found: dict[str, Span] = {}
     for cell in paper.layout.cells():
         for match in _NUMBER.finditer(cell.text):
-            if (number := key_of(match[0]).upper()) not in taken:
+            if (number := phrase_key(match[0]).upper()) not in taken:
                 found.setdefault(number, Span(cell, *match.span()))
     if found:
         draft.fields["containers"] = next(iter(found.values())).value(", ".join(found))

@@ -9,8 +9,8 @@ from pipeline.extraction.fields.dating import DATE_FIELDS
 from pipeline.extraction.fields.draft import AMOUNT_FIELDS, Draft
 from pipeline.extraction.fields.numbers import plain
 from pipeline.extraction.fields.paper import Paper
-from pipeline.extraction.fields.value_types import fits_a_format, is_of_type
-from pipeline.layout import Lexicon, Span, identifier_at, key_of
+from pipeline.extraction.fields.value_types import allowed_formats, fits_a_format, is_of_type
+from pipeline.layout import Lexicon, Span, identifier_at, phrase_key
 from pipeline.reading import Value
 from pipeline.settings.documents import Controls
 
@@ -23,33 +23,33 @@ def read_own_labels(paper: Paper, draft: Draft, controls: Controls) -> None:
     done: set[str] = set()
     for label in (label for cell in paper.layout.cells() for label in own.find(cell)):
         for name in label.kinds - done:
-            kind = controls.field_types.get(name) or (
-                "date" if name in DATE_FIELDS else "number" if name in AMOUNT_FIELDS else None
-            )
+            kind = controls.field_types.get(name) or usual_kind(name)
             if value := paper.form.value_of(label, partial(read_value, paper, draft, name, kind)):
                 done.add(name)
-                if draft.text_of(name) != value.text and name in AMOUNT_FIELDS and name in draft.fields:
-                    draft.doubt(
-                        name,
-                        f"Your label gives the {name} as {value.text}, not {draft.text_of(name)}.",
-                    )
-                else:
-                    draft.findings = [finding for finding in draft.findings if finding.control != name]
-                draft.fields[name] = value
+                _overrule(draft, name, value)
+
+
+def _overrule(draft: Draft, name: str, value: Value) -> None:
+    if name in AMOUNT_FIELDS and draft.text_of(name) not in (None, value.text):
+        draft.doubt(name, f"Your label gives the {name} as {value.text}, not {draft.text_of(name)}.")
+    else:
+        draft.findings = [finding for finding in draft.findings if finding.control != name]
+    draft.fields[name] = value
+
+
+def usual_kind(name: str) -> str | None:
+    if name in DATE_FIELDS:
+        return "date"
+    return "number" if name in AMOUNT_FIELDS else None
 
 
 def read_value(paper: Paper, draft: Draft, name: str, kind: str | None, place: Span) -> Value | None:
     if kind == "date" and (written := date_at(place)):
-        order = (
-            puts_day_first(paper, written if name == "issue_date" else None, None, draft.text_of("currency"))
-            if written.ambiguous
-            else True
-        )
+        order: bool | None = True
+        if written.ambiguous:
+            order = puts_day_first(paper, written if name == "issue_date" else None, None, draft.text_of("currency"))
         if order is None:
-            draft.doubt(
-                "date_format",
-                f"{written.span.text} may have the day or the month first. Set date_order for this sender.",
-            )
+            draft.doubt_date_order(written.span.text)
         draft.written_dates[name] = written.span.text
         return written.span.value(written.read(order is not False).isoformat())
     if kind in ("number", "integer") and (number := paper.numbers.at(place)):
@@ -63,12 +63,8 @@ def read_value(paper: Paper, draft: Draft, name: str, kind: str | None, place: S
 
 def apply_controls(draft: Draft, controls: Controls, context: Context, *, workbook: bool) -> None:
     def told(name: str) -> str:
-        text = draft.text_of(name)
-        return (
-            f"The {name.replace('_', ' ')} “{text[:60]}”"
-            if text
-            else f"The {name.replace('_', ' ')} is missing, and so"
-        )
+        text, words = draft.text_of(name), name.replace("_", " ")
+        return f"The {words} “{text[:60]}”" if text else f"The {words} is missing, and so"
 
     if controls.field_types:
         wrong = [
@@ -81,7 +77,7 @@ def apply_controls(draft: Draft, controls: Controls, context: Context, *, workbo
         unknown = [
             name
             for name, known in controls.known_values.items()
-            if key_of(draft.text_of(name) or "") not in set(map(key_of, known))
+            if phrase_key(draft.text_of(name) or "") not in set(map(phrase_key, known))
         ]
         draft.judge("known_values", [f"{told(name)} is not one of the known values." for name in unknown])
     if controls.known_records:
@@ -91,7 +87,6 @@ def apply_controls(draft: Draft, controls: Controls, context: Context, *, workbo
         draft.judge("known_records", [f"{told(name)} names no record." for name in unknown])
     if controls.date_formats and draft.written_dates:
         formats = " or ".join(controls.date_formats)
-        # A workbook's date cells come in ISO form, however they are shown.
-        allowed = (*controls.date_formats, "YYYY-MM-DD") if workbook else controls.date_formats
+        allowed = allowed_formats(controls.date_formats, workbook=workbook)
         odd = [written for written in draft.written_dates.values() if not fits_a_format(written, allowed)]
         draft.judge("date_formats", [f"The date “{written}” is not written as {formats}." for written in odd])

@@ -16,10 +16,15 @@ _ALSO_WORDS = vocabulary.SIGNS_THAT_ARE_WORDS.split()
 
 
 def read_currency(paper: Paper, draft: Draft, total: Figure | None) -> None:
+    own = []
+    if total and (sign := _sign_of(paper, total)):
+        if code := _code_of(sign):
+            draft.fields["currency"] = total.number.span.value(code)
+            return
+        own.append((sign, total.number.span))
     stated = (paper.form.value_of(label, _sign_at) for label in paper.form.labels("currency"))
     labelled = list(filter(None, stated))[:1]
     mentions = labelled or [mention for mention in _mentions(paper) if mention[0] not in _ALSO_WORDS]
-    own = [(sign, total.number.span)] if total and (sign := _sign_of(paper, total)) else []
     choices = own or labelled or _beside_numbers(paper) or mentions
     named = {code for sign, _ in mentions if (code := _code_of(sign))}
     meant = {_meaning(sign, named, paper) for sign in {sign for sign, _ in choices}}
@@ -65,7 +70,9 @@ def _meaning(sign: str, named: set[str], paper: Paper) -> str | None:
         if code in vocabulary.HOME_MARKS and re.search(vocabulary.HOME_MARKS[code], paper.text)
     )
     found = named & possible or {paper.habits.currency} & possible or set(at_home)
-    return usual if not found else found.pop() if len(found) == 1 else None
+    if not found:
+        return usual
+    return found.pop() if len(found) == 1 else None
 
 
 @cache

@@ -36,10 +36,7 @@ def read_dates(paper: Paper, draft: Draft, number: Span | None) -> None:
     if unclear := [written for written in found.values() if written.ambiguous]:
         order = puts_day_first(paper, found.get("issue_date"), found.get("due_date"), draft.text_of("currency"))
     if order is None:
-        draft.doubt(
-            "date_format",
-            f"{unclear[0].span.text} may have the day or the month first. Set date_order for this sender.",
-        )
+        draft.doubt_date_order(unclear[0].span.text)
     elif "issue_date" in found and may_put_year_first(found["issue_date"], paper.context.sent_on):
         draft.doubt("date_format", f"{found['issue_date'].span.text} may have the day or the year first.")
     for name, written in found.items():

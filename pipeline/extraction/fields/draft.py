@@ -32,6 +32,9 @@ class Draft:
     def doubt(self, control: str, detail: str) -> None:
         self.findings.append(Finding(control, Verdict.DOUBTED, detail))
 
+    def doubt_date_order(self, written: str) -> None:
+        self.doubt("date_format", f"{written} may have the day or the month first. Set date_order for this sender.")
+
     def judge(self, control: str, faults: list[str]) -> None:
         if not faults:
             self.passed(control)

@@ -25,7 +25,7 @@ class Figure:
     number: Number
     role: Role | None
     #: How many words of its caption we do not know.
-    strange: int = 0
+    unknown_words: int = 0
     #: The words before it, in which its currency may be named.
     caption: str = ""
     sums_up: bool = False
@@ -40,7 +40,7 @@ class Figure:
 
     @property
     def clear(self) -> bool:
-        return self.strange <= 1
+        return self.unknown_words <= 1
 
 
 def find_figures(paper: Paper, table: Table) -> list[Figure]:
@@ -64,10 +64,10 @@ def _figures_in(paper: Paper, cell: Cell, table: Table) -> Iterator[Figure]:
             continue
         words = cell.text[start : number.span.start]
         caption = caption_in(words) if words.strip() else _NO_CAPTION
-        if start == 0 and caption.role is None and not caption.strange:
+        if start == 0 and caption.role is None and not caption.unknown_words:
             caption, outer = _from_around(paper, cell, table)
             words = f"{outer} {words}"
-        elif start and caption.role is None and not caption.strange and number is numbers[-1]:
+        elif start and caption.role is None and not caption.unknown_words and number is numbers[-1]:
             # "VAT 20% on 100.00 = 20.00"
             caption = caption_in(cell.text[: numbers[0].span.start] if len(numbers) < 4 else "")
             caption = caption if caption.role is Role.TAX else _NO_CAPTION
@@ -75,8 +75,8 @@ def _figures_in(paper: Paper, cell: Cell, table: Table) -> Iterator[Figure]:
         is_the_base = caption.role is Role.TAX and start == 0 < number.span.start and _more_follows(paper, number)
         role = None if is_the_base else caption.role
         start = number.span.end
-        if role not in (Role.OTHER, Role.CARRIED) and (number.looks_like_money or (role and not caption.strange)):
-            yield Figure(number, role, caption.strange, words, caption.sums_up)
+        if role not in (Role.OTHER, Role.CARRIED) and (number.looks_like_money or (role and not caption.unknown_words)):
+            yield Figure(number, role, caption.unknown_words, words, caption.sums_up)
 
 
 def _more_follows(paper: Paper, number: Number) -> bool:
@@ -106,7 +106,7 @@ def _from_around(paper: Paper, cell: Cell, table: Table) -> tuple[Caption, str]:
         return left._replace(role=Role.TAX), words
     heading = _heading_over(paper, cell, table)
     over = caption_of(heading.whole()) if heading else _NO_CAPTION
-    if heading and over.role and over.strange <= 2 and (left.role in (None, Role.TAX, *_TOTALS)):
+    if heading and over.role and over.unknown_words <= 2 and (left.role in (None, Role.TAX, *_TOTALS)):
         if over.role is Role.AMOUNT:
             # A bare "Amount" is an amount of whatever its row or its table is about.
             topics = [caption_of(other.whole()) for other in paper.layout.left_of(heading)]
@@ -126,7 +126,7 @@ def _to_the_left(paper: Paper, cell: Cell) -> tuple[Caption, str, int]:
             continue
         words = f"{other.text} {words}"
         caption = caption_in(words)
-        if caption.role or caption.strange:
+        if caption.role or caption.unknown_words:
             money = [number for number in paper.numbers.in_cell(other) if number.looks_like_money]
             # A caption that ends in a sum is that sum's, unless it says on what it is reckoned.
             reckoned = caption.role in (Role.TAX, Role.DISCOUNT, Role.CHARGE)

@@ -8,13 +8,13 @@ from pydantic import BaseModel
 
 from handlers.kit import Router
 from pipeline.extraction.fields.arithmetic import CENT
-from pipeline.extraction.fields.controls import read_value
+from pipeline.extraction.fields.controls import read_value, usual_kind
 from pipeline.extraction.fields.dates import dates_in
 from pipeline.extraction.fields.dating import DATE_FIELDS
-from pipeline.extraction.fields.draft import AMOUNT_FIELDS, Draft
+from pipeline.extraction.fields.draft import Draft
 from pipeline.extraction.fields.paper import Paper
 from pipeline.extraction.fields.vocabulary import CURRENCY_CODES, CURRENCY_NAMES
-from pipeline.layout import Span, fold, key_of
+from pipeline.layout import Span, fold, phrase_key
 from pipeline.reading import Value
 
 _MODEL_READS = 12_000
@@ -56,7 +56,9 @@ def fill_gaps(paper: Paper, draft: Draft, wanted: Sequence[str], router: Router)
     instructions = _INSTRUCTIONS.format(type=draft.type or "unknown", fields=listed)
     answer = router.ask("fields", instructions=instructions, text=text, schema=FieldsAnswer)
     given = {field.name: field.value.strip() for field in answer.fields if field.name in missing} if answer else {}
-    found = {name: value for name, text in given.items() if key_of(text) and (value := _find(paper, draft, name, text))}
+    found = {
+        name: value for name, text in given.items() if phrase_key(text) and (value := _find(paper, draft, name, text))
+    }
     if absent := [name for name, text in given.items() if text and name not in found]:
         draft.flag("model", f"A model's answer for {', '.join(absent)} is not in the document, and was left out.")
     draft.fields |= found
@@ -68,7 +70,7 @@ def fill_gaps(paper: Paper, draft: Draft, wanted: Sequence[str], router: Router)
 
 
 def _find(paper: Paper, draft: Draft, name: str, text: str) -> Value | None:
-    kind = "date" if name in DATE_FIELDS else "number" if name in AMOUNT_FIELDS else "text"
+    kind = usual_kind(name) or "text"
     # Never a part of a longer word or number.
     words = r"\s*".join(map(re.escape, fold(text[:100]).split()))
     pattern = re.compile(rf"(?<![a-z\d])(?<![a-z\d][-/.,]){words}(?![a-z\d]|[-/.,]\d)")

@@ -85,6 +85,8 @@ def line_by_arithmetic(paper: Paper, cells: Sequence[Cell]) -> Line | None:
 
 def _is_product(quantity: Number, price: Number, amount: Number) -> bool:
     """The price as printed may be rounded to its last place."""
+    if quantity.value * price.value == amount.value:
+        return True
     count, places = abs(quantity.value), -int(price.value.as_tuple().exponent)
     slack = max(count * Decimal(10) ** -max(places, 2) / 2, Decimal("0.01"))
     return abs(count * abs(price.value) - abs(amount.value)) <= slack

@@ -8,7 +8,7 @@ from pipeline.extraction.fields.dates import dates_in
 from pipeline.extraction.fields.draft import BILLS, Draft
 from pipeline.extraction.fields.paper import Paper
 from pipeline.extraction.fields.references import is_a_prefix
-from pipeline.layout import Label, Span, identifier_at, key_of
+from pipeline.layout import Label, Span, identifier_at, phrase_key
 
 #: Letters that OCR takes digits for, where they stand among digits.
 _MISREADABLE = re.compile(r"\d[OoIlSB]\d|\d[Ool]|[ol]\d|[A-Z][01][A-Z]|[-/][OI]\d")
@@ -31,7 +31,9 @@ def read_number(paper: Paper, draft: Draft) -> Span | None:
     if best.rank < 3:
         best = max(candidates, key=lambda found: found.rank)
     text = best.span.text
-    rivals = {key_of(found.span.text) for found in candidates if found.rank >= max(best.rank, 3)} - {key_of(text)}
+    rivals = {phrase_key(found.span.text) for found in candidates if found.rank >= max(best.rank, 3)} - {
+        phrase_key(text)
+    }
     confirmed = best.rank >= _FIRM or (best.rank != _MAY_BE_ANOTHERS and paper.cover_confirms(text))
     ours = best.rank < _FIRM and draft.type != "purchase_order" and paper.context.is_record(text)
     if ours or (not confirmed and draft.type not in BILLS and best.rank < 1.5):
@@ -63,7 +65,7 @@ def _own_numbers(paper: Paper, type: str | None) -> Iterator[_Candidate]:
     for kind, rank in ranks.items():
         for label in form.labels(kind):
             leads = form.leads(label)
-            if (not leads and rank < 3) or (rank < 3 and label.start and not _follows_a_title(paper, label)):
+            if rank < 3 and (not leads or (label.start and not _follows_a_title(paper, label))):
                 continue
             if is_a_prefix(label) and kind.startswith("name:"):
                 found = identifier_at(label.cell.whole()) if _stands_by_the_title(paper, label, type) else None
@@ -71,14 +73,20 @@ def _own_numbers(paper: Paper, type: str | None) -> Iterator[_Candidate]:
                 found = form.identifier_of(label)
             if found is None or (rank < 4 and not _stands_out(label, found)):
                 continue
-            penalty = 0 if leads else 1.5 if kind.startswith("number") else 2.0
             # The first of a list is no more the document's own than the others.
             if found.cell.row > label.cell.row and _heads_a_list(paper, found):
-                yield from [_Candidate(_MAY_BE_ANOTHERS, found)] if rank > _FIRM else []
+                if rank > _FIRM:
+                    yield _Candidate(_MAY_BE_ANOTHERS, found)
                 continue
-            if kind.startswith("title:") and found.cell is not label.cell:
-                penalty += 0.9
-            yield _Candidate(rank - penalty, found)
+            yield _Candidate(rank - _penalty(kind, leads=leads, apart=found.cell is not label.cell), found)
+
+
+def _penalty(kind: str, *, leads: bool, apart: bool) -> float:
+    """For a label that other words run into, and for a number that only stands near the title."""
+    penalty = 0.0
+    if not leads:
+        penalty = 1.5 if kind.startswith("number") else 2.0
+    return penalty + 0.9 if apart and kind.startswith("title:") else penalty
 
 
 def _stands_out(label: Label, found: Span) -> bool:

@@ -16,6 +16,7 @@ _DIGITS = (
     r"|\d{1,2}(?:,\d\d){1,4},\d{3}(?:\.\d\d)?|\d{1,13}(?:[.,]\d{1,6})?"
 )
 _DIGIT = re.compile(r"\d")
+_MARK = re.compile(r"\D")
 _LETTER = re.compile(r"[a-z]")
 _UNIT = re.compile(rf" ?(?:%|(?:{vocabulary.UNITS.replace(' ', '|')})\b)")
 _PLAIN = re.compile(r"-?\d+(?:\.\d+)?")
@@ -66,7 +67,9 @@ class Numbers:
             if not _is_plain(cell) and (match["before"] or match["after"] or match.end() == len(cell.text))
         )
         points, commas = marks["."], marks[","]
-        self.mark = "." if points > 3 * commas else "," if commas > 3 * points else usual_mark
+        self.mark = usual_mark
+        if max(points, commas) > 3 * min(points, commas):
+            self.mark = "." if points > commas else ","
         self._english, self._thousandths = english, thousandths
         self._read: dict[Cell, list[Number]] = {}
 
@@ -95,14 +98,14 @@ class Numbers:
         return Number(Span(cell, *match.span()), value, SIGNS.get(written), unit[0].strip() if unit else None, sure)
 
     def _value(self, digits: str) -> tuple[Decimal, bool]:
-        *whole, last = re.split(r"\D", digits)
-        if not whole:
+        if digits.isdigit():
             return Decimal(digits), True
+        *whole, last = _MARK.split(digits)
         fraction, integer = Decimal(f"{''.join(whole)}.{last}"), Decimal("".join(whole) + last)
         mark = digits[-len(last) - 1]
         if mark in "' " or digits.count(mark) > 1:
             return integer, True
-        if _decimal_mark(digits) or mark == self.mark:
+        if mark == self.mark or _decimal_mark(digits):
             return fraction, True
         if self.mark:
             return integer, True
@@ -128,7 +131,7 @@ def _is_plain(cell: Cell) -> bool:
 
 def _decimal_mark(digits: str) -> str | None:
     """The mark that this number shows to be the decimal one, if it shows that."""
-    groups, marks = re.split(r"\D", digits), re.findall(r"\D", digits)
+    groups, marks = _MARK.split(digits), _MARK.findall(digits)
     if not marks or marks[-1] not in ".,":
         return None
     if marks.count(marks[-1]) > 1:

@@ -6,7 +6,7 @@ from functools import cached_property
 from pipeline.extraction.fields import vocabulary
 from pipeline.extraction.fields.context import Context
 from pipeline.extraction.fields.numbers import Numbers
-from pipeline.layout import Form, Layout, fold, key_of
+from pipeline.layout import Form, Layout, fold, phrase_key
 from pipeline.settings.documents import Habits
 
 _THOUSANDTHS = re.compile(rf"\b(?:{'|'.join(vocabulary.THREE_DECIMALS)})\b")
@@ -30,6 +30,6 @@ class Paper:
 
     def cover_confirms(self, text: str) -> bool:
         """Whether the mail or the file's name has this identifier, and not just as part of a longer number."""
-        key = key_of(text)
+        key = phrase_key(text)
         pattern = r"(?<!\d)" + r"[\W_]{0,3}".join(map(re.escape, key)) + r"(?!\d)"
         return len(key) >= 4 and re.search(pattern, fold(self.context.cover[:5000])) is not None

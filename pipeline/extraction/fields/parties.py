@@ -5,7 +5,7 @@ import re
 from pipeline.extraction.fields import vocabulary
 from pipeline.extraction.fields.draft import Draft
 from pipeline.extraction.fields.paper import Paper
-from pipeline.layout import Cell, Label, Span, key_of, lexicon
+from pipeline.layout import Cell, Label, Span, lexicon, phrase_key
 
 _FORMS = "|".join(r"\.? ?".join(form) if len(form) < 5 else form for form in vocabulary.LEGAL_FORMS.split())
 _COMPANY = re.compile(
@@ -22,9 +22,8 @@ def read_issuer(paper: Paper, draft: Draft) -> None:
     ours, theirs = ("buyer", "seller") if draft.type == "purchase_order" else ("seller", "buyer")
     addressee = _blocks(paper, theirs)
     labelled = draft.type in ("invoice", "proforma_invoice", "credit_note", "quotation", "packing_list")
-    if name := (_labelled_name(paper, ours) if labelled else None) or _letterhead(
-        paper, addressee, anywhere=draft.type not in _FORMS_OF_OTHERS
-    ):
+    name = _labelled_name(paper, ours) if labelled else None
+    if name := name or _letterhead(paper, addressee, anywhere=draft.type not in _FORMS_OF_OTHERS):
         draft.fields["issuer"] = name.value()
     found = [
         span
@@ -34,8 +33,8 @@ def read_issuer(paper: Paper, draft: Draft) -> None:
     own_block = _blocks(paper, ours)
     found = [span for span in found if span.cell in own_block] or found
     # With two numbers and nothing to say whose each is, a guess could merge two suppliers.
-    if len({key_of(span.text) for span in found}) == 1:
-        draft.fields["issuer_tax_id"] = found[0].value(key_of(found[0].text).upper())
+    if len({phrase_key(span.text) for span in found}) == 1:
+        draft.fields["issuer_tax_id"] = found[0].value(phrase_key(found[0].text).upper())
 
 
 def _introduces(paper: Paper, label: Label) -> bool:
@@ -102,9 +101,8 @@ def _letterhead(paper: Paper, addressee: set[Cell], *, anywhere: bool) -> Span |
     rows = [row for row in paper.layout.rows[:150] if row[0].page == paper.layout.rows[0][0].page]
     top = [cell for row in rows[:2] if len(row) < 4 for cell in row if cell not in addressee]
     for cell in top:
-        stands_out = (cell.row == 0 and cell.medium != "sheet") or cell.height > min(
-            other.height for row in rows[:8] for other in row
-        ) * 1.2
+        smallest = min(other.height for row in rows[:8] for other in row)
+        stands_out = (cell.row == 0 and cell.medium != "sheet") or cell.height > 1.2 * smallest
         name = _company_in(cell.whole()) or (_name_at(cell.whole()) if stands_out and anywhere else None)
         if name and name.text.count(" ") < 8 and not name.text[0].islower() and not _is_a_caption(paper, name):
             return name
@@ -113,8 +111,8 @@ def _letterhead(paper: Paper, addressee: set[Cell], *, anywhere: bool) -> Span |
         [name for row in part for cell in row if cell not in addressee and (name := _company_in(cell.whole()))]
         for part in (rows[:_HEAD_ROWS], rows[_HEAD_ROWS:][-6:])
     )
-    signed = {key_of(name.text) for name in foot}
-    sure = [name for name in head if key_of(name.text) in signed] or foot or (head if addressee else [])
+    signed = {phrase_key(name.text) for name in foot}
+    sure = [name for name in head if phrase_key(name.text) in signed] or foot or (head if addressee else [])
     return sure[0] if sure and anywhere else None
 
 
@@ -130,7 +128,7 @@ def _tax_id_at(place: Span) -> Span | None:
     match = _TAX_ID.match(place.text)
     if (
         match is None
-        or not 8 <= len(key_of(match[0])) <= 20
+        or not 8 <= len(phrase_key(match[0])) <= 20
         or re.match(r"[.,]\d", place.text[match.end() :])
         or (re.search(r"\.\d\d$", match[0]) and match[0][0].isdigit())
     ):

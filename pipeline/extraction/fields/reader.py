@@ -34,12 +34,18 @@ def read_fields(
         paper = Paper(lay_out(content, without=sheets_of_other_types(content, type)), context, habits)
         draft, version = read_printed(paper, type), "layout-1"
         read_own_labels(paper, draft, controls)
-        wanted = ["number", "issue_date", "total", "currency"] if type in PRICED else ["number", "issue_date"]
-        wanted = [*(wanted if type not in (None, "other") else ()), *controls.required_fields]
-        if fill_gaps(paper, draft, list(dict.fromkeys(wanted)), router):
+        if fill_gaps(paper, draft, _wanted(type, controls), router):
             version += "+model"
     check_other_xml(content.xml, einvoices, draft)
     check(draft, controls, context.sent_on)
     apply_controls(draft, controls, context, workbook=bool(content.sheets) and content.encoding is None)
     check_worksheets(content, draft, controls)
     return draft.finish(version)
+
+
+def _wanted(type: str | None, controls: Controls) -> list[str]:
+    """The fields that a model is asked for, where the rules found none."""
+    names = [] if type in (None, "other") else ["number", "issue_date"]
+    if type in PRICED:
+        names += ["total", "currency"]
+    return list(dict.fromkeys([*names, *controls.required_fields]))

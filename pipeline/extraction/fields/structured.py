@@ -13,7 +13,7 @@ from pipeline.extraction.fields.arithmetic import CENT
 from pipeline.extraction.fields.check_digits import looks_like_an_iban
 from pipeline.extraction.fields.draft import Draft
 from pipeline.extraction.fields.paper import Paper
-from pipeline.layout import key_of
+from pipeline.layout import phrase_key
 from pipeline.reading import Value
 from pipeline.validation.findings import Verdict
 
@@ -129,7 +129,7 @@ def _normal(name: str, text: str) -> str | None:
         return None
     if name == "currency":
         return text.upper() if re.fullmatch(r"[A-Za-z]{3}", text) else None
-    return key_of(text).upper() if name == "issuer_tax_id" else text
+    return phrase_key(text).upper() if name == "issuer_tax_id" else text
 
 
 def _check_sums(draft: Draft) -> None:
@@ -156,12 +156,12 @@ def _check_sums(draft: Draft) -> None:
 def _same(name: str, one: str, other: str) -> bool:
     if name in _AMOUNTS and _DECIMAL.fullmatch(one):
         return abs(Decimal(one)) == abs(Decimal(other))
-    return key_of(one) == key_of(other)
+    return phrase_key(one) == phrase_key(other)
 
 
 def _is_printed(name: str, text: str, paper: Paper) -> bool:
     if name not in _AMOUNTS:
-        return key_of(text) in key_of(paper.text)
+        return phrase_key(text) in phrase_key(paper.text)
     return any(
         abs(number.value) == abs(Decimal(text))
         for cell in paper.layout.cells()

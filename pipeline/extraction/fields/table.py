@@ -82,12 +82,7 @@ def _read_body(paper: Paper, table: Table, columns: Sequence[Column], key: str, 
             continue
         close = _is_close(rows[index - 1][0], cells[0])
         if _is_an_item(line, key, gap):
-            if (
-                held
-                and close
-                and held.numbers.keys().isdisjoint(line.numbers)
-                and (held.numbers or len(table.lines) == count or "description" not in line.texts)
-            ):
+            if held and close and _opens(held, line, first=len(table.lines) == count):
                 line.take_in(held)
             table.lines.append(line)
             table.rows.add(index)
@@ -95,19 +90,20 @@ def _read_body(paper: Paper, table: Table, columns: Sequence[Column], key: str, 
             continue
         table.ragged |= any(number.looks_like_money for number in paper.numbers.in_cell(cells[-1]))
         last = table.lines[-1] if len(table.lines) > count else None
-        if (
-            last
-            and close
-            and not held
-            and gap < 6
-            and not line.numbers
-            and line.texts.keys() <= {"description", "code"}
-        ):
+        is_only_words = not line.numbers and line.texts.keys() <= {"description", "code"}
+        if last and close and not held and gap < 6 and is_only_words:
             last.take_in(line)
         else:
             held = line
         gap += 1
     return len(rows)
+
+
+def _opens(above: Line, item: Line, *, first: bool) -> bool:
+    """Whether the row above an item's is the start of that item."""
+    if not above.numbers.keys().isdisjoint(item.numbers):
+        return False
+    return bool(above.numbers) or first or "description" not in item.texts
 
 
 def _items_follow(paper: Paper, columns: Sequence[Column], index: int) -> bool:
@@ -138,15 +134,15 @@ def _role_of(paper: Paper, cells: Sequence[Cell], line: Line | None) -> Role | N
         return None
     captions = [caption_of(cell.whole()) for cell in cells if cell.text.strip("0123456789.,")]
     if not any(paper.numbers.in_cell(cell) for cell in cells):
-        sums = [caption.role for caption in captions if caption.role in _SUMS and caption.strange <= 1]
+        sums = [caption.role for caption in captions if caption.role in _SUMS and caption.unknown_words <= 1]
         return sums[0] if len(sums) > 1 else None
-    worded = [caption for caption in captions if caption.role or caption.strange]
+    worded = [caption for caption in captions if caption.role or caption.unknown_words]
     for caption in worded:
         if caption.role is Role.CARRIED:
             return caption.role
         # A tax's name in an item's row is the rate of that item, and on a customs entry it is the item.
-        if caption.role is Role.TAX and (caption.strange or len(worded) > 1):
+        if caption.role is Role.TAX and (caption.unknown_words or len(worded) > 1):
             continue
-        if caption.role in _SUMS and caption.strange <= (3 if caption.opens else 0):
+        if caption.role in _SUMS and caption.unknown_words <= (3 if caption.opens else 0):
             return caption.role
     return None

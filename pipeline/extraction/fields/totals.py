@@ -79,10 +79,9 @@ def _fill(draft: Draft, best: Candidate, figures: Sequence[Figure]) -> None:
     clear = {figure.role: figure for figure in figures if figure.clear and figure.number.looks_like_money}
     stated, tax = clear.get(Role.NET) or clear.get(Role.SUBTOTAL), clear.get(Role.TAX)
     found = {"total": best.figure, "net": proof.net}
-    if stated and stated.size == best.figure.size and not (tax and tax.size):
-        found |= {"net": stated, "tax": tax}
-    elif stated and tax and tax.size and not best.proof:
-        # Figures that do not add up go to a person, who needs to see them.
+    is_taxed = bool(tax and tax.size)
+    # Figures that do not add up go to a person, who needs to see them.
+    if stated and (not best.proof if is_taxed else stated.size == best.figure.size):
         found |= {"net": stated, "tax": tax}
     elif not proof.net:
         taxed_next = proof.base and proof.base.role is Role.NET and proof.steps[0].role is Role.TAX

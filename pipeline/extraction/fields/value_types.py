@@ -32,6 +32,11 @@ def is_of_type(text: str, kind: str, date_formats: Sequence[str]) -> bool:
     return kind == "text" or (_INTEGER if kind == "integer" else _NUMBER).fullmatch(text) is not None
 
 
+def allowed_formats(formats: Sequence[str], *, workbook: bool) -> Sequence[str]:
+    """A workbook's date cells come in ISO form, however they are shown."""
+    return (*formats, "YYYY-MM-DD") if formats and workbook else formats
+
+
 def fits_a_format(text: str, formats: Sequence[str]) -> bool:
     for written in formats:
         if match := _pattern(written).fullmatch(fold(text)):

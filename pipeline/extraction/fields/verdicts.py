@@ -29,7 +29,8 @@ def read_result(paper: Paper, draft: Draft, table_rows: set[int]) -> None:
     outcomes = {kind for found in overall for kind in found.kinds}
     if outcomes == {"pass"}:
         outcomes |= {kind for found in (tests if stated else said) for kind in found.kinds}
-        outcomes |= {"open" for _ in ([] if stated else _unknown_results(paper, tests))}
+        if not stated and any(_unknown_results(paper, tests)):
+            outcomes.add("open")
     if "open" in outcomes:
         draft.doubt("result", "Some of the report's results are open, or are worded in a way that we do not know.")
     elif len(outcomes) > 1:

@@ -23,9 +23,9 @@ MONTHS = {
     for name in names.split()
 }
 
-_FURTHER_DOLLARS = "JMD TTD XCD BBD BZD FJD GYD KYD DOP UYU"
+_ALSO_WRITTEN_AS_DOLLARS = "JMD TTD XCD BBD BZD FJD GYD KYD DOP UYU"
 _FURTHER_CODES = "KWD BHD OMR JOD TND RUB RSD HRK KZT TZS UGX ETB XOF XAF KHR MMK NPR"
-CURRENCY_CODES = frozenset(f"{money.CODES} {_FURTHER_DOLLARS} {_FURTHER_CODES}".split())
+CURRENCY_CODES = frozenset(f"{money.CODES} {_ALSO_WRITTEN_AS_DOLLARS} {_FURTHER_CODES}".split())
 CURRENCY_NAMES = {name.lower(): code for code, names in money.NAMES.items() for name in names.split("|")} | {
     "us $": "USD", "u.s. dollars": "USD", "pound sterling": "GBP", "rs": "INR", "rs.": "INR", "rupees": "INR",
     "kč": "CZK", "sfr": "CHF", "sfr.": "CHF", "฿": "THB", "₪": "ILS", "₱": "PHP", "₦": "NGN", "rp": "IDR",
@@ -34,7 +34,7 @@ CURRENCY_NAMES = {name.lower(): code for code, names in money.NAMES.items() for 
 }  # fmt: skip
 #: Signs that several currencies share: the one meant by default, then the others.
 SHARED_SIGNS: dict[str, tuple[str | None, str]] = {
-    "$": ("USD", f"CAD AUD NZD HKD SGD TWD MXN ARS CLP COP {_FURTHER_DOLLARS}"),
+    "$": ("USD", f"CAD AUD NZD HKD SGD TWD MXN ARS CLP COP {_ALSO_WRITTEN_AS_DOLLARS}"),
     "dollars": ("USD", "CAD AUD NZD HKD SGD TWD"),
     "¥": (None, "CNY JPY"),
     "kr": (None, "SEK NOK DKK ISK"),
@@ -43,7 +43,7 @@ SHARED_SIGNS: dict[str, tuple[str | None, str]] = {
     "rs.": ("INR", "PKR LKR NPR"),
 }
 #: These count only beside a number or a label.
-SIGNS_THAT_ARE_WORDS = "TRY MAD PEN COP RON PHP SAR ARS RUB rs rs. rp kr kr. sterling 元 euro yen yuan"
+SIGNS_THAT_ARE_WORDS = "TRY MAD PEN COP RON PHP SAR ARS RUB BBD DOP rs rs. rp kr kr. sterling 元 euro yen yuan"
 #: The marks of a country's tax system, which say whose dollar or crown is meant.
 HOME_MARKS = {
     "AUD": r"\bA\.?B\.?N\b",

@@ -1,14 +1,14 @@
 """The user's controls for the shape of a spreadsheet: its encoding, its worksheets and its columns."""
 
 import codecs
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from pipeline.content import Content, Sheet
 from pipeline.extraction.fields.captions import Role, caption_in
 from pipeline.extraction.fields.draft import Draft
-from pipeline.extraction.fields.value_types import is_of_type
-from pipeline.layout import key_of
+from pipeline.extraction.fields.value_types import allowed_formats, is_of_type
+from pipeline.layout import phrase_key
 from pipeline.settings.documents import Controls
 
 #: How far down a sheet its headings are looked for, past titles and addresses.
@@ -18,17 +18,16 @@ _HEAD_ROWS = 60
 def check_worksheets(content: Content, draft: Draft, controls: Controls) -> None:
     if controls.encodings and content.encoding:
         allowed = any(_is_in(content, content.encoding, name) for name in controls.encodings)
-        draft.judge(
-            "encoding", [f"The file is in {content.encoding}, not {' or '.join(controls.encodings)}."] * (not allowed)
-        )
+        fault = f"The file is in {content.encoding}, not {' or '.join(controls.encodings)}."
+        draft.judge("encoding", [] if allowed else [fault])
     if content.pages or not content.sheets:
         return
     # A CSV file has an encoding, and no names for sheets.
     if controls.worksheets and content.encoding is None:
-        names = {key_of(sheet.name) for sheet in content.sheets}
+        names = {phrase_key(sheet.name) for sheet in content.sheets}
         draft.judge(
             "worksheets",
-            [f"There is no worksheet “{name}”." for name in controls.worksheets if key_of(name) not in names],
+            [f"There is no worksheet “{name}”." for name in controls.worksheets if phrase_key(name) not in names],
         )
     if controls.columns:
         draft.judge("columns", list(_column_faults(content, controls)))
@@ -46,32 +45,32 @@ def _is_in(content: Content, found: str, wanted: str) -> bool:
 
 
 def _column_faults(content: Content, controls: Controls) -> Iterator[str]:
-    wanted = {key_of(name) or name: name for name in controls.columns}
-    named = set(map(key_of, controls.worksheets))
-    sheets = [sheet for sheet in content.sheets if key_of(sheet.name) in named] or content.sheets
+    wanted = {phrase_key(name) or name: name for name in controls.columns}
+    named = set(map(phrase_key, controls.worksheets))
+    sheets = [sheet for sheet in content.sheets if phrase_key(sheet.name) in named] or content.sheets
     headings = [
-        (
-            sheet,
-            index,
-            {
-                wanted[key]: place
-                for place, cell in reversed(list(enumerate(row)))
-                if (key := key_of(cell) or cell) in wanted
-            },
-        )
+        (sheet, index, _places(row, wanted))
         for sheet in sheets
         for index, row in enumerate(sheet.rows[:_HEAD_ROWS] or [()])
     ]
     sheet, index, places = max(headings, key=lambda found: len(found[2]))
     yield from (f"There is no column “{name}”." for name in controls.columns if name not in places)
-    yield from _cell_faults(sheet, index, places, controls, typed_cells=content.encoding is None)
+    yield from _cell_faults(sheet, index, places, controls, workbook=content.encoding is None)
+
+
+def _places(row: Sequence[str], wanted: Mapping[str, str]) -> dict[str, int]:
+    """The first place in this row of each wanted heading."""
+    places: dict[str, int] = {}
+    for place, cell in enumerate(row):
+        if (key := phrase_key(cell) or cell) in wanted:
+            places.setdefault(wanted[key], place)
+    return places
 
 
 def _cell_faults(
-    sheet: Sheet, heading: int, places: Mapping[str, int], controls: Controls, *, typed_cells: bool
+    sheet: Sheet, heading: int, places: Mapping[str, int], controls: Controls, *, workbook: bool
 ) -> Iterator[str]:
-    # A workbook's date cells come in ISO form, however they are shown.
-    formats = (*controls.date_formats, "YYYY-MM-DD") if controls.date_formats and typed_cells else controls.date_formats
+    formats = allowed_formats(controls.date_formats, workbook=workbook)
     for number, row in enumerate(sheet.rows[heading + 1 :], heading + 2):
         filled = [cell for cell in row if cell.strip()]
         if len(set(filled)) < min(2, len(places)) or row == sheet.rows[heading]:
@@ -84,4 +83,4 @@ def _cell_faults(
 
 def _is_a_sum(filled: list[str]) -> bool:
     caption = caption_in(filled[0][:80])
-    return caption.role in (Role.TOTAL, Role.SUBTOTAL, Role.GROSS) and not caption.strange
+    return caption.role in (Role.TOTAL, Role.SUBTOTAL, Role.GROSS) and not caption.unknown_words
