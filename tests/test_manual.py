@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from ops.cli import postroom
-from pipeline.settings.load import VARIABLES, Settings
+from pipeline.settings.load import VARIABLES, Settings, load_settings
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -41,3 +41,10 @@ def test_every_command_is_listed_and_every_listed_command_exists():
 def test_every_table_and_variable_is_in_the_settings_reference():
     named = set(re.findall(r"`\[?(\w+)", (ROOT / "docs/settings.md").read_text()))
     assert {*VARIABLES, *Settings.model_fields} - named == {"home"}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_example_of_settings_loads(page, tmp_path):
+    for example in re.findall(r"```toml\n(.*?)```", page.read_text(), re.DOTALL):
+        (tmp_path / "postroom.toml").write_text(example)
+        load_settings({"POSTROOM_HOME": str(tmp_path), "ANTHROPIC_API_KEY": "key", "GROQ_API_KEY": "key"})
