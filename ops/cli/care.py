@@ -23,7 +23,7 @@ def purge(dry_run: bool, orphans: bool) -> None:
     """Remove what is past its retention period now. The sweeper does the same, bit by bit."""
     from ops.session import configure, connect
     from pipeline.accounts.audit import COMMAND_LINE
-    from pipeline.care import collector, loose, retention
+    from pipeline.care import collector, retention
 
     verb = "would go" if dry_run else "removed"
     with connect(configure("purge")) as session:
@@ -31,18 +31,15 @@ def purge(dry_run: bool, orphans: bool) -> None:
         found = retention.count_due(runtime) if dry_run else retention.remove_due(runtime, by=COMMAND_LINE)
         for rule in retention.RULES:
             period = runtime.settings.retention.period(rule.kind)
-            told = (
-                f"{count(period.days, 'day'):12} {count(found[rule.kind], rule.noun)} {verb}" if period else "forever"
-            )
-            click.echo(f"{rule.kind:12} {told}")
+            if period:
+                click.echo(f"{rule.kind:12} {count(period.days, 'day'):12} {count(found[rule.kind], rule.noun)} {verb}")
+            else:
+                click.echo(f"{rule.kind:12} forever")
         if not dry_run:
+            # First, or the files of what was just purged would be counted as orphans.
             collector.collect_all(runtime)
         if orphans:
-            total = 0
-            for digests in collector.orphans(runtime):
-                total += len(digests)
-                with runtime.engine.begin() as connection:
-                    loose.loosen(connection, () if dry_run else digests)
+            total = collector.count_orphans(runtime) if dry_run else collector.loosen_orphans(runtime)
             click.echo(f"{'orphans':25} {count(total, 'file')} {verb}")
         if not dry_run:
             _tell_of_waiting(collector.collect_all(runtime))
@@ -102,6 +99,7 @@ def backup(file: Path) -> None:
 
     with connect(configure("backup")) as session:
         manifest = take(session.runtime, file, by=COMMAND_LINE)
+    _tell_of_missing(manifest)
     click.echo(f"Wrote {_contents(manifest)} to {file}.")
     if manifest.missing:
         sys.exit(1)
@@ -120,6 +118,7 @@ def restore(file: Path, check: bool) -> None:
 
     with archive.reading(file) as opened:
         restoring.check(opened)
+        _tell_of_missing(opened.manifest)
         if check:
             click.echo(f"{file} is sound. It has {_contents(opened.manifest)}.")
             return
@@ -133,12 +132,15 @@ def restore(file: Path, check: bool) -> None:
         click.echo(f"{path} is not in force. Check it, and drop the ending to use it.")
 
 
-def _contents(manifest: "Manifest") -> str:
-    from pipeline.care.backup.archive import BLOBS
-
+def _tell_of_missing(manifest: "Manifest") -> None:
     if manifest.missing:
         lost = count(len(manifest.missing), "file")
         click.echo(f"The backup lacks {lost} that the store had lost or damaged. Its manifest lists them.", err=True)
+
+
+def _contents(manifest: "Manifest") -> str:
+    from pipeline.care.backup.archive import BLOBS
+
     items, events, files = manifest.rows("items"), manifest.rows("events"), len(manifest.names(BLOBS))
     when = f"{manifest.taken_at:%Y-%m-%d %H:%M:%S %Z}"
     return f"{count(items, 'item')}, {count(events, 'event')} and {count(files, 'file')} as of {when}"

@@ -1,6 +1,5 @@
 """Blobs in a folder."""
 
-import fcntl
 import hashlib
 import os
 import tempfile
@@ -11,6 +10,8 @@ from pathlib import Path
 
 from pipeline.blobs.store import Blob, digest_in, name_of, verified
 from pipeline.errors import Retryable
+
+_DRAFT = ".draft-"
 
 
 class FolderStore:
@@ -23,13 +24,10 @@ class FolderStore:
         path = self._root / name_of(digest)
         with _trying("write to", self._root):
             _make_folder(path.parent)
-            with _opened(path.parent) as folder:
-                # A deletion must not come between finding the file and making it young again.
-                fcntl.flock(folder, fcntl.LOCK_SH)
-                if not _renew(path, data):
-                    _write(path, data)
-                # Also when the file was there: whoever wrote it may have died before this step.
-                os.fsync(folder)
+            if not _renew(path, data):
+                _write(path, data)
+            # Also when the file was there: whoever wrote it may have died before this step.
+            flush_folder(path.parent)
         return digest
 
     def get(self, digest: str) -> bytes:
@@ -41,28 +39,38 @@ class FolderStore:
         with _trying("read", self._root):
             return (self._root / name_of(digest)).is_file()
 
-    def delete(self, digest: str, *, stored_before: datetime | None = None) -> bool:
+    def delete(self, digest: str) -> None:
         path = self._root / name_of(digest)
-        with _trying("delete", path), suppress(FileNotFoundError), _opened(path.parent) as folder:
-            fcntl.flock(folder, fcntl.LOCK_EX)
-            if stored_before is None or _described(path).stored_at < stored_before:
-                path.unlink()
-                os.fsync(folder)
-                return True
-        return False
+        with _trying("delete", path), suppress(FileNotFoundError):
+            path.unlink()
+            flush_folder(path.parent)
+
+    def delete_drafts(self, before: datetime) -> None:
+        with _trying("delete from", self._root):
+            for path in self._files():
+                with suppress(FileNotFoundError):
+                    if path.name.startswith(_DRAFT) and _modified(path) < before:
+                        path.unlink()
 
     def listing(self) -> Iterator[Blob]:
         with _trying("list", self._root):
-            for folder in _children(self._root):
-                for path in _children(folder) if len(folder.name) == 2 and folder.is_dir() else ():
-                    if digest_in(f"{folder.name}/{path.name}"):
-                        with suppress(FileNotFoundError):
-                            yield _described(path)
+            for path in self._files():
+                if digest := digest_in(f"{path.parent.name}/{path.name}"):
+                    with suppress(FileNotFoundError):
+                        yield Blob(digest, _modified(path))
+
+    def _files(self) -> Iterator[Path]:
+        for folder in _children(self._root):
+            if len(folder.name) == 2 and folder.is_dir():
+                yield from _children(folder)
 
 
 def flush_folder(folder: Path) -> None:
-    with _opened(folder) as descriptor:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
         os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 @contextmanager
@@ -73,15 +81,6 @@ def _trying(act: str, path: Path) -> Iterator[None]:
         raise Retryable("storage_unavailable", f"cannot {act} {path}: {error.strerror}") from None
 
 
-@contextmanager
-def _opened(folder: Path) -> Iterator[int]:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        yield descriptor
-    finally:
-        os.close(descriptor)
-
-
 def _children(folder: Path) -> list[Path]:
     try:
         return sorted(folder.iterdir())
@@ -89,12 +88,12 @@ def _children(folder: Path) -> list[Path]:
         return []
 
 
-def _described(path: Path) -> Blob:
-    status = path.stat()
-    return Blob(path.name, status.st_size, datetime.fromtimestamp(status.st_mtime, UTC))
+def _modified(path: Path) -> datetime:
+    return datetime.fromtimestamp(path.stat().st_mtime, UTC)
 
 
 def _renew(path: Path, data: bytes) -> bool:
+    """Says whether a sound copy is there. It is made young again, so that it is not taken for an orphan."""
     with suppress(FileNotFoundError, PermissionError):
         if path.read_bytes() == data:
             os.utime(path)
@@ -103,7 +102,7 @@ def _renew(path: Path, data: bytes) -> bool:
 
 
 def _write(path: Path, data: bytes) -> None:
-    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".draft-")
+    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=_DRAFT)
     try:
         with os.fdopen(descriptor, "wb") as file:
             file.write(data)

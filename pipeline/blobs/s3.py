@@ -60,15 +60,21 @@ class S3Store:
             return verified(client.get_object(**self._address(digest))["Body"].read(), digest, self.place)
 
     def has(self, digest: str) -> bool:
-        return self._stored_at(digest) is not None
+        with self._trying("read from") as client:
+            try:
+                client.head_object(**self._address(digest))
+            except client.exceptions.ClientError as error:
+                if error.response["ResponseMetadata"]["HTTPStatusCode"] == 404:
+                    return False
+                raise
+        return True
 
-    def delete(self, digest: str, *, stored_before: datetime | None = None) -> bool:
-        stored_at = self._stored_at(digest)
-        if stored_at is None or (stored_before and stored_at >= stored_before):
-            return False
+    def delete(self, digest: str) -> None:
         with self._trying("delete from") as client:
             client.delete_object(**self._address(digest))
-        return True
+
+    def delete_drafts(self, before: datetime) -> None:
+        """There are none: an object appears whole or not at all."""
 
     def listing(self) -> Iterator[Blob]:
         prefix = self._settings.prefix
@@ -76,17 +82,7 @@ class S3Store:
             for page in client.get_paginator("list_objects_v2").paginate(Bucket=self._settings.bucket, Prefix=prefix):
                 for entry in page.get("Contents", ()):
                     if digest := digest_in(entry["Key"].removeprefix(prefix)):
-                        yield Blob(digest, entry["Size"], entry["LastModified"])
-
-    def _stored_at(self, digest: str) -> datetime | None:
-        with self._trying("read from") as client:
-            try:
-                stored_at: datetime = client.head_object(**self._address(digest))["LastModified"]
-            except client.exceptions.ClientError as error:
-                if error.response["ResponseMetadata"]["HTTPStatusCode"] == 404:
-                    return None
-                raise
-        return stored_at
+                        yield Blob(digest, entry["LastModified"])
 
     def _address(self, digest: str) -> dict[str, str]:
         return {"Bucket": self._settings.bucket, "Key": self._settings.prefix + name_of(digest)}

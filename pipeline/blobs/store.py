@@ -3,17 +3,18 @@
 import hashlib
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from pipeline.errors import Retryable
 
 _NAME = re.compile(r"([0-9a-f]{2})/(\1[0-9a-f]{62})")
 
 
-class Blob(NamedTuple):
+@dataclass(frozen=True)
+class Blob:
     digest: str
-    size: int
     #: When it was last put. A blob is put before the row that names it commits, so a young one may have no row yet.
     stored_at: datetime
 
@@ -29,8 +30,11 @@ class BlobStore(Protocol):
 
     def has(self, digest: str) -> bool: ...
 
-    def delete(self, digest: str, *, stored_before: datetime | None = None) -> bool:
-        """Says whether it did. A blob that is not there, or was put since `stored_before`, is left alone."""
+    def delete(self, digest: str) -> None:
+        """It is no error if the blob is not there."""
+
+    def delete_drafts(self, before: datetime) -> None:
+        """Removes what was left of blobs whose writers were killed before that time."""
 
     def listing(self) -> Iterator[Blob]:
         """In order of digest. Other things that lie in the same place are left out."""

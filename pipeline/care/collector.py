@@ -8,6 +8,7 @@ from itertools import islice
 from sqlalchemy import Connection, delete, func, select, text, union, update
 
 from models.care import loose_blobs
+from pipeline.care import loose
 from pipeline.care.inventory import BLOB_COLUMNS
 from pipeline.database import Lock, among
 from pipeline.runtime import Runtime
@@ -17,9 +18,13 @@ BATCH = 500
 WARNING_LASTS = timedelta(days=30)
 #: A younger blob with no reference is probably about to get one.
 ORPHAN_AGE = timedelta(hours=1)
+#: For how long a collector that stalls in a deletion keeps out the writers of the same bytes.
+LONGEST_STALL = timedelta(hours=1)
 
 _WAITING = select(loose_blobs.c.digest).where(loose_blobs.c.removed_at.is_(None))
 _MY_TURN = select(func.pg_try_advisory_xact_lock(Lock.BLOBS.value, func.hashtext("")))
+# Postgres soon ends a worker's stalled transaction. That would let new mail rely on a blob whose deletion is under way.
+_KEEP_LOCKS = text(f"SET LOCAL idle_in_transaction_session_timeout = '{LONGEST_STALL.total_seconds():.0f}s'")
 _READERS = text(
     "SELECT virtualtransaction FROM pg_locks WHERE relation = CAST('loose_blobs' AS regclass)"
     " AND database = (SELECT oid FROM pg_database WHERE datname = current_database()) AND pid <> pg_backend_pid()"
@@ -42,7 +47,9 @@ def collect(runtime: Runtime, *, seconds: float) -> int:
         used = referenced(connection, locked)
         done = connection.execute(delete(loose_blobs).where(among(loose_blobs.c.digest, used))).rowcount
         deadline = time.monotonic() + seconds
-        for digest in locked - used:
+        if unused := locked - used:
+            connection.execute(_KEEP_LOCKS)
+        for digest in unused:
             runtime.blobs.delete(digest)
             connection.execute(update(loose_blobs).filter_by(digest=digest).values(removed_at=func.now()))
             done += 1
@@ -69,7 +76,22 @@ def referenced(connection: Connection, digests: Collection[str]) -> set[str]:
     return set(connection.scalars(union(*(select(column).where(among(column, digests)) for column in BLOB_COLUMNS))))
 
 
-def orphans(runtime: Runtime) -> Iterator[set[str]]:
+def count_orphans(runtime: Runtime) -> int:
+    return sum(map(len, _orphans(runtime)))
+
+
+def loosen_orphans(runtime: Runtime) -> int:
+    """Returns how many it handed to `collect`. Files that were never finished are deleted at once."""
+    total = 0
+    for digests in _orphans(runtime):
+        with runtime.engine.begin() as connection:
+            loose.loosen(connection, digests)
+        total += len(digests)
+    runtime.blobs.delete_drafts(datetime.now(UTC) - ORPHAN_AGE)
+    return total
+
+
+def _orphans(runtime: Runtime) -> Iterator[set[str]]:
     """Blobs that no row names, in batches. A process that dies between storing and committing leaves one."""
     before = datetime.now(UTC) - ORPHAN_AGE
     old = (blob.digest for blob in runtime.blobs.listing() if blob.stored_at < before)

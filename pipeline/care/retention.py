@@ -19,7 +19,7 @@ from models.states import Stage
 from pipeline.accounts import audit
 from pipeline.care import collector, purging
 from pipeline.database import among
-from pipeline.review.states import SETTLED, Kind
+from pipeline.review.states import SETTLED, Kind, Standing
 from pipeline.runtime import Runtime
 
 log = structlog.get_logger()
@@ -31,9 +31,10 @@ _SETTLED_ITEMS = select(items.c.id).where(items.c.purged_at.is_(None), purging.F
 _ACTED = exists().where(decisions.c.item_id == items.c.id, decisions.c.event_id.is_not(None))
 _DISCARDS = select(verdicts.c.item_id).where(SETTLED, verdicts.c.kind == Kind.DISCARD.value)
 _LATER = verdicts.alias("later")
-_STANDING_DISCARDS = _DISCARDS.where(
-    ~exists().where(_LATER.c.item_id == verdicts.c.item_id, _LATER.c.id > verdicts.c.id, _LATER.c.state == "applied")
+_IS_OVERRULED = exists().where(
+    _LATER.c.item_id == verdicts.c.item_id, _LATER.c.id > verdicts.c.id, _LATER.c.state == Standing.APPLIED.value
 )
+_STANDING_DISCARDS = _DISCARDS.where(~_IS_OVERRULED)
 _IS_DISCARDED = _STANDING_DISCARDS.where(verdicts.c.item_id == items.c.id).correlate(items).exists() & ~_ACTED
 
 Cutoff = ColumnElement[Any]
@@ -48,6 +49,8 @@ class Rule:
     due: Callable[[Cutoff], Select[Any]]
     remove: Callable[[Connection, Sequence[Any]], object]
     of_items: bool = True
+    #: Whether it purges the items themselves, which the audit log records.
+    purges: bool = False
 
 
 def _discarded(cutoff: Cutoff) -> Select[Any]:
@@ -81,20 +84,25 @@ def _remove_by(column: Any) -> Callable[[Connection, Sequence[Any]], object]:
     return lambda connection, ids: connection.execute(delete(column.table).where(among(column, ids)))
 
 
-def _plain(kind: str, noun: str, stamp: Any) -> Rule:
+def _rows_rule(kind: str, noun: str, stamp: Any) -> Rule:
     key = stamp.table.c.id
     return Rule(kind, noun, lambda cutoff: select(key).where(stamp < cutoff), _remove_by(key), of_items=False)
 
 
-_PURGE = partial(purging.purge, reason="Purged after its retention period")
+def _purge_rule(
+    kind: str, due: Callable[[Cutoff], Select[Any]], reason: str = "Purged after its retention period"
+) -> Rule:
+    return Rule(kind, "item", due, partial(purging.purge, reason=reason), purges=True)
+
+
 RULES = (
-    Rule("discarded", "item", _discarded, partial(purging.purge, reason="Discarded, and purged")),
-    Rule("mail", "item", _mail, _PURGE),
-    Rule("no_action", "item", lambda cutoff: _mail(cutoff).where(~_ACTED), _PURGE),
+    _purge_rule("discarded", _discarded, "Discarded, and purged"),
+    _purge_rule("mail", _mail),
+    _purge_rule("no_action", lambda cutoff: _mail(cutoff).where(~_ACTED)),
     Rule("events", "event", _events, _remove_events),
     Rule("attempts", "job", _histories, _remove_by(attempts.c.job_id)),
-    _plain("model_calls", "call", model_calls.c.called_at),
-    _plain("audit", "record", audit_log.c.at),
+    _rows_rule("model_calls", "call", model_calls.c.called_at),
+    _rows_rule("audit", "record", audit_log.c.at),
 )
 
 
@@ -108,7 +116,12 @@ def count_due(runtime: Runtime) -> dict[str, int]:
 
 
 def remove_due(runtime: Runtime, *, by: str) -> dict[str, int]:
-    return {rule.kind: sum(iter(partial(_step, runtime, rule, due, by), 0)) for rule, due in _in_force(runtime)}
+    removed = {}
+    for rule, due in _in_force(runtime):
+        removed[rule.kind] = 0
+        while size := _remove_batch(runtime, rule, due, by):
+            removed[rule.kind] += size
+    return removed
 
 
 class Caretaker:
@@ -122,7 +135,7 @@ class Caretaker:
         if time.monotonic() < self._rests_until:
             return
         runtime = self._runtime
-        removed = any(_step(runtime, rule, due, audit.SYSTEM) for rule, due in _in_force(runtime))
+        removed = any(_remove_batch(runtime, rule, due, audit.SYSTEM) for rule, due in _in_force(runtime))
         # Also if the store is out of order, since waiting for it holds up the other chores.
         self._rests_until = time.monotonic() + REST_SECONDS
         if collector.collect(runtime, seconds=0.5) or removed:
@@ -138,7 +151,7 @@ def _in_force(runtime: Runtime) -> Iterator[tuple[Rule, Select[Any]]]:
             yield rule, rule.due(func.now() - period)
 
 
-def _step(runtime: Runtime, rule: Rule, due: Select[Any], by: str) -> int:
+def _remove_batch(runtime: Runtime, rule: Rule, due: Select[Any], by: str) -> int:
     columns = list(due.selected_columns)
     key, item = columns[0], columns[-1]
     with runtime.engine.begin() as connection:
@@ -151,7 +164,7 @@ def _step(runtime: Runtime, rule: Rule, due: Select[Any], by: str) -> int:
             return 0
         ids = [row[0] for row in rows]
         rule.remove(connection, ids)
-        if rule.noun == "item":
+        if rule.purges:
             for item_id in ids:
                 audit.record(connection, by, "item.purged", item_id, rule=rule.kind)
     log.info("data was removed after its retention period", kind=rule.kind, count=len(ids))

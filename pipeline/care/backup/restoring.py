@@ -1,10 +1,11 @@
 """Restores a backup into an empty home: all of it, or nothing."""
 
 import os
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from sqlalchemy import Connection, exists, func, select, text, update
+from sqlalchemy import Connection, Table, exists, func, select, text, update
 
 from models import schema
 from models.jobs import jobs
@@ -22,7 +23,7 @@ from pipeline.settings.load import FILE_NAME
 #: What a file is called if the home has another by its name.
 SET_ASIDE = ".restored"
 #: A console writes these by merely running.
-_OF_NO_WORTH = ("inbox_sizes", "login_tries")
+_DISPOSABLE = ("inbox_sizes", "login_tries")
 
 
 def check(backup: Reader) -> None:
@@ -53,18 +54,21 @@ def _claim_empty(connection: Connection) -> None:
     lock(connection, Lock.SCHEMA)
     tables = schema.declared().sorted_tables
     # The first look is without locks, so that a restore into a busy home by mistake holds nothing up.
-    for locking in (False, True):
-        if locking:
-            connection.execute(text("LOCK TABLE " + ", ".join(f'"{table.name}"' for table in tables)))
-        worthy = (table for table in tables if table.name not in _OF_NO_WORTH)
-        if used := [table.name for table in worthy if connection.scalar(select(exists().select_from(table)))]:
-            raise SetupError(
-                f"this home is not empty: its database has rows in {', '.join(used[:4])}."
-                " Restore into a new POSTROOM_HOME, with a new database if you set DATABASE_URL"
-            )
+    _refuse_if_used(connection, tables)
+    connection.execute(text("LOCK TABLE " + ", ".join(f'"{table.name}"' for table in tables)))
+    _refuse_if_used(connection, tables)
     for table in tables:
-        if table.name in _OF_NO_WORTH:
+        if table.name in _DISPOSABLE:
             connection.execute(table.delete())
+
+
+def _refuse_if_used(connection: Connection, tables: Sequence[Table]) -> None:
+    wanted = (table for table in tables if table.name not in _DISPOSABLE)
+    if used := [table.name for table in wanted if connection.scalar(select(exists().select_from(table)))]:
+        raise SetupError(
+            f"this home is not empty: its database has rows in {', '.join(used[:4])}."
+            " Restore into a new POSTROOM_HOME, with a new database if you set DATABASE_URL"
+        )
 
 
 def _load(connection: Connection, backup: Reader) -> None:

@@ -52,7 +52,7 @@ def test_bytes_come_back_as_they_were_put(place):
 
 
 def test_a_missing_blob_is_an_outage_and_not_an_empty_file(place):
-    assert (place.store.has(ABSENT), place.store.delete(ABSENT), list(place.store.listing())) == (False, False, [])
+    assert (place.store.has(ABSENT), list(place.store.listing())) == (False, [])
     with pytest.raises(Retryable, match="cannot read"):
         place.store.get(ABSENT)
 
@@ -65,28 +65,28 @@ def test_a_damaged_blob_is_refused_until_it_is_put_again(place):
     assert place.store.get(place.store.put(b"an invoice")) == b"an invoice"
 
 
-def test_the_listing_has_sizes_and_ages_and_leaves_out_strangers(place):
-    sizes = {place.store.put(b"x" * size): size for size in (1, 2, 3)}
+def test_the_listing_has_ages_and_leaves_out_strangers(place):
+    digests = [place.store.put(b"x" * size) for size in (1, 2, 3)]
     for name in ("notes.txt", "ab/.draft-1", f"zz/{ABSENT}", f"other/{ABSENT[:2]}/{ABSENT}"):
         place.plant(name, b"not ours")
     listed = list(place.store.listing())
-    assert [(blob.digest, blob.size) for blob in listed] == sorted(sizes.items())
+    assert [blob.digest for blob in listed] == sorted(digests)
     assert all(abs(blob.stored_at - datetime.now(UTC)) < HOUR for blob in listed)
 
 
-def test_deletion_spares_a_blob_that_is_too_young(place):
+def test_a_deletion_takes_one_blob_and_can_be_repeated(place):
     digest, kept = place.store.put(b"old"), place.store.put(b"kept")
-    assert not place.store.delete(digest, stored_before=datetime.now(UTC) - HOUR)
-    assert place.store.delete(digest, stored_before=datetime.now(UTC) + HOUR)
+    for each in (digest, digest, ABSENT):
+        place.store.delete(each)
     assert [blob.digest for blob in place.store.listing()] == [kept]
 
 
-def test_putting_a_blob_again_saves_it_from_a_sweep_of_old_ones(tmp_path):
+def test_a_blob_that_is_put_again_is_young_again(tmp_path):
     store = open_store(StorageSettings(), tmp_path)
     digest = store.put(b"a logo")
     os.utime(tmp_path / "blobs" / digest[:2] / digest, (0, 0))
     store.put(b"a logo")
-    assert not store.delete(digest, stored_before=datetime.now(UTC) - HOUR)
+    assert next(store.listing()).stored_at > datetime.now(UTC) - HOUR
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,20 @@
 import os
+import time
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 
 import pytest
 from sqlalchemy import select
+from sqlalchemy.exc import DBAPIError
 
 from models.items import items
 from models.states import Format
+from pipeline import database
 from pipeline.care import collector, loose
 from pipeline.database import Lock, lock_shared
 from pipeline.errors import Retryable
 from pipeline.intake.store import Arrival, store
+from pipeline.runtime import Runtime
 from tests.support import post
 from tests.support.caring import blobs
 
@@ -61,6 +67,26 @@ def test_a_blob_stays_while_a_writer_that_was_told_it_is_not_loose_has_not_commi
     assert (collector.collect_all(office.runtime), blobs(office)) == (0, {digest})
 
 
+def test_a_collector_that_stalls_before_a_deletion_takes_no_blob_from_under_new_mail(empty_office, monkeypatch):
+    office = empty_office
+    loosen(office)
+    sweeper = Runtime(office.runtime.settings, database.create(office.database_url, idle_seconds=1))
+    delete, arrivals = sweeper.blobs.delete, []
+
+    def stall_and_delete(digest):
+        time.sleep(1.1)
+        arrivals.append(pool.submit(office.receive, DATA, "terms.txt"))
+        wait(arrivals, timeout=0.5)
+        delete(digest)
+
+    monkeypatch.setattr(sweeper.blobs, "delete", stall_and_delete)
+    with ThreadPoolExecutor(1) as pool, suppress(DBAPIError):
+        collector.collect(sweeper, seconds=1)
+    sweeper.engine.dispose()
+    assert {row.blob for row in office.query(select(items))} <= blobs(office)
+    assert arrivals[0].exception() is None or arrivals[0].exception().kind == "storage_contended"
+
+
 def test_a_blob_stays_during_a_backup(empty_office):
     loosen(empty_office)
     with empty_office.engine.begin() as backup:
@@ -69,10 +95,15 @@ def test_a_blob_stays_during_a_backup(empty_office):
     assert (collector.collect_all(empty_office.runtime), blobs(empty_office)) == (0, set())
 
 
-def test_an_orphan_is_an_old_blob_that_no_row_names(empty_office):
-    empty_office.receive(post.mail())
-    orphan = empty_office.runtime.blobs.put(DATA)
-    for path in (empty_office.home / "blobs").glob("*/*"):
+def test_orphans_are_the_old_files_that_no_row_names_finished_or_not(empty_office):
+    office, folder = empty_office, empty_office.home / "blobs"
+    office.receive(post.mail())
+    [named], orphan = blobs(office), office.runtime.blobs.put(DATA)
+    (folder / orphan[:2] / ".draft-old").write_bytes(DATA)
+    for path in folder.glob("*/*"):
         os.utime(path, (0, 0))
-    empty_office.runtime.blobs.put(b"Just now")
-    assert list(collector.orphans(empty_office.runtime)) == [{orphan}]
+    young = office.runtime.blobs.put(b"Just now")
+    (folder / orphan[:2] / ".draft-young").write_bytes(DATA)
+    assert collector.count_orphans(office.runtime) == collector.loosen_orphans(office.runtime) == 1
+    collector.collect_all(office.runtime)
+    assert {path.name for path in folder.glob("*/*")} == {named, young, ".draft-young"}
