@@ -48,5 +48,9 @@ def _split(lines: Iterable[bytes]) -> Iterator[bytes]:
 
 def _finished(mail: bytearray) -> Iterator[bytes]:
     """Without the blank line that parts it from the next."""
+    if mail.endswith(b"\n\r\n"):
+        del mail[-2:]
+    elif mail.endswith(b"\n\n"):
+        del mail[-1:]
     if mail and not mail.isspace():
-        yield bytes(mail[:-2] if mail.endswith(b"\n\r\n") else mail[:-1] if mail.endswith(b"\n\n") else mail)
+        yield bytes(mail)

@@ -14,7 +14,7 @@ from pipeline.ingestion.mime.headers import looks_like_mail
 from pipeline.intake.mbox import read_mbox, starts_as_mbox
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
-_MAILDIR_FOLDERS = ("cur", "new")
+MAILDIR_FOLDERS = ("cur", "new")
 # A Maildir's own bookkeeping, and the mails that are still being written into it.
 _MAILDIR_LITTER = re.compile(r"tmp|dovecot[.-].*|courier.*|maildirsize|maildirfolder|subscriptions")
 _SNIFF = 16_384
@@ -59,6 +59,10 @@ def read_arrivals(entries: Iterable[Entry]) -> Iterator[Found]:
             raise _unreadable(entry.source, error) from None
 
 
+def is_maildir(folder: Path) -> bool:
+    return all((folder / name).is_dir() for name in MAILDIR_FOLDERS)
+
+
 def _walk(source: str, ancestors: frozenset[tuple[int, int]]) -> Iterator[Entry]:
     path = Path(source)
     try:
@@ -78,9 +82,9 @@ def _walk(source: str, ancestors: frozenset[tuple[int, int]]) -> Iterator[Entry]
     if path.suffix == ".mbox" and "mbox" in names:
         # Apple Mail exports a mailbox as a folder, with an index beside the mail.
         names = [name for name in names if name != "table_of_contents"]
-    is_maildir = _is_maildir(path)
+    has_litter = is_maildir(path)
     for name in names:
-        if not (is_maildir and _MAILDIR_LITTER.fullmatch(name)):
+        if not (has_litter and _MAILDIR_LITTER.fullmatch(name)):
             # Not `Path`, which would tidy the spelling of what was given.
             yield from _walk(source.rstrip(os.sep) + os.sep + name, ancestors | {folder})
 
@@ -95,15 +99,11 @@ def _entry(source: str) -> Entry:
         is_outlook = start.startswith(_COMPOUND_FILE) or (suffix == ".msg" and not looks_like_mail(start))
         return Entry(source, Format.MSG if is_outlook else Format.EML)
     folder = path.absolute().parent
-    if folder.name in _MAILDIR_FOLDERS and looks_like_mail(start):
+    if folder.name in MAILDIR_FOLDERS and looks_like_mail(start):
         return Entry(source, Format.EML)
     if starts_as_mbox(start) or (suffix in (".mbox", ".mbx") and (not start or looks_like_mail(start))):
         return Entry(source, Format.EML, is_mbox=True)
     return Entry(source, Format.FILE)
-
-
-def _is_maildir(folder: Path) -> bool:
-    return all((folder / name).is_dir() for name in _MAILDIR_FOLDERS)
 
 
 def _unreadable(source: str, error: OSError) -> SetupError:

@@ -95,7 +95,9 @@ def _commit(runtime: Runtime, rows: Sequence[tuple[dict[str, Any], dict[str, Any
         # In order of id, so that two intakes of the same mails wait for each other and do not deadlock.
         in_order = [firsts[item_id] for item_id in sorted(firsts)]
         added = transaction.connection.execute(_ADD, in_order).all()
-        new, kept = {row.id for row in added}, [receipt for _, receipt in rows]
+        new = {row.id for row in added}
+        kept = [receipt for _, receipt in rows]
+        # Only a duplicate can be of a purged item, and only the new items were asked whether their blobs are loose.
         if len(new) < len(rows) or any(loose for _, loose in added):
             kept = worth_keeping(transaction.connection, runtime.blobs, kept)
         if kept:

@@ -39,9 +39,13 @@ def read_sources(connection: Connection) -> list[SourceState]:
     columns = sources.c["name", "fetched_at", "error", "failed_at", "failing_since"]
     return [
         SourceState(
+            name=row.name,
             kind=row.name.partition(":")[0],
+            fetched_at=row.fetched_at,
             fetched_seconds_ago=None if row.age is None else int(row.age.total_seconds()),
-            **{name: row._mapping[name] for name in columns.keys()},  # noqa: SIM118 - iterating gives columns
+            error=row.error,
+            failed_at=row.failed_at,
+            failing_since=row.failing_since,
         )
         for row in connection.execute(select(*columns, age).order_by(sources.c.name))
     ]

@@ -11,7 +11,7 @@ from models.sources import refresh_tokens
 from pipeline.database import Lock, lock
 
 
-class Lineage:
+class TokenChain:
     """The descendants of one configured token. Without that token, what the database holds is of no use."""
 
     def __init__(self, connection: Connection, configured: str) -> None:

@@ -1,5 +1,8 @@
 """Records the mail in a Sent folder against its record, so that the replies to it anchor."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 import structlog
 from sqlalchemy import Connection, delete, exists, func, select
 from sqlalchemy.dialects.postgresql import insert
@@ -26,6 +29,13 @@ log = structlog.get_logger()
 KEYS_KEPT = 200
 #: How many are looked at again under one hold of the records' lock, which classification waits for.
 PER_TRANSACTION = 50
+
+
+@dataclass(frozen=True)
+class _Unmatched:
+    reason: str
+    #: What might give it a record, if it arrived.
+    keys: Sequence[str]
 
 
 def record_sent(runtime: Runtime, raw: bytes, thread_id: str | None = None) -> None:
@@ -60,15 +70,15 @@ def _settle(transaction: Transaction, runtime: Runtime, mail: Outgoing) -> None:
     connection = transaction.connection
     known = connection.execute(select(sent_mails).where(sent_mails.c.message_id == mail.message_id)).first()
     # What a table or the API has said of it stands.
-    record_id, reason, keys = (known.record_id, "", []) if known else _found(connection, runtime, mail)
-    if record_id is None:
-        state = {"reason": reason, "keys": [*keys, rematch.mail_key(mail.message_id)], "due": False}
+    found = known.record_id if known else _find_record(connection, runtime, mail)
+    if isinstance(found, _Unmatched):
+        state = {"reason": found.reason, "keys": [*found.keys, rematch.mail_key(mail.message_id)], "due": False}
         statement = insert(waiting).values(message_id=mail.message_id, mail=codec.dump(mail), **state)
         connection.execute(statement.on_conflict_do_update(index_elements=["message_id"], set_=state))
         return
     connection.execute(delete(waiting).where(waiting.c.message_id == mail.message_id))
     if not known or (mail.thread_id and not known.thread_id):
-        _record(transaction, mail, record_id)
+        _record(transaction, mail, found)
 
 
 def _record(transaction: Transaction, mail: Outgoing, record_id: int) -> None:
@@ -91,15 +101,16 @@ def _record(transaction: Transaction, mail: Outgoing, record_id: int) -> None:
     rematch.reopen(transaction, keys)
 
 
-def _named(connection: Connection, mail: Outgoing) -> tuple[int | None, str, list[str]]:
+def _find_by_reference(connection: Connection, mail: Outgoing) -> int | _Unmatched:
     record_id = connection.scalar(select(records.c.id).where(records.c.folded == fold(mail.reference)))
-    return record_id, f"no record has the reference {mail.reference}", [rematch.reference_key(key_of(mail.reference))]
+    key = rematch.reference_key(key_of(mail.reference))
+    return record_id or _Unmatched(f"no record has the reference {mail.reference}", [key])
 
 
-def _found(connection: Connection, runtime: Runtime, mail: Outgoing) -> tuple[int | None, str, list[str]]:
-    """Its record, or else why it has none and what might change that. An anchor in doubt is none."""
+def _find_record(connection: Connection, runtime: Runtime, mail: Outgoing) -> int | _Unmatched:
+    """Its record's id. An anchor in doubt is none."""
     if mail.reference:
-        return _named(connection, mail)
+        return _find_by_reference(connection, mail)
     texts = {"subject": mail.subject, "body": mail.text, "files": mail.filenames}
     lookup = index.look_up(connection, texts, runtime.shapes.at(connection, index.edition(connection)))
     named, parent = lookup.named, _parent(connection, mail)
@@ -108,9 +119,10 @@ def _found(connection: Connection, runtime: Runtime, mail: Outgoing) -> tuple[in
     anchoring = choose(clues, Families.load(connection, [*record_ids, *([parent.record_id] if parent else [])]))
     anchor = anchoring.anchor
     if anchor and not anchor.doubt:
-        return anchor.record_id, "", []
+        return anchor.record_id
     keys = [*map(rematch.reference_key, lookup.keys[:KEYS_KEPT]), *map(rematch.mail_key, mail.ancestors)]
-    return None, (anchor.doubt if anchor else anchoring.reason) or "", [rematch.ANY_NEW_SHAPE, *keys]
+    reason = anchor.doubt if anchor else anchoring.reason
+    return _Unmatched(reason or "", [rematch.ANY_NEW_SHAPE, *keys])
 
 
 def _parent(connection: Connection, mail: Outgoing) -> Anchor | None:

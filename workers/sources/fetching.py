@@ -24,7 +24,7 @@ class Fetcher(ABC):
         self.runtime, self.name, self.poll_seconds = runtime, name, poll_seconds
         self.bookmark = Bookmark(runtime.engine, name)
         self.health = Health(runtime.engine, name)
-        self._debts_due = 0.0
+        self._owed_due = 0.0
 
     @abstractmethod
     def check(self) -> str: ...
@@ -69,17 +69,17 @@ class Fetcher(ABC):
             self.bookmark.save(cursor.owing(key))
             raise
 
-    def debts_are_due(self, cursor: Cursor) -> bool:
-        return bool(cursor.owed) and time.monotonic() >= self._debts_due
+    def owed_are_due(self, cursor: Cursor) -> bool:
+        return bool(cursor.owed) and time.monotonic() >= self._owed_due
 
     @contextmanager
-    def collecting_debts(self) -> Iterator[None]:
+    def retrying_owed(self) -> Iterator[None]:
         """However it ends, new mail has the source to itself for a while."""
         try:
             with self.bookmark.turn():
                 yield
         finally:
-            self._debts_due = time.monotonic() + self.poll_seconds
+            self._owed_due = time.monotonic() + self.poll_seconds
 
     def keep(self, arrival: Arrival, *, sent: bool = False) -> None:
         """Returns once it cannot be lost."""

@@ -12,7 +12,7 @@ from workers.sources.web import Web, json_of
 
 #: The share of a token's life after which another is fetched.
 USED_LIFE = 0.9
-_MENDS = {
+_ADVICE = {
     "invalid_client": "Check client_id and client_secret, which may have expired",
     "unauthorized_client": "Check client_id, and that the application is registered in this tenant",
     "invalid_grant": "Sign in again, and put the new token in refresh_token",
@@ -45,17 +45,17 @@ class Tokens:
     def _grant(self) -> dict[str, Any]:
         if not self._settings.refresh_token:
             return _granted(self._ask(grant_type="client_credentials"))
-        from pipeline.sources.refresh_tokens import Lineage
+        from pipeline.sources.refresh_tokens import TokenChain
 
         configured = self._settings.refresh_token.reveal(self._runtime.settings.home)
         with self._runtime.engine.begin() as connection:
-            lineage = Lineage(connection, configured)
-            latest = lineage.latest() or configured
+            chain = TokenChain(connection, configured)
+            latest = chain.latest() or configured
             answer = self._ask(grant_type="refresh_token", refresh_token=latest)
             if answer.get("error") == "invalid_grant" and latest != configured:
                 answer = self._ask(grant_type="refresh_token", refresh_token=configured)
             if successor := _granted(answer).get("refresh_token"):
-                lineage.keep(successor)
+                chain.keep(successor)
         return answer
 
     def _ask(self, **form: str) -> dict[str, Any]:
@@ -75,5 +75,5 @@ def _granted(answer: dict[str, Any]) -> dict[str, Any]:
     # Of the description, which may quote what was sent, only Microsoft's code is passed on.
     error = str(answer["error"])[:40]
     codes = ", ".join([error, *re.findall(r"AADSTS\d+", str(answer.get("error_description")))[:1]])
-    mend = _MENDS.get(error, "Check the token server's address, or the tenant")
-    raise SetupError(f"the token server refused us ({codes}). {mend}")
+    advice = _ADVICE.get(error, "Check the token server's address, or the tenant")
+    raise SetupError(f"the token server refused us ({codes}). {advice}")

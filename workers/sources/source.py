@@ -11,8 +11,6 @@ from pipeline.errors import SetupError, StageError
 
 log = structlog.get_logger()
 
-MEGABYTE = 2**20
-
 
 class Source(Protocol):
     #: Its kind, and for most kinds a colon and more.

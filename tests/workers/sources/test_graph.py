@@ -111,11 +111,32 @@ def test_a_mail_that_is_filed_after_the_listing_is_read_and_one_that_is_purged_i
             graph.move(filed, "F/elsewhere")
 
     graph.meddle = meddle
-    assert fetch_once(office, "graph") == [None]
+    configure(office, graph, "poll_seconds = 0.05")
+    [source] = sources_of(office.runtime, "graph")
+    eventually(lambda: fetch(source) is None)
     assert subjects(office) == ["Note 000", "Note 002"]
 
 
-@pytest.mark.parametrize("answer", [error(500, "ErrorMimeContentConversionFailed"), False], ids=["error", "hang-up"])
+def test_a_mail_that_is_listed_before_it_can_be_found_is_asked_for_again(office, graph):
+    graph.add(*notes(1))
+    graph.meddle = lambda path: error(404, "ErrorItemNotFound") if "$value" in path else None
+    fetch_once(office, "graph")
+    graph.meddle = lambda path: None
+    assert (fetch_once(office, "graph"), subjects(office)) == ([None], ["Note 000"])
+
+
+def test_a_folder_that_was_read_as_the_sent_one_by_mistake_is_read_again(office, graph):
+    graph.add(*notes(1))
+    configure(office, graph, 'folders = []\nsent_folder = "INBOX"')
+    fetch_once(office, "graph")
+    configure(office, graph)
+    fetch_once(office, "graph")
+    assert subjects(office) == ["Note 000"]
+
+
+@pytest.mark.parametrize(
+    "answer", [error(500, "ErrorMimeContentConversionFailed"), False, (200, b"")], ids=["error", "hang-up", "empty"]
+)
 def test_a_mail_that_cannot_be_downloaded_holds_up_no_other_and_is_not_given_up(office, graph, answer):
     broken = [graph.add(mail) for mail in notes(5)][3]
     graph.meddle = lambda path: answer if broken.id in path else None

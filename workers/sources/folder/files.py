@@ -13,6 +13,8 @@ from pathlib import Path
 
 import psutil
 
+from pipeline.intake.paths import MAILDIR_FOLDERS, is_maildir
+
 # What browsers, editors and transfer programs call a file until it is whole, and what desktops leave about.
 _PASSED_OVER = re.compile(
     r"[.~].*|.*(?:~|\.(?:tmp|temp|part|partial|filepart|crdownload|download|swp|lock))|thumbs\.db|desktop\.ini",
@@ -20,11 +22,10 @@ _PASSED_OVER = re.compile(
 )
 #: On other file systems, such as NFS and SMB, the writer may be on another host.
 _LOCAL = ("ext2", "ext3", "ext4", "xfs", "btrfs", "zfs", "f2fs", "bcachefs", "tmpfs", "overlay")
-_MAILDIR = ("cur", "new")
 
 
 @dataclass(frozen=True)
-class Sighting:
+class FileState:
     """A file as it stood. Any write makes it another."""
 
     path: Path
@@ -33,7 +34,7 @@ class Sighting:
     changed: int
 
     @classmethod
-    def of(cls, path: Path) -> "Sighting":
+    def of(cls, path: Path) -> "FileState":
         status = path.lstat()
         return cls(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
@@ -42,13 +43,9 @@ class Sighting:
         return hashlib.sha256(os.fsencode(self.path.relative_to(root)) + facts).hexdigest()[:32]
 
 
-def is_maildir(folder: Path) -> bool:
-    return all((folder / name).is_dir() for name in _MAILDIR)
-
-
-def sight(folder: Path, outside: Path | None, problems: list[str]) -> Iterator[Sighting]:
+def list_files(folder: Path, outside: Path | None, problems: list[str]) -> Iterator[FileState]:
     """Follows no link: whoever may drop a file here must not be able to have us read another."""
-    for name in _MAILDIR if is_maildir(folder) else sorted(child.name for child in folder.iterdir()):
+    for name in MAILDIR_FOLDERS if is_maildir(folder) else sorted(child.name for child in folder.iterdir()):
         path = folder / name
         if _PASSED_OVER.fullmatch(name) or path == outside:
             continue
@@ -56,9 +53,9 @@ def sight(folder: Path, outside: Path | None, problems: list[str]) -> Iterator[S
             if path.is_symlink():
                 problems.append(f"{path} is a link, which is not followed")
             elif path.is_dir():
-                yield from sight(path, outside, problems)
+                yield from list_files(path, outside, problems)
             elif path.is_file():
-                yield Sighting.of(path)
+                yield FileState.of(path)
         except FileNotFoundError:
             continue
         except OSError as error:

@@ -8,13 +8,13 @@ from itertools import count
 from pathlib import Path
 
 from pipeline.errors import SetupError
-from pipeline.intake.paths import find_files, read_arrivals
+from pipeline.intake.paths import find_files, is_maildir, read_arrivals
 from pipeline.intake.store import Arrival, store
 from pipeline.runtime import Runtime
 from pipeline.settings.sources import FolderSettings
+from pipeline.settings.validation import MEGABYTE
 from workers.sources.fetching import Fetcher
-from workers.sources.folder.files import Sighting, is_being_written, is_maildir, sight
-from workers.sources.source import MEGABYTE
+from workers.sources.folder.files import FileState, is_being_written, list_files
 
 
 class Changed(Exception):
@@ -30,8 +30,8 @@ class WatchedFolder(Fetcher):
         self._root = (runtime.settings.home / settings.path.expanduser()).resolve()
         self._move_to = settings.move_to and (self._root / settings.move_to.expanduser()).resolve()
         #: When each file was first seen as it is now. By our own clock, since a copy may keep its original's time.
-        self._first_seen: dict[Sighting, float] = {}
-        self._taken: set[Sighting] = set()
+        self._first_seen: dict[FileState, float] = {}
+        self._taken: set[FileState] = set()
 
     def check(self) -> str:
         problems: list[str] = []
@@ -61,35 +61,36 @@ class WatchedFolder(Fetcher):
             except OSError as error:
                 problems.append(f"cannot {'move' if file in self._taken else 'read'} {file.path}: {error.strerror}")
             except SetupError as error:
-                problems += [str(error)] if file.path.exists() else []
-        return problems[0] + (f" (and {len(problems) - 1} more)" if problems[1:] else "") if problems else None
+                if file.path.exists():
+                    problems.append(str(error))
+        return _summary(problems)
 
-    def _look(self, problems: list[str]) -> list[Sighting]:
+    def _look(self, problems: list[str]) -> list[FileState]:
         if self.runtime.settings.home.is_relative_to(self._root):
             raise SetupError(f"{self._root} holds postroom's own home. Watch another folder")
         if self._move_to == self._root:
             raise SetupError("move_to is the watched folder itself. Name another, such as .stored")
         suffix = self._settings.marker_suffix
         try:
-            found = sight(self._root, self._move_to, problems)
+            found = list_files(self._root, self._move_to, problems)
             return [each for each in found if not (suffix and each.path.name.endswith(suffix))]
         except OSError as error:
             raise SetupError(f"cannot read the folder {self._root}: {error.strerror}. Make it, or mend path") from None
 
-    def _is_whole(self, file: Sighting, age: float) -> bool:
+    def _is_whole(self, file: FileState, age: float) -> bool:
         settings = self._settings
         if marker := self._marker(file):
             if not marker.exists():
                 return False
             # An older marker may be left from an earlier file of this name.
-            if Sighting.of(marker).changed >= file.changed:
+            if FileState.of(marker).changed >= file.changed:
                 return not is_being_written(file.path)
         if age < settings.settle_seconds or (busy := is_being_written(file.path)):
             return False
         # Some programs make the file empty, close it, and fill it later.
         return (busy is False and file.size > 0) or age >= settings.blind_settle_seconds
 
-    def _take(self, file: Sighting) -> None:
+    def _take(self, file: FileState) -> None:
         key = file.key(self._root)
         with self.bookmark.turn():
             if not self.bookmark.taken([key]):
@@ -97,7 +98,7 @@ class WatchedFolder(Fetcher):
                 self.bookmark.mark_taken(key)
         self._taken.add(file)
 
-    def _arrivals(self, file: Sighting) -> Iterator[Arrival]:
+    def _arrivals(self, file: FileState) -> Iterator[Arrival]:
         settings, entries = self._settings, find_files([str(file.path)])
         if file.size > settings.max_size_mb * MEGABYTE and not entries[0].is_mbox:
             raise SetupError(f"{file.path} is larger than max_size_mb allows. Take it away, or raise the limit")
@@ -105,28 +106,34 @@ class WatchedFolder(Fetcher):
         trusted = not is_delivered if settings.trusted is None else settings.trusted
         mailbox = None if trusted else self.name.partition(":")[2]
         for each in read_arrivals(entries):
-            if Sighting.of(file.path) != file:
+            if FileState.of(file.path) != file:
                 raise Changed
             yield Arrival(each.source, each.format, each.data, each.filename, trusted, mailbox)
 
-    def _move(self, file: Sighting, folder: Path) -> None:
+    def _move(self, file: FileState, folder: Path) -> None:
         wanted = folder / file.path.relative_to(self._root)
         wanted.parent.mkdir(parents=True, exist_ok=True)
         with self.bookmark.turn():
-            if Sighting.of(file.path) != file:
+            if FileState.of(file.path) != file:
                 return
             target = _unused(wanted)
             file.path.rename(target)
-            moved = Sighting.of(target)
+            moved = FileState.of(target)
             if (moved.size, moved.modified) != (file.size, file.modified):
                 # Another file took its name in that instant, and has not been read.
                 target.rename(_unused(file.path))
             elif marker := self._marker(file):
                 marker.unlink(missing_ok=True)
 
-    def _marker(self, file: Sighting) -> Path | None:
+    def _marker(self, file: FileState) -> Path | None:
         suffix = self._settings.marker_suffix
         return file.path.with_name(file.path.name + suffix) if suffix else None
+
+
+def _summary(problems: list[str]) -> str | None:
+    if len(problems) > 1:
+        return f"{problems[0]} (and {len(problems) - 1} more)"
+    return problems[0] if problems else None
 
 
 def _unused(path: Path) -> Path:

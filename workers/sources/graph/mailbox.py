@@ -22,7 +22,7 @@ WELL_KNOWN = ("inbox", "sentitems", "archive", "junkemail", "deleteditems")
 # An ordinary id changes when someone files the mail, which may happen between our listing and our download.
 _PREFER = f'IdType="ImmutableId", odata.maxpagesize={PAGE_SIZE}'
 _EXPIRED = ("syncstatenotfound", "syncstateinvalid", "resyncrequired", "errorinvalidsyncstatedata")
-_MENDS = {
+_ADVICE = {
     401: "Check that tenant is the mailbox's, and that an administrator has consented to the application",
     403: "Grant the application permission Mail.Read with an administrator's consent, and let it cover this mailbox",
     404: "Check mailbox, which must be in Exchange Online, and the folder's name",
@@ -34,7 +34,7 @@ class Refusal(SetupError):
         error = json_of(response).get("error")
         self.status = response.status_code
         self.code = str(error.get("code"))[:60] if isinstance(error, dict) else "no code"
-        super().__init__(f"Graph answered {self.status} ({self.code}). {_MENDS.get(self.status, 'It is asked again')}")
+        super().__init__(f"Graph answered {self.status} ({self.code}). {_ADVICE.get(self.status, 'It is asked again')}")
 
     @property
     def is_expired_link(self) -> bool:

@@ -22,6 +22,8 @@ log = structlog.get_logger()
 
 #: How often Graph may be too busy for one mail, while it lists the folder, before the others go first.
 BUSY_TRIES = 3
+#: At which try a listed mail that is not found counts as deleted. The last two tries are a round apart.
+MISSING_TRIES = 3
 
 
 class GraphFolder(Fetcher):
@@ -43,14 +45,14 @@ class GraphFolder(Fetcher):
 
     def fetch(self, stopping: threading.Event) -> str | None:
         folder_id = self._folder_id = self._folder_id or self._mailbox.find_folder(self._folder)["id"]
-        scope = f"{self._settings.graph_url} {self._settings.mailbox} {folder_id} {self._since}"
+        scope = f"{self._settings.graph_url} {self._settings.mailbox} {folder_id} {self._since} {self._is_sent}"
         cursor = self._take_new(scope, self._mailbox.first_link(folder_id), stopping)
-        if self.debts_are_due(cursor) and not stopping.is_set():
-            with self.collecting_debts(), suppress(SetupError):
+        if self.owed_are_due(cursor) and not stopping.is_set():
+            with self.retrying_owed(), suppress(SetupError):
                 cursor = self.bookmark.read(scope)
                 for message_id in cursor.owed:
                     cursor = self.bookmark.save(self._take(cursor, {"id": message_id}))
-        return _debts(cursor)
+        return _owed_problem(cursor)
 
     def close(self) -> None:
         # The folder may have been deleted and made again.
@@ -71,16 +73,16 @@ class GraphFolder(Fetcher):
                 cursor = self._take_page(cursor, page, stopping)
             if page.is_last or stopping.is_set():
                 return cursor
-            self.health.fetched(_debts(cursor))
+            self.health.fetched(_owed_problem(cursor))
 
     def _take_page(self, cursor: Cursor, page: Page, stopping: threading.Event) -> Cursor:
         # A mail is listed again whenever someone reads or flags it.
         present = {entry["id"]: entry for entry in page.entries if "@removed" not in entry}
-        passed = self.bookmark.taken(present) | set(cursor.owed)
+        taken = self.bookmark.taken([self._key(message_id) for message_id in present])
         for message_id, entry in present.items():
             if stopping.is_set():
                 return cursor
-            if message_id not in passed:
+            if self._key(message_id) not in taken and message_id not in cursor.owed:
                 cursor = self._take(cursor, entry)
         return self.bookmark.save(replace(cursor, position=page.link))
 
@@ -92,11 +94,13 @@ class GraphFolder(Fetcher):
                 # The entry for a change may hold only what has changed.
                 entry = entry if "receivedDateTime" in entry else self._mailbox.describe(message_id)
                 if self._is_wanted(entry):
-                    self._store(message_id, entry.get("conversationId"))
+                    if not (raw := self._mailbox.download(message_id)):
+                        return cursor.owing(message_id)
+                    self._store(message_id, raw, entry.get("conversationId"))
             except Refusal as refusal:
                 if refusal.status in (401, 403):
                     raise
-                if refusal.code != "ErrorItemNotFound":
+                if refusal.code != "ErrorItemNotFound" or self._tries[message_id] < MISSING_TRIES:
                     return cursor.owing(message_id)
                 log.warning("a mail was deleted for good before it could be read", source=self.name)
             except Retryable as error:
@@ -109,11 +113,15 @@ class GraphFolder(Fetcher):
         del self._tries[message_id]
         return cursor.without(message_id)
 
-    def _store(self, message_id: str, thread_id: str | None) -> None:
-        raw, mailbox = self._mailbox.download(message_id), self._settings.mailbox
+    def _store(self, message_id: str, raw: bytes, thread_id: str | None) -> None:
+        mailbox = self._settings.mailbox
         arrival = Arrival(f"{self.name};ID={message_id}", Format.EML, raw, mailbox=mailbox, thread_id=thread_id)
         self.keep(arrival, sent=self._is_sent)
-        self.bookmark.mark_taken(message_id)
+        self.bookmark.mark_taken(self._key(message_id))
+
+    def _key(self, message_id: str) -> str:
+        """Mail that was recorded as sent is still to be stored, should its folder later be named in `folders`."""
+        return f"sent {message_id}" if self._is_sent else message_id
 
     def _is_wanted(self, entry: dict[str, Any]) -> bool:
         received = entry.get("receivedDateTime")
@@ -121,7 +129,7 @@ class GraphFolder(Fetcher):
         return not (is_old or entry.get("isDraft"))
 
 
-def _debts(cursor: Cursor) -> str | None:
+def _owed_problem(cursor: Cursor) -> str | None:
     if not cursor.owed:
         return None
     return (

@@ -101,8 +101,8 @@ class Account:
                 raise SetupError(f"ca_file is {path}, which is not a readable file of PEM certificates") from None
         return context
 
-    def _refusal(self, mend: str) -> SetupError:
-        return SetupError(f"{self.place} refused the login of {self.settings.user}. {mend}")
+    def _refusal(self, advice: str) -> SetupError:
+        return SetupError(f"{self.place} refused the login of {self.settings.user}. {advice}")
 
 
 def hang_up(client: Any) -> None:

@@ -47,9 +47,9 @@ class ImapFolder(Fetcher):
             scope = f"{settings.host} {settings.user} {session.validity} {self._since} {self._is_sent}"
             cursor = self._take_new(session, self.bookmark.read(scope), stopping)
             problem = self._move_stored(session, cursor)
-            if self.debts_are_due(cursor) and not stopping.is_set():
+            if self.owed_are_due(cursor) and not stopping.is_set():
                 cursor = self._take_owed(session, scope)
-            return problem or _debts(cursor)
+            return problem or _owed_problem(cursor)
 
     def wait(self, stopping: threading.Event) -> None:
         if not self._session:
@@ -81,7 +81,7 @@ class ImapFolder(Fetcher):
         self._rest_until = 0 if new else time.monotonic() + min(REST_SECONDS, self.poll_seconds)
         for start in range(0, len(new), PER_TURN):
             if start:
-                self.health.fetched(_debts(cursor))
+                self.health.fetched(_owed_problem(cursor))
             with self.bookmark.turn():
                 expected, cursor = _last(cursor), self.bookmark.read(cursor.scope)
                 if _last(cursor) < expected:
@@ -95,7 +95,7 @@ class ImapFolder(Fetcher):
         return cursor
 
     def _take_owed(self, session: Session, scope: str) -> Cursor:
-        with self.collecting_debts():
+        with self.retrying_owed():
             cursor = self.bookmark.read(scope)
             try:
                 for uid in cursor.owed:
@@ -125,7 +125,7 @@ def _last(cursor: Cursor) -> int:
     return int(cursor.position or 0)
 
 
-def _debts(cursor: Cursor) -> str | None:
+def _owed_problem(cursor: Cursor) -> str | None:
     if not cursor.owed:
         return None
     uids = ", ".join(sorted(cursor.owed, key=int)[:10])

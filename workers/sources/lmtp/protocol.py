@@ -11,7 +11,8 @@ from aiosmtpd.lmtp import LMTP
 from aiosmtpd.smtp import Envelope
 
 from pipeline.settings.sources import LmtpSettings
-from workers.sources.source import MEGABYTE, explain
+from pipeline.settings.validation import MEGABYTE
+from workers.sources.source import explain
 
 GREETING = "postroom LMTP"
 LATER = "451 4.3.0 The mail could not be stored. Try again later"
