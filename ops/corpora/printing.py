@@ -62,7 +62,8 @@ def _group(group: Group, items: Sequence[Item]) -> None:
     for item in items:
         suggestion = item.suggestion
         targets = f"  -> {' or '.join(suggestion.targets)}" if suggestion and suggestion.targets else ""
-        click.echo(plain(f"  {f'{item.confidence:.2f}' if suggestion else '    '}  {item.title}{targets}"))
+        confidence = f"{item.confidence:.2f}" if suggestion else ""
+        click.echo(plain(f"  {confidence:4}  {item.title}{targets}"))
         until = item.flagged_until and f"Flagged until {item.flagged_until:%Y-%m-%d}"
         for line in filter(None, (item.path, suggestion and suggestion.rationale, item.held, until)):
             click.secho(plain(f"        {line}"), dim=True)
@@ -74,9 +75,8 @@ def set_aside(found: Sequence[SetAside], *, as_json: bool) -> None:
         json_lines(map(asdict, found))
         return
     for each in found:
-        click.echo(
-            plain(f"{each.path}  {each.title}  ({f'until {each.purged_at:%Y-%m-%d}' if each.purged_at else 'kept'})")
-        )
+        fate = f"until {each.purged_at:%Y-%m-%d}" if each.purged_at else "kept"
+        click.echo(plain(f"{each.path}  {each.title}  ({fate})"))
     click.echo(f"{count(len(found), 'capture')} can be restored.")
 
 

@@ -21,15 +21,18 @@ _BLOCKS = "p, div, li, tr, br, h1, h2, h3, h4, h5, h6, blockquote, section"
 
 
 def add(journal: Journal, source: Path, by: str, *, title: str | None = None, url: str | None = None) -> Entry:
-    folder, data = journal.folder, source.read_bytes()
-    markdown, asset = _convert(source, data)
+    folder = journal.folder
+    markdown, asset = _convert(source, source.read_bytes())
     known = markdown.values
-    markdown = markdown.with_values(
-        **({"title": title or _title_of(source, markdown)} if title or not known.get("title") else {}),
-        **({"exact_url": url} if url else {}),
-        **({} if known.get("captured_at") else {"captured_at": journal.now}),
-        **({} if known.get("inbox_status") else {"inbox_status": "pending"}),
-    )
+    filled: dict[str, object] = {}
+    if title or not known.get("title"):
+        filled["title"] = title or _title_of(source, markdown)
+    if url:
+        filled["exact_url"] = url
+    for key, value in {"captured_at": journal.now, "inbox_status": "pending"}.items():
+        if not known.get(key):
+            filled[key] = value
+    markdown = markdown.with_values(**filled)
     names = [f"{source.stem}.md", *([asset.name] if asset else [])]
     path, *assets = free_paths(folder, [f"{INBOX}/{name.lstrip('.')}" for name in names])
     edits = []
@@ -39,10 +42,11 @@ def add(journal: Journal, source: Path, by: str, *, title: str | None = None, ur
         described = {ASSET: {"path": name, "sha256": digest_of(data)}}
         markdown = pointing_to(markdown, name) if known.get(ASSET) else markdown.with_values(**described)
     edits.append(Edit(path, None, keep(folder, markdown.to_bytes())))
-    at = (journal.next_id(), journal.batch, journal.now)
     title = str(markdown.values["title"])
     return journal.commit(
-        Entry(*at, Action.ADD, by, Provenance.PERSON, path, title, now_at=(path,), edits=tuple(edits))
+        journal.entry(
+            Action.ADD, path, by=by, provenance=Provenance.PERSON, title=title, now_at=(path,), edits=tuple(edits)
+        )
     )
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from pipeline.corpus import adding, health
 from pipeline.corpus.deciding import purging, undoing
+from pipeline.corpus.deciding.decider import Decider, open_capture
 from pipeline.corpus.deciding.decision import Decision, Outcome
-from pipeline.corpus.deciding.desk import Desk, open_capture
 from pipeline.corpus.deciding.judging import resolve
 from pipeline.corpus.errors import Problem, Refused, Stale, noting
 from pipeline.corpus.listing import Item, Listing, list_inbox
@@ -110,7 +110,7 @@ class Corpus:
         slugs = self._slugs()
         with self._writing() as journal:
             before = threshold_after(journal.entries)[0]
-            entry = Desk(journal, slugs, by).decide(decision, text=text)
+            entry = Decider(journal, slugs, by).decide(decision, text=text)
             notice = threshold_after(journal.entries)[0].notice_since(before)
         return self._proposing_again(Outcome([entry], notice=notice))
 
@@ -134,10 +134,10 @@ class Corpus:
                     decision = Decision(capture.path, Action.EXTRACT, version=capture.version)
                     found.append((decision, extractor.text_of(capture, password)))
         with self._writing() as journal:
-            desk = Desk(journal, slugs, by, bulk=paths is None)
+            decider = Decider(journal, slugs, by, bulk=paths is None)
             for decision, text in found:
                 with noting(outcome.problems, decision.path):
-                    outcome.entries.append(desk.decide(decision, text=text))
+                    outcome.entries.append(decider.decide(decision, text=text))
         return self._proposing_again(outcome)
 
     def add(self, files: Sequence[Path], *, by: str, title: str | None = None, url: str | None = None) -> Outcome:
@@ -170,11 +170,11 @@ class Corpus:
     def _route(self, by: str, is_wanted: Callable[[Item], bool]) -> Outcome:
         slugs = self._slugs()
         with self._writing() as journal:
-            listing, desk = self.listing(), Desk(journal, slugs, by, bulk=True)
+            listing, decider = self.listing(), Decider(journal, slugs, by, bulk=True)
             outcome = Outcome(problems=listing.problems)
             for item in filter(is_wanted, listing.groups[Group.AUTO_ROUTABLE]):
                 with noting(outcome.problems, item.path):
-                    outcome.entries.append(desk.decide(Decision(item.path, version=item.version)))
+                    outcome.entries.append(decider.decide(Decision(item.path, version=item.version)))
         return outcome
 
     def _slugs(self) -> set[str] | None:

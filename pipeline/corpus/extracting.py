@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 
 from pipeline.corpus.captures.capture import Capture, captures_in
+from pipeline.corpus.deciding.decider import open_capture
 from pipeline.corpus.deciding.decision import Decision
-from pipeline.corpus.deciding.desk import open_capture
 from pipeline.corpus.errors import Problem, Refused, noting
 from pipeline.corpus.storage.folder import INBOX, Folder
 from pipeline.errors import StageError

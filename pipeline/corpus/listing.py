@@ -59,11 +59,11 @@ def list_inbox(folder: Folder, now: datetime) -> Listing:
         if suggestion := capture.suggestion:
             held = "It has two candidates" if len(suggestion.targets) > 1 else None
             held = holds.get((capture.path, suggestion.proposed_at), held)
-        items.append(item_of(capture, now, threshold.value, held))
+        items.append(_item_of(capture, now, threshold.value, held))
     return Listing(grouped(items), problems, threshold.value, notice)
 
 
-def item_of(capture: Capture, now: datetime, threshold: float, held: str | None) -> Item:
+def _item_of(capture: Capture, now: datetime, threshold: float, held: str | None) -> Item:
     suggestion, flagged = capture.suggestion, capture.is_flagged(now)
     task, confidence = (suggestion.task, suggestion.confidence) if suggestion else (None, 0)
     return Item(

@@ -10,7 +10,9 @@ def text_in(value: object) -> str:
 
 
 def list_in(value: object) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
 
 
 def dict_in(value: object) -> dict[str, Any]:

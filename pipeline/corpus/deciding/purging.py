@@ -6,8 +6,8 @@ from datetime import datetime
 from pipeline.corpus.captures.capture import Capture, captures_in
 from pipeline.corpus.captures.sharing import AssetUsers
 from pipeline.corpus.deciding.decision import Outcome
-from pipeline.corpus.errors import noting
-from pipeline.corpus.storage.audit import Action, Entry
+from pipeline.corpus.errors import Problem, noting
+from pipeline.corpus.storage.audit import Action
 from pipeline.corpus.storage.edits import KEPT, Edit
 from pipeline.corpus.storage.folder import DISCARDED, MERGED, Folder, is_in
 from pipeline.corpus.storage.journal import Journal
@@ -43,17 +43,23 @@ def purge(journal: Journal) -> Outcome:
             asset = capture.asset and capture.asset.path
             if asset and users and is_in(asset, DISCARDED) and not users.is_used(asset, besides=due):
                 edits.append(Edit(asset, folder.digest(asset), None))
-            at = (journal.next_id(), journal.batch, journal.now)
-            entry = Entry(*at, Action.PURGE, "", Provenance.AUTOMATIC, capture.path, edits=tuple(edits))
+            entry = journal.entry(
+                Action.PURGE, capture.path, by="", provenance=Provenance.AUTOMATIC, edits=tuple(edits)
+            )
             outcome.entries.append(journal.commit(entry))
+    _drop_old_copies(journal, outcome.problems)
+    return outcome
+
+
+def _drop_old_copies(journal: Journal, problems: list[Problem]) -> None:
+    """Those that no undo can need any longer."""
     recent = (each for each in journal.entries if journal.now - each.at <= DISCARD_LASTS)
     edits = [edit for entry in recent if entry.action is not Action.PURGE for edit in entry.edits]
     needed = {f"{KEPT}/{digest}" for edit in edits for digest in (edit.before, edit.after)}
-    for path, _ in folder.walk(KEPT):
+    for path, _ in journal.folder.walk(KEPT):
         if path not in needed:
-            with noting(outcome.problems, path):
-                folder.locate(path).unlink()
-    return outcome
+            with noting(problems, path):
+                journal.folder.locate(path).unlink()
 
 
 def _due(capture: Capture) -> datetime | None:

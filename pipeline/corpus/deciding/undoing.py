@@ -6,7 +6,7 @@ from pipeline.corpus.captures import stamp
 from pipeline.corpus.captures.markdown import Markdown
 from pipeline.corpus.deciding.decision import Outcome
 from pipeline.corpus.errors import Refused, noting
-from pipeline.corpus.storage.audit import Action, Entry, standing
+from pipeline.corpus.storage.audit import Action, standing
 from pipeline.corpus.storage.edits import KEPT, Edit, remove_if_empty
 from pipeline.corpus.storage.folder import Folder, is_markdown
 from pipeline.corpus.storage.journal import Journal
@@ -26,15 +26,12 @@ def undo(journal: Journal, batch: str | None, by: str) -> Outcome:
     outcome = Outcome()
     for entry in reversed(entries):
         with noting(outcome.problems, entry.path):
-            reversal = Entry(
-                journal.next_id(),
-                journal.batch,
-                journal.now,
+            reversal = journal.entry(
                 Action.UNDO,
-                by,
-                Provenance.PERSON,
                 entry.path,
-                entry.title,
+                by=by,
+                provenance=Provenance.PERSON,
+                title=entry.title,
                 now_at=() if entry.action is Action.ADD else (entry.path,),
                 undoes=entry.id,
                 edits=tuple(_reverse(journal.folder, edit) for edit in entry.edits),

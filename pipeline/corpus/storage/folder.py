@@ -12,6 +12,7 @@ from io import BufferedReader
 from pathlib import Path
 from typing import BinaryIO
 
+from pipeline.blobs.folder import flush_folder
 from pipeline.corpus.errors import Refused, Stale
 from pipeline.errors import SetupError
 
@@ -123,7 +124,9 @@ class Folder:
                 # FAT and some network shares have no hard links. Taking the name first is as safe for other files.
                 place.touch(exist_ok=False)
                 draft.replace(place)
-        _sync(place.parent)
+        # A new name must be on the disk before the old one goes. Some network shares cannot flush a folder.
+        with suppress(OSError):
+            flush_folder(place.parent)
 
     def replace(self, path: str, content: BinaryIO | bytes, *, expected: str | None = None) -> None:
         place = self.locate(path)
@@ -155,11 +158,3 @@ class Folder:
             yield draft
         finally:
             draft.unlink(missing_ok=True)
-
-
-def _sync(folder: Path) -> None:
-    """A new name must be on the disk before the old one goes."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    with suppress(OSError):
-        os.fsync(descriptor)
-    os.close(descriptor)

@@ -6,15 +6,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
+from typing import Any
 
 from filelock import FileLock, Timeout
 
 from pipeline.corpus.errors import Refused
 from pipeline.corpus.storage import notes
-from pipeline.corpus.storage.audit import Entry
+from pipeline.corpus.storage.audit import Action, Entry
 from pipeline.corpus.storage.edits import carry_out, missing_folders, remove_if_empty, take_back
 from pipeline.corpus.storage.folder import SCRATCH, STATE, Folder
 from pipeline.errors import SetupError
+from pipeline.triage.suggestion import Provenance
 
 AUDIT = "audit.jsonl"
 UNDER_WAY = "under-way.jsonl"
@@ -34,8 +36,10 @@ class Journal:
         self.batch = f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
         self.entries = read_audit(folder)
 
-    def next_id(self) -> str:
-        return f"{self.batch}.{len(self.entries) + 1}"
+    def entry(self, action: Action, path: str, *, by: str, provenance: Provenance, **more: Any) -> Entry:
+        """The next one to commit. `more` are its other fields."""
+        entry_id = f"{self.batch}.{len(self.entries) + 1}"
+        return Entry(entry_id, self.batch, self.now, action, by, provenance, path, **more)
 
     def commit(self, entry: Entry) -> Entry:
         for edit in entry.edits:

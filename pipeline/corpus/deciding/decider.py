@@ -32,7 +32,7 @@ def open_capture(folder: Folder, decision: Decision) -> Capture:
     return capture
 
 
-class Desk:
+class Decider:
     """One person's batch."""
 
     def __init__(self, journal: Journal, slugs: Collection[str] | None, by: str, *, bulk: bool = False) -> None:
@@ -46,16 +46,13 @@ class Desk:
         capture = open_capture(self._folder, decision)
         action, targets = resolve(decision, capture)
         provenance, override = judge(action, targets, capture.suggestion)
-        entry = Entry(
-            self._journal.next_id(),
-            self._journal.batch,
-            self._journal.now,
+        entry = self._journal.entry(
             action,
-            self._by,
-            provenance if self._by else Provenance.AUTOMATIC,
             capture.path,
-            capture.title,
-            capture.host,
+            by=self._by,
+            provenance=provenance if self._by else Provenance.AUTOMATIC,
+            title=capture.title,
+            host=capture.host,
             suggestion=capture.suggestion,
             override=override,
             bulk=self._bulk,
