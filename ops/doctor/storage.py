@@ -35,8 +35,8 @@ def round_trip(runtime: Runtime) -> Iterator[Finding]:
 
 def _tidy(runtime: Runtime, digest: str) -> list[Finding]:
     try:
-        next(runtime.blobs.listing(), None)
         runtime.blobs.delete(digest)
+        next(runtime.blobs.listing(), None)
     except Retryable as error:
         return [Finding("retention", Level.WARN, f"old mail could not be removed: {error}")]
     return []

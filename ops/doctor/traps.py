@@ -50,15 +50,7 @@ def listening(runtime: Runtime) -> Iterator[Finding]:
 def hosts(runtime: Runtime) -> Iterator[Finding]:
     """What is made in the home serves one host only."""
     given = runtime.settings
-    others = (
-        {each.host for each in listeners(given.redis_url.get_secret_value()) if not each.is_local}
-        if given.redis_url
-        else set()
-    )
-    if not others:
-        with runtime.reading() as connection:
-            others = set(connection.scalars(_OTHER_CLIENTS))
-    if not others:
+    if not (others := _other_hosts(runtime)):
         return
     shared = f"this fleet also runs on {', '.join(sorted(others))}"
     if not given.storage.bucket:
@@ -73,6 +65,15 @@ def hosts(runtime: Runtime) -> Iterator[Finding]:
     if not given.review.secret_key:
         detail = f"{shared}, which could not read a file's password. Set one POSTROOM_SECRET_KEY on every host"
         yield Finding("shared key", Level.WARN, detail)
+
+
+def _other_hosts(runtime: Runtime) -> set[str]:
+    if redis_url := runtime.settings.redis_url:
+        heard = {each.host for each in listeners(redis_url.get_secret_value()) if not each.is_local}
+        if heard:
+            return heard
+    with runtime.reading() as connection:
+        return set(connection.scalars(_OTHER_CLIENTS))
 
 
 def work(runtime: Runtime) -> Iterator[Finding]:

@@ -4,16 +4,14 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import timedelta
 
-from sqlalchemy import Connection, func, select, text
+from sqlalchemy import Connection, func, select
 
 from models.items import items
 from models.states import Disposition, ItemState
 from ops.metrics.catalogue import Metric, Sample
 from ops.metrics.ledger import seconds_since
+from pipeline.review.states import WAITING_STATES, WAITS
 from pipeline.sources.health import read_sources
-
-# Spelt as in its partial index, which a parameter would hide from a prepared plan.
-_WAITS = text("state IN ('review', 'failed')")
 
 
 def sources(connection: Connection) -> Iterator[Sample]:
@@ -37,9 +35,9 @@ def recent_items(connection: Connection) -> Iterator[Sample]:
 
 
 def waiting_items(connection: Connection) -> Iterator[Sample]:
-    waiting = select(items.c.state, func.count(), seconds_since(func.min(items.c.received_at))).where(_WAITS)
+    waiting = select(items.c.state, func.count(), seconds_since(func.min(items.c.received_at))).where(WAITS)
     found = {state: (count, age) for state, count, age in connection.execute(waiting.group_by(items.c.state))}
-    for state in (ItemState.REVIEW.value, ItemState.FAILED.value):
+    for state in (each.value for each in WAITING_STATES):
         count, age = found.get(state, (0, 0))
         yield Metric.ITEMS_WAITING.of(count, state)
         yield Metric.ITEMS_WAITING_OLDEST_SECONDS.of(age, state)

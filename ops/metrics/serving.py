@@ -58,8 +58,8 @@ class _Handler(BaseHTTPRequestHandler):
         """No access log."""
 
 
-class _Post:
-    """The right to serve, which passes on when its holder ends. Nothing here may stop the sweeping."""
+class _Endpoint:
+    """It serves while it holds the home's lock, which passes on when its holder ends. It never stops the sweeping."""
 
     def __init__(self, settings: Settings, scrape: Callable[[], bytes]) -> None:
         self._settings, self._scrape = settings, scrape
@@ -67,27 +67,26 @@ class _Post:
         self._server: _Server | None = None
         self._complained = False
 
-    def take(self) -> bool:
+    def try_serving(self) -> None:
         try:
             self._lock.acquire(blocking=False)
             listener = listen(self._settings.home, "metrics", self._settings.metrics, PATH)
         except Timeout:
-            return False
+            return
         except (SetupError, OSError) as error:
             self._lock.release()
             if not self._complained:
                 log.warning("the metrics are not served, until this is mended", cause=str(error))
             self._complained = True
-            return False
+            return
         self._server = _Server(listener, self._scrape)
         threading.Thread(target=self._server.serve_forever, name="metrics", daemon=True).start()
-        return True
 
     def stand_by(self, over: threading.Event) -> None:
         while not self._server and not over.wait(STAND_BY_SECONDS):
-            self.take()
+            self.try_serving()
 
-    def leave(self) -> None:
+    def close(self) -> None:
         if self._server:
             self._server.shutdown()
             self._server.server_close()
@@ -96,13 +95,13 @@ class _Post:
 
 @contextmanager
 def serving(settings: Settings, scrape: Callable[[], bytes]) -> Iterator[None]:
-    post, over = _Post(settings, scrape), threading.Event()
-    post.take()
-    waiting = threading.Thread(target=post.stand_by, args=(over,), name="metrics stand-by", daemon=True)
+    endpoint, over = _Endpoint(settings, scrape), threading.Event()
+    endpoint.try_serving()
+    waiting = threading.Thread(target=endpoint.stand_by, args=(over,), name="metrics stand-by", daemon=True)
     waiting.start()
     try:
         yield
     finally:
         over.set()
         waiting.join()
-        post.leave()
+        endpoint.close()
