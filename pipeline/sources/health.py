@@ -69,16 +69,19 @@ class Health:
         self._write({"failing_since": None} if working else {})
 
     def fetched(self, problem: str | None = None) -> None:
-        """`problem` is what it had to leave behind, though it took the rest."""
-        self._report(problem, {"fetched_at": func.now()})
+        """`problem` is what it had to leave behind, though it took the rest.
+
+        It is not logged: it may name a file, and a mail program names a saved mail after its subject.
+        """
+        self._report(problem, {"fetched_at": func.now()}, logged="something was left behind. See postroom status")
 
     def failed(self, error: str) -> None:
-        self._report(error, {})
+        self._report(error, {}, logged=error)
 
-    def _report(self, error: str | None, values: dict[str, Any]) -> None:
+    def _report(self, error: str | None, values: dict[str, Any], *, logged: str) -> None:
         if error != self._error:
             if error:
-                log.warning("a source is failing, and is tried again", source=self._name, cause=error)
+                log.warning("a source is failing, and is tried again", source=self._name, cause=logged)
             else:
                 log.info("a source works again", source=self._name)
             self._error, self._quiet_until = error, 0

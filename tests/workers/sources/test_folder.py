@@ -2,8 +2,10 @@ import os
 from types import SimpleNamespace
 
 import pytest
+from structlog.testing import capture_logs
 
 from pipeline.errors import Retryable, SetupError
+from pipeline.sources.health import Health, read_sources
 from tests.support import post
 from tests.support.home import eventually
 from tests.support.sourcing import fetch, notes, receipts_of, running, subjects
@@ -134,6 +136,15 @@ def test_a_link_and_a_file_over_the_limit_are_named_and_stop_no_other(office):
     (watch.path / "a-link.txt").unlink()
     watch.after(0)
     assert "large.txt is larger than max_size_mb" in watch.problem
+
+
+def test_a_file_that_is_left_behind_is_named_in_the_status_and_not_in_the_log(office):
+    with capture_logs() as logged:
+        Health(office.engine, "folder:scans").fetched("Re_ Our prices.msg is larger than max_size_mb allows")
+    with office.engine.connect() as connection:
+        assert "Our prices" in read_sources(connection)[0].error
+    assert [line["source"] for line in logged] == ["folder:scans"]
+    assert "Our prices" not in str(logged)
 
 
 def test_files_are_trusted_but_what_a_mail_server_delivers_is_not(office):
