@@ -26,7 +26,7 @@ items = Table(
     Column("id", Text, primary_key=True),
     Column("key", Text, nullable=False),
     Column("format", Text, nullable=False),
-    Column("blob", Text, nullable=False),
+    Column("blob", Text, nullable=False, index=True),
     Column("filename", Text),
     Column("message_id", Text, index=True),
     Column("subject", Text),
@@ -55,6 +55,8 @@ items = Table(
         index=True,
     ),
     Index("items_received_at_idx", "received_at", "id"),
+    # Purged rows stay for good, and retention would otherwise go through them all at each turn.
+    Index("items_kept_idx", "changed_at", postgresql_where=text("purged_at IS NULL")),
     Index("items_waiting_idx", "id", postgresql_where=text("state IN ('review', 'failed')")),
     Index("items_pending_idx", "received_at", postgresql_where=text("state = 'pending'")),
 )
@@ -66,7 +68,7 @@ receipts = Table(
     item_id(index=True),
     Column("source", Text, nullable=False),
     # The bytes of this arrival, whose transport headers may differ from the first one's.
-    Column("blob", Text, nullable=False),
+    Column("blob", Text, nullable=False, index=True),
     # Handed in by an operator, and not taken from a network.
     Column("trusted", Boolean, nullable=False),
     Column("mailbox", Text),
@@ -101,7 +103,7 @@ documents = Table(
     # Its first and last page, where one file holds several documents.
     Column("pages", ARRAY(Integer)),
     Column("filename", Text),
-    Column("sha256", Text, nullable=False),
+    Column("sha256", Text, nullable=False, index=True),
     Column("size", BigInteger, nullable=False),
     Column("declared_type", Text),
     Column("ignored", Text),

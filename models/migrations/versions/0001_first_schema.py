@@ -82,7 +82,9 @@ def upgrade() -> None:
         sa.Column("changed_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("items_pkey")),
     )
+    op.create_index(op.f("items_blob_idx"), "items", ["blob"])
     op.create_index(op.f("items_changed_at_idx"), "items", ["changed_at"])
+    op.create_index("items_kept_idx", "items", ["changed_at"], postgresql_where=sa.text("purged_at IS NULL"))
     op.create_index(op.f("items_message_id_idx"), "items", ["message_id"])
     op.create_index("items_pending_idx", "items", ["received_at"], postgresql_where=sa.text("state = 'pending'"))
     op.create_index("items_received_at_idx", "items", ["received_at", "id"])
@@ -317,6 +319,7 @@ def upgrade() -> None:
     )
     op.create_index(op.f("documents_item_id_idx"), "documents", ["item_id"])
     op.create_index(op.f("documents_parent_id_idx"), "documents", ["parent_id"])
+    op.create_index(op.f("documents_sha256_idx"), "documents", ["sha256"])
     op.create_table(
         "events",
         sa.Column("id", sa.Text(), nullable=False),
@@ -460,6 +463,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["item_id"], ["items.id"], name=op.f("receipts_item_id_fkey"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name=op.f("receipts_pkey")),
     )
+    op.create_index(op.f("receipts_blob_idx"), "receipts", ["blob"])
     op.create_index(op.f("receipts_item_id_idx"), "receipts", ["item_id"])
     op.create_index(
         "receipts_thread_id_idx", "receipts", ["thread_id"], postgresql_where=sa.text("thread_id IS NOT NULL")
