@@ -48,7 +48,7 @@ _HISTORY = _Marker(Phrases(grammar.HISTORY))
 _AGENDA = _Marker(Phrases(grammar.AGENDA))
 _ASKING = _Marker(Phrases(grammar.ASKING))
 _INVERTED = _Marker(Phrases(grammar.INVERTED))
-_AWAITED = _Marker(Phrases(grammar.AWAITED))
+_AWAITED = _Marker(Phrases(grammar.AWAITED), Phrases(grammar.NOT_AWAITED))
 #: How many words before a phrase can still bear on it.
 _REACH = 9
 _ARTICLES = frozenset(grammar.ARTICLES.split())

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from handlers.kit import Mail, find_amounts, values
 from handlers.kit.checking import BULK, NOTHING
 from handlers.kit.sentences import sentences, words_of
-from pipeline.understanding.courtesy import Manner, has_references
+from pipeline.understanding.courtesy import Manner, has_references, wants_something
 from pipeline.understanding.reservations import WORDS, denials, has_unread_words
 from pipeline.understanding.support import Support
 
@@ -72,7 +72,7 @@ def _is_small_talk(mail: Mail, manner: Manner) -> bool:
     """Whether all beside the courtesy is plainly harmless. That no news was recognised in it is not enough."""
     if any(WORDS.undenied(key, mail.text, mail.own_subject) for key in ("correction", "contrast", "trouble", "alarm")):
         return False
-    if has_unread_words(manner.rest):
+    if wants_something(mail.own_subject) or has_unread_words(manner.rest):
         return False
     length = len(words_of(manner.rest))
     if length > _MOST_SMALL_TALK or WORDS.found("business", manner.rest):

@@ -1,6 +1,5 @@
 """Tells mail that only keeps up good manners from mail that wants something."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from handlers.kit import Lexicon, Mail, Match, Phrases, find_amounts, values
@@ -28,15 +27,13 @@ class Manner:
 
 
 def manner_of(mail: Mail) -> Manner:
-    written = (*sentences(mail.text), *sentences(mail.own_subject))
-    asks = any("?" in sentence.words or sentence.words[-1] == "吗" for sentence in written)
     return Manner(
         thanks=WORDS.found("thanks", mail.text),
         later=WORDS.found("later", mail.text),
         absent=WORDS.found("absent", mail.text, mail.subject),
         bulk=is_bulk(mail),
-        asking=asks or _beyond_manners(_REQUEST, written),
-        weighty=_beyond_manners(WORDS.phrases("needs"), written) or bool(find_amounts(mail.text)),
+        asking=_asks(mail.text),
+        weighty=_beyond_manners(WORDS.phrases("needs"), mail.text) or bool(find_amounts(mail.text)),
         rest=" ".join(filter(None, map(_rest_of, sentences(mail.text)[:_MOST_SENTENCES]))),
     )
 
@@ -62,8 +59,17 @@ def _rest_of(sentence: Sentence) -> str:
     return " ".join(kept)
 
 
-def _beyond_manners(phrases: Phrases, written: Sequence[Sentence]) -> bool:
-    return any(phrases.within(sentence) and not WORDS.phrases("manners").within(sentence) for sentence in written)
+def wants_something(text: str) -> bool:
+    return _asks(text) or _beyond_manners(WORDS.phrases("needs"), text)
+
+
+def _asks(text: str) -> bool:
+    is_question = any("?" in sentence.words or sentence.words[-1] == "吗" for sentence in sentences(text))
+    return is_question or _beyond_manners(_REQUEST, text)
+
+
+def _beyond_manners(phrases: Phrases, text: str) -> bool:
+    return any(not WORDS.phrases("manners").within(match.sentence) for match in phrases.find(text))
 
 
 def tampering(mail: Mail) -> Match | None:

@@ -18,6 +18,8 @@ from pipeline.understanding.timing import untimely
 WORDS = Lexicon("reservations")
 #: How many sentences after the news still bear on it, and how many after a line that opens a list.
 _REACH, _LONGEST_LIST = 2, 8
+#: In words.
+_SHORT_TEXT = 30
 _UNREAD = re.compile(UNREAD)
 
 # Each key of the vocabulary, and what its words say of the news.
@@ -60,8 +62,8 @@ def _only_a_heading(mail: Mail, support: Support) -> str | None:
     subject = sentences(mail.own_subject)
     if not support.grounds or any(cue.match.sentence not in subject for cue in support.grounds) or support.spec.asks:
         return None
-    # A text that gives a reference, a date or a sum is the report's details.
-    if any(map(str.isdigit, mail.text)):
+    # A long text, or one that gives a reference, a date or a sum, is the report's details.
+    if any(map(str.isdigit, mail.text)) or sum(len(one.words) for one in sentences(mail.text)) > _SHORT_TEXT:
         return None
     manner = manner_of(mail)
     return "Only the subject states it, and the text asks or puts off" if manner.asking or manner.later else None

@@ -12,14 +12,14 @@ from pipeline.understanding.support import Support
 _WORDS = Lexicon("reservations")
 #: An event that is older than this is told as background, and not as news.
 _STALE_AFTER = timedelta(days=90)
-_MOST_WORDS_BETWEEN = 6
+_MOST_WORDS_BETWEEN = 7
 
 
 def untimely(mail: Mail, support: Support) -> str | None:
     """Why the event cannot be news on the day on which the mail was sent."""
     if not support.spec.past:
         return None
-    cued = [cue.match for cue in support.grounds]
+    cued = [cue.match for cue in support.strong]
     for text in (mail.text, mail.own_subject):
         for match in (match for match in cued if match.sentence in sentences(text)):
             days = _dates_of(match, text, mail.sent_on)
@@ -43,6 +43,7 @@ def _belongs_to(match: Match, mention: Mention[date]) -> bool:
     clause = clause_of(sentence, first, last + 1 if sentence.words[last + 1 : last + 2] == (":",) else last)
     if not places or places[0] not in clause:
         return False
-    between = range(last + 1, places[0]) if places[0] > last else range(clause.start, last + 1)
+    # The cue's own last word may be the other event's label, as in "left Busan, ETA 2 April".
+    between = range(last, places[0]) if places[0] > last else range(clause.start, last + 1)
     others = _WORDS.phrases("other_event").within(sentence)
     return len(between) <= _MOST_WORDS_BETWEEN and not any(other.places[0] in between for other in others)

@@ -76,8 +76,9 @@ FUTURE = """
 """
 # Directly before a phrase, these make it something that is waited for: "after customs release".
 AWAITED = """
-    be|get|gets|getting|after|chasing|need|needs|include|includes|including|nach|apres|tras|dopo|apos|等|待|后
+    be|get|gets|getting|after|chasing|include|includes|including|nach|apres|tras|dopo|apos|等|待|后
 """
+NOT_AWAITED = "after ¤|usd|eur|gbp|#"
 DOUBT = """
     may|might|could|would|should|perhaps|maybe|possibl*|probabl*|likely|hope*|hoping|risk|chance|try|trying|aim|aiming
     almost|nearly|avoid|prevent|think|believe|rumour*|await*|waiting|pending|need_to|needs_to|must|have_to_be|to_get

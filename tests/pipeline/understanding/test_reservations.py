@@ -113,6 +113,7 @@ def test_news_is_held_for_its_date_or_its_place_in_the_mail(text, more, reason):
 @pytest.mark.parametrize(
     ("text", "action"),
     [
+        ("The container left Busan yesterday, ETA 2 April.", "shipment.departed"),
         ("The vessel sailed from Ningbo with ETA 2 April.", "shipment.departed"),
         ("The container was delivered to your warehouse on Monday.", "shipment.delivered"),
         ("The container arrived at the port with free time until 12 March.", "shipment.arrived"),
