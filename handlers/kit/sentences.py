@@ -57,7 +57,7 @@ class Sentence:
         return self.start + len(self.text)
 
 
-@lru_cache(maxsize=16_384)
+@lru_cache(maxsize=4096)
 def fold(word: str) -> tuple[str, ...]:
     """The plain words that a written word stands for."""
     word = _MARKS.get(word, word).casefold().replace("’", "'")

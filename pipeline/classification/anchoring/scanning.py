@@ -59,7 +59,7 @@ def _outline(token: str) -> str:
     return _short_outline(token) if len(token) < 100 else "?"
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=4096)
 def _short_outline(token: str) -> str:
     return outline_of(token.upper())
 

@@ -31,7 +31,7 @@ def _bucket(term: str) -> int:
     return zlib.crc32(term.encode("utf-8", "replace")) % BUCKETS
 
 
-@lru_cache(maxsize=16_384)
+@lru_cache(maxsize=4096)
 def _pieces(word: str) -> tuple[int, ...]:
     marked = f"<{word[:30]}>"
     return tuple(_bucket(f"~{marked[at : at + _PIECE]}") for at in range(len(marked) - _PIECE + 1))
