@@ -98,7 +98,9 @@ def _looks_back(match: re.Match[str]) -> bool:
     clause = re.split(r"[.,;]|\bbut\b", match.string[max(0, match.start() - 40) : match.start()])[-1]
     if re.search(rf"\b(?:{calendar.FUTURE_TENSE})\b", clause):
         return False
-    return bool(re.search(rf"\b(?:{calendar.PAST_TENSE})\b", clause.rpartition(" and ")[2]))
+    whole = clause + re.split(r"[.,;!?\n]", match.string[match.start() : match.end() + 40])[0]
+    is_past = re.search(rf"\b(?:{calendar.PAST_TENSE})\b", clause.rpartition(" and ")[2])
+    return bool(is_past or re.search(rf"\b(?:{calendar.PAST_TENSE_AROUND})\s*$", whole))
 
 
 def _period(match: re.Match[str], today: date) -> Reading:

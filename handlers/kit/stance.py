@@ -1,5 +1,6 @@
 """Tells a phrase that is stated from one that is denied, asked about, foreseen or made to depend on something."""
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
@@ -51,6 +52,8 @@ _INVERTED = _Marker(Phrases(grammar.INVERTED))
 _AWAITED = _Marker(Phrases(grammar.AWAITED), Phrases(grammar.NOT_AWAITED))
 #: How many words before a phrase can still bear on it.
 _REACH = 9
+#: A checklist's line that is not ticked.
+_EMPTY_BOX = re.compile(r"\[ ?\]|[☐□⬜]")
 _ARTICLES = frozenset(grammar.ARTICLES.split())
 
 
@@ -85,7 +88,7 @@ def stance_of(match: Match) -> Stance:
     # "We found no defects and the lot passed" denies nothing about the lot.
     nearer = max([near, *(place for place in _places(_AND, sentence) if place < first)])
     after = last + 2 if sentence.words[last + 1 : last + 2] in ((":",), ("(",)) else last + 1
-    if _ends_in_denial(match, clause):
+    if _ends_in_denial(match, clause) or _EMPTY_BOX.search(sentence.text):
         return Stance.NEGATED
     # French and Italian double a negator, so a phrase that has its own is not denied by another.
     negative = not _places(_NEGATION, sentence).isdisjoint(match.places)

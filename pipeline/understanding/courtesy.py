@@ -20,7 +20,7 @@ class Manner:
     bulk: bool
     #: Whether it asks a question, or asks for something.
     asking: bool
-    #: Whether it speaks of trouble or of money.
+    #: Whether it speaks of trouble or of money, or says in a word that something was done.
     weighty: bool
     #: Its clauses that are no courtesy, greeting or name.
     rest: str
@@ -33,9 +33,15 @@ def manner_of(mail: Mail) -> Manner:
         absent=WORDS.found("absent", mail.text, mail.subject),
         bulk=is_bulk(mail),
         asking=_asks(mail.text),
-        weighty=_beyond_manners(WORDS.phrases("needs"), mail.text) or bool(find_amounts(mail.text)),
+        weighty=_beyond_manners(WORDS.phrases("needs"), mail.text)
+        or bool(find_amounts(mail.text))
+        or _is_terse_news(mail),
         rest=" ".join(filter(None, map(_rest_of, sentences(mail.text)[:_MOST_SENTENCES]))),
     )
+
+
+def _is_terse_news(mail: Mail) -> bool:
+    return bool(WORDS.found("terse_news", mail.text))
 
 
 def is_bulk(mail: Mail) -> bool:

@@ -22,6 +22,8 @@ def untimely(mail: Mail, support: Support) -> str | None:
     cued = [cue.match for cue in support.strong]
     for text in (mail.text, mail.own_subject):
         for match in (match for match in cued if match.sentence in sentences(text)):
+            if _has_deadline(match, text, mail.sent_on):
+                return f"The news has a deadline, so it is still to come: “{match.quote}”"
             days = _dates_of(match, text, mail.sent_on)
             if any(day > mail.sent_on for day in days):
                 return f"The news is dated after the mail: “{match.quote}”"
@@ -33,6 +35,13 @@ def untimely(mail: Mail, support: Support) -> str | None:
 def _dates_of(match: Match, text: str, today: date) -> list[date]:
     found = find_dates(text, today)[:MOST_VALUES]
     return [one.value for one in found if one.sure and not is_bare_day(text, one) and _belongs_to(match, one)]
+
+
+def _has_deadline(match: Match, text: str, today: date) -> bool:
+    sentence = match.sentence
+    ends = [sentence.spans[word.places[-1]][1] for word in _WORDS.phrases("deadline").within(sentence)]
+    following = (one for one in find_dates(text, today)[:MOST_VALUES] if one.start - 1 in ends and one.value > today)
+    return any(_belongs_to(match, one) for one in following)
 
 
 def _belongs_to(match: Match, mention: Mention[date]) -> bool:

@@ -38,10 +38,13 @@ NEXT = "next|nachste[nr]?|prochain|proxim[oa]|prossim[oa]|volgende"
 LAST = "last|letzte[nr]?|vergangene[nr]?|dernier|pasado|scors[oa]|afgelopen|passad[oa]|上(?=周|星期)"
 PAST_TENSE = (
     "was|were|since|sailed|departed|left|arrived|finished|completed|we packed|discussed|spoke|wurde|seit|depuis|desde"
-    "|sinds"
+    "|sinds|wurden|war|waren|a ete|ont ete|avons (?:termine|fini)|fue|fueron|salio|llego|terminaron|hemos terminado"
+    "|e stat[oa]|sono stat[ie]|abbiamo (?:finito|terminato)|werd|foi|foram"
 )
+# German puts the verb last, so its past shows only after the date.
+PAST_TENSE_AROUND = r"(?:ist|sind) .* (?:geworden|worden|gewesen)|(?:haben|hat) .* \w*ge\w{3,}(?:t|en)"
 # After one of these, "finished" is still to come.
-FUTURE_TENSE = "will|shall|be|going to"
+FUTURE_TENSE = "will|shall|be|going to|wird|werden"
 WITHIN = "in|within|for|valid|validity:?|dans|sous|en|tra|fra|entro|binnen|over|em|innerhalb von"
 COUNTED_FROM = (
     r" ?(?:(?:from|of)(?! (?:today|now|this))|after|following|upon|nach|ab |apres|a compter|desde|dal|na |apos)"

@@ -116,6 +116,8 @@ def test_news_is_held_for_its_date_or_its_place_in_the_mail(text, more, reason):
         ("The container left Busan yesterday, ETA 2 April.", "shipment.departed"),
         ("The vessel sailed from Ningbo with ETA 2 April.", "shipment.departed"),
         ("The container was delivered to your warehouse on Monday.", "shipment.delivered"),
+        ("The container was delivered to your warehouse by our driver on Monday.", "shipment.delivered"),
+        ("The container arrived at the port, so please collect it by Friday.", "shipment.arrived"),
         ("The container arrived at the port with free time until 12 March.", "shipment.arrived"),
     ],
 )
@@ -140,6 +142,24 @@ def test_a_document_is_held_only_if_the_mail_takes_that_document_back(kind, text
     meaning = understand(message)
     assert meaning.actions
     assert published(meaning) == actions
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Customs cleared by Friday at the latest.",
+        "The container will have been checked by the driver and delivered to your warehouse by Friday.",
+        "Customs cleared: [ ]",
+        "☐ Vessel sailed",
+    ],
+)
+def test_a_deadline_or_an_empty_box_is_no_news(text):
+    assert published(understand(mail(text, roles=FORWARDER))) == []
+
+
+@pytest.mark.parametrize("text", ["Thanks. Shipped Today.", "Thanks. Paid.", "Danke. Verschickt."])
+def test_thanks_beside_a_word_of_news_stay_open(text):
+    assert not understand(mail(text, is_reply=True)).nothing_follows
 
 
 @pytest.mark.parametrize("subject", ["Order on hold, factory flooded", "Please call me about the order"])
