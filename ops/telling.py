@@ -29,7 +29,16 @@ def _lines(story: Json) -> Iterator[str]:
     for each in story["replays"]:
         note = f": {each['note']}" if each["note"] else ""
         yield f"  {_when(each['asked_at'])}  {each['action']} of {each['stage']} by {each['asked_by']}{note}"
-        yield f"    before [{pairs(each['versions'])}], after [{pairs(each['versions_after'])}]"
+        if each["action"] == "replay":
+            yield f"    {_version_changes(each['versions'], each['versions_after'])}"
+
+
+def _version_changes(before: Json, after: Json) -> str:
+    """`after` holds only the versions that the repeated stages used."""
+    changes = [f"{name} {before.get(name, 'none')} to {new}" for name, new in after.items() if before.get(name) != new]
+    if changes:
+        return f"versions changed: {', '.join(changes)}"
+    return f"versions unchanged: {pairs(after)}" if after else "it has not run again yet"
 
 
 def _ingestion(story: Json, jobs: list[Json]) -> Iterator[str]:

@@ -179,7 +179,7 @@ def rules(where: str, roster: Path | None) -> None:
     """Check the corpus's discard rules, or write the standard ones there to be edited."""
     from ops.corpora import opening
 
-    click.echo(opening.open_corpus(where, roster).editable_rules())
+    click.echo(f"The rules are sound. Edit them in {opening.open_corpus(where, roster).editable_rules()}")
 
 
 @_command("watch")

@@ -45,10 +45,11 @@ def migrate(check: bool, wait: int) -> None:
     if found == latest:
         click.echo(f"The schema is up to date, at {latest}.")
     elif check:
-        click.echo(f"The schema is at {found or 'nothing'}, and this version needs {latest}.")
+        standing = f"The schema is at {found}" if found else "The database has no schema yet"
+        click.echo(f"{standing}, and this version needs {latest}.")
         raise SystemExit(1)
     else:
-        click.echo(f"The schema went from {found or 'nothing'} to {latest}.")
+        click.echo(f"The schema went from {found} to {latest}." if found else f"The schema was made, at {latest}.")
 
 
 @click.command()

@@ -64,6 +64,7 @@ def forget(name: str) -> None:
         if not forget_source(connection, name):
             known = ", ".join(source.name for source in read_sources(connection)) or "none"
             raise SetupError(f"no source is named {name}. Those that have run: {known}")
+    click.echo(f"Forgot {name}. If its process is running, restart it.")
 
 
 @sources.command()

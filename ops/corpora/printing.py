@@ -86,7 +86,7 @@ def outcome(done: Outcome, *, otherwise: str | None = None) -> None:
         click.echo(_line(entry))
     if done.entries and done.entries[0].action not in (Action.UNDO, Action.PURGE):
         click.echo(
-            f"{count(len(done.entries), 'capture')} in batch {done.batch}. `postroom corpus undo` takes it back."
+            f"{count(len(done.entries), 'capture')} in batch {done.batch}. `postroom corpus undo CORPUS` takes it back."
         )
     elif otherwise and not done.entries:
         click.echo(otherwise)

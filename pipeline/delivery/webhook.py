@@ -46,7 +46,7 @@ class Webhook:
             raise Retryable("webhook_refused", f"the receiver answered {status}. {_MOVED}")
         if status in (HTTPStatus.BAD_GATEWAY, HTTPStatus.SERVICE_UNAVAILABLE, HTTPStatus.GATEWAY_TIMEOUT):
             raise Retryable("webhook_refused", f"the receiver answered {status}. Check that it is up behind its proxy")
-        return f"the receiver is there: it answered {status} to a HEAD request"
+        return f"the receiver is there. It answered {status} to a HEAD request, which it need not support"
 
     def _ask(self, method: str, body: bytes | None, headers: dict[str, str]) -> "httpx.Response":
         import httpx

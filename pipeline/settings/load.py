@@ -188,7 +188,8 @@ def _read_file(path: Path) -> dict[str, Any]:
     except UnicodeDecodeError:
         raise SetupError(f"{path} is not UTF-8, which TOML requires. Save it as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
-        raise SetupError(f"{path} is not valid TOML: {error}") from None
+        advice = ". Put these lines under the header that is there already" if "twice" in str(error) else ""
+        raise SetupError(f"{path} is not valid TOML: {error}{advice}") from None
 
 
 def _explain(fault: ErrorDetails, origins: Mapping[str, str], file: Path) -> str:

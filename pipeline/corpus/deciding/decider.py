@@ -25,7 +25,7 @@ _NO_STAMP = {stamp.KEY: None}
 def open_capture(folder: Folder, decision: Decision) -> Capture:
     places = (DISCARDED, MERGED) if decision.action is Action.RESTORE else (INBOX,)
     if not is_markdown(decision.path) or not any(is_in(decision.path, place) for place in places):
-        raise Refused(f"{decision.path}: it is not a capture in {' or '.join(places)}")
+        raise Refused(f"{decision.path}: a capture is a .md file in {' or '.join(places)}")
     capture = read_capture(folder, decision.path)
     if decision.version not in (None, capture.version):
         raise Stale(f"{decision.path}: it has changed since it was shown")

@@ -49,7 +49,7 @@ def hear(url, process, host, pid):
 def test_migrate_checks_without_changing_and_then_migrates_once(call, new_database):
     url, latest = new_database("template0"), schema.revisions()[-1]
     assert call(deploy.migrate, "--check", DATABASE_URL=url)[0] == 1
-    assert call(deploy.migrate, DATABASE_URL=url) == (0, f"The schema went from nothing to {latest}.")
+    assert call(deploy.migrate, DATABASE_URL=url) == (0, f"The schema was made, at {latest}.")
     assert call(deploy.migrate, "--check", DATABASE_URL=url) == (0, f"The schema is up to date, at {latest}.")
 
 

@@ -6,6 +6,7 @@ from sqlalchemy import func, update
 from models.controls import outages
 from models.decisions import decisions
 from models.states import Stage
+from ops.telling import tell
 from pipeline.ledger.outages import FAILURES
 from pipeline.ledger.queues import set_paused
 from pipeline.ledger.replay import Selection, find, repeat, replay, skip
@@ -49,6 +50,7 @@ def test_a_replay_records_who_asked_and_the_versions_before_and_after(office, fa
     assert (asked["asked_by"], asked["note"], asked["stage"]) == ("ann", "mended", "ingestion")
     assert list(asked["versions"]) == ["code"]
     assert {"code", "rules"} <= asked["versions_after"].keys()
+    assert f"rules none to {asked['versions_after']['rules']}" in "\n".join(tell(office.story(failed[1])))
 
 
 def test_a_skipped_job_leaves_the_failures_and_can_still_be_replayed(office, failed):
