@@ -7,7 +7,7 @@ from pydantic import StringConstraints
 
 from models.scopes import Scope
 from ops.api.downloads import AS_FILE, DocumentId, download
-from ops.api.gate import Caller, Running, needs
+from ops.api.gate import AppRuntime, Caller, needs
 from ops.api.problems import described
 from pipeline.delivery.events import Event
 from pipeline.delivery.feed import CursorAhead, EventPage, find_event, read_page
@@ -21,7 +21,7 @@ Pattern = Annotated[str, StringConstraints(pattern=ACTION_PATTERN)]
 
 @router.get("/events", responses=described(409))
 def list_events(
-    runtime: Running,
+    runtime: AppRuntime,
     after: Annotated[int, Query(ge=0, le=2**53, description="The `next` of the page before")] = 0,
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
     action: Annotated[tuple[Pattern, ...], Query(max_length=100, description="Only these, such as `goods.*`")] = (),
@@ -36,7 +36,7 @@ def list_events(
 
 
 @router.get("/events/{event_id}", responses=described(404))
-def get_event(event_id: EventId, runtime: Running) -> Event:
+def get_event(event_id: EventId, runtime: AppRuntime) -> Event:
     """One event, as its subscribers get it."""
     with runtime.reading() as connection:
         event = find_event(connection, event_id)
@@ -50,7 +50,7 @@ def get_event(event_id: EventId, runtime: Running) -> Event:
     response_class=Response,
     responses=AS_FILE["responses"] | described(404),
 )
-def get_event_file(event_id: EventId, document_id: DocumentId, runtime: Running, token: Caller) -> Response:
+def get_event_file(event_id: EventId, document_id: DocumentId, runtime: AppRuntime, token: Caller) -> Response:
     """The exact bytes of one of the event's `documents`. The mail's other files are not reached this way."""
     event = get_event(event_id, runtime)
     if not any(document.id == document_id for document in event.documents):

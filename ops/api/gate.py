@@ -46,7 +46,7 @@ class Gate:
 
     async def _admit(self, call: Call) -> ASGIApp:
         # A browser repeats a Basic login unasked, also for another site's form. So it opens the manual and no more.
-        is_page = manual.is_its(call["path"].removeprefix(call.get("root_path", "")))
+        is_page = manual.serves(call["path"].removeprefix(call.get("root_path", "")))
         secret = _secret_in(Headers(scope=call).get("authorization", ""), basic=is_page)
         try:
             token = await run_in_threadpool(self._find, secret) if secret else None
@@ -123,4 +123,4 @@ async def _runtime(request: Request) -> Runtime:
 
 
 Caller = Annotated[Token, Depends(_caller)]
-Running = Annotated[Runtime, Depends(_runtime)]
+AppRuntime = Annotated[Runtime, Depends(_runtime)]

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from models.scopes import Scope
 from models.states import Authentication, Automatic, Band, Disposition, DocumentState, ItemState
 from ops.api.downloads import AS_FILE, DocumentId, download
-from ops.api.gate import Caller, Running, needs
+from ops.api.gate import AppRuntime, Caller, needs
 from ops.api.problems import described
 from pipeline.results import results_of
 
@@ -80,7 +80,7 @@ class Item(Shown):
 
 
 @router.get("/items/{item_id}", response_model=None, responses={200: {"model": Item}})
-def get_item(item_id: ItemId, runtime: Running) -> dict[str, Any]:
+def get_item(item_id: ItemId, runtime: AppRuntime) -> dict[str, Any]:
     """What was made of an item so far. Its `state` is `pending` until it has settled."""
     with runtime.engine.connect().execution_options(isolation_level="REPEATABLE READ") as connection:
         result = next(results_of(connection, [item_id]), None)
@@ -90,6 +90,6 @@ def get_item(item_id: ItemId, runtime: Running) -> dict[str, Any]:
 
 
 @router.get("/items/{item_id}/documents/{document_id}", **AS_FILE)
-def get_item_file(item_id: ItemId, document_id: DocumentId, runtime: Running, token: Caller) -> Response:
+def get_item_file(item_id: ItemId, document_id: DocumentId, runtime: AppRuntime, token: Caller) -> Response:
     """A document's exact bytes. Only a file that passed its controls is handed out."""
     return download(runtime, token, item_id, document_id)

@@ -8,7 +8,7 @@ from starlette.requests import ClientDisconnect
 
 from models.scopes import Scope
 from models.states import Format
-from ops.api.gate import Caller, Running, needs, require
+from ops.api.gate import AppRuntime, Caller, needs, require
 from ops.api.problems import Refusal, described
 from pipeline.accounts.tokens import Token
 from pipeline.ingestion.filenames import tidy_filename
@@ -60,7 +60,7 @@ _INTAKE: dict[str, Any] = {
 @router.post("/mail", openapi_extra=_taking("message/rfc822", "application/vnd.ms-outlook"), **_INTAKE)
 def submit_mail(
     data: Raw,
-    runtime: Running,
+    runtime: AppRuntime,
     token: Caller,
     response: Response,
     trusted: Trusted = False,
@@ -86,7 +86,7 @@ def submit_mail(
 @router.post("/files", openapi_extra=_taking("application/octet-stream"), **_INTAKE)
 def submit_file(
     data: Raw,
-    runtime: Running,
+    runtime: AppRuntime,
     token: Caller,
     response: Response,
     filename: Annotated[str, Query(min_length=1, max_length=1000)],
@@ -100,7 +100,7 @@ def submit_file(
 @router.post(
     "/sent/raw", status_code=204, dependencies=[needs(Scope.SENT_WRITE)], openapi_extra=_taking("message/rfc822")
 )
-def register_raw_sent_mail(data: Raw, runtime: Running) -> None:
+def register_raw_sent_mail(data: Raw, runtime: AppRuntime) -> None:
     """Takes a copy of a mail that we sent, and finds its record as a watched Sent folder would."""
     if not identify(data, _internet_mail(data)).message_id:
         raise Refusal([("body", "has no Message-ID, so no reply could name it")])

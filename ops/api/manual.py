@@ -24,7 +24,7 @@ _PAGE = """\
 _START = 'SwaggerUIBundle({url: "openapi.json", dom_id: "#manual", validatorUrl: null, deepLinking: true});\n'
 
 
-def is_its(path: str) -> bool:
+def serves(path: str) -> bool:
     return path in ("/docs", "/openapi.json") or path.startswith("/docs/")
 
 

@@ -8,7 +8,7 @@ from fastapi import APIRouter
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
 from models.scopes import Scope
-from ops.api.gate import Caller, Running, needs
+from ops.api.gate import AppRuntime, Caller, needs
 from ops.api.problems import Refusal, described
 from pipeline.accounts import audit
 from pipeline.accounts.tokens import Token
@@ -78,14 +78,14 @@ class SentMails(Given):
 
 
 @router.post("/records", dependencies=[needs(Scope.RECORDS_WRITE)])
-def upsert_records(body: Records, runtime: Running, token: Caller) -> Imported:
+def upsert_records(body: Records, runtime: AppRuntime, token: Caller) -> Imported:
     """Adds or updates records, all or nothing. Mail that waited for one of them is matched again."""
     given = [record.row(place) for place, record in enumerate(body.records)]
     return _import(runtime, token, "records", given, lambda row: fold(row.reference), importing.import_records)
 
 
 @router.post("/sent", dependencies=[needs(Scope.SENT_WRITE)])
-def register_sent_mail(body: SentMails, runtime: Running, token: Caller) -> Imported:
+def register_sent_mail(body: SentMails, runtime: AppRuntime, token: Caller) -> Imported:
     """Says which record each mail that we sent is about, so that its replies anchor. All or nothing."""
     given = [mail.row(place) for place, mail in enumerate(body.sent)]
     return _import(runtime, token, "sent", given, lambda row: row.message_id, importing.import_sent)

@@ -40,7 +40,7 @@ def events(after: int) -> None:
 @click.option("--json", "as_json", is_flag=True, help="Print it as JSON.")
 def show(item: str, as_json: bool) -> None:
     """Tell one mail's story, stage by stage. The start of its id is enough."""
-    from ops import printing, telling
+    from ops import printing, story_text
     from ops.session import configure, connect
     from pipeline.results import find_item
     from pipeline.story import story_of
@@ -50,7 +50,7 @@ def show(item: str, as_json: bool) -> None:
     if as_json:
         printing.json_lines([story])
     else:
-        click.echo("\n".join(telling.tell(story)))
+        click.echo("\n".join(story_text.tell(story)))
 
 
 @click.command()

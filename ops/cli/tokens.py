@@ -1,16 +1,11 @@
 """The commands that manage the API's tokens."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
 
 import click
 
 from models.scopes import Scope
-
-if TYPE_CHECKING:
-    from sqlalchemy import Connection
+from ops.cli.users import transaction
 
 
 @click.group()
@@ -34,7 +29,7 @@ def add(name: str, scopes: tuple[str, ...], days: int | None) -> None:
     from pipeline.accounts.audit import COMMAND_LINE
     from pipeline.accounts.tokens import add_token
 
-    with _connection() as connection:
+    with transaction("tokens") as connection:
         secret = add_token(connection, name, map(Scope, scopes), days=days, by=COMMAND_LINE)
     click.echo(secret)
     click.echo(f"Keep this token of {name} now: only its hash is stored.", err=True)
@@ -45,7 +40,7 @@ def list_tokens() -> None:
     """Print each token's name, scopes, last use and expiry."""
     from pipeline.accounts.tokens import all_tokens
 
-    with _connection() as connection:
+    with transaction("tokens") as connection:
         for token in all_tokens(connection):
             used, expiry = _day(token.used_at), _day(token.expires_at)
             click.echo(f"{token.name}\t{' '.join(token.scopes)}\tlast used {used}\texpires {expiry}")
@@ -58,21 +53,13 @@ def revoke(name: str) -> None:
     from pipeline.accounts.audit import COMMAND_LINE
     from pipeline.accounts.tokens import revoke_token
 
-    with _connection() as connection:
+    with transaction("tokens") as connection:
         revoke_token(connection, name, by=COMMAND_LINE)
     click.echo(f"Revoked {name}.")
 
 
 def _day(moment: datetime | None) -> str:
     return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%MZ}" if moment else "never"
-
-
-@contextmanager
-def _connection() -> Iterator["Connection"]:
-    from ops.session import configure, connect
-
-    with connect(configure("tokens")) as session, session.runtime.engine.begin() as connection:
-        yield connection
 
 
 COMMANDS = [tokens]

@@ -27,7 +27,7 @@ def add(name: str, role: str) -> None:
     from pipeline.accounts.users import Role, add_user
 
     secret = _ask_password()
-    with _connection() as connection:
+    with transaction("users") as connection:
         user = add_user(connection, name, Role(role), secret, by=COMMAND_LINE)
     click.echo(f"Added {user.name} as {user.role}.")
 
@@ -37,7 +37,7 @@ def list_users() -> None:
     """Print each user's name and role."""
     from pipeline.accounts.users import all_users
 
-    with _connection() as connection:
+    with transaction("users") as connection:
         for user in all_users(connection):
             click.echo(f"{user.name}\t{user.role}")
 
@@ -50,7 +50,7 @@ def password(name: str) -> None:
     from pipeline.accounts.users import set_password
 
     secret = _ask_password()
-    with _connection() as connection:
+    with transaction("users") as connection:
         set_password(connection, name, secret, by=COMMAND_LINE)
     click.echo(f"Set the password of {name}.")
 
@@ -63,7 +63,7 @@ def change_role(name: str, role: str) -> None:
     from pipeline.accounts.audit import COMMAND_LINE
     from pipeline.accounts.users import Role, set_role
 
-    with _connection() as connection:
+    with transaction("users") as connection:
         set_role(connection, name, Role(role), by=COMMAND_LINE)
     click.echo(f"{name} is now {role}.")
 
@@ -75,7 +75,7 @@ def remove(name: str) -> None:
     from pipeline.accounts.audit import COMMAND_LINE
     from pipeline.accounts.users import remove_user
 
-    with _connection() as connection:
+    with transaction("users") as connection:
         remove_user(connection, name, by=COMMAND_LINE)
     click.echo(f"Removed {name}.")
 
@@ -88,10 +88,10 @@ def _ask_password() -> str:
 
 
 @contextmanager
-def _connection() -> Iterator["Connection"]:
+def transaction(command: str) -> Iterator["Connection"]:
     from ops.session import configure, connect
 
-    with connect(configure("users")) as session, session.runtime.engine.begin() as connection:
+    with connect(configure(command)) as session, session.runtime.engine.begin() as connection:
         yield connection
 
 

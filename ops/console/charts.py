@@ -4,12 +4,21 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 
 from ops.console.wording import GROUPS
 from pipeline.review.reports.health import Day
 
 HEIGHT, LEFT, TOP, BOTTOM = 210, 44, 12, 26
+
+
+class Bar(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+    group: str
+    tooltip: str
 
 
 @dataclass
@@ -20,8 +29,7 @@ class Chart:
     #: Each is a place and its label.
     rows: list[tuple[float, str]] = field(default_factory=list)
     columns: list[tuple[float, str]] = field(default_factory=list)
-    #: Each is x, y, width, height, its group and its tooltip.
-    bars: list[tuple[float, float, float, float, str, str]] = field(default_factory=list)
+    bars: list[Bar] = field(default_factory=list)
     #: Each is x, y and its tooltip.
     points: list[tuple[float, float, str]] = field(default_factory=list)
 
@@ -58,16 +66,8 @@ def stacked(days: Mapping[date, Mapping[str, int]]) -> Chart:
             if count := counts.get(group, 0):
                 top, bottom = chart.y((below + count) / (4 * step)), chart.y(below / (4 * step))
                 left = round(chart.x(place, len(days)) - width / 2, 1)
-                chart.bars.append(
-                    (
-                        left,
-                        top,
-                        round(width, 1),
-                        round(bottom - top, 1),
-                        group,
-                        f"{_label(day)}: {count} {label.lower()}",
-                    )
-                )
+                tooltip = f"{_label(day)}: {count} {label.lower()}"
+                chart.bars.append(Bar(left, top, round(width, 1), round(bottom - top, 1), group, tooltip))
                 below += count
     return chart
 

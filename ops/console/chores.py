@@ -31,7 +31,7 @@ def doing_chores(console: Console) -> Iterator[None]:
         *(Chore(f"purge corpus {name}", 86400, partial(_purge, settings, name)) for name in settings.corpora),
     ]
     stopping = threading.Event()
-    threading.Thread(target=schedule.keep, args=(chores, stopping), name="clerk", daemon=True).start()
+    threading.Thread(target=schedule.run_chores, args=(chores, stopping), name="clerk", daemon=True).start()
     try:
         yield
     finally:

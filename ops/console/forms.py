@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from ops.console.visit import Visit
 from pipeline.review.deciding.acts import replaced_event
 from pipeline.review.deciding.prefilling import entries_of, entry_of
-from pipeline.review.deciding.verdict import Amendment, Entry, Wish
+from pipeline.review.deciding.verdict import Amendment, Entry, Submission
 from pipeline.review.matter import Matter, Offer
 from pipeline.review.seen import Seen
 from pipeline.review.states import Kind, Refused
@@ -25,7 +25,7 @@ class Card:
     corrects: Offer | None = None
 
 
-def cards_of(matter: Matter, typed: Wish | None) -> list[Card]:
+def cards_of(matter: Matter, typed: Submission | None) -> list[Card]:
     """After a refusal they hold what was typed. The last is blank, for one more action."""
     offers = {offer.id: offer for offer in matter.offers}
     published = {offer.event_id: offer for offer in matter.published}
@@ -49,7 +49,7 @@ def seen_in(visit: Visit) -> Seen:
     return Seen(visit.text("seen"), visit.text("suggested"))
 
 
-def wish_of(visit: Visit) -> Wish:
+def submission_of(visit: Visit) -> Submission:
     kind = visit.choice("kind", Kind)
     if kind is None:
         raise Refused("Say what is to be done with it.")
@@ -72,7 +72,9 @@ def wish_of(visit: Visit) -> Wish:
     amendments = (
         Amendment(key, inputs.get("type") or None, _fields(inputs)) for key, inputs in groups["document"].items()
     )
-    return Wish(kind, tuple(entries), tuple(amendments), visit.text("reason"), tuple(visit.given.getlist("accepted")))
+    return Submission(
+        kind, tuple(entries), tuple(amendments), visit.text("reason"), tuple(visit.given.getlist("accepted"))
+    )
 
 
 def _fields(inputs: dict[str, str]) -> dict[str, str]:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from starlette.datastructures import ImmutableMultiDict
 from starlette.requests import Request
@@ -33,6 +33,15 @@ _LONGEST_FLASH = 600
 
 class Missing(Exception):
     """There is no such page."""
+
+
+class Flash(NamedTuple):
+    """A message for the next page."""
+
+    message: str
+    error: bool
+    #: A batch of a corpus's, which the message offers to undo.
+    batch: str | None
 
 
 @dataclass
@@ -104,18 +113,17 @@ class Visit:
         return self.text(name) if _LOCAL_PATH.fullmatch(self.text(name)) else otherwise
 
     def go(self, path: str, message: str = "", *, error: bool = False, batch: str | None = None) -> Response:
-        """`batch` is one of a corpus's, which the message then offers to undo."""
         response = RedirectResponse(path, 303)
         if message:
-            flash = json.dumps([storable(message)[:_LONGEST_FLASH], error, batch], ensure_ascii=False)
+            flash = json.dumps(Flash(storable(message)[:_LONGEST_FLASH], error, batch), ensure_ascii=False)
             self.set_cookie(response, "flash", urlsafe_b64encode(flash.encode()).decode().rstrip("="), 60)
         return response
 
-    def back(self, message: str = "", *, error: bool = False, batch: str | None = None) -> Response:
-        return self.go(self.local("back"), message, error=error, batch=batch)
+    def back(self, message: str = "", *, error: bool = False) -> Response:
+        return self.go(self.local("back"), message, error=error)
 
     def show(self, template: str, *, status: int = 200, **values: Any) -> Response:
-        from ops.console.drawing import draw
+        from ops.console.rendering import render
 
         undoable: Any = ()
         if self.has(Role.REVIEWER) and status < 500:
@@ -133,22 +141,15 @@ class Visit:
             "flash": self._flash(),
             "undoable": undoable,
         }
-        response = HTMLResponse(
-            draw(template, {**shared, **values}, masking=self.user is not None and not self.has(Role.REVIEWER)), status
-        )
+        is_viewer = self.user is not None and not self.has(Role.REVIEWER)
+        response = HTMLResponse(render(template, {**shared, **values}, masking=is_viewer), status)
         if self.cookie("flash"):
             self.set_cookie(response, "flash", "")
         return response
 
-    def _flash(self) -> dict[str, Any] | None:
+    def _flash(self) -> Flash | None:
         with suppress(ValueError, TypeError):
-            return dict(
-                zip(
-                    ("message", "error", "batch"),
-                    json.loads(urlsafe_b64decode(self.cookie("flash") + "==")),
-                    strict=True,
-                )
-            )
+            return Flash(*json.loads(urlsafe_b64decode(self.cookie("flash") + "==")))
         return None
 
     def _cookie_name(self, name: str) -> str:

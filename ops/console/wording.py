@@ -12,6 +12,26 @@ GROUPS = {
     "uncertain": ("Uncertain", "No suggestion. Decide by hand."),
 }
 ACCEPTING = {"triage": "Accept", "dedupe": "Merge", "discard": "Discard", "extract": "Run extraction"}
+TASKS = {
+    "triage": "Suggestion",
+    "dedupe": "Probably a copy",
+    "discard": "Probably noise",
+    "extract": "No text yet",
+    "enrich": "Something is missing",
+}
+#: How an item's record was found.
+ANCHORS = {
+    "in_reply_to": "It replies to our mail about it",
+    "thread": "Its thread is about it",
+    "subject": "The subject names it",
+    "body": "The text names it",
+    "document": "A document names it",
+    "model": "A model found its reference",
+    "person": "A person chose it",
+    "bounce": "Our mail about it came back",
+}
+#: Where a control's own name would mislead: `sender` checks the settings' lists, and not who is a party.
+CONTROLS = {"sender": "Sender lists"}
 KINDS = {
     "approve": "Approved",
     "skip": "Skipped",
@@ -40,6 +60,8 @@ OUTCOMES = {
     "pending": "Being read",
     "failed": "Failed",
     "done": "Done",
+    # A control's remark, which is no flag for follow-up.
+    "flagged": "Noted",
 }
 #: The colour of each state and verdict. Any other is grey.
 TONES = {
@@ -54,7 +76,9 @@ SHORTCUTS = {
         ("u", "Undo"),
         ("g i", "Inbox"),
         ("g d", "Decided"),
+        ("g r", "Records"),
         ("g h", "Health"),
+        ("g l", "Learning"),
         ("?", "This list"),
     ],
     "In an inbox": [

@@ -9,7 +9,7 @@ from fastapi import FastAPI
 from ops import console
 from ops.api import create_api
 from ops.console.chores import doing_chores
-from ops.listening import listen, url_of
+from ops.ports import listen, url_of
 from pipeline.accounts.users import all_users
 from pipeline.runtime import Runtime
 from workers.heartbeat import beating

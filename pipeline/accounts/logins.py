@@ -1,6 +1,5 @@
 """Checks a password, and keeps the sessions of those who gave the right one."""
 
-import hashlib
 import secrets
 from datetime import timedelta
 from functools import cache
@@ -10,6 +9,7 @@ from sqlalchemy import Connection, delete, func, insert, select
 
 from models.accounts import sessions, users
 from pipeline.accounts import audit, throttle
+from pipeline.accounts.digests import digest
 from pipeline.accounts.users import HASHER, LONGEST_PASSWORD, Role, User, folded, secret_of
 
 
@@ -35,20 +35,20 @@ def authenticate(connection: Connection, name: str, password: str) -> User | Non
 def open_session(connection: Connection, user: User, lasts: timedelta) -> str:
     token = secrets.token_urlsafe(32)
     connection.execute(delete(sessions).where(sessions.c.expires_at < func.now()))
-    row = {"digest": _digest(token), "user_name": user.name, "expires_at": func.now() + lasts}
+    row = {"digest": digest(token), "user_name": user.name, "expires_at": func.now() + lasts}
     connection.execute(insert(sessions).values(row))
     audit.record(connection, user.name, "login")
     return token
 
 
 def user_of(connection: Connection, token: str) -> User | None:
-    live = (sessions.c.digest == _digest(token), sessions.c.expires_at > func.now())
+    live = (sessions.c.digest == digest(token), sessions.c.expires_at > func.now())
     row = connection.execute(select(users.c.name, users.c.role).join(sessions).where(*live)).first()
     return User(row.name, Role(row.role)) if row else None
 
 
 def close_session(connection: Connection, token: str) -> None:
-    if name := connection.scalar(delete(sessions).filter_by(digest=_digest(token)).returning(sessions.c.user_name)):
+    if name := connection.scalar(delete(sessions).filter_by(digest=digest(token)).returning(sessions.c.user_name)):
         audit.record(connection, name, "logout")
 
 
@@ -56,7 +56,3 @@ def close_session(connection: Connection, token: str) -> None:
 def _decoy() -> str:
     """An unknown name takes as long to refuse as a known one."""
     return HASHER.hash(secrets.token_bytes(32))
-
-
-def _digest(token: str) -> str:
-    return hashlib.sha256(token.encode("utf-8", "replace")).hexdigest()

@@ -1,12 +1,12 @@
 """Slows the guessing of a password: a few tries are free, and then each waits twice as long as the last."""
 
-import hashlib
 from datetime import timedelta
 
 from sqlalchemy import Connection, delete, func
 from sqlalchemy.dialects.postgresql import insert
 
 from models.accounts import login_tries
+from pipeline.accounts.digests import digest
 
 FREE_TRIES = 5
 FIRST_WAIT = timedelta(seconds=15)
@@ -21,7 +21,7 @@ def may_try(connection: Connection, name: str) -> bool:
     waited = func.extract("epoch", func.now() - login_tries.c.tried_at)
     counted = (
         insert(login_tries)
-        .values(digest=_digest(name), tries=1)
+        .values(digest=digest(name), tries=1)
         .on_conflict_do_update(
             index_elements=["digest"],
             set_={"tries": login_tries.c.tries + 1, "tried_at": func.now()},
@@ -32,8 +32,4 @@ def may_try(connection: Connection, name: str) -> bool:
 
 
 def forgive(connection: Connection, name: str) -> None:
-    connection.execute(delete(login_tries).filter_by(digest=_digest(name)))
-
-
-def _digest(name: str) -> str:
-    return hashlib.sha256(name.encode()).hexdigest()
+    connection.execute(delete(login_tries).filter_by(digest=digest(name)))

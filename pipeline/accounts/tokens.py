@@ -1,6 +1,5 @@
 """The tokens with which other systems use the API."""
 
-import hashlib
 import re
 import secrets
 from collections.abc import Iterable
@@ -14,6 +13,7 @@ from models.base import AnyRow
 from models.scopes import Scope
 from models.tokens import api_tokens
 from pipeline.accounts import audit
+from pipeline.accounts.digests import digest
 from pipeline.errors import SetupError
 
 #: It lets a scanner of source code know a leaked token.
@@ -46,7 +46,7 @@ def add_token(connection: Connection, name: str, scopes: Iterable[Scope], *, day
         raise SetupError(f"the scope {Scope.MAIL_VOUCH} is of no use without {Scope.MAIL_WRITE}")
     secret = PREFIX + secrets.token_hex(32)
     expires_at = func.now() + timedelta(days=days) if days else None
-    add = insert(api_tokens).values(name=name, digest=_digest(secret), scopes=granted, expires_at=expires_at)
+    add = insert(api_tokens).values(name=name, digest=digest(secret), scopes=granted, expires_at=expires_at)
     if not connection.scalar(add.on_conflict_do_nothing().returning(api_tokens.c.name)):
         raise SetupError(f"there is a token named {name} already. Revoke it, or choose another name")
     audit.record(connection, by, "token.added", token=name, scopes=granted, days=days)
@@ -65,13 +65,8 @@ def all_tokens(connection: Connection) -> list[Token]:
 
 def find_token(connection: Connection, secret: str) -> Token | None:
     """Asked at each request, so that a revocation holds at once on every host."""
-    is_it = api_tokens.c.digest == _digest(secret)
+    is_it = api_tokens.c.digest == digest(secret)
     row = connection.execute(select(api_tokens, _USE_IS_NEWS.label("is_news")).where(is_it, _IS_VALID)).first()
     if row and row.is_news:
         connection.execute(update(api_tokens).where(is_it).values(used_at=func.now()))
     return Token.of(row) if row else None
-
-
-def _digest(secret: str) -> str:
-    """A token has 256 random bits, so a slow hash would add nothing."""
-    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -47,11 +47,8 @@ def remedy_for(document: Document) -> Remedy | None:
         return Remedy.EXTRACT
     if document.state is DocumentState.QUARANTINED:
         return Remedy.RELEASE
-    return (
-        Remedy.EXTRACT
-        if document.state is DocumentState.REVIEW and not document.container and not document.text.strip()
-        else None
-    )
+    has_no_text = document.state is DocumentState.REVIEW and not document.container and not document.text.strip()
+    return Remedy.EXTRACT if has_no_text else None
 
 
 def _has_malware(document: Document) -> bool:

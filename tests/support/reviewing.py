@@ -14,7 +14,7 @@ from pipeline.review import inbox
 from pipeline.review.deciding import recording, undoing
 from pipeline.review.deciding.due import apply_due
 from pipeline.review.deciding.prefilling import entries_of
-from pipeline.review.deciding.verdict import Wish
+from pipeline.review.deciding.verdict import Submission
 from pipeline.review.matter import Matter
 from pipeline.review.sorting.clerk import Clerk
 from pipeline.review.states import Kind
@@ -59,15 +59,17 @@ class Desk:
         sections = self.inbox(**options).sections
         return {each.group.value: [line.row.id for line in each.lines] for each in sections if each.lines}
 
-    def decide(self, item_id, wish=None, by="reviewer"):
-        wish = Wish(wish) if isinstance(wish, Kind) else wish
-        return recording.decide(self.runtime, by, item_id, wish, seen=self.matter(item_id).seen)
+    def decide(self, item_id, submission=None, by="reviewer"):
+        submission = Submission(submission) if isinstance(submission, Kind) else submission
+        return recording.decide(self.runtime, by, item_id, submission, seen=self.matter(item_id).seen)
 
     def approve(self, item_id, *, accepted=(), amendments=(), reason="", **changes):
         """Approves what is offered, with these changes to its entry."""
         [entry] = entries_of(self.matter(item_id))
         changes["payload"] = {**entry.payload, **changes.get("payload", {})}
-        return self.decide(item_id, Wish(Kind.APPROVE, (replace(entry, **changes),), amendments, reason, accepted))
+        return self.decide(
+            item_id, Submission(Kind.APPROVE, (replace(entry, **changes),), amendments, reason, accepted)
+        )
 
     def undo(self, batch):
         return undoing.undo(self.runtime, "reviewer", batch.id)

@@ -15,7 +15,7 @@ pages = Pages()
 
 @pages.get("/static/{name}", None)
 def static(visit: Visit) -> Response:
-    from ops.console.drawing import ASSETS, asset
+    from ops.console.rendering import ASSETS, asset
 
     if (name := visit.part("name")) not in ASSETS:
         raise Missing

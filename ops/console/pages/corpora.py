@@ -75,16 +75,8 @@ def health(visit: Visit) -> Response:
         # Here a suggestion that was taken as it stood is the work that was saved.
         settled = sum(seen.settled.values())
         waiting = {group.value: number for group, number in seen.waiting.items()}
-        days.append(
-            Day(
-                day,
-                waiting,
-                settled,
-                settled - seen.settled[Provenance.PERSON],
-                seen.agreed + seen.overridden,
-                seen.agreed,
-            )
-        )
+        as_suggested, judged = settled - seen.settled[Provenance.PERSON], seen.agreed + seen.overridden
+        days.append(Day(day, waiting, arrived=settled, automatic=as_suggested, judged=judged, agreed=seen.agreed))
     return _show(visit, "health.html", span=span, spans=SPANS, threshold=known[max(known)].threshold, **health_of(days))
 
 
@@ -104,7 +96,7 @@ def decide(visit: Visit) -> Response:
     )
     outcome = _corpus(visit).decide(decision, by=visit.name)
     [entry] = outcome.entries
-    return _told(visit, outcome, f"{KINDS[entry.action]} “{entry.title[:80] or entry.path}”.")
+    return _report_outcome(visit, outcome, f"{KINDS[entry.action]} “{entry.title[:80] or entry.path}”.")
 
 
 @pages.post("/corpora/{corpus}/all/{what}", Role.REVIEWER)
@@ -116,16 +108,16 @@ def do_all(visit: Visit) -> Response:
                 path: version for version, _, path in (each.partition(" ") for each in visit.given.getlist("shown"))
             }
             outcome = corpus.apply_all(by=visit.name, shown=shown)
-            return _told(visit, outcome, f"Filed {count(len(outcome.entries), 'capture')}.")
+            return _report_outcome(visit, outcome, f"Filed {count(len(outcome.entries), 'capture')}.")
         case "extract":
             outcome = corpus.extract(by=visit.name)
-            return _told(visit, outcome, f"Extracted {count(len(outcome.entries), 'capture')}.")
+            return _report_outcome(visit, outcome, f"Extracted {count(len(outcome.entries), 'capture')}.")
         case "propose":
             corpus.propose()
             return visit.back("The suggestions are up to date.")
         case "undo":
             outcome = corpus.undo(visit.text("batch"), by=visit.name)
-            return _told(visit, outcome, f"Undid {count(len(outcome.entries), 'change')}.", undoable=False)
+            return _report_outcome(visit, outcome, f"Undid {count(len(outcome.entries), 'change')}.", undoable=False)
     raise Missing
 
 
@@ -150,7 +142,7 @@ def _show(visit: Visit, template: str, **values: Any) -> Response:
     return visit.show(template, corpus=corpus, **values)
 
 
-def _told(visit: Visit, outcome: "Outcome", done: str, *, undoable: bool = True) -> Response:
+def _report_outcome(visit: Visit, outcome: "Outcome", done: str, *, undoable: bool = True) -> Response:
     if outcome.entries:
         _record(visit, f"corpus.{outcome.entries[0].action}", batch=outcome.batch, captures=len(outcome.entries))
     left = [f"{problem.path}: {problem.cause}." for problem in outcome.problems[:2]]

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from starlette.responses import Response
 
-from ops.console.forms import seen_in, wish_of
+from ops.console.forms import seen_in, submission_of
 from ops.console.pages.item import show_item
 from ops.console.routing import Pages
 from ops.console.visit import Missing, Visit
@@ -29,20 +29,22 @@ def accept(visit: Visit) -> Response:
 
 @pages.post("/items/{item}/decide", Role.REVIEWER)
 def decide(visit: Visit) -> Response:
-    item_id, wish, is_open = visit.part("item"), wish_of(visit), bool(visit.text("open"))
+    item_id, submission, is_open = visit.part("item"), submission_of(visit), bool(visit.text("open"))
     with visit.runtime.reading() as connection:
         following = inbox.next_after(connection, visit.name, item_id) if is_open else None
     try:
-        recording.decide(visit.runtime, visit.name, item_id, wish, seen=seen_in(visit))
+        recording.decide(visit.runtime, visit.name, item_id, submission, seen=seen_in(visit))
     except Refused as refusal:
         # What was typed about an item that has since changed is not offered again.
         if not is_open or isinstance(refusal, Stale):
             raise
-        return show_item(visit, wish, str(refusal), refusal.concerns if isinstance(refusal, Unseen) else ())
-    if not wish.kind.settles:
+        return show_item(visit, submission, str(refusal), refusal.concerns if isinstance(refusal, Unseen) else ())
+    if not submission.kind.settles:
         visit.console.clerk.sort_now(item_id)
         return visit.back("Kept. It stays in the inbox, under its next task.")
-    return visit.go(f"/items/{following}") if following else visit.go("/") if is_open else visit.back()
+    if not is_open:
+        return visit.back()
+    return visit.go(f"/items/{following}" if following else "/")
 
 
 @pages.post("/bulk", Role.REVIEWER)

@@ -26,10 +26,10 @@ _DANGERS = (Control.MALWARE, Control.EXECUTABLE)
 
 @pages.get("/documents/{document}/pages/{number}", Role.REVIEWER)
 def page_image(visit: Visit) -> Response:
-    runtime, number = (
-        visit.runtime,
-        int(visit.part("number")) if re.fullmatch("[0-9]{1,6}", visit.part("number")) else 0,
-    )
+    runtime = visit.runtime
+    if not re.fullmatch("[0-9]{1,6}", visit.part("number")):
+        raise Missing
+    number = int(visit.part("number"))
     with runtime.reading() as connection:
         row = _document(connection, visit)
         document = Document.of(row)
@@ -71,9 +71,9 @@ def _document(connection: Connection, visit: Visit) -> AnyRow:
 
 
 def _check_safe(connection: Connection, visit: Visit, item_id: str, path: str | None) -> None:
-    within = [(documents.c.path == path) | documents.c.path.startswith(f"{path}/", autoescape=True)] if path else []
     if visit.has(Role.ADMIN):
         return
+    within = [(documents.c.path == path) | documents.c.path.startswith(f"{path}/", autoescape=True)] if path else []
     chosen = select(*documents.c["state", "reason", "findings"]).where(documents.c.item_id == item_id, *within)
     rows = connection.execute(chosen).all()
     if any(map(_is_dangerous, rows)):

@@ -14,7 +14,7 @@ from pipeline.accounts import Role, audit
 from pipeline.accounts.users import all_users
 from pipeline.dossier import Dossier
 from pipeline.review.deciding.checking import COMMON_FIELDS, DOCUMENT_TYPES
-from pipeline.review.deciding.verdict import Concern, Wish
+from pipeline.review.deciding.verdict import Concern, Submission
 from pipeline.review.masking import masked
 from pipeline.review.matter import Matter
 from pipeline.review.rereading import may_check_again, remedy_for
@@ -26,6 +26,7 @@ from pipeline.triage.tasks import Task
 pages = Pages()
 
 _LONGEST_SHOWN = 100_000
+_FIRST_FIELDS = ("number", "total", "currency")
 
 
 @pages.get("/items/{item}", Role.VIEWER)
@@ -33,7 +34,9 @@ def item(visit: Visit) -> Response:
     return show_item(visit)
 
 
-def show_item(visit: Visit, typed: Wish | None = None, refusal: str = "", concerns: Sequence[Concern] = ()) -> Response:
+def show_item(
+    visit: Visit, typed: Submission | None = None, refusal: str = "", concerns: Sequence[Concern] = ()
+) -> Response:
     runtime = visit.runtime
     with runtime.reading() as connection:
         try:
@@ -63,6 +66,7 @@ def show_item(visit: Visit, typed: Wish | None = None, refusal: str = "", concer
         here=f"/items/{matter.id}",
         matter=matter,
         passages=_passages(matter, masking=not visit.has(Role.REVIEWER)),
+        longest_shown=_LONGEST_SHOWN,
         cards=cards_of(matter, typed),
         amended={each.document_id: each for each in typed.amendments} if typed else {},
         typed=typed,
@@ -71,9 +75,7 @@ def show_item(visit: Visit, typed: Wish | None = None, refusal: str = "", concer
         handlers=runtime.handlers,
         specs=specs,
         payload_fields=list(
-            dict.fromkeys(
-                [*("number", "total", "currency"), *(name for spec in specs.values() for name in spec.fields)]
-            )
+            dict.fromkeys([*_FIRST_FIELDS, *(name for spec in specs.values() for name in spec.fields)])
         ),
         document_types=DOCUMENT_TYPES,
         common_fields=COMMON_FIELDS,

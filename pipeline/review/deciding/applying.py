@@ -18,7 +18,7 @@ from pipeline.delivery import outbox
 from pipeline.extraction.settling import row_of
 from pipeline.ledger.retry import is_database_outage
 from pipeline.ledger.transaction import Transaction
-from pipeline.review.deciding import claiming, publishing
+from pipeline.review.deciding import marking, publishing
 from pipeline.review.deciding.verdict import Verdict
 from pipeline.review.learning import editions, thresholds
 from pipeline.review.matter import Matter
@@ -62,7 +62,7 @@ def apply(runtime: Runtime, verdict_id: int, item_id: str) -> None:
 def _carry_out(connection: Connection, runtime: Runtime, row: AnyRow) -> list[dict[str, Any]]:
     matter, verdict = Matter.load(connection, runtime, row.item_id), codec.load(Verdict, row.final)
     _refuse_if_read_since(matter, row)
-    outcome = publishing.work_out(connection, runtime, matter, verdict) if verdict.kind is Kind.APPROVE else None
+    outcome = publishing.prepare(connection, runtime, matter, verdict) if verdict.kind is Kind.APPROVE else None
     if verdict.kind is Kind.HANDLED:
         publishing.mark_handled(connection, matter)
     decided = outcome.decisions if outcome else ()
@@ -144,5 +144,5 @@ def _send_back(transaction: Transaction, row: AnyRow, remark: str) -> None:
     # A correction of an item that was done must not fail where nobody looks.
     connection.execute(update(items).filter_by(id=row.item_id).values(needs_person=True))
     progress.refresh(connection, [row.item_id])
-    claiming.let_go(transaction, row)
+    marking.unmark(transaction, row)
     audit.record(connection, audit.SYSTEM, "decision.returned", row.item_id, batch=row.batch)

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from handlers.kit import ActionSpec
 from pipeline.review.deciding import values
 from pipeline.review.deciding.acts import act_of
-from pipeline.review.deciding.verdict import Act, Amendment, Concern, Verdict, Wish
+from pipeline.review.deciding.verdict import Act, Amendment, Concern, Submission, Verdict
 from pipeline.review.matter import Matter
 from pipeline.review.states import Kind, Refused
 from pipeline.settings.documents import DocumentType
@@ -20,21 +20,21 @@ DOCUMENT_TYPES: tuple[str, ...] = get_args(DocumentType)
 COMMON_FIELDS = ("number", "issue_date", "due_date", "currency", "net", "tax", "total", "iban", "order_reference")
 
 
-def checked(connection: Connection, matter: Matter, wish: Wish, specs: Mapping[str, ActionSpec]) -> Verdict:
-    verdict = Verdict(wish.kind, reason=values.note_of(wish.reason))
-    if wish.kind in (Kind.DISCARD, Kind.MERGE) and matter.published:
+def checked(connection: Connection, matter: Matter, submission: Submission, specs: Mapping[str, ActionSpec]) -> Verdict:
+    verdict = Verdict(submission.kind, reason=values.note_of(submission.reason))
+    if submission.kind in (Kind.DISCARD, Kind.MERGE) and matter.published:
         raise Refused("It has published an action, so it stays on record. Mark it as handled instead.")
-    if wish.kind is Kind.MERGE:
+    if submission.kind is Kind.MERGE:
         if not (matter.suggestion and matter.suggestion.task is Task.DEDUPE):
             raise Refused("No other item is known of which this is a copy.")
         return replace(verdict, copy_of=matter.suggestion.target)
-    if wish.kind is not Kind.APPROVE:
+    if submission.kind is not Kind.APPROVE:
         return verdict
     if matter.dossier is None:
         raise Refused("It could not be opened, so it can publish nothing. Replay it, or mark it as handled.")
-    changes = {each.document_id: _changes(matter, each) for each in wish.amendments}
+    changes = {each.document_id: _changes(matter, each) for each in submission.amendments}
     drafts: list[Act] = []
-    for entry in sorted(wish.entries, key=lambda entry: entry.offer_id is None):
+    for entry in sorted(submission.entries, key=lambda entry: entry.offer_id is None):
         drafts.append(act_of(connection, matter, entry, specs, changes, drafts))
     _refuse_repeats(drafts)
     documents = {document.id: document for document in matter.documents}
@@ -46,7 +46,7 @@ def checked(connection: Connection, matter: Matter, wish: Wish, specs: Mapping[s
         raise Refused("Nothing has changed." if matter.published else "Choose an action to publish, or skip the item.")
     shown = [Concern.of(hold, offer.earlier_event_id).key for offer in matter.leading for hold in offer.holds]
     shown += [Concern.of(hold, None).key for hold in matter.holds]
-    return replace(verdict, acts=acts, amendments=amendments, accepted=(*shown, *map(storable, wish.accepted)))
+    return replace(verdict, acts=acts, amendments=amendments, accepted=(*shown, *map(storable, submission.accepted)))
 
 
 def _refuse_repeats(acts: Sequence[Act]) -> None:

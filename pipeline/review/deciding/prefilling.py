@@ -1,20 +1,20 @@
 """What is proposed for an item, as the entries that a person would otherwise type."""
 
-from pipeline.review.deciding.verdict import Entry, Wish
+from pipeline.review.deciding.verdict import Entry, Submission
 from pipeline.review.matter import Matter, Offer
 from pipeline.review.states import NOTHING, Kind, Refused
 from pipeline.triage.tasks import Task
 
 
-def as_suggested(matter: Matter) -> Wish:
+def as_suggested(matter: Matter) -> Submission:
     suggestion = matter.suggestion
     if suggestion is None or suggestion.task not in (Task.TRIAGE, Task.DISCARD, Task.DEDUPE):
         raise Refused("It has no suggestion that can be accepted as it is.")
     if suggestion.task is not Task.TRIAGE:
-        return Wish(Kind.DISCARD if suggestion.task is Task.DISCARD else Kind.MERGE)
+        return Submission(Kind.DISCARD if suggestion.task is Task.DISCARD else Kind.MERGE)
     if suggestion.target == NOTHING:
-        return Wish(Kind.SKIP)
-    return Wish(Kind.APPROVE, tuple(entries_of(matter)))
+        return Submission(Kind.SKIP)
+    return Submission(Kind.APPROVE, tuple(entries_of(matter)))
 
 
 def entries_of(matter: Matter) -> list[Entry]:

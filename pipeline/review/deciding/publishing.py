@@ -32,7 +32,7 @@ class Outcome:
     drafts: Sequence[dict[str, Any]]
 
 
-def work_out(connection: Connection, runtime: Runtime, matter: Matter, verdict: Verdict) -> Outcome:
+def prepare(connection: Connection, runtime: Runtime, matter: Matter, verdict: Verdict) -> Outcome:
     """Claims the bills among its actions, and raises `Unseen` for whatever the person has not been told.
 
     Run it in a savepoint.

@@ -13,9 +13,9 @@ from models.states import ItemState
 from pipeline import codec, progress
 from pipeline.accounts import audit
 from pipeline.database import among
-from pipeline.review.deciding import checking, claiming, prefilling, publishing
+from pipeline.review.deciding import checking, marking, prefilling, publishing
 from pipeline.review.deciding.judging import judgement
-from pipeline.review.deciding.verdict import Verdict, Wish
+from pipeline.review.deciding.verdict import Submission, Verdict
 from pipeline.review.inbox import may_take_in_bulk
 from pipeline.review.matter import Matter
 from pipeline.review.seen import Seen
@@ -35,27 +35,27 @@ class Batch:
     size: int
 
 
-def decide(runtime: Runtime, by: str, item_id: str, wish: Wish | None, *, seen: Seen) -> Batch:
-    """With no wish, the item's suggestion is accepted as it is."""
+def decide(runtime: Runtime, by: str, item_id: str, submission: Submission | None, *, seen: Seen) -> Batch:
+    """With no submission, the item's suggestion is accepted as it is."""
     batch = Batch(secrets.token_hex(8), 1)
     with runtime.engine.begin() as connection:
         progress.lock_items(connection, items.c.id == item_id)
         matter = Matter.load(connection, runtime, item_id)
         _check_free(matter, by, seen)
-        if (wish is None or wish.kind in _ON_A_SUGGESTION) and seen.suggestion != matter.seen.suggestion:
+        if (submission is None or submission.kind in _ON_A_SUGGESTION) and seen.suggestion != matter.seen.suggestion:
             raise Stale("Its suggestion has changed since you saw it. Look at it again.")
-        if wish is None:
+        if submission is None:
             shown = connection.scalar(select(tasks.c.ease).filter_by(item_id=item_id))
             if shown in (None, Ease.OPEN) or ease_of(matter, matter.suggestion, runtime.actions) is Ease.OPEN:
                 raise Refused("It needs a look first. Open it.")
-            wish = prefilling.as_suggested(matter)
-        if not matter.waits and wish.kind is not Kind.APPROVE:
+            submission = prefilling.as_suggested(matter)
+        if not matter.waits and submission.kind is not Kind.APPROVE:
             raise Refused("It no longer waits for a person.")
-        verdict = checking.checked(connection, matter, wish, runtime.actions)
+        verdict = checking.checked(connection, matter, submission, runtime.actions)
         if verdict.kind is Kind.APPROVE:
             # A rehearsal, so that the person hears of a clash now and not after the undo window.
             with connection.begin_nested() as rehearsal:
-                publishing.work_out(connection, runtime, matter, verdict)
+                publishing.prepare(connection, runtime, matter, verdict)
                 rehearsal.rollback()
         _store(connection, matter, verdict, by, batch.id, bulk=False)
         _open_window(connection, runtime, batch.id)
@@ -127,7 +127,7 @@ def _check_free(matter: Matter, by: str, seen: Seen) -> None:
 def _store(connection: Connection, matter: Matter, verdict: Verdict, by: str, batch: str, *, bulk: bool) -> None:
     amended = {each.document_id for each in verdict.amendments}
     original = {
-        "item": {name: matter.item._mapping[name] for name in claiming.CONCLUSION},
+        "item": {name: matter.item._mapping[name] for name in marking.CONCLUSION},
         "offers": [{**codec.dump(each), "reference": matter.reference(each.record_id)} for each in matter.offers],
         "documents": {each.id: {"type": each.type, **each.fields} for each in matter.documents if each.id in amended},
     }
@@ -145,7 +145,7 @@ def _store(connection: Connection, matter: Matter, verdict: Verdict, by: str, ba
     }
     connection.execute(insert(verdicts), row)
     if verdict.kind.settles:
-        claiming.hold_for(connection, matter.id, by)
+        marking.mark(connection, matter.id, by)
     else:
         connection.execute(update(tasks).filter_by(item_id=matter.id).values(changed_at=None))
     actions = [act.name for act in verdict.acts] or None

@@ -14,7 +14,7 @@ from models.review import verdicts
 from models.states import DecisionState, JobState
 from pipeline import progress
 from pipeline.accounts import audit
-from pipeline.review.deciding import claiming, keys
+from pipeline.review.deciding import keys, marking
 from pipeline.review.learning import editions
 from pipeline.review.states import SETTLED, Kind, Refused, Standing, stands
 from pipeline.runtime import Runtime
@@ -48,7 +48,7 @@ def undo(runtime: Runtime, by: str, batch: str, item_id: str | None = None) -> U
             connection.execute(update(verdicts).filter_by(id=row.id).values(state=Standing.UNDONE.value))
             if row.state == Standing.APPLIED:
                 _restore(connection, row)
-            claiming.let_go(transaction, row)
+            marking.unmark(transaction, row)
             audit.record(connection, by, "decision.undone", row.item_id, batch=batch)
         if any(row.state == Standing.APPLIED for row in free):
             editions.advance(connection, forgetting=True)

@@ -33,7 +33,7 @@ class Amendment:
 
 
 @dataclass(frozen=True)
-class Wish:
+class Submission:
     kind: Kind
     entries: tuple[Entry, ...] = ()
     amendments: tuple[Amendment, ...] = ()

@@ -12,7 +12,7 @@ from models.items import items
 from models.review import gists, verdicts
 from models.states import Disposition
 from pipeline.review.sorting.gists import Gist
-from pipeline.review.sorting.likeness import Shelf
+from pipeline.review.sorting.likeness import GistIndex
 from pipeline.review.states import SETTLED, WAITS, Kind
 
 MOST_MAILS = 1000
@@ -43,15 +43,15 @@ def gaps(connection: Connection) -> list[Gap]:
     rows = connection.execute(chosen.order_by(items.c.received_at.desc()).limit(MOST_MAILS)).all()
     if not rows:
         return []
-    shelved = [Gist.of(row.words, row.vector) for row in rows]
-    shelf = Shelf(shelved)
-    near = np.array([shelf.likeness(gist) >= _ALIKE for gist in shelved]) | np.eye(len(rows), dtype=bool)
+    indexed = [Gist.of(row.words, row.vector) for row in rows]
+    index = GistIndex(indexed)
+    near = np.array([index.likeness(gist) >= _ALIKE for gist in indexed]) | np.eye(len(rows), dtype=bool)
     neighbours, free, found = near.sum(axis=1), np.ones(len(rows), dtype=bool), []
     while free.any():
         members = np.flatnonzero(near[np.argmax(neighbours * free)] & free).tolist()
         free[members] = False
         neighbours -= near[:, members].sum(axis=1)
         shared = Counter(word for place in members for word in rows[place].words)
-        telling = sorted(shared, key=lambda word: -(shared[word] ** 2) * shelf.rarity(word))
+        telling = sorted(shared, key=lambda word: -(shared[word] ** 2) * index.rarity(word))
         found.append(Gap([word for word in telling if shared[word] > 1][:5], [rows[place] for place in members]))
     return found

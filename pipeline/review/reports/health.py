@@ -1,7 +1,7 @@
 """How the inbox has fared, day by day. Days are in UTC."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
@@ -19,7 +19,7 @@ from pipeline.review.states import SETTLED, Standing, stands
 class Day:
     day: date
     #: By group, as last counted that day. None if nobody counted.
-    waiting: Mapping[str, int] | None = field(default=None)
+    waiting: Mapping[str, int] | None = None
     #: Of the items that arrived that day and have settled, those that needed no person.
     arrived: int = 0
     automatic: int = 0

@@ -79,7 +79,8 @@ def timeline_of(connection: Connection, record_id: int, handlers: Mapping[str, H
         files[row.item_id].append(row)
     references = {row.reference for row in members.values()}
     for row in connection.execute(select(events).where(among(events.c.item_id, ids)).order_by(events.c.sequence)):
-        published[row.item_id] += [row] if row.anchor["reference"] in references else []
+        if row.anchor["reference"] in references:
+            published[row.item_id].append(row)
     moments = [Moment(mail.received_at, mail, None, files[mail.id], published[mail.id]) for mail in mails]
     expects = {template: handler.category for handler in handlers.values() for template in handler.templates}
     for sent in connection.execute(select(sent_mails).where(among(sent_mails.c.record_id, members))):

@@ -72,7 +72,7 @@ class Clerk:
         if latest != self._import:
             self._mark(func.jsonb_array_length(tasks.c.warnings) > 0, None)
             self._import = latest
-        if self.sorter.study():
+        if self.sorter.refresh():
             self._mark(tasks.c.group.in_([Group.UNCERTAIN, Group.DISCARD, Group.DEDUPE]), _MOST_RECONSIDERED)
 
     def start_over(self) -> None:
@@ -80,7 +80,7 @@ class Clerk:
 
     def sort_now(self, item_id: str) -> None:
         """On demand, for a person who is waiting."""
-        self.sorter.study()
+        self.sorter.refresh()
         self._guarded(item_id, partial(self._index, [item_id]))
         self._sort(item_id, embed=False)
 
@@ -101,17 +101,14 @@ class Clerk:
                 # A killed clerk may have indexed an item and not sorted it. What it gave up on is tried again.
                 is_behind = tasks.c.changed_at.is_distinct_from(items.c.changed_at) | (tasks.c.basis == "")
                 unsorted = select(items.c.id).select_from(items.join(search_entries).outerjoin(tasks))
-                asked = [
-                    *asked,
-                    *connection.scalars(unsorted.where(WAITS, is_behind)),
-                ]
+                asked = [*asked, *connection.scalars(unsorted.where(WAITS, is_behind))]
         if found and not self._guarded(None, partial(self._index, [row.id for row in found])):
             for row in found:
                 if not self._guarded(row.id, partial(self._index, [row.id])):
                     self._guarded(row.id, partial(self._index, [row.id], bare=True))
         wanted = list(dict.fromkeys([*(item_id for item_id, _, matters in found if matters), *asked]))
         if wanted:
-            self.sorter.study()
+            self.sorter.refresh()
         for item_id in wanted:
             self._sort(item_id, embed=True)
         self._since = found[-1].changed_at if len(found) == size else now

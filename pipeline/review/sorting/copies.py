@@ -67,18 +67,14 @@ def _compare(matter: Matter, other: Matter) -> Similar | None:
         return Similar(other.id, Match.HASH, 1.0)
     if not has_same_files and any(document.is_stopped for document in ours.attachments):
         return None
-    words = [_words(ours), _words(theirs)]
-    if _figures(words[0]) != _figures(words[1]) or not _figures(words_of(ours.message.subject)) <= _figures(
-        [*words[1], *words_of(theirs.message.subject)]
-    ):
+    our_words, their_words = _words(ours), _words(theirs)
+    in_subject = _figures(words_of(ours.message.subject))
+    if _figures(our_words) != _figures(their_words) or in_subject - {*their_words, *words_of(theirs.message.subject)}:
         return None
-    similarity = resemblance(*words)
-    is_copy = similarity > DUPLICATE_ABOVE and (matter.record_id or ours.author == theirs.author)
-    return (
-        Similar(other.id, Match.HASH if has_same_files else Match.NEAR_DUPLICATE, round(similarity, 3))
-        if is_copy
-        else None
-    )
+    similarity = resemblance(our_words, their_words)
+    if similarity <= DUPLICATE_ABOVE or not (matter.record_id or ours.author == theirs.author):
+        return None
+    return Similar(other.id, Match.HASH if has_same_files else Match.NEAR_DUPLICATE, round(similarity, 3))
 
 
 def _is_about_its_files(matter: Matter) -> bool:

@@ -15,27 +15,27 @@ _SHORTLIST = 20
 _FLOOR = 0.5
 
 
-class Shelf:
-    def __init__(self, shelved: Sequence[Gist]) -> None:
-        self._size = len(shelved)
+class GistIndex:
+    def __init__(self, indexed: Sequence[Gist]) -> None:
+        self._size = len(indexed)
         places = defaultdict(list)
-        for place, each in enumerate(shelved):
+        for place, each in enumerate(indexed):
             for word in each.words:
                 places[word].append(place)
         self._places = {word: np.array(found) for word, found in places.items()}
-        self._lengths = np.array([self._length(each) for each in shelved])
-        self._embedded = [place for place, each in enumerate(shelved) if each.vector is not None]
-        self._vectors = np.array([shelved[place].vector for place in self._embedded])
+        self._lengths = np.array([self._length(each) for each in indexed])
+        self._embedded = [place for place, each in enumerate(indexed) if each.vector is not None]
+        self._vectors = np.array([indexed[place].vector for place in self._embedded])
 
     def rarity(self, word: str) -> float:
         return 1 + math.log((self._size + 1) / (len(self._places.get(word, ())) + 1))
 
     def likeness(self, gist: Gist) -> NDArray[np.float64]:
-        """From 0 to 1, for each in the order shelved: the higher of the two measures."""
+        """From 0 to 1, for each in the order indexed: the higher of the two measures."""
         return np.asarray(np.maximum(*self._measures(gist)))
 
     def nearest(self, gist: Gist) -> list[tuple[int, float]]:
-        """Places on the shelf, best first by both rankings fused, each with its likeness."""
+        """Places in the index, best first by both rankings fused, each with its likeness."""
         measures = self._measures(gist)
         rankings = [[int(place) for place in np.argsort(-each)[:_SHORTLIST] if each[place] > 0] for each in measures]
         return [(place, min(1.0, float(max(each[place] for each in measures)))) for place, _ in fuse(*rankings)]

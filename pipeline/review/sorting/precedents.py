@@ -6,7 +6,7 @@ from sqlalchemy import Connection, select
 
 from models.review import gists, verdicts
 from pipeline.review.sorting.gists import Gist
-from pipeline.review.sorting.likeness import Shelf
+from pipeline.review.sorting.likeness import GistIndex
 from pipeline.review.states import SETTLED, Kind
 
 MOST_KEPT = 3000
@@ -28,7 +28,11 @@ class Precedents:
     def __init__(self, connection: Connection) -> None:
         latest = (
             select(
-                verdicts.c.item_id, verdicts.c.kind, verdicts.c.example["label"].astext, gists.c.words, gists.c.vector
+                verdicts.c.item_id,
+                verdicts.c.kind,
+                verdicts.c.example["label"].astext.label("label"),
+                gists.c.words,
+                gists.c.vector,
             )
             .join(gists, gists.c.item_id == verdicts.c.item_id)
             .where(SETTLED)
@@ -37,10 +41,12 @@ class Precedents:
         )
         # An item that was corrected later counts as it was last decided.
         self._rows = list({row.item_id: row for row in reversed(connection.execute(latest).all())}.values())
-        self._shelf = Shelf([Gist.of(row.words, row.vector) for row in self._rows])
+        self._index = GistIndex([Gist.of(row.words, row.vector) for row in self._rows])
 
     def of(self, item_id: str, gist: Gist) -> list[Precedent]:
-        near = ((self._rows[place], likeness) for place, likeness in self._shelf.nearest(gist) if likeness >= RELATED)
+        near = ((self._rows[place], likeness) for place, likeness in self._index.nearest(gist) if likeness >= RELATED)
         return [
-            Precedent(row[0], Kind(row[1]), row[2], round(likeness, 3)) for row, likeness in near if row[0] != item_id
+            Precedent(row.item_id, Kind(row.kind), row.label, round(likeness, 3))
+            for row, likeness in near
+            if row.item_id != item_id
         ][:SHOWN]

@@ -31,16 +31,16 @@ class Sorter:
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._studying = threading.Lock()
+        self._refreshing = threading.Lock()
         self._lessons: object = None
         self._rules = b""
         self._known: tuple[Precedents, NoiseFilter] | None = None
         #: What is wrong with the discard rules, while the standard ones stand in for them.
         self._fault: str | None = None
 
-    def study(self) -> bool:
+    def refresh(self) -> bool:
         """Reads people's decisions and the discard rules again if they have changed, and says whether they had."""
-        with self._studying, self._runtime.reading() as connection:
+        with self._refreshing, self._runtime.reading() as connection:
             lessons = tuple(connection.execute(_LESSONS).one())
             try:
                 written = noise.rules_file(self._runtime.settings.home)
@@ -58,7 +58,7 @@ class Sorter:
     def sort(self, item_id: str, *, embed: bool = True) -> None:
         """Without `embed` it never waits for the encoder, which a first use may have to fetch."""
         if self._known is None:
-            self.study()
+            self.refresh()
         with self._runtime.reading() as connection:
             matter = Matter.load(connection, self._runtime, item_id)
             suggestion, basis = self._suggest(connection, matter, embed=embed)
@@ -99,9 +99,8 @@ class Sorter:
         # A suggestion stands until a surer one comes, or the facts that it rests on change.
         is_current = connection.scalar(select(tasks.c.basis).filter_by(item_id=matter.id)) == basis
         # The discard rules are among those facts.
-        is_current &= not (matter.suggestion and matter.suggestion.task is Task.DISCARD) or bool(
-            found and found.task is Task.DISCARD
-        )
+        if _is_discard(matter.suggestion) and not _is_discard(found):
+            is_current = False
         standing = matter.suggestion if is_current else None
         chosen = found if found and found.replaces(standing) else standing
         if found and (chosen is found or _is_unlogged(connection, matter.id, found)):
@@ -121,6 +120,10 @@ class Sorter:
             "ease": ease.value,
         }
         _write(connection, matter.id, row if chosen is standing else {**row, "sorted_at": func.clock_timestamp()})
+
+
+def _is_discard(suggestion: Suggestion | None) -> bool:
+    return suggestion is not None and suggestion.task is Task.DISCARD
 
 
 def _is_unlogged(connection: Connection, item_id: str, found: Suggestion) -> bool:

@@ -41,11 +41,9 @@ class Grounds:
 
 
 def suggestion_for(grounds: Grounds) -> Suggestion | None:
-    steps = (
-        (_extract,)
-        if grounds.matter.item.state == ItemState.FAILED
-        else (_extract, _dedupe, _triage, _discard, _recalled, _enrich)
-    )
+    if grounds.matter.item.state == ItemState.FAILED:
+        return _extract(grounds)
+    steps = (_extract, _dedupe, _triage, _discard, _recalled, _enrich)
     return next(filter(None, (step(grounds) for step in steps)), None)
 
 
@@ -64,7 +62,9 @@ def ease_of(matter: Matter, suggestion: Suggestion | None, specs: Mapping[str, A
     if suggestion.proposed_by == PRECEDENT:
         spec = specs.get(suggestion.target or "")
         return Ease.OPEN if spec and (spec.fields or spec.sensitive) else Ease.SINGLY
-    return Ease.BULK if causes <= ROUTINE else Ease.SINGLY if causes <= ROUTINE | {Cause.DOUBT} else Ease.OPEN
+    if causes <= ROUTINE:
+        return Ease.BULK
+    return Ease.SINGLY if causes <= ROUTINE | {Cause.DOUBT} else Ease.OPEN
 
 
 def _is_overtaken(matter: Matter, suggestion: Suggestion) -> bool:

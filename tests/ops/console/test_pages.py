@@ -123,7 +123,7 @@ def test_a_viewers_links_and_token_are_not_masked_when_they_look_like_an_account
     desk.decide(desk.receive(post.ready_mail()), Kind.SKIP)
     desk.receive(post.ready_mail("PO-26-1003"))
     desk.receive(post.mail("PO-26-1002", "Who signs for it?"))
-    monkeypatch.setattr("ops.console.drawing.masked", lambda text: re.sub("[0-9a-f]{24}", MASK, text))
+    monkeypatch.setattr("ops.console.rendering.masked", lambda text: re.sub("[0-9a-f]{24}", MASK, text))
     viewer = desk.visitor("viewer")
     for path in ("/", "/decided", "/search?q=ready", "/record?reference=PO-26-1002", "/gaps"):
         links = [each.attributes["href"] for each in viewer.page(path).css("a.subject")]

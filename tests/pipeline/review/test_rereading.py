@@ -6,7 +6,7 @@ from sqlalchemy import select
 
 from models.review import clearances
 from pipeline.review import rereading
-from pipeline.review.deciding.verdict import Entry, Unseen, Wish
+from pipeline.review.deciding.verdict import Entry, Submission, Unseen
 from pipeline.review.rereading import Remedy
 from pipeline.review.sealing import seal, unseal
 from pipeline.review.states import Kind, Refused
@@ -75,10 +75,10 @@ def test_a_locked_invoice_beside_an_approved_one_is_warned_of_and_can_be_publish
 def test_a_late_reading_keeps_the_record_that_a_person_gave(desk):
     locked = pymupdf.open(stream=post.invoice("KW-5002")).tobytes(encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="pw")
     item = desk.receive(post.mail("News", "The goods are ready.", files={"a.pdf": locked}))
-    wish = Wish(Kind.APPROVE, (Entry("goods.ready", "PO-26-1002"),))
+    submission = Submission(Kind.APPROVE, (Entry("goods.ready", "PO-26-1002"),))
     with pytest.raises(Unseen) as told:
-        desk.decide(item, wish)
-    desk.decide(item, replace(wish, accepted=tuple(each.key for each in told.value.concerns)))
+        desk.decide(item, submission)
+    desk.decide(item, replace(submission, accepted=tuple(each.key for each in told.value.concerns)))
     desk.pass_window()
     assert check(desk, item, Remedy.PASSWORD, "pw")["anchor"]["reference"] == "PO-26-1002"
     assert list(desk.groups().values()) == [[item]]

@@ -5,7 +5,7 @@ from sqlalchemy import select
 
 from models.bills import bills
 from pipeline.review.deciding.prefilling import entry_of
-from pipeline.review.deciding.verdict import Unseen, Wish
+from pipeline.review.deciding.verdict import Submission, Unseen
 from pipeline.review.states import Kind, Refused
 from tests.support import post
 
@@ -14,7 +14,7 @@ def renumber(desk, item, number, accepted=(), **changes):
     matter = desk.matter(item)
     entry = entry_of(matter, matter.published[0])
     entry = replace(entry, payload={**entry.payload, "number": number}, **changes)
-    desk.decide(item, Wish(Kind.APPROVE, (entry,), accepted=accepted))
+    desk.decide(item, Submission(Kind.APPROVE, (entry,), accepted=accepted))
     desk.pass_window()
 
 

@@ -11,7 +11,7 @@ from pipeline.review import handling
 from pipeline.review.deciding import applying, recording
 from pipeline.review.deciding.due import apply_due
 from pipeline.review.deciding.prefilling import entry_of
-from pipeline.review.deciding.verdict import Entry, Wish
+from pipeline.review.deciding.verdict import Entry, Submission
 from pipeline.review.states import Kind, Refused
 from pipeline.triage.tasks import Group
 from tests.support import post
@@ -74,7 +74,7 @@ def test_two_people_cannot_decide_one_thing_twice(shadow, office):
     shadow.pass_window()
     with pytest.raises(Refused, match="has decided it already"):
         recording.decide(
-            shadow.runtime, "e", item, Wish(Kind.APPROVE, (Entry("goods.delayed", "PO-26-1002"),)), seen=seen
+            shadow.runtime, "e", item, Submission(Kind.APPROVE, (Entry("goods.delayed", "PO-26-1002"),)), seen=seen
         )
     assert len(office.events()) == 1
 
@@ -122,10 +122,10 @@ def test_correcting_an_automatic_action_supersedes_its_event(desk, office):
     matter = desk.matter(item)
     same = entry_of(matter, matter.published[0])
     with pytest.raises(Refused, match="Nothing has changed"):
-        desk.decide(item, Wish(Kind.APPROVE, (same,)))
+        desk.decide(item, Submission(Kind.APPROVE, (same,)))
     for name in ("goods.delayed", "goods.ready"):
         offer = desk.matter(item).published[0]
-        desk.decide(item, Wish(Kind.APPROVE, (Entry(name, "PO-26-1002", offer.payload, offer.id),)))
+        desk.decide(item, Submission(Kind.APPROVE, (Entry(name, "PO-26-1002", offer.payload, offer.id),)))
         desk.pass_window()
     first, second, third = office.events()
     assert [second["supersedes"], third["supersedes"]] == [first["id"], second["id"]]

@@ -10,7 +10,7 @@ from pipeline.extraction.decision import Decision, Ruling
 from pipeline.records.rows import read_records, read_sent
 from pipeline.review import inbox
 from pipeline.review.deciding import recording
-from pipeline.review.deciding.verdict import Entry, Wish
+from pipeline.review.deciding.verdict import Entry, Submission
 from pipeline.review.learning import exporting, rules, thresholds
 from pipeline.review.learning.calibration import Tally, recalibrated
 from pipeline.review.states import Kind, Refused
@@ -31,7 +31,7 @@ def chit(order, sender=post.SUPPLIER):
 
 def teach_chit(desk):
     item = desk.receive(chit("PO-26-1001"))
-    desk.decide(item, Wish(Kind.APPROVE, (Entry("goods.ready", "PO-26-1001"),)))
+    desk.decide(item, Submission(Kind.APPROVE, (Entry("goods.ready", "PO-26-1001"),)))
     desk.pass_window()
     return item
 

@@ -8,7 +8,7 @@ from models.review import handling as handled
 from models.review import suggestions, tasks
 from pipeline.errors import SetupError
 from pipeline.review import handling
-from pipeline.review.deciding.verdict import Entry, Wish
+from pipeline.review.deciding.verdict import Entry, Submission
 from pipeline.review.inbox import View, next_after
 from pipeline.review.sorting import noise
 from pipeline.review.sorting.clerk import Clerk
@@ -76,7 +76,7 @@ def test_the_surest_comes_first_and_flags_and_snoozes_lapse(desk, office):
 
 def test_past_decisions_ground_a_suggestion_and_a_weaker_one_is_only_logged(desk, office):
     first, second = (desk.receive(question(f"PO-26-100{n}")) for n in (1, 2))
-    desk.decide(first, Wish(Kind.APPROVE, (Entry("order.change_requested", "PO-26-1001"),)))
+    desk.decide(first, Submission(Kind.APPROVE, (Entry("order.change_requested", "PO-26-1001"),)))
     desk.pass_window()
     office.execute(update(tasks).values(changed_at=None))
     assert desk.groups() == {"suggested": [second]}

@@ -1,4 +1,4 @@
-"""Draws the templates. Every value is escaped, and for a viewer it is masked as well."""
+"""Renders the templates. Every value is escaped, and for a viewer it is masked as well."""
 
 import hashlib
 import re
@@ -24,7 +24,7 @@ _DIRECTION_CONTROLS = re.compile("[\u202a-\u202e\u2066-\u2069]")
 _SPANS = ((86400 * 365, "y"), (86400, "d"), (3600, "h"), (60, "min"))
 
 
-def draw(template: str, values: Mapping[str, Any], *, masking: bool) -> str:
+def render(template: str, values: Mapping[str, Any], *, masking: bool) -> str:
     return storable(_environment(masking=masking).get_template(template).render(values))
 
 

@@ -18,13 +18,13 @@ MARK = "review"
 CONCLUSION = ("needs_person", "disposition", "reason", "category")
 
 
-def hold_for(connection: Connection, item_id: str, by: str) -> None:
+def mark(connection: Connection, item_id: str, by: str) -> None:
     row = {"item_id": item_id, "topic": MARK, "name": "reviewed", "state": DecisionState.CLOSED.value, "payload": {}}
     rest = {"confidence": 1, "band": Band.HIGH.value, "evidence": "", "version": "person", "decided_by": by}
     connection.execute(insert(decisions).on_conflict_do_nothing(), {**row, **rest})
 
 
-def let_go(transaction: Transaction, verdict: AnyRow) -> None:
+def unmark(transaction: Transaction, verdict: AnyRow) -> None:
     """For a verdict that no longer stands. The item catches up on records that arrived while it was held."""
     connection, item_id = transaction.connection, verdict.item_id
     if connection.scalar(select(exists().where(verdicts.c.item_id == item_id, SETTLED))):
