@@ -4,8 +4,8 @@ import os
 from enum import Enum
 
 from pipeline.errors import SetupError
-from workers.connecting import answers
 from workers.heartbeat import listeners
+from workers.redis_client import answers
 
 
 class Health(Enum):
@@ -21,20 +21,11 @@ def health_of(process: str) -> Health:
         heard = listeners(redis_url)
     except ValueError:
         raise SetupError("REDIS_URL is not a URL of Redis, such as redis://host:6379/0") from None
-    if any(each.name == process and each.is_local and _exists(each.pid) for each in heard):
+    if any(each.name == process and each.is_local for each in heard):
         return Health.LISTENING
     if not _is_wanted(process):
         return Health.IDLE
     return Health.SILENT if answers(redis_url) else Health.UNKNOWN
-
-
-def _exists(pid: int) -> bool:
-    """A heartbeat outlives its process by some seconds."""
-    try:
-        os.kill(pid, 0)
-    except OSError as error:
-        return isinstance(error, PermissionError)
-    return True
 
 
 def _configured_redis_url() -> str:

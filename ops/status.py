@@ -1,17 +1,16 @@
 """How the fleet stands."""
 
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-import psutil
 from sqlalchemy.exc import DBAPIError
 
 from models.states import Stage
 from ops import processes
 from ops.embedded import Services
-from ops.fleet import Roll
-from ops.listening import url_of
+from ops.pid_file import PidFile
+from ops.ports import url_of
 from ops.session import connect, make_home, redis_url_of
 from pipeline.errors import SetupError
 from pipeline.ledger.depths import Depth, depths
@@ -20,6 +19,8 @@ from pipeline.ledger.queues import read_orders
 from pipeline.settings.load import Settings
 from pipeline.sources.health import SourceState, read_sources
 from workers.heartbeat import Listener, listeners
+
+_SERVED_BY = {"console": "web", "flower": "flower", "metrics": "sweeper"}
 
 
 @dataclass
@@ -47,43 +48,40 @@ class Status:
 def read_status(settings: Settings) -> Status:
     make_home(settings)
     services, status = Services(settings.home), Status()
-    started = Roll(settings.home).read()
-    heard = living(listeners(redis_url_of(settings, services)))
+    started = PidFile(settings.home).read()
+    heard = listeners(redis_url_of(settings, services))
     status.listening = {name: sum(each.name == name for each in heard) for name in processes.wanted(settings)}
     if started:
-        ready = {(each.name, each.pid) for each in heard}
-        ready |= {(server.name, server.pid() or 0) for server in (services.postgres, services.redis)}
         status.processes = [{"name": name, "pid": pid} for name, pid in started.items() if pid]
-        status.missing = [name for name, pid in started.items() if (name, pid) not in ready]
+        status.missing = not_ready(started, heard, services)
     else:
         # Under another process manager, the console and the rest are the operator's choice.
         needed = (*processes.CORE, *processes.sources(settings))
         status.missing = [name for name in needed if not status.listening[name] or started is not None]
-    served = {"console": "web", "flower": "flower", "metrics": "sweeper"}
     local = {each.name for each in heard if each.is_local}
-    status.urls = {name: url for name, by in served.items() if by in local and (url := url_of(settings.home, name))}
+    status.urls = {name: url for name, by in _SERVED_BY.items() if by in local and (url := url_of(settings.home, name))}
     # While `up` is making or restarting the database, there is nothing to ask, and no reason to wait.
     if settings.database_url or services.postgres.answers() or (started is None and services.postgres.exists()):
-        try:
-            with connect(settings) as session, session.runtime.reading() as connection:
-                status.queues = depths(connection)
-                orders = read_orders(connection)
-                status.paused = [stage for stage, order in orders.items() if order.paused]
-                status.scaled = {stage: order.concurrency for stage, order in orders.items() if order.concurrency}
-                status.outages = current_outages(connection)
-                status.sources = read_sources(connection)
-        except (DBAPIError, SetupError) as error:
-            status.problem = str(error) if isinstance(error, SetupError) else "the database failed"
-            status.missing.append("postgres")
+        _add_ledger(status, settings)
     return status
 
 
-def living(heard: list[Listener]) -> list[Listener]:
-    """A heartbeat outlives its process by some seconds, which we can see through on our own host."""
-    return [each for each in heard if not (each.is_local and _is_dead(each.pid))]
+def not_ready(started: Mapping[str, int | None], heard: Sequence[Listener], services: Services) -> list[str]:
+    """Those of the processes of `up` that are not listening yet."""
+    ready = {(each.name, each.pid) for each in heard}
+    ready |= {(server.name, server.pid() or 0) for server in (services.postgres, services.redis)}
+    return [name for name, pid in started.items() if (name, pid) not in ready]
 
 
-def _is_dead(pid: int) -> bool:
-    with suppress(psutil.NoSuchProcess):
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    return True
+def _add_ledger(status: Status, settings: Settings) -> None:
+    try:
+        with connect(settings) as session, session.runtime.reading() as connection:
+            status.queues = depths(connection)
+            orders = read_orders(connection)
+            status.paused = [stage for stage, order in orders.items() if order.paused]
+            status.scaled = {stage: order.concurrency for stage, order in orders.items() if order.concurrency}
+            status.outages = current_outages(connection)
+            status.sources = read_sources(connection)
+    except (DBAPIError, SetupError) as error:
+        status.problem = str(error) if isinstance(error, SetupError) else "the database failed"
+        status.missing.append("postgres")

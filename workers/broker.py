@@ -16,7 +16,7 @@ from kombu.exceptions import KombuError
 
 from models.states import Stage
 from pipeline.errors import SetupError
-from workers.connecting import SOCKET_SECONDS, connect
+from workers.redis_client import SOCKET_SECONDS, connect
 
 log = structlog.get_logger()
 

@@ -5,11 +5,12 @@ import socket
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import redis
 
-from workers.connecting import connect
+from workers.redis_client import connect
 
 KEY = "postroom:listening"
 EVERY_SECONDS = 4
@@ -31,6 +32,20 @@ class Listener(NamedTuple):
     @property
     def is_local(self) -> bool:
         return self.host == socket.gethostname()
+
+    @property
+    def is_dead(self) -> bool:
+        """A heartbeat outlives its process by some seconds, which we can see through on our own host."""
+        if not self.is_local:
+            return False
+        try:
+            os.kill(self.pid, 0)
+            state = Path(f"/proc/{self.pid}/stat").read_bytes().rpartition(b")")[2].split()[0]
+        except PermissionError:
+            return False
+        except OSError:
+            return True
+        return state == b"Z"
 
 
 class Heartbeat:
@@ -74,4 +89,5 @@ def listeners(redis_url: str) -> list[Listener]:
             members: Any = client.eval(_LIST, 1, KEY, str(STALE_SECONDS))
     except redis.RedisError:
         return []
-    return [Listener(name, host, int(pid)) for name, host, pid in (member.decode().split() for member in members)]
+    heard = (Listener(name, host, int(pid)) for name, host, pid in (member.decode().split() for member in members))
+    return [each for each in heard if not each.is_dead]

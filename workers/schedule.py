@@ -30,7 +30,7 @@ def stop_signal() -> threading.Event:
     return stopping
 
 
-def keep(chores: Sequence[Chore], stopping: threading.Event) -> None:
+def run_chores(chores: Sequence[Chore], stopping: threading.Event) -> None:
     while not stopping.wait(max(0, min(chore.due for chore in chores) - time.monotonic())):
         for chore in chores:
             if chore.due <= time.monotonic():

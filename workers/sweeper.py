@@ -41,5 +41,5 @@ def serve(runtime: Runtime, redis_url: str) -> None:
         Chore("retention", 3, Caretaker(runtime).take_turn),
         Chore("heartbeat", heartbeat.EVERY_SECONDS, pulse.beat),
     ]
-    schedule.keep(chores, schedule.stop_signal())
+    schedule.run_chores(chores, schedule.stop_signal())
     pulse.stop()

@@ -110,7 +110,7 @@ def backup(file: Path) -> None:
 @click.option("--check", is_flag=True, help="Verify the backup, and restore nothing.")
 def restore(file: Path, check: bool) -> None:
     """Restore a backup into an empty home."""
-    from ops.fleet import Roll
+    from ops.pid_file import PidFile
     from ops.session import configure, connect
     from pipeline.accounts.audit import COMMAND_LINE
     from pipeline.care.backup import archive, restoring
@@ -123,7 +123,7 @@ def restore(file: Path, check: bool) -> None:
             click.echo(f"{file} is sound. It has {_contents(opened.manifest)}.")
             return
         settings = configure("restore")
-        if Roll(settings.home).read() is not None:
+        if PidFile(settings.home).read() is not None:
             raise SetupError(f"postroom up is running in {settings.home}. Restore into a home that is not in use")
         with connect(settings) as session:
             set_aside = restoring.restore(session.runtime, opened, by=COMMAND_LINE)

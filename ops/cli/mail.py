@@ -21,7 +21,7 @@ def run(paths: tuple[str, ...], records: Path | None, sent: Path | None, as_json
 
     It starts what is not running, and stops what it started. A PATH is a file or a folder.
     """
-    from ops import batch, printing
+    from ops import foreground, printing
     from ops.session import Broker, configure, connect
     from pipeline.intake.paths import find_files
     from pipeline.intake.store import store_files
@@ -43,7 +43,7 @@ def run(paths: tuple[str, ...], records: Path | None, sent: Path | None, as_json
         stored = list(store_files(session.runtime, files))
         item_ids = [each.item_id for each in stored]
         with printing.progress(len(set(item_ids)), shown=not as_json) as report:
-            batch.work_through(session, item_ids, report)
+            foreground.work_through(session, item_ids, report)
         with session.runtime.reading() as connection:
             results = (
                 {**result, "source": each.source, "duplicate": each.duplicate}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from datetime import timedelta
 from pathlib import Path
 
-from ops import batch, printing
+from ops import foreground, printing
 from ops.evaluation.sandbox import throw_away_home
 from ops.session import Broker, Session, connect
 from pipeline.errors import SetupError
@@ -44,7 +44,7 @@ def _see_through(session: Session, item_ids: Sequence[str], patience: float, rep
     """Unlike `postroom run`, it sits out a provider's pause, since nothing will finish these jobs later."""
     fewest, deadline = len(item_ids) + 1, 0.0
     while True:
-        batch.work_through(session, item_ids, report)
+        foreground.work_through(session, item_ids, report)
         with session.runtime.reading() as connection:
             waiting = count_busy(connection, item_ids, timedelta(seconds=patience))
         if waiting < fewest:

@@ -10,7 +10,7 @@ from flower.options import default_options
 from tornado import httpserver, httputil, ioloop, template
 
 from ops.flower import pages
-from ops.listening import listen
+from ops.ports import listen
 from pipeline.runtime import Runtime
 from workers import broker, heartbeat, schedule
 

@@ -12,11 +12,10 @@ from sqlalchemy.exc import SQLAlchemyError
 from ops import processes
 from ops.metrics import hosted, ledger, mail
 from ops.metrics.catalogue import Metric, Sample
-from ops.status import living
 from pipeline.runtime import Runtime
 from pipeline.version import VERSION
-from workers.connecting import answers
 from workers.heartbeat import listeners
+from workers.redis_client import answers
 
 log = structlog.get_logger()
 
@@ -73,6 +72,6 @@ class Scraper:
     def _from_redis(self) -> list[Sample]:
         if not answers(self._redis_url):
             return [Metric.REDIS_UP.of(0)]
-        heard = [each.name for each in living(listeners(self._redis_url))]
+        heard = [each.name for each in listeners(self._redis_url)]
         counts = (Metric.PROCESSES_LISTENING.of(heard.count(name), name) for name in processes.wanted(self._settings))
         return [Metric.REDIS_UP.of(1), *counts]

@@ -11,7 +11,7 @@ from typing import Any
 import structlog
 from filelock import FileLock, Timeout
 
-from ops.listening import listen
+from ops.ports import listen
 from pipeline.errors import SetupError
 from pipeline.settings.load import Settings
 

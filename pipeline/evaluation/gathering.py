@@ -13,7 +13,7 @@ from pipeline.evaluation.report import Report
 from pipeline.ledger.depths import troubles
 from pipeline.records.keys import key_of
 from pipeline.results import results_of
-from pipeline.router.accounts import usage
+from pipeline.router.spending import usage
 from pipeline.runtime import Runtime
 
 NAMES_SHOWN = 8

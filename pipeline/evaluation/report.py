@@ -11,7 +11,7 @@ from pipeline.errors import SetupError
 from pipeline.evaluation import tallies
 from pipeline.evaluation.marks import MarkedMail
 from pipeline.evaluation.tallies import Bin, Tally
-from pipeline.router.accounts import Usage
+from pipeline.router.spending import Usage
 
 
 class Report(BaseModel):

@@ -25,8 +25,6 @@ def of_item(dossier: Dossier) -> Iterator[Hold]:
         if finding.verdict in (Verdict.STOPPED, Verdict.DOUBTED) and finding.control != Cause.AUTHENTICATION:
             yield Hold(Cause.SOURCE, finding.detail)
     message = dossier.message
-    if {"text_cut_short", "unreadable_body", "too_many_parts", "attachment_without_content"} & set(message.defects):
-        yield Hold(Cause.SOURCE, "The mail could not be read whole")
     texts = [message.subject, dossier.new_text, message.signature]
     texts += [document.text[:NOTICE_LENGTH] for document in dossier.attachments]
     if words := next(filter(None, map(announces_bank_change, texts)), None):

@@ -7,12 +7,12 @@ from dataclasses import replace
 import structlog
 
 from pipeline.errors import Permanent, Postpone, Retryable, StageError
-from pipeline.router import accounts, cache, gates
-from pipeline.router.accounts import Call
+from pipeline.router import cache, gates, spending
 from pipeline.router.providers import provider_for
 from pipeline.router.question import Answer, Question
 from pipeline.router.reply import Ending, Reply
 from pipeline.router.routes import Model
+from pipeline.router.spending import Call
 from pipeline.runtime import Runtime
 
 log = structlog.get_logger()
@@ -54,9 +54,9 @@ def _answer(runtime: Runtime, call: Call, question: Question[Answer]) -> Answer 
             if kept.answer is None:
                 return None
             if (answer := question.parse(kept.answer)) is not None:
-                accounts.record(connection, replace(call, outcome=Ending.CACHED), settings.models)
+                spending.record(connection, replace(call, outcome=Ending.CACHED), settings.models)
                 return answer
-        accounts.check_budget(connection, settings.models)
+        spending.check_budget(connection, settings.models)
     reply, call = _send(runtime, call, question)
     answer = question.parse(reply.text) if reply.ending is Ending.ANSWERED else None
     ending = Ending.INVALID if answer is None and reply.ending is Ending.ANSWERED else reply.ending
@@ -66,7 +66,7 @@ def _answer(runtime: Runtime, call: Call, question: Question[Answer]) -> Answer 
         cache.keep(connection, key, call.item_id, None if answer is None else reply.text, settings.models)
         gates.note_reply(connection, call.model)
         used = replace(call, outcome=ending, input_tokens=reply.input_tokens, output_tokens=reply.output_tokens)
-        accounts.record(connection, used, settings.models)
+        spending.record(connection, used, settings.models)
     return answer
 
 
@@ -85,6 +85,6 @@ def _send(runtime: Runtime, call: Call, question: Question[Answer]) -> tuple[Rep
             else:
                 gates.note_reply(connection, call.model)
             failed = replace(call, outcome=error.kind, seconds=time.monotonic() - started)
-            accounts.record(connection, failed, runtime.settings.models)
+            spending.record(connection, failed, runtime.settings.models)
         raise
     return reply, replace(call, seconds=time.monotonic() - started)

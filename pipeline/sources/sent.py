@@ -43,7 +43,7 @@ def record_sent(runtime: Runtime, raw: bytes, thread_id: str | None = None) -> N
     from pipeline.ingestion.opening import open_mail
 
     try:
-        message = open_mail(raw, Format.EML)
+        message = open_mail(raw, Format.EML, runtime.settings.ingestion)
     except Permanent:
         message = None
     if not (message and message.message_id):

@@ -19,7 +19,7 @@ import click
 import httpx
 from sqlalchemy import Connection, text
 
-from ops.listening import url_of
+from ops.ports import url_of
 from ops.session import connect
 from pipeline import codec
 from pipeline.accounts import Role

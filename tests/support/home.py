@@ -13,8 +13,8 @@ from pathlib import Path
 import psutil
 
 from ops.embedded import Services
-from ops.fleet import Roll
-from ops.status import living
+from ops.pid_file import PidFile
+from ops.status import not_ready
 from tests.support import post
 from workers.heartbeat import listeners
 
@@ -96,17 +96,13 @@ class Home:
 
     def pids(self):
         """This and `silent` look where `status` does, since a command takes a second to start."""
-        return {name: pid for name, pid in (Roll(self.path).read() or {}).items() if pid}
+        return {name: pid for name, pid in (PidFile(self.path).read() or {}).items() if pid}
 
     def silent(self):
         """The processes of `up` that are not listening."""
         services = Services(self.path)
-        heard = living(listeners(self.environment.get("REDIS_URL") or services.redis.url()))
-        ready = {(each.name, each.pid) for each in heard}
-        ready |= {(server.name, server.pid()) for server in (services.postgres, services.redis)}
-        return {
-            name for name, pid in (Roll(self.path).read() or {"up": 0}).items() if not pid or (name, pid) not in ready
-        }
+        heard = listeners(self.environment.get("REDIS_URL") or services.redis.url())
+        return set(not_ready(PidFile(self.path).read() or {"up": None}, heard, services))
 
     def await_ready(self):
         return eventually(lambda: not self.silent())

@@ -16,8 +16,8 @@ from pipeline.programs import provide
 from tests.support import post
 from tests.support.home import Home, eventually, free_port, survivors
 from tests.support.office import Office
-from workers.connecting import answers
 from workers.heartbeat import listeners
+from workers.redis_client import answers
 
 PROCFILE = Path(__file__).parents[3] / "Procfile"
 BIN = Path(sys.executable).parent

@@ -15,7 +15,7 @@ from ops.cli import deploy
 from pipeline.errors import SetupError
 from pipeline.settings.load import load_settings
 from workers import heartbeat
-from workers.connecting import connect
+from workers.redis_client import connect
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from ops.metrics.scraping import Scraper
 from pipeline import database
 from pipeline.errors import Permanent, Retryable
 from pipeline.ledger.queues import set_paused
-from pipeline.router import accounts
+from pipeline.router import spending
 from pipeline.runtime import Runtime
 from pipeline.sources.health import Health
 from tests.support import post
@@ -108,10 +108,10 @@ def test_only_a_real_outage_is_shown(office, scrape):
 
 def test_model_calls_add_up_to_their_cost(office, scrape):
     office.configure('[models]\ndaily_budget = 7\n[models.prices."groq:m"]\ninput = 1\noutput = 2')
-    call = accounts.Call("none", "category", "groq:m", "1", "answered", 1_000_000, 250_000)
+    call = spending.Call("none", "category", "groq:m", "1", "answered", 1_000_000, 250_000)
     with office.engine.begin() as connection:
         for _ in range(2):
-            accounts.record(connection, call, office.runtime.settings.models)
+            spending.record(connection, call, office.runtime.settings.models)
     found = scrape()
     assert found["model_cost_dollars_total",] == found["recent_model_cost_dollars", "groq:m", "category"] == 3
     assert found["recent_model_calls", "groq:m", "answered", "category"] == 2

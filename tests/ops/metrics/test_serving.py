@@ -4,9 +4,9 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
-from ops.listening import url_of
 from ops.metrics import serving as module
 from ops.metrics.serving import serving
+from ops.ports import url_of
 from pipeline.settings.load import load_settings
 from tests.support.home import eventually
 

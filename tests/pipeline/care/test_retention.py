@@ -6,7 +6,7 @@ from models.calls import model_calls
 from models.jobs import attempts, jobs
 from models.states import Stage
 from ops.api.items import Item
-from ops.telling import tell
+from ops.story_text import tell
 from pipeline.care import retention
 from pipeline.errors import SetupError
 from pipeline.ledger import replay

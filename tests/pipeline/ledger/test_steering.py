@@ -6,7 +6,7 @@ from sqlalchemy import func, update
 from models.controls import outages
 from models.decisions import decisions
 from models.states import Stage
-from ops.telling import tell
+from ops.story_text import tell
 from pipeline.ledger.outages import FAILURES
 from pipeline.ledger.queues import set_paused
 from pipeline.ledger.replay import Selection, find, repeat, replay, skip

@@ -7,7 +7,7 @@ from sqlalchemy import update
 
 from models.calls import model_spending
 from pipeline.errors import Postpone
-from pipeline.router import accounts
+from pipeline.router import spending
 from pipeline.router.pacing import FAILURES
 from tests.support import post
 from tests.support.providers import Fault
@@ -38,8 +38,8 @@ def test_usage_sums_the_calls_by_step_and_model(desk):
     for text in ("one", "two", "two", "three"):
         desk.ask(text)
     with desk.office.engine.connect() as connection:
-        [used] = accounts.usage(connection)
-        assert accounts.spent_today(connection) == used.cost == Decimal(3)
+        [used] = spending.usage(connection)
+        assert spending.spent_today(connection) == used.cost == Decimal(3)
     assert (used.calls, used.unanswered, used.cached, used.output_tokens) == (3, 1, 1, 150)
 
 

@@ -1,4 +1,4 @@
-"""`postroom run`: sees a batch of items through the fleet."""
+"""`postroom run`: sees some items through the fleet while the caller waits."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -9,9 +9,9 @@ from sqlalchemy.exc import DBAPIError
 
 from models.states import Stage
 from ops import processes
-from ops.fleet import Roll, tend_services
+from ops.fleet import tend_services
+from ops.pid_file import PidFile
 from ops.session import Session
-from ops.status import living
 from ops.supervisor import Supervisor
 from pipeline.errors import SetupError
 from pipeline.ledger import outages
@@ -43,13 +43,13 @@ def work_through(session: Session, item_ids: Sequence[str], report: Callable[[in
             # The longer the question takes, the less often it is asked.
             pause = 0.15 + min(20 * (time.monotonic() - asked), 1)
             tend_services(session)
-            _cover(session, supervisor)
+            _start_what_is_missing(session, supervisor)
             time.sleep(pause)
 
 
-def _cover(session: Session, supervisor: Supervisor) -> None:
-    if len(supervisor.children) < len(processes.CORE) and Roll(session.runtime.settings.home).read() is None:
-        running = {each.name for each in living(listeners(session.redis_url))}
+def _start_what_is_missing(session: Session, supervisor: Supervisor) -> None:
+    if len(supervisor.children) < len(processes.CORE) and PidFile(session.runtime.settings.home).read() is None:
+        running = {each.name for each in listeners(session.redis_url)}
         for name in processes.CORE.keys() - running:
             supervisor.keep(name, processes.CORE[name])
     supervisor.tend()

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Date, bindparam, cast, func, select
 from sqlalchemy.dialects.postgresql import insert
 
 from models.calls import model_calls as calls
-from models.calls import model_spending as spending
+from models.calls import model_spending as spent
 from models.items import items
 from pipeline.errors import Postpone
 from pipeline.router.reply import Ending
@@ -21,9 +21,9 @@ from pipeline.settings.models import ModelSettings
 BUDGET_WAIT_SECONDS = 600
 
 _TODAY = cast(func.timezone("UTC", func.now()), Date)
-_SPENT = select(spending.c.cost).where(spending.c.day == _TODAY)
-_FIRST = insert(spending).values(day=_TODAY)
-_SPEND = _FIRST.on_conflict_do_update(index_elements=["day"], set_={"cost": spending.c.cost + _FIRST.excluded.cost})
+_SPENT = select(spent.c.cost).where(spent.c.day == _TODAY)
+_FIRST = insert(spent).values(day=_TODAY)
+_SPEND = _FIRST.on_conflict_do_update(index_elements=["day"], set_={"cost": spent.c.cost + _FIRST.excluded.cost})
 _RECORD = insert(calls).values(item_id=select(items.c.id).where(items.c.id == bindparam("item")).scalar_subquery())
 
 
