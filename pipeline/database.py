@@ -11,10 +11,12 @@ from sqlalchemy import (
     Engine,
     any_,
     bindparam,
+    cast,
     create_engine,
     event,
     literal,
     make_url,
+    select,
     text,
 )
 from sqlalchemy.exc import DBAPIError
@@ -32,8 +34,13 @@ def among(column: ColumnElement[Any], values: Iterable[Any]) -> ColumnElement[bo
 
 
 def any_of(column: ColumnElement[Any], name: str = "ids") -> ColumnElement[bool]:
-    """`among`, for a statement that is built once and given its values under `name`."""
-    return column == any_(bindparam(name, type_=ARRAY(column.type)))
+    """`among`, for a statement that is built once and given its values under `name`.
+
+    The subquery hides how many they are. Postgres would otherwise plan afresh for each lone value, which costs more
+    than the statement does.
+    """
+    array = ARRAY(column.type)
+    return column == any_(cast(select(bindparam(name, type_=array)).scalar_subquery(), array))
 
 
 class Lock(IntEnum):

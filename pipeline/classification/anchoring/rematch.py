@@ -9,11 +9,13 @@ from models.decisions import decisions, unmatched_keys
 from models.items import documents, items
 from models.states import DocumentState, ItemState, Stage
 from pipeline import progress
-from pipeline.database import among
+from pipeline.database import among, any_of
 from pipeline.ledger.transaction import Transaction, Work
 
 #: Text is searched for known shapes only, so a record of a new shape may be one that any unanchored item names.
 ANY_NEW_SHAPE = "shape:new"
+
+_WAITING_FOR = select(unmatched_keys.c.item_id).where(any_of(unmatched_keys.c.key, "keys"))
 
 
 def reference_key(key: str) -> str:
@@ -44,11 +46,11 @@ def reopen(
 ) -> int:
     """Items that are done stay done, and so does whatever a person has decided."""
     connection = transaction.connection
+    if not (named := set(connection.scalars(_WAITING_FOR, {"keys": list(keys)})) - {except_item}):
+        return 0
     waiting = progress.lock_items(
         connection,
-        items.c.id.in_(select(unmatched_keys.c.item_id).where(among(unmatched_keys.c.key, keys))),
-        items.c.id != (except_item or ""),
-        *([items.c.id == only_item] if only_item else []),
+        among(items.c.id, named & {only_item} if only_item else named),
         items.c.state != ItemState.DONE.value,
         ~exists().where(decisions.c.item_id == items.c.id, decisions.c.decided_by.is_not(None)),
         # Such an item is classified anyway, once its documents have settled.

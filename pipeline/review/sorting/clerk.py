@@ -29,7 +29,7 @@ log = structlog.get_logger()
 
 PAGE = 100
 #: With this many jobs due, the fleet needs the processor more than search does.
-BUSY = 100
+BUSY = 32
 #: A transaction may commit this long after it stamped an item. The daily look at everything covers a longer one.
 _SLACK = timedelta(seconds=30)
 _LONG_AGO = datetime(1970, 1, 2, tzinfo=UTC)
