@@ -1,6 +1,6 @@
 """What was made of an item: its anchor and category, its decisions, and the outbox of events."""
 
-from sqlalchemy import BigInteger, Column, Double, Identity, Integer, Table, Text, UniqueConstraint
+from sqlalchemy import BigInteger, Column, Double, Identity, Index, Integer, Table, Text, UniqueConstraint, text
 
 from models.base import Json, item_id, json_list, metadata, record_id, serial_id, stamp
 
@@ -66,4 +66,5 @@ events = Table(
     json_list("documents"),
     Column("authentication", Text, nullable=False),
     Column("supersedes", Text),
+    Index("events_supersedes_idx", "supersedes", postgresql_where=text("supersedes IS NOT NULL")),
 )

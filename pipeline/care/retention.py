@@ -19,7 +19,7 @@ from models.states import Stage
 from pipeline.accounts import audit
 from pipeline.care import collector, purging
 from pipeline.database import among
-from pipeline.review.states import SETTLED, Kind, Standing
+from pipeline.review.states import SETTLED, Kind, VerdictState
 from pipeline.runtime import Runtime
 
 log = structlog.get_logger()
@@ -32,7 +32,7 @@ _ACTED = exists().where(decisions.c.item_id == items.c.id, decisions.c.event_id.
 _DISCARDS = select(verdicts.c.item_id).where(SETTLED, verdicts.c.kind == Kind.DISCARD.value)
 _LATER = verdicts.alias("later")
 _IS_OVERRULED = exists().where(
-    _LATER.c.item_id == verdicts.c.item_id, _LATER.c.id > verdicts.c.id, _LATER.c.state == Standing.APPLIED.value
+    _LATER.c.item_id == verdicts.c.item_id, _LATER.c.id > verdicts.c.id, _LATER.c.state == VerdictState.APPLIED.value
 )
 _STANDING_DISCARDS = _DISCARDS.where(~_IS_OVERRULED)
 _IS_DISCARDED = _STANDING_DISCARDS.where(verdicts.c.item_id == items.c.id).correlate(items).exists() & ~_ACTED

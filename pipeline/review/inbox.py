@@ -14,7 +14,7 @@ from models.review import handling, tasks, thresholds, verdicts
 from pipeline import codec
 from pipeline.database import among
 from pipeline.review.seen import Seen
-from pipeline.review.states import BEING_DECIDED, SETTLED, WAITS, Ease, Kind, Standing, stands
+from pipeline.review.states import BEING_DECIDED, SETTLED, WAITS, Ease, Kind, VerdictState, stands
 from pipeline.triage.suggestion import Suggestion
 from pipeline.triage.tasks import Group
 
@@ -154,7 +154,7 @@ def in_window(connection: Connection, user: str) -> Sequence[AnyRow]:
         )
         .add_columns(func.min(func.coalesce(items.c.subject, items.c.filename)).label("title"))
         .select_from(verdicts.join(items))
-        .where(stands(Standing.PENDING), verdicts.c.decided_by == user)
+        .where(stands(VerdictState.PENDING), verdicts.c.decided_by == user)
         .group_by(verdicts.c.batch)
     )
     return connection.execute(batches.having(left > 0).order_by(func.max(verdicts.c.id).desc()).limit(3)).all()

@@ -20,7 +20,7 @@ from pipeline.dossier import Document, Dossier
 from pipeline.extraction import holds
 from pipeline.extraction.decision import ROUTINE, RUNNER_UP, Cause, Hold
 from pipeline.review.seen import Seen
-from pipeline.review.states import WAITING_STATES, Kind, Refused, Standing
+from pipeline.review.states import WAITING_STATES, Kind, Refused, VerdictState
 from pipeline.runtime import Runtime
 from pipeline.triage.suggestion import Suggestion
 
@@ -161,7 +161,7 @@ class Matter:
     @property
     def verdict(self) -> AnyRow | None:
         """The one that settles it, or is about to."""
-        live = (row for row in reversed(self.verdicts) if row.state in (Standing.PENDING, Standing.APPLIED))
+        live = (row for row in reversed(self.verdicts) if row.state in (VerdictState.PENDING, VerdictState.APPLIED))
         return next((row for row in live if Kind(row.kind).settles), None)
 
     def was(self, kind: Kind) -> bool:

@@ -14,13 +14,12 @@ from pipeline.dossier import Document
 from pipeline.ledger.transaction import Work
 from pipeline.review.matter import Matter
 from pipeline.review.sealing import seal
-from pipeline.review.states import Kind, Refused, Standing
+from pipeline.review.states import Kind, Refused, VerdictState
 from pipeline.runtime import Runtime
 from pipeline.validation.controls import Control
+from pipeline.validation.malware import Unscannable
 
 LONGEST_PASSWORD = 1024
-#: How the malware control begins when it stops a file without having found anything in it.
-_UNSCANNABLE = "It is too large to scan"
 #: No policy lifts these, and no second try would end otherwise.
 _FINAL = (
     Control.EXECUTABLE,
@@ -53,13 +52,13 @@ def remedy_for(document: Document) -> Remedy | None:
 
 def _has_malware(document: Document) -> bool:
     details = (each.detail for each in document.findings if each.control == Control.MALWARE)
-    return document.reason == Control.MALWARE and not any(each.startswith(_UNSCANNABLE) for each in details)
+    return document.reason == Control.MALWARE and not any(each.startswith(Unscannable.OPENING) for each in details)
 
 
 def may_check_again(matter: Matter) -> bool:
     """An approval cannot be taken back, so it must not bury the files that it left out. Other decisions can be."""
     verdict = matter.verdict
-    return verdict is None or (verdict.kind, verdict.state) == (Kind.APPROVE, Standing.APPLIED)
+    return verdict is None or (verdict.kind, verdict.state) == (Kind.APPROVE, VerdictState.APPLIED)
 
 
 def check_again(

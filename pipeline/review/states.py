@@ -37,7 +37,7 @@ class Kind(StrEnum):
         return self not in (Kind.KEEP, Kind.SEPARATE)
 
 
-class Standing(StrEnum):
+class VerdictState(StrEnum):
     #: In its undo window.
     PENDING = "pending"
     APPLIED = "applied"
@@ -54,12 +54,12 @@ class Ease(StrEnum):
     OPEN = "open"
 
 
-def stands(standing: Standing) -> ColumnElement[bool]:
+def stands(state: VerdictState) -> ColumnElement[bool]:
     """Written into the statement, so that a prepared plan can use the partial index."""
-    return verdicts.c.state == literal_column(f"'{standing}'")
+    return verdicts.c.state == literal_column(f"'{state}'")
 
 
 WAITING_STATES = (ItemState.REVIEW, ItemState.FAILED)
 WAITS = items.c.state.in_([literal_column(f"'{state}'") for state in WAITING_STATES])
-BEING_DECIDED = exists(select(verdicts.c.id).where(verdicts.c.item_id == items.c.id, stands(Standing.PENDING)))
-SETTLED = stands(Standing.APPLIED) & verdicts.c.kind.in_([kind.value for kind in Kind if kind.settles])
+BEING_DECIDED = exists(select(verdicts.c.id).where(verdicts.c.item_id == items.c.id, stands(VerdictState.PENDING)))
+SETTLED = stands(VerdictState.APPLIED) & verdicts.c.kind.in_([kind.value for kind in Kind if kind.settles])

@@ -338,6 +338,9 @@ def upgrade() -> None:
         sa.UniqueConstraint("sequence", name=op.f("events_sequence_key")),
     )
     op.create_index(op.f("events_item_id_idx"), "events", ["item_id"])
+    op.create_index(
+        "events_supersedes_idx", "events", ["supersedes"], postgresql_where=sa.text("supersedes IS NOT NULL")
+    )
     op.create_table(
         "gists",
         sa.Column("item_id", sa.Text(), nullable=False),

@@ -22,7 +22,7 @@ from pipeline.review.deciding import marking, publishing
 from pipeline.review.deciding.verdict import Verdict
 from pipeline.review.learning import editions, thresholds
 from pipeline.review.matter import Matter
-from pipeline.review.states import Kind, Refused, Standing, stands
+from pipeline.review.states import Kind, Refused, VerdictState, stands
 from pipeline.runtime import Runtime
 
 log = structlog.get_logger()
@@ -41,7 +41,7 @@ def apply(runtime: Runtime, verdict_id: int, item_id: str) -> None:
         connection = transaction.connection
         # A worker that froze with this lock must not stop the sweeper.
         free = select(items.c.id).filter_by(id=item_id).with_for_update(skip_locked=True, key_share=True)
-        due = select(verdicts).where(verdicts.c.id == verdict_id, stands(Standing.PENDING))
+        due = select(verdicts).where(verdicts.c.id == verdict_id, stands(VerdictState.PENDING))
         if not connection.scalar(free) or not (row := connection.execute(due).first()):
             return
         try:
@@ -90,7 +90,7 @@ def _carry_out(connection: Connection, runtime: Runtime, row: AnyRow) -> list[di
     given_up = _conclude(connection, matter.id, conclusion)
     edition = editions.advance(connection)
     thresholds.learn(connection, runtime.settings.deciding, row)
-    applied = {"state": Standing.APPLIED.value, "remark": remark, "original": {**row.original, "jobs": given_up}}
+    applied = {"state": VerdictState.APPLIED.value, "remark": remark, "original": {**row.original, "jobs": given_up}}
     connection.execute(update(verdicts).filter_by(id=row.id).values(**applied, edition=edition, due_at=func.now()))
     return drafts
 
@@ -140,7 +140,7 @@ def _conclude(connection: Connection, item_id: str, conclusion: dict[str, Any]) 
 
 def _send_back(transaction: Transaction, row: AnyRow, remark: str) -> None:
     connection = transaction.connection
-    connection.execute(update(verdicts).filter_by(id=row.id).values(state=Standing.RETURNED.value, remark=remark))
+    connection.execute(update(verdicts).filter_by(id=row.id).values(state=VerdictState.RETURNED.value, remark=remark))
     # A correction of an item that was done must not fail where nobody looks.
     connection.execute(update(items).filter_by(id=row.item_id).values(needs_person=True))
     progress.refresh(connection, [row.item_id])

@@ -5,12 +5,12 @@ import time
 from sqlalchemy import func, select
 
 from models.review import verdicts
-from pipeline.review.states import Standing, stands
+from pipeline.review.states import VerdictState, stands
 from pipeline.runtime import Runtime
 
 _DUE = (
     select(verdicts.c.id, verdicts.c.item_id)
-    .where(stands(Standing.PENDING), verdicts.c.due_at <= func.now())
+    .where(stands(VerdictState.PENDING), verdicts.c.due_at <= func.now())
     .order_by(verdicts.c.id)
     .limit(500)
 )

@@ -80,9 +80,7 @@ def mark_handled(connection: Connection, matter: Matter) -> None:
 
 def _refuse_if_superseded(connection: Connection, event_id: str) -> None:
     """Two corrections of one event would both stand at the receiver, as two bills."""
-    published_at = select(events.c.sequence).filter_by(id=event_id).scalar_subquery()
-    later = select(events.c.item_id).where(events.c.sequence > published_at, events.c.supersedes == event_id)
-    if item_id := connection.scalar(later.limit(1)):
+    if item_id := connection.scalar(select(events.c.item_id).filter_by(supersedes=event_id).limit(1)):
         raise Refused(f"That action has been corrected by a later mail. Correct that one: search for {item_id}.")
 
 

@@ -20,7 +20,7 @@ from pipeline.review.inbox import may_take_in_bulk
 from pipeline.review.matter import Matter
 from pipeline.review.seen import Seen
 from pipeline.review.sorting.suggesting import ease_of
-from pipeline.review.states import BEING_DECIDED, WAITS, Ease, Kind, Refused, Stale, Standing
+from pipeline.review.states import BEING_DECIDED, WAITS, Ease, Kind, Refused, Stale, VerdictState
 from pipeline.runtime import Runtime
 from pipeline.triage.tasks import Group
 
@@ -114,7 +114,7 @@ def _accept(connection: Connection, runtime: Runtime, by: str, item_id: str, bat
 
 def _check_free(matter: Matter, by: str, seen: Seen) -> None:
     earlier = matter.verdict
-    if earlier and (earlier.state == Standing.PENDING or seen.item != matter.seen.item):
+    if earlier and (earlier.state == VerdictState.PENDING or seen.item != matter.seen.item):
         raise Stale(f"{earlier.decided_by} has decided it already.")
     if matter.item.state == ItemState.PENDING:
         raise Stale("It is being read again. Look at it once that is done.")
@@ -136,7 +136,7 @@ def _store(connection: Connection, matter: Matter, verdict: Verdict, by: str, ba
         "batch": batch,
         "bulk": bulk,
         "kind": verdict.kind.value,
-        "state": (Standing.PENDING if verdict.kind.settles else Standing.APPLIED).value,
+        "state": (VerdictState.PENDING if verdict.kind.settles else VerdictState.APPLIED).value,
         "decided_by": by,
         "suggestion": codec.dump(matter.suggestion),
         "original": original,

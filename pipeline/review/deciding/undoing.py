@@ -16,7 +16,7 @@ from pipeline import progress
 from pipeline.accounts import audit
 from pipeline.review.deciding import keys, marking
 from pipeline.review.learning import editions
-from pipeline.review.states import SETTLED, Kind, Refused, Standing, stands
+from pipeline.review.states import SETTLED, Kind, Refused, VerdictState, stands
 from pipeline.runtime import Runtime
 
 _WAITED = (DecisionState.PROPOSED, DecisionState.ISOLATED)
@@ -34,31 +34,31 @@ class Undone:
 def undo(runtime: Runtime, by: str, batch: str, item_id: str | None = None) -> Undone:
     """With `item_id`, only that one of the batch."""
     named = [verdicts.c.batch == batch, *([verdicts.c.item_id == item_id] if item_id else [])]
-    live = stands(Standing.PENDING) | SETTLED
+    live = stands(VerdictState.PENDING) | SETTLED
     with runtime.transaction() as transaction:
         connection = transaction.connection
         progress.lock_items(connection, items.c.id.in_(select(verdicts.c.item_id).where(*named)))
         rows = connection.execute(select(verdicts).where(*named, live)).all()
-        free = [row for row in rows if row.state == Standing.PENDING or _can_be_restored(connection, row)]
+        free = [row for row in rows if row.state == VerdictState.PENDING or _can_be_restored(connection, row)]
         if not free:
             raise Refused(
                 "It is too late: that has been published. Correct it instead." if rows else "There is nothing to undo."
             )
         for row in free:
-            connection.execute(update(verdicts).filter_by(id=row.id).values(state=Standing.UNDONE.value))
-            if row.state == Standing.APPLIED:
+            connection.execute(update(verdicts).filter_by(id=row.id).values(state=VerdictState.UNDONE.value))
+            if row.state == VerdictState.APPLIED:
                 _restore(connection, row)
             marking.unmark(transaction, row)
             audit.record(connection, by, "decision.undone", row.item_id, batch=batch)
-        if any(row.state == Standing.APPLIED for row in free):
+        if any(row.state == VerdictState.APPLIED for row in free):
             editions.advance(connection, forgetting=True)
     runtime.teaching.expire()
-    return Undone(len(free), len(rows) - len(free), [row.item_id for row in free if row.state == Standing.APPLIED])
+    return Undone(len(free), len(rows) - len(free), [row.item_id for row in free if row.state == VerdictState.APPLIED])
 
 
 def _can_be_restored(connection: Connection, row: AnyRow) -> bool:
     later = select(verdicts.c.id).where(
-        verdicts.c.item_id == row.item_id, verdicts.c.id > row.id, stands(Standing.PENDING) | SETTLED
+        verdicts.c.item_id == row.item_id, verdicts.c.id > row.id, stands(VerdictState.PENDING) | SETTLED
     )
     return row.kind != Kind.APPROVE and not connection.scalar(later.limit(1))
 

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, func, select
 from models.review import verdicts
 from models.states import Band
 from pipeline.extraction.decision import RUNNER_UP, Cause, Decision, Hold, Ruling
-from pipeline.review.states import Standing, stands
+from pipeline.review.states import VerdictState, stands
 from pipeline.settings.fleet import DecidingSettings
 from pipeline.triage.tasks import AUTO_ROUTABLE_AT
 
@@ -31,7 +31,9 @@ Tallies = Mapping[tuple[str, str], Tally]
 def tallies(connection: Connection) -> Tallies:
     latest = (
         select(*verdicts.c["judged_action", "judged_band", "agreed"])
-        .where(stands(Standing.APPLIED), verdicts.c.judged_action.is_not(None), verdicts.c.judged_band.in_(list(Band)))
+        .where(
+            stands(VerdictState.APPLIED), verdicts.c.judged_action.is_not(None), verdicts.c.judged_band.in_(list(Band))
+        )
         .order_by(verdicts.c.id.desc())
         .limit(WINDOW)
         .subquery()

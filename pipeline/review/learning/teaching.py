@@ -11,7 +11,7 @@ from pipeline import codec
 from pipeline.extraction.decision import Ruling
 from pipeline.review.learning import calibration, editions, thresholds
 from pipeline.review.learning.editions import Edition
-from pipeline.review.states import Standing, stands
+from pipeline.review.states import VerdictState, stands
 from pipeline.settings.load import Settings
 from pipeline.settings.understanding import Rule
 from pipeline.understanding import Example, Reader
@@ -91,7 +91,7 @@ class Teaching:
 
 def _examples(connection: Connection, *, after: int) -> list[Example]:
     latest = select(verdicts.c.example).where(
-        stands(Standing.APPLIED), verdicts.c.example.is_not(None), verdicts.c.edition > after
+        stands(VerdictState.APPLIED), verdicts.c.example.is_not(None), verdicts.c.edition > after
     )
     found = connection.scalars(latest.order_by(verdicts.c.edition.desc()).limit(MOST_EXAMPLES)).all()
     return [codec.load(Example, example) for example in reversed(found)]

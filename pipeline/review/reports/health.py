@@ -12,7 +12,7 @@ from models.items import items
 from models.review import inbox_sizes, verdicts
 from models.states import ItemState
 from pipeline.review import inbox
-from pipeline.review.states import SETTLED, Standing, stands
+from pipeline.review.states import SETTLED, VerdictState, stands
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def history(connection: Connection, days: int) -> list[Day]:
     )
     judgements = select(
         _day(verdicts.c.decided_at), func.count(verdicts.c.agreed), func.count().filter(verdicts.c.agreed)
-    ).where(stands(Standing.APPLIED), ~verdicts.c.bulk, verdicts.c.decided_at >= start)
+    ).where(stands(VerdictState.APPLIED), ~verdicts.c.bulk, verdicts.c.decided_at >= start)
     arrived, judged = (
         {day: rest for day, *rest in connection.execute(each.group_by("day"))} for each in (arrivals, judgements)
     )

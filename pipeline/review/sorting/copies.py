@@ -11,7 +11,7 @@ from models.states import ItemState
 from pipeline.dossier import Dossier
 from pipeline.extraction.decision import Cause
 from pipeline.review.matter import Matter
-from pipeline.review.states import WAITS, Kind, Standing
+from pipeline.review.states import WAITS, Kind, VerdictState
 from pipeline.runtime import Runtime
 from pipeline.triage.similarity import resemblance
 from pipeline.triage.suggestion import Match, Similar
@@ -24,7 +24,7 @@ _LONGEST_TEXT = 100_000
 _SET_ASIDE = exists().where(
     verdicts.c.item_id == items.c.id,
     verdicts.c.kind.in_([Kind.DISCARD, Kind.MERGE]),
-    verdicts.c.state.in_([Standing.PENDING, Standing.APPLIED]),
+    verdicts.c.state.in_([VerdictState.PENDING, VerdictState.APPLIED]),
 )
 
 

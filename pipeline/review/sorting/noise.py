@@ -11,7 +11,7 @@ from sqlalchemy import Connection, select
 from models.items import items
 from models.review import verdicts
 from pipeline.errors import SetupError
-from pipeline.review.states import Kind, Standing, stands
+from pipeline.review.states import Kind, VerdictState, stands
 from pipeline.triage.discard_rules import FILE_NAME, DiscardRules, read_rules
 from pipeline.triage.noise import Lesson, NoiseFilter
 
@@ -56,7 +56,7 @@ def noise_filter(connection: Connection, rules: DiscardRules) -> NoiseFilter:
     latest = (
         select(items.c.sender, items.c.subject, verdicts.c.kind, verdicts.c.suggestion["signals"]["noise_rule"].astext)
         .select_from(verdicts.join(items))
-        .where(stands(Standing.APPLIED), ~verdicts.c.bulk)
+        .where(stands(VerdictState.APPLIED), ~verdicts.c.bulk)
         .where(verdicts.c.kind.in_([Kind.DISCARD, Kind.KEEP, Kind.APPROVE, Kind.HANDLED]))
         .order_by(verdicts.c.id.desc())
         .limit(MOST_LESSONS)

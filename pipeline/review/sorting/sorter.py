@@ -17,13 +17,13 @@ from pipeline.review.sorting import copies, noise
 from pipeline.review.sorting.gists import gist_of
 from pipeline.review.sorting.precedents import Precedents
 from pipeline.review.sorting.suggesting import Grounds, ease_of, suggestion_for
-from pipeline.review.states import Ease, Standing, stands
+from pipeline.review.states import Ease, VerdictState, stands
 from pipeline.runtime import Runtime
 from pipeline.triage.noise import NoiseFilter
 from pipeline.triage.suggestion import Suggestion
 from pipeline.triage.tasks import Group, Task, group_of
 
-_LESSONS = select(func.count(), func.max(verdicts.c.id)).where(stands(Standing.APPLIED))
+_LESSONS = select(func.count(), func.max(verdicts.c.id)).where(stands(VerdictState.APPLIED))
 
 
 class Sorter:
@@ -87,7 +87,11 @@ class Sorter:
         facts = (
             [(each.name, each.record_id, each.payload, each.confidence, each.holds) for each in matter.leading],
             [(each.id, each.state, each.reason) for each in matter.documents],
-            [(row.id, row.state) for row in matter.verdicts if row.state in (Standing.APPLIED, Standing.RETURNED)],
+            [
+                (row.id, row.state)
+                for row in matter.verdicts
+                if row.state in (VerdictState.APPLIED, VerdictState.RETURNED)
+            ],
             (matter.item.state, matter.record_id, original),
         )
         return found, hashlib.sha256(repr(facts).encode()).hexdigest()[:16]

@@ -12,7 +12,7 @@ from pipeline.review.matter import Matter, is_complete
 from pipeline.review.rereading import Remedy, may_check_again, remedy_for
 from pipeline.review.sorting.noise import host_of
 from pipeline.review.sorting.precedents import ALIKE, Precedent
-from pipeline.review.states import NOTHING, Ease, Kind, Standing
+from pipeline.review.states import NOTHING, Ease, Kind, VerdictState
 from pipeline.triage.noise import NoiseFilter
 from pipeline.triage.suggestion import Match, Similar, Suggestion
 from pipeline.triage.tasks import SUGGESTED_AT, Task
@@ -87,7 +87,7 @@ def _values(matter: Matter) -> str:
 
 
 def _came_back(matter: Matter) -> bool:
-    return any(row.state == Standing.RETURNED for row in matter.verdicts[-1:])
+    return any(row.state == VerdictState.RETURNED for row in matter.verdicts[-1:])
 
 
 def _extract(grounds: Grounds) -> Suggestion | None:
