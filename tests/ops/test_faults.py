@@ -129,7 +129,7 @@ def test_a_mails_last_documents_settle_at_once(fleet):
         pool = psutil.Process(fleet.pids()[name])
         pool.terminate()
         eventually(lambda pool=pool: not pool.is_running())
-    mails = [post.invoice_mail(f"LD-{n}", files={"e.xml": post.ubl_invoice(f"LD-{n}")}) for n in range(100, 115)]
+    mails = [post.invoice_mail(f"LD-{n}", files={"e.xml": post.ubl_invoice(f"LD-{n}")}) for n in range(200, 215)]
     assert fleet.acts_once(fleet.ingest(*mails))
     assert "had no live job" not in fleet.log.read_text()
 
