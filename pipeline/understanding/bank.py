@@ -25,10 +25,19 @@ def _announces(match: Match) -> bool:
     def has(key: str) -> list[Match]:
         return _WORDS.phrases(key).within(sentence)
 
-    if has("same") or any(set(friend.places) & set(match.places) for friend in has("false_friend")):
+    if _says_unchanged(match) or any(set(friend.places) & set(match.places) for friend in has("false_friend")):
         return False
-    # "Do not use the old account" denies nothing about the change.
-    if stance is Stance.NEGATED and {"use", "pay", "send", "remit"}.isdisjoint(sentence.words):
+    if stance is Stance.NEGATED and not has("no_denial"):
         return False
-    is_plain = stance is Stance.STATED and bool(has("plain")) and "that" not in sentence.words
+    # A fraudster may give fraud as the reason, so a warning's words excuse only what is reported or hypothetical.
+    is_own = bool(has("notice")) or not has("reported")
+    is_plain = stance in (Stance.STATED, Stance.REQUESTED) and bool(has("plain")) and is_own
     return is_plain or not has("warning")
+
+
+def _says_unchanged(match: Match) -> bool:
+    """Only "unchanged" inside the phrase counts: "prices are unchanged, but our IBAN has changed" announces."""
+    first, last = match.places[0], match.places[-1]
+    inside = (same.places[0] for same in _WORDS.phrases("same").within(match.sentence) if first < same.places[0] < last)
+    named = [account.places[0] for account in _WORDS.phrases("any_account").within(match.sentence)]
+    return any(not any(same < place < last for place in named) for same in inside)

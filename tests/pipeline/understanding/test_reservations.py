@@ -31,6 +31,7 @@ def test_qualified_news_is_proposed_with_the_words_that_qualify_it(more, reason)
     ("text", "action"),
     [
         (f"{SAILED} Do not hesitate to call.", "shipment.departed"),
+        (f"{SAILED} There was no rollover, so no worry.", "shipment.departed"),
         ("The container was delivered to your warehouse today, no damage.", "shipment.delivered"),
         ("The container was delivered to your warehouse today, 10 of 10 pallets.", "shipment.delivered"),
         ("The vessel arrived at Rotterdam today. Not cleared yet, so do not send a truck.", "shipment.arrived"),
