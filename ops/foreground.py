@@ -12,15 +12,23 @@ from ops import processes
 from ops.fleet import tend_services
 from ops.pid_file import PidFile
 from ops.session import Session
-from ops.supervisor import Supervisor
+from ops.supervisor import Supervisor, load_shared
 from pipeline.errors import SetupError
 from pipeline.ledger import outages
 from pipeline.ledger.depths import count_busy, count_live
+from pipeline.ledger.runner import step_of
 from workers.heartbeat import listeners
 
 #: `run` waits for a retry that is due within this time, and reports any later one.
 PATIENCE = timedelta(seconds=20)
 FALSE_STARTS = 3
+
+
+def load_workers() -> None:
+    """The pools are forks of this process, so they start sooner for what it has loaded."""
+    load_shared()
+    for stage in Stage:
+        step_of(stage)
 
 
 def work_through(session: Session, item_ids: Sequence[str], report: Callable[[int], None]) -> None:

@@ -1,7 +1,7 @@
 """Gives a command its settings, its servers and its runtime."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -61,9 +61,18 @@ def database_url_of(settings: Settings, services: Services) -> str:
 
 
 @contextmanager
-def connect(settings: Settings, broker: Broker = Broker.UNUSED, *, worker: bool = False) -> Iterator[Session]:
+def connect(
+    settings: Settings,
+    broker: Broker = Broker.UNUSED,
+    *,
+    worker: bool = False,
+    meanwhile: Callable[[], None] | None = None,
+) -> Iterator[Session]:
+    """`meanwhile` uses the wait for a new home's Postgres, and is not called if there is none."""
     make_home(settings)
     with Services(settings.home) as services:
+        if meanwhile and not settings.database_url and not services.postgres.exists():
+            services.create_postgres(meanwhile)
         idle_seconds = max(settings.ledger.lease_seconds, 10) if worker else None
         engine = database.create(database_url_of(settings, services), idle_seconds=idle_seconds)
         try:

@@ -17,8 +17,22 @@ GRACE_SECONDS = 20
 #: A process that ends by itself within this time is taken to be failing at its start.
 SHORT_LIFE_SECONDS = 30
 LONGEST_PAUSE_SECONDS = 10
-#: What most processes import, loaded once for them all.
-_SHARED = ("celery.apps.worker", "celery.concurrency.prefork", "kombu.transport.redis", "workers.pool")
+_SHARED = (
+    "celery.app.control",
+    "celery.apps.worker",
+    "celery.concurrency.prefork",
+    "celery.worker.consumer",
+    # Each of a pool's children would load this C parser, for billiard's one call of prctl.
+    "cffi.cparser",
+    "kombu.transport.redis",
+    "workers.pool",
+)
+
+
+def load_shared() -> None:
+    """Loads once what most processes import."""
+    for module in _SHARED:
+        import_module(module)
 
 
 @dataclass
@@ -67,8 +81,7 @@ class Supervisor:
             kill_all(running)
 
     def _start(self, child: Child) -> None:
-        for module in _SHARED:
-            import_module(module)
+        load_shared()
         child.started = time.monotonic()
         child.process = Fork(child.arguments, self._environment)
 

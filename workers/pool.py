@@ -90,8 +90,6 @@ def _load_before_forking(runtime: Runtime, stage: Stage) -> None:
     runtime.engine.dispose()
     os.register_at_fork(after_in_child=lambda: runtime.engine.dispose(close=False))
     gc.freeze()
-    # A batch makes many small values that die with it, and the collector would go through them again and again.
-    gc.set_threshold(20_000)
 
 
 def _listening(pulse: heartbeat.Heartbeat, size: Callable[[], int]) -> type:

@@ -1,5 +1,6 @@
 """The `postroom` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import gc
 import os
 import signal
 import sys
@@ -57,6 +58,8 @@ def postroom() -> None:
 
 
 def main() -> None:
+    # Imports and batches make many small values, and the collector would go through them again and again.
+    gc.set_threshold(20_000)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     # As Ctrl-C does, this lets a command stop what it started.

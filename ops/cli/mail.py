@@ -34,7 +34,7 @@ def run(paths: tuple[str, ...], records: Path | None, sent: Path | None, as_json
     load_handlers(settings.folders_of_handlers())
     files = find_files(paths)
     record_sheet, sent_sheet = records and rows.read_records(records), sent and rows.read_sent(sent)
-    with connect(settings, Broker.REQUIRED) as session:
+    with connect(settings, Broker.REQUIRED, meanwhile=foreground.load_workers) as session:
         with session.runtime.transaction() as transaction:
             if record_sheet:
                 importing.import_records(transaction, record_sheet)

@@ -1,7 +1,7 @@
 """The private Postgres and Redis of a home. The first command that needs one starts it, and the last one stops it."""
 
 import fcntl
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -27,6 +27,11 @@ class Services:
         with self._turn():
             fcntl.flock(self._users, fcntl.LOCK_SH)
             server.ensure()
+
+    def create_postgres(self, meanwhile: Callable[[], None]) -> None:
+        with self._turn():
+            if not self.postgres.exists():
+                self.postgres.create(meanwhile)
 
     def tend(self) -> list[str]:
         """Starts again those that have died, and names them."""

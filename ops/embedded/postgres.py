@@ -5,6 +5,7 @@ import pwd
 import shutil
 import signal
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +47,7 @@ class Postgres(Server):
 
     def _launch(self) -> None:
         if not self.exists():
-            self._create()
+            self.create()
         (self.folder / ".s.PGSQL.5432.lock").unlink(missing_ok=True)
         options = [f"--{name}={value}" for name, value in SETTINGS.items()]
         try:
@@ -60,19 +61,23 @@ class Postgres(Server):
         except (OSError, IndexError):
             return False
 
-    def _create(self) -> None:
+    def create(self, meanwhile: Callable[[], None] = lambda: None) -> None:
         """Beside its place and then moved there, so that a half-made one is never taken for a whole one."""
         draft = self.folder.with_name("postgres.new")
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir(mode=0o700)
         command = [str(program("initdb")), "-D", HERE, "-U", USER, "--auth=trust", "--encoding=UTF8", "--locale=C"]
         command += ["--locale-provider=builtin", "--builtin-locale=C.UTF-8"]
+        output: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
         try:
-            done = subprocess.run(command, cwd=draft, env={}, capture_output=True, text=True, **self._identity(draft))
+            initdb = subprocess.Popen(command, cwd=draft, env={}, **output, **self._identity(draft))
         except PermissionError:
             raise _out_of_reach() from None
-        if done.returncode:
-            cause = done.stderr.strip().partition("\n")[0]
+        with initdb:
+            meanwhile()
+            complaints = initdb.communicate()[1]
+        if initdb.returncode:
+            cause = complaints.strip().partition("\n")[0]
             raise SetupError(f"cannot create a database in {self.folder}: {cause}")
         draft.replace(self.folder)
         flush_folder(self.folder.parent)
