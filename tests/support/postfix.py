@@ -48,8 +48,9 @@ local_transport = discard
 hash_queue_names = hold
 in_flow_delay = 0
 queue_run_delay = 1s
-minimal_backoff_time = 1s
-maximal_backoff_time = 1s
+# Any sooner, and a retry can find the mail still locked by the attempt that failed, and leave it for a minute.
+minimal_backoff_time = 3s
+maximal_backoff_time = 3s
 lmtp_destination_concurrency_limit = 4
 lmtp_destination_concurrency_failed_cohort_limit = 0
 
@@ -67,7 +68,7 @@ HEADER_CHECKS = f"""\
 MASTER = """\
 127.0.0.1:{port} inet n - n - - smtpd
 cleanup unix n - n - 0 cleanup
-qmgr unix n - n 300 1 qmgr
+qmgr unix n - n 1 1 qmgr
 rewrite unix - - n - - trivial-rewrite
 bounce unix - - n - 0 bounce
 defer unix - - n - 0 bounce
