@@ -39,7 +39,7 @@ class Bookmark:
 
     @contextmanager
     def turn(self) -> Iterator[None]:
-        """Spares two copies of a source the same download. Nothing else depends on it.
+        """Spares two copies of a source the same download or move. No mail is lost or acted on twice without it.
 
         Postgres ends a transaction that stalls, so a frozen copy loses its turn, and a slow one merely shares it.
         """

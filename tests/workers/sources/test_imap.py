@@ -4,11 +4,12 @@ import json
 import socket
 import threading
 import uuid
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, datetime
 
 import pytest
-from sqlalchemy import select
+from sqlalchemy import select, text
 
 from models.sources import refresh_tokens, sources
 from pipeline.errors import SetupError
@@ -180,6 +181,25 @@ def test_two_copies_share_a_folder_and_download_each_mail_once(office, dovecot, 
     with running(*sources_of(office.runtime, "imap"), *sources_of(office.runtime, "imap")):
         eventually(lambda: not dovecot.flags(user))
     assert len(receipts_of(office)) == len(subjects(office)) == len(dovecot.flags(user, "Stored")) == 60
+
+
+@pytest.mark.parametrize("capability", ["MOVE", "UIDPLUS"])
+def test_a_copy_leaves_alone_the_mail_that_another_is_moving(office, dovecot, user, capability):
+    dovecot.deliver(user, *notes(3))
+    office.configure(table(dovecot, user))
+    fetch_once(office, "imap")
+    office.configure(table(dovecot, user, move_to="Stored"))
+    [first], [second] = sources_of(office.runtime, "imap"), sources_of(office.runtime, "imap")
+    waiting = text("SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'")
+    with set_to(dovecot, f"imap_capability = IMAP4rev1 {capability}"), ThreadPoolExecutor() as pool:
+        with first.bookmark.turn(), closing(first):
+            late = pool.submit(fetch, second)
+            eventually(lambda: late.done() or office.query(waiting))
+            assert len(dovecot.flags(user)) == 3
+            assert first._open().move([1, 2, 3], "Stored") is None
+        with closing(second):
+            assert late.result() is None
+    assert (len(dovecot.flags(user)), len(dovecot.flags(user, "Stored"))) == (0, 3)
 
 
 def test_mail_is_moved_only_once_it_is_stored(office, dovecot, user):

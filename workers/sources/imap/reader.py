@@ -115,10 +115,16 @@ class ImapFolder(Fetcher):
 
     def _move_stored(self, session: Session, cursor: Cursor) -> str | None:
         """All that lies behind the cursor, so that a move which a crash cut off is made up for."""
-        if not (self._move_to and cursor.position):
+        if not (self._move_to and cursor.position and self._stored(session, cursor)):
             return None
-        stored = [uid for uid in session.search(f"1:{cursor.position}", self._since) if str(uid) not in cursor.owed]
-        return session.move(stored, self._move_to) if stored else None
+        # Two moves of one mail at the same moment each leave a copy in the other folder.
+        with self.bookmark.turn():
+            session.catch_up()
+            stored = self._stored(session, cursor)
+            return session.move(stored, self._move_to) if stored else None
+
+    def _stored(self, session: Session, cursor: Cursor) -> list[int]:
+        return [uid for uid in session.search(f"1:{cursor.position}", self._since) if str(uid) not in cursor.owed]
 
 
 def _last(cursor: Cursor) -> int:

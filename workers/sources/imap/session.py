@@ -39,9 +39,12 @@ class Session:
         self.size: int = opened.get(b"EXISTS", 0)
         self.can_idle: bool = client.has_capability("IDLE")
 
-    def uids_after(self, last: int, since: date | None) -> list[int]:
-        # A search sees only what the server has already told this session of.
+    def catch_up(self) -> None:
+        """A search sees only what the server has already told this session of."""
         self.client.noop()
+
+    def uids_after(self, last: int, since: date | None) -> list[int]:
+        self.catch_up()
         self._wire.untagged_responses.clear()
         # `n:*` always includes the highest UID, though it be below n.
         return [uid for uid in self.search(f"{last + 1}:*", since) if uid > last]
