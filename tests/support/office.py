@@ -3,7 +3,7 @@
 import uuid
 from functools import cache
 
-from sqlalchemy import func, select, update
+from sqlalchemy import func, select, text, update
 
 from models.jobs import jobs
 from models.states import Format, Stage
@@ -108,6 +108,10 @@ class Office:
     def query(self, statement):
         with self.engine.connect() as connection:
             return connection.execute(statement).all()
+
+    def is_lock_awaited(self):
+        waiters = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'"
+        return bool(self.query(text(waiters)))
 
     def execute(self, statement):
         with self.engine.begin() as connection:

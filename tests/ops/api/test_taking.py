@@ -1,6 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from sqlalchemy import delete, text, update
+from sqlalchemy import delete, update
 
 from models.decisions import events
 from models.items import documents
@@ -10,8 +10,6 @@ from pipeline.delivery import outbox
 from pipeline.ledger.transaction import Transaction
 from tests.support import post
 from tests.support.home import eventually
-
-WAITING = text("SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'")
 
 
 def draft(item_id, number, name="goods.ready"):
@@ -36,7 +34,7 @@ def test_the_cursor_skips_no_event_whose_transaction_is_overtaken(office, client
         outbox.publish(Transaction(slow), {}, [draft(item_id, 1)])
         quick = pool.submit(publish, office, draft(item_id, 2))
         try:
-            eventually(lambda: quick.done() or office.query(WAITING))
+            eventually(lambda: quick.done() or office.is_lock_awaited())
             early, cursor, _ = read(client)
         finally:
             slow.commit()

@@ -9,7 +9,7 @@ from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, datetime
 
 import pytest
-from sqlalchemy import select, text
+from sqlalchemy import select
 
 from models.sources import refresh_tokens, sources
 from pipeline.errors import SetupError
@@ -190,11 +190,10 @@ def test_a_copy_leaves_alone_the_mail_that_another_is_moving(office, dovecot, us
     fetch_once(office, "imap")
     office.configure(table(dovecot, user, move_to="Stored"))
     [first], [second] = sources_of(office.runtime, "imap"), sources_of(office.runtime, "imap")
-    waiting = text("SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'")
     with set_to(dovecot, f"imap_capability = IMAP4rev1 {capability}"), ThreadPoolExecutor() as pool:
         with first.bookmark.turn(), closing(first):
             late = pool.submit(fetch, second)
-            eventually(lambda: late.done() or office.query(waiting))
+            eventually(lambda: late.done() or office.is_lock_awaited())
             assert len(dovecot.flags(user)) == 3
             assert first._open().move([1, 2, 3], "Stored") is None
         with closing(second):
