@@ -1,6 +1,6 @@
 """What has been published about money, against which each new bill is checked."""
 
-from sqlalchemy import BigInteger, Column, Index, Numeric, Table, Text
+from sqlalchemy import BigInteger, Column, Index, Integer, Numeric, Table, Text
 
 from models.base import metadata, record_id, stamp
 
@@ -18,6 +18,11 @@ bills = Table(
     record_id(nullable=False),
     Column("tax_id", Text),
     Column("total", Numeric),
+    Column("amount_due", Numeric),
+    # The deposits that it deducts.
+    Column("prepaid", Numeric),
+    # A hash of its line items.
+    Column("lines", Text),
     Column("currency", Text),
     Column("due_date", Text),
     Column("issue_date", Text),
@@ -29,6 +34,14 @@ bills = Table(
     stamp("claimed_at"),
     Index("bills_number_idx", "number"),
     Index("bills_charged_to_idx", "charged_to"),
+)
+
+# How many events each business key has had, by the key's hash. It outlives a withdrawal, so no id is given twice.
+bill_revisions = Table(
+    "bill_revisions",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("revision", Integer, nullable=False),
 )
 
 # The last accepted account of each supplier, under each name by which the supplier is known.

@@ -1,6 +1,19 @@
 """What was made of an item: its anchor and category, its decisions, and the outbox of events."""
 
-from sqlalchemy import BigInteger, Column, Double, Identity, Index, Integer, Table, Text, UniqueConstraint, text
+from sqlalchemy import (
+    ARRAY,
+    BigInteger,
+    Column,
+    DateTime,
+    Double,
+    Identity,
+    Index,
+    Integer,
+    Table,
+    Text,
+    UniqueConstraint,
+    text,
+)
 
 from models.base import Json, item_id, json_list, metadata, record_id, serial_id, stamp
 
@@ -21,6 +34,19 @@ unmatched_keys = Table(
     metadata,
     Column("key", Text, primary_key=True),
     item_id(primary_key=True, index=True),
+)
+
+# The lines in which undecided mail stands, so that each record's events are published in order of date.
+turns = Table(
+    "turns",
+    metadata,
+    item_id(primary_key=True),
+    # Its record's id or, until that is known, `@` and each ending of its sender's domain.
+    Column("line", Text, primary_key=True),
+    Column("dated", DateTime(timezone=True), nullable=False),
+    # Once it has a record: the lines whose earlier mail it waits for.
+    Column("behind", ARRAY(Text)),
+    Index("turns_line_idx", "line", "dated"),
 )
 
 decisions = Table(
@@ -49,7 +75,11 @@ decisions = Table(
     # The person who decided it. Such a decision is never made again.
     Column("decided_by", Text),
     stamp("decided_at"),
+    # When its author wrote the news, which for a forwarded mail is before the mail's own date.
+    Column("written_at", DateTime(timezone=True)),
     UniqueConstraint("item_id", "topic", "name", "revision"),
+    Index("decisions_news_idx", "record_id", "name", "written_at", postgresql_where=text("state = 'published'")),
+    Index("decisions_event_id_idx", "event_id", postgresql_where=text("event_id IS NOT NULL")),
 )
 
 events = Table(
@@ -66,5 +96,6 @@ events = Table(
     json_list("documents"),
     Column("authentication", Text, nullable=False),
     Column("supersedes", Text),
+    Column("sent_at", DateTime(timezone=True)),
     Index("events_supersedes_idx", "supersedes", postgresql_where=text("supersedes IS NOT NULL")),
 )

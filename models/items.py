@@ -31,6 +31,8 @@ items = Table(
     Column("message_id", Text, index=True),
     Column("subject", Text),
     Column("sender", Text),
+    # The mail's own date.
+    Column("sent_at", DateTime(timezone=True)),
     stamp("received_at"),
     Column("state", Text, nullable=False, server_default="pending"),
     Column("needs_person", Boolean, nullable=False, server_default="false"),

@@ -53,6 +53,8 @@ class DecisionState(StrEnum):
     #: It waits for a person, but has no anchor or is too unsure to be offered.
     ISOLATED = "isolated"
     CLOSED = "closed"
+    #: It was published, and a person took it back.
+    WITHDRAWN = "withdrawn"
 
 
 class Disposition(StrEnum):

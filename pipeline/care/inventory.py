@@ -9,7 +9,10 @@ from models.schema import declared
 BLOB_COLUMNS = (items.c.blob, receipts.c.blob, documents.c.sha256)
 
 #: The columns of `items` that outlast its content, and what the others become.
-ITEM_KEEPS = ("id", "key", "format", "received_at", "changed_at", "disposition", "category", "confidence", "band")
+ITEM_KEEPS = (
+    *("id", "key", "format", "sent_at", "received_at", "changed_at"),
+    *("disposition", "category", "confidence", "band"),
+)
 ITEM_BLANKS: dict[str, object] = {
     **dict.fromkeys(("filename", "subject", "sender")),
     "blob": "",
@@ -26,7 +29,7 @@ SEARCHED = ("bills", "bank_accounts", "sent_mails", "waiting_sent_mails", "rules
 LEFT_ALONE = {
     "the business's own data": ("records", "record_keys", "reference_shapes", "imports"),
     "who may use postroom": ("users", "sessions", "login_tries", "api_tokens", "refresh_tokens"),
-    "ids, hashes and positions": ("audit_log", "loose_blobs", "sources", "taken_mails"),
+    "ids, hashes and positions": ("audit_log", "loose_blobs", "sources", "taken_mails", "bill_revisions"),
     "counts and costs": ("model_calls", "model_spending", "model_gates", "editions", "thresholds", "inbox_sizes"),
     "the state of the fleet": ("queues", "outages"),
 }

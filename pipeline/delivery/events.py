@@ -49,11 +49,18 @@ class Event(Part):
     payload: dict[str, str] = Field(description="The action's values. Dates are ISO 8601, and amounts plain decimals")
     documents: list[EventDocument]
     authentication: Authentication
-    supersedes: str | None = Field(description="The id of the event that this one corrects")
+    supersedes: str | None = Field(description="The id of the event that this one corrects or withdraws")
+    sent_at: datetime | None = Field(
+        description="The mail's own date, in UTC. A bare file has none", json_schema_extra={"format": "date-time"}
+    )
 
     @classmethod
     def of(cls, row: AnyRow) -> "Event":
         return cls(item=row.item_id, **row._asdict())
+
+    @field_serializer("sent_at")
+    def _in_utc_if_known(self, moment: datetime | None) -> str | None:
+        return self._in_utc(moment) if moment else None
 
     @field_serializer("occurred_at")
     def _in_utc(self, moment: datetime) -> str:

@@ -40,6 +40,7 @@ def draft(decision: Decision, dossier: Dossier, families: Families) -> dict[str,
         "documents": [_document(document) for document in dossier.documents if document.id in decision.documents],
         "authentication": dossier.authentication.value,
         "supersedes": decision.earlier_event_id,
+        "sent_at": dossier.message.sent_at,
     }
 
 

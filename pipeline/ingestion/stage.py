@@ -61,7 +61,7 @@ def run(job: Job, runtime: Runtime) -> Result[Opened]:
         "findings": codec.dump(findings),
         "message": codec.dump(replace(message, files=())),
     }
-    labels = {"message_id": message.message_id, "subject": message.subject, "sender": message.sender}
+    labels = {name: getattr(message, name) for name in ("message_id", "subject", "sender", "sent_at")}
     is_mislabelled = item.format != Format.FILE and any(getattr(item, name) != label for name, label in labels.items())
     return Result(Opened(item.id, stored, rows, labels if is_mislabelled else None), _store)
 

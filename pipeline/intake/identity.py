@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 
 from models.states import Format
 from pipeline.errors import Permanent
@@ -31,6 +32,7 @@ class Identity:
     message_id: str | None = None
     subject: str = ""
     sender: str | None = None
+    sent_at: datetime | None = None
 
 
 def identify(raw: bytes, format: Format) -> Identity:
@@ -68,8 +70,8 @@ def _outlook_key(mail: MapiMail) -> str:
 
 
 def _described(key: str, headers: Headers) -> Identity:
-    message_id = fields.read_id(headers.raw("message-id"))
-    return Identity(key, message_id, fields.read_subject(headers), fields.read_sender(headers).address)
+    message_id, sent_at = fields.read_id(headers.raw("message-id")), fields.read_date(headers.raw("date"))
+    return Identity(key, message_id, fields.read_subject(headers), fields.read_sender(headers).address, sent_at)
 
 
 def _key(format: Format, values: Iterable[bytes]) -> str:

@@ -75,6 +75,7 @@ def _rows(arrival: Arrival, blob: str) -> tuple[dict[str, Any], dict[str, Any]]:
         "message_id": identity.message_id,
         "subject": None if arrival.format is Format.FILE else identity.subject,
         "sender": identity.sender,
+        "sent_at": identity.sent_at,
     }
     receipt = {
         "item_id": item["id"],
