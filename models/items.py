@@ -77,6 +77,8 @@ receipts = Table(
     Column("envelope_from", Text),
     json_list("envelope_to"),
     Column("thread_id", Text),
+    # Set only where the mail was fetched from that service itself.
+    Column("provider", Text),
     stamp("received_at"),
     Index("receipts_thread_id_idx", "thread_id", postgresql_where=text("thread_id IS NOT NULL")),
 )

@@ -81,6 +81,15 @@ class Authentication(StrEnum):
     UNCHECKED = "unchecked"
 
 
+class MailProvider(StrEnum):
+    """A mail service that is known to check arriving mail, and to keep a sender from writing its verdict."""
+
+    GOOGLE = "google"
+    MICROSOFT_365 = "microsoft_365"
+    #: On the business's own servers. It marks internal mail, but checks no SPF or DKIM.
+    EXCHANGE = "exchange"
+
+
 class AnchorMethod(StrEnum):
     IN_REPLY_TO = "in_reply_to"
     THREAD = "thread"

@@ -19,7 +19,7 @@ from pipeline.reading import BY_HAND, Reading, Typing
 from pipeline.validation.findings import Finding
 
 FIRST_RECEIPT = (
-    select(*receipts.c["trusted", "mailbox", "thread_id"])
+    select(*receipts.c["trusted", "mailbox", "thread_id", "provider"])
     .where(receipts.c.item_id == items.c.id)
     .order_by(receipts.c.id)
     .limit(1)
@@ -28,7 +28,7 @@ FIRST_RECEIPT = (
 _ITEMS = (
     select(
         *items.c["id", "key", "format", "received_at", "replayed"],
-        *FIRST_RECEIPT.c,
+        *FIRST_RECEIPT.c["trusted", "mailbox", "thread_id"],
         *messages.c["message", "authentication", "findings"],
     )
     .select_from(items.join(messages).join(FIRST_RECEIPT, true()))

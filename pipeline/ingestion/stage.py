@@ -9,7 +9,7 @@ from sqlalchemy.dialects.postgresql import insert
 
 from models.base import AnyRow
 from models.items import items, messages
-from models.states import Authentication, Format
+from models.states import Authentication, Format, MailProvider
 from pipeline import codec, documents, progress
 from pipeline.database import any_of
 from pipeline.dossier import FIRST_RECEIPT
@@ -24,7 +24,11 @@ from pipeline.validation.controls import Control
 from pipeline.validation.findings import Finding, Verdict
 from pipeline.validation.source import check_source
 
-_ITEMS = select(items, FIRST_RECEIPT.c.mailbox).select_from(items.join(FIRST_RECEIPT, true())).where(any_of(items.c.id))
+_ITEMS = (
+    select(items, *FIRST_RECEIPT.c["mailbox", "provider"])
+    .select_from(items.join(FIRST_RECEIPT, true()))
+    .where(any_of(items.c.id))
+)
 _INSERT = insert(messages)
 _STORE = _INSERT.on_conflict_do_update(
     index_elements=["item_id"], set_={column.name: column for column in _INSERT.excluded if column.name != "item_id"}
@@ -49,7 +53,8 @@ def run(job: Job, runtime: Runtime) -> Result[Opened]:
         message, authentication = Message(files=(File("1", item.filename, raw),)), Authentication.UNCHECKED
     else:
         message = open_mail(raw, Format(item.format), runtime.settings.ingestion)
-        source = check_source(message, mailbox=item.mailbox, settings=runtime.settings.source)
+        provider = MailProvider(item.provider) if item.provider else None
+        source = check_source(message, mailbox=item.mailbox, settings=runtime.settings.source, provider=provider)
         authentication, findings = source.authentication, source.findings
         if losses := describe_losses(message.defects, runtime.settings.ingestion):
             findings += (Control.STRUCTURE.found(Verdict.DOUBTED, losses),)

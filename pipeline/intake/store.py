@@ -8,7 +8,7 @@ import structlog
 from sqlalchemy.dialects.postgresql import insert
 
 from models.items import items, receipts
-from models.states import Format, Stage
+from models.states import Format, MailProvider, Stage
 from pipeline.care.arrivals import worth_keeping
 from pipeline.care.loose import is_loose
 from pipeline.intake.identity import identify
@@ -37,6 +37,8 @@ class Arrival:
     envelope_from: str | None = None
     envelope_to: tuple[str, ...] = ()
     thread_id: str | None = None
+    #: The service from which it was fetched, if that is one whose word on a sender is believed.
+    provider: MailProvider | None = None
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,7 @@ def _rows(arrival: Arrival, blob: str) -> tuple[dict[str, Any], dict[str, Any]]:
         "envelope_from": arrival.envelope_from and storable(arrival.envelope_from),
         "envelope_to": [storable(address) for address in arrival.envelope_to],
         "thread_id": arrival.thread_id and storable(arrival.thread_id),
+        "provider": arrival.provider and arrival.provider.value,
     }
     return item, receipt
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pipeline.runtime import Runtime
 from pipeline.settings.sources import KINDS
 from pipeline.sources.outgoing import template_name
+from pipeline.validation.source.providers import provider_at
 from workers.sources.serving import sources_of
 from workers.sources.source import Source, explain
 
@@ -42,14 +43,15 @@ def _check_authentication(runtime: Runtime) -> Check:
     settings, name = runtime.settings.source, "sender authentication"
     if settings.authserv_id:
         return Check(name, True, f"the topmost Authentication-Results header from {settings.authserv_id} is believed")
+    if not runtime.settings.lmtp and all(provider_at(each.host) for each in runtime.settings.imap.values()):
+        return Check(name, True, "Microsoft or Google checks the senders of each mailbox, and is believed")
     if settings.trust_unchecked:
         return Check(name, True, "senders are not checked, and source.trust_unchecked lets their mail publish")
     return Check(
         name,
         False,
         "no receiving server is named, so mail that moves money or grants approval is held for a person."
-        " Set POSTROOM_AUTHSERV_ID to the first word of your server's Authentication-Results header"
-        " (protection.outlook.com for Microsoft 365, mx.google.com for Gmail)",
+        " Set POSTROOM_AUTHSERV_ID to the first word of your server's Authentication-Results header",
     )
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from models.states import Authentication
+from models.states import Authentication, MailProvider
 from pipeline.ingestion.message import Message
 from pipeline.settings.source import SourceSettings
 from pipeline.validation.findings import Finding, Verdict
@@ -16,9 +16,11 @@ class SourceCheck:
     findings: tuple[Finding, ...]
 
 
-def check_source(message: Message, *, mailbox: str | None, settings: SourceSettings) -> SourceCheck:
+def check_source(
+    message: Message, *, mailbox: str | None, settings: SourceSettings, provider: MailProvider | None = None
+) -> SourceCheck:
     """`mailbox` is where the mail was received. It is None for what an operator hands in."""
-    authentication, detail = authenticate(message, settings.authserv_id)
+    authentication, detail = authenticate(message, settings.authserv_id, provider)
     # A failure does not stop the documents: the person who decides needs to see what they say.
     verdict = Verdict.PASSED if authentication is Authentication.PASS else Verdict.FLAGGED
     findings = (

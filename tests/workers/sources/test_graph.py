@@ -3,7 +3,9 @@
 from contextlib import suppress
 
 import pytest
+from sqlalchemy import select
 
+from models.items import messages
 from pipeline.errors import Retryable, SetupError
 from tests.support import post
 from tests.support.authority import CLIENT_ID, CLIENT_SECRET
@@ -221,3 +223,27 @@ def test_a_mail_for_which_graph_is_always_too_busy_is_owed_after_a_few_tries(off
     graph.meddle = lambda path: None
     eventually(lambda: fetch(source) is None)
     assert len(subjects(office)) == 5
+
+
+def test_senders_are_checked_with_no_setting_and_a_colleague_needs_no_signature(office, graph):
+    internal = {"X-MS-Exchange-Organization-AuthAs": "Internal"}
+    verdict = "mx.microsoft.com 1; spf=pass smtp.mailfrom=kiln.example; dmarc={} header.from=kiln.example"
+    approval = post.mail(
+        "Re: May we order?",
+        "Approved, go ahead.",
+        sender="director@ours.example",
+        reply_to="approve-1001@ours.example",
+        headers=internal,
+    )
+    passing = post.invoice_mail("KW-1", headers={"Authentication-Results": verdict.format("pass")})
+    failing = post.invoice_mail("KW-2", headers={"Authentication-Results": verdict.format("fail")})
+    enclosing = post.mail("Fwd: May we order?", "", sender="director@ours.example", files={"yes.eml": approval})
+    for mail in (approval, passing, failing, enclosing):
+        graph.add(mail)
+    fetch_once(office, "graph")
+    office.work()
+    published = {event["name"]: (event["item"], event["authentication"]) for event in office.events()}
+    assert published == {"approval.granted": (id_of(approval), "pass"), "invoice.received": (id_of(passing), "pass")}
+    outcomes = dict(office.query(select(messages.c.item_id, messages.c.authentication)))
+    assert (outcomes[id_of(failing)], outcomes[id_of(enclosing)]) == ("fail", "unchecked")
+    assert all(check.ok for check in check_sources(office.runtime))

@@ -214,6 +214,22 @@ def test_mail_is_moved_only_once_it_is_stored(office, dovecot, user):
     assert len(subjects(office)) == 2
 
 
+@pytest.mark.parametrize(
+    ("setting", "provider"),
+    [
+        ("", None),
+        ("imap_capability = +X-GM-EXT-1", "google"),
+        ("login_greeting = The Microsoft Exchange IMAP4 service is ready.", "exchange"),
+    ],
+)
+def test_a_receipt_says_whose_server_the_mail_came_from(office, dovecot, user, setting, provider):
+    office.configure(table(dovecot, user))
+    with set_to(dovecot, setting):
+        dovecot.deliver(user, *notes(1))
+        fetch_once(office, "imap")
+    assert [receipt.provider for receipt in receipts_of(office)] == [provider]
+
+
 def test_a_server_with_no_idle_is_polled_and_one_with_no_move_is_copied_from(office, dovecot, user):
     office.configure(table(dovecot, user, poll_seconds=0.1, move_to="Stored"))
     with set_to(dovecot, "imap_capability = IMAP4rev1 UIDPLUS"), running(*sources_of(office.runtime, "imap")):

@@ -9,7 +9,7 @@ from typing import Any
 
 import structlog
 
-from models.states import Format
+from models.states import Format, MailProvider
 from pipeline.errors import Retryable, SetupError
 from pipeline.intake.store import Arrival
 from pipeline.runtime import Runtime
@@ -114,8 +114,14 @@ class GraphFolder(Fetcher):
         return cursor.without(message_id)
 
     def _store(self, message_id: str, raw: bytes, thread_id: str | None) -> None:
-        mailbox = self._settings.mailbox
-        arrival = Arrival(f"{self.name};ID={message_id}", Format.EML, raw, mailbox=mailbox, thread_id=thread_id)
+        arrival = Arrival(
+            f"{self.name};ID={message_id}",
+            Format.EML,
+            raw,
+            mailbox=self._settings.mailbox,
+            thread_id=thread_id,
+            provider=MailProvider.MICROSOFT_365,
+        )
         self.keep(arrival, sent=self._is_sent)
         self.bookmark.mark_taken(self._key(message_id))
 

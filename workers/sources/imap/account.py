@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, Any
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginError
 
+from models.states import MailProvider
 from pipeline.errors import SetupError
 from pipeline.runtime import Runtime
 from pipeline.settings.sources import ImapSettings, OAuthSettings
+from pipeline.validation.source.providers import provider_at
 from workers.sources.source import unreachable
 
 if TYPE_CHECKING:
@@ -38,6 +40,16 @@ class Account:
             return self._connect()
         except LoginError:
             raise self._refusal("Check that the token is this user's, and that its scope allows IMAP") from None
+
+    def provider_of(self, client: Any) -> MailProvider | None:
+        """Who runs the server: by its name, or else by its own word."""
+        if named := provider_at(self.settings.host):
+            return named
+        if client.has_capability("X-GM-EXT-1"):
+            return MailProvider.GOOGLE
+        # Before STARTTLS, anyone on the way could have written the greeting.
+        is_exchange = self.settings.security != "starttls" and b"Microsoft Exchange" in client.welcome
+        return MailProvider.EXCHANGE if is_exchange else None
 
     @contextmanager
     def explaining(self) -> Iterator[None]:

@@ -109,7 +109,8 @@ class ImapFolder(Fetcher):
             if raw := session.download(int(uid)):
                 source = f"{self.name};UIDVALIDITY={session.validity};UID={uid}"
                 mailbox = self._settings.mailbox or self._settings.user
-                self.keep(Arrival(source, Format.EML, raw, mailbox=mailbox), sent=self._is_sent)
+                provider = self._account.provider_of(session.client)
+                self.keep(Arrival(source, Format.EML, raw, mailbox=mailbox, provider=provider), sent=self._is_sent)
             is_owed = not raw and int(uid) in session.search(uid)
         return self.bookmark.save(cursor.owing(uid) if is_owed else cursor.without(uid))
 

@@ -1,5 +1,6 @@
 import pytest
 
+from models.states import MailProvider
 from pipeline.validation.source import authenticate
 from tests.support.mails import opened
 
@@ -9,10 +10,13 @@ MICROSOFT = (
     "spf=pass (sender IP is 192.0.2.1)\r\n smtp.mailfrom={0}; buyer.example; dkim=none (message not signed)\r\n"
     " header.d=none;dmarc=bestguesspass action=none header.from=mill.example;compauth=pass reason=109"
 )
+GOOGLE, MICROSOFT_365, EXCHANGE = MailProvider
+INTERNAL = {"X_MS_Exchange_Organization_AuthAs": "Internal", "X_MS_Exchange_Organization_AuthMechanism": "04"}
+UNSIGNED = "dkim=none (message not signed) header.d=none;dmarc=none action=none header.from=mill.example;"
 
 
-def outcome(headers, server=OURS, **others):
-    return authenticate(opened(Authentication_Results=headers, **others), server)[0]
+def outcome(headers, server=OURS, provider=None, **others):
+    return authenticate(opened(Authentication_Results=headers, **others), server, provider)[0]
 
 
 @pytest.mark.parametrize(
@@ -86,3 +90,76 @@ def test_an_international_domain_aligns_with_its_ascii_form():
 @pytest.mark.parametrize("author", [["mei@mill.example", "x@other.example"], "mei@mill.example, x@other.example", None])
 def test_a_mail_must_have_exactly_one_author(author):
     assert outcome(PASSED, From=author) == "fail"
+
+
+@pytest.mark.parametrize("written", ["", "mx.microsoft.com 1; ", "MX.Microsoft.com; ", "protection.outlook.com;"])
+@pytest.mark.parametrize(
+    ("server", "provider"),
+    [
+        ("outlook.com", None),
+        ("protection.outlook.com", None),
+        ("mx.microsoft.com", None),
+        (None, MICROSOFT_365),
+        (OURS, MICROSOFT_365),
+    ],
+)
+def test_microsofts_names_are_one(written, server, provider):
+    assert outcome(written + MICROSOFT.format("mill.example"), server, provider) == "pass"
+    assert outcome([f"{written}dmarc=fail", "mx.microsoft.com 1; dmarc=pass", PASSED], server, provider) == "fail"
+
+
+def test_no_header_below_microsofts_or_under_a_name_like_it_is_believed():
+    boast = "mx.microsoft.com 1; dmarc=pass header.from=mill.example"
+    assert outcome(["filter.example; none", UNSIGNED, boast], "outlook.com") == "unchecked"
+    assert outcome(["filter.example; none", boast], "outlook.com", MICROSOFT_365) == "unchecked"
+    assert outcome(boast.replace("mx.", "mx.not"), "outlook.com") == "unchecked"
+    # Exchange on a business's own servers writes no such header, so the topmost is the sender's.
+    assert outcome(boast, None, EXCHANGE) == "unchecked"
+
+
+@pytest.mark.parametrize("server", [None, OURS, "outlook.com"])
+@pytest.mark.parametrize(
+    ("headers", "expected"),
+    [
+        ("any.example; dmarc=fail header.from=mill.example", "fail"),
+        ("any.example; spf=softfail smtp.mailfrom=mill.example; dkim=none", "fail"),
+        (f"spf=none smtp.mailfrom=mill.example; {UNSIGNED}compauth=fail reason=001", "fail"),
+        ("any.example; dmarc=pass header.from=mill.example", "unchecked"),
+        ("any.example; spf=fail smtp.mailfrom=list.example; dkim=pass header.d=mill.example", "unchecked"),
+        ("any.example; spf=pass smtp.mailfrom=mailer.example", "unchecked"),
+        (["any.example; none", "earlier.example; dmarc=fail"], "unchecked"),
+    ],
+)
+def test_a_failure_in_the_topmost_header_counts_whoever_wrote_it_and_a_pass_does_not(headers, expected, server):
+    assert outcome(headers, server) == expected
+
+
+def test_gmail_is_believed_about_its_own_mailboxes():
+    header = "mx.google.com;\r\n dkim=pass header.i=@mill.example header.s=one header.b=ab+c"
+    assert outcome(header, None, GOOGLE) == "pass"
+    assert outcome(header, None, MICROSOFT_365) == outcome(header, None) == "unchecked"
+    assert outcome(["mx.google.com; spf=none", PASSED], OURS, GOOGLE) == "pass"
+
+
+@pytest.mark.parametrize("headers", [None, UNSIGNED, "dkim=pass header.d=mill.onmicrosoft.com"])
+def test_exchanges_mark_of_internal_mail_counts_only_where_exchange_is_the_source(headers):
+    for provider in (MICROSOFT_365, EXCHANGE):
+        assert outcome(headers, None, provider, **INTERNAL) == "pass"
+    for server, provider in ((None, None), ("outlook.com", None), (None, GOOGLE)):
+        assert outcome(headers, server, provider, **INTERNAL) != "pass"
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"X_MS_Exchange_Organization_AuthAs": "Anonymous"},
+        {"X_MS_Exchange_Organization_AuthAs": ["Internal", "Anonymous"]},
+        {"X_MS_Exchange_Organization_AuthAs": None, "X_MS_Exchange_CrossTenant_AuthAs": "Internal"},
+        {"X_MS_Exchange_Organization_AuthMechanism": "10"},
+        {"Resent_From": "colleague@buyer.example"},
+        {"From": "mei@mill.example, x@other.example"},
+        {"headers": "dmarc=fail header.from=mill.example"},
+    ],
+)
+def test_a_mark_that_may_not_be_about_the_author_is_no_pass(other):
+    assert outcome(server=None, provider=MICROSOFT_365, **{"headers": None, **INTERNAL, **other}) != "pass"
