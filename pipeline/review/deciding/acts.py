@@ -37,7 +37,7 @@ def act_of(
     topic, attached = _place(matter, entry, offer, spec, changes)
     # A file that was stopped never travels with an event.
     documents = [each for each in matter.documents if each.id in attached and not each.is_stopped]
-    payload = _payload(entry, offer, spec, topic, documents, changes)
+    payload = _payload(matter, entry, offer, spec, topic, documents, changes)
     record_id, reference = _find_record(connection, entry.reference)
     # One bill is for one record, but other news may be of several.
     if not (offer or entry.document_id) and (topic == MAIL or spec.name not in (INVOICE, CREDIT_NOTE)):
@@ -61,6 +61,7 @@ def replaced_event(matter: Matter, offer: Offer | None, topic: str, name: str) -
 
 
 def _payload(
+    matter: Matter,
     entry: Entry,
     offer: Offer | None,
     spec: ActionSpec,
@@ -71,9 +72,13 @@ def _payload(
     before = offer.payload if offer else {}
     is_same_action = offer is not None and offer.name == spec.name
     payload = {name: text for name, text in before.items() if is_same_action and name not in spec.fields}
+    currency = entry.payload.get("currency", "")
     for name in spec.fields:
         read, typed = before.get(name, ""), entry.payload.get(name, "")
-        payload[name] = read if values.is_untouched(read, typed) else values.value_of(name, typed)
+        # The form fills in other readings too, at a click.
+        offered = (read, *(each.payload[name] for each in matter.offers if name in each.payload))
+        kept = next((each for each in offered if values.is_untouched(each, typed)), None)
+        payload[name] = values.value_of(name, typed, currency=currency) if kept is None else kept
         for document in documents:
             if (read or document.id == topic) and values.is_same(name, read, document.fields.get(name)):
                 amendment = changes.get(document.id, Amendment(document.id, document.type))

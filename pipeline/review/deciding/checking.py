@@ -66,7 +66,8 @@ def _changes(matter: Matter, amendment: Amendment) -> Amendment:
         raise Refused(f"The document has no field {min(unknown)}.")
     read = {name: document.fields.get(name, "") for name in amendment.fields}
     typed = {name: text for name, text in amendment.fields.items() if not values.is_untouched(read[name], text)}
-    fields = {name: values.value_of(name, text, signed=True) for name, text in typed.items()}
+    currency = {**document.fields, **amendment.fields}.get("currency", "")
+    fields = {name: values.value_of(name, text, currency=currency, signed=True) for name, text in typed.items()}
     return replace(amendment, fields={name: text for name, text in fields.items() if text != read[name]})
 
 

@@ -1,10 +1,12 @@
 """Turns what a person typed into a value fit for an event, or says what is wrong with it."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import date
 from decimal import Decimal
 
+from handlers.kit import find_dates
 from pipeline.records.keys import key_of, tidy
 from pipeline.review.states import Refused
 from pipeline.text import storable
@@ -22,7 +24,9 @@ _SPELLINGS = [
     (re.compile(_GROUPED % ("[. '’]", ",")), ","),
     (re.compile(r"-?[1-9]\d?(?:,\d\d)+,\d{3}(?:\.\d+)?"), "."),
 ]
-_DATE_FORMATS = ("%Y-%m-%d", "%Y/%m/%d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%d-%b-%Y", "%d.%m.%Y")
+#: Their amounts have three decimals after a point, and are seldom large enough for that to be a thousands mark.
+_IN_THOUSANDTHS = ("BHD", "JOD", "KWD", "OMR")
+_DATE_IN_FIGURES = re.compile(r"(\d{1,4}) ?([-/. ]) ?(\d\d?) ?\2 ?(\d{1,4})\.?|(\d{4})()(\d\d)(\d\d)", re.ASCII)
 
 
 def kind_of(field: str) -> str:
@@ -40,14 +44,15 @@ def note_of(typed: str) -> str:
     return text
 
 
-def value_of(field: str, typed: str, *, signed: bool = False) -> str:
+def value_of(field: str, typed: str, *, currency: str = "", signed: bool = False) -> str:
+    """`currency` is the one beside it on the form."""
     text, label = plain(typed), field.replace("_", " ")
     if len(text) > LONGEST:
         raise Refused(f"The {label} is longer than {LONGEST} characters.")
     if not text:
         return ""
     if kind_of(field) == "amount":
-        return _amount(label, text, signed=signed)
+        return _amount(label, text, plain(currency).upper(), signed=signed)
     if kind_of(field) == "date":
         return _date(label, text).isoformat()
     if field == "currency" and not re.fullmatch("[A-Za-z]{3}", text):
@@ -71,24 +76,61 @@ def is_same(field: str, one: str | None, other: str | None) -> bool:
     return (one or "") == (other or "")
 
 
-def _amount(label: str, text: str, *, signed: bool) -> str:
-    bare = text.strip("$€£¥ ").replace("−", "-")
-    marks = [mark for spelling, mark in _SPELLINGS if bare.isascii() or "’" in bare if spelling.fullmatch(bare)]
+def _amount(label: str, text: str, currency: str, *, signed: bool) -> str:
+    bare = text.upper().removeprefix(currency).removesuffix(currency).strip("$€£¥₹ ").replace("−", "-")
+    bare = re.sub(r"[.,][-–]$", "", bare)
+    marks = [mark for spelling, mark in _SPELLINGS if bare.replace("’", "").isascii() if spelling.fullmatch(bare)]
     if not marks or len(bare) > 30:
         raise Refused(f"The {label} is “{text}”, and must be an amount such as 18420.50.")
-    # A point is the decimal mark that the form itself shows, so only a comma leaves a doubt.
-    if marks == [",", "."]:
-        raise Refused(f"The {label} “{text}” can be read in two ways. Write it with a decimal point, as in 18420.50.")
-    amount = Decimal(re.sub(rf"[^\d\-{marks[0]}]", "", bare).replace(",", "."))
-    if amount.is_signed() and not signed:
+    readings = [Decimal(re.sub(rf"[^\d\-{mark}]", "", bare).replace(",", ".")) for mark in marks]
+    if len(set(readings)) > 1 and not ("." in bare and currency in _IN_THOUSANDTHS):
+        fraction, whole = sorted(readings, key=abs)
+        # A fourth decimal cannot be a group of thousands.
+        spelt = f"{fraction:.2f}" if fraction == round(fraction, 2) else f"{fraction:.4f}"
+        raise Refused(
+            f"The {label} “{text}” can be read in two ways, as {whole:f} or as {fraction.normalize():f}. "
+            f"Type {whole:f} for the first, or {spelt} for the second."
+        )
+    if readings[0].is_signed() and not signed:
         raise Refused(f"The {label} must not be negative.")
-    return f"{amount:f}"
+    return f"{readings[0]:f}"
 
 
 def _date(label: str, text: str) -> date:
-    for written in _DATE_FORMATS:
-        with suppress(ValueError):
-            day = datetime.strptime(text.replace(",", ""), written).date()  # noqa: DTZ007 - a day has no zone
-            if 1900 < day.year < 2200:
-                return day
-    raise Refused(f"The {label} is “{text}”, and must be a date such as 2026-03-04 or 4 March 2026.")
+    figures = _DATE_IN_FIGURES.fullmatch(text)
+    days = _in_figures(*(each for each in figures.groups() if each is not None)) if figures else _in_words(text)
+    readings = [day for day in dict.fromkeys(days) if 1900 < day.year < 2200]
+    if not readings:
+        raise Refused(f"The {label} is “{text}”, and must be a date such as 2026-03-04 or 4 March 2026.")
+    if len(readings) > 1:
+        ways = ", or ".join(f"{day} for {day.day} {day:%B %Y}" for day in readings)
+        raise Refused(
+            f"The {label} “{text}” can be read in {'two' if len(readings) == 2 else 'three'} ways. Type {ways}."
+        )
+    return readings[0]
+
+
+def _in_figures(first: str, mark: str, second: str, third: str) -> Iterator[date]:
+    """Every day that it can mean. Those who write points put the day first, if it can be."""
+    for year, month, day in ((third, second, first), (third, first, second), (first, second, third)):
+        if len(year) in (2, 4) and len(month) <= 2 and len(day) <= 2:
+            with suppress(ValueError):
+                yield date(int(year) + (2000 if len(year) == 2 else 0), int(month), int(day))
+                if mark == ".":
+                    return
+
+
+def _in_words(text: str) -> Iterator[date]:
+    """With its month by name, in any language that mail is read in. Its year and its day must both be there."""
+    spelt = re.sub(r"^(\d{4})[-/ ]([^\W\d]+)[-/ ](\d\d?)$", r"\3 \2 \1", text)
+    spelt = re.sub(r"^(\d\d?[-/ ]?[^\W\d]+\.?[-/ ]?)(\d\d)$", r"\g<1>20\2", spelt)
+    spelt = re.sub("[-/]", " ", spelt)
+    numbers = [int(each) for each in re.findall(r"\d+", spelt)]
+    for year in (each for each in numbers if 1900 < each < 2200):
+        for found in find_dates(spelt, date(year, 7, 1)):
+            day = found.value
+            if found.end >= len(spelt.rstrip(".")) and sorted(numbers) in (
+                [day.day, day.year],
+                sorted([day.day, day.month, day.year]),
+            ):
+                yield day
