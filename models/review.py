@@ -35,6 +35,9 @@ tasks = Table(
     Column("reference", Text),
     # Why a person must look at it, whatever the confidence.
     json_list("warnings"),
+    # The bills that it offers, and the holds that other bills have put on them since it was read.
+    json_list("bills"),
+    json_list("conflicts"),
     # How far the suggestion may be taken without opening the item.
     Column("ease", Text, nullable=False),
     stamp("sorted_at"),
