@@ -30,6 +30,11 @@ class Listener(NamedTuple):
     pid: int
 
     @property
+    def node(self) -> str:
+        """A pool's name in Celery."""
+        return f"{self.name}-{self.pid}@{self.host}"
+
+    @property
     def is_local(self) -> bool:
         return self.host == socket.gethostname()
 

@@ -17,6 +17,7 @@ from pipeline.ledger.queues import read_orders
 from pipeline.ledger.runner import step_of
 from pipeline.runtime import Runtime
 from workers import broker, heartbeat, subscriber, tasks
+from workers.resizing import resize
 
 
 def serve(runtime: Runtime, redis_url: str, stage: Stage, usual_size: int | None = None) -> int:
@@ -33,7 +34,7 @@ def serve(runtime: Runtime, redis_url: str, stage: Stage, usual_size: int | None
     # With a receiver for this signal, Celery leaves the logging alone.
     signals.setup_logging.connect(lambda **_details: None, weak=False)
     worker = app.Worker(
-        hostname=f"{stage}-{os.getpid()}@{socket.gethostname()}",
+        hostname=heartbeat.Listener(stage, socket.gethostname(), os.getpid()).node,
         queues=[stage.value],
         concurrency=concurrency,
         pool_cls="prefork",
@@ -58,22 +59,6 @@ def _configured_size(runtime: Runtime, stage: Stage) -> int:
 def _size(runtime: Runtime, stage: Stage, usual: int) -> int:
     with runtime.reading() as connection:
         return read_orders(connection)[stage].concurrency or usual
-
-
-def _resize(consumer: Any, size: Callable[[], int]) -> None:
-    """Only an idle child is let go. While all are busy, Celery refuses, and the next beat asks again."""
-    pool = consumer.pool
-    before = pool.num_processes
-    with suppress(DBAPIError, ValueError):
-        change = size() - before
-        if change > 0:
-            pool.grow(change)
-            pool.maintain_pool()
-        # A child that has been told to go counts as idle until it is gone, and would be let go twice.
-        elif change and len(pool.info["processes"]) == before:
-            pool.shrink(-change)
-    if pool.num_processes != before:
-        consumer._update_prefetch_count(pool.num_processes - before)
 
 
 def _load_before_forking(runtime: Runtime, stage: Stage) -> None:
@@ -105,7 +90,8 @@ def _listening(pulse: heartbeat.Heartbeat, size: Callable[[], int]) -> type:
 
         def beat(self, consumer: Any) -> None:
             pulse.beat()
-            _resize(consumer, size)
+            with suppress(DBAPIError):
+                resize(consumer, size())
 
         def stop(self, consumer: Any) -> None:
             if self.timer:

@@ -15,8 +15,6 @@ if TYPE_CHECKING:
     from pipeline.ledger.replay import Replayed, Selection
     from pipeline.runtime import Runtime
 
-LARGEST_POOL = 256
-
 
 def choosing_failures(command: Callable[..., None]) -> Callable[..., None]:
     options = [
@@ -122,12 +120,12 @@ def _set_paused(names: Sequence[str], *, paused: bool) -> None:
 
 
 def _size(text: str) -> tuple[Stage, int | None]:
+    from pipeline.ledger.queues import read_size
+
     name, _, size = text.partition("=")
     if name not in QUEUE.choices:
         raise click.UsageError(f"There is no queue named {name!r}. The queues are {', '.join(Stage)}.")
-    if size != "default" and not (size.isdecimal() and 1 <= int(size) <= LARGEST_POOL):
-        raise click.UsageError(f"Give {name} a size from 1 to {LARGEST_POOL}, or default. To stop it, use pause.")
-    return Stage(name), None if size == "default" else int(size)
+    return Stage(name), read_size(Stage(name), size)
 
 
 def _require_a_choice(choice: dict[str, Any]) -> None:

@@ -1,4 +1,4 @@
-"""Flower behind postroom's logins, with replay from the ledger."""
+"""Flower behind postroom's logins, with replay and the queues' controls from the ledger."""
 
 import asyncio
 from pathlib import Path
@@ -9,7 +9,7 @@ from flower.app import Flower
 from flower.options import default_options
 from tornado import httpserver, httputil, ioloop, template
 
-from ops.flower import pages
+from ops.flower import pages, queues
 from ops.ports import listen
 from pipeline.runtime import Runtime
 from workers import broker, heartbeat, schedule
@@ -28,8 +28,8 @@ class Dashboard(Flower):  # type: ignore[misc]
         default_options.purge_offline_workers = 300
         settings = {**urls.settings, "template_loader": Loader(urls.settings["template_path"])}
         super().__init__(capp=broker.create_app(redis_url), io_loop=ioloop.IOLoop.current(), **settings)
-        self.runtime = runtime
-        self.add_handlers(".*", pages.ROUTES)
+        self.runtime, self.redis_url = runtime, redis_url
+        self.add_handlers(".*", [*pages.ROUTES, *queues.ROUTES])
 
     def find_handler(self, request: httputil.HTTPServerRequest, **options: Any) -> Any:
         """The one gate. Flower's own pages and any that a later version adds are all behind it."""

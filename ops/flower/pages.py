@@ -40,6 +40,12 @@ class Page(BaseHandler):  # type: ignore[misc]
         runtime: Runtime = self.application.runtime
         return runtime
 
+    @property
+    def admin(self) -> str:
+        if (user := admin_of(self.request, self.runtime)) is None:
+            raise web.HTTPError(HTTPStatus.FORBIDDEN)
+        return user.name
+
     def set_default_headers(self) -> None:
         super().set_default_headers()
         self.set_header("X-Frame-Options", "DENY")
@@ -113,12 +119,10 @@ class Failures(Page):
         self.render("failures.html", groups=groups, problem=problem, **done, **known)
 
     async def post(self) -> None:
-        user, note, skipping = admin_of(self.request, self.runtime), self.field("note"), self.field("skip")
-        if user is None:
-            raise web.HTTPError(HTTPStatus.FORBIDDEN)
+        note, skipping = self.field("note"), self.field("skip")
         act = replay.skip if skipping else replay.replay
         try:
-            found = await asyncio.to_thread(act, self.runtime, self._selection(), by=user.name, note=note or "")
+            found = await asyncio.to_thread(act, self.runtime, self._selection(), by=self.admin, note=note or "")
         except SetupError as error:
             self.set_status(HTTPStatus.BAD_REQUEST)
             self.get(str(error).capitalize())

@@ -1,8 +1,8 @@
 """The record of who did what."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import ColumnElement, Connection, Text, column, exists, func, insert, select
 
 from models.accounts import audit_log
 from models.base import AnyRow
@@ -17,15 +17,30 @@ def record(connection: Connection, actor: str, act: str, item_id: str | None = N
     connection.execute(insert(audit_log), {"actor": actor, "act": act, "item_id": item_id, "detail": known})
 
 
+def record_each(connection: Connection, actor: str, act: str, details: Mapping[str, Mapping[str, object]]) -> None:
+    """One act on many items. `details` is by item id."""
+    if rows := [{"actor": actor, "act": act, "item_id": item, "detail": detail} for item, detail in details.items()]:
+        connection.execute(insert(audit_log), rows)
+
+
 def entries(
-    connection: Connection, *, actor: str = "", act: str = "", item_id: str = "", before: int = 0, limit: int = 100
+    connection: Connection, *, actor: str = "", act: str = "", about: str = "", before: int = 0, limit: int = 100
 ) -> Sequence[AnyRow]:
-    """Newest first. `act` is the start of an act's name."""
+    """Newest first. Letter case never matters.
+
+    `actor` and `act` are any part of those names. `about` is the start of an item's id, or any part of the detail.
+    """
+    log = audit_log.c
     wanted = [
-        (actor, audit_log.c.actor == actor),
-        (act, audit_log.c.act.startswith(act, autoescape=True)),
-        (item_id, audit_log.c.item_id == item_id),
-        (before, audit_log.c.id < before),
+        (actor, log.actor.icontains(actor, autoescape=True)),
+        (act, log.act.icontains(act, autoescape=True)),
+        (about, log.item_id.istartswith(about, autoescape=True) | _in_detail(about)),
+        (before, log.id < before),
     ]
     chosen = select(audit_log).where(*(condition for given, condition in wanted if given))
-    return connection.execute(chosen.order_by(audit_log.c.id.desc()).limit(limit)).all()
+    return connection.execute(chosen.order_by(log.id.desc()).limit(limit)).all()
+
+
+def _in_detail(text: str) -> ColumnElement[bool]:
+    values = func.jsonb_each_text(audit_log.c.detail).table_valued(column("value", Text))
+    return exists().where(values.c.value.icontains(text, autoescape=True))

@@ -11,6 +11,7 @@ from models.items import documents, items
 from models.jobs import attempts, jobs
 from models.states import Disposition, DocumentState, ItemState, JobState, Stage
 from pipeline import progress
+from pipeline.accounts import audit
 from pipeline.database import among
 from pipeline.errors import SetupError
 from pipeline.ledger import outages
@@ -18,6 +19,8 @@ from pipeline.ledger.job import Due, is_in, subscriber_lane
 from pipeline.ledger.transaction import AFRESH, Transaction, Work
 from pipeline.runtime import Runtime
 from pipeline.text import storable
+
+_AUDITED = {"replay": "item.replayed", "skip": "item.jobs_skipped"}
 
 
 @dataclass(frozen=True)
@@ -151,4 +154,8 @@ def _record(
     rows = [{"item_id": item_id, "stage": stage, "versions": versions[item_id], **asked} for item_id, stage in steps]
     if rows:
         connection.execute(insert(replays).values(asked_at=func.clock_timestamp()), rows)
+    stages: dict[str, dict[str, list[str]]] = {}
+    for item_id, stage in steps:
+        stages.setdefault(item_id, {"stages": []})["stages"].append(stage)
+    audit.record_each(connection, storable(by), _AUDITED[action], stages)
     return found

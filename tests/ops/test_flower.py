@@ -6,6 +6,9 @@ import psutil
 import pytest
 import redis
 
+from models.states import Stage
+from pipeline import database
+from pipeline.accounts import audit
 from tests.support import files, post
 from tests.support.browser import chromium
 from tests.support.home import COMMAND, Home, eventually
@@ -62,8 +65,16 @@ def received(fleet):
     return {event["item"] for event in fleet.receiver.accepted}
 
 
+def audited(fleet, **filters):
+    engine = database.create(fleet.environment["DATABASE_URL"])
+    with engine.connect() as connection:
+        rows = audit.entries(connection, **filters)
+    engine.dispose()
+    return [(row.actor, row.act, row.detail) for row in rows]
+
+
 def test_nothing_opens_without_a_login(fleet):
-    for method, path in [("GET", "tasks"), ("GET", "metrics"), ("GET", "api/workers"), ("POST", "failures")]:
+    for method, path in [("GET", "tasks"), ("GET", "metrics"), ("GET", "api/workers"), ("POST", "broker")]:
         assert httpx.request(method, fleet.url + path).headers["location"] == "/login"
 
 
@@ -77,6 +88,51 @@ def test_a_failed_job_is_replayed_from_its_tasks_page_with_no_earlier_stage_run_
     [story] = fleet.lines("show", item_id, "--json")
     assert [len(job["attempts"]) for job in story["jobs"]] == [1, 1, 1, 1, 2]
     assert story["replays"][0]["asked_by"] == "ann"
+    assert audited(fleet, about=item_id) == [("ann", "item.replayed", {"stages": ["delivery"]})]
+
+
+def test_the_broker_page_pauses_scales_and_resumes_each_of_the_five_queues(fleet, page):
+    def cell(name):
+        page.goto("/broker")
+        return " ".join(row.locator(f"[data-label='{name}']").inner_text().split())
+
+    def press(name):
+        with page.expect_navigation():
+            row.get_by_role("button", name=name).click()
+
+    def size_on_its_page():
+        return page.get_by_role("row").filter(has_text="Max concurrency").locator("td").last.inner_text()
+
+    page.goto("/broker")
+    assert page.locator("tbody th").all_inner_texts() == list(Stage)
+    row = page.locator("#extraction")
+    eventually(lambda: cell("Workers") == "2")
+    row.get_by_role("link").click()
+    assert size_on_its_page() == "2"
+    page.goto("/broker")
+    press("Pause")
+    fleet.ingest(post.ready_mail())
+    eventually(lambda: cell("Open jobs").startswith("1"))
+    assert (cell("State"), fleet.status()["paused"]) == ("Paused", ["extraction"])
+    row.get_by_role("spinbutton").fill("3")
+    press("Scale")
+    eventually(lambda: cell("Workers") == "3")
+    page.screenshot(path=fleet.path / "broker.png")
+    row.get_by_role("link").click()
+    assert size_on_its_page() == "3"
+    page.goto("/broker")
+    row.get_by_role("spinbutton").fill("")
+    press("Scale")
+    press("Resume")
+    fleet.wait()
+    assert page.request.post("/broker", form={"queue": "extraction", "do": "pause"}).status == 403
+    acts = [(actor, act, detail.get("size")) for actor, act, detail in reversed(audited(fleet, about="extraction"))]
+    assert acts == [
+        ("ann", "queue.paused", None),
+        ("ann", "queue.scaled", 3),
+        ("ann", "queue.scaled", "default"),
+        ("ann", "queue.resumed", None),
+    ]
 
 
 def test_the_failures_page_outlives_a_restart_and_replays_or_skips(fleet, page):
@@ -93,6 +149,7 @@ def test_the_failures_page_outlives_a_restart_and_replays_or_skips(fleet, page):
     row.get_by_label("Note").fill("<b>a test</b>")
     row.get_by_role("button", name="Skip").click()
     page.get_by_text("skip of delivery: <b>a test</b>").wait_for()
+    assert audited(fleet, about=ids[1]) == [("ann", "item.jobs_skipped", {"stages": ["delivery"]})]
     page.screenshot(path=fleet.path / "failures.png")
     page.get_by_role("button", name="Replay group").click()
     eventually(lambda: received(fleet) == set(ids) - {ids[1]})

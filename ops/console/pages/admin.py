@@ -19,7 +19,7 @@ def audit_log(visit: Visit) -> Response:
             connection,
             actor=filters["actor"],
             act=filters["act"],
-            item_id=filters["item"],
+            about=filters["item"],
             before=visit.number("before"),
             limit=PAGE + 1,
         )

@@ -9,7 +9,7 @@ from ops.console.pages.item import show_item
 from ops.console.routing import Pages
 from ops.console.visit import Missing, Visit
 from ops.words import count
-from pipeline.accounts import Role, audit
+from pipeline.accounts import Role
 from pipeline.ledger.replay import Selection, replay
 from pipeline.review import handling, inbox, rereading
 from pipeline.review.deciding import recording, undoing
@@ -118,6 +118,4 @@ def replay_failed(visit: Visit) -> Response:
     item_id = visit.part("item")
     if not (jobs := replay(visit.runtime, Selection(item_ids=[item_id]), by=visit.name)):
         raise Refused("It has no failed job to replay.")
-    with visit.runtime.reading() as connection:
-        audit.record(connection, visit.name, "item.replayed", item_id)
     return visit.back(f"Replaying {count(len(jobs), 'job')}.")

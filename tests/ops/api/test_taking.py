@@ -67,7 +67,7 @@ def test_a_receiver_fetches_its_events_files_and_no_others(office, client, clien
     assert receiver.get(f"/api/events/{event['id']}/documents/{notes}").status_code == 404
     assert client.get(f"/api/items/{result['id']}/documents/{notes}").content == b"Opening hours: nine to five."
     with office.engine.connect() as connection:
-        logged = audit.entries(connection, act="file.downloaded", item_id=result["id"])
+        logged = audit.entries(connection, act="file.downloaded", about=result["id"])
     assert [row.detail["document"] for row in logged] == [notes, invoice]
     assert len({row.actor for row in logged if row.actor.startswith("token ")}) == 2
 
