@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from handlers.kit import values
 from handlers.kit.contract import Action, ActionSpec, Router
 from handlers.kit.grounding import as_text, is_quoted, is_written
+from handlers.kit.sentences import opening
 from handlers.kit.view import Mail
 
 _INSTRUCTIONS = """\
@@ -44,7 +45,7 @@ def with_missing_values(action: Action, spec: ActionSpec, mail: Mail, router: Ro
         step,
         instructions=_INSTRUCTIONS.format(name=spec.name, meaning=spec.meaning, fields=", ".join(wanted)),
         text=json.dumps(
-            {"sent_on": f"{mail.sent_on:%A %Y-%m-%d}", "subject": mail.subject, "text": mail.text[:_LONGEST]},
+            {"sent_on": f"{mail.sent_on:%A %Y-%m-%d}", "subject": mail.subject, "text": opening(mail.text, _LONGEST)},
             ensure_ascii=False,
         ),
         schema=FoundValues,

@@ -37,6 +37,7 @@ _GOES_ON = re.compile(
 )
 _OWN_LINE = re.compile(r"\s{0,8}(?:[-*•>]|\d\d?[.)]\s|[^\n:.,]{1,32}:\s)")
 _WRAPPED_LENGTH = 55
+_LONGEST_NUMBER = 60
 #: The work on a sentence grows with the square of its length, so an endless one is cut.
 _MOST_WORDS = 120
 
@@ -74,6 +75,15 @@ def unaccented(text: str) -> str:
         return text
     apart = unicodedata.normalize("NFKD", text.translate(_PLAINER))
     return "".join(char for char in apart if not unicodedata.combining(char))
+
+
+def opening(text: str, length: int) -> str:
+    """The start of a text, for a model. No number is cut in two, since half of a card's would not be masked."""
+    if len(text) <= length:
+        return text
+    tail = text[max(0, length - _LONGEST_NUMBER) : length][::-1]
+    cut_off = re.match(r"\S*(?:\s+\S*\d\S*)*", tail)
+    return text[: length - (cut_off.end() if cut_off and any(map(str.isdigit, cut_off[0])) else 0)]
 
 
 def words_of(text: str) -> tuple[str, ...]:

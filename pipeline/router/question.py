@@ -2,12 +2,14 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from handlers.kit.sentences import opening
+from pipeline.router import masking
 from pipeline.router.routes import Model
 from pipeline.settings.models import ModelSettings
 from pipeline.text import storable
@@ -28,14 +30,20 @@ class Question(Generic[Answer]):
     text: str
     schema: type[Answer]
     max_tokens: int
+    masks: masking.Masks = field(default_factory=masking.Masks, compare=False)
 
     @classmethod
     def of(
         cls, step: str, instructions: str, text: str, schema: type[Answer], settings: ModelSettings
     ) -> "Question[Answer]":
-        if len(text) > settings.max_input_characters:
-            text = text[: settings.max_input_characters] + _CUT
-        return cls(step, f"{storable(instructions)}\n\n{_GUARD}", storable(text), schema, settings.max_output_tokens)
+        """Every prompt is made here. It is masked before it is cut, since half a card number passes no check."""
+        masks, most = masking.Masks(), settings.max_input_characters
+        shown = masks.hide(storable(opening(text, 2 * most)))
+        if len(shown) > most or len(text) > 2 * most:
+            shown = shown[:most] + _CUT
+        system = [masks.hide(storable(instructions)), _GUARD]
+        system += [masking.NOTE] if masks else []
+        return cls(step, "\n\n".join(system), shown, schema, settings.max_output_tokens, masks)
 
     @property
     def json_schema(self) -> str:
@@ -57,7 +65,7 @@ class Question(Generic[Answer]):
 
     def parse(self, written: str) -> Answer | None:
         try:
-            return self.schema.model_validate_json(written)
+            return self.schema.model_validate_json(self.masks.restore(written))
         except ValidationError:
             return None
 

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from handlers.kit import Handler, Mail, Router, is_quoted
 from handlers.kit.checking import NOTHING, UNCLEAR
+from handlers.kit.sentences import opening
 from pipeline.understanding.outcome import LIKELY, SURE, Candidate, Method
 from pipeline.understanding.support import Support
 from pipeline.understanding.weighing import CUE, DOCUMENT, HINT, MODEL, ROLE, TEMPLATE, rival_of
@@ -49,12 +50,12 @@ def instructions_for(handlers: Iterable[Handler]) -> str:
 def ask(mail: Mail, router: Router, instructions: str) -> Verdict | None:
     """The model's answer, if the words that it quotes are in the mail. It never sees what an attachment says."""
     shown = {
-        "subject": mail.subject[:300],
+        "subject": opening(mail.subject, 300),
         "is_reply": not mail.own_subject,
         "answers_our": mail.template,
         "sender_roles": sorted(mail.roles),
-        "attachments": [{"name": (one.filename or "")[:120], "type": one.type} for one in mail.documents[:20]],
-        "text": mail.text[:_LONGEST],
+        "attachments": [{"name": opening(one.filename or "", 120), "type": one.type} for one in mail.documents[:20]],
+        "text": opening(mail.text, _LONGEST),
     }
     verdict = router.ask(STEP, instructions=instructions, text=json.dumps(shown, ensure_ascii=False), schema=Verdict)
     names = (document.filename or "" for document in mail.documents)

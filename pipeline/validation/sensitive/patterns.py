@@ -34,8 +34,8 @@ _id = partial(_pattern, "national_id")
 _passport = partial(_pattern, "passport")
 _credential = partial(_pattern, "credential")
 
-_ISSUER = r"4\d{3}|5[1-5]\d\d|2[2-7]\d\d|6011|6[25]\d\d|64[4-9]\d|35[2-8]\d"
-_CARD = rf"(?:{_ISSUER})(?P<a>[ -]?)\d{{4}}(?P=a)\d{{4}}(?P=a)\d{{4}}|3[04678]\d\d(?P<b>[ -]?)\d{{6}}(?P=b)\d{{4,5}}"
+ISSUER = r"4\d{3}|5[1-5]\d\d|2[2-7]\d\d|6011|6[25]\d\d|64[4-9]\d|35[2-8]\d"
+_CARD = rf"(?:{ISSUER})(?P<a>[ -]?)\d{{4}}(?P=a)\d{{4}}(?P=a)\d{{4}}|3[04678]\d\d(?P<b>[ -]?)\d{{6}}(?P=b)\d{{4,5}}"
 _IBAN = r"[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?"
 _SSN = r"(?!000|666|9)\d{3}%s(?!00)\d\d%s(?!0000)\d{4}"
 _NINO = r"(?!BG|GB|KN|NK|NT|TN|ZZ)[A-CEGHJ-PR-TW-Z][A-CEGHJ-NPR-TW-Z](?:%s\d\d){3}%s[A-D]"

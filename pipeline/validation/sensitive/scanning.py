@@ -51,12 +51,12 @@ def _count(whole: str) -> Counter[Pattern]:
     if may_hold(IBAN):
         text = IBAN.shape.sub(hide_iban, text)
     for pattern in filter(may_hold, PATTERNS):
-        if values := {match[0] for match in pattern.shape.finditer(text) if _is_real(pattern, match)}:
+        if values := {match[0] for match in pattern.shape.finditer(text) if is_real(pattern, match)}:
             counts[pattern] = len(values)
     return counts
 
 
-def _is_real(pattern: Pattern, match: re.Match[str]) -> bool:
+def is_real(pattern: Pattern, match: re.Match[str]) -> bool:
     if pattern.labels:
         before = match.string[max(match.start() - LABEL_REACH, 0) : match.start()].lower()
         if not any(label in before for label in pattern.labels):
