@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from pipeline.corpus import adding, health
+from pipeline.corpus.batches import Step, latest_batches
 from pipeline.corpus.deciding import purging, undoing
 from pipeline.corpus.deciding.decider import Decider, open_capture
 from pipeline.corpus.deciding.decision import Decision, Outcome
@@ -23,10 +24,12 @@ from pipeline.errors import SetupError
 from pipeline.settings.validation import ValidationSettings
 from pipeline.triage import discard_rules
 from pipeline.triage.tasks import Group
+from pipeline.triage.words import words_of
 
 __all__ = ["Action", "Corpus", "Decision", "Entry", "Item", "Listing", "Outcome", "Refused", "Stale"]
 
 _LAST_ROSTER = "roster.jsonl"
+_LONGEST_TOPIC = 60
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,13 @@ class Corpus:
         funders = {funder.slug: funder.name for funder in self.roster()}
         return funders | {topic: topic.removeprefix(f"{TOPICS}/") for topic in self.folder.folders(TOPICS)}
 
+    def topic(self, name: str) -> str:
+        """The target for a topic as a person names it. Its folder is made when a capture is filed there."""
+        if not (words := words_of(name.strip().removeprefix(f"{TOPICS}/"))):
+            raise Refused("give the new topic a name")
+        same = (topic for topic in self.folder.folders(TOPICS) if words_of(topic.removeprefix(TOPICS)) == words)
+        return next(same, f"{TOPICS}/{'-'.join(words)[:_LONGEST_TOPIC]}")
+
     def listing(self) -> Listing:
         return list_inbox(self.folder, self._clock())
 
@@ -85,6 +95,10 @@ class Corpus:
     def audit(self) -> list[Entry]:
         """Oldest first."""
         return read_audit(self.folder)
+
+    def batches(self, most: int = 100) -> list[list[Step]]:
+        """Newest first."""
+        return latest_batches(self.folder, self.audit(), self._clock(), most)
 
     def history(self, days: int = 30) -> list[health.Day]:
         return health.history(self.folder, self.listing(), self._clock().date(), days)

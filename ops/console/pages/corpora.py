@@ -26,6 +26,8 @@ pages = Pages()
 #: The rows of each group when all are shown, and of one that is shown alone.
 FEW, MANY = 50, 500
 _LONGEST_SHOWN = 100_000
+#: Chosen in place of a folder, it stands for the topic that is typed beside it.
+NEW_TOPIC = "_new"
 
 
 @pages.get("/corpora/{corpus}", Role.VIEWER)
@@ -48,19 +50,15 @@ def capture(visit: Visit) -> Response:
     following = next(iter(everything[everything.index(item) + 1 :]), None)
     _record(visit, "capture.opened", path=item.path)
     body = corpus.body(item.path)[:_LONGEST_SHOWN]
-    return _show(visit, "capture.html", item=item, body=body, targets=_targets(corpus), following=following)
+    return _show(
+        visit, "capture.html", item=item, body=body, targets=_targets(corpus), following=following, new=NEW_TOPIC
+    )
 
 
 @pages.get("/corpora/{corpus}/history", Role.VIEWER)
 def history(visit: Visit) -> Response:
     corpus = _corpus(visit)
-    entries = corpus.audit()
-    undone, batches = {entry.undoes for entry in entries}, dict[str, list[Any]]()
-    for entry in reversed(entries):
-        batches.setdefault(entry.batch, []).append(entry)
-    return _show(
-        visit, "corpus_history.html", batches=list(batches.values())[:100], undone=undone, aside=corpus.set_aside()
-    )
+    return _show(visit, "corpus_history.html", batches=corpus.batches(), aside=corpus.set_aside())
 
 
 @pages.get("/corpora/{corpus}/health", Role.VIEWER)
@@ -84,8 +82,9 @@ def health(visit: Visit) -> Response:
 def decide(visit: Visit) -> Response:
     from pipeline.corpus.api import Action, Decision
 
-    action = visit.choice("action", Action)
-    targets = tuple(filter(None, visit.given.getlist("target"))) if action in (None, Action.FILE) else ()
+    corpus, action = _corpus(visit), visit.choice("action", Action)
+    chosen = filter(None, visit.given.getlist("target")) if action in (None, Action.FILE) else ()
+    targets = tuple(corpus.topic(visit.text("topic")) if each == NEW_TOPIC else each for each in chosen)
     decision = Decision(
         visit.text("path"),
         action,
@@ -94,7 +93,7 @@ def decide(visit: Visit) -> Response:
         visit.text("version"),
         visit.text("password") or None,
     )
-    outcome = _corpus(visit).decide(decision, by=visit.name)
+    outcome = corpus.decide(decision, by=visit.name)
     [entry] = outcome.entries
     return _report_outcome(visit, outcome, f"{KINDS[entry.action]} “{entry.title[:80] or entry.path}”.")
 

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from pipeline.corpus.captures import stamp
 from pipeline.corpus.captures.capture import DISMISSED, Capture, read_capture
+from pipeline.corpus.captures.markdown import Markdown
 from pipeline.corpus.deciding.decision import Decision
 from pipeline.corpus.deciding.judging import judge, resolve
-from pipeline.corpus.deciding.merging import find_original, note_merge
+from pipeline.corpus.deciding.merging import MERGED_INTO, find_original, forget_merge, note_merge, repoint_copies
 from pipeline.corpus.deciding.moving import Mover, rewrite
 from pipeline.corpus.errors import Refused, Stale
 from pipeline.corpus.storage.audit import Action, Entry
@@ -18,7 +19,7 @@ from pipeline.corpus.storage.journal import Journal
 from pipeline.triage.suggestion import Provenance
 from pipeline.triage.tasks import FLAG_LASTS, Task
 
-_TRIAGED = ("triaged_at", "triaged_to", "triaged_by", "triaged_note", "merged_into")
+_TRIAGED = ("triaged_at", "triaged_to", "triaged_by", "triaged_note", MERGED_INTO)
 _NO_STAMP = {stamp.KEY: None}
 
 
@@ -77,7 +78,8 @@ class Decider:
             case Action.RESTORE:
                 dismissed = capture.dismissing(Task.DEDUPE if is_in(capture.path, MERGED) else Task.DISCARD)
                 markdown = markdown.with_values(**dict.fromkeys(_TRIAGED), **{DISMISSED: dismissed})
-                return self._mover.plan(capture, markdown, [INBOX])
+                edits, paths = self._move(capture, markdown, [INBOX])
+                return [*edits, *(forget_merge(self._folder, capture) if is_in(capture.path, MERGED) else ())], paths
             case Action.KEEP | Action.KEEP_SEPARATE:
                 turned_down = Task.DISCARD if entry.action is Action.KEEP else Task.DEDUPE
                 markdown = markdown.with_values(**{DISMISSED: capture.dismissing(turned_down)})
@@ -112,7 +114,11 @@ class Decider:
             triaged_note=f"{entry.note} ({note})" if entry.note and entry.override else entry.note or note,
             merged_into=merged_into,
         )
-        return self._mover.plan(capture, markdown, places)
+        return self._move(capture, markdown, places)
+
+    def _move(self, capture: Capture, markdown: Markdown, places: Sequence[str]) -> tuple[list[Edit], list[str]]:
+        edits, paths = self._mover.plan(capture, markdown, places)
+        return [*edits, *repoint_copies(self._folder, markdown, paths[0])], paths
 
     def _check(self, capture: Capture, target: str) -> None:
         shelf = shelf_of(f"{target}/name")

@@ -1,4 +1,5 @@
 from datetime import timedelta
+from itertools import permutations
 
 import pytest
 
@@ -166,6 +167,68 @@ def test_undo_leaves_what_has_changed_since_and_takes_back_the_rest(corpus, root
     assert [entry.path for entry in undone.entries] == ["inbox/accents.md"]
     assert cause in undone.problems[0].cause
     assert mine.read_text() == capture("Mine")
+
+
+def merge_twin(corpus, root, name, into):
+    put(root, f"inbox/{name}.md", capture(name, f"https://{name}.example/", more="published_at: 2026-05-01\n"))
+    return decide(corpus, name, Action.MERGE, into)
+
+
+def merged_from(root, path):
+    return [note["path"] for note in front_matter(root / path).get("merged_from", ())]
+
+
+def test_restoring_a_merged_copy_takes_it_out_of_its_original_wherever_that_has_gone(corpus, root):
+    for name in ("one", "two"):
+        merge_twin(corpus, root, name, "inbox/sure.md")
+    decide(corpus, "sure", None, "alder", "birch")
+    assert front_matter(root / "_merged/one.md")["merged_into"] == "alder/sure.md"
+    (root / "birch/sure.md").rename(root / "birch/by hand.md")
+    before = snapshot(root)
+    corpus.decide(Decision("_merged/one.md", Action.RESTORE), by="ana")
+    for path in ("alder/sure.md", "birch/by hand.md"):
+        assert merged_from(root, path) == ["_merged/two.md"]
+        assert "published_at" not in front_matter(root / path)
+    assert corpus.undo(by="ana").problems == []
+    assert snapshot(root) == before
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+@pytest.mark.parametrize("filed_at", range(3))
+def test_a_filing_and_merges_into_the_same_file_are_undone_in_any_order(corpus, root, filed_at, order):
+    before, where, batches = front_matter(root / "inbox/sure.md"), "inbox/sure.md", []
+    for step in range(3):
+        if step == filed_at:
+            batches.append(corpus.apply_all(by="ana").batch)
+            where = "alder/sure.md"
+        else:
+            batches.append(merge_twin(corpus, root, f"twin{step}", where).batch)
+    copies = [f"_merged/twin{step}.md" for step in range(3) if step != filed_at]
+    for step in order:
+        assert corpus.undo(batches[step], by="ana").problems == []
+        where = "inbox/sure.md" if step == filed_at else where
+        copies = [each for each in copies if each != f"_merged/twin{step}.md"]
+        assert merged_from(root, where) == copies
+        assert [front_matter(root / each)["merged_into"] for each in copies] == [where] * len(copies)
+    assert front_matter(root / "inbox/sure.md") == before
+    assert not any(step.can_be_undone for steps in corpus.batches() for step in steps)
+
+
+def test_undo_leaves_a_file_that_a_person_edited_even_if_postroom_wrote_last(corpus, root):
+    batch = corpus.apply_all(by="ana").batch
+    put(root, "alder/sure.md", (root / "alder/sure.md").read_text() + "My note.\n")
+    merge_twin(corpus, root, "one", "alder/sure.md")
+    assert [each.cause for each in corpus.undo(batch, by="ana").problems] == ["alder/sure.md has been edited since"]
+
+
+def test_a_batch_shows_where_its_captures_are_now_and_is_not_undone_once_they_have_moved_on(corpus):
+    flagged = decide(corpus, "sure", Action.FLAG).batch
+    decide(corpus, "sure", Action.DISCARD)
+    corpus.decide(Decision("_discarded/sure.md", Action.RESTORE), by="ana")
+    decide(corpus, "sure", None, "birch")
+    shown = [(step.places, step.can_be_undone) for [step] in corpus.batches()]
+    assert shown == [(("birch/sure.md",), True), *[(("birch/sure.md",), False)] * 3]
+    assert corpus.undo(flagged, by="ana").problems[0].cause == "inbox/sure.md has been moved to birch/sure.md since"
 
 
 def test_history_has_a_point_for_each_day(corpus, clock):
