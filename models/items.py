@@ -63,6 +63,9 @@ items = Table(
     Index("items_pending_idx", "received_at", postgresql_where=text("state = 'pending'")),
 )
 
+#: The date under which an item is shown: its own, unless it has none or that lies after its arrival.
+DATED = func.least(items.c.sent_at, items.c.received_at, type_=DateTime(timezone=True)).label("dated")
+
 receipts = Table(
     "receipts",
     metadata,

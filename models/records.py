@@ -1,6 +1,6 @@
 """What the business tells us: its records, the mail it sent, and the indexes by which mail finds them."""
 
-from sqlalchemy import BigInteger, Boolean, Column, ForeignKey, Index, Table, Text, text
+from sqlalchemy import BigInteger, Boolean, Column, DateTime, ForeignKey, Index, Table, Text, text
 
 from models.base import Json, json_list, metadata, record_id, serial_id, stamp
 
@@ -44,6 +44,8 @@ sent_mails = Table(
     Column("template", Text),
     Column("recipients", Text),
     Column("thread_id", Text),
+    # Null if we were not told.
+    Column("sent_at", DateTime(timezone=True)),
     stamp("recorded_at"),
     Index("sent_mails_thread_id_idx", "thread_id", postgresql_where=text("thread_id IS NOT NULL")),
 )

@@ -122,7 +122,9 @@ search_entries = Table(
     metadata,
     item_id(primary_key=True),
     Column("changed_at", DateTime(timezone=True), nullable=False),
-    Column("received_at", DateTime(timezone=True), nullable=False, index=True),
+    Column("dated", DateTime(timezone=True), nullable=False, index=True),
+    # Of the code that chose its words. An entry of an earlier edition is made again.
+    Column("edition", Integer, nullable=False, server_default="0"),
     Column("words", TSVECTOR, nullable=False),
     # What its copies would share: its files' hashes, and a hash of its figures.
     Column("marks", ARRAY(Text), nullable=False),

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Mapping
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -21,7 +21,9 @@ from pipeline.triage.words import host_of
 ASSETS = {"console.css": "text/css", "console.js": "text/javascript", "icon.svg": "image/svg+xml"}
 # These reorder the text around them, as in a program's name that ends in "fdp.exe".
 _DIRECTION_CONTROLS = re.compile("[\u202a-\u202e\u2066-\u2069]")
-_SPANS = ((86400 * 365, "y"), (86400, "d"), (3600, "h"), (60, "min"))
+_SPANS = ((86400, "d"), (3600, "h"), (60, "min"))
+#: What lies further back or ahead is shown by its date.
+_BACK, _AHEAD = timedelta(days=1), timedelta(days=60)
 
 
 def render(template: str, values: Mapping[str, Any], *, masking: bool) -> str:
@@ -91,6 +93,8 @@ def _when(moment: datetime) -> Markup:
     seconds = (datetime.now(UTC) - moment).total_seconds()
     span = next((f"{round(abs(seconds) / size)} {unit}" for size, unit in _SPANS if abs(seconds) >= size), None)
     text = "just now" if span is None else f"{span} ago" if seconds > 0 else f"in {span}"
+    if not -_AHEAD.total_seconds() < seconds < _BACK.total_seconds():
+        text = _moment(moment).partition(",")[0]
     return Markup('<time datetime="{}" title="{}">{}</time>').format(moment.isoformat(), _moment(moment), text)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import ARRAY, ColumnElement, Connection, Select, Text, case, func, literal, select, tuple_
 
 from models.base import AnyRow
-from models.items import items
+from models.items import DATED, items
 from models.review import handling, tasks, thresholds, verdicts
 from pipeline import codec
 from pipeline.database import among
@@ -165,7 +165,7 @@ def decided(connection: Connection, *, kind: Kind | None = None, before: int = 0
     columns = verdicts.c[
         "id", "item_id", "batch", "bulk", "kind", "state", "provenance", "decided_by", "decided_at", "final", "remark"
     ]
-    chosen = select(*columns, *items.c["subject", "filename", "sender"]).select_from(verdicts.join(items))
+    chosen = select(*columns, DATED, *items.c["subject", "filename", "sender"]).select_from(verdicts.join(items))
     chosen = chosen.where(SETTLED, verdicts.c.kind == kind.value) if kind else chosen
     chosen = chosen.where(verdicts.c.id < before) if before else chosen
     return connection.execute(chosen.order_by(verdicts.c.id.desc()).limit(limit)).all()
@@ -194,7 +194,8 @@ def _shown(user: str, view: View, *columns: Any) -> Select[Any]:
 
 def _lines(connection: Connection, item_ids: Sequence[str]) -> dict[str, Line]:
     chosen = select(
-        *items.c["id", "subject", "filename", "sender", "received_at", "changed_at", "state", "reason"],
+        *items.c["id", "subject", "filename", "sender", "changed_at", "state", "reason"],
+        DATED,
         *tasks.c["suggestion", "reference", "warnings", "ease"],
         handling.c.assignee,
         case((_FLAGGED, handling.c.flagged_until)).label("flagged_until"),

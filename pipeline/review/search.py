@@ -11,7 +11,7 @@ from sqlalchemy.dialects.postgresql import TSQUERY
 
 from models.base import AnyRow
 from models.decisions import classifications
-from models.items import items
+from models.items import DATED, items
 from models.records import records
 from models.review import search_entries
 from pipeline.database import among
@@ -61,15 +61,13 @@ def search(connection: Connection, typed: str, *, page: int = 0, exact_figures: 
     is_open = len(last) >= _SHORTEST_PREFIX and not (exact_figures and any(map(str.isdigit, last)))
     wanted = " & ".join(_term(words, is_open=is_open and words is terms[-1]) for words in terms)
     entries = search_entries.c
-    recent = select(entries.item_id, entries.received_at, matching(wanted).label("fits")).order_by(
-        entries.received_at.desc()
-    )
+    recent = select(entries.item_id, entries.dated, matching(wanted).label("fits")).order_by(entries.dated.desc())
     newest = recent.limit(_RECENT).subquery()
     # Materialised, or the planner walks every item in order of date to find a rare word.
-    fitting = select(entries.item_id, entries.received_at).where(matching(wanted)).cte().prefix_with("MATERIALIZED")
+    fitting = select(entries.item_id, entries.dated).where(matching(wanted)).cte().prefix_with("MATERIALIZED")
     ids: Sequence[str] = ()
     for source, *conditions in ((newest, newest.c.fits), (fitting,)):
-        ordered = select(source.c.item_id).where(*conditions).order_by(source.c.received_at.desc(), source.c.item_id)
+        ordered = select(source.c.item_id).where(*conditions).order_by(source.c.dated.desc(), source.c.item_id)
         ids = connection.scalars(ordered.offset(page * PAGE).limit(PAGE + 1)).all()
         if len(ids) > PAGE:
             break
@@ -78,10 +76,10 @@ def search(connection: Connection, typed: str, *, page: int = 0, exact_figures: 
 
 def headlines(connection: Connection, item_ids: Sequence[str]) -> Sequence[AnyRow]:
     """What a list shows of each item, in the order given."""
-    columns = items.c[
-        "id", "subject", "filename", "sender", "received_at", "state", "disposition", "reason", "category"
-    ]
-    chosen = select(*columns, records.c.reference).select_from(items.outerjoin(classifications).outerjoin(records))
+    columns = items.c["id", "subject", "filename", "sender", "state", "disposition", "reason", "category"]
+    chosen = select(*columns, DATED, records.c.reference).select_from(
+        items.outerjoin(classifications).outerjoin(records)
+    )
     found = {row.id: row for row in connection.execute(chosen.where(among(items.c.id, item_ids)))}
     return [found[item_id] for item_id in item_ids if item_id in found]
 

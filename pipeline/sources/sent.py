@@ -89,6 +89,7 @@ def _record(transaction: Transaction, mail: Outgoing, record_id: int) -> None:
         template=mail.template,
         recipients=mail.recipients,
         thread_id=mail.thread_id,
+        sent_at=mail.sent_at,
         # A thread is known by its latest mail, and a backlog is read in any order.
         recorded_at=func.least(func.now(), mail.sent_at) if mail.sent_at else func.now(),
     )

@@ -49,7 +49,7 @@ _FILL = (
         'sales@supplier' || n % 400 || '.example', now() - n * interval '4 min', now() - n * interval '4 min',
         CASE WHEN n % :every = 0 THEN 'review' ELSE 'done' END, n % :every = 0
     FROM generate_series(1, :items) AS n""",
-    """INSERT INTO search_entries (item_id, changed_at, received_at, marks, words)
+    """INSERT INTO search_entries (item_id, changed_at, dated, marks, words)
     SELECT id, changed_at, received_at, ARRAY[blob], array_to_tsvector(
         ARRAY['invoice', 'po', '26', right(subject, 6), 'po26' || right(subject, 6),
             CASE WHEN key::int > :items / 2 THEN 'archive' ELSE 'recent' END]

@@ -8,7 +8,7 @@ import numpy as np
 from sqlalchemy import Connection, select
 
 from models.base import AnyRow
-from models.items import items
+from models.items import DATED, items
 from models.review import gists, verdicts
 from models.states import Disposition
 from pipeline.review.sorting.gists import Gist
@@ -34,13 +34,13 @@ def gaps(connection: Connection) -> list[Gap]:
         verdicts.c.original["item"]["disposition"].astext == Disposition.NO_RULE.value,
     )
     waiting = select(items.c.id).where(WAITS, items.c.disposition == Disposition.NO_RULE.value)
-    columns = items.c["id", "subject", "filename", "sender", "received_at", "state", "disposition", "reason"]
+    columns = items.c["id", "subject", "filename", "sender", "state", "disposition", "reason"]
     chosen = (
-        select(*columns, gists.c.words, gists.c.vector)
+        select(*columns, DATED, gists.c.words, gists.c.vector)
         .select_from(items.join(gists))
         .where(items.c.id.in_(waiting.union(by_hand)))
     )
-    rows = connection.execute(chosen.order_by(items.c.received_at.desc()).limit(MOST_MAILS)).all()
+    rows = connection.execute(chosen.order_by(DATED.desc()).limit(MOST_MAILS)).all()
     if not rows:
         return []
     indexed = [Gist.of(row.words, row.vector) for row in rows]

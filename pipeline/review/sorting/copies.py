@@ -37,11 +37,11 @@ def original_of(connection: Connection, runtime: Runtime, matter: Matter, alike:
         other = connection.scalar(select(events.c.item_id).filter_by(id=billed[0]))
         return Similar(other, Match.NEAR_DUPLICATE, 1.0) if other else None
     marks = connection.scalar(select(search_entries.c.marks).filter_by(item_id=matter.id)) or []
-    sharing = select(search_entries.c.item_id, search_entries.c.received_at).where(
+    sharing = select(search_entries.c.item_id, search_entries.c.dated).where(
         search_entries.c.marks.bool_op("&&")(marks)
     )
     shared = sharing.cte().prefix_with("MATERIALIZED")
-    nearest = connection.scalars(select(shared.c.item_id).order_by(shared.c.received_at.desc()).limit(50)).all()
+    nearest = connection.scalars(select(shared.c.item_id).order_by(shared.c.dated.desc()).limit(50)).all()
     is_older = tuple_(items.c.received_at, items.c.id) < tuple_(matter.item.received_at, matter.id)
     candidates = select(items.c.id).where(
         items.c.id.in_([*nearest, *alike]), (items.c.state == ItemState.DONE.value) | (WAITS & is_older), ~_SET_ASIDE

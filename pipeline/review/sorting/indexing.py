@@ -9,7 +9,7 @@ from sqlalchemy import ARRAY, Connection, Text, bindparam, func, select
 from sqlalchemy.dialects.postgresql import insert
 
 from models.decisions import classifications
-from models.items import documents, items, messages
+from models.items import DATED, documents, items, messages
 from models.records import records
 from models.review import search_entries
 from models.states import DocumentState
@@ -22,10 +22,12 @@ from pipeline.understanding.local.gist import gist
 _LONGEST_TEXT = 2_000_000
 _INSERT = insert(search_entries).values(words=func.array_to_tsvector(bindparam("lexemes", type_=ARRAY(Text))))
 _STORE = _INSERT.on_conflict_do_update(
-    index_elements=["item_id"], set_={name: _INSERT.excluded[name] for name in ("changed_at", "words", "marks")}
+    index_elements=["item_id"],
+    set_={name: _INSERT.excluded[name] for name in ("changed_at", "dated", "words", "marks")},
 )
 _ITEMS = select(
-    *items.c["id", "changed_at", "received_at", "subject", "sender", "filename"],
+    *items.c["id", "changed_at", "subject", "sender", "filename"],
+    DATED,
     *(messages.c.message[name].label(name) for name in ("text", "signature", "sender_name", "forwards")),
     records.c.reference,
 ).select_from(items.outerjoin(messages).outerjoin(classifications).outerjoin(records))
@@ -67,7 +69,7 @@ def index(connection: Connection, item_ids: Sequence[str], *, bare: bool = False
             {
                 "item_id": item.id,
                 "changed_at": item.changed_at,
-                "received_at": item.received_at,
+                "dated": item.dated,
                 "lexemes": lexemes("\n".join(filter(None, [*labels, said, item.signature]))),
                 "marks": [figures_mark(item.subject or "", words_of(said)), *own.hashes],
             }

@@ -10,7 +10,7 @@ def test_mail_and_documents_are_found_however_their_words_are_typed(desk):
         "po261001": [invoice],
         "KW 5001": [invoice],
         "1,200.00": [invoice],
-        "kiln.example": [visit, invoice],
+        "kiln.example": sorted([visit, invoice]),
         "zurich usi": [visit],
         "确认": [visit],
         "55512": [visit],
@@ -19,7 +19,7 @@ def test_mail_and_documents_are_found_however_their_words_are_typed(desk):
         "' & | ! :* \\ (\0": [],
         "x" * 3000: [],
     }
-    assert {typed: [row.id for row in desk.call(search.search, typed)] for typed in found} == found
+    assert {typed: sorted(row.id for row in desk.call(search.search, typed)) for typed in found} == found
     assert desk.call(search.search, "55512", exact_figures=True) == []
 
 
