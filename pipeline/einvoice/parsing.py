@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
-from pipeline.einvoice.syntaxes import ROOTS, SELF_BILLED, TYPE_CODES, UBL, Paths, Syntax
+from pipeline.einvoice import codes
+from pipeline.einvoice.syntaxes import ROOTS, UBL, Paths, Syntax
 
-_TYPES = {code: type for type, codes in TYPE_CODES.items() for code in codes.split()}
 # Each kind of UBL document has its own name for the block of totals.
 _TOTALS = re.compile(r"^(?:Legal|Anticipated|Quoted)(?=MonetaryTotal$)")
 
@@ -16,12 +16,17 @@ _TOTALS = re.compile(r"^(?:Legal|Anticipated|Quoted)(?=MonetaryTotal$)")
 class EInvoice:
     syntax: str
     type: str
-    #: The type code, if it is one that we do not know.
-    unknown_code: str | None
+    #: Why the type is not sure, as words that follow "XML".
+    doubt: str | None
     self_billed: bool
+    #: Whether it takes the place of an earlier invoice.
+    corrective: bool
     fields: Mapping[str, str]
     lines: tuple[Mapping[str, str], ...]
     accounts: tuple[str, ...]
+    #: Each amount of withheld tax, and each payment.
+    summed: Mapping[str, tuple[str, ...]]
+    terms: tuple[Mapping[str, str], ...]
 
 
 def find_einvoices(texts: Iterable[str]) -> list[EInvoice]:
@@ -48,23 +53,45 @@ def _root_of(text: str) -> Element | None:
 
 def _read(root: Element, syntax: Syntax, usual_type: str) -> EInvoice:
     fields = _values(root, syntax.fields)
-    code = fields.pop("type_code", None)
+    code, profile = fields.pop("type_code", "").upper(), fields.pop("profile", "")
+    type, doubt = _type_of(code, usual_type, fields)
     # The tax may be given again in the currency in which it is accounted for.
-    taxes = [tax for path in syntax.taxes for tax in root.iterfind(path) if _text(tax)]
-    if own := [tax for tax in taxes if tax.get("currencyID") in (None, fields.get("currency"))]:
-        fields["tax"] = _text(own[0])
+    if taxes := _amounts(root, syntax.taxes, fields.get("currency")):
+        fields["tax"] = taxes[0]
     lines = [_values(line, syntax.line_fields) for path in syntax.lines for line in root.iterfind(path)]
     accounts = [_text(account) for path in syntax.accounts for account in root.iterfind(path)]
     return EInvoice(
         syntax=syntax.name,
-        type=_TYPES.get(code or "", usual_type) if usual_type == "invoice" else usual_type,
-        unknown_code=None if code in _TYPES else code,
-        self_billed=code in SELF_BILLED,
+        type=type,
+        doubt=doubt,
+        self_billed=code in codes.SELF_BILLED or root.tag.startswith("SelfBilled") or "selfbilling" in profile.lower(),
+        corrective=code in codes.CORRECTIVE,
         fields=fields,
         # A group's line repeats the sum of those under it.
         lines=tuple(line for line in lines if line.pop("role", "") not in ("GROUP", "INFORMATION") and line),
         accounts=tuple(dict.fromkeys(filter(None, accounts))),
+        summed={name: _amounts(root, paths, fields.get("currency")) for name, paths in syntax.summed.items()},
+        terms=tuple(_values(term, syntax.term_fields) for path in syntax.terms for term in root.iterfind(path)),
     )
+
+
+def _type_of(code: str, usual_type: str, fields: Mapping[str, str]) -> tuple[str, str | None]:
+    if code in codes.UNSURE:
+        type, meaning = codes.UNSURE[code]
+        return type if usual_type == "invoice" else usual_type, f"with the type code {code}: {meaning}"
+    type = codes.TYPES.get(code, usual_type) if usual_type == "invoice" else usual_type
+    if code and code not in codes.TYPES:
+        # Countries with codes of their own write credits as invoices that refer to another.
+        type = "other" if type == "invoice" and "invoice_number" in fields else type
+        return type, f"with the unknown type code {code[:20]}"
+    if usual_type == "credit_note" and codes.TYPES.get(code, type) != type:
+        return type, f"of a credit note, with the type code {code}, which is not a credit note's"
+    return type, None
+
+
+def _amounts(root: Element, paths: Iterable[str], currency: str | None) -> tuple[str, ...]:
+    found = (element for path in paths for element in root.iterfind(path))
+    return tuple(_text(each) for each in found if _text(each) and each.get("currencyID") in (None, currency))
 
 
 def _values(parent: Element, paths: Paths) -> dict[str, str]:

@@ -15,6 +15,11 @@ class Syntax:
     line_fields: Paths
     accounts: tuple[str, ...]
     taxes: tuple[str, ...]
+    #: Amounts that may be given several times, and then count together.
+    summed: Paths
+    #: The paths to the terms of payment, and each field's path inside one.
+    terms: tuple[str, ...]
+    term_fields: Paths
 
 
 _SELLER = "AccountingSupplierParty/Party"
@@ -22,14 +27,16 @@ UBL = Syntax(
     "UBL",
     fields={
         "type_code": ("InvoiceTypeCode", "CreditNoteTypeCode"),
+        "profile": ("CustomizationID",),
         "number": ("ID",),
         "issue_date": ("IssueDate",),
-        "due_date": ("DueDate", "PaymentMeans/PaymentDueDate", "PaymentTerms/PaymentDueDate"),
+        "due_date": ("DueDate", "PaymentMeans/PaymentDueDate"),
         "currency": ("DocumentCurrencyCode", "PricingCurrencyCode"),
         "subtotal": ("MonetaryTotal/LineExtensionAmount",),
         "net": ("MonetaryTotal/TaxExclusiveAmount",),
         "total": ("MonetaryTotal/TaxInclusiveAmount", "MonetaryTotal/PayableAmount"),
         "amount_due": ("MonetaryTotal/PayableAmount",),
+        "prepaid": ("MonetaryTotal/PrepaidAmount",),
         "charges": ("MonetaryTotal/ChargeTotalAmount",),
         "allowances": ("MonetaryTotal/AllowanceTotalAmount",),
         "rounding": ("MonetaryTotal/PayableRoundingAmount",),
@@ -49,10 +56,20 @@ UBL = Syntax(
         "description": ("Item/Name", "Item/Description"),
         "quantity": ("InvoicedQuantity", "CreditedQuantity", "Quantity"),
         "unit_price": ("Price/PriceAmount",),
+        "price_base": ("Price/BaseQuantity",),
         "amount": ("LineExtensionAmount",),
     },
-    accounts=("PaymentMeans/PayeeFinancialAccount/ID",),
+    accounts=("PaymentMeans/PayeeFinancialAccount/ID", "PayeeParty/FinancialAccount/ID"),
     taxes=("TaxTotal/TaxAmount",),
+    summed={"withheld": ("WithholdingTaxTotal/TaxAmount",), "payments": ("PrepaidPayment/PaidAmount",)},
+    terms=("PaymentTerms",),
+    term_fields={
+        "due_date": ("PaymentDueDate", "InstallmentDueDate"),
+        "text": ("Note",),
+        "discount": ("SettlementDiscountPercent", "SettlementDiscountAmount"),
+        "discount_until": ("SettlementPeriod/EndDate",),
+        "discount_days": ("SettlementPeriod/DurationMeasure",),
+    },
 )
 
 
@@ -61,18 +78,19 @@ def _cross_industry(name: str, header: str, trade: str, part: str, sums: str, li
     agreement, settlement = f"{trade}/Applicable{part}TradeAgreement", f"{trade}/Applicable{part}TradeSettlement"
     seller, totals = f"{agreement}/SellerTradeParty", f"{settlement}/{sums}"
     account = f"{settlement}/SpecifiedTradeSettlementPaymentMeans/PayeePartyCreditorFinancialAccount"
+    discount = "ApplicableTradePaymentDiscountTerms"
     return Syntax(
         name,
         fields={
             "type_code": (f"{header}/TypeCode",),
             "number": (f"{header}/ID",),
             "issue_date": (f"{header}/IssueDateTime/DateTimeString", f"{header}/IssueDateTime"),
-            "due_date": (f"{settlement}/SpecifiedTradePaymentTerms/DueDateDateTime/DateTimeString",),
             "currency": (f"{settlement}/InvoiceCurrencyCode",),
             "subtotal": (f"{totals}/LineTotalAmount",),
             "net": (f"{totals}/TaxBasisTotalAmount",),
             "total": (f"{totals}/GrandTotalAmount",),
             "amount_due": (f"{totals}/DuePayableAmount",),
+            "prepaid": (f"{totals}/TotalPrepaidAmount",),
             "charges": (f"{totals}/ChargeTotalAmount",),
             "allowances": (f"{totals}/AllowanceTotalAmount",),
             "rounding": (f"{totals}/RoundingAmount",),
@@ -95,11 +113,20 @@ def _cross_industry(name: str, header: str, trade: str, part: str, sums: str, li
             "description": ("SpecifiedTradeProduct/Name",),
             "quantity": (f"Specified{line}TradeDelivery/BilledQuantity",),
             "unit_price": (f"Specified{line}TradeAgreement/NetPriceProductTradePrice/ChargeAmount",),
+            "price_base": (f"Specified{line}TradeAgreement/NetPriceProductTradePrice/BasisQuantity",),
             "amount": (f"Specified{line}TradeSettlement/*/LineTotalAmount",),
             "role": ("AssociatedDocumentLineDocument/LineStatusReasonCode",),
         },
         accounts=(f"{account}/IBANID", f"{account}/ProprietaryID"),
         taxes=(f"{totals}/TaxTotalAmount",),
+        summed={"payments": (f"{settlement}/SpecifiedAdvancePayment/PaidAmount",)},
+        terms=(f"{settlement}/SpecifiedTradePaymentTerms",),
+        term_fields={
+            "due_date": ("DueDateDateTime/DateTimeString",),
+            "text": ("Description",),
+            "discount": (f"{discount}/CalculationPercent", f"{discount}/ActualDiscountAmount"),
+            "discount_days": (f"{discount}/BasisPeriodMeasure",),
+        },
     )
 
 
@@ -116,20 +143,10 @@ ZUGFERD_1 = _cross_industry(
 ROOTS = {
     "Invoice": (UBL, "invoice"),
     "CreditNote": (UBL, "credit_note"),
+    "SelfBilledInvoice": (UBL, "invoice"),
+    "SelfBilledCreditNote": (UBL, "credit_note"),
     "Order": (UBL, "purchase_order"),
     "Quotation": (UBL, "quotation"),
     "CrossIndustryInvoice": (CII, "invoice"),
     "CrossIndustryDocument": (ZUGFERD_1, "invoice"),
 }
-#: UNTDID 1001.
-TYPE_CODES = {
-    "invoice": "71 80 82 84 102 218 219 326 331 380 382 383 384 385 386 387 388 389 390 393 394 395 553 575 623 780 "
-    "817 870 875 876 877 935",
-    "credit_note": "81 83 261 262 296 308 381 396 420 458 532",
-    "proforma_invoice": "325",
-    "purchase_order": "220",
-    "quotation": "310",
-    "other": "130 751",
-}
-#: Codes for a bill that the buyer wrote to itself.
-SELF_BILLED = ("261", "389")

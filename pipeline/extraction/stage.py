@@ -18,7 +18,7 @@ from pipeline.classification.doctypes import SURE_TYPE
 from pipeline.database import any_of
 from pipeline.dossier import Document, Dossier, Rows, read_rows
 from pipeline.extraction.deciding import Case, decide
-from pipeline.extraction.fields import Context, read_fields
+from pipeline.extraction.fields import Context, read_fields, retyped
 from pipeline.extraction.settling import Ruled, settle
 from pipeline.ledger.job import Job
 from pipeline.ledger.result import Result, read_together
@@ -68,7 +68,8 @@ def _read_batch(
 
 def _store(transaction: Transaction, runtime: Runtime, ruled: Sequence[Ruled]) -> None:
     readings = [
-        {"document": each.id, "state": each.state.value, "reason": each.reason, "reading": codec.dump(each.reading)}
+        {"document": each.id, "state": each.state.value, "reason": each.reason}
+        | {"reading": codec.dump(each.reading), "typing": codec.dump(each.typing)}
         for item in ruled
         for each in item.case.dossier.documents
         if each.is_readable
@@ -81,17 +82,18 @@ def _store(transaction: Transaction, runtime: Runtime, ruled: Sequence[Ruled]) -
 def _read(document: Document, context: Context, runtime: Runtime, router: ModelRouter) -> Document:
     if document.is_by_hand or not (document.is_readable and document.content and document.typing):
         return document
-    reading = Reading()
+    reading, typing = Reading(), document.typing
     if document.type:
         settings, router = runtime.settings.documents, router.about([document])
         context = replace(context, cover=f"{document.filename or ''}\n{context.cover}")
         reading = read_fields(document.content, document.type, context=context, settings=settings, router=router)
+        typing = retyped(typing, reading)
     findings = (*document.findings, *reading.findings)
     doubts = [finding.control for finding in findings if finding.verdict in (Verdict.DOUBTED, Verdict.STOPPED)]
-    if not document.type or document.typing.confidence < SURE_TYPE:
+    if not document.type or typing.confidence < SURE_TYPE:
         doubts.append("document_type")
     state = DocumentState.REVIEW if doubts else DocumentState.DONE
-    return replace(document, reading=reading, state=state, reason=next(iter(doubts), None))
+    return replace(document, typing=typing, reading=reading, state=state, reason=next(iter(doubts), None))
 
 
 def _is_record(runtime: Runtime, families: Families, reference: str) -> bool:

@@ -54,6 +54,7 @@ def cii(code="380"):
           </SpecifiedTradePaymentTerms>
           <SpecifiedTradeSettlementHeaderMonetarySummation><TaxBasisTotalAmount>100.00</TaxBasisTotalAmount>
             <TaxTotalAmount currencyID="EUR">19.00</TaxTotalAmount><GrandTotalAmount>119.00</GrandTotalAmount>
+            <TotalPrepaidAmount>50.00</TotalPrepaidAmount>
             <DuePayableAmount>69.00</DuePayableAmount></SpecifiedTradeSettlementHeaderMonetarySummation>
         </ApplicableHeaderTradeSettlement>
       </r:SupplyChainTradeTransaction></r:CrossIndustryInvoice>"""

@@ -49,9 +49,9 @@ def type_document(content: Content, *, filename: str | None, mail_text: str, rou
 
 
 def _by_xml(einvoice: EInvoice, content: Content) -> Typing:
-    evidence, version = f"{einvoice.syntax} XML", "xml-1"
-    if einvoice.unknown_code:
-        return Typing(einvoice.type, 0.7, f"{evidence} with the unknown type code {einvoice.unknown_code[:9]}", version)
+    evidence, version = f"{einvoice.syntax} XML", "xml-2"
+    if einvoice.doubt:
+        return Typing(einvoice.type, 0.7, f"{evidence} {einvoice.doubt}", version)
     if content.pages and not einvoice.self_billed:
         printed = type_by_rules(content, None, "")
         # The basic profiles have one code for both, and tell a credit by its sign.

@@ -1,5 +1,6 @@
 """Weighs what a document, its file's name and its mail say of its type."""
 
+import re
 from collections import defaultdict
 from dataclasses import replace
 
@@ -14,10 +15,10 @@ from pipeline.classification.doctypes.signs import (
 )
 from pipeline.classification.doctypes.titles import CLEAR
 from pipeline.content import Content
-from pipeline.layout import Form, lay_out, lexicon
+from pipeline.layout import Form, Label, lay_out, lexicon
 from pipeline.reading import Typing
 
-VERSION = "rules-1"
+VERSION = "rules-2"
 _ROWS, _CERTAIN = 150, 0.99
 #: A title of this strength is a heading, and not just a label.
 _HEADING = 3.5
@@ -73,6 +74,11 @@ def _weigh(signs: list[Sign], heading: Sign | None) -> Typing:
     return Typing(best, 0.8 if margin >= 1.5 else 0.6, evidence, VERSION)
 
 
+def _ends(remark: Label) -> bool:
+    """Whether no sentence goes on after it."""
+    return re.match(r" (?!n[or]\b|number)[a-z]{2}", remark.cell.text[remark.end :]) is None
+
+
 def _heed_remarks(form: Form, typing: Typing) -> Typing:
     """Small print can take back what the heading says."""
     if typing.type not in ("invoice", "credit_note"):
@@ -82,8 +88,16 @@ def _heed_remarks(form: Form, typing: Typing) -> Typing:
         for cell in form.layout.cells()
         for remark in lexicon("remarks").find(cell)
         for kind in remark.kinds
+        # Small print may ask us to "return invoice with payment".
+        if kind != "goods_returned" or (remark.start < 20 and len(cell.text) - remark.end < 25 and _ends(remark))
     }
+    if remark := said.get("goods_returned"):
+        # Whoever sends goods back writes it, so the credit may be one that we owe.
+        return Typing("credit_note", 0.8, f"{typing.evidence}; but it says “{remark.span.text}”", VERSION)
     if typing.type == "credit_note":
+        # A correction may credit a part of the earlier invoice, or take its place.
+        if "corrective" in said and (replaced := form.labels("replaces", "name:replaced", "number:replaced")):
+            return Typing("invoice", 0.8, f"{typing.evidence}; but it says “{replaced[0].span.text}”", VERSION)
         # In German, a credit note and an invoice that the buyer writes have the same name.
         if remark := said.get("self_billed"):
             return Typing("invoice", 0.8, f"{typing.evidence}; but it says “{remark.span.text}”", VERSION)

@@ -44,6 +44,9 @@ class Sums:
     def prove(self, total: Figure) -> Proof | None:
         return self._by_net_and_tax(total) or self._by_steps(total) or self._by_included_tax(total)
 
+    def is_net_and_tax(self, total: Figure) -> bool:
+        return (proof := self._by_net_and_tax(total)) is not None and bool(proof.tax)
+
     def steps_from_lines(self, target: Figure) -> tuple[Figure, ...] | None:
         """The charges, discounts and taxes that lead from the sum of the line items to a figure."""
         before = [figure for figure in self.figures[: self.figures.index(target)] if figure.role in _SIGNS]
@@ -82,7 +85,7 @@ class Sums:
         for net in (figure for figure in self.figures if figure.role in (*_BASES, None)):
             for tax in self._by_size.get(total.size - net.size, ()):
                 same_row = net.row == tax.row == total.row and tax.size * 3 < net.size
-                if tax.size and tax.role in (None, Role.AMOUNT) and (same_row or self._is_a_share(tax.size, net.size)):
+                if tax.size and tax.role in (None, Role.AMOUNT) and (same_row or self.is_a_share(tax.size, net.size)):
                     return Proof(net, (tax,))
         return None
 
@@ -124,11 +127,11 @@ class Sums:
                 sum(net.size for net in nets[start : start + len(taxes)]) + tax == total.size
                 for start in range(len(nets))
             )
-            if tax and (by_rate or self._is_a_share(tax, total.size - tax)):
+            if tax and (by_rate or self.is_a_share(tax, total.size - tax)):
                 return Proof(None, taxes)
         return None
 
-    def _is_a_share(self, tax: Decimal, net: Decimal) -> bool:
+    def is_a_share(self, tax: Decimal, net: Decimal) -> bool:
         return any(abs(net * rate / 100 - tax) <= CENT for rate in self.rates)
 
     def _steps(self, start: Decimal, between: Sequence[Figure], end: Decimal) -> tuple[Figure, ...] | None:

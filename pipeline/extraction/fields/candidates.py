@@ -117,7 +117,7 @@ def _is_explained(found: Candidate, best: Candidate, figures: Sequence[Figure]) 
         outweighs = bool(found.proof) and found.weight > best.weight
         return (bool(best.proof) or best.sums_the_lines or found.weight < best.weight) and not outweighs
     paid = [figure.size for figure in figures if figure.role is Role.PAID]
-    taken_off = {figure.size for figure in figures if figure.role in (Role.DISCOUNT, Role.ROUNDING)}
+    taken_off = {figure.size for figure in figures if figure.role in (Role.DISCOUNT, Role.ROUNDING, Role.WITHHELD)}
     settled = {*paid, sum(paid), sum(set(paid)), *(abs(one - two) for one in paid[:6] for two in paid[:6])}
     if other.role is Role.DUE:
         listed = other.size < total.size and any(figure.size == gap for figure in figures)
@@ -132,9 +132,9 @@ def _is_explained(found: Candidate, best: Candidate, figures: Sequence[Figure]) 
 def _weight(figure: Figure, type: str | None) -> float:
     weight = _WEIGHTS.get(figure.role, 0)
     # "Total duty and tax" is what a customs entry charges, and "Total freight" may be all that a forwarder does.
-    if figure.sums_up and type == "customs_declaration" and figure.role in (Role.CHARGE, Role.TAX):
+    if "total" in figure.words and type == "customs_declaration" and figure.role in (Role.CHARGE, Role.TAX):
         weight = 1.6
-    elif figure.sums_up and figure.role in (Role.CHARGE, Role.PAID):
+    elif "total" in figure.words and figure.role in (Role.CHARGE, Role.PAID):
         weight = 1.4
     if not figure.number.looks_like_money and figure.number.span.cell.medium != "sheet":
         weight -= 0.9

@@ -36,6 +36,10 @@ def check(draft: Draft, controls: Controls, sent_on: date | None) -> None:
     total = draft.text_of("total")
     if draft.type == "invoice" and total and total.startswith("-"):
         draft.doubt("sign", "The invoice's total is negative, so it may be a credit note.")
+        # It credits a part of the invoice that it names, which still stands.
+        draft.findings = [finding for finding in draft.findings if finding.control != "replaces"]
+        if earlier := draft.fields.pop("replaces", None):
+            draft.fields["invoice_number"] = earlier
     if draft.type in BILLS and total and "currency" not in draft.fields:
         draft.flag("currency", "The document names no currency.")
 

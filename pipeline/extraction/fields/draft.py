@@ -8,7 +8,7 @@ from pipeline.validation.findings import Finding, Verdict
 #: The types that state a price, and those among them on which money moves.
 PRICED = ("invoice", "proforma_invoice", "credit_note", "purchase_order", "quotation", "customs_declaration")
 BILLS = ("invoice", "credit_note")
-AMOUNT_FIELDS = ("total", "net", "tax", "subtotal", "amount_due", "unit_price")
+AMOUNT_FIELDS = ("total", "net", "tax", "subtotal", "amount_due", "prepaid", "unit_price")
 
 
 @dataclass

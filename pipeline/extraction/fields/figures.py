@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import islice
 
@@ -17,6 +17,7 @@ _AT_EACH_END = 150
 _NO_CAPTION = Caption(None, 0)
 #: In a row of totals, the sum of the quantities stands between the caption and the amount.
 _COUNT = re.compile(r"[\d.,]+ ?[^\W\d]{1,7}\.?")
+_CREDIT = re.compile(r"\(?(?:cr|credit|in credit|haben|guthaben)\.?\)?")
 _TOTALS = (Role.TOTAL, Role.GROSS, Role.SUBTOTAL, Role.AMOUNT)
 
 
@@ -28,7 +29,9 @@ class Figure:
     unknown_words: int = 0
     #: The words before it, in which its currency may be named.
     caption: str = ""
-    sums_up: bool = False
+    #: The kinds of the words in its caption, and whether that starts with one of them.
+    words: frozenset[str] = frozenset()
+    opens: bool = False
 
     @property
     def size(self) -> Decimal:
@@ -76,7 +79,20 @@ def _figures_in(paper: Paper, cell: Cell, table: Table) -> Iterator[Figure]:
         role = None if is_the_base else caption.role
         start = number.span.end
         if role not in (Role.OTHER, Role.CARRIED) and (number.looks_like_money or (role and not caption.unknown_words)):
-            yield Figure(number, role, caption.unknown_words, words, caption.sums_up)
+            yield Figure(_signed(paper, number), role, caption.unknown_words, words, caption.words, caption.opens)
+
+
+def _signed(paper: Paper, number: Number) -> Number:
+    """With the minus that an accountant's layout sets apart from it, or writes as "CR"."""
+    cell = number.span.cell
+    before, after = cell.folded[: number.span.start].strip(), cell.folded[number.span.end :].strip()
+    right = [other.folded for other in paper.layout.right_of(cell)[:2] if other.folded not in SIGNS]
+    left = "" if before else next((other.folded for other in paper.layout.left_of(cell)), "")
+    is_credit = _CREDIT.fullmatch(after or (right[0] if right else "")) is not None
+    # A dash alone may as well be an empty column.
+    is_minus = "-" in (left[:1], left[-1:]) and left.strip("- ") in SIGNS
+    is_bracketed = number.span.text.endswith(")") and left.endswith("(")
+    return replace(number, value=-abs(number.value)) if is_credit or is_minus or is_bracketed else number
 
 
 def _more_follows(paper: Paper, number: Number) -> bool:
@@ -151,4 +167,4 @@ def _heading_over(paper: Paper, cell: Cell, table: Table) -> Cell | None:
 
 def _is_a_sum(paper: Paper, cell: Cell) -> bool:
     number = paper.numbers.at(Span(cell, 0, len(cell.text)))
-    return number is not None and number.unit is None and len(cell.text) - number.span.end < 3
+    return number is not None and number.unit is None and len(cell.text) - number.span.end < 4

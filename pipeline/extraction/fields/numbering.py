@@ -8,6 +8,7 @@ from pipeline.extraction.fields.dates import dates_in
 from pipeline.extraction.fields.draft import BILLS, Draft
 from pipeline.extraction.fields.paper import Paper
 from pipeline.extraction.fields.references import is_a_prefix
+from pipeline.extraction.fields.replaced import find_replaced
 from pipeline.layout import Label, Span, identifier_at, phrase_key
 
 #: Letters that OCR takes digits for, where they stand among digits.
@@ -21,10 +22,12 @@ _MAY_BE_ANOTHERS = 1.8
 class _Candidate(NamedTuple):
     rank: float
     span: Span
+    label: Label
 
 
 def read_number(paper: Paper, draft: Draft) -> Span | None:
-    candidates = sorted(_own_numbers(paper, draft.type), key=lambda found: (found.span.cell.page > 1, -found.rank))
+    candidates = _without_quoted(paper, list(_own_numbers(paper, draft.type)))
+    candidates.sort(key=lambda found: (found.span.cell.page > 1, -found.rank))
     if not candidates:
         return None
     best = candidates[0]
@@ -46,6 +49,19 @@ def read_number(paper: Paper, draft: Draft) -> Span | None:
     elif best.span.cell.medium == "scan" and _may_be_misread(paper, best.span):
         draft.doubt("number", f"The number {text} was read from a scan, and a character in it may be wrong.")
     return best.span
+
+
+def _without_quoted(paper: Paper, candidates: list[_Candidate]) -> list[_Candidate]:
+    """Without the invoice that this one replaces, and the deposit invoices that a final one lists."""
+    replaced = [each.number for each in find_replaced(paper)]
+    candidates = [found for found in candidates if found.span not in replaced]
+    first = next(iter(paper.form.labels("title:invoice", "number:invoice")), None)
+    deposits = paper.remarks("for_a_deposit")
+    if first is None or any(remark.cell is first.cell for remark in deposits):
+        return candidates
+    listed = {remark.cell for remark in deposits}
+    own = [found for found in candidates if found.label.cell not in listed]
+    return own if any(found.rank >= _FIRM for found in own) else candidates
 
 
 def _own_numbers(paper: Paper, type: str | None) -> Iterator[_Candidate]:
@@ -76,9 +92,9 @@ def _own_numbers(paper: Paper, type: str | None) -> Iterator[_Candidate]:
             # The first of a list is no more the document's own than the others.
             if found.cell.row > label.cell.row and _heads_a_list(paper, found):
                 if rank > _FIRM:
-                    yield _Candidate(_MAY_BE_ANOTHERS, found)
+                    yield _Candidate(_MAY_BE_ANOTHERS, found, label)
                 continue
-            yield _Candidate(rank - _penalty(kind, leads=leads, apart=found.cell is not label.cell), found)
+            yield _Candidate(rank - _penalty(kind, leads=leads, apart=found.cell is not label.cell), found, label)
 
 
 def _penalty(kind: str, *, leads: bool, apart: bool) -> float:

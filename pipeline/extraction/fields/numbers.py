@@ -49,10 +49,10 @@ def sign_pattern() -> str:
 def _pattern() -> re.Pattern[str]:
     signs = sign_pattern()
     return re.compile(
-        rf"(?<![a-z\d/])(?<![a-z\d]-)(?<!\d[.,:])(?P<open>\( ?)?(?P<minus>- ?)?"
+        rf"(?<![a-z\d/])(?<![a-z\d]-)(?<!\d[.,:])(?P<open>[(<] ?)?(?P<minus>[-▲△] ?)?"
         rf"(?:(?P<before>{signs})[ :]{{0,2}}[$€£¥]? ?)?"
         rf"(?P<late>-|\()?(?P<digits>{_DIGITS})(?![.,:/]?\d|-\d)(?:[.,]--?|/-)?(?P<trailing>-(?![a-z]))?"
-        rf"(?: ?(?P<after>{signs})(?![a-z]| ?-?\d))?(?P<close> ?\))?"
+        rf"(?: ?(?P<after>{signs})(?![a-z]| ?-?\d))?(?P<last>-$| ?cr\b\.?)?(?P<close> ?[)>])?"
     )
 
 
@@ -89,9 +89,9 @@ class Numbers:
             (Decimal(match["digits"]), True) if _is_plain(cell) and self.mark != "," else self._value(match["digits"])
         )
         # A dash with a space after it parts a label from its value as often as it negates.
-        dash = match["minus"] and (match["minus"] == "-" or match.start() == 0)
-        bracketed = match["close"] and (match["late"] or (match["open"] and match.start() == 0))
-        if dash or bracketed or match["trailing"] or match["late"] == "-":
+        dash = match["minus"] and (match["minus"] != "- " or match.start() == 0)
+        bracketed = match["close"] and (match["late"] or (match["open"] and _stands_alone(match)))
+        if dash or bracketed or match["trailing"] or match["last"] or match["late"] == "-":
             value = -value
         unit = None if match["after"] else _UNIT.match(cell.folded, match.end("digits"))
         written = match["after"] if match["after"] and match["before"] in (None, "$") else match["before"]
@@ -124,6 +124,14 @@ def _find(cell: Cell) -> list[re.Match[str]]:
     ]
 
 
+def _stands_alone(match: re.Match[str]) -> bool:
+    """Whether brackets hold a caption's only number, and no remark on a number or a sentence."""
+    before, after = match.string[: match.start()], match.string[match.end() :].strip()
+    is_money = match["before"] or match["after"] or match["digits"][-3:-2] in (".", ",")
+    is_captioned = len(before.split()) <= 3 and not _DIGIT.search(before) and (not after or after in SIGNS)
+    return not before or bool(is_money and is_captioned)
+
+
 def _is_plain(cell: Cell) -> bool:
     """A spreadsheet's number cells come as plain decimals, whatever their display."""
     return cell.medium == "sheet" and _PLAIN.fullmatch(cell.text) is not None
@@ -137,6 +145,12 @@ def _decimal_mark(digits: str) -> str | None:
     if marks.count(marks[-1]) > 1:
         return "," if marks[-1] == "." else "."
     return marks[-1] if len(groups[-1]) != 3 or len(marks) > 1 or len(groups[0]) > 3 or groups[0] == "0" else None
+
+
+def per_unit(price: Decimal, count: Decimal) -> Decimal:
+    """The price of one, to as many places as it takes, up to eight."""
+    one = round(price / count, 8).normalize()
+    return one if int(one.as_tuple().exponent) < -2 else round(one, 2)
 
 
 def plain(value: Decimal) -> str:

@@ -6,7 +6,7 @@ from functools import cached_property
 from pipeline.extraction.fields import vocabulary
 from pipeline.extraction.fields.context import Context
 from pipeline.extraction.fields.numbers import Numbers
-from pipeline.layout import Form, Layout, fold, phrase_key
+from pipeline.layout import Form, Label, Layout, fold, lexicon, phrase_key
 from pipeline.settings.documents import Habits
 
 _THOUSANDTHS = re.compile(rf"\b(?:{'|'.join(vocabulary.THREE_DECIMALS)})\b")
@@ -20,13 +20,26 @@ class Paper:
         self.numbers = Numbers(
             layout.cells(),
             usual_mark=habits.decimal_mark,
-            english=self.form.languages <= {"en", "zh"},
+            english=self.form.languages <= {"en", "zh", "ja"},
             thousandths=_THOUSANDTHS.search(self.text) is not None,
         )
 
     @cached_property
     def folded(self) -> str:
         return fold(self.text)
+
+    @cached_property
+    def _remarks(self) -> list[Label]:
+        return [remark for cell in self.layout.cells() for remark in lexicon("remarks").find(cell)]
+
+    def remarks(self, kind: str) -> list[Label]:
+        return [remark for remark in self._remarks if kind in remark.kinds]
+
+    def is_a_stamp(self, remark: Label, type: str | None) -> bool:
+        """Whether it stands by itself, or with the document's title."""
+        cell = remark.cell
+        titled = any(f"title:{type}" in label.kinds for label in self.form.labels_in(cell))
+        return len(cell.text.strip(" *-!")) == remark.end - remark.start or (titled and len(cell.text) < 40)
 
     def cover_confirms(self, text: str) -> bool:
         """Whether the mail or the file's name has this identifier, and not just as part of a longer number."""

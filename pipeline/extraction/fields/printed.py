@@ -12,10 +12,10 @@ from pipeline.extraction.fields.numbers import plain
 from pipeline.extraction.fields.paper import Paper
 from pipeline.extraction.fields.parties import read_issuer
 from pipeline.extraction.fields.references import read_references
+from pipeline.extraction.fields.standing import read_standing
 from pipeline.extraction.fields.table import Table, find_table
 from pipeline.extraction.fields.totals import read_totals
 from pipeline.extraction.fields.verdicts import read_result
-from pipeline.layout import lexicon
 from pipeline.validation.findings import Verdict
 
 #: The fields that each control puts in doubt. The other controls are about money.
@@ -45,6 +45,8 @@ def read_printed(paper: Paper, type: str | None) -> Draft:
         read_result(paper, draft, table.rows)
     if type in (*BILLS, "lab_report"):
         _heed_stamps(paper, draft)
+    if type in BILLS:
+        read_standing(paper, table, draft)
     if wrong := [place for place, line in enumerate(table.lines, 1) if line.is_at_odds()]:
         draft.flag("line_amounts", f"In line {wrong[0]}, the quantity and the price do not make the amount.")
     if type == "other":
@@ -76,13 +78,8 @@ def _read_unit_price(paper: Paper, table: Table, draft: Draft) -> None:
 
 def _heed_stamps(paper: Paper, draft: Draft) -> None:
     """A draft, a cancelled bill and an interim report look just like the real thing."""
-    for cell in paper.layout.cells():
-        for remark in lexicon("remarks").find(cell):
-            titled = any(f"title:{draft.type}" in label.kinds for label in paper.form.labels_in(cell))
-            stamped = len(cell.text.strip(" *-")) == remark.end - remark.start or (titled and len(cell.text) < 40)
-            if "draft" in remark.kinds and stamped and remark.span.text.lower() != "specimen":
-                draft.doubt("final", f"The document is marked “{remark.span.text}”.")
-                return
-            if "not_payable" in remark.kinds and draft.type == "invoice":
-                draft.doubt("final", f"The invoice says “{remark.span.text}”.")
-                return
+    stamps = (remark for remark in paper.remarks("draft") if paper.is_a_stamp(remark, draft.type))
+    if stamp := next((stamp for stamp in stamps if stamp.span.text.lower() != "specimen"), None):
+        draft.doubt("final", f"The document is marked “{stamp.span.text}”.")
+    elif draft.type == "invoice" and (remarks := paper.remarks("not_payable")):
+        draft.doubt("final", f"The invoice says “{remarks[0].span.text}”.")

@@ -11,10 +11,10 @@ from pipeline.extraction.fields.draft import PRICED
 from pipeline.extraction.fields.filling import fill_gaps
 from pipeline.extraction.fields.paper import Paper
 from pipeline.extraction.fields.printed import read_printed
-from pipeline.extraction.fields.structured import check_other_xml, compare_with_page, read_structured
+from pipeline.extraction.fields.structured import check_correction, check_other_xml, compare_with_page, read_structured
 from pipeline.extraction.fields.worksheets import check_worksheets
 from pipeline.layout import lay_out
-from pipeline.reading import Reading
+from pipeline.reading import Reading, Typing
 from pipeline.settings.documents import Controls, DocumentSettings
 
 _NO_CONTROLS = Controls()
@@ -26,13 +26,14 @@ def read_fields(
     controls = next((found for name, found in settings.types.items() if name == type), _NO_CONTROLS)
     habits = settings.habits_of(context.sender)
     if einvoices := find_einvoices(content.xml):
-        draft, version = read_structured(einvoices[0], type), "xml-1"
+        draft, version = read_structured(einvoices[0], type), "xml-2"
         if any(page.words for page in content.pages):
             paper = Paper(lay_out(content), context, habits)
             compare_with_page(draft, read_printed(paper, type), paper)
+        check_correction(einvoices[0], draft)
     else:
         paper = Paper(lay_out(content, without=sheets_of_other_types(content, type)), context, habits)
-        draft, version = read_printed(paper, type), "layout-1"
+        draft, version = read_printed(paper, type), "layout-2"
         read_own_labels(paper, draft, controls)
         if fill_gaps(paper, draft, _wanted(type, controls), router):
             version += "+model"
@@ -41,6 +42,14 @@ def read_fields(
     apply_controls(draft, controls, context, workbook=bool(content.sheets) and content.encoding is None)
     check_worksheets(content, draft, controls)
     return draft.finish(version)
+
+
+def retyped(typing: Typing, reading: Reading) -> Typing:
+    """An invoice whose total is negative asks for no payment, whatever it calls itself."""
+    total = reading.fields.get("total")
+    if typing.type != "invoice" or total is None or not total.text.startswith("-"):
+        return typing
+    return Typing("credit_note", 0.8, f"{typing.evidence}; but its total is negative", typing.version)
 
 
 def _wanted(type: str | None, controls: Controls) -> list[str]:

@@ -14,16 +14,15 @@ _REFERENCES = {
     "customer_code": ("customer_code",),
     "device_id": ("device_id",),
 }
+EARLIER, REPLACED = ("number:earlier", "name:earlier"), ("number:replaced", "name:replaced")
 
 
 def read_references(paper: Paper, draft: Draft) -> None:
     for name, kinds in _REFERENCES.items():
-        if found := next(_identifiers(paper, paper.form.labels(*kinds)), None):
+        if found := next(identifiers_of(paper, paper.form.labels(*kinds)), None):
             draft.fields[name] = found.value()
     if draft.type != "invoice":
-        quoted = _identifiers(
-            paper, paper.form.labels("number:earlier", "name:earlier", "number:invoice", "title:invoice")
-        )
+        quoted = identifiers_of(paper, paper.form.labels(*EARLIER, *REPLACED, "number:invoice", "title:invoice"))
         if found := next((span for span in quoted if span.text != draft.text_of("number")), None):
             draft.fields["invoice_number"] = found.value()
     if order := _order_reference(paper, draft):
@@ -33,12 +32,12 @@ def read_references(paper: Paper, draft: Draft) -> None:
 def _order_reference(paper: Paper, draft: Draft) -> Span | None:
     labels = paper.form.labels("number:purchase_order", "title:purchase_order", "name:purchase_order")
     firm = [label for label in labels if paper.form.leads(label) or "name:purchase_order" not in label.kinds]
-    named = list(_identifiers(paper, firm))[:8]
+    named = list(identifiers_of(paper, firm))[:8]
     # "Your reference", and a number after the word "order" in a sentence, are an order only if the records say so.
     others = [label for label in labels if "name:purchase_order" in label.kinds and not paper.form.leads(label)]
     if draft.type in PRICED and draft.type != "customs_declaration":
         others += paper.form.labels("your_reference", "reference")
-    every = {span.text: span for span in (*named, *list(_identifiers(paper, others))[:4])}
+    every = {span.text: span for span in (*named, *list(identifiers_of(paper, others))[:4])}
     if len(every) == 1 and named and named[0].cell.medium != "scan":
         return named[0]
     if known := next((span for text, span in every.items() if paper.context.is_record(text)), None):
@@ -49,7 +48,7 @@ def _order_reference(paper: Paper, draft: Draft) -> Span | None:
     return next(iter(named), None)
 
 
-def _identifiers(paper: Paper, labels: list[Label]) -> Iterator[Span]:
+def identifiers_of(paper: Paper, labels: list[Label]) -> Iterator[Span]:
     for label in labels:
         named = not any(kind.startswith(("name:", "title:")) for kind in label.kinds)
         if is_a_prefix(label):

@@ -12,7 +12,10 @@ from pipeline.extraction.fields.accounts import put_ibans
 from pipeline.extraction.fields.arithmetic import CENT
 from pipeline.extraction.fields.check_digits import looks_like_an_iban
 from pipeline.extraction.fields.draft import Draft
+from pipeline.extraction.fields.numbers import per_unit, plain
 from pipeline.extraction.fields.paper import Paper
+from pipeline.extraction.fields.standing import NAMES_NONE, mark_self_billed
+from pipeline.extraction.fields.terms import read_terms
 from pipeline.layout import phrase_key
 from pipeline.reading import Value
 from pipeline.validation.findings import Verdict
@@ -23,6 +26,8 @@ _AMOUNTS = (
     "tax",
     "total",
     "amount_due",
+    "prepaid",
+    "price_base",
     "charges",
     "allowances",
     "rounding",
@@ -38,6 +43,7 @@ _DATE = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)")
 _COMPARED = {
     "number": ("number",),
     "total": ("total", "totals_add_up", "number_format", "lines_add_up"),
+    "amount_due": ("amount_due", "total", "totals_add_up", "number_format"),
     "currency": ("currency",),
     "issue_date": ("issue_date", "date_format"),
 }
@@ -52,14 +58,26 @@ def read_structured(einvoice: EInvoice, type: str | None) -> Draft:
     put_ibans(draft, [Value(account) for account in accounts if looks_like_an_iban(account)])
     if accounts and "iban" not in draft.fields:
         draft.fields["account"] = Value(accounts[0])
+    summed = {name: _sum_of(name, texts, faults) for name, texts in einvoice.summed.items()}
+    for line in draft.lines:
+        _price_one_unit(line)
+    read_terms(draft, [_values(term, faults) for term in einvoice.terms])
     draft.judge("xml_values", faults)
+    _check_amount_due(draft, summed)
     _check_sums(draft)
-    if type == "credit_note" and (draft.text_of("total") or "").startswith("-"):
+    if einvoice.type == "credit_note" and (draft.text_of("total") or "").startswith("-"):
         # On a page the minus only stresses the credit. In XML it reverses it.
         draft.doubt("sign", "The credit note's total is negative, so it may be a charge.")
     if einvoice.self_billed:
-        draft.flag("self_billed", "The buyer wrote this document on the supplier's behalf.")
+        mark_self_billed(draft, Value("true"))
+    if einvoice.corrective and type == "invoice" and "invoice_number" in draft.fields:
+        draft.fields["replaces"] = draft.fields["invoice_number"]
     return draft
+
+
+def check_correction(einvoice: EInvoice, draft: Draft) -> None:
+    if einvoice.corrective and draft.type == "invoice" and "replaces" not in draft.fields:
+        draft.doubt("replaces", NAMES_NONE)
 
 
 def compare_with_page(draft: Draft, printed: Draft, paper: Paper) -> None:
@@ -68,13 +86,33 @@ def compare_with_page(draft: Draft, printed: Draft, paper: Paper) -> None:
     stated, shown = _accounts(draft), _accounts(printed)
     if stated and shown and not _share_accounts(stated, shown):
         faults.append("The page and the XML give different bank accounts.")
+    if draft.type == "invoice" and (seen := printed.text_of("amount_due")) and not _is_doubted(printed, "amount_due"):
+        due = draft.text_of("amount_due") or draft.text_of("total") or seen
+        if abs(Decimal(seen) - Decimal(due)) > CENT:
+            faults.append(f"The page gives the amount due as {seen}, and the XML as {due}.")
     draft.judge("xml_matches_page", faults)
+    _take_standing(draft, printed)
     _take_places(draft.fields, printed.fields)
     if not stated:
         draft.fields |= {name: printed.fields[name] for name in _ACCOUNT_FIELDS if name in printed.fields}
     if len(draft.lines) == len(printed.lines):
         for line, printed_line in zip(draft.lines, printed.lines, strict=True):
             _take_places(line, printed_line)
+
+
+def _take_standing(draft: Draft, printed: Draft) -> None:
+    """Many programs write the usual type code whatever the page says."""
+    if "self_billed" in printed.fields and "self_billed" not in draft.fields:
+        mark_self_billed(draft, printed.fields["self_billed"])
+    if "replaces" in draft.fields:
+        return
+    if "replaces" in printed.fields:
+        draft.fields["replaces"] = printed.fields["replaces"]
+    draft.findings += [finding for finding in printed.findings if finding.control == "replaces"]
+
+
+def _is_doubted(printed: Draft, name: str) -> bool:
+    return any(printed.has(control, Verdict.DOUBTED) for control in _COMPARED[name])
 
 
 def _disagreement(name: str, draft: Draft, printed: Draft, paper: Paper) -> str | None:
@@ -86,7 +124,7 @@ def _disagreement(name: str, draft: Draft, printed: Draft, paper: Paper) -> str 
         is_witness = seen is not None and paper.context.is_record(seen) and paper.context.is_record(stated)
         is_witness = is_witness and not _is_printed(name, stated, paper)
     else:
-        is_witness = name in _COMPARED and not any(printed.has(each, Verdict.DOUBTED) for each in _COMPARED[name])
+        is_witness = name in _COMPARED and name != "amount_due" and not _is_doubted(printed, name)
     if seen and is_witness:
         if name == "total" and _same(name, seen, draft.text_of("amount_due") or stated):
             return None
@@ -123,13 +161,68 @@ def _values(written: Mapping[str, str], faults: list[str]) -> dict[str, Value]:
 def _normal(name: str, text: str) -> str | None:
     if name in _AMOUNTS:
         return f"{Decimal(text):f}" if _DECIMAL.fullmatch(text) else None
-    if name.endswith("_date"):
+    if name.endswith(("_date", "_until")):
         with suppress(ValueError):
             return date(*map(int, match.groups())).isoformat() if (match := _DATE.match(text)) else None
         return None
     if name == "currency":
         return text.upper() if re.fullmatch(r"[A-Za-z]{3}", text) else None
     return phrase_key(text).upper() if name == "issuer_tax_id" else text
+
+
+def _sum_of(name: str, texts: Sequence[str], faults: list[str]) -> Decimal:
+    wrong = [text for text in texts if not _DECIMAL.fullmatch(text)]
+    faults += [f"The XML's {name} “{text[:40]}” is not well formed." for text in wrong]
+    return sum((abs(Decimal(text)) for text in texts if text not in wrong), Decimal(0))
+
+
+def _price_one_unit(line: dict[str, Value]) -> None:
+    base = Decimal(line.pop("price_base", Value("1")).text)
+    if base <= 0 or base == 1 or "unit_price" not in line:
+        return
+    price, quantity, amount = (
+        Decimal(line.get(name, Value("0")).text) for name in ("unit_price", "quantity", "amount")
+    )
+    # Some programs repeat the quantity there, beside the price of one.
+    if not amount or abs(quantity * price - amount) > CENT:
+        line["unit_price"] = Value(plain(per_unit(price, base)))
+
+
+def _check_amount_due(draft: Draft, summed: Mapping[str, Decimal]) -> None:
+    sums = {name: Decimal(value.text) for name, value in draft.fields.items() if name in _AMOUNTS}
+    zero = Decimal(0)
+    prepaid, withheld, payments = sums.get("prepaid", zero), summed.get("withheld", zero), summed["payments"]
+    draft.fields.pop("prepaid", None)
+    if "total" not in sums:
+        return
+    total, rounding = sums["total"], sums.get("rounding", zero)
+    due = sums.get("amount_due", total + rounding - (prepaid or payments) - withheld)
+
+    def leaves_it(taken_off: Decimal) -> bool:
+        return min(abs(total - taken_off - due), abs(total + rounding - taken_off - due)) <= CENT
+
+    fault = None
+    if leaves_it(prepaid + withheld):
+        pass
+    elif not prepaid and leaves_it(payments + withheld):
+        prepaid = payments
+    elif withheld and prepaid >= withheld and leaves_it(prepaid):
+        # EN 16931 has no place for withholding, so it is counted as paid.
+        prepaid -= withheld
+    elif withheld and leaves_it(prepaid):
+        fault = f"The XML withholds {withheld}, but does not take that off the {due} due."
+        due -= withheld
+    # XRechnung adds what is collected for others. Factur-X's smallest profile has no place for a payment.
+    elif not leaves_it(prepaid - payments) and (
+        prepaid or withheld or "subtotal" in sums or draft.lines or due > total
+    ):
+        fault = f"Nothing explains the step from the total {total} to the {due} due."
+    if due != sums.get("amount_due", total):
+        draft.fields["amount_due"] = Value(f"{due:f}")
+    if prepaid:
+        draft.fields["prepaid"] = Value(f"{prepaid:f}")
+    if fault and draft.type == "invoice":
+        draft.doubt("amount_due", fault)
 
 
 def _check_sums(draft: Draft) -> None:

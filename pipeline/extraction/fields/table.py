@@ -78,7 +78,7 @@ def _read_body(paper: Paper, table: Table, columns: Sequence[Column], key: str, 
             continue
         if role in _SUMS or gap > _LONGEST_GAP or (key not in line.numbers and columns_at(paper, index)[0]):
             return index
-        if role is Role.CARRIED:
+        if role in (Role.CARRIED, Role.EARLIER):
             continue
         close = _is_close(rows[index - 1][0], cells[0])
         if _is_an_item(line, key, gap):
@@ -138,7 +138,7 @@ def _role_of(paper: Paper, cells: Sequence[Cell], line: Line | None) -> Role | N
         return sums[0] if len(sums) > 1 else None
     worded = [caption for caption in captions if caption.role or caption.unknown_words]
     for caption in worded:
-        if caption.role is Role.CARRIED:
+        if caption.role is Role.CARRIED or (caption.role is Role.EARLIER and caption.opens):
             return caption.role
         # A tax's name in an item's row is the rate of that item, and on a customs entry it is the item.
         if caption.role is Role.TAX and (caption.unknown_words or len(worded) > 1):

@@ -4,23 +4,25 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 
+from pipeline.extraction.fields.amount_due import read_amount_due
 from pipeline.extraction.fields.arithmetic import CENT, Proof, Sums
 from pipeline.extraction.fields.candidates import Candidate, choose, find_candidates, larger_than, rival_of
 from pipeline.extraction.fields.captions import Role
 from pipeline.extraction.fields.draft import BILLS, Draft
 from pipeline.extraction.fields.figures import Figure, find_figures
 from pipeline.extraction.fields.numbers import plain
+from pipeline.extraction.fields.offsets import set_apart
 from pipeline.extraction.fields.paper import Paper
 from pipeline.extraction.fields.table import Table
+from pipeline.extraction.fields.terms import early_rates
 from pipeline.extraction.fields.vocabulary import MULTIPLIERS
 
-_CREDIT = re.compile(r"\(?cr\b")
 _REST_OF_A_NUMBER = re.compile(rf"[.,] \d\d$|(?:{MULTIPLIERS.replace(' ', '|')})(?![a-z])")
 
 
 def read_totals(paper: Paper, table: Table, draft: Draft) -> Figure | None:
-    figures = find_figures(paper, table)
-    sums = Sums(figures, _rates(paper), table.sums())
+    parted = set_apart(Sums(find_figures(paper, table), _rates(paper), table.sums()), early_rates(paper))
+    sums, figures = parted.own, parted.own.figures
     candidates = find_candidates(sums, draft.type)
     if not candidates:
         return None
@@ -32,8 +34,6 @@ def read_totals(paper: Paper, table: Table, draft: Draft) -> Figure | None:
         draft.doubt(
             "number_format", f"{written} may have a decimal or a thousands mark. Set decimal_mark for this sender."
         )
-    if draft.type == "invoice" and _CREDIT.match(_what_follows(paper, total)):
-        draft.doubt("sign", "The invoice's total is marked as a credit, so it may be a credit note.")
     confirmed = _check_lines(draft, table, sums, best) or best.proof is not None
     repeated = sum(figure.size == total.size for figure in figures) > 1
     if rival := rival_of(best, candidates, sums):
@@ -50,6 +50,9 @@ def read_totals(paper: Paper, table: Table, draft: Draft) -> Figure | None:
         draft.doubt("total", f"{size} may be only a part of the total as it is written.")
     elif not (confirmed or repeated) and total.number.span.cell.medium == "scan":
         draft.doubt("total", "The total was read from a scan, and nothing adds up to it.")
+    elif not confirmed and "current" not in total.words and parted.may_hold_an_earlier_balance(total):
+        draft.doubt("total", f"Nothing shows whether the total {size} includes the earlier balance.")
+    read_amount_due(paper, table, draft, parted, best)
     return total
 
 
@@ -92,8 +95,6 @@ def _fill(draft: Draft, best: Candidate, figures: Sequence[Figure]) -> None:
             draft.fields[name] = figure.number.span.value(plain(figure.size.copy_sign(sign)))
     if proof.taxes:
         draft.fields["tax"] = proof.taxes[0].number.span.value(plain(proof.tax.copy_sign(sign)))
-    if (due := clear.get(Role.DUE)) and due.size != best.figure.size:
-        draft.fields["amount_due"] = due.number.span.value(plain(due.number.value))
 
 
 def _contradiction(best: Candidate, sums: Sums) -> str | None:

@@ -84,3 +84,5 @@ IBAN_LENGTHS = {
     25: "LY PT ST", 26: "IS TR", 27: "BI DJ FR GR IT MC MR SM", 28: "AL AZ BY CY DO GT HN HU LB NI PL SV",
     29: "BR EG PS QA UA", 30: "JO KW MU YE", 31: "MT SC", 32: "LC", 33: "RU",
 }  # fmt: skip
+#: How a form says that what a label names does not apply.
+DENIALS = frozenset(("no", "n", "nein", "non", "nee", "nie", "nao", "nej", "hayir", "false", "n/a", "none", "否"))

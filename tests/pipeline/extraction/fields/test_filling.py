@@ -25,7 +25,7 @@ def test_a_model_is_not_asked_when_nothing_is_missing():
 def test_what_a_model_points_at_is_read_from_the_page_and_accepted_once_confirmed():
     reading = read(HUNGARIAN, model=model(**RIGHT), cover="HU-2026-41.pdf")
     assert values(reading, "number", "issue_date", "net", "total") == ("HU-2026/41", "2026-03-04", "100.00", "127.00")
-    assert (reading.fields["total"].page, reading.version, doubts(reading)) == (1, "layout-1+model", {})
+    assert (reading.fields["total"].page, reading.version, doubts(reading)) == (1, "layout-2+model", {})
 
 
 @pytest.mark.parametrize("answer", [RIGHT, {"number": "HU-2026/41", "total": "100,00"}])

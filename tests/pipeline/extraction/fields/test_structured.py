@@ -6,7 +6,8 @@ from tests.support.papers import doubts, lines, printed, read, typed, values
 
 FIELDS = {
     "number": "R-17", "issue_date": "2026-03-04", "due_date": "2026-04-03", "currency": "EUR", "net": "100.00",
-    "tax": "19.00", "total": "119.00", "amount_due": "69.00", "iban": IBAN, "order_reference": "PO-7788",
+    "tax": "19.00", "total": "119.00", "amount_due": "69.00", "prepaid": "50.00",
+    "iban": IBAN, "order_reference": "PO-7788",
     "issuer": "Nordholz GmbH", "issuer_tax_id": "DE999999999",
 }  # fmt: skip
 ENVELOPE = '<StandardBusinessDocument xmlns="urn:sbdh"><StandardBusinessDocumentHeader/>{}</StandardBusinessDocument>'
