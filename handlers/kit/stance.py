@@ -54,6 +54,9 @@ _AWAITED = _Marker(Phrases(grammar.AWAITED), Phrases(grammar.NOT_AWAITED))
 _REACH = 9
 #: A checklist's line that is not ticked.
 _EMPTY_BOX = re.compile(r"\[ ?\]|[☐□⬜]")
+#: How many words may lead in to a sentence's first that matters, as "That is," does.
+_OPENING = 3
+_FILLERS = frozenset(grammar.FILLERS.split())
 _ARTICLES = frozenset(grammar.ARTICLES.split())
 
 
@@ -133,6 +136,16 @@ def _is_asked(sentence: Sentence, clause: range) -> bool:
     openings = _places(_ASKING, sentence)
     asks_later = any(place >= clause.stop for place in openings | _places(_REQUEST, sentence))
     return not asks_later or any(place < clause.stop for place in openings)
+
+
+def dangling_condition(sentence: Sentence) -> Match | None:
+    """A condition with no main clause, which therefore belongs to the sentence before: "Provided you pay first"."""
+    places = (place for place in sorted(_places(_LATER_CONDITION, sentence)) if place <= _OPENING)
+    place = next(places, None)
+    if place is None or _places(_FUTURE, sentence) or _places(_REQUEST, sentence):
+        return None
+    leads_in = all(word in MARKS or word in _FILLERS for word in sentence.words[:place])
+    return Match(sentence, (place,)) if leads_in and MARKS.isdisjoint(sentence.words[place:]) else None
 
 
 def negators(sentence: Sentence) -> frozenset[int]:

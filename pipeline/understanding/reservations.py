@@ -5,11 +5,11 @@ of taking news back cannot be listed, but nearly all use one of a few kinds of w
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from handlers.kit import Lexicon, Mail, Match
-from handlers.kit.sentences import Sentence, sentences
-from handlers.kit.stance import clause_of, is_denied, negators
+from handlers.kit.sentences import Sentence, sentences, words_of
+from handlers.kit.stance import clause_of, dangling_condition, is_denied, negators
 from handlers.kit.vocabulary.script import UNREAD
 from pipeline.understanding.courtesy import manner_of
 from pipeline.understanding.support import Support
@@ -39,17 +39,38 @@ _BESIDE_BAD_NEWS = _BESIDE_DEMANDS | {"condition": _BESIDE_GOOD_NEWS["condition"
 Qualifier = tuple[str, Match]
 
 
-def reservation(mail: Mail, support: Support) -> str | None:
-    """Why a person should read the mail before this action is taken. A document speaks for itself."""
+def reservation(mail: Mail, support: Support, quoted: Sequence[Sentence] = ()) -> str | None:
+    """Why a person should read the mail before this action is taken. A document speaks for itself.
+
+    `quoted` are sentences that hold the news, besides those with its cues.
+    """
     if support.document:
         return None
-    own = {(cue.match.sentence, place) for cue in support.cues if cue.counts for place in cue.match.places}
-    for reason, match in _qualifiers(mail, support):
-        if not (own.issuperset((match.sentence, place) for place in match.places) or _is_whole(match)):
-            return f"The news {reason}: “{match.quote}”"
+    if reason := _first(_qualifiers(mail, support, quoted), support):
+        return reason
     if has_unread_words(mail.text):
         return "Part of the mail is in a script that the cues do not cover"
     return untimely(mail, support) or _only_a_heading(mail, support)
+
+
+def retraction(mail: Mail, support: Support) -> str | None:
+    """The one check that holds for news which is not in the mail's words."""
+    return _first((one for sentence in sentences(mail.text) for one in _of_kinds(_ANYWHERE, sentence)), support)
+
+
+def is_named(word: str, name: Iterable[str]) -> bool:
+    """Whether a word is a form of one in an action's name, as "accepts" is in `claim.accepted`."""
+    return any(word == part or (len(part) > 5 and word.startswith(part.removesuffix("ed"))) for part in name)
+
+
+def _first(qualifiers: Iterable[Qualifier], support: Support) -> str | None:
+    own = {(cue.match.sentence, place) for cue in support.cues if cue.counts for place in cue.match.places}
+    name = words_of(support.spec.name)
+    for reason, match in qualifiers:
+        words = ((match.sentence, place) for place in match.places)
+        if not (_is_whole(match) or all(word in own or is_named(word[0].words[word[1]], name) for word in words)):
+            return f"The news {reason}: “{match.quote}”"
+    return None
 
 
 def has_unread_words(text: str) -> bool:
@@ -69,15 +90,17 @@ def _only_a_heading(mail: Mail, support: Support) -> str | None:
     return "Only the subject states it, and the text asks or puts off" if manner.asking or manner.later else None
 
 
-def _qualifiers(mail: Mail, support: Support) -> Iterator[Qualifier]:
+def _qualifiers(mail: Mail, support: Support, quoted: Sequence[Sentence]) -> Iterator[Qualifier]:
     text = sentences(mail.text)
-    cued = {cue.match.sentence for cue in support.grounds}
+    cued = {cue.match.sentence for cue in support.grounds}.union(quoted)
     # News in the subject, or with no cue at all, may be qualified by anything that the mail opens with.
     places = [at for at, sentence in enumerate(text) if sentence in cued] or [0, 1]
     for at, sentence in enumerate(text):
         yield from _of_kinds(_ANYWHERE, sentence)
         if at in places:
             yield from _of_kinds(_HEARSAY if support.spec.asks else _HEARSAY | _HEDGE, sentence)
+        if at - 1 in places and not support.spec.asks and (condition := dangling_condition(sentence)):
+            yield _BESIDE_GOOD_NEWS["condition"], condition
         if any(0 <= at - place <= _REACH for place in places) or _is_added(sentence, mail):
             yield from _beside(sentence, support)
         elif not support.spec.adverse and _found("our_goods", sentence, denied=True):

@@ -18,6 +18,7 @@ from handlers.kit.checking import BrokenContract, checked_actions
 from handlers.kit.contract import Answer
 from pipeline.errors import Permanent
 from pipeline.understanding.outcome import SURE, UNSURE, Candidate
+from pipeline.understanding.vetting import objection
 
 #: The confidence of an action that a handler prefers to the one that it was offered.
 _OVERRULED = 0.7
@@ -79,6 +80,8 @@ def _weighed(action: Action, handler: Handler, mail: Mail, candidate: Candidate,
             action = action.doubted("Only a model chose this action")
     if candidate.doubt:
         action = action.doubted(candidate.doubt)
+    if not action.doubt and (reason := objection(action, handler, mail, candidate)):
+        action = action.doubted(reason)
     confidence = min(confidence, action.confidence, UNSURE if action.doubt else 1)
     return replace(action, confidence=confidence, evidence=action.evidence or candidate.evidence)
 

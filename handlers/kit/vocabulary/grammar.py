@@ -127,6 +127,7 @@ ASKING = """
 # With one of these, whatever the mail says may be something that it takes back.
 RETRACTION = """
     is|are|was|been withdrawn|retracted; disregard|ignore that|our|my|previous|earlier|last
-    wrong thread|order|recipient
+    wrong thread|order|recipient; ^ disregard|ignore|forget|scrap|cancel|we_withdraw|i_withdraw that|this|it|above $
+    ^ disregard|ignore $
     sent|issued in_error|by_mistake .. our|my|notice; zuruckgezogen|bitte_ignorieren|ne_pas_tenir_compte|作废|请忽略
 """
