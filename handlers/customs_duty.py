@@ -18,6 +18,7 @@ class CustomsDuty(CuedHandler):
             roles=roles.BROKER,
             fields=("total", "currency", "due_date"),
             sensitive=True,
+            matter="duty",
             cues=WORDS["raised"],
             adverse=True,
             caveats=WORDS["raised_caveats"],

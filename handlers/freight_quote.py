@@ -33,6 +33,7 @@ class FreightQuote(CuedHandler):
             caveats=WORDS["quoted_caveats"],
             foreseen=True,
             documents=("quotation",),
+            per_party=True,
         ),
     )
 

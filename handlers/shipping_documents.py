@@ -22,6 +22,7 @@ class ShippingDocuments(CuedHandler):
             caveats=WORDS["received_caveats"],
             outranks=("invoice.received",),
             documents=PAPERS,
+            matter="shipping documents",
         ),
     )
 

@@ -1,6 +1,11 @@
+from collections.abc import Mapping
+from decimal import Decimal
+
 from handlers.kit import Action, ActionSpec, CuedHandler, Document, Lexicon, Mail, Resolution, Router, Unsure, values
 
 WORDS = Lexicon("supplier_invoice")
+#: The most by which an amount due may be rounded up.
+ROUNDING = Decimal(1)
 
 
 class SupplierInvoice(CuedHandler):
@@ -14,7 +19,7 @@ class SupplierInvoice(CuedHandler):
         ActionSpec(
             "invoice.received",
             "An invoice is presented for payment",
-            fields=("number", "total", "currency", "due_date"),
+            fields=("number", "total", "amount_due", "currency", "due_date"),
             required=("number", "total"),
             sensitive=True,
             cues=WORDS["invoice"],
@@ -60,6 +65,19 @@ class SupplierInvoice(CuedHandler):
         return action.carrying(number=number).worth(total).doubted("There is no document, only the mail's own words")
 
 
+def _payable(action: Action, fields: Mapping[str, str]) -> Action:
+    if "total" not in fields:
+        return action
+    total, due = Decimal(fields["total"]), Decimal(fields.get("amount_due", fields["total"]))
+    if total < 0:
+        return action.doubted("Its total is negative, so it may be a credit note")
+    if due != total:
+        action = action.carrying(amount_due=max(due, Decimal("0.00")))
+    if due <= 0:
+        return action.doubted("Nothing is left to pay on it")
+    return action.doubted("It asks for more than its total") if due > total + ROUNDING else action
+
+
 def _presented(document: Document, mail: Mail) -> Action:
     fields = document.fields
     evidence = f"{document.filename or 'The attachment'}: {document.type} {fields.get('number', '')}".strip()
@@ -67,6 +85,9 @@ def _presented(document: Document, mail: Mail) -> Action:
         number=fields.get("number"),
         total=fields.get("total", "").lstrip("-") or None,
         currency=fields.get("currency"),
-        due_date=fields.get("due_date") if document.type == "invoice" else None,
     )
+    if fields.get("self_billed"):
+        action = action.doubted("It is self-billed: the buyer issued it, so it may be in our books already")
+    if document.type == "invoice":
+        action = _payable(action.carrying(due_date=fields.get("due_date")), fields)
     return action.unless(WORDS.undenied(f"disowned {document.type}", mail.text), "The mail may take it back")

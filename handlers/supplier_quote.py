@@ -33,6 +33,7 @@ class SupplierQuote(CuedHandler):
             caveats=WORDS["received_caveats"],
             foreseen=True,
             documents=("quotation",),
+            per_party=True,
         ),
         ActionSpec(
             "quote.declined",
@@ -40,6 +41,7 @@ class SupplierQuote(CuedHandler):
             roles=roles.SUPPLIER,
             cues=WORDS["declined"],
             adverse=True,
+            per_party=True,
             caveats=WORDS["declined_caveats"],
             foreseen=True,
         ),

@@ -52,6 +52,7 @@ class Lock(IntEnum):
     LANE = 0x706F04
     OUTBOX = 0x706F05
     BILL = 0x706F06
+    NEWS = 0x706F07
     SOURCE = 0x706F20
     REFRESH_TOKEN = 0x706F21
     BLOBS = 0x706F30

@@ -180,9 +180,14 @@ class Dossier:
         return self.forwards[-1].sender if self.forwards else self.message.sender
 
     @property
-    def sent_on(self) -> date:
+    def written_at(self) -> datetime:
+        """When its author wrote the news, as far as is known."""
         dates = [*(forward.sent_at for forward in reversed(self.forwards)), self.message.sent_at]
-        return next(filter(None, dates), self.received_at).date()
+        return next(filter(None, dates), self.received_at)
+
+    @property
+    def sent_on(self) -> date:
+        return self.written_at.date()
 
     @property
     def attachments(self) -> tuple[Document, ...]:

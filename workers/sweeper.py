@@ -4,7 +4,7 @@ import math
 from functools import partial
 
 from pipeline.care.retention import Caretaker
-from pipeline.ledger import sweep
+from pipeline.ledger import sweep, turns
 from pipeline.ledger.depths import has_live
 from pipeline.review.deciding.due import apply_due
 from pipeline.runtime import Runtime
@@ -21,6 +21,7 @@ def serve(runtime: Runtime, redis_url: str) -> None:
         Chore("take over", often, partial(sweep.take_over_expired, runtime)),
         Chore("find lost", often, partial(sweep.find_lost, runtime, {})),
         Chore("publish", max(0.05, min(0.5, ledger.retry_base_seconds)), partial(sweep.publish_due, runtime)),
+        Chore("call turns", 0.5, partial(turns.call_free, runtime)),
     ]
 
     def look() -> None:

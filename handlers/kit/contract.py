@@ -53,6 +53,10 @@ class ActionSpec:
     outranks: tuple[str, ...] = ()
     #: The types of document that announce it with no words, as an attached invoice does.
     documents: tuple[str, ...] = ()
+    #: Later news on one matter overtakes earlier news. By default, it is the part of the name before the first dot.
+    matter: str = ""
+    #: Whether each party has its own say on that matter, as each supplier has its own quote.
+    per_party: bool = False
 
 
 @dataclass(frozen=True)

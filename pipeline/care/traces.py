@@ -12,10 +12,8 @@ from models.review import rules
 from models.sources import waiting_sent_mails
 from pipeline.care.senders import Sender
 from pipeline.database import among
+from pipeline.extraction.accounts import UNKNOWN_ACCOUNT
 from pipeline.review.learning import editions
-
-#: It matches no account, so the supplier's next one goes to a person. With no row at all, any account would pass.
-UNKNOWN_ACCOUNT = "????"
 
 
 def forget_accounts(connection: Connection, item_ids: Sequence[str]) -> None:

@@ -49,7 +49,7 @@ def run(job: Job, runtime: Runtime) -> Result[Classified]:
         anchoring = anchoring.model_copy(update={"anchor": before.anchor, "reason": None})
     typers = {each.typing.version for each in dossier.documents if each.typing}
     versions = {"category": choice.version if choice else "", "document_type": ", ".join(sorted(typers))}
-    value = Classified(dossier, found, anchoring, choice, before)
+    value = Classified(dossier, found, anchoring, choice, before, families)
     return Result(value, store, {**versions, **router.versions}, guard)
 
 

@@ -6,6 +6,7 @@ visible to us or ours will be to it.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from sqlalchemy import Connection, bindparam, func, update
 from sqlalchemy.dialects.postgresql import insert
@@ -16,10 +17,12 @@ from models.states import Stage
 from pipeline import codec
 from pipeline.classification.anchoring import index, rematch, thread
 from pipeline.classification.anchoring.anchors import Anchoring
+from pipeline.classification.anchoring.family import Families
 from pipeline.classification.anchoring.search import Search, search
 from pipeline.database import Lock, lock, lock_shared
 from pipeline.dossier import Dossier
 from pipeline.errors import Postpone
+from pipeline.ledger import turns
 from pipeline.ledger.transaction import Transaction, Work
 from pipeline.runtime import Runtime
 from pipeline.understanding import Choice
@@ -42,6 +45,7 @@ class Classified:
     anchoring: Anchoring
     choice: Choice | None
     earlier: Anchoring | None
+    families: Families
 
     @property
     def links(self) -> list[str]:
@@ -71,6 +75,8 @@ def store(transaction: Transaction, runtime: Runtime, classified: Sequence[Class
     if typed:
         connection.execute(_TYPE, [{"document": each.id, "typing": codec.dump(each.typing)} for each in typed])
     connection.execute(_STORE, list(map(_row, classified)))
+    turns.leave(connection, [each.dossier.id for each in classified])
+    turns.join(connection, [row for each in classified for row in _turns(each, runtime)])
     _tell_threads(transaction, [each.dossier for each in classified if each.is_news_to_its_thread])
     transaction.enqueue(Stage.EXTRACTION, [Work(each.dossier.id) for each in classified])
 
@@ -82,6 +88,13 @@ def _row(each: Classified) -> dict[str, object]:
         "anchoring": codec.dump(each.anchoring),
         "choice": codec.dump(each.choice),
     }
+
+
+def _turns(each: Classified, runtime: Runtime) -> list[dict[str, Any]]:
+    """A mail that is not read publishes nothing, and needs no turn."""
+    dossier, records = each.dossier, each.anchoring.record_ids() if each.choice else ()
+    dated = dossier.message.sent_at or dossier.received_at
+    return [turns.on_record(dossier.id, dated, one, each.families.parties(one), runtime.settings) for one in records]
 
 
 def _tell_threads(transaction: Transaction, anchored: Sequence[Dossier]) -> None:

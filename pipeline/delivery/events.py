@@ -1,17 +1,19 @@
 """An event, as subscribers and `postroom events` get it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, field_serializer
-from sqlalchemy import ColumnElement, Connection, or_, select
+from sqlalchemy import ColumnElement, Connection, case, or_, select
 
 from models.base import AnyRow
 from models.decisions import events
 from models.states import Authentication
 
 SCHEMA_VERSION = 1
+#: The event that takes another back. Its payload's `action` is that one's name.
+WITHDRAWN = "action.withdrawn"
 
 
 class Part(BaseModel):
@@ -71,9 +73,16 @@ def json_schema() -> dict[str, Any]:
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **Event.model_json_schema(mode="serialization")}
 
 
+def names_of(name: str, payload: Mapping[str, str]) -> list[str]:
+    """The names by which an event is subscribed to. Whoever takes an action must hear of its withdrawal."""
+    return [name, payload["action"]] if name == WITHDRAWN else [name]
+
+
 def named_like(patterns: Iterable[str]) -> ColumnElement[bool]:
-    """In a pattern, `*` stands for any text."""
-    return or_(*(events.c.name.like(pattern.replace("_", r"\_").replace("*", "%")) for pattern in patterns))
+    """Whether one of `names_of` fits a pattern, in which `*` stands for any text."""
+    names = (events.c.name, case((events.c.name == WITHDRAWN, events.c.payload["action"].astext)))
+    likes = [pattern.replace("_", r"\_").replace("*", "%") for pattern in patterns]
+    return or_(*(name.like(like) for like in likes for name in names))
 
 
 def read_events(connection: Connection, *, after: int = 0, limit: int | None = None) -> Iterator[Event]:

@@ -10,7 +10,7 @@ from models.decisions import events
 from models.states import Stage
 from pipeline.classification.anchoring.family import Families
 from pipeline.database import Lock, lock
-from pipeline.delivery.events import SCHEMA_VERSION
+from pipeline.delivery.events import SCHEMA_VERSION, names_of
 from pipeline.dossier import Document, Dossier, fields_and_lines
 from pipeline.extraction.decision import Decision
 from pipeline.ledger.job import subscriber_lane
@@ -23,7 +23,7 @@ _ADD = insert(events)
 def event_id(item_key: str, decision: Decision) -> str:
     """Version 1. The same mail gives the same id in any database, so a receiver acts once even after a restore."""
     source = f"v1\n{item_key}\n{decision.topic}\n{decision.name}\n{decision.revision}"
-    return f"evt_{hashlib.sha256(source.encode()).hexdigest()[:32]}"
+    return decision.bill_event_id or f"evt_{hashlib.sha256(source.encode()).hexdigest()[:32]}"
 
 
 def draft(decision: Decision, dossier: Dossier, families: Families) -> dict[str, Any]:
@@ -54,7 +54,7 @@ def publish(
         delivery(event["item_id"], event["id"], name)
         for event in drafts
         for name, subscriber in subscribers.items()
-        if subscriber.wants(event["name"])
+        if any(map(subscriber.wants, names_of(event["name"], event["payload"])))
     ]
     transaction.enqueue(Stage.DELIVERY, deliveries)
     lock(transaction.connection, Lock.OUTBOX)

@@ -1,6 +1,8 @@
 """An invoice or a credit note, reduced to what tells it from another."""
 
+import hashlib
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -9,15 +11,21 @@ from handlers.kit import find_amounts
 from models.base import AnyRow
 from models.bills import bills
 from pipeline.classification.anchoring.family import Families, Node
-from pipeline.dossier import Dossier
+from pipeline.dossier import Document, Dossier
 from pipeline.extraction.decision import Decision
 from pipeline.extraction.payees import accounts_of
 from pipeline.records.keys import key_of, tidy
 from pipeline.records.parties import party_named_by
 
-INVOICE, CREDIT_NOTE = "invoice.received", "credit_note.received"
+BILLS = INVOICE, CREDIT_NOTE = "invoice.received", "credit_note.received"
 
-_COMPARED = {"total": "total", "currency": "currency", "due_date": "due date", "issue_date": "date"}
+_COMPARED = {
+    "total": "total",
+    "amount_due": "amount due",
+    "currency": "currency",
+    "due_date": "due date",
+    "issue_date": "date",
+}
 _PART = re.compile(r"\d+|[^\W\d_]+")
 
 
@@ -31,6 +39,13 @@ class Bill:
     record_id: int
     tax_id: str | None
     total: Decimal | None
+    amount_due: Decimal | None
+    #: The deposits that it deducts.
+    prepaid: Decimal | None
+    #: A hash of its line items, if any were read.
+    lines: str | None
+    #: The number of the bill that it says it corrects, as written.
+    replaces: str | None
     currency: str | None
     issue_date: str | None
     due_date: str | None
@@ -53,7 +68,7 @@ class Bill:
 
 
 def bill_of(decision: Decision, dossier: Dossier, families: Families) -> Bill | None:
-    if decision.name not in (INVOICE, CREDIT_NOTE) or not decision.anchor or "number" not in decision.payload:
+    if decision.name not in BILLS or not decision.anchor or "number" not in decision.payload:
         return None
     record_id, payload, author = decision.anchor.record_id, decision.payload, dossier.author
     own = [document for document in dossier.documents if document.id == decision.topic]
@@ -69,7 +84,11 @@ def bill_of(decision: Decision, dossier: Dossier, families: Families) -> Bill | 
         written=payload["number"][:400],
         record_id=record_id,
         tax_id=tax_id[:100] or None,
-        total=Decimal(payload["total"]) if "total" in payload else None,
+        total=_amount(payload.get("total")),
+        amount_due=_amount(payload.get("amount_due", payload.get("total"))),
+        prepaid=_amount(fields.get("prepaid")),
+        lines=_hash_of_lines(own[0]) if own else None,
+        replaces=fields.get("replaces"),
         currency=payload.get("currency"),
         issue_date=fields.get("issue_date"),
         due_date=payload.get("due_date"),
@@ -78,6 +97,19 @@ def bill_of(decision: Decision, dossier: Dossier, families: Families) -> Bill | 
         is_capped=_has_ceiling(order),
         possible_issuers=() if author else tuple(party.domain for party in parties),
     )
+
+
+def _amount(text: str | None) -> Decimal | None:
+    with suppress(ArithmeticError):
+        return abs(Decimal(text or ""))
+    return None
+
+
+def _hash_of_lines(document: Document) -> str | None:
+    """By what they are for. With the same total, a changed quantity or price is no sign of other goods."""
+    lines = document.reading.lines if document.reading else ()
+    names = sorted(filter(None, (key_of(line["description"].text) for line in lines if "description" in line)))
+    return hashlib.sha256("\n".join(names).encode()).hexdigest()[:32] if names else None
 
 
 def differences(one: Bill | AnyRow, other: Bill) -> list[str]:
@@ -90,8 +122,13 @@ def differences(one: Bill | AnyRow, other: Bill) -> list[str]:
 def resembles(earlier: AnyRow, bill: Bill) -> bool:
     """Whether a bill on the same order may be the earlier one again, under a number that has another key.
 
-    It may be written another way, as 42 for KW-0042, or be reissued with a suffix, as KW-0042-R1.
+    It may be written another way, as 42 for KW-0042, or be reissued with a suffix, as KW-0042-R1. Or its number is
+    wholly new, and neither its record, its total nor its lines tell it from the earlier one.
     """
+    is_other_lot = earlier.record_id != bill.record_id and bill.charged_to not in (earlier.record_id, bill.record_id)
+    is_other_goods = None not in (earlier.lines, bill.lines) and earlier.lines != bill.lines
+    if earlier.total == bill.total and not (is_other_lot or is_other_goods):
+        return True
     shorter, longer = sorted((_parts(earlier.written or ""), _parts(bill.written)), key=len)
     digits = [part for part in shorter if part.isdigit()]
     is_respelt = digits == [part for part in longer if part.isdigit()] and earlier.total == bill.total

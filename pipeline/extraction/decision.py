@@ -27,6 +27,8 @@ class Cause(StrEnum):
     CORRECTION = "correction"
     ORDER_TOTAL = "order_total"
     COPY = "copy"
+    #: Its record has had later news on the same matter.
+    STALE = "stale"
     HANDLED = "handled"
     #: The handler's own doubt, a value that is missing, or a bill that resembles an earlier one.
     DOUBT = "doubt"
@@ -63,6 +65,8 @@ class Decision:
     #: The event that it corrects, or of which it is a copy.
     earlier_event_id: str | None = None
     revision: int = 1
+    #: Set for a bill once it is published. Any other event's id follows from its item.
+    bill_event_id: str | None = None
 
     def held(self, *holds: Hold) -> "Decision":
         if not holds:
@@ -79,3 +83,11 @@ class Ruling:
     #: How it ends if it has no decision. None while it is held for a person.
     disposition: Disposition | None = None
     reason: str | None = None
+
+    def held(self, *holds: Hold) -> "Ruling":
+        if not holds:
+            return self
+        decisions = tuple(decision.held(*holds) for decision in self.decisions)
+        if self.disposition is Disposition.NO_ANCHOR:
+            return replace(self, decisions=decisions, holds=(*self.holds, *holds))
+        return Ruling(decisions, (*self.holds, *holds))

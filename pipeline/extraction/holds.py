@@ -35,6 +35,9 @@ def of_senders(
     dossier: Dossier, families: Families, record_id: int, settings: SourceSettings, spec: ActionSpec | None = None
 ) -> Iterator[Hold]:
     """Anyone can type a forwarded mail, so each who passed it on must have been free to say the same."""
+    reference = families[record_id].reference
+    if spec and spec.sensitive and not families.parties(record_id):
+        yield Hold(Cause.SENDER, f"{reference} has no parties, so nobody is known who may send {spec.name}")
     senders = [forward.sender for forward in dossier.forwards]
     # Whoever hands in a bare file is an operator.
     if not (dossier.is_bare_file and dossier.trusted):
@@ -43,7 +46,6 @@ def of_senders(
         return
     *forwarders, author = senders
     answerable = [each for each in forwarders if not (each and is_trusted_forwarder(each, settings))]
-    reference = families[record_id].reference
     for address in dict.fromkeys([*answerable, author]):
         standing = families.standing(record_id, address)
         if not standing.is_party:

@@ -15,9 +15,13 @@ from models.states import DecisionState, Disposition, DocumentState, JobState, S
 from pipeline import codec, progress
 from pipeline.database import any_of
 from pipeline.delivery import outbox
-from pipeline.extraction import bills, repeats
+from pipeline.dossier import Dossier
+from pipeline.extraction import accounts, bills, repeats
+from pipeline.extraction.bill import BILLS
+from pipeline.extraction.chronicle import Chronicle
 from pipeline.extraction.deciding import Case, band_of
 from pipeline.extraction.decision import Cause, Decision, Hold, Ruling
+from pipeline.ledger import turns
 from pipeline.ledger.transaction import Transaction
 from pipeline.runtime import Runtime
 from pipeline.text import storable
@@ -53,21 +57,25 @@ class Ruled:
 
 def settle(transaction: Transaction, runtime: Runtime, ruled: Sequence[Ruled]) -> None:
     connection = transaction.connection
+    lines = turns.leave(connection, [each.item_id for each in ruled])
     ruled, published = _clear_the_way(connection, ruled)
+    ruled = _with_accounts_checked(connection, ruled)
     drafts = [repeats.draft(each.case, each.ruling.decisions, published[each.item_id]) for each in ruled]
+    chronicle = Chronicle(connection, runtime.actions, [each.decision for found in drafts for each in found])
     book = bills.Book(connection, [each.bill for found in drafts for each in found if each.bill])
-    rows, conclusions, events = [], [], []
+    conclusions, events = [], []
     for each, found in zip(ruled, drafts, strict=True):
         case, dossier = each.case, each.case.dossier
-        final = [_final(decision, bill, book, case) for decision, bill in found]
+        final = [_final(decision, bill, book, chronicle, case) for decision, bill in found]
         due = [decision for decision in final if decision.state is DecisionState.PUBLISHED]
-        rows += [row_of(decision, dossier.id, dossier.key) for decision in final]
+        chronicle.add([row_of(decision, dossier) for decision in final])
         conclusions.append(_conclusion(case, each.ruling, final, published[dossier.id]))
         events += [outbox.draft(decision, dossier, case.families) for decision in due]
     book.close()
-    for statement, values in ((_ADD, rows), (_CONCLUDE, conclusions)):
-        if values:
-            connection.execute(statement, values)
+    chronicle.flush()
+    if conclusions:
+        connection.execute(_CONCLUDE, conclusions)
+    turns.call_next(transaction, lines, runtime.settings)
     outbox.publish(transaction, runtime.subscribers, events)
 
 
@@ -99,26 +107,37 @@ def _offer_what_was_unread(connection: Connection, ruled: Ruled, decided: set[st
         late = Hold(Cause.DOCUMENT, "A document was read after a person had decided its mail")
         for decision in ruled.ruling.decisions:
             if decision.topic in unseen:
-                connection.execute(_ADD, row_of(decision.held(late), dossier.id, dossier.key))
+                connection.execute(_ADD, row_of(decision.held(late), dossier))
         connection.execute(update(items).filter_by(id=dossier.id).values(needs_person=True, reason=late.detail))
     progress.refresh(connection, [dossier.id])
 
 
-def _final(decision: Decision, bill: bills.Bill | None, book: bills.Book, case: Case) -> Decision:
-    decision = book.checked(decision, bill, case.families) if bill else decision
+def _with_accounts_checked(connection: Connection, ruled: Sequence[Ruled]) -> list[Ruled]:
+    """A bill's account is checked with the bill. Any other mail may name a new one too."""
+    others = [each.case for each in ruled if not any(one.name in BILLS for one in each.ruling.decisions)]
+    known = accounts.accepted_for(connection, [accounts.writer_of(case.dossier, case.families) for case in others])
+    holds = {case.dossier.id: tuple(accounts.holds_of_mail(case.dossier, case.families, known)) for case in others}
+    return [replace(each, ruling=each.ruling.held(*holds.get(each.item_id, ()))) for each in ruled]
+
+
+def _final(decision: Decision, bill: bills.Bill | None, book: bills.Book, chronicle: Chronicle, case: Case) -> Decision:
+    if bill:
+        decision = book.checked(decision, bill, case.families)
+    elif decision.name not in BILLS:
+        decision = chronicle.checked(decision, case.dossier, case.families)
     if case.settings.deciding.shadow and decision.state is DecisionState.PUBLISHED:
         decision = decision.held(Hold(Cause.SHADOW, "Shadow mode publishes nothing"))
     if case.dossier.replayed and decision.state is DecisionState.PUBLISHED:
         decision = decision.held(Hold(Cause.REPLAY, "It was decided differently before it was replayed"))
     if bill and decision.state is DecisionState.PUBLISHED:
-        book.claim(bill, outbox.event_id(case.dossier.key, decision))
+        return replace(decision, bill_event_id=book.claim(bill))
     return decision
 
 
-def row_of(decision: Decision, item_id: str, item_key: str) -> dict[str, Any]:
+def row_of(decision: Decision, dossier: Dossier) -> dict[str, Any]:
     anchor = decision.anchor
     return {
-        "item_id": item_id,
+        "item_id": dossier.id,
         "topic": decision.topic,
         "name": decision.name,
         "revision": decision.revision,
@@ -132,15 +151,17 @@ def row_of(decision: Decision, item_id: str, item_key: str) -> dict[str, Any]:
         "evidence": storable(decision.evidence),
         "holds": codec.dump(decision.holds),
         "version": decision.version,
-        "event_id": outbox.event_id(item_key, decision) if decision.state is DecisionState.PUBLISHED else None,
+        "event_id": outbox.event_id(dossier.key, decision) if decision.state is DecisionState.PUBLISHED else None,
         "earlier_event_id": decision.earlier_event_id,
+        "written_at": dossier.written_at,
     }
 
 
 def _conclusion(case: Case, ruling: Ruling, final: Sequence[Decision], published: Sequence[AnyRow]) -> dict[str, Any]:
     """Where the item stands, as values for its row."""
-    if published and not ruling.decisions:
-        gone = Hold(Cause.CORRECTION, f"This mail published {published[0].name} before, and now gives no action")
+    for row in repeats.vanished(ruling.decisions, published):
+        named = " ".join(filter(None, [row.name, row.payload.get("number")]))
+        gone = Hold(Cause.CORRECTION, f"This mail published {named} before, and no longer gives that action")
         ruling = replace(ruling, holds=(*ruling.holds, gone))
     waiting = [decision for decision in final if decision.state in _WAITING]
     disposition, reason = ruling.disposition, ruling.reason

@@ -20,6 +20,7 @@ from pipeline.dossier import Document, Dossier, Rows, read_rows
 from pipeline.extraction.deciding import Case, decide
 from pipeline.extraction.fields import Context, read_fields, retyped
 from pipeline.extraction.settling import Ruled, settle
+from pipeline.ledger import turns
 from pipeline.ledger.job import Job
 from pipeline.ledger.result import Result, read_together
 from pipeline.ledger.transaction import Transaction
@@ -37,6 +38,11 @@ _STORE = update(documents).where(documents.c.id == bindparam("document"))
 
 
 def run(job: Job, runtime: Runtime) -> Result[Ruled]:
+    with turns.in_turn(job, runtime):
+        return _rule(job, runtime)
+
+
+def _rule(job: Job, runtime: Runtime) -> Result[Ruled]:
     router = runtime.router(job.item_id)
     rows, classified, families = read_together(job, runtime, _read_batch)
     dossier, (anchoring, choice) = Dossier.of(rows[job.item_id]), classified[job.item_id]

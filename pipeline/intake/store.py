@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import structlog
@@ -13,6 +14,7 @@ from pipeline.care.arrivals import worth_keeping
 from pipeline.care.loose import is_loose
 from pipeline.intake.identity import identify
 from pipeline.intake.paths import Entry, read_arrivals
+from pipeline.ledger import turns
 from pipeline.ledger.transaction import Work
 from pipeline.runtime import Runtime
 from pipeline.text import storable
@@ -100,6 +102,8 @@ def _commit(runtime: Runtime, rows: Sequence[tuple[dict[str, Any], dict[str, Any
         in_order = [firsts[item_id] for item_id in sorted(firsts)]
         added = transaction.connection.execute(_ADD, in_order).all()
         new = {row.id for row in added}
+        places = [turns.of_arrival(each, firsts[each]["sender"], firsts[each]["sent_at"]) for each in new]
+        turns.join(transaction.connection, list(chain(*places)))
         kept = [receipt for _, receipt in rows]
         # Only a duplicate can be of a purged item, and only the new items were asked whether their blobs are loose.
         if len(new) < len(rows) or any(loose for _, loose in added):

@@ -109,7 +109,7 @@ def claim(connection: Connection, stage: Stage, ids: Sequence[int], token: str, 
 
 def _jobs(rows: Sequence[AnyRow]) -> list[Job]:
     batch = Batch()
-    batch.jobs += sorted((Job.of(row, batch) for row in rows), key=lambda job: job.id)
+    batch.jobs += sorted((Job.of(row, batch) for row in rows), key=lambda job: (job.dated, job.id))
     return batch.jobs
 
 

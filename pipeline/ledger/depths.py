@@ -13,6 +13,7 @@ from models.states import JobState, Stage
 from pipeline.database import among
 from pipeline.ledger.job import IS_LIVE, is_in
 from pipeline.ledger.outages import HELD_UP, PAUSED
+from pipeline.ledger.turns import ASLEEP
 
 # With the order, Postgres uses the index of open jobs even when its statistics date from a backlog.
 _ANY_LIVE = select(jobs.c.id).where(IS_LIVE).order_by(jobs.c.state).limit(1)
@@ -63,7 +64,8 @@ def count_busy(connection: Connection, item_ids: Sequence[str], patience: timede
     resting = exists().where(outages.c.lane == jobs.c.lane, outages.c.probe_at > func.now() + patience)
     is_owed_a_try = (jobs.c.stage == Stage.DELIVERY.value) & ~PAUSED & ~resting
     busy = select(func.count(jobs.c.item_id.distinct())).where(IS_LIVE, among(jobs.c.item_id, item_ids), ~tried)
-    return connection.scalar(busy.where(jobs.c.due_at < func.now() + patience, ~HELD_UP | is_owed_a_try)) or 0
+    is_soon = (jobs.c.due_at < func.now() + patience) | ASLEEP
+    return connection.scalar(busy.where(is_soon, ~HELD_UP | is_owed_a_try)) or 0
 
 
 def troubles(connection: Connection, item_ids: Sequence[str]) -> list[Trouble]:

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple, Protocol
 
-from sqlalchemy import ColumnElement, Select, literal_column
+from sqlalchemy import ColumnElement, Select, func, literal_column, select
 
 from models.base import AnyRow
+from models.items import items
 from models.jobs import jobs
 from models.states import JobState, Stage
 
@@ -50,6 +51,8 @@ class Job:
     crashes: int
     opened_at: datetime
     started_at: datetime
+    #: Its mail's own date or, if it has none, its time of arrival.
+    dated: datetime
     batch: Batch = field(default_factory=Batch, compare=False, repr=False)
 
     @classmethod
@@ -67,7 +70,8 @@ class Job:
         return {"correlation_id": self.item_id, "stage": self.stage, "job": self.id, "attempt": self.attempt}
 
 
-JOB_COLUMNS = [jobs.c[name] for name in Job.__dataclass_fields__ if name != "batch"]
+_DATED = select(func.coalesce(items.c.sent_at, items.c.received_at)).where(items.c.id == jobs.c.item_id).correlate(jobs)
+JOB_COLUMNS = [*(jobs.c[name] for name in Job.__dataclass_fields__ if name in jobs.c), _DATED.label("dated")]
 
 
 class Due(NamedTuple):
@@ -93,7 +97,7 @@ class Waker(Protocol):
 def batches(due: Iterable[Due], size: int) -> Iterator[tuple[Stage, list[int]]]:
     """The messages for some jobs. Only jobs that are due together share one, so a lone job never waits."""
     groups: dict[tuple[str, str | None], list[int]] = defaultdict(list)
-    for job in sorted(due, key=lambda job: job.id):
+    for job in due:
         if job.solo:
             yield Stage(job.stage), [job.id]
         else:

@@ -71,7 +71,7 @@ def _publish_probe(runtime: Runtime, stage: str, lane: str | None) -> None:
 def _publish(runtime: Runtime, stage: str, lane: str | None, most: int) -> None:
     with runtime.transaction() as transaction:
         rows = transaction.connection.execute(_PUBLISH, {"queue": str(stage), "in_lane": lane, "most": most})
-        transaction.due += (Due(*row) for row in rows)
+        transaction.due += sorted(Due(*row) for row in rows)
 
 
 def find_lost(runtime: Runtime, horizons: dict[str, datetime]) -> int:

@@ -50,6 +50,7 @@ class DecidingSettings(Section):
     #: By action name, in place of `publish_at`. Above 1, the action always goes to a person.
     thresholds: dict[str, Annotated[float, Field(ge=0)]] = Field(default_factory=dict)
     shadow: bool = False
+    order_wait_seconds: Annotated[float, Field(ge=0, le=86_400)] = 120
 
     @model_validator(mode="after")
     def _bands_are_in_order(self) -> Self:

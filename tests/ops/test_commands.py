@@ -53,7 +53,7 @@ def test_run_reports_a_delivery_that_is_still_retrying(home, receiver):
     receiver.status = 503
     done = home.call(
         "run",
-        home.folder(*(post.ready_mail() for _ in range(40))),
+        home.folder(*post.ready_mails(40)),
         "--records",
         home.write("r.csv", post.RECORDS),
         "--json",

@@ -88,7 +88,7 @@ def test_a_worker_is_killed_in_the_middle_of_a_job(fleet, victim):
 
 def test_a_file_that_crashes_its_worker_fails_alone(fleet):
     poison = fired(files={"note.txt": b"This note is poison."})
-    bad, *good = fleet.ingest(poison, *(post.ready_mail() for _ in range(5)))
+    bad, *good = fleet.ingest(poison, *post.ready_mails(5))
     assert fleet.acts_once(good)
     assert fleet.settle([bad])[0]["state"] == "failed"
     assert fleet.call("show", bad).stdout.count("worker_lost") == 3
@@ -98,7 +98,7 @@ def test_redis_is_flushed_with_work_in_its_queues(fleet):
     pool = fleet.await_ready() and fleet.pids()["ingestion"]
     os.kill(pool, signal.SIGSTOP)
     try:
-        ids = fleet.ingest(*(post.ready_mail() for _ in range(40)))
+        ids = fleet.ingest(*post.ready_mails(40))
         with redis.Redis(unix_socket_path=str(fleet.path / "redis" / "redis.sock")) as client:
             assert client.llen("ingestion")
             client.flushall()
@@ -109,7 +109,7 @@ def test_redis_is_flushed_with_work_in_its_queues(fleet):
 
 def test_the_receiver_is_down_and_then_back(fleet):
     fleet.receiver.stop()
-    ids = fleet.ingest(*(post.ready_mail() for _ in range(12)))
+    ids = fleet.ingest(*post.ready_mails(12))
     eventually(lambda: fleet.status()["outages"])
     fleet.receiver.start()
     assert fleet.acts_once(ids)

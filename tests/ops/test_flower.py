@@ -136,7 +136,7 @@ def test_the_broker_page_pauses_scales_and_resumes_each_of_the_five_queues(fleet
 
 
 def test_the_failures_page_outlives_a_restart_and_replays_or_skips(fleet, page):
-    ids = fail_deliveries(fleet, *(post.ready_mail() for _ in range(4)))
+    ids = fail_deliveries(fleet, *post.ready_mails(4))
     flower = psutil.Process(fleet.pids()["flower"])
     flower.kill()
     eventually(lambda: not flower.is_running())

@@ -10,6 +10,7 @@ from models.states import Format, Stage
 from pipeline import database
 from pipeline.delivery.events import read_events
 from pipeline.intake.store import Arrival, store
+from pipeline.ledger import turns
 from pipeline.ledger.runner import run_jobs
 from pipeline.records import importing, rows
 from pipeline.results import results_of
@@ -79,6 +80,7 @@ class Office:
         while due := [job for job in self.due() if job.stage in stages and item in (None, job.item_id)]:
             for job in due:
                 self.run(job)
+            turns.call_free(self.runtime)
 
     def run(self, job, step=None):
         run_jobs(self.runtime, Stage(job.stage), [job.id], uuid.uuid4().hex, step)

@@ -28,10 +28,20 @@ IBAN, OTHER_IBAN = "GB82WEST12345698765432", "DE89370400440532013000"
 _serial = count(1)
 
 
-def mail(subject="Hello", text="Hello.", *, sender=SUPPLIER, files=None, reply_to=None, message_id=None, headers=None):
+def mail(
+    subject="Hello",
+    text="Hello.",
+    *,
+    sender=SUPPLIER,
+    files=None,
+    reply_to=None,
+    message_id=None,
+    headers=None,
+    date="Mon, 02 Mar 2026 09:00:00 +0000",
+):
     message = EmailMessage()
     message["From"], message["To"], message["Subject"] = sender, "buying@ours.example", subject
-    message["Date"] = "Mon, 02 Mar 2026 09:00:00 +0000"
+    message["Date"] = date
     message["Message-ID"] = f"<{message_id or f'mail-{next(_serial)}@post.example'}>"
     if reply_to:
         message["In-Reply-To"] = message["References"] = f"<{reply_to}>"
@@ -56,7 +66,9 @@ def pdf(*pages):
         return document.tobytes(deflate=True, no_new_id=True)
 
 
-def invoice_page(number="KW-5001", order="PO-26-1001", total="1200.00", *, iban=None, title="INVOICE", label="Invoice"):
+def invoice_page(
+    number="KW-5001", order="PO-26-1001", total="1200.00", *, iban=None, title="INVOICE", label="Invoice", goods=None
+):
     total = Decimal(total)
     return [
         ["Kiln Works Ltd", "", "", title],
@@ -66,7 +78,7 @@ def invoice_page(number="KW-5001", order="PO-26-1001", total="1200.00", *, iban=
         f"Your order: {order}" if order else "",
         "",
         ["Description", "Quantity", "Unit price", "Amount"],
-        ["Stoneware mug", "100", f"{total / 100:,.2f}", f"{total:,.2f}"],
+        [f"Stoneware mug, batch {number}" if goods is None else goods, "100", f"{total / 100:,.2f}", f"{total:,.2f}"],
         "",
         ["", "", "Total USD", f"{total:,.2f}"],
         f"IBAN: {iban}" if iban else "",
@@ -105,3 +117,14 @@ def zipped(files):
 
 def ready_mail(order="PO-26-1002", **options):
     return mail(f"{order} ready", "The goods are ready for collection on 4 March 2026.", **options)
+
+
+def ready_mails(number):
+    """Each of other goods, so that none repeats another."""
+    text = "The goods on packing note N-{:05} are ready for collection on 4 March 2026."
+    return [mail("PO-26-1002 ready", text.format(next(_serial))) for _ in range(number)]
+
+
+def on(day, subject, text, **options):
+    """A mail written on that day of May 2026."""
+    return mail(subject, text, date=f"{day} May 2026 09:00:00 +0000", **options)

@@ -70,9 +70,8 @@ def _carry_out(connection: Connection, runtime: Runtime, row: AnyRow) -> list[di
     dropped = [each.id for each in matter.offers if each.waits or (each.topic, each.name, each.revision) in taken]
     connection.execute(delete(decisions).where(among(decisions.c.id, dropped)))
     for decision in decided:
-        connection.execute(
-            insert(decisions), {**row_of(decision, matter.id, matter.item.key), "decided_by": row.decided_by}
-        )
+        assert matter.dossier
+        connection.execute(insert(decisions), {**row_of(decision, matter.dossier), "decided_by": row.decided_by})
     if outcome:
         _store_corrections(connection, matter, verdict, outcome)
     drafts = list(outcome.drafts) if outcome else []

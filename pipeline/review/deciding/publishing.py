@@ -14,6 +14,8 @@ from pipeline.classification.anchoring.family import Families
 from pipeline.delivery import outbox
 from pipeline.dossier import Document, Dossier
 from pipeline.extraction import bills, holds
+from pipeline.extraction.bill_ids import BillIds
+from pipeline.extraction.chronicle import Chronicle
 from pipeline.extraction.decision import Cause, Decision, Hold
 from pipeline.reading import BY_HAND, Reading, Typing, Value
 from pipeline.review.deciding import keys
@@ -45,6 +47,7 @@ def prepare(connection: Connection, runtime: Runtime, matter: Matter, verdict: V
     drafted = [_decision(matter, act) for act in verdict.acts]
     billed = [bills.bill_of(decision, dossier, families) for decision in drafted]
     read = [_as_read(matter, act.topic) if bill else [] for act, bill in zip(verdict.acts, billed, strict=True)]
+    chronicle = Chronicle(connection, runtime.actions, drafted)
     bills.lock_for(connection, [*filter(None, billed), *chain(*read)])
     for act in verdict.acts:
         if act.replaces:
@@ -56,8 +59,14 @@ def prepare(connection: Connection, runtime: Runtime, matter: Matter, verdict: V
         strangers = holds.of_senders(dossier, families, act.anchor.record_id, runtime.settings.source, spec)
         concerns += [Concern.of(hold, None) for hold in strangers]
         if bill:
-            decision, raised = _claim(connection, dossier, families, act, decision, bill, old)
+            decision, raised = _claim(connection, families, act, decision, bill, old)
             concerns += raised
+        elif spec:
+            found = chronicle.checked(decision, dossier, families)
+            if found.state is DecisionState.CLOSED and not act.separate:
+                decision = found
+            else:
+                concerns += [Concern.of(hold, None) for hold in found.holds]
         final.append(decision)
     # Last, since another of its bills may rightly have the number that one was misread as.
     for decision, old, misread in zip(final, withdrawn, read, strict=True):
@@ -86,7 +95,6 @@ def _refuse_if_superseded(connection: Connection, event_id: str) -> None:
 
 def _claim(
     connection: Connection,
-    dossier: Dossier,
     families: Families,
     act: Act,
     decision: Decision,
@@ -108,7 +116,9 @@ def _claim(
     concerns = [Concern.of(hold, rival) for hold in found.holds if hold.cause not in moot]
     if is_copy:
         return found, concerns
-    event_id = outbox.event_id(dossier.key, decision)
+    ids = BillIds(connection, [bill])
+    decision = replace(decision, bill_event_id=(event_id := ids.take(bill)))
+    ids.close()
     if rival and not is_apart:
         bills.claim(connection, bill, event_id, supersedes=rival)
         keys.hand_on(connection, rival, event_id)

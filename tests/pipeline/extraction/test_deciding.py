@@ -102,7 +102,7 @@ def test_money_from_the_network_needs_an_authenticated_sender(office):
     assert names(office.process(post.invoice_mail("A-2", headers=checked("pass")), trusted=False))
     office.configure(POSTROOM_AUTHSERV_ID="mx.ours.example", POSTROOM_TRUST_UNCHECKED="1")
     assert names(office.process(post.invoice_mail("A-3"), trusted=False))
-    assert causes(office.process(post.ready_mail(headers=checked("fail")))) == ["authentication"]
+    assert causes(office.process(post.ready_mail("PO-26-1003", headers=checked("fail")))) == ["authentication"]
 
 
 def test_a_blocked_senders_files_are_never_opened(office):

@@ -25,7 +25,7 @@ def failed(office, receiver):
     office.configure("[ledger]\nretry_max_attempts = 1", **receiver.environment)
     receiver.status = 500
     undelivered = office.process(post.ready_mail())["id"]
-    unread = office.receive(post.ready_mail())
+    unread = office.receive(post.ready_mail("PO-26-1003"))
     office.run(office.due()[0], lambda job, runtime: 1 / 0)
     receiver.status = 200
     return undelivered, unread
@@ -98,8 +98,8 @@ def test_a_paused_queue_starts_nothing_and_spends_no_attempt(office):
 def test_a_dependency_that_is_down_is_probed_and_its_backlog_follows_the_first_success(office, receiver):
     office.configure("[ledger]\nretry_base_seconds = 600", **receiver.environment)
     receiver.status = 503
-    for _ in range(FAILURES + 6):
-        office.receive(post.ready_mail())
+    for mail in post.ready_mails(FAILURES + 6):
+        office.receive(mail)
     office.work(until=Stage.DELIVERY)
     run_due(office)
     assert len(receiver.requests) == FAILURES

@@ -13,7 +13,7 @@ from pipeline.triage.tasks import Group
 from tests.support import post
 
 
-@pytest.mark.parametrize("title", ["Proforma invoice", "Statement", "Packing list"])
+@pytest.mark.parametrize("title", ["Quotation", "Packing list"])
 def test_an_invoice_entered_on_a_retyped_document_has_its_account_checked(desk, title):
     desk.receive(post.invoice_mail(iban=post.IBAN))
     desk.configure(POSTROOM_SHADOW="1")

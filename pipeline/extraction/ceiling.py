@@ -1,0 +1,42 @@
+"""Holds an invoice that would take its order past the order's amount."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+
+from sqlalchemy import Connection, select
+
+from models.base import AnyRow
+from models.bills import bills
+from pipeline.classification.anchoring.family import Families
+from pipeline.extraction.bill import INVOICE, Bill, ceiling_of
+from pipeline.extraction.decision import Cause, Hold
+
+_BILLED = select(*bills.c["action", "total", "prepaid"]).where(bills.c.total.is_not(None))
+
+
+def holds(connection: Connection, bill: Bill, families: Families, *, replacing: str = "") -> Iterator[Hold]:
+    """`replacing` is the event that the bill would correct."""
+    if not bill.is_capped or bill.total is None or bill.action != INVOICE:
+        return
+    order = families[bill.charged_to]
+    amount, currency = ceiling_of(order)
+    if amount is None:
+        yield Hold(Cause.ORDER_TOTAL, f"The amount of {order.reference} is not a plain number")
+    elif bill.currency != currency:
+        yield Hold(Cause.ORDER_TOTAL, f"{order.reference} is in {currency}, and the invoice is not")
+    else:
+        others = _BILLED.filter_by(charged_to=order.id, currency=currency).where(bills.c.event_id != replacing)
+        if (billed := _billed([*connection.execute(others), bill])) > amount:
+            yield Hold(Cause.ORDER_TOTAL, f"With it, {currency} {billed} is billed on {order.reference} of {amount}")
+
+
+def _billed(found: Sequence[AnyRow | Bill]) -> Decimal:
+    """A deposit counts once, though its own invoice and the final one both include it.
+
+    One that was paid on a proforma has no invoice, so only as much is netted as smaller invoices could account for.
+    """
+    invoices = [(each.total or Decimal(), each.prepaid or Decimal()) for each in found if each.action == INVOICE]
+    credited = sum(each.total or Decimal() for each in found if each.action != INVOICE)
+    deducted = sum(prepaid for _, prepaid in invoices)
+    deposits = sum(total for total, prepaid in invoices if prepaid < total <= deducted)
+    return sum((total for total, _ in invoices), Decimal()) - min(deducted, deposits) - credited
