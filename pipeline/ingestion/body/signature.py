@@ -7,19 +7,20 @@ import re
 from collections.abc import Sequence
 
 from pipeline.ingestion.body.intros import next_written
+from pipeline.ingestion.body.small_print import split_small_print
 from pipeline.ingestion.vocabulary import boilerplate as words
 
 _MAX_CARD_LINE = 110
 _MAX_TAIL = 80
+_MAX_FOOTER = 120
 _MAX_PARAGRAPH = 3000
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^a-z])|(?<=[。！？])|\n(?=\W{0,3}[A-Z][A-Za-z]+\b)")
 _LABELLED = re.compile(r"[^:：]{1,30}[:：]\s*\S|.*\S(?:\t| {3,}|\.{4,})\s*\S")
 
 
 def split_signature(lines: Sequence[str], names: frozenset[str]) -> tuple[str, str]:
     """`names` are the words of the sender's name and address, in lower case."""
-    lines, small_print = _without_small_print(lines)
-    start = next((at for at in range(max(len(lines) - _MAX_TAIL, 0), len(lines)) if _signs(lines, at, names)), None)
+    lines, small_print = _without_small_print(lines, names)
+    start = _sign_off(lines, names, _MAX_TAIL)
     if start is None:
         return _joined(lines), _joined(small_print)
     text, signature = list(lines[:start]), [lines[start]]
@@ -94,39 +95,18 @@ def _is_prose(line: str) -> bool:
     return lower_case >= 6 or (lower_case >= 2 and line.endswith((".", "?", "!"))) or line.endswith(("。", "？"))
 
 
-def _without_small_print(lines: Sequence[str]) -> tuple[list[str], list[str]]:
-    kept: list[str] = []
-    small_print: list[str] = []
+def _without_small_print(lines: Sequence[str], names: frozenset[str]) -> tuple[list[str], list[str]]:
+    devices: list[str] = []
     body: list[str] = []
     for line in lines:
         is_device = len(line) <= _MAX_CARD_LINE and words.DEVICE_LINE.fullmatch(line.strip())
-        (small_print if is_device and not words.FIGURES.search(line) else body).append(line)
-    written = False
-    for paragraph in "\n".join(body).split("\n\n"):
-        own, removed = _split_paragraph(paragraph, after_news=written)
-        written = written or _has_news(own.split("\n"), len(own))
-        kept += [*own.split("\n"), ""]
-        small_print += [removed] if removed else []
-    return kept, small_print
+        (devices if is_device and not words.FIGURES.search(line) else body).append(line)
+    kept, removed = split_small_print(body, _sign_off(body, names, _MAX_TAIL + _MAX_FOOTER))
+    return kept, [*devices, *removed]
 
 
-def _split_paragraph(paragraph: str, *, after_news: bool) -> tuple[str, str]:
-    if len(paragraph) > _MAX_PARAGRAPH:
-        return paragraph, ""
-    starts = [0, *(found.end() for found in _SENTENCE_END.finditer(paragraph))]
-    sentences = [paragraph[start:end] for start, end in zip(starts, [*starts[1:], len(paragraph)], strict=True)]
-    legal = [bool(words.DISCLAIMER.search(" ".join(sentence.split()))) for sentence in sentences]
-    if not any(legal):
-        return paragraph, ""
-    # A footer runs on to the end of its paragraph, in words too various to list.
-    runs_on = legal.index(True) if after_news and (legal[0] or sum(legal) > 1) else len(legal)
-    own, removed = "", ""
-    for index, sentence in enumerate(sentences):
-        if (legal[index] or index > runs_on) and not words.FIGURES.search(sentence):
-            removed += sentence
-        else:
-            own += sentence
-    return own, removed
+def _sign_off(lines: Sequence[str], names: frozenset[str], reach: int) -> int | None:
+    return next((at for at in range(max(len(lines) - reach, 0), len(lines)) if _signs(lines, at, names)), None)
 
 
 def _joined(lines: Sequence[str]) -> str:

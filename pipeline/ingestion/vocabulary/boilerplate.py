@@ -22,6 +22,9 @@ GREETING = re.compile(
 _FAREWELL = any_of(r"""
     (?:with )?(?:(?:my |our )?(?:very )?(?:best|kind|kindest|warm|warmest) |b\. ?)?(?:regards|rgds|wishes) ; br
     b\.?r\.
+    (?:with )?(?:(?:our |the )?(?:best|kind|warm|warmest|many) )?(?:compliments|greetings|regards|wishes)
+         from (?:all|us|everyone|the|our)(?: (?!and |but )[^\W\d]+){0,5}
+    with (?:our )?(?:best |kind |warm )?compliments ; (?:best|kind|warm) (?:compliments|greetings) ; thanking you
     (?:yours )?(?:sincerely|faithfully|truly|respectfully)(?: yours)? ; all the best ; cordially
     (?:mit )?(?:freundliche[nm]?|beste[n]?|viele[n]?|herzliche[n]?|liebe|schöne) gr(?:ü|ue|u)(?:ß|ss)(?:en?)? ; mfg
     gruß
@@ -82,38 +85,6 @@ FIGURES = re.compile(
     \d ?(?:pcs|ctns|cartons|pallets|units)\b ; (?-i:\b(?!ISO)[A-Z]{2,5}[-/]\d[\d/-]{3})
     \b(?:ref|reference|order|po(?! box)|invoice|booking|container|lot|job|shipment)\b[^\d\n]{0,12}\d{3}
     """).replace("MONTH", _MONTH),
-    re.I,
-)
-
-_MAIL = r"(?:e-?mail|message|communication|transmission)"
-#: A sentence of a legal footer, or of a gateway's banner.
-DISCLAIMER = re.compile(
-    any_of(rf"""
-    \b(?:this|the) {_MAIL}\b(?! (?:is |serves )?to | confirms).{{0,120}}
-        \b(?:confidential|privileged|intended (?:solely|only|exclusively|for the))
-    \bif you (?:are not|aren't) the (?:intended|named) (?:recipient|addressee)
-    \bif you (?:have )?received? (?:this|it)(?: {_MAIL})? (?:in error|by mistake)
-    ^\W{{0,5}}(?:confidentiality (?:notice|note|statement)|(?:legal |e-?mail )?disclaimer)\b
-    \b(?:views|opinions) (?:or opinions )?(?:expressed|presented)\b.{{0,80}}\b(?:author|sender)
-    \b(?:all )?business is (?:undertaken|transacted|conducted|carried out|accepted)\b.{{0,60}}\b(?:conditions|terms)
-    \b(?:scanned|checked|swept) (?:for|by) .{{0,30}}(?:virus|malware) ; \bconsider the environment before print
-    \bregistered in (?:england|scotland)\b ; ^registered office\b ; \bnothing in this {_MAIL}\b
-    \bthis {_MAIL} (?:does not|shall not|is not intended to) (?:constitute|create|form)
-    \b{_MAIL} (?:originated|came|was sent|is) from (?:outside|an external)
-    ^\W{{0,3}}external (?:e-?mail|sender)\W{{0,3}}$
-    \b(?:do not|don't) (?:click|open) (?:on )?(?:any )?(?:links|attachments)
-    \b(?:don['’]t|not) often get e-?mail from\b ; ^learn why this is important
-    \bwe (?:will |would |do )?never (?:notify|advise|inform|ask|change|send)\b.{{0,80}}\b(?:bank|password)
-    \bdiese (?:e-?mail|nachricht)\b.{{0,80}}\bvertraulich
-    \bnicht der (?:richtige|beabsichtigte) (?:adressat|empfänger)
-    \bausschließlich auf (?:der )?grundlage der allgemeinen
-    \bce (?:message|courriel|e-?mail)\b.{{0,120}}\bconfidenti ; \bsi vous n['’]êtes pas le destinataire
-    \b(?:este|esta) (?:mensaje|correo|mensagem|e-?mail)\b.{{0,120}}\b(?:confidencia|exclusivamente)
-    \bquest[oa] (?:messaggio|e-?mail|comunicazione)\b.{{0,120}}\b(?:riservat|confidenzial)
-    \b(?:dit|deze) (?:bericht|e-?mail)\b.{{0,120}}\b(?:vertrouwelijk|uitsluitend bestemd)
-    \bbu e-?posta\b.{{0,120}}\bgizli
-    [本此](?:电子)?邮件.{{0,40}}(?:保密|机密)
-    """),
     re.I,
 )
 

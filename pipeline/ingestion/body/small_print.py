@@ -1,0 +1,222 @@
+"""Takes footers, disclaimers and gateways' banners out of what a sender wrote.
+
+Small print is known by what it is: it speaks of the mail itself or of all dealings, in the words of the law, and names
+nothing of the matter in hand. The further a sentence stands from the sender's own words, the less it takes.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from pipeline.ingestion.vocabulary import small_print as words
+from pipeline.ingestion.vocabulary.boilerplate import FIGURES, GREETING
+
+_MAX_SENTENCE = 1500
+#: Only this many sentences at each end of a mail are weighed. Between them, only stock sentences are found.
+_REACH = 150
+_WRAPPED = 58
+_TERSE = 4
+_BREAK = re.compile(r"(?<=[.!?])[^\S\n]++(?=[^a-z\n])|(?<=[。！？])(?!\n)|\n")
+_ABBREVIATION = re.compile(r"\b(?:no|nr|art|reg|co|p\.?s|n\.b|d\.lgs|[a-z]|\d\d?)\. $", re.I)
+_DIVIDER = re.compile(r"\s*+(?:[-_=*~—─#+.] ?){3,}+\s*")
+_OPENER = re.compile(
+    r"\W{0,3}(?:Th(?:is|e)|All|Any|No|If|Please|We|Our|Your|P\.? ?S|Diese|Wir|[A-Z]{4,})\b|[\w ]{1,25}:"
+)
+_NAME = re.compile(r"(?:[^\W\da-z][\w.'’&-]*+,? ?){2,5}")
+
+
+@dataclass
+class _Sentence:
+    #: With the space and the line ends that follow it.
+    source: str
+    starts_line: bool
+    starts_paragraph: bool
+    #: It stands under the sign-off.
+    signed_off: bool
+    is_small_print: bool = False
+
+    @cached_property
+    def text(self) -> str:
+        return " ".join(self.source.split()) if len(self.source) <= _MAX_SENTENCE else ""
+
+    @cached_property
+    def lower(self) -> str:
+        return self.text.replace("İ", "i").lower()
+
+    def has(self, pattern: re.Pattern[str]) -> bool:
+        return pattern.search(self.lower) is not None
+
+    @cached_property
+    def is_legal(self) -> bool:
+        return self.has(words.LEGAL)
+
+    @cached_property
+    def is_personal(self) -> bool:
+        text = words.STANDING_FIGURES.sub("", self.text)
+        return not self.text or bool(FIGURES.search(text) or words.PERSONAL.search(text.lower()))
+
+    @property
+    def is_particular(self) -> bool:
+        return self.is_personal or self.has(words.THIS_MATTER) or self.text.endswith(("?", "？"))
+
+    @property
+    def tells_of_an_event(self) -> bool:
+        return bool(words.EVENT.search(words.CONDITION.split(self.lower, maxsplit=1)[0]))
+
+    @property
+    def is_frame(self) -> bool:
+        """A title or a line across the page, with no words of its own."""
+        return bool(_DIVIDER.fullmatch(self.text) or words.HEADING.fullmatch(self.lower.rstrip("*_=- ")))
+
+
+def split_small_print(lines: Sequence[str], sign_off: int | None) -> tuple[list[str], list[str]]:
+    """The lines that are left, and the passages that were taken. `sign_off` is the line where the signature starts."""
+    text = "\n".join(lines)
+    signed_at = len(text) + 1 if sign_off is None else sum(len(line) + 1 for line in lines[:sign_off])
+    tag = words.TAG.match(text)
+    sentences = list(_sentences(text, tag.end() if tag else 0, signed_at))
+    for place, each in enumerate(sentences):
+        each.is_small_print = _is_stock(each) or (not _REACH <= place < len(sentences) - _REACH and _is_on_mail(each))
+    first = _mark_banner(sentences[:_REACH])
+    _mark_footer(sentences[max(first, len(sentences) - _REACH) :], is_signed=sign_off is not None)
+    _mark_frames(sentences)
+    kept, taken = [], [tag[0]] if tag else []
+    for each in sentences:
+        if each.is_small_print:
+            taken.append(each.source)
+            # What stood before and after it must not run together.
+            ends = each.source[len(each.source.rstrip()) :].count("\n")
+            kept.append("\n" * (ends - each.starts_line))
+        else:
+            kept.append(each.source)
+    return "".join(kept).split("\n"), "".join(taken).strip("\n").split("\n") if taken else []
+
+
+def _sentences(text: str, start: int, signed_at: int) -> Iterator[_Sentence]:
+    ends = [found.end() for found in _BREAK.finditer(text, start) if _ends_sentence(text, found, signed_at)]
+    for end in (*ends, len(text)):
+        if end > start:
+            before = text[max(start - 20, 0) : start].replace(" ", "")
+            first = not before.strip()
+            yield _Sentence(
+                text[start:end], first or before[-1] == "\n", first or before[-2:] == "\n\n", start >= signed_at
+            )
+        start = end
+
+
+def _ends_sentence(text: str, found: re.Match[str], signed_at: int) -> bool:
+    before = text[max(found.start() - 120, 0) : found.start()].rpartition("\n")[2].rstrip()
+    if found[0] != "\n":
+        return not found[0] or not _ABBREVIATION.search(f"{before[-8:]} ")
+    after = text[found.end() : found.end() + 40].partition("\n")[0].strip()
+    if not after:
+        return False
+    if not before or found.end() == signed_at or before.endswith((".", "!", "?", "。", "！", "？")):
+        return True
+    if _DIVIDER.fullmatch(before) or _DIVIDER.fullmatch(after) or GREETING.fullmatch(before):
+        return True
+    if len(before) < _WRAPPED // 2:
+        return not (after[0].islower() and words.UNFINISHED.search(before[-12:]))
+    if after[0].islower() or words.UNFINISHED.search(before[-12:]):
+        return False
+    return len(before) < _WRAPPED or found.start() < signed_at or bool(_OPENER.match(after))
+
+
+def _is_stock(sentence: _Sentence) -> bool:
+    return bool(words.DISCLAIMER.search(sentence.text)) and not sentence.is_personal
+
+
+def _is_on_mail(sentence: _Sentence) -> bool:
+    return sentence.has(words.THIS_MAIL) and sentence.is_legal and not sentence.is_particular
+
+
+def _mark_banner(sentences: Sequence[_Sentence]) -> int:
+    """Returns the place of the sender's first sentence."""
+    after_banner = False
+    for place, each in enumerate(sentences):
+        if each.is_frame or not each.source.strip():
+            continue
+        if not each.is_small_print:
+            titled = bool(words.HEADING.match(each.lower)) or (place > 0 and sentences[place - 1].is_frame)
+            goes_on = after_banner and not each.starts_paragraph
+            if not (titled or goes_on) or each.is_particular:
+                return place
+            on_mail, advises = each.has(words.ANY_MAIL) or each.has(words.THIS_MAIL), each.has(words.ADVICE)
+            is_warning = (on_mail or advises or each.is_legal) if goes_on else on_mail and (each.is_legal or advises)
+            if not is_warning or (each.starts_line and not (on_mail or advises)):
+                return place
+        each.is_small_print = after_banner = True
+    return len(sentences)
+
+
+def _mark_footer(sentences: Sequence[_Sentence], *, is_signed: bool) -> None:
+    written = set_apart = runs_on = wrapped = False
+    before = None
+    for each in sentences:
+        if written and not is_signed:
+            named = before and each.starts_line and _NAME.fullmatch(before.text) and before.text[-1] != "."
+            set_apart = set_apart or each.is_frame or bool(named or words.HEADING.match(each.lower))
+        runs_on = runs_on and not each.starts_paragraph
+        if written and not each.is_small_print:
+            if runs_on:
+                each.is_small_print = _continues(each, on_its_own=each.starts_line and not wrapped)
+            elif each.signed_off or set_apart:
+                each.is_small_print = _is_standing(each)
+            elif not is_signed and before and (each.starts_line or (before.starts_line and before.has(words.RULE))):
+                each.is_small_print = _is_general_law(each)
+        # A footer runs on to the end of its paragraph, in words too various to list.
+        begins = each.starts_line or each.signed_off or set_apart or not is_signed
+        runs_on = runs_on or (written and each.is_small_print and begins)
+        written = written or not (each.is_small_print or each.is_frame or GREETING.fullmatch(each.text))
+        wrapped = runs_on and (wrapped or "\n" in each.source.strip())
+        before = each
+    _mark_openings(sentences)
+
+
+def _is_general_law(sentence: _Sentence) -> bool:
+    return (
+        sentence.is_legal
+        and (sentence.has(words.GENERAL) or sentence.has(words.ANY_MAIL))
+        and not (sentence.is_particular or sentence.tells_of_an_event)
+    )
+
+
+def _is_standing(sentence: _Sentence) -> bool:
+    # A line of a business card, such as `Fraud Analyst`, is left to the signature.
+    is_sentence = len(sentence.text.split()) > _TERSE or sentence.text.endswith((".", "。"))
+    if not is_sentence or not (sentence.is_legal or sentence.has(words.RULE) or _is_about_mail_at_large(sentence)):
+        return False
+    return not (sentence.is_particular or sentence.tells_of_an_event)
+
+
+def _is_about_mail_at_large(sentence: _Sentence) -> bool:
+    return (sentence.has(words.ANY_MAIL) or sentence.has(words.THIS_MAIL)) and sentence.has(words.GENERAL)
+
+
+def _continues(sentence: _Sentence, *, on_its_own: bool) -> bool:
+    """`on_its_own` is for a sentence that was given a new line, and so may be no part of the footer above it."""
+    supposes = sentence.has(words.SUPPOSES)
+    if sentence.is_personal or (sentence.is_particular and not supposes):
+        return False
+    if sentence.has(words.THIS_MAIL) or sentence.has(words.ANY_MAIL):
+        return True
+    is_alike = not on_its_own or supposes or sentence.is_legal or sentence.has(words.RULE)
+    return is_alike and not sentence.tells_of_an_event
+
+
+def _mark_openings(sentences: Sequence[_Sentence]) -> None:
+    """A footer may open with a rule in everyday words, which only its next sentence shows to be small print."""
+    for each, following in zip(sentences[-2:0:-1], sentences[::-1], strict=False):
+        if following.is_small_print and not following.starts_paragraph and not each.is_small_print:
+            each.is_small_print = each.has(words.RULE) and _is_standing(each)
+
+
+def _mark_frames(sentences: Sequence[_Sentence]) -> None:
+    for each, following in zip(sentences[-2::-1], sentences[::-1], strict=False):
+        if following.is_small_print and each.is_frame and each.text != "--":
+            each.is_small_print = True
+    for before, each in pairwise(sentences):
+        if before.is_small_print and _DIVIDER.fullmatch(each.text):
+            each.is_small_print = True
