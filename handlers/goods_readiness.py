@@ -54,6 +54,9 @@ def _ready(mail: Mail, action: Action, day: date | None) -> Action:
 
 
 def _delayed(mail: Mail, action: Action, day: date | None) -> Action:
-    if day and values.is_brought_forward(mail, day):
+    new = day if day and day > mail.sent_on else values.new_date(mail)
+    # A supplier often calls the day on which its goods are done their shipping or delivery date.
+    new = new or values.moved_date(mail, values.SHIP) or values.moved_date(mail, values.DELIVERY)
+    if any(each and values.is_brought_forward(mail, each) for each in (day, new)):
         action = action.doubted("The new date is earlier than the old one")
-    return action.carrying(ready_date=day if day and day > mail.sent_on else values.new_date(mail))
+    return action.carrying(ready_date=new)

@@ -1,3 +1,5 @@
+from datetime import date
+
 from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, roles, values
 
 WORDS = Lexicon("shipment_status")
@@ -62,6 +64,8 @@ class ShipmentStatus(CuedHandler):
         eta = values.date_in(mail, values.ETA, values.ETD, values.DELIVERY)
         if action.name == "shipment.delayed" and not values.ETD.first(mail.text):
             eta = eta or values.new_date(mail)
+        if action.name == "shipment.delayed" and (eta or date.min) < mail.sent_on:
+            eta = values.moved_date(mail, values.DELIVERY) or eta
         if action.name == "shipment.delayed" and eta and values.is_brought_forward(mail, eta):
             action = action.doubted("The new date is earlier than the old one")
         return action.carrying(eta=eta if eta and eta >= mail.sent_on else None)

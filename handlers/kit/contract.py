@@ -90,7 +90,7 @@ class Action:
         for name, value in ({name: document.fields.get(name) for name in fields} | printed).items():
             if (written := self.payload.get(name)) is None:
                 action = action.carrying(**{name: value})
-            elif value is not None and str(written) != str(value) and not _same_amount(written, value):
+            elif value is not None and str(written) != str(value) and not same_amount(written, value):
                 action = action.doubted(f"The mail and its document give different values for {name}")
         return action
 
@@ -102,7 +102,7 @@ class Action:
         return replace(self, doubt=self.doubt or reason)
 
 
-def _same_amount(one: object, other: object) -> bool:
+def same_amount(one: object, other: object) -> bool:
     try:
         return Decimal(str(one)) == Decimal(str(other))
     except InvalidOperation:

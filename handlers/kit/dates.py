@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
 from functools import lru_cache
 
@@ -15,6 +16,17 @@ _COUNTING = re.compile(
     rf"|\b(?:{calendar.BOUND}) (?:the )?$"
 )
 _BARE_DAY = re.compile(rf"\d\d?(?:st|nd|rd|th)|{'|'.join(' '.join(calendar.WEEKDAYS).split())}")
+_TWO_WAY = re.compile(r"(?<![\d/-])\d\d?[-/]\d\d?(?:[-/]\d+)?$")
+_FULL_MONTHS = "|".join(
+    name for names in calendar.MONTHS for name in names.split() if len(name) > 3 or name in ("may", "mai", "mei")
+)
+_VAGUE = re.compile(
+    rf"(?<![\w./-])(?:(?:{calendar.PART_OF_MONTH})[ -]{{1,2}}(?:{_FULL_MONTHS})(?! ?\d\d?\b)"
+    rf"|(?:{calendar.WEEK_NUMBER})\.? ?[0-5]?\d|\d\d?(?:st|nd|rd|th) (?:week|of next month)"
+    # These have the shape of a date, in a language or an order that is not read.
+    r"|\d\d?\.? [a-z]{3,12},? 20\d\d|\d\d?([-/. ])\d\d?\1[2]0\d\d|20[2-9]\d[01]\d[0-3]\d"
+    rf"|[a-z-]{{2,14}}(?:st|nd|rd|th) of (?:{_FULL_MONTHS}))(?![\w/-])"
+)
 
 
 @lru_cache(maxsize=32)
@@ -30,6 +42,21 @@ def find_dates(text: str, today: date) -> tuple[Mention[date], ...]:
                 found.append(Mention(reading[0], *match.span(), sure=reading[1] and not counted_from))
                 taken.update(range(*match.span()))
     return tuple(_without_echoes(sorted(found, key=lambda mention: mention.start), plain))
+
+
+def find_vague_dates(text: str, today: date) -> list[Mention[date]]:
+    """What tells a time and cannot be read as a day, such as "mid-June" or "week 24". Its value means nothing."""
+    read = {place for one in find_dates(text, today) for place in range(one.start, one.end)}
+    found = _VAGUE.finditer(_plain_text(text[:LIMIT]))
+    return [Mention(date.max, *one.span(), sure=False) for one in found if read.isdisjoint(range(*one.span()))]
+
+
+def readings_of(text: str, mention: Mention[date]) -> list[date]:
+    """Two, where nothing tells the day from the month."""
+    day = mention.value
+    if mention.sure or day.day > 12 or day.day == day.month or not _TWO_WAY.search(text, mention.start, mention.end):
+        return [day]
+    return [day, date(day.year, day.day, day.month)]
 
 
 def is_period(text: str, mention: Mention[date]) -> bool:
@@ -64,8 +91,11 @@ def _safely(read: Reader, match: re.Match[str], today: date) -> Reading:
 
 
 def _without_echoes(found: list[Mention[date]], plain: str) -> Iterator[Mention[date]]:
-    """In "next Friday, 6 March" the first words only describe the date that follows."""
+    """In "next Friday, 6 March" the first words only describe the date that follows, and are a part of it."""
+    start = None
     for mention, following in zip(found, [*found[1:], None], strict=False):
         vague = not any(map(str.isdigit, plain[mention.start : mention.end]))
+        start = mention.start if start is None else start
         if not (vague and following and plain[mention.end : following.start].strip(" ,(") in ("", "the", "den", "dia")):
-            yield mention
+            yield replace(mention, start=start)
+            start = None

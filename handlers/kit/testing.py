@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from handlers.kit.checking import check_handler, checked_actions
 from handlers.kit.contract import Action, Answer, Handler, NothingFollows, Unsure
 from handlers.kit.grounding import as_text
+from handlers.kit.unread import with_unread_doubted
 from handlers.kit.view import Document, Mail
 
 #: The day on which a test's mail was sent, unless it says otherwise. It is a Wednesday.
@@ -65,9 +66,11 @@ def resolve(
     found = handler.resolve(mail, router or CannedRouter())
     if isinstance(found, NothingFollows | Unsure):
         return found
+    specs = {spec.name: spec for spec in handler.actions}
+    actions = (with_unread_doubted(one, specs[one.name], mail) for one in checked_actions(handler, found))
     return tuple(
         replace(one, payload={name: as_text(value) for name, value in one.payload.items() if value is not None})
-        for one in checked_actions(handler, found)
+        for one in actions
     )
 
 

@@ -16,6 +16,7 @@ from handlers.kit import (
 )
 from handlers.kit.checking import BrokenContract, checked_actions
 from handlers.kit.contract import Answer
+from handlers.kit.unread import with_unread_doubted
 from pipeline.errors import Permanent
 from pipeline.understanding.outcome import SURE, UNSURE, Candidate
 from pipeline.understanding.vetting import objection
@@ -82,6 +83,7 @@ def _weighed(action: Action, handler: Handler, mail: Mail, candidate: Candidate,
         action = action.doubted(candidate.doubt)
     if not action.doubt and (reason := objection(action, handler, mail, candidate)):
         action = action.doubted(reason)
+    action = with_unread_doubted(action, next(spec for spec in handler.actions if spec.name == action.name), mail)
     confidence = min(confidence, action.confidence, UNSURE if action.doubt else 1)
     return replace(action, confidence=confidence, evidence=action.evidence or candidate.evidence)
 

@@ -1,5 +1,6 @@
 """Picks the date that a label names."""
 
+import re
 from datetime import date
 
 from handlers.kit.dates import find_dates, is_period
@@ -11,6 +12,7 @@ from handlers.kit.values.labels import (
     in_clause_with,
     is_afterthought,
     is_current,
+    is_followed_by,
     is_superseded,
     label_of,
     labelled,
@@ -18,12 +20,16 @@ from handlers.kit.values.labels import (
 )
 from handlers.kit.values.texts import texts_of
 from handlers.kit.view import Mail
+from handlers.kit.vocabulary import calendar
 from handlers.kit.vocabulary import values as words
 
-READY, SHIP, ETD, ETA = Phrases(words.READY), Phrases(words.SHIP), Phrases(words.ETD), Phrases(words.ETA)
+READY, _READY_BY_NAME = Phrases(words.READY, words.MOVED), Phrases(words.READY)
+SHIP, ETD, ETA = Phrases(words.SHIP), Phrases(words.ETD), Phrases(words.ETA)
 DELIVERY, DUE, VALID = Phrases(words.DELIVERY), Phrases(words.DUE), Phrases(words.VALID)
-_OTHER_DATES, _PAYMENT = Phrases(words.OTHER_DATES), Phrases(words.PAYMENT)
-_ASIDE = Phrases(words.ASIDE)
+OTHER_DATES, PAYMENT = Phrases(words.OTHER_DATES), Phrases(words.PAYMENT)
+ASIDE, _SAID_OF = Phrases(words.ASIDE), Phrases(words.SAID_OF)
+#: A date that is written as a number of days or weeks.
+SPAN = re.compile(rf"\w (?:{calendar.DAYS}|{calendar.WEEKS})\b(?! ?\d)")
 
 
 def pick_date(text: str, today: date, label: Phrases, *others: Phrases) -> Mention[date] | None:
@@ -54,6 +60,18 @@ def new_date(mail: Mail) -> date | None:
     return next(iter(found)) if len(found) == 1 and min(found) > mail.sent_on else None
 
 
+def moved_date(mail: Mail, label: Phrases) -> date | None:
+    """The one date to come that `label` names and the mail calls new, as in "the new delivery date is the 11th"."""
+    others = [each for each in (_READY_BY_NAME, SHIP, ETD, ETA, DELIVERY, OTHER_DATES, PAYMENT) if each is not label]
+    for text in (untabled(mail.text), mail.own_subject):
+        named = labelled(text, find_dates(text, mail.sent_on), label, others, near=True)
+        if new := [one for one in named if is_current(text, one) and not in_clause_with(text, one, ASIDE)]:
+            picked = _last_word(text, mail.sent_on, only(text, new))
+            is_sure = picked and picked.sure and not is_followed_by(text, picked, _SAID_OF)
+            return picked.value if picked and is_sure and picked.value > mail.sent_on else None
+    return None
+
+
 def is_brought_forward(mail: Mail, new: date) -> bool:
     """Whether the date that `new` replaces was later than it."""
     text = untabled(mail.text)
@@ -62,8 +80,8 @@ def is_brought_forward(mail: Mail, new: date) -> bool:
 
 
 def unlabelled_dates(text: str, today: date) -> set[date]:
-    labels = (READY, SHIP, ETD, ETA, DELIVERY, DUE, VALID, _OTHER_DATES)
-    found = [one for one in find_dates(text, today)[:MOST_VALUES] if not in_clause_with(text, one, _ASIDE)]
+    labels = (READY, SHIP, ETD, ETA, DELIVERY, DUE, VALID, OTHER_DATES)
+    found = [one for one in find_dates(text, today)[:MOST_VALUES] if not in_clause_with(text, one, ASIDE)]
     return {one.value for one in found if one.sure and not (label_of(text, one, labels) or is_superseded(text, one))}
 
 
@@ -78,6 +96,6 @@ def _last_word(text: str, today: date, picked: Mention[date] | None) -> Mention[
 
 def _named(text: str, today: date, label: Phrases, others: tuple[Phrases, ...]) -> list[Mention[date]]:
     if label in (DUE, VALID):
-        return labelled(text, find_dates(text, today), label, (*others, _OTHER_DATES))
-    found = labelled(text, find_dates(text, today), label, (*others, _OTHER_DATES, _PAYMENT))
-    return [mention for mention in found if not in_clause_with(text, mention, _ASIDE)]
+        return labelled(text, find_dates(text, today), label, (*others, OTHER_DATES))
+    found = labelled(text, find_dates(text, today), label, (*others, OTHER_DATES, PAYMENT))
+    return [mention for mention in found if not in_clause_with(text, mention, ASIDE)]

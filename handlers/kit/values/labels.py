@@ -37,6 +37,13 @@ def is_preceded_by(text: str, mention: Mention[Value], phrases: Phrases) -> bool
     return any(match.places[-1] == place - 1 for match in phrases.within(sentence))
 
 
+def is_followed_by(text: str, mention: Mention[Value], phrases: Phrases) -> bool:
+    """Whether one of the phrases comes after a value, in its clause."""
+    sentence, place = _locate(text, mention)
+    last = max([place, *(at for at, span in enumerate(sentence.spans) if span[0] < mention.end)])
+    return any(last < match.places[0] < clause_of(sentence, last, last).stop for match in phrases.within(sentence))
+
+
 def only(text: str, mentions: Sequence[Mention[Value]]) -> Mention[Value] | None:
     changes = [(mention, _change(text, mention)) for mention in mentions]
     standing = [mention for mention, change in changes if change is not _SUPERSEDED]
@@ -64,6 +71,8 @@ def _change(text: str, mention: Mention[Value]) -> Phrases | None:
         for match in kind.within(sentence)
         if start <= match.places[-1] < place and _bears_on(match, place, text, mention)
     ]
+    if not marks and place <= 1:
+        return _label_above(text, sentence, (_CURRENT, _SUPERSEDED))
     return max(marks, key=lambda mark: mark[0])[1] if marks else None
 
 

@@ -17,10 +17,14 @@ _AFTER_LABEL = re.compile(
 
 def number_in(mail: Mail, label: Phrases) -> str | None:
     """The reference that directly follows `label`, in the first of the mail's texts that has one. Never our own."""
+    numbers = numbers_after(mail, label)
+    return numbers.pop() if len(numbers) == 1 else None
+
+
+def numbers_after(mail: Mail, label: Phrases) -> set[str]:
     ours = _our_references(mail)
     found = ({each for each in _numbers(text, label) if _key(each) not in ours} for text in texts_of(mail))
-    numbers: set[str] = next(filter(None, found), set())
-    return numbers.pop() if len(numbers) == 1 else None
+    return next(filter(None, found), set())
 
 
 def references(mail: Mail) -> set[str]:

@@ -31,12 +31,12 @@ _PER_UNIT, _UNIT_PRICE = Phrases(words.PER_UNIT), Phrases(words.UNIT_PRICE)
 def pick_amount(text: str, label: Phrases, *others: Phrases, alone: bool = False) -> Money | None:
     """The sum that `label` names. With `alone`, a text's only sum needs no label. A unit price is never picked."""
     every = find_amounts(text)[:MOST_VALUES]
-    sums = [mention for mention in every if not (_is_unit_price(text, mention) or _is_whole(text, mention))]
+    sums = [mention for mention in every if not (is_unit_price(text, mention) or _is_whole(text, mention))]
     standing = [mention for mention in sums if not is_superseded(text, mention)]
     several = len({mention.value for mention in standing}) > 1
     # Among several sums, a label in another clause is as likely to be another's.
     found = only(text, labelled(text, sums, label, others, near=several))
-    if found is None and alone and not several and len(sums) == len(every) and not _has_bare_sum(text):
+    if found is None and alone and not several and len(sums) == len(every) and not bare_sums(text):
         found = None if any(labelled(text, sums, other, (label,)) for other in others) else only(text, sums)
     if found is None or not found.sure or (label is AMOUNT and several) or _is_in_doubt(text, found):
         return None
@@ -59,7 +59,7 @@ def sole_amount(text: str, aside: Phrases) -> Money | None:
         for one in find_amounts(text)
         if not any(re.fullmatch(r"[^\d,.]{0,20}", text[end : one.start]) for end in ends if end <= one.start)
     ]
-    return left[0].value if len(left) == 1 and left[0].sure and not _has_bare_sum(text) else None
+    return left[0].value if len(left) == 1 and left[0].sure and not bare_sums(text) else None
 
 
 def sum_of_parts(text: str) -> Money | None:
@@ -80,7 +80,7 @@ def remainder(text: str) -> Money | None:
 
 def pick_unit_price(text: str) -> Money | None:
     text = untabled(text)
-    found = only(text, [mention for mention in find_amounts(text)[:MOST_VALUES] if _is_unit_price(text, mention)])
+    found = only(text, [mention for mention in find_amounts(text)[:MOST_VALUES] if is_unit_price(text, mention)])
     if found is None or _PER_MANY.match(text, found.end) or _is_in_doubt(text, found):
         return None
     # A unit price often has three decimals, so "EUR 1.250" need not be over a thousand.
@@ -98,7 +98,7 @@ def currency_of(text: str, amount: Decimal) -> str | None:
 def unlabelled_amounts(text: str) -> set[Decimal]:
     found = [one for one in find_amounts(text)[:MOST_VALUES] if one.sure and not is_superseded(text, one)]
     found = [one for one in found if not is_preceded_by(text, one, _RELATIVE)]
-    return {one.value.amount for one in found if not (label_of(text, one, (TOTAL, PART)) or _is_unit_price(text, one))}
+    return {one.value.amount for one in found if not (label_of(text, one, (TOTAL, PART)) or is_unit_price(text, one))}
 
 
 def _is_in_doubt(text: str, picked: Mention[Money]) -> bool:
@@ -111,7 +111,7 @@ def _is_rethought(text: str, picked: Mention[Money]) -> bool:
     return any(is_afterthought(text, one) and one.value.amount in unlabelled_amounts(text) for one in later)
 
 
-def _is_unit_price(text: str, mention: Mention[Money]) -> bool:
+def is_unit_price(text: str, mention: Mention[Money]) -> bool:
     after = _PER_UNIT.first(text[mention.end : mention.end + 24].partition("\n")[0])
     if after and after.places[0] == 0:
         return True
@@ -122,7 +122,11 @@ def _is_whole(text: str, mention: Mention[Money]) -> bool:
     return bool(re.search(r"\b(?:of|from) (?:the|your) $", text[: mention.start][-12:], re.I) and _SOME.first(text))
 
 
-def _has_bare_sum(text: str) -> bool:
-    """Whether a number with no currency beside it looks like a further sum."""
+def bare_sums(text: str) -> list[str]:
+    """The numbers that look like sums, though they have no currency beside them."""
     spans = [range(found.start, found.end) for found in find_amounts(text)[:MOST_VALUES]]
-    return any(all(bare.start() not in span for span in spans) for bare in _BARE_SUM.finditer(text))
+    return [bare[0] for bare in _BARE_SUM.finditer(text) if all(bare.start() not in span for span in spans)]
+
+
+def is_total(text: str, mention: Mention[Money]) -> bool:
+    return label_of(text, mention, (TOTAL, PART), near=True) is TOTAL and not is_unit_price(text, mention)

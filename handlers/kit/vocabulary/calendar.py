@@ -62,3 +62,9 @@ COUNTS |= {"fourteen": 14, "fifteen": 15, "twenty": 20, "thirty": 30}
 # Where one of these is written, the writer's language puts the day before the month.
 DAY_FIRST = "der|und|wir|nous|est|les|el|los|para|il|della|sono|het|wij|een|foi|esta|ist"
 BEFORE_SHORT_DATE = "on|by|until|till|to|from|eta|etd|ready|date|am|bis|zum|le|au|el|il|al|op|em|dia"
+# Before a month's name with no day.
+PART_OF_MONTH = (
+    "early|mid|late|(?:beginning|start|middle|half|week) of|in|until|till|to|into|anfang|mitte|im|bis|debut|mi|en"
+    "|(?:principios|mediados|finales|inicio|meados) de|inizio|meta|begin|medio|half"
+)
+WEEK_NUMBER = "week|wk|cw|kw|woche|kalenderwoche|semaine|semana|settimana"

@@ -11,6 +11,8 @@ SUPERSEDED = """
 CURRENT = """
     new|now|revised|updated|amended|corrected|latest|to|until|neu*|nun|jetzt|auf|nouve*|desormais|nuev*|ahora|nuov*|ora
     nieuw*|nu|naar|nova|novo|agora|新|到|至|→
+    ^ rescheduled|postponed|adjusted|changed; the_rescheduled|our_rescheduled|the_adjusted|the_postponed
+    新 交货|交付|到货
 """
 AFTERTHOUGHT = """
     update*|now|just_in|just_heard|just_told|latest|actually|rather|sorry|make_that|make_it|i_mean|correct*|revised
@@ -18,10 +20,11 @@ AFTERTHOUGHT = """
     jetzt|nun|doch|besser|oder|aber|maintenant|finalement|plutot|pardon|ou|mais|ahora|mejor|perdon|pero|anzi|scusa*|ora
     oppure|toch|maar|agora|alias|改为|改成|最新|或
 """
+# These say that a date has moved, and not which date it is. Where nothing else does, it is the ready date.
+MOVED = "new|revised date; delay*|postpon*|pushed|push|slip*|moved|moves|move|reschedul* .. to|until|till|for"
 READY = """
     at_your_disposal|hand_over|handover|hazir*|gotow*
     ready|readiness|crd|finish*|complet*|availab*|packed|pickup|pick_up|collect*|ex_works|ex_factory|exw|done
-    new|revised date; delay*|postpon*|pushed|push|slip*|moved|moves|move|reschedul* .. to|until|till|for
     fertig*|*bereit|abhol*|verschieb*|*termin|pret|prete*|prets|disponib*|report*|list*|termin*|pront*|slitt*
     gereed|klaar|nueva_fecha|nouvelle_date|nuova_data|nieuwe_datum|nova_data|完成|完工|货好|备好|备妥|推迟|延期
     |提货|交期
@@ -87,6 +90,13 @@ REPLACED = (
     r"(?:replac|supersed|cancel|previous|earlier|original|ersetzt|remplace|sustituye|sostituisce)\w* (?:\w+ ){0,2}$"
 )
 PAYMENT = "payment|invoice|charges|balance|freight|duty|documents|docs|originals due|arriv*|reach*"
+# In a date's clause, these show that it is the day for paying.
+PAYING = """
+    pay|payable|payment|paid|settle*|remit*|debit*|due_date|invoice|deposit|balance|fallig*|zahl*|echeance|paiement|payer
+    vencimiento|pago|pagar|scadenza|pagamento|verval*|betal*|vencimento|付款|支付
+"""
+# After a date, these make it the subject of news, and so perhaps the date that is given up.
+SAID_OF = "is|was|will|would|has|can|could|not|no|ist|wird|kann|nicht|est|sera|ne|es|non|niet|nao"
 PART = """
     fee|fees|commission|charge|charges|subtotal|sub_total|surcharge*|tooling|mould|mold|setup|set_up|deposit_of|moq
     worth|valued|cargo_value|goods_value|liability|insured

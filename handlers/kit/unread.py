@@ -1,0 +1,167 @@
+"""Finds a value that the mail states and that its action does not carry.
+
+A subscriber takes a missing field to mean that the mail was silent, so such an action goes to a person.
+"""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from functools import lru_cache
+
+from handlers.kit import values
+from handlers.kit.amounts import find_amounts
+from handlers.kit.contract import Action, ActionSpec, same_amount
+from handlers.kit.dates import find_dates, find_vague_dates, is_bare_day, is_period, readings_of
+from handlers.kit.fields import Kind, kind_of, parts_of
+from handlers.kit.grounding import as_text
+from handlers.kit.mention import Mention
+from handlers.kit.phrases import Phrases
+from handlers.kit.tables import untabled
+from handlers.kit.values import days, sums
+from handlers.kit.values.labels import MOST_VALUES, in_clause_with, is_current, is_superseded, label_of
+from handlers.kit.values.numbers import numbers_after
+from handlers.kit.view import Mail
+from handlers.kit.vocabulary import values as words
+
+#: The labels that name a date field, by a word of the field's name. Each such date lies ahead.
+_LABELS = {
+    "eta": (values.ETA, values.DELIVERY),
+    "etd": (values.ETD,),
+    "ready": (values.READY,),
+    "ship": (values.SHIP, values.ETD, values.READY),
+    "due": (values.DUE,),
+    "valid": (values.VALID,),
+}
+_EVERY_LABEL = (values.READY, values.SHIP, values.ETD, values.ETA, values.DELIVERY, values.VALID, values.DUE)
+_PAYING = Phrases(words.PAYING)
+
+
+def with_unread_doubted(action: Action, spec: ActionSpec, mail: Mail) -> Action:
+    reason = None if action.doubt else next(_reasons(action, spec, mail), None)
+    return action.doubted(reason) if reason else action
+
+
+def _reasons(action: Action, spec: ActionSpec, mail: Mail) -> Iterator[str]:
+    carried = {name: as_text(value) for name, value in action.payload.items() if value not in (None, "")}
+    named = {kind_of(field) for field in spec.fields}
+    for field in spec.fields:
+        kind, meant = kind_of(field), " ".join(parts_of(field))
+        if field in carried:
+            if written := _two_way_date(carried[field], mail):
+                yield f"“{written}” can be read as two different days, so its {meant} is in doubt"
+            continue
+        # A field whose name says nothing may hold either kind of value, unless another field is for that kind.
+        found: list[str] = []
+        if kind is Kind.DATE or (kind is None and Kind.DATE not in named):
+            found += _dates(field, action, spec, mail, set(carried.values()))
+        if kind is Kind.AMOUNT or (kind is None and Kind.AMOUNT not in named):
+            found += _amounts(field, action, mail, [carried[name] for name in carried if kind_of(name) is Kind.AMOUNT])
+        if kind is Kind.REFERENCE:
+            found += sorted(numbers_after(mail, _named_by(field)) - set(carried.values()))
+        if field == "currency" and any(kind_of(name) is Kind.AMOUNT for name in carried):
+            found += [mail.text[one.start : one.end] for one in find_amounts(mail.text) if not one.value.currency]
+        if found:
+            yield f"The mail gives “{' '.join(found[0].split())}”, which may be its {meant} and was not read as that"
+
+
+def _two_way_date(value: str, mail: Mail) -> str | None:
+    """The words that a carried date was read from, if they might as well mean another day."""
+    if not re.fullmatch(r"\d{4}-\d\d-\d\d", value) or any(value in one.fields.values() for one in mail.documents):
+        return None
+    found = [(text, one) for text in (mail.text, mail.own_subject) for one in find_dates(text, mail.sent_on)]
+    if any(one.sure and one.value.isoformat() == value for _, one in found):
+        return None
+    readings = ((text[one.start : one.end], readings_of(text, one)) for text, one in found)
+    return next((written for written, days in readings if len(days) > 1 and value in map(str, days)), None)
+
+
+def _dates(field: str, action: Action, spec: ActionSpec, mail: Mail, carried: set[str]) -> Iterator[str]:
+    own = next((_LABELS[part] for part in parts_of(field) if part in _LABELS), ())
+    for text, attached in _texts(mail):
+        for one in (*find_dates(text, mail.sent_on)[:MOST_VALUES], *find_vague_dates(text, mail.sent_on)[:MOST_VALUES]):
+            written, readings = text[one.start : one.end], readings_of(text, one)
+            is_behind = max(readings) <= mail.sent_on if own else readings == [mail.sent_on]
+            if is_behind or (one.sure and str(one.value) in carried) or _is_no_day(text, one):
+                continue
+            if attached and not _is_explicit(text, one):
+                continue
+            label = _label(text, one)
+            is_named = label in own if own else in_clause_with(text, one, _named_by(field))
+            if is_named or (not (attached or action.document) and _may_be_meant(text, one, label, own, spec)):
+                yield written
+
+
+def _label(text: str, mention: Mention[date]) -> Phrases | None:
+    label = label_of(text, mention, (*_EVERY_LABEL, days.OTHER_DATES, days.PAYMENT), near=True)
+    if label is days.PAYMENT or (label in (values.DUE, values.ETA) and in_clause_with(text, mention, _PAYING)):
+        return values.DUE
+    # "By" and "before" say that there is a deadline, and not what for.
+    return None if label is values.DUE else label
+
+
+def _may_be_meant(
+    text: str, mention: Mention[date], label: Phrases | None, own: tuple[Phrases, ...], spec: ActionSpec
+) -> bool:
+    """Whether a date that is not called by the field's name may be the field's all the same."""
+    is_delay = spec.adverse and not {values.READY, values.ETA}.isdisjoint(own)
+    if label is values.DUE or (label in (values.ETD, values.SHIP) and values.ETA in own):
+        return False
+    if label is days.OTHER_DATES:
+        return is_delay and is_current(text, mention)
+    if is_delay or not own:
+        return True
+    return label is None and _is_explicit(text, mention)
+
+
+def _is_no_day(text: str, mention: Mention[date]) -> bool:
+    """An old date, the day of a promised answer, and a span that runs from something else or says how long."""
+    written = text[mention.start : mention.end].lower()
+    is_span = bool(days.SPAN.search(written)) and (not is_period(text, mention) or written.startswith("for "))
+    return is_span or is_superseded(text, mention) or in_clause_with(text, mention, days.ASIDE)
+
+
+def _is_explicit(text: str, mention: Mention[date]) -> bool:
+    written = text[mention.start : mention.end]
+    return any(map(str.isdigit, written)) and not (is_bare_day(text, mention) or days.SPAN.search(written.lower()))
+
+
+def _amounts(field: str, action: Action, mail: Mail, carried: list[str]) -> Iterator[str]:
+    per_unit = "unit" in parts_of(field)
+    for text, attached in _texts(mail):
+        found = [one for one in find_amounts(text)[:MOST_VALUES] if one.value.amount and not is_superseded(text, one)]
+        if not carried and not attached:
+            yield from (text[one.start : one.end] for one in found)
+            yield from sums.bare_sums(text)
+        elif not carried:
+            yield from (text[one.start : one.end] for one in found if sums.is_total(text, one))
+        elif not (attached or action.document):
+            # Beside a sum that was read, another is this field's only if it is called so.
+            found = [one for one in found if not any(same_amount(one.value.amount, each) for each in carried)]
+            if per_unit:
+                # The prices of several items are lines of the total.
+                found = [one for one in found if sums.is_unit_price(text, one)]
+                found = found if len({one.value for one in found}) == 1 else []
+            else:
+                is_total = "total" in parts_of(field)
+                found = [
+                    one
+                    for one in found
+                    if (sums.is_total(text, one) if is_total else in_clause_with(text, one, _named_by(field)))
+                ]
+            yield from (text[one.start : one.end] for one in found)
+
+
+def _texts(mail: Mail) -> Iterator[tuple[str, bool]]:
+    """Each text, and whether it is a document's."""
+    yield untabled(mail.text), False
+    yield mail.own_subject, False
+    yield from ((untabled(document.text), True) for document in mail.documents)
+
+
+@lru_cache(maxsize=256)
+def _named_by(field: str) -> Phrases:
+    """The words of a field's name as a label: "inspection" for `inspection_date`."""
+    parts = [
+        part for part in parts_of(field) if len(part) > 3 and part not in ("date", "number", "amount", "reference")
+    ]
+    return Phrases("|".join(parts))
