@@ -12,8 +12,9 @@ from ops.words import pairs
 Json = Mapping[str, Any]
 
 ITEM = ("id", "received_at", "source", "from", "subject", "state", "disposition", "reason", "category", "confidence")
-RESULT = (*ITEM, "anchor", "actions", "proposed", "documents")
-ACTION = ("item", "standing", "event", "name", "anchor", "number", "total", "currency", "due_date", "other")
+RESULT = (*ITEM, "anchor", "actions", "proposed", "documents", "sent_at", "decided_by", "reviews")
+PAYLOAD = ("number", "total", "currency", "due_date")
+ACTION = ("item", "standing", "event", "name", "anchor", *PAYLOAD, "other", "sent_at", "decided_by")
 FIELDS = ("number", "issue_date", "due_date", "currency", "net", "tax", "total", "iban", "order_reference")
 DOCUMENT = ("item", "processing_key", "filename", "state", "reason", "type", *FIELDS)
 LINE = ("item", "processing_key", "description", "quantity", "unit_price", "amount")
@@ -73,8 +74,10 @@ def _rows(result: Json) -> Iterator[tuple[str, Json]]:
     item = {"item": result["id"]}
     for standing, key in (("published", "actions"), ("proposed", "proposed")):
         for action in result[key]:
-            other = pairs({name: value for name, value in action["payload"].items() if name not in ACTION[5:-1]})
+            other = pairs({name: value for name, value in action["payload"].items() if name not in PAYLOAD})
             own = {"standing": standing, "event": action.get("id"), "name": action["name"], "other": other}
+            own |= {"sent_at": result["sent_at"], "decided_by": action.get("decided_by")}
+            own |= {"standing": "corrected"} if action.get("superseded_by") else {}
             yield "Actions", {**action["payload"], **item, **own, "anchor": _reference(action)}
     for document in result["documents"]:
         yield "Documents", {**document["fields"], **document, **item}
@@ -90,7 +93,13 @@ def _summary(result: Json) -> Json:
         "actions": " | ".join(map(_sentence, result["actions"])),
         "proposed": " | ".join(map(_sentence, result["proposed"])),
         "documents": " | ".join(documents),
+        "reviews": " | ".join(map(_review, result["reviews"])),
     }
+
+
+def _review(review: Json) -> str:
+    remark = "in bulk" if review["bulk"] else {True: "agreed", False: "disagreed", None: "not judged"}[review["agreed"]]
+    return f"{review['kind']} by {review['by']} ({remark})"
 
 
 def _reference(holder: Json) -> str | None:
@@ -98,7 +107,8 @@ def _reference(holder: Json) -> str | None:
 
 
 def _sentence(action: Json) -> str:
-    return f"{action['name']} on {_reference(action)}: {pairs(action['payload'])}".removesuffix(": ")
+    said = f"{action['name']} on {_reference(action)}: {pairs(action['payload'])}".removesuffix(": ")
+    return f"{said} (corrected since)" if action.get("superseded_by") else said
 
 
 def _defused(value: object) -> object:

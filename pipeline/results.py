@@ -7,15 +7,17 @@ from typing import Any
 from sqlalchemy import Connection, Select, select, tuple_
 
 from models.base import AnyRow
-from models.decisions import classifications, decisions
+from models.decisions import classifications, decisions, events
 from models.items import documents, items, messages, receipts
 from models.records import records
+from models.review import verdicts
 from models.states import DecisionState
 from pipeline import codec
 from pipeline.database import among
 from pipeline.dossier import fields_and_lines
 from pipeline.errors import SetupError
 from pipeline.reading import Reading
+from pipeline.review.states import AGREED, Kind, VerdictState, stands
 
 Json = dict[str, Any]
 PAGE = 500
@@ -29,12 +31,18 @@ _ITEMS = select(
     *records.c["kind", "reference"],
     classifications.c.anchoring["anchor"]["method"].astext.label("anchor_method"),
 ).select_from(items.outerjoin(messages).outerjoin(classifications).outerjoin(records))
+_CORRECTION = select(events.c.id).where(events.c.supersedes == decisions.c.event_id).limit(1)
 _DECISIONS = (
-    select(decisions, *records.c["kind", "reference"])
+    select(decisions, _CORRECTION.scalar_subquery().label("superseded_by"), *records.c["kind", "reference"])
     .select_from(decisions.outerjoin(records))
     .order_by(decisions.c.confidence.desc(), decisions.c.id)
 )
 _DOCUMENTS = select(*(column for column in documents.c if column.name != "content")).order_by(documents.c.position)
+_REVIEWS = (
+    select(*verdicts.c["item_id", "decided_by", "decided_at", "kind", "bulk"], AGREED)
+    .where(stands(VerdictState.APPLIED))
+    .order_by(verdicts.c.id)
+)
 
 
 def find_item(connection: Connection, prefix: str) -> str:
@@ -67,7 +75,8 @@ def results_of(connection: Connection, item_ids: Sequence[str]) -> Iterator[Json
         found = {row.id: row for row in connection.execute(_ITEMS.where(among(items.c.id, ids)))}
         decided = _by_item(connection, _DECISIONS.where(among(decisions.c.item_id, ids)))
         files = _by_item(connection, _DOCUMENTS.where(among(documents.c.item_id, ids)))
-        yield from (_result(found[item_id], decided[item_id], files[item_id]) for item_id in ids if item_id in found)
+        reviews = _by_item(connection, _REVIEWS.where(among(verdicts.c.item_id, ids)))
+        yield from (_result(found[each], decided[each], files[each], reviews[each]) for each in ids if each in found)
 
 
 def _by_item(connection: Connection, statement: Select[Any]) -> dict[str, list[AnyRow]]:
@@ -77,7 +86,7 @@ def _by_item(connection: Connection, statement: Select[Any]) -> dict[str, list[A
     return grouped
 
 
-def _result(item: AnyRow, decided: Sequence[AnyRow], files: Sequence[AnyRow]) -> Json:
+def _result(item: AnyRow, decided: Sequence[AnyRow], files: Sequence[AnyRow], reviews: Sequence[AnyRow]) -> Json:
     anchored = [row for row in decided if row.reference and row.state != DecisionState.ISOLATED]
     is_one = len({row.reference for row in anchored}) <= 1
     published = sorted((row for row in decided if row.state == DecisionState.PUBLISHED), key=lambda row: row.id)
@@ -85,6 +94,7 @@ def _result(item: AnyRow, decided: Sequence[AnyRow], files: Sequence[AnyRow]) ->
         "id": item.id,
         "source": item.source,
         "duplicate": False,
+        "sent_at": item.sent_at and item.sent_at.isoformat(timespec="seconds"),
         "received_at": item.received_at.isoformat(timespec="seconds"),
         "subject": item.subject,
         "from": item.sender,
@@ -97,9 +107,22 @@ def _result(item: AnyRow, decided: Sequence[AnyRow], files: Sequence[AnyRow]) ->
         "category": item.category,
         "confidence": item.confidence,
         "band": item.band,
-        "actions": [{"id": row.event_id, **_action(row)} for row in published],
+        "actions": [_published(row) for row in published],
         "proposed": [{**_action(row), "holds": row.holds} for row in decided if row.state == DecisionState.PROPOSED],
         "documents": [_document(row) for row in files],
+        "decided_by": next((row.decided_by for row in reversed(reviews) if Kind(row.kind).settles), None),
+        "reviews": [_review(row) for row in reviews],
+    }
+
+
+def _review(row: AnyRow) -> Json:
+    at = row.decided_at.isoformat(timespec="seconds")
+    return {
+        "by": row.decided_by,
+        "at": at,
+        "kind": row.kind,
+        "bulk": row.bulk,
+        "agreed": None if row.bulk else row.agreed,
     }
 
 
@@ -109,6 +132,10 @@ def _anchor(row: AnyRow) -> Json | None:
 
 def _action(row: AnyRow) -> Json:
     return {"name": row.name, "payload": row.payload, "anchor": _anchor(row), "confidence": row.confidence}
+
+
+def _published(row: AnyRow) -> Json:
+    return {"id": row.event_id, **_action(row), "decided_by": row.decided_by, "superseded_by": row.superseded_by}
 
 
 def _document(row: AnyRow) -> Json:

@@ -37,6 +37,8 @@ class Action(Shown):
 
 class Published(Action):
     id: str = Field(description="The event's id")
+    decided_by: str | None = Field(description="The person who approved it. Null if it was published by itself")
+    superseded_by: str | None = Field(description="The event that has corrected it since")
 
 
 class Proposed(Action):
@@ -57,11 +59,20 @@ class Document(Shown):
     fields: dict[str, str | list[dict[str, str]]]
 
 
+class Review(Shown):
+    by: str
+    at: datetime
+    kind: str
+    bulk: bool
+    agreed: bool | None = Field(description="With the suggestion. Null in bulk, and where none was shown")
+
+
 class Item(Shown):
     """A mail or a bare file, as `postroom export` gives it."""
 
     id: str
     source: str | None
+    sent_at: datetime | None = Field(description="The mail's own date")
     received_at: datetime
     subject: str | None
     sender: str | None = Field(alias="from")
@@ -77,6 +88,8 @@ class Item(Shown):
     actions: list[Published]
     proposed: list[Proposed]
     documents: list[Document]
+    decided_by: str | None = Field(description="The person who settled it, if one did")
+    reviews: list[Review]
 
 
 @router.get("/items/{item_id}", response_model=None, responses={200: {"model": Item}})

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field, StringConstraints
 
 from models.scopes import Scope
 from ops.api.gate import AppRuntime, Caller, needs
@@ -15,6 +15,7 @@ from pipeline.accounts.tokens import Token
 from pipeline.ledger.transaction import Transaction
 from pipeline.records import importing, rows
 from pipeline.records.importing import Imported
+from pipeline.records.moments import plausible
 from pipeline.records.parties import Party
 from pipeline.records.rows import Parsed, RecordRow, SentRow, Sheet, fold
 from pipeline.records.table import RowsRefused
@@ -64,9 +65,13 @@ class SentMail(Given):
     reference: Name = Field(description="The record that it is about", examples=["PO-26-1001"])
     template: Text | None = Field(default=None, examples=["purchase_order"])
     to: Text | None = Field(default=None, examples=["sales@kiln.example"])
+    sent_at: Annotated[AwareDatetime, AfterValidator(plausible)] | None = Field(
+        default=None, description="If it is left out, a stored date stays"
+    )
 
     def row(self, place: int) -> SentRow:
-        return SentRow(self.message_id, self.reference, rows.tidy_template(self.template or ""), self.to or None, place)
+        template = rows.tidy_template(self.template or "")
+        return SentRow(self.message_id, self.reference, template, self.to or None, place, self.sent_at)
 
 
 class Records(Given):

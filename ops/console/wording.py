@@ -50,6 +50,17 @@ KINDS = {
     "undo": "Undid",
     "purge": "Purged",
 }
+#: How a mail of ours stands with a recipient, and in which colour.
+PROGRESS = {
+    "no_reply": ("No reply", "review"),
+    "automatic_reply": ("Only an automatic reply", "review"),
+    "bounced": ("Bounced", "failed"),
+    "other_reply": ("Replied without the answer", "review"),
+    "in_review": ("Reply waits in review", "pending"),
+    "replied": ("Replied", "done"),
+    "handled": ("Reply handled by a person", "done"),
+    "answered": ("Answered", "done"),
+}
 PROVENANCE = {"person": "Decided by a person", "confirmed": "Proposed and confirmed", "automatic": "Automatic"}
 OUTCOMES = {
     "actioned": "Published",

@@ -64,11 +64,15 @@ def import_sent(transaction: Transaction, sheet: Sheet[SentRow]) -> Imported:
         if fold(row.reference) not in ids:
             faults.add(row.line, f"no record has the reference {row.reference!r}. Import its record first")
     faults.refuse_if_any()
-    columns = sent_mails.c["message_id", "record_id", "template", "recipients"]
+    columns = sent_mails.c["message_id", "record_id", "template", "recipients", "sent_at"]
     named = among(sent_mails.c.message_id, (row.message_id for row in sheet.rows))
-    stored = {row.message_id: tuple(row) for row in connection.execute(select(*columns).where(named))}
-    wanted = [(row.message_id, ids[fold(row.reference)], row.template, row.to) for row in sheet.rows]
-    changed = [values for values in wanted if values != stored.get(values[0])]
+    stored = {row.message_id: row for row in connection.execute(select(*columns).where(named))}
+    dates = {name: row.sent_at for name, row in stored.items()}
+    wanted = [
+        (row.message_id, ids[fold(row.reference)], row.template, row.to, row.sent_at or dates.get(row.message_id))
+        for row in sheet.rows
+    ]
+    changed = [values for values in wanted if values != tuple(stored.get(values[0], ()))]
     if changed:
         upsert = insert(sent_mails)
         replaced = {name: upsert.excluded[name] for name in columns.keys()}  # noqa: SIM118 - iterating gives columns

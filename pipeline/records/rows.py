@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import Generic, TypeVar
 
 from pipeline.records.keys import LONGEST_KEY, key_of
+from pipeline.records.moments import read_moment
 from pipeline.records.parties import Party
 from pipeline.records.table import Faults, Row, read_table
 
@@ -34,6 +36,8 @@ class SentRow:
     template: str | None = None
     to: str | None = None
     line: int = field(default=0, compare=False)
+    #: None leaves what is stored as it is.
+    sent_at: datetime | None = None
 
 
 Parsed = TypeVar("Parsed", RecordRow, SentRow)
@@ -57,7 +61,7 @@ def read_records(path: Path) -> Sheet[RecordRow]:
 
 def read_sent(path: Path) -> Sheet[SentRow]:
     faults = Faults(path)
-    rows = read_table(path, required=("message_id", "reference"), optional=("template", "to"), faults=faults)
+    rows = read_table(path, required=("message_id", "reference"), optional=("template", "to", "sent_at"), faults=faults)
     return Sheet(path, _distinct(rows, _sent, lambda sent: sent.message_id, faults))
 
 
@@ -93,7 +97,8 @@ def _record(row: Row) -> RecordRow:
 
 def _sent(row: Row) -> SentRow:
     message_id, template = tidy_message_id(row.cells["message_id"]), tidy_template(row.cells.get("template", ""))
-    return SentRow(message_id, row.cells["reference"], template, row.cells.get("to") or None, row.line)
+    sent_at = read_moment(typed) if (typed := row.cells.get("sent_at")) else None
+    return SentRow(message_id, row.cells["reference"], template, row.cells.get("to") or None, row.line, sent_at)
 
 
 def tidy_message_id(text: str) -> str:

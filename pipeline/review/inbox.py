@@ -116,8 +116,8 @@ def read_inbox(
     return Inbox(as_of, list(sections))
 
 
-def counts(connection: Connection) -> dict[str, int]:
-    shown = _shown("", View.ALL).subquery()
+def counts(connection: Connection, view: View = View.ALL) -> dict[str, int]:
+    shown = _shown("", view).subquery()
     return dict(connection.execute(select(shown.c.group, func.count()).group_by(shown.c.group)).all())
 
 

@@ -2,11 +2,12 @@
 
 from enum import StrEnum
 
-from sqlalchemy import ColumnElement, exists, literal_column, select
+from sqlalchemy import ColumnElement, case, exists, literal_column, select
 
 from models.items import items
 from models.review import verdicts
 from models.states import ItemState
+from pipeline.triage.tasks import Task
 
 #: The target of a suggestion that nothing follows from a mail, and the label of such an example.
 NOTHING = "nothing"
@@ -63,3 +64,7 @@ WAITING_STATES = (ItemState.REVIEW, ItemState.FAILED)
 WAITS = items.c.state.in_([literal_column(f"'{state}'") for state in WAITING_STATES])
 BEING_DECIDED = exists(select(verdicts.c.id).where(verdicts.c.item_id == items.c.id, stands(VerdictState.PENDING)))
 SETTLED = stands(VerdictState.APPLIED) & verdicts.c.kind.in_([kind.value for kind in Kind if kind.settles])
+#: Null unless the person was shown something to accept. A guess that was too weak to suggest is nobody's suggestion.
+AGREED = case(
+    (verdicts.c.suggestion["task"].astext.in_([Task.TRIAGE, Task.DEDUPE, Task.DISCARD]), verdicts.c.agreed)
+).label("agreed")

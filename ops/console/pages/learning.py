@@ -1,5 +1,7 @@
 """What decisions have taught, and an admin's say in it."""
 
+from urllib.parse import quote
+
 from starlette.responses import Response
 
 from ops.console.routing import Pages
@@ -7,10 +9,11 @@ from ops.console.visit import Missing, Visit
 from pipeline import codec
 from pipeline.accounts import Role, audit
 from pipeline.errors import SetupError
+from pipeline.review.deciding.values import plain
 from pipeline.review.learning import calibration, rules, thresholds
 from pipeline.review.seen import fingerprint
 from pipeline.review.sorting import noise
-from pipeline.review.states import Refused
+from pipeline.review.states import NOTHING, Refused
 from pipeline.triage.threshold import CONFIRMATIONS_TO_LOWER
 
 pages = Pages()
@@ -41,11 +44,14 @@ def move_threshold(visit: Visit) -> Response:
 def draft_rule(visit: Visit) -> Response:
     typed = {name: visit.text(name) for name in _RULE_INPUTS}
     try:
-        trial = rules.draft(visit.runtime, visit.name, **typed)
+        trial = rules.draft(
+            visit.runtime, visit.name, **typed, replacing=visit.text("editing"), even_if_on=visit.has(Role.ADMIN)
+        )
     except Refused as refusal:
         return _show(visit, refusal=str(refusal))
-    message = trial.objection or "It agrees with every settled mail that it fits. An admin can switch it on."
-    return visit.go("/learning#rules", message, error=bool(trial.objection))
+    if trial.objection:
+        return visit.go(f"/learning?editing={quote(plain(typed['name']))}#new-rule", trial.objection, error=True)
+    return visit.go("/learning#rules", "It agrees with every settled mail that it fits. An admin can switch it on.")
 
 
 @pages.post("/learning/rules/{how}", Role.ADMIN)
@@ -79,11 +85,17 @@ def _show(visit: Visit, refusal: str = "") -> Response:
     except SetupError as error:
         refusal = refusal or f"The standard discard rules are in use, because of a fault in yours. {error}"
     with runtime.reading() as connection:
+        stored = rules.all_rules(connection)
         values = {
             "learnt": thresholds.learnt(connection, runtime.settings.deciding),
             "tallies": sorted(calibration.tallies(connection).items()),
-            "rules": [(row, codec.load(rules.Trial, row.trial)) for row in rules.all_rules(connection)],
+            "rules": [(row, codec.load(rules.Trial, row.trial)) for row in stored],
         }
+    editing = next((row for row in stored if row.name == visit.text("editing")), None)
+    typed = {name: visit.text(name) for name in _RULE_INPUTS}
+    if editing and visit.request.method == "GET":
+        typed = {name: editing.definition.get(name) or "" for name in _RULE_INPUTS}
+        typed["outcome"] = editing.definition.get("action") or NOTHING
     encoding = "utf-16" if written[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
     return visit.show(
         "learning.html",
@@ -91,7 +103,8 @@ def _show(visit: Visit, refusal: str = "") -> Response:
         here="/learning",
         refusal=refusal,
         fingerprint=fingerprint,
-        typed={name: visit.text(name) for name in _RULE_INPUTS},
+        typed=typed,
+        editing=editing,
         yaml=visit.text("yaml") or written.decode(encoding, "replace"),
         actions=sorted(runtime.actions),
         to_lower=CONFIRMATIONS_TO_LOWER,

@@ -10,8 +10,9 @@ from ops.console.visit import Missing, Visit
 from pipeline.accounts import Role
 from pipeline.ledger.depths import depths
 from pipeline.records.rows import fold
+from pipeline.review import inbox
+from pipeline.review.reports import finding, timeline
 from pipeline.review.reports.health import history
-from pipeline.review.reports.timeline import find_records, timeline_of
 
 pages = Pages()
 
@@ -24,15 +25,17 @@ def span_of(visit: Visit) -> int:
 
 @pages.get("/records", Role.VIEWER)
 def record_list(visit: Visit) -> Response:
+    typed, page = visit.text("q"), visit.number("page")
     with visit.runtime.reading() as connection:
-        rows = find_records(connection, visit.text("q"))
-    return visit.show("records.html", rows=rows, typed=visit.text("q"))
+        rows, total = finding.find_records(connection, typed, page=page), finding.count_records(connection, typed)
+    return visit.show("records.html", rows=rows, typed=typed, total=total, page=page, size=finding.PAGE)
 
 
 @pages.get("/references", Role.REVIEWER)
 def references(visit: Visit) -> Response:
     with visit.runtime.reading() as connection:
-        return JSONResponse([[row.reference, row.kind] for row in find_records(connection, visit.text("q"), 12)])
+        rows = finding.find_records(connection, visit.text("q"), 12)
+    return JSONResponse([[row.reference, row.kind] for row in rows])
 
 
 @pages.get("/record", Role.VIEWER)
@@ -41,8 +44,8 @@ def record(visit: Visit) -> Response:
         record_id = connection.scalar(select(records.c.id).filter_by(folded=fold(visit.text("reference"))))
         if record_id is None:
             raise Missing
-        timeline = timeline_of(connection, record_id, visit.runtime.handlers)
-    return visit.show("record.html", timeline=timeline)
+        found = timeline.timeline_of(connection, record_id, visit.runtime.handlers)
+    return visit.show("record.html", timeline=found, page=visit.number("page"), size=timeline.PAGE)
 
 
 @pages.get("/gaps", Role.VIEWER)
@@ -59,4 +62,7 @@ def handler_gaps(visit: Visit) -> Response:
 def health(visit: Visit) -> Response:
     with visit.runtime.reading() as connection:
         days, queues = history(connection, span_of(visit)), depths(connection)
-    return visit.show("health.html", span=len(days), spans=SPANS, queues=queues, corpus=None, **health_of(days))
+        snoozed = sum(inbox.counts(connection, inbox.View.SNOOZED).values())
+    return visit.show(
+        "health.html", span=len(days), spans=SPANS, queues=queues, snoozed=snoozed, corpus=None, **health_of(days)
+    )

@@ -90,10 +90,10 @@ def _write_tables(connection: Connection, folder: Path) -> None:
     ]
     _write(folder / "records.csv", ["kind", "reference", "parent", "aliases", "parties", *extra], listed)
     sent = [
-        [f"<{row.message_id}>", row.template, references[row.record_id], row.recipients]
+        [f"<{row.message_id}>", row.template, references[row.record_id], row.recipients, row.sent_at]
         for row in connection.execute(select(sent_mails))
     ]
-    _write(folder / "sent.csv", ["message_id", "template", "reference", "to"], sent)
+    _write(folder / "sent.csv", ["message_id", "template", "reference", "to", "sent_at"], sent)
 
 
 def _write(path: Path, header: list[str], rows: list[list[Any]]) -> None:

@@ -52,8 +52,19 @@ def all_rules(connection: Connection) -> Sequence[AnyRow]:
     return connection.execute(select(rules).order_by(rules.c.created_at)).all()
 
 
-def draft(runtime: Runtime, by: str, *, name: str, outcome: str, sender: str, phrase: str, filename: str) -> Trial:
-    """Stores it, switched off, with its trial. Drafting one again under its name replaces it, unless it is on."""
+def draft(
+    runtime: Runtime,
+    by: str,
+    *,
+    name: str,
+    outcome: str,
+    sender: str,
+    phrase: str,
+    filename: str,
+    replacing: str = "",
+    even_if_on: bool = False,
+) -> Trial:
+    """Stores it, switched off, with its trial. It replaces the rule `replacing`, or else an idle one of its name."""
     if not re.fullmatch(r"[\w][\w .-]{0,59}", name := plain(name)):
         raise Refused("A rule's name is up to 60 letters, digits, spaces, points and hyphens.")
     if any(rule.name == name for rule in runtime.settings.understanding.rules):
@@ -71,6 +82,8 @@ def draft(runtime: Runtime, by: str, *, name: str, outcome: str, sender: str, ph
     trial = try_out(runtime, rule)
     values = {"definition": rule.model_dump(), "author": by, "trial": codec.dump(trial)}
     with runtime.engine.begin() as connection:
+        if replacing:
+            _make_way(connection, by, replacing, name, even_if_on=even_if_on)
         row = (
             insert(rules)
             .values(name=name, **values)
@@ -79,7 +92,23 @@ def draft(runtime: Runtime, by: str, *, name: str, outcome: str, sender: str, ph
         if not connection.scalar(row.returning(rules.c.name)):
             raise Refused(f"The rule {name} is on. Switch it off first, or choose another name.")
         audit.record(connection, by, "rule.drafted", rule=name)
+    runtime.teaching.expire()
     return trial
+
+
+def _make_way(connection: Connection, by: str, old: str, new: str, *, even_if_on: bool) -> None:
+    """Switches off a rule that is being edited, and gives it its new name."""
+    is_on = connection.scalar(select(rules.c.enabled).filter_by(name=old).with_for_update())
+    if is_on and not even_if_on:
+        raise Refused(f"The rule {old} is on, so only an admin can edit it.")
+    if new != old and connection.scalar(select(rules.c.name).filter_by(name=new)):
+        raise Refused(f"Another rule is named {new}.")
+    connection.execute(update(rules).filter_by(name=old).values(name=new, enabled=False))
+    if new != old:
+        audit.record(connection, by, "rule.renamed", rule=new, before=old)
+    if is_on:
+        audit.record(connection, by, "rule.switched_off", rule=new)
+        editions.advance(connection)
 
 
 def switch(runtime: Runtime, by: str, name: str, *, on: bool, seen: str | None = None) -> None:

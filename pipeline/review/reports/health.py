@@ -12,7 +12,7 @@ from models.items import items
 from models.review import inbox_sizes, verdicts
 from models.states import ItemState
 from pipeline.review import inbox
-from pipeline.review.states import SETTLED, VerdictState, stands
+from pipeline.review.states import AGREED, SETTLED, VerdictState, stands
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,9 @@ def history(connection: Connection, days: int) -> list[Day]:
         .select_from(items.outerjoin(touched, touched.c.item_id == items.c.id))
         .where(items.c.received_at >= start, items.c.state != ItemState.PENDING.value)
     )
-    judgements = select(
-        _day(verdicts.c.decided_at), func.count(verdicts.c.agreed), func.count().filter(verdicts.c.agreed)
-    ).where(stands(VerdictState.APPLIED), ~verdicts.c.bulk, verdicts.c.decided_at >= start)
+    judgements = select(_day(verdicts.c.decided_at), func.count(AGREED), func.count().filter(AGREED)).where(
+        stands(VerdictState.APPLIED), ~verdicts.c.bulk, verdicts.c.decided_at >= start
+    )
     arrived, judged = (
         {day: rest for day, *rest in connection.execute(each.group_by("day"))} for each in (arrivals, judgements)
     )

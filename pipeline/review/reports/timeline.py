@@ -1,22 +1,44 @@
-"""A record's mail, documents and actions in order of time, with our requests that have no answer yet."""
+"""A record's mail, documents and actions in order of time, with what has come of each mail of ours."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, exists, func, select
 
 from handlers.kit import Handler
 from models.base import AnyRow
 from models.decisions import classifications, decisions, events
-from models.items import documents, items, messages
-from models.records import record_keys, records, sent_mails
-from models.states import Disposition, DocumentState
+from models.items import DATED, documents, items, messages
+from models.records import records, sent_mails
+from models.review import verdicts
+from models.states import DecisionState, DocumentState
 from pipeline.database import among
-from pipeline.records.keys import key_of
+from pipeline.delivery.events import WITHDRAWN
+from pipeline.records.parties import Party
+from pipeline.review.reports.requests import Answer, Received, Requests
+from pipeline.review.states import SETTLED, Kind
 
-MOST_MAILS = 500
+PAGE = 200
+
+
+@dataclass(frozen=True)
+class Action:
+    event: AnyRow
+    is_withdrawn: bool
+    #: The event that took its place.
+    correction: AnyRow | None
+
+    @property
+    def stands(self) -> bool:
+        return not (self.is_withdrawn or self.correction)
+
+    @property
+    def moved_to(self) -> str | None:
+        """The other record onto which it was corrected."""
+        theirs = self.correction and self.correction.anchor["reference"]
+        return theirs if theirs != self.event.anchor["reference"] else None
 
 
 @dataclass(frozen=True)
@@ -26,8 +48,13 @@ class Moment:
     received: AnyRow | None = None
     sent: AnyRow | None = None
     documents: Sequence[AnyRow] = ()
-    events: Sequence[AnyRow] = ()
-    is_unanswered: bool = False
+    #: Those on this record and the ones under it.
+    actions: Sequence[Action] = ()
+    answers: Sequence[Answer] = ()
+
+    @property
+    def awaited(self) -> list[Answer]:
+        return [answer for answer in self.answers if answer.progress.is_open]
 
 
 @dataclass(frozen=True)
@@ -40,61 +67,94 @@ class Timeline:
     moments: Sequence[Moment]
 
 
-def find_records(connection: Connection, typed: str, limit: int = 100) -> Sequence[AnyRow]:
-    """Those whose reference or alias has the typed text in it. With none, the latest."""
-    chosen = select(records)
-    if key := key_of(typed[:200]):
-        chosen = chosen.where(
-            records.c.id.in_(select(record_keys.c.record_id).where(record_keys.c.key.contains(key, autoescape=True)))
-        )
-    return connection.execute(chosen.order_by(records.c.updated_at.desc(), records.c.id).limit(limit)).all()
-
-
 def timeline_of(connection: Connection, record_id: int, handlers: Mapping[str, Handler]) -> Timeline:
     top = select(records.c.id).filter_by(id=record_id).cte(recursive=True)
     family = top.union(select(records.c.id).join(top, records.c.parent_id == top.c.id))
-    members = {
-        row.id: row
-        for row in connection.execute(
-            select(records).where(records.c.id.in_(select(family.c.id))).order_by(records.c.id)
-        )
-    }
-    about = [select(table.c.item_id).where(among(table.c.record_id, members)) for table in (classifications, decisions)]
-    mails = connection.execute(
-        select(*items.c["id", "subject", "filename", "sender", "received_at", "state", "disposition", "category"])
-        .add_columns(messages.c.automatic, classifications.c.record_id)
-        .add_columns(*(messages.c.message[name].label(name) for name in ("in_reply_to", "references")))
-        .select_from(items.join(messages).outerjoin(classifications))
-        .where(items.c.id.in_(about[0].union(about[1])))
-        .order_by(items.c.received_at.desc())
-        .limit(MOST_MAILS)
-    ).all()
+    listed = select(records).where(records.c.id.in_(select(family.c.id))).order_by(records.c.id)
+    members = {row.id: row for row in connection.execute(listed)}
+    mails = _mails(connection, members)
     ids = [mail.id for mail in mails]
-    files = defaultdict(list)
-    published: dict[str, list[AnyRow]] = defaultdict(list)
-    listed = select(documents.c.item_id, documents.c.filename, documents.c.typing["type"].astext.label("type"))
-    for row in connection.execute(
-        listed.where(among(documents.c.item_id, ids), documents.c.state != DocumentState.IGNORED.value)
-    ):
-        files[row.item_id].append(row)
-    references = {row.reference for row in members.values()}
-    for row in connection.execute(select(events).where(among(events.c.item_id, ids)).order_by(events.c.sequence)):
-        if row.anchor["reference"] in references:
-            published[row.item_id].append(row)
-    moments = [Moment(mail.received_at, mail, None, files[mail.id], published[mail.id]) for mail in mails]
-    expects = {template: handler.category for handler in handlers.values() for template in handler.templates}
-    for sent in connection.execute(select(sent_mails).where(among(sent_mails.c.record_id, members))):
-        is_answered = any(_answers(mail, sent, expects.get(sent.template)) for mail in mails)
-        moments.append(Moment(sent.recorded_at, sent=sent, is_unanswered=bool(sent.template) and not is_answered))
+    files, actions = _files(connection, ids), _actions(connection, ids, members)
+    moments = [Moment(mail.dated, mail, None, files[mail.id], actions[mail.id]) for mail in mails]
+    sent = connection.execute(select(sent_mails).where(among(sent_mails.c.record_id, members))).all()
+    parent = connection.execute(select(records).filter_by(id=members[record_id].parent_id)).first()
+    parties = {each for row in (*members.values(), parent) if row for each in row.parties}
+    by_reference = {row.reference: row.id for row in members.values()}
+    received = [_received(mail, actions[mail.id], members, by_reference) for mail in mails]
+    requests = Requests(sent, received, handlers, [*map(Party.parse, parties)])
+    moments += [Moment(requests.date_of(each), sent=each, answers=requests.answers_to(each)) for each in sent]
     record = members.pop(record_id)
-    parent = connection.execute(select(records).filter_by(id=record.parent_id)).first()
     return Timeline(record, parent, list(members.values()), sorted(moments, key=lambda moment: moment.at, reverse=True))
 
 
-def _answers(mail: AnyRow, sent: AnyRow, category: str | None) -> bool:
-    """An out-of-office, a "will answer later" and next month's invoice are all replies, and none is the answer."""
-    is_reply = sent.message_id in (mail.in_reply_to, *(mail.references or ())) and not mail.automatic
-    if category is None:
-        return is_reply
-    is_later = mail.record_id == sent.record_id and mail.received_at >= sent.recorded_at
-    return bool((is_reply or is_later) and mail.category == category and mail.disposition == Disposition.ACTIONED)
+def _mails(connection: Connection, members: Mapping[int, AnyRow]) -> Sequence[AnyRow]:
+    about = [select(table.c.item_id).where(among(table.c.record_id, members)) for table in (classifications, decisions)]
+    handled = exists().where(verdicts.c.item_id == items.c.id, SETTLED, verdicts.c.kind == Kind.HANDLED.value)
+    repeats = select(func.array_agg(decisions.c.name)).where(
+        decisions.c.item_id == items.c.id,
+        decisions.c.state == DecisionState.CLOSED.value,
+        decisions.c.earlier_event_id.is_not(None),
+        among(decisions.c.record_id, members),
+    )
+    return connection.execute(
+        select(*items.c["id", "subject", "filename", "sender", "received_at", "state", "disposition", "category"])
+        .add_columns(DATED, messages.c.automatic, classifications.c.record_id, handled.label("is_handled"))
+        .add_columns(repeats.scalar_subquery().label("repeats"))
+        .add_columns(
+            *(messages.c.message[name].label(name) for name in ("in_reply_to", "references", "bounced_message_id"))
+        )
+        .select_from(items.join(messages).outerjoin(classifications))
+        .where(items.c.id.in_(about[0].union(about[1])))
+        .order_by(items.c.received_at.desc())
+    ).all()
+
+
+def _files(connection: Connection, item_ids: Sequence[str]) -> dict[str, list[AnyRow]]:
+    files = defaultdict(list)
+    listed = select(documents.c.item_id, documents.c.filename, documents.c.typing["type"].astext.label("type"))
+    wanted = listed.where(among(documents.c.item_id, item_ids), documents.c.state != DocumentState.IGNORED.value)
+    for row in connection.execute(wanted.order_by(documents.c.position)):
+        files[row.item_id].append(row)
+    return files
+
+
+def _actions(connection: Connection, item_ids: Sequence[str], members: Mapping[int, AnyRow]) -> dict[str, list[Action]]:
+    decided = select(events, decisions.c.state).join_from(events, decisions, decisions.c.event_id == events.c.id)
+    own = decided.where(among(events.c.item_id, item_ids), among(decisions.c.record_id, members))
+    rows = connection.execute(own.order_by(events.c.sequence)).all()
+    later = select(events).where(among(events.c.supersedes, [row.id for row in rows]), events.c.name != WITHDRAWN)
+    corrections = {row.supersedes: row for row in connection.execute(later)}
+    actions = defaultdict(list)
+    for row in rows:
+        actions[row.item_id].append(Action(row, row.state == DecisionState.WITHDRAWN, corrections.get(row.id)))
+    return actions
+
+
+def _received(
+    mail: AnyRow, actions: Sequence[Action], members: Mapping[int, AnyRow], by_reference: Mapping[str, int]
+) -> Received:
+    # An answer that a later mail brought up to date was an answer all the same.
+    counting = [
+        each.event
+        for each in actions
+        if each.stands or (each.correction and each.correction.item_id != mail.id and not each.moved_to)
+    ]
+    record_ids = set()
+    for place in (mail.record_id, *(by_reference.get(event.anchor["reference"]) for event in counting)):
+        while place in members and place not in record_ids:
+            record_ids.add(place)
+            place = members[place].parent_id
+    ancestors = (mail.bounced_message_id, mail.in_reply_to, *reversed(mail.references or ()))
+    return Received(
+        id=mail.id,
+        sender=mail.sender or "",
+        dated=mail.dated,
+        received_at=mail.received_at,
+        state=mail.state,
+        category=mail.category,
+        automatic=mail.automatic,
+        ancestors=[each for each in ancestors if each],
+        record_ids=record_ids,
+        actions={*(event.name for event in counting), *(mail.repeats or ())},
+        is_handled=mail.is_handled,
+    )

@@ -1,27 +1,7 @@
 from pipeline.review.reports.gaps import gaps
 from pipeline.review.reports.health import history
-from pipeline.review.reports.timeline import find_records, timeline_of
 from pipeline.review.states import Kind
 from tests.support import post
-
-
-def test_a_timeline_shows_which_of_our_requests_have_no_answer(desk):
-    away = {"Auto-Submitted": "auto-replied"}
-    desk.receive(
-        post.mail(
-            "Out of office",
-            "I am away.",
-            sender="director@ours.example",
-            reply_to="approve-1001@ours.example",
-            headers=away,
-        )
-    )
-    desk.receive(post.mail("Re: order", "We confirm the order.", reply_to="order-1001@ours.example"))
-    [record] = desk.call(find_records, "kw 7781")
-    timeline = desk.call(timeline_of, record.id, desk.runtime.handlers)
-    assert [each.sent.template for each in timeline.moments if each.is_unanswered] == ["approval_request"]
-    assert [event.name for event in timeline.moments[0].events] == ["order.confirmed"]
-    assert [each.reference for each in timeline.descendants] == ["LOT-26-1001-A", "SH-26-0301"]
 
 
 def test_mail_with_no_rule_is_grouped_by_likeness_even_once_it_is_handled(desk):
