@@ -32,7 +32,7 @@ _LABELS = {
     "due": (values.DUE,),
     "valid": (values.VALID,),
 }
-_EVERY_LABEL = (values.READY, values.SHIP, values.ETD, values.ETA, values.DELIVERY, values.VALID, values.DUE)
+_EVERY_LABEL = (values.DELIVERY, values.READY, values.SHIP, values.ETD, values.ETA, values.VALID, values.DUE)
 _PAYING = Phrases(words.PAYING)
 
 

@@ -34,13 +34,14 @@ SHIP = """
     loaded|load
     go_out|goes_out|versand*|versend*|ab_werk|expedi*|depart|envio|enviar*|embar*|despacho|salida|saldra|spedi*
     verzend*|verzonden|wysylk*|sevk*|yukleme|发货|出货|装运
+    ship*|dispatch*|despatch*|versand*|expedi*|envio|spedi*|verzend* by|before|bis|avant|antes|entro|uiterlijk
 """
 DELIVERY = """
     deliver*|liefer*|ausliefer*|zustell*|livraison|livr*|entrega*|consegna*|lever*|aflever*|dostaw*|teslim*|交货|交期
 """
 ETD = """
     etd|ets|atd|depart*|sail*|left|leave*|leaving|flies|flight|on_board|abfahrt|abflug|salida|zarp*|partenza|partit*
-    vertrek*|partida|saida|开船|离港|起飞|开航
+    afvaart|vertrek*|partida|saida|开船|离港|起飞|开航
 """
 ETA = """
     eta|arriv*|due|reach*|land|lands|landing|berth*|into|gets_in|get_in|now_showing
@@ -65,7 +66,7 @@ OTHER_DATES = """
 """
 TOTAL = """
     total*|all_in|altogether|in_all|lump_sum|lumpsum|amount_due|amount_payable|order_value|gesamt*
-    |insgesamt
+    |insgesamt; total charges
     all_up|zusammen|ttl|door_to_door|everything_included|tout_compris|razem|toplam|全包|summe|pauschal*|totaal*|forfait*|合计|总|共
 """
 AMOUNT = "amount|importe|montant|importo|betrag|bedrag|金额"
