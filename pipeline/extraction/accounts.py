@@ -12,7 +12,7 @@ from pipeline.database import among, any_of
 from pipeline.dossier import Dossier
 from pipeline.extraction.bill import Bill
 from pipeline.extraction.decision import Cause, Hold
-from pipeline.extraction.payees import accounts_of
+from pipeline.extraction.payees import accounts_of, is_mistyped, not_among
 from pipeline.records.parties import party_named_by
 
 #: Stands for an account that is no longer believed. No account equals it, so the next one goes to a person.
@@ -56,6 +56,8 @@ def holds_of_bill(connection: Connection, bill: Bill) -> Iterator[Hold]:
         if new := new_accounts(bill.account, accepted):
             yield _changed(new, accepted)
             return
+    if mistyped := sorted(filter(is_mistyped, new_accounts(bill.account, ",".join(lists)))):
+        yield Hold(Cause.BANK_DETAILS, f"The IBAN that ends in {mistyped[0][-4:]} fails its check")
 
 
 def writer_of(dossier: Dossier, families: Families) -> str:
@@ -73,7 +75,7 @@ def holds_of_mail(dossier: Dossier, families: Families, known: Mapping[str, str]
 
 
 def new_accounts(given: str | None, accepted: str | None) -> set[str]:
-    return set((given or "").split(",")) - {"", *(accepted or "").split(",")}
+    return not_among((given or "").split(","), (accepted or "").split(","))
 
 
 def _changed(new: set[str], accepted: str) -> Hold:

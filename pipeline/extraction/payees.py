@@ -1,16 +1,19 @@
 """Gathers the bank accounts into which a bill, or the mail that brings it, may ask to be paid."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
+from pipeline.content import Content
 from pipeline.dossier import Document, Dossier
-from pipeline.extraction.fields.check_digits import is_iban
-from pipeline.records.keys import groups_of, key_of, tidy
+from pipeline.extraction.fields.accounts import NUMBER_FIELDS, accounts_among, accounts_in, is_same_account
+from pipeline.extraction.fields.check_digits import is_iban, looks_like_an_iban
+from pipeline.extraction.fields.draft import BILLS
+from pipeline.layout import lay_out
+from pipeline.records.keys import key_of, tidy
 
-# A lookahead, since the groups run on past one IBAN and may hold the start of the next.
-_GROUPS = re.compile(r"(?:\b|(?<=IBAN))(?=([A-Z]{2} ?\d\d[A-Z\d]*(?:[\s.-]{1,2}[A-Z\d]+){0,12}))", re.ASCII)
-#: The country, the check digits and the bank's code, after which a group of letters is a word.
-_HEAD_LENGTH = 8
+#: A cell of a layout holds only so much, so a paragraph is broken into lines.
+_LONG_LINE = re.compile(r"(?m)([^\n]{200,400}?[^\d\s] )(?=[^\d\s][^\n]{100})|([^\n]{550})")
+_DIGITS = re.compile(r"\d\D{0,3}\d\D{0,3}\d\D{0,3}\d\D{0,3}\d")
 
 
 def accounts_of(own: Sequence[Document], dossier: Dossier) -> set[str]:
@@ -20,31 +23,61 @@ def accounts_of(own: Sequence[Document], dossier: Dossier) -> set[str]:
     be followed by the one to pay into.
     """
     # The signature under a forwarded mail is the forwarder's.
-    texts = [dossier.message.subject, dossier.new_text, "" if dossier.forwards else dossier.message.signature]
-    texts += [document.text for document in dossier.attachments if document.type in (None, "other")]
-    accounts = set()
-    for document in own:
-        stated = _stated_by(document)
-        accounts |= stated
+    texts = [dossier.message.subject, f"{dossier.new_text}\n{'' if dossier.forwards else dossier.message.signature}"]
+    found = set[str]().union(*map(_in_text, texts))
+    stated: set[str] = set()
+    others = [each for each in dossier.attachments if each not in own and not _is_anothers(each, own)]
+    for document in (*own, *others):
+        in_fields = accounts_among(document.fields.items())
+        stated |= in_fields
         # A person's word on its account stands.
-        if not (document.is_by_hand and stated):
-            texts.append(document.text)
-    return accounts.union(*map(_ibans_in, texts))
+        if not (document.is_by_hand and in_fields):
+            found |= _in_document(document)
+    numbers = {key_of(each.fields.get(name, "")) for each in dossier.documents for name in NUMBER_FIELDS}
+    return _distinct(stated | (found - numbers))
 
 
-def _stated_by(document: Document) -> set[str]:
-    fields = document.fields
-    written = [fields.get("iban", ""), fields.get("account", ""), *fields.get("other_ibans", "").split(",")]
-    return set(map(key_of, written)) - {""}
+def not_among(accounts: Iterable[str], accepted: Sequence[str]) -> set[str]:
+    return {each for each in accounts if each and not any(is_same_account(each, known) for known in accepted)}
 
 
-def _ibans_in(text: str) -> Iterator[str]:
-    for found in _GROUPS.finditer(tidy(text).upper()):
-        key = ""
-        for group in groups_of(found[1]):
-            key += group
-            if is_iban(key):
-                yield key
-            # One in 97 runs of prose, such as "be 30 days from the day", would pass the check.
-            if group.isalpha() and len(key) > _HEAD_LENGTH:
-                break
+def is_mistyped(account: str) -> bool:
+    """Whether it is meant as an IBAN, and fails the check."""
+    return len(account) >= 15 and looks_like_an_iban(account) and not is_iban(account)
+
+
+def _is_anothers(document: Document, own: Sequence[Document]) -> bool:
+    """A clerk may pass on several suppliers' invoices together, and a forwarder sends the shipper's papers."""
+    if not any(each.type in BILLS for each in own):
+        return document.type not in (None, "other")
+    if document.type not in BILLS:
+        return False
+    for name in ("issuer_tax_id", "issuer"):
+        theirs, ours = key_of(document.fields.get(name, "")), {key_of(each.fields.get(name, "")) for each in own} - {""}
+        if theirs and ours:
+            return theirs not in ours
+    return False
+
+
+def _in_document(document: Document) -> set[str]:
+    content = document.content
+    if content is None or not document.text:
+        return set()
+    if content.pages:
+        return accounts_in(lay_out(content))
+    # One value of an XML file is no label of the next.
+    return _in_text(content.text.replace("\n", "\n" * 5) if content.xml else content.text)
+
+
+def _in_text(text: str) -> set[str]:
+    if not _DIGITS.search(text := tidy(text)):
+        return set()
+    return accounts_in(lay_out(Content(_LONG_LINE.sub("\\g<0>\n", text))))
+
+
+def _distinct(accounts: set[str]) -> set[str]:
+    """Each in its fullest form: as an IBAN, or else with its bank's code."""
+    kept: list[str] = []
+    for account in sorted(accounts, key=lambda each: (not looks_like_an_iban(each), "/" not in each, each))[:200]:
+        kept += not_among([account], kept)
+    return set(kept)

@@ -5,7 +5,7 @@ import re
 from pipeline.validation.sensitive.patterns import IBAN, PATTERNS
 
 MASK = "••••"
-SENSITIVE_FIELDS = frozenset({"iban", "other_ibans", "account", "bic", "sort_code", "issuer_tax_id"})
+SENSITIVE_FIELDS = frozenset({"iban", "other_ibans", "account", "other_accounts", "bic", "sort_code", "issuer_tax_id"})
 
 _WORTH_A_LOOK = re.compile(r"\d\d|PRIVATE KEY|AKIA|_")
 # An account number has no shape of its own, so any long run of digits counts, as does a number near such a label.

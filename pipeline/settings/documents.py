@@ -28,7 +28,7 @@ DocumentType = Literal[
 BUILT_IN_FIELDS = (
     "number issue_date due_date valid_until etd eta ship_date currency total net tax subtotal amount_due unit_price "
     "lines iban other_ibans account issuer issuer_tax_id order_reference invoice_number booking_number supplier_code "
-    "customer_code device_id containers result prepaid replaces self_billed"
+    "customer_code device_id containers result prepaid replaces self_billed other_accounts"
 )
 ValueType = Literal["text", "integer", "number", "date"]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]

@@ -1,82 +1,83 @@
-"""Reads the bank accounts into which a document asks to be paid."""
+"""Reads the bank accounts into which a document asks to be paid, and says when two are the same one."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Sequence
 
-from pipeline.extraction.fields.check_digits import LENGTH_OF_IBAN, is_iban
+from pipeline.extraction.fields.check_digits import looks_like_an_iban
+from pipeline.extraction.fields.domestic import Domestic, find_domestic
 from pipeline.extraction.fields.draft import Draft
+from pipeline.extraction.fields.ibans import find_ibans
 from pipeline.extraction.fields.paper import Paper
-from pipeline.layout import Cell, Span
+from pipeline.layout import Layout, Span
 from pipeline.reading import Value
+from pipeline.records.keys import key_of
 
-_START = re.compile(r"(?:(?<![A-Za-z\d])|(?<=IBAN))([A-Z]{2}) ?\d\d(?=[ .-]?[A-Z\d]|$)")
-_GROUP = re.compile(r"[ .-]?([A-Z\d]+)(?![a-z])")
-_ACCOUNT = re.compile(r"(?:[A-Z]{1,3}[ -]?)?\d[\d -]{4,32}\d(?![\d.,/*xX]\d|[*xX])")
-_NEAR = 4
+ACCOUNT_FIELDS = ("iban", "other_ibans", "account", "other_accounts")
+#: What a document's other long numbers are.
+NUMBER_FIELDS = ("number", "order_reference", "invoice_number", "customer_code", "supplier_code", "issuer_tax_id")
+_SHORTEST_PART = 5
 
 
 def read_accounts(paper: Paper, draft: Draft) -> None:
-    ibans: dict[str, Value] = {}
-    for cell in paper.layout.cells():
-        for iban, span in _ibans_in(paper, cell):
-            if not _is_the_buyers(paper, span):
-                ibans.setdefault(iban, span.value(iban))
-    put_ibans(draft, list(ibans.values()))
-    if not ibans and (account := _other_account(paper)):
-        draft.fields["account"] = account.value(re.sub(r"[ -]", "", account.text))
+    found = list(find_ibans(paper.layout))
+    known = {key_of(draft.text_of(name) or "") for name in NUMBER_FIELDS}
+    domestic = [
+        account
+        for account in find_domestic(paper.layout, [span for iban in found for span in iban.spans])
+        if account.number not in known and not any(is_same_account(_key_of(account), iban.text) for iban in found)
+    ]
+    places = [*((iban.text, iban.spans[0]) for iban in found), *((each.number, each.span) for each in domestic)]
+    put_accounts(draft, [span.value(text) for text, span in places if not _is_the_buyers(paper, span)])
 
 
-def put_ibans(draft: Draft, ibans: list[Value]) -> None:
-    if ibans:
-        draft.fields["iban"] = ibans[0]
-    if len(ibans) > 1:
-        draft.fields["other_ibans"] = Value(", ".join(iban.text for iban in ibans[1:]), ibans[1].page, ibans[1].box)
+def put_accounts(draft: Draft, accounts: Sequence[Value]) -> None:
+    distinct = [
+        each for place, each in enumerate(accounts[:50]) if all(each.text != one.text for one in accounts[:place])
+    ]
+    ibans = [account for account in distinct if looks_like_an_iban(account.text)]
+    others = [each for each in distinct if not any(is_same_account(each.text, iban.text) for iban in ibans)]
+    for first, rest, values in (("iban", "other_ibans", ibans), ("account", "other_accounts", others)):
+        if values:
+            draft.fields[first] = values[0]
+        if len(values) > 1:
+            draft.fields[rest] = Value(", ".join(value.text for value in values[1:]), values[1].page, values[1].box)
 
 
-def _ibans_in(paper: Paper, cell: Cell) -> Iterator[tuple[str, Span]]:
-    taken = 0
-    text = cell.text.upper() if cell.text.isascii() and cell.text.islower() else cell.text
-    for start in _START.finditer(text):
-        length = LENGTH_OF_IBAN.get(start[1])
-        if length is None or start.start() < taken:
-            continue
-        iban, end = _groups(text, start.start(), length)
-        if len(iban) < length and not text[end:].strip():
-            iban = _completed(paper, cell, iban, length)
-        span = Span(cell, start.start(), end)
-        masked = "*" in text[end : end + 3] or "XXX" in iban
-        # A VAT number starts as an IBAN does, so one that fails its check must be called an IBAN, or be long.
-        meant = len(iban) >= 15 and not masked and (len(iban) == length > 18 or _is_labelled(paper, span))
-        if meant or is_iban(iban):
-            taken = end
-            yield iban, span
+def accounts_in(layout: Layout) -> set[str]:
+    """Each as an IBAN, as `BANK CODE/NUMBER`, or as a number alone."""
+    ibans = list(find_ibans(layout))
+    domestic = find_domestic(layout, [span for iban in ibans for span in iban.spans])
+    return {*(iban.text for iban in ibans), *map(_key_of, domestic)}
 
 
-def _completed(paper: Paper, cell: Cell, start: str, length: int) -> str:
-    """An IBAN may go on after wide spaces, or on the next line."""
-    for following in (paper.layout.right_of(cell), filter(None, [paper.layout.below(cell, reach=1)])):
-        rest = " ".join(other.text for other in following)
-        if is_iban(whole := start + _groups(rest, 0, length - len(start))[0]):
-            return whole
-    return start
+def accounts_among(fields: Iterable[tuple[str, str]]) -> set[str]:
+    return {key_of(part) for name, text in fields if name in ACCOUNT_FIELDS for part in text.split(",")} - {""}
 
 
-def _groups(text: str, place: int, length: int) -> tuple[str, int]:
-    found = ""
-    while (
-        len(found) < length
-        and (match := _GROUP.match(text, place))
-        and not (len(found) > 12 and match[1] in ("BIC", "SWIFT"))
-    ):
-        found, place = found + match[1], match.end()
-    return found, place
+def is_same_account(account: str, known: str) -> bool:
+    """Whether nothing tells an account from a known one. An IBAN holds its domestic number and its bank's code."""
+    if account == known:
+        return True
+    (code, number), (known_code, known_number) = _parts(account), _parts(known)
+    if looks_like_an_iban(known):
+        is_long = len(number) >= _SHORTEST_PART
+        return not looks_like_an_iban(account) and is_long and number in known[4:] and code in known[4:]
+    if looks_like_an_iban(account):
+        # A number alone may be the end of an IBAN at any bank.
+        is_whole = len(known_code + known_number) >= 12
+        return is_whole and known_number in account[4:] and known_code in account[4:]
+    if number == known_number:
+        return bool(number) and (code == known_code or not (code and known_code))
+    return account.replace("/", "") == known.replace("/", "")
 
 
-def _is_labelled(paper: Paper, span: Span) -> bool:
-    return any(
-        paper.form.value_of(label, lambda place: place.cell is span.cell or None)
-        for label in paper.form.labels("iban")[:20]
-    )
+def _parts(account: str) -> tuple[str, str]:
+    code, _, number = account.rpartition("/")
+    return code, re.sub(r"^[A-Z]{0,4}0*", "", number)
+
+
+def _key_of(account: Domestic) -> str:
+    return f"{account.bank_code}/{account.number}".lstrip("/")
 
 
 def _is_the_buyers(paper: Paper, span: Span) -> bool:
@@ -84,18 +85,3 @@ def _is_the_buyers(paper: Paper, span: Span) -> bool:
     cell = span.cell
     near = [cell, *paper.layout.left_of(cell)[:1], *filter(None, [paper.layout.above(cell, reach=1)])]
     return any("debited" in label.kinds for other in near for label in paper.form.labels_in(other))
-
-
-def _other_account(paper: Paper) -> Span | None:
-    """Only among bank details: elsewhere, an account number is the customer's with the supplier."""
-    banks = {label.cell.row for label in paper.form.labels("bank")}
-    for label in paper.form.labels("account"):
-        among_details = not banks.isdisjoint(range(label.cell.row - _NEAR, label.cell.row + _NEAR + 1))
-        if (among_details or "bank" in label.span.text.lower()) and (found := paper.form.value_of(label, _account_at)):
-            return found
-    return None
-
-
-def _account_at(place: Span) -> Span | None:
-    match = _ACCOUNT.match(place.text)
-    return Span(place.cell, place.start, place.start + match.end()) if match else None

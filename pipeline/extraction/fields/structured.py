@@ -8,9 +8,8 @@ from datetime import date
 from decimal import Decimal
 
 from pipeline.einvoice import EInvoice
-from pipeline.extraction.fields.accounts import put_ibans
+from pipeline.extraction.fields.accounts import ACCOUNT_FIELDS, accounts_among, is_same_account, put_accounts
 from pipeline.extraction.fields.arithmetic import CENT
-from pipeline.extraction.fields.check_digits import looks_like_an_iban
 from pipeline.extraction.fields.draft import Draft
 from pipeline.extraction.fields.numbers import per_unit, plain
 from pipeline.extraction.fields.paper import Paper
@@ -18,6 +17,7 @@ from pipeline.extraction.fields.standing import NAMES_NONE, mark_self_billed
 from pipeline.extraction.fields.terms import read_terms
 from pipeline.layout import phrase_key
 from pipeline.reading import Value
+from pipeline.records.keys import key_of
 from pipeline.validation.findings import Verdict
 
 _AMOUNTS = (
@@ -35,7 +35,6 @@ _AMOUNTS = (
     "unit_price",
     "quantity",
 )
-_ACCOUNT_FIELDS = ("iban", "other_ibans", "account")
 _DECIMAL = re.compile(r"[+-]?(?:[0-9]{1,18}(?:\.[0-9]{0,12})?|\.[0-9]{1,12})")
 _MEANT_AS_ONE = re.compile(r"<(?:\w+:)?(?:CrossIndustry(?:Invoice|Document)\b|(?:Invoice|CreditNote)\s[^>]*:ubl:)")
 _DATE = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)")
@@ -54,10 +53,9 @@ def read_structured(einvoice: EInvoice, type: str | None) -> Draft:
     faults: list[str] = []
     draft.fields = _values(einvoice.fields, faults)
     draft.lines = [_values(line, faults) for line in einvoice.lines]
-    accounts = list(dict.fromkeys(re.sub(r"\s", "", account).upper() for account in einvoice.accounts))
-    put_ibans(draft, [Value(account) for account in accounts if looks_like_an_iban(account)])
-    if accounts and "iban" not in draft.fields:
-        draft.fields["account"] = Value(accounts[0])
+    put_accounts(
+        draft, [Value(key_of(account).removeprefix("IBAN")) for account in einvoice.accounts if key_of(account)]
+    )
     summed = {name: _sum_of(name, texts, faults) for name, texts in einvoice.summed.items()}
     for line in draft.lines:
         _price_one_unit(line)
@@ -94,7 +92,7 @@ def compare_with_page(draft: Draft, printed: Draft, paper: Paper) -> None:
     _take_standing(draft, printed)
     _take_places(draft.fields, printed.fields)
     if not stated:
-        draft.fields |= {name: printed.fields[name] for name in _ACCOUNT_FIELDS if name in printed.fields}
+        draft.fields |= {name: printed.fields[name] for name in ACCOUNT_FIELDS if name in printed.fields}
     if len(draft.lines) == len(printed.lines):
         for line, printed_line in zip(draft.lines, printed.lines, strict=True):
             _take_places(line, printed_line)
@@ -263,9 +261,9 @@ def _is_printed(name: str, text: str, paper: Paper) -> bool:
 
 
 def _accounts(draft: Draft) -> set[str]:
-    return {account for name in _ACCOUNT_FIELDS for account in (draft.text_of(name) or "").split(", ") if account}
+    return accounts_among((name, value.text) for name, value in draft.fields.items())
 
 
 def _share_accounts(stated: set[str], shown: set[str]) -> bool:
-    """One may list more than the other, and a national account number is part of its IBAN."""
-    return stated <= shown or all(any(account.lstrip("0") in iban for iban in stated) for account in shown)
+    """One may list more than the other."""
+    return stated <= shown or all(any(is_same_account(account, known) for known in stated) for account in shown)

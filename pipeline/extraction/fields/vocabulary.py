@@ -78,11 +78,5 @@ LEGAL_FORMS = (
     "ltd limited llc llp plc inc corp corporation gmbh ag kg ohg ug gbr sarl sas sasu eurl sa srl spa snc sl slu "
     "bv nv vof lda ltda pty pvt pte ab aps oy co company 有限公司"
 )
-IBAN_LENGTHS = {
-    15: "NO", 16: "BE", 18: "DK FI FK FO GL NL SD", 19: "MK SI", 20: "AT BA EE KZ LT LU MN XK", 21: "CH HR LI LV",
-    22: "BG BH CR DE GB GE IE ME RS VA", 23: "AE GI IL IQ OM SO TL", 24: "AD CZ ES MD PK RO SA SE SK TN VG",
-    25: "LY PT ST", 26: "IS TR", 27: "BI DJ FR GR IT MC MR SM", 28: "AL AZ BY CY DO GT HN HU LB NI PL SV",
-    29: "BR EG PS QA UA", 30: "JO KW MU YE", 31: "MT SC", 32: "LC", 33: "RU",
-}  # fmt: skip
 #: How a form says that what a label names does not apply.
 DENIALS = frozenset(("no", "n", "nein", "non", "nee", "nie", "nao", "nej", "hayir", "false", "n/a", "none", "否"))

@@ -3,6 +3,8 @@
 Each function takes the number in upper case, without spaces or punctuation.
 """
 
+from stdnum.iso7064 import mod_97_10
+
 _DOUBLED = (0, 2, 4, 6, 8, 1, 3, 5, 7, 9)
 _ITALIAN_ODD = (1, 0, 5, 7, 9, 13, 15, 17, 19, 21, 2, 4, 18, 20, 11, 3, 6, 8, 12, 14, 16, 10, 22, 25, 24, 23)
 
@@ -12,7 +14,8 @@ def luhn(number: str) -> bool:
 
 
 def iban(number: str) -> bool:
-    return int("".join(str(int(char, 36)) for char in number[4:] + number[:4])) % 97 == 1
+    """Of any country, also one that the registry of IBANs does not list."""
+    return mod_97_10.is_valid(number[4:] + number[:4])
 
 
 def chinese_id(number: str) -> bool:

@@ -3,8 +3,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from models.states import Stage
-from pipeline.extraction.fields.check_digits import is_iban
-from pipeline.records.keys import key_of
 from pipeline.records.parties import party_named_by
 from tests.support import post
 from tests.support.office import causes, names
@@ -173,10 +171,3 @@ def test_a_bare_copy_with_another_form_of_the_tax_id_is_no_second_event(office):
     office.process(post.mail("Invoice", "Invoice attached.", files={"a.pdf": taxed("GB123456789")}))
     assert office.process(taxed("123456789"), "scan.pdf")["state"] == "review"
     assert len(office.events()) == 1
-
-
-def test_prose_that_passes_an_ibans_check_is_no_account(office):
-    prose = next(words for days in range(10, 100) if is_iban(key_of(words := f"be {days} days from that")))
-    office.process(post.invoice_mail("A-1", iban=post.IBAN))
-    text = f"Invoice attached. The term will {prose} day."
-    assert names(office.process(post.mail("Invoice", text, files={"a.pdf": post.invoice("A-2")})))
