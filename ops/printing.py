@@ -16,6 +16,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from ops.words import count, pairs, plain
+from pipeline import downloads
 from pipeline.ledger.depths import Trouble
 
 Json = Mapping[str, Any]
@@ -40,7 +41,7 @@ def progress(total: int, *, shown: bool) -> Iterator[Callable[[int], None]]:
     still: dict[str, Any] = {"auto_refresh": False, "redirect_stdout": False, "redirect_stderr": False}
     with Progress(*columns, console=Console(stderr=True), disable=not shown, **still) as bar:
         task = bar.add_task("", total=total)
-        yield lambda busy: bar.update(task, completed=total - busy, refresh=True)
+        yield lambda busy: bar.update(task, completed=total - busy, refresh=not downloads.is_drawing())
 
 
 def results(found: Iterable[Json]) -> None:

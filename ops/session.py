@@ -1,6 +1,7 @@
 """Gives a command its settings, its servers and its runtime."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,12 +10,15 @@ from enum import Enum, auto
 import structlog
 
 from ops.embedded import Services
-from pipeline import database, logs
+from pipeline import database, downloads, logs
 from pipeline.errors import SetupError
 from pipeline.runtime import Runtime
 from pipeline.settings.load import Settings, load_settings, unknown_variables
 
 log = structlog.get_logger()
+
+#: The commands that a person waits for, wherever their output goes.
+_WATCHED = ("run", "prefetch", "doctor", "eval")
 
 
 class Broker(Enum):
@@ -35,6 +39,8 @@ class Session:
 def configure(process: str) -> Settings:
     settings = load_settings()
     logs.configure(level=settings.logs.level, form=settings.logs.format, process=process)
+    if process in _WATCHED or (sys.stderr.isatty() and settings.logs.format != "json"):
+        downloads.show_bars()
     if unknown := unknown_variables():
         log.warning("these variables are not settings, and are ignored", variables=unknown)
     return settings

@@ -2,18 +2,15 @@
 
 import fcntl
 import os
+import re
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
-import structlog
-
+from pipeline.downloads import downloading
 from pipeline.errors import SetupError
-
-log = structlog.get_logger()
-
-FETCH_SECONDS = 900
 
 
 def cache_folder() -> Path:
@@ -52,14 +49,22 @@ def _make_readable_folder(folder: Path) -> None:
 
 
 def _fetch(prefix: Path, marker: Path, specs: tuple[str, ...]) -> None:
-    log.warning("fetching programs from conda-forge, once", packages=list(specs), into=str(prefix))
     shutil.rmtree(prefix, ignore_errors=True)
     # The installer can crash on its way out after a whole install, so it runs apart and the marker is the verdict.
     command = [sys.executable, "-P", "-m", "pipeline.programs.install", str(marker), *specs]
-    try:
-        done = subprocess.run(command, capture_output=True, text=True, umask=0o022, timeout=FETCH_SECONDS, check=False)
-        cause = (done.stderr.strip().splitlines() or ["the installer stopped"])[-1]
-    except subprocess.TimeoutExpired:
-        cause = f"it took more than {FETCH_SECONDS} seconds"
+    cause = "the installer stopped"
+    with (
+        downloading(", ".join(spec.split()[0] for spec in specs)) as report,
+        subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, umask=0o022
+        ) as installer,
+    ):
+        for line in installer.stdout or ():
+            if progress := re.fullmatch(r"(\d+) of (\d+)\n", line):
+                report(int(progress[1]), int(progress[2]))
+            else:
+                cause = line.strip() or cause
+    if installer.returncode == -signal.SIGALRM:
+        cause = "it took too long"
     if not marker.exists():
         raise SetupError(f"cannot fetch {', '.join(specs)} from conda-forge: {cause}")

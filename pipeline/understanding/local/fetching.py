@@ -7,11 +7,9 @@ import time
 from pathlib import Path
 
 import httpx
-import structlog
 
+from pipeline.downloads import Report, downloading
 from pipeline.programs import cache_folder
-
-log = structlog.get_logger()
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
@@ -69,19 +67,20 @@ def _fetch_once(folder: Path) -> None:
             return
         if failure.exists() and time.time() - failure.stat().st_mtime < RETRY_SECONDS:
             raise Unavailable(failure.read_text("utf-8"))
-        log.warning("fetching the local model, once", model=REPOSITORY, into=str(folder))
         try:
-            for name in wanted:
-                _download(name, folder / name)
+            if os.environ.get("HF_HUB_OFFLINE", "").lower() in ("1", "true", "yes", "on"):
+                raise Unavailable("HF_HUB_OFFLINE is set")
+            with downloading("the local model") as report:
+                for name in wanted:
+                    # The tokenizer is too small to need the bar.
+                    _download(name, folder / name, report if name == MODEL else None)
         except Unavailable as error:
             failure.write_text(str(error), "utf-8")
             raise
         failure.unlink(missing_ok=True)
 
 
-def _download(name: str, target: Path) -> None:
-    if os.environ.get("HF_HUB_OFFLINE", "").lower() in ("1", "true", "yes", "on"):
-        raise Unavailable("HF_HUB_OFFLINE is set")
+def _download(name: str, target: Path, report: Report | None) -> None:
     hub = os.environ.get("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
     target.parent.mkdir(exist_ok=True)
     partial = target.with_suffix(".part")
@@ -90,7 +89,11 @@ def _download(name: str, target: Path) -> None:
         with httpx.stream("GET", url, follow_redirects=True, timeout=_TIMEOUT) as response, partial.open("wb") as file:
             if response.is_error:
                 raise Unavailable(f"the hub answered {response.status_code} for {name}")
-            file.writelines(response.iter_bytes())
+            size = response.headers.get("Content-Length")
+            for chunk in response.iter_bytes():
+                file.write(chunk)
+                if report:
+                    report(response.num_bytes_downloaded, int(size) if size else None)
         if _digest(partial) != DIGESTS[name]:
             raise Unavailable(f"the hub sent another {name} than the one expected")
         partial.replace(target)

@@ -1,4 +1,10 @@
+import os
+import pty
+import shutil
+import subprocess
+import sys
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -87,3 +93,23 @@ def test_the_hubs_offline_switch_is_honoured(hub, monkeypatch):
     with pytest.raises(fetching.Unavailable, match="HF_HUB_OFFLINE"):
         fetching.provide(None)
     assert hub.asked == []
+
+
+def test_a_person_sees_a_bar_on_a_terminal_and_a_plain_line_elsewhere(hub, tmp_path):
+    fetch = "from ops.session import configure; configure('run'); from pipeline.understanding.local import fetching"
+    command = [sys.executable, "-c", f"{fetch}; fetching.provide(None)"]
+    environment = {**os.environ, "POSTROOM_HOME": str(tmp_path), "TERM": "xterm"}
+    piped = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
+    assert piped.stderr == "Fetching the local model, once.\n"
+    shutil.rmtree(tmp_path / "cache")
+    ours, theirs = pty.openpty()
+    shown = b""
+    with (
+        subprocess.Popen(command, env=environment, stderr=theirs),
+        suppress(OSError),
+        os.fdopen(ours, "rb", 0) as screen,
+    ):
+        os.close(theirs)
+        while chunk := screen.read(4096):
+            shown += chunk
+    assert "Fetching the local model, once" in shown.decode() and "23.0/" in shown.decode() and b"{" not in shown
