@@ -6,6 +6,7 @@ from dataclasses import replace
 from pipeline.ingestion.body.html import Picture, Rendering, render_html
 from pipeline.ingestion.letter import Passage
 from pipeline.ingestion.vocabulary.boilerplate import PLAIN_STUB
+from pipeline.raised import with_cents
 from pipeline.settings.ingestion import IngestionSettings
 from pipeline.text import storable
 
@@ -24,6 +25,7 @@ def read_body(passages: list[Passage], limits: IngestionSettings) -> Rendering:
     pictures: list[Picture] = []
     defects: list[str] = []
     length = tokens_spent = 0
+    coloured = None
     for passage in passages:
         if length > limits.max_body_characters:
             break
@@ -31,13 +33,18 @@ def read_body(passages: list[Passage], limits: IngestionSettings) -> Rendering:
         texts.append(each.text)
         pictures += each.pictures
         defects += each.defects
+        coloured = coloured or each.coloured
         length += len(each.text)
         tokens_spent += each.tokens
     if len(pictures) > limits.max_pictures:
         defects.append("too_many_pictures")
-    text = _PLACEHOLDER.sub("", _INVISIBLE.sub("", _within_limits("\n".join(texts), limits, defects)))
-    text = storable(re.sub("[\xa0\u2007\u202f]", " ", text))
-    return Rendering(text, tuple(pictures[: limits.max_pictures]), tuple(defects))
+    text = tidied(_within_limits("\n".join(texts), limits, defects))
+    return Rendering(text, tuple(pictures[: limits.max_pictures]), tuple(defects), coloured=coloured)
+
+
+def tidied(text: str) -> str:
+    text = _PLACEHOLDER.sub("", _INVISIBLE.sub("", text))
+    return with_cents(storable(re.sub("[\xa0\u2007\u202f]", " ", text)))
 
 
 def _within_limits(text: str, limits: IngestionSettings, defects: list[str]) -> str:
@@ -60,7 +67,7 @@ def _read(passage: Passage, limits: IngestionSettings, tokens_spent: int) -> Ren
         return replace(rendering, text=plain)
     size = len(plain.strip())
     is_stub = size < 400 and (size * 4 < len(rendering.text) or PLAIN_STUB.search(plain))
-    if is_stub or _PLAIN_MISLEADS.search(markup):
+    if is_stub or rendering.has_raised_digits or _PLAIN_MISLEADS.search(markup):
         return rendering
     # The plain form has all the words, so the HTML's unread end matters only for the pictures pasted into it.
     return replace(rendering, text=plain, defects=rendering.defects if "data:image/" in markup else ())

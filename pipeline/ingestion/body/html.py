@@ -2,11 +2,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from pipeline.ingestion.body.markup import Tag, tokens
 from pipeline.ingestion.body.styles import Style, restyle
 from pipeline.ingestion.vocabulary.boilerplate import FAREWELL, SIGNATURE_DELIMITER
+from pipeline.raised import SMALLER, as_raised, is_set_apart
 from pipeline.settings.ingestion import IngestionSettings
 
 _PARAGRAPHS = frozenset({"p", "h1", "h2", "h3", "h4", "h5", "h6", "table", "ul", "ol", "dl", "pre", "blockquote"})
@@ -35,6 +38,19 @@ class Picture:
     in_signature: bool
 
 
+class Run(NamedTuple):
+    colour: str
+    text: str
+
+
+class Coloured(NamedTuple):
+    """The HTML form of a body that has words in colour, whichever form is read."""
+
+    text: str
+    #: The stretches of each line that has any colour, by the line's text without quote marks.
+    runs: Mapping[str, tuple[Run, ...]]
+
+
 @dataclass(frozen=True)
 class Rendering:
     text: str = ""
@@ -43,6 +59,8 @@ class Rendering:
     defects: tuple[str, ...] = ()
     #: How many tags and stretches of text were read.
     tokens: int = 0
+    coloured: Coloured | None = None
+    has_raised_digits: bool = False
 
 
 def render_html(markup: str, limits: IngestionSettings, tokens_spent: int = 0) -> Rendering:
@@ -82,14 +100,17 @@ class _Page:
         self.break_due = False
         self.signed_off = False
         self.length = 0
+        self.last_size = self.style.size
+        self.has_raised_digits = False
+        self.runs: list[Run] = []
+        self.colours: dict[str, tuple[Run, ...]] = {}
 
     def write(self, text: str) -> None:
         if self.style.unseen or self.style.no_size:
             return
         self.length += len(text.strip())
-        if self.open_tags["sup"] and text[:1].isdigit() and self.line and self.line[-1][-1:].isdigit():
-            # Raised cents, or a footnote's mark, are not further digits of the number before them.
-            text = f" {text}"
+        if text.strip():
+            text, self.last_size = self._as_shown(text), self.style.size
         keeps_lines = self.open_tags["pre"] or self.style.keeps_lines
         first, *others = text.replace("\r", "").split("\n") if keeps_lines else [text]
         self._add(first)
@@ -97,7 +118,21 @@ class _Page:
             self._end_line(always=True)
             self._add(other)
 
+    def _as_shown(self, text: str) -> str:
+        """Raised or small cents, and a footnote's mark, are not further digits of the number before them."""
+        if not self.style.raised and self.style.size > SMALLER * self.last_size:
+            return text
+        before = "".join(each[-40:] for each in self.line[-4:])
+        if not is_set_apart(before, text, raised=self.style.raised):
+            return text
+        self.has_raised_digits = True
+        return as_raised(text)
+
     def _add(self, text: str) -> None:
+        if text.strip():
+            self.runs.append(Run("" if self.open_tags["a"] else self.style.highlight or self.style.colour, text))
+        elif text and self.runs:
+            self.runs.append(Run(self.runs[-1].colour, " "))
         if self.open_tags["pre"]:
             self.line.append(text)
         elif text == "\xa0" and not self.line and not self.open_tags["td"]:
@@ -139,7 +174,9 @@ class _Page:
 
     def finish(self) -> Rendering:
         self._end_line()
-        return Rendering("\n".join(self.lines), tuple(self.pictures))
+        text = "\n".join(self.lines)
+        coloured = Coloured(text, self.colours) if self.colours else None
+        return Rendering(text, tuple(self.pictures), coloured=coloured, has_raised_digits=self.has_raised_digits)
 
     def _close_nearest(self, names: set[str], barriers: set[str]) -> None:
         for name, _, _ in reversed(self.stack[-_IMPLIED_END_REACH:]):
@@ -179,7 +216,9 @@ class _Page:
         self.signed_off = self.signed_off or bool(FAREWELL.fullmatch(text))
         if text or always:
             self.lines.append("> " * self.style.quote_depth + text)
-        self.line, self.break_due = [], False
+        if any(run.colour for run in self.runs):
+            self.colours[text.lstrip("> ").strip()] = tuple(self.runs)
+        self.line, self.runs, self.break_due = [], [], False
 
 
 def _width(attributes: dict[str, str]) -> int | None:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from pipeline.ingestion.mime.charsets import code_page, decode_text
+from pipeline.raised import as_raised, is_set_apart
 from pipeline.settings.ingestion import IngestionSettings
 from pipeline.text import storable
 
@@ -27,6 +28,7 @@ class _Group:
     font: int = 0
     #: How many characters follow each Unicode one, for readers that know no Unicode.
     fallback: int = 1
+    raised: bool = False
 
 
 def compressed_rtf_text(data: bytes, limits: IngestionSettings, defects: list[str]) -> str:
@@ -60,7 +62,9 @@ def _rtf_text(rtf: bytes, max_tokens: int, defects: list[str]) -> str:
             to_skip = max(to_skip - len(data), 0)
             continue
         if pending:
-            pieces.append(decode_text(bytes(pending), code_page(fonts.get(group.font, default))))
+            piece = decode_text(bytes(pending), code_page(fonts.get(group.font, default)))
+            apart = group.raised and is_set_apart("".join(pieces[-8:])[-40:], piece, raised=True)
+            pieces.append(as_raised(piece) if apart else piece)
             pending.clear()
         word, number, to_skip = word or symbol, int(digits or 0), 0
         if brace == b"{":
@@ -71,6 +75,8 @@ def _rtf_text(rtf: bytes, max_tokens: int, defects: list[str]) -> str:
             group = replace(group, shown=False)
         elif word == b"f":
             group = replace(group, font=number)
+        elif word in (b"super", b"nosupersub", b"plain"):
+            group = replace(group, raised=word == b"super")
         elif word == b"uc":
             group = replace(group, fallback=max(number, 0))
         elif word == b"ansicpg":
@@ -80,8 +86,8 @@ def _rtf_text(rtf: bytes, max_tokens: int, defects: list[str]) -> str:
         elif group.shown and word == b"u":
             pieces.append(chr(number % 65536))
             to_skip = group.fallback
-        elif group.shown:
-            pieces.append(_SYMBOLS.get(word, ""))
+        elif group.shown and word in _SYMBOLS:
+            pieces.append(_SYMBOLS[word])
     pieces.append(decode_text(bytes(pending), code_page(fonts.get(group.font, default))))
     # Characters beyond the first plane come as two halves.
     return storable("".join(pieces).encode("utf-16", "surrogatepass").decode("utf-16", "replace"))

@@ -2,10 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from functools import reduce
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pipeline.content import Content
+from pipeline.ingestion.body.markup import Tag
+from pipeline.ingestion.body.styles import Style, restyle
+from pipeline.raised import SMALLER, as_raised, is_set_apart, with_cents
 from pipeline.text import storable
 from pipeline.validation.readers.decoding import decode
 from pipeline.validation.readers.sheets import Sheets, table_row_text
@@ -30,7 +34,7 @@ def read(request: Request) -> Reading:
 
 
 def _text(root: LexborNode, sheets: Sheets) -> str:
-    parts = []
+    parts: list[str] = []
     # A stack, since unclosed tags nest deeper than Python recurses.
     ahead: list[LexborNode | None] = [*reversed(list(root.iter(include_text=True)))]
     while ahead:
@@ -38,7 +42,8 @@ def _text(root: LexborNode, sheets: Sheets) -> str:
         if node is None:
             parts.append("\n")
         elif node.tag == "-text":
-            parts.append(_SPACE.sub(" ", node.text_content or ""))
+            text = _SPACE.sub(" ", node.text_content or "")
+            parts.append(as_raised(text) if _is_set_apart(node, text, parts) else text)
         elif not _is_shown(node):
             continue
         elif node.tag == "pre":
@@ -48,7 +53,28 @@ def _text(root: LexborNode, sheets: Sheets) -> str:
         else:
             edge = [None] if node.tag in _BLOCKS else []
             ahead += [*edge, *list(node.iter(include_text=True))[::-1], *edge]
-    return "\n".join(filter(None, (line.strip() for line in "".join(parts).split("\n"))))
+    return with_cents("\n".join(filter(None, (line.strip() for line in "".join(parts).split("\n")))))
+
+
+def _is_set_apart(node: LexborNode, text: str, parts: list[str]) -> bool:
+    """Whether it is cents or a footnote's mark, by the styles of the few elements that it opens."""
+    if not text.lstrip(" .,")[:1].isdigit():
+        return False
+    tags: list[Tag] = []
+    while node.prev is None and node.parent and node.parent.tag not in _BLOCKS and len(tags) < 4:
+        node = node.parent
+        tags.insert(0, _tag(node))
+    if not tags or node.parent is None:
+        return False
+    around = restyle(Style(), _tag(node.parent))
+    neighbour = restyle(around, _tag(node.prev)) if node.prev and node.prev.is_element_node else around
+    style = reduce(restyle, tags, around)
+    before = "".join(part[-40:] for part in parts[-4:]).rpartition("\n")[2]
+    return (style.raised or style.size <= SMALLER * neighbour.size) and is_set_apart(before, text, raised=style.raised)
+
+
+def _tag(node: LexborNode) -> Tag:
+    return Tag(node.tag or "", False, " ".join(f'{name}="{value}"' for name, value in node.attributes.items()))
 
 
 def _table(table: LexborNode, sheets: Sheets) -> str:

@@ -137,6 +137,9 @@ def _structure(pdf: Pdf, pages: list[Page], damaged: list[int]) -> Finding:
         raise corrupt("The PDF's pages are damaged.")
     if damaged:
         return Control.STRUCTURE.found(Verdict.DOUBTED, f"Page {damaged[0]} is damaged, so text may be missing.")
+    if pdf.obscured:
+        detail = f"Something is drawn over text on page {min(pdf.obscured)}, and what is seen there cannot be read."
+        return Control.STRUCTURE.found(Verdict.DOUBTED, detail)
     if pdf.has("NeedsRendering"):
         return Control.STRUCTURE.found(Verdict.DOUBTED, "It is an XFA form, whose pages only Adobe Reader can draw.")
     if pdf.repaired:

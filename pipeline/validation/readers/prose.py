@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from pipeline.content import Content
+from pipeline.raised import as_raised, is_set_apart, with_cents
 from pipeline.validation.archives.zips import open_zip
 from pipeline.validation.controls import Control, too_much
 from pipeline.validation.findings import Verdict
@@ -58,7 +59,7 @@ def _blocks(parent: Element, sheets: Sheets) -> Iterator[str]:
     for element in parent:
         name = local_name(element.tag)
         if name in _PARAGRAPHS:
-            yield "".join(_runs(element, sheets)).strip()
+            yield with_cents(_joined(_runs(element, sheets)).strip())
         elif name in _TABLES:
             rows = [_row(row, sheets) for row in _nearest(element, _ROWS)]
             sheets.add(f"Table {len(sheets.all) + 1}", rows)
@@ -76,12 +77,36 @@ def _runs(parent: Element, sheets: Sheets) -> Iterator[str]:
         name = local_name(element.tag)
         if name in ("txbxContent", "text-box"):
             yield "\n" + "\n".join(_blocks(element, sheets)) + "\n"
+        elif name == "r" and _is_raised(element):
+            yield _Raised("".join(_runs(element, sheets)))
         elif name in _SIGNS:
             yield _SIGNS[name]
         elif name not in _UNSEEN:
             yield from _runs(element, sheets)
         if is_mixed:
             yield element.tail or ""
+
+
+class _Raised(str):
+    __slots__ = ()
+
+
+def _is_raised(run: Element) -> bool:
+    for looks in (child for child in run if local_name(child.tag) == "rPr"):
+        if (
+            any("superscript" in setting.attrib.values() for setting in looks)
+            or looks.get("baseline", "0")[:1] not in "0-"
+        ):
+            return True
+    return False
+
+
+def _joined(runs: Iterator[str]) -> str:
+    parts: list[str] = []
+    for run in filter(None, runs):
+        apart = isinstance(run, _Raised) and is_set_apart("".join(parts[-4:]), run, raised=True)
+        parts.append(as_raised(run) if apart else run)
+    return "".join(parts)
 
 
 def _row(row: Element, sheets: Sheets) -> list[str]:

@@ -1,6 +1,7 @@
 """Reads plain text and RTF."""
 
 from pipeline.content import Content
+from pipeline.raised import with_cents
 from pipeline.text import storable
 from pipeline.validation.controls import corrupt
 from pipeline.validation.readers.decoding import decode
@@ -9,7 +10,7 @@ from pipeline.validation.request import Reading, Request
 
 def read(request: Request) -> Reading:
     text, encoding = decode(request.file.data)
-    return Reading(Content(text, encoding=encoding))
+    return Reading(Content(with_cents(text), encoding=encoding))
 
 
 def read_rtf(request: Request) -> Reading:

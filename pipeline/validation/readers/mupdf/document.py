@@ -1,4 +1,4 @@
-"""The only importer of PyMuPDF. Everything that leaves this module is a plain value."""
+"""An open PDF: its words, its pictures and the files in it."""
 
 import math
 import re
@@ -14,6 +14,10 @@ from pipeline.content import Page, Word
 from pipeline.text import storable
 from pipeline.validation.controls import corrupt, locked
 from pipeline.validation.readers.layout import turned_page, without_overprint
+from pipeline.validation.readers.mupdf.hidden import find_hidden
+from pipeline.validation.readers.mupdf.paints import has_pictures, may_hide_text
+from pipeline.validation.readers.mupdf.sieve import text_without
+from pipeline.validation.readers.mupdf.superscripts import with_raised_digits
 
 pymupdf.TOOLS.mupdf_display_errors(False)
 
@@ -63,6 +67,8 @@ class Pdf:
         self._document = document
         self._catalog = document.pdf_catalog()
         self._loaded: tuple[int, Any] = (-1, None)
+        #: The pages read so far on which it cannot be told what text is seen, counted from 1.
+        self.obscured: set[int] = set()
         self.page_count: int = document.page_count
         self.repaired: bool = document.is_repaired
         self.encrypted: bool = bool(document.metadata.get("encryption"))
@@ -79,7 +85,7 @@ class Pdf:
         return _LOSS.search(warnings) is not None
 
     def text_layer(self, index: int) -> Page:
-        """The page's own words, form fields included, as it is shown."""
+        """The page's own words that are seen, form fields included, as it is shown."""
         return self._layer(index)[0]
 
     def upright_text_layer(self, index: int) -> Page:
@@ -148,15 +154,35 @@ class Pdf:
 
     def _layer(self, index: int) -> tuple[Page, Any, list[Any]]:
         page = self._page(index)
-        layer = page.get_textpage(flags=_FLAGS)
+        layer, blocks = self._seen_layer(index)
+        spans = [span for block in blocks for line in block.get("lines", ()) for span in line["spans"]]
         found = layer.extractWORDS()
         words = without_overprint([Word(storable(text), x0, y0, x1, y1) for x0, y0, x1, y1, text, _, _, _ in found])
+        words = with_raised_digits(words, spans)
         width, height = self.size(index)
         # MuPDF gives the boxes as they lie before the page's own /Rotate.
         if rotation := page.rotation:
             stored = Page(height, width, words) if rotation % 180 else Page(width, height, words)
             words = turned_page(stored, rotation).words
         return Page(width, height, words), layer, found
+
+    def _seen_layer(self, index: int) -> tuple[Any, list[dict[str, Any]]]:
+        page = self._page(index)
+        layer = page.get_textpage(flags=_FLAGS | pymupdf.TEXT_COLLECT_VECTORS | pymupdf.TEXT_PRESERVE_IMAGES)
+        outline = layer.extractBLOCKS()
+        if has_pictures(outline):
+            # To list the blocks in full would copy each picture.
+            layer = page.get_textpage(flags=_FLAGS | pymupdf.TEXT_COLLECT_VECTORS)
+        blocks = layer.extractDICT()["blocks"]
+        if not may_hide_text(blocks, outline, max(self.size(index))):
+            return layer, blocks
+        hidden = find_hidden(page)
+        if hidden.is_unclear:
+            self.obscured.add(index + 1)
+        if not hidden.glyphs:
+            return layer, blocks
+        layer = text_without(page, hidden.glyphs, _FLAGS)
+        return layer, layer.extractDICT()["blocks"]
 
 
 def _items(array: Any) -> Iterator[Any]:

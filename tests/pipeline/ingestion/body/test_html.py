@@ -27,7 +27,7 @@ from tests.support.mails import multipart, opened, part, text
         ('<table><tr><td style="display:none"><b>x<tr><td>seen</table>', "seen"),
         ("<p><s>old<p>older</s></p>new", "new"),
         ('<div style="white-space: pre-wrap">new\n&gt; old</div>', "new\n> old"),
-        ("USD 12<sup>50</sup> a m<sup>2</sup> on the 4<sup>th</sup>", "USD 12 50 a m2 on the 4th"),
+        ("USD 12<sup>50</sup> a m<sup>2</sup> on the 4<sup>th</sup>", "USD 12⁵⁰ a m2 on the 4th"),
         ("Ready on <s>4 May</s> 11 May", "Ready on 11 May"),
         ('<a title="a>b" href=x>link</a> from <mei@mill.example>', "link from <mei@mill.example>"),
         ("new<blockquote>old<blockquote>older</blockquote></blockquote>", "new\n\n> old\n> \n> > older\n> >"),
