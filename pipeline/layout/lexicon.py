@@ -98,7 +98,7 @@ def lexicon(table: str) -> Lexicon:
     entries = []
     for language, tables in _languages().items():
         for kind, phrases in tables.get(table, {}).items():
-            entries += [(phrase, kind, language) for phrase in _expand(phrases)]
+            entries += [(phrase, kind, language) for phrase in expand(phrases)]
         if table == "labels":
             entries += [(phrase, kind, language) for phrase, kind in _made_from_names(tables)]
     return Lexicon(entries)
@@ -112,17 +112,17 @@ def _languages() -> Mapping[str, Mapping[str, Any]]:
 
 
 def _made_from_names(tables: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
-    forms = [(kind, form) for kind, written in tables["forms"].items() for form in _expand(written)]
+    forms = [(kind, form) for kind, written in tables["forms"].items() for form in expand(written)]
     for table, role in (("titles", "title"), ("names", "name")):
         for subject, names in tables.get(table, {}).items():
-            for name in _expand(names):
+            for name in expand(names):
                 yield name, f"{role}:{subject}"
                 # Nobody writes "terms and conditions no.", and there are many such titles.
                 if subject != "annex":
                     yield from ((form.replace("@", name), f"{kind}:{subject}") for kind, form in forms)
 
 
-def _expand(phrases: str) -> Iterator[str]:
+def expand(phrases: str) -> Iterator[str]:
     """Semicolons and line ends part the phrases, and `{a|b|}` is a choice."""
     for phrase in re.split(r"[;\n]", phrases):
         parts = [part.split("|") for part in _CHOICE.split(phrase.strip())]

@@ -9,7 +9,9 @@ from models.records import record_keys
 from models.states import AnchorMethod
 from pipeline.classification.anchoring.anchors import Anchor, Anchoring
 from pipeline.classification.anchoring.family import Families
+from pipeline.classification.anchoring.labels import Labels
 from pipeline.classification.anchoring.search import Search
+from pipeline.classification.anchoring.vocabulary import Sort
 from pipeline.database import among
 from pipeline.dossier import Dossier
 from pipeline.records.keys import groups_of, key_of
@@ -22,6 +24,7 @@ Give each reference in full, with the words of the mail that name it, copied exa
 Our references have these shapes, without their punctuation, where # is a digit and @ is a letter: """
 SHAPES_SHOWN = 30
 FEWEST_DIGITS = 3
+_NO_REFERENCE = (Sort.BILL, Sort.ACCOUNT, Sort.PART, Sort.FIGURE)
 
 
 class Candidate(BaseModel):
@@ -64,5 +67,8 @@ def backs(candidate: Candidate, text: str) -> bool:
     numbers = [number for group in groups_of(candidate.reference) for number in re.findall(r"\d+", group)]
     if not numbers or not re.search(rf"(?<!\d){re.escape(quote)}(?!\d)", text, re.IGNORECASE):
         return False
-    written = re.findall(rf"(?<![\d.,])\d{{{FEWEST_DIGITS},}}(?![.,]?\d)", quote)
-    return numbers[-1].lstrip("0") in (number.lstrip("0") for number in written)
+    labels, place = Labels(text), text.lower().find(quote.lower())
+    written = re.finditer(rf"(?<![\d.,])\d{{{FEWEST_DIGITS},}}(?![.,]?\d)", quote)
+    same = (number for number in written if number[0].lstrip("0") == numbers[-1].lstrip("0"))
+    called = (labels.of(place + number.start(), place + number.end()) for number in same)
+    return any(label is None or label.sort not in _NO_REFERENCE for label in called)

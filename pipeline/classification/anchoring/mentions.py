@@ -1,11 +1,13 @@
 """Judges whether a stretch of text with a record's letters and digits really names that record."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from itertools import accumulate
 
+from pipeline.classification.anchoring.claiming import Entry, denies, vouches
+from pipeline.classification.anchoring.labels import Label
 from pipeline.classification.anchoring.scanning import LABELS, Candidate, Shapes
 from pipeline.records.keys import TOKEN, groups_of
 
@@ -24,15 +26,6 @@ SURE_DIGITS = 6
 
 
 @dataclass(frozen=True)
-class Entry:
-    """A record's reference, or one of its aliases."""
-
-    record_id: int
-    spelling: str
-    alias: bool
-
-
-@dataclass(frozen=True)
 class Mention:
     record_id: int
     #: As the text has it.
@@ -47,6 +40,22 @@ class Named:
     mentions: tuple[Mention, ...] = ()
     #: What is written like a reference of ours and is no record's.
     unknown: tuple[str, ...] = ()
+
+    def __add__(self, other: "Named") -> "Named":
+        known = {mention.record_id for mention in self.mentions}
+        more = (mention for mention in other.mentions if mention.record_id not in known)
+        return Named((*self.mentions, *more), tuple(dict.fromkeys((*self.unknown, *other.unknown))))
+
+
+@dataclass(frozen=True)
+class Called:
+    """What the numbers in one text are called."""
+
+    here: Mapping[Candidate, Label | None]
+    #: By key, what the same number is called anywhere in the item.
+    anywhere: Mapping[str, Collection[Label]]
+    #: A scanner or an ERP numbers files as it likes.
+    is_file_name: bool = False
 
 
 class _Fit(IntEnum):
@@ -66,9 +75,9 @@ class _Match:
 
 
 def read_mentions(
-    text: str, candidates: Sequence[Candidate], entries: Mapping[str, Sequence[Entry]], shapes: Shapes
+    text: str, candidates: Sequence[Candidate], entries: Mapping[str, Sequence[Entry]], shapes: Shapes, called: Called
 ) -> Named:
-    matches = (_match(text, candidate, entries.get(candidate.key, ()), shapes) for candidate in candidates)
+    matches = (_match(text, candidate, entries.get(candidate.key, ()), shapes, called) for candidate in candidates)
     chosen = _without_overlaps(filter(None, matches))
     edges = {edge for match in chosen for edge in (match.candidate.start, match.candidate.end)}
     mentions: dict[int, Mention] = {}
@@ -83,13 +92,17 @@ def read_mentions(
     return Named(tuple(mentions.values()), tuple(unknown.values()))
 
 
-def _match(text: str, candidate: Candidate, entries: Sequence[Entry], shapes: Shapes) -> _Match | None:
+def _match(text: str, candidate: Candidate, entries: Sequence[Entry], shapes: Shapes, called: Called) -> _Match | None:
     written = text[candidate.start : candidate.end]
     if not _is_written_as_one(written):
         return None
     if not entries:
         return _Match(_Fit.UNKNOWN, candidate) if shapes.looks_like_ours(candidate.key) else None
-    fitting = [entry for entry in entries if _fits(entry, text, candidate)]
+    fitting = [
+        entry
+        for entry in entries
+        if _may_be(entry, candidate, called) and _fits(entry, text, candidate, called.here[candidate])
+    ]
     if not fitting:
         return None
     is_exact = any(_cuts(written) <= _cuts(entry.spelling) for entry in fitting)
@@ -122,14 +135,26 @@ def _is_written_as_one(written: str) -> bool:
     return not (head and tail.isalpha() and tail.islower() and not all(c.isalnum() or c == " " for c in head))
 
 
-def _fits(entry: Entry, text: str, candidate: Candidate) -> bool:
+def _may_be(entry: Entry, candidate: Candidate, called: Called) -> bool:
+    """An invoice repeats its number in its footer, its file's name and the mail, often with no label or a vague one."""
+    if vouches(called.here[candidate], entry):
+        return True
+    if called.is_file_name and candidate.key.isdigit() and not entry.alias:
+        return False
+    return not any(denies(label, entry, candidate.key) for label in called.anywhere.get(candidate.key, ()))
+
+
+def _fits(entry: Entry, text: str, candidate: Candidate, label: Label | None) -> bool:
     written = text[candidate.start : candidate.end]
     foreign_cuts = _cuts(written) - _cuts(entry.spelling)
     if candidate.key.isdigit():
         before = text[max(0, candidate.start - 60) : candidate.start]
         if _MONEY.search(before) or (re.search("[.,:]", written) and not re.search("[.,:]", entry.spelling)):
             return False
-        return bool(_CUED.search(before)) or (not foreign_cuts and len(candidate.key) >= SURE_DIGITS)
+        is_cued = (
+            vouches(label, entry) or _CUED.search(before) or before.lower().rstrip(" :#").endswith(entry.kind.lower())
+        )
+        return bool(is_cued) or (not foreign_cuts and len(candidate.key) >= SURE_DIGITS)
     if not foreign_cuts:
         return True
     # `PO-1042 5 pallets` is not PO-10425: digits set off by a space are the sentence's, unless spaces part them all.

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from sqlalchemy import Connection
 
@@ -9,6 +10,7 @@ from pipeline.classification.anchoring import index, rematch, thread
 from pipeline.classification.anchoring.anchors import Anchoring
 from pipeline.classification.anchoring.choosing import Clues, choose
 from pipeline.classification.anchoring.family import Families
+from pipeline.classification.anchoring.own_numbers import own_numbers
 from pipeline.dossier import Dossier
 
 _ASK_FOR_MONEY = ("invoice", "credit_note", "proforma_invoice")
@@ -33,16 +35,26 @@ def search(connection: Connection, dossier: Dossier, shapes: index.ShapeCache, e
     subjects = [dossier.message.subject, *(forward.subject for forward in dossier.forwards)]
     texts = {"subject": "\n\n".join(subjects), "body": f"{dossier.new_text}\n\n{dossier.message.signature}"}
     readable = [document for document in dossier.attachments if document.content]
-    for document in readable:
-        texts[document.id] = f"{document.text}\n\n{document.filename or ''}"
-    lookup = index.look_up(connection, texts, shapes.at(connection, edition))
+    texts |= {document.id: document.text for document in readable}
+    names = {f"{document.id} name": document.filename or "" for document in readable}
+    bills = frozenset(document.id for document in readable if document.type in _ASK_FOR_MONEY)
+    lookup = index.look_up(
+        connection,
+        texts | names,
+        shapes.at(connection, edition),
+        bills=bills,
+        file_names=names,
+        own_numbers=partial(own_numbers, readable),
+    )
     clues = Clues(
         sender=dossier.author,
         thread=link.anchor,
         subject=lookup.named["subject"],
         body=lookup.named["body"],
-        documents={document.id: lookup.named[document.id] for document in readable},
-        bills=frozenset(document.id for document in readable if document.type in _ASK_FOR_MONEY),
+        documents={
+            document.id: lookup.named[document.id] + lookup.named[f"{document.id} name"] for document in readable
+        },
+        bills=bills,
     )
     named = [mention.record_id for each in lookup.named.values() for mention in each.mentions]
     linked = [link.anchor.record_id if link.anchor else None, link.template_record_id]

@@ -1,5 +1,7 @@
 """The way from a document's content to its checked fields."""
 
+from collections.abc import Callable
+
 from handlers.kit import Router
 from pipeline.classification.doctypes import sheets_of_other_types
 from pipeline.content import Content
@@ -42,6 +44,12 @@ def read_fields(
     apply_controls(draft, controls, context, workbook=bool(content.sheets) and content.encoding is None)
     check_worksheets(content, draft, controls)
     return draft.finish(version)
+
+
+def own_number(content: Content, type: str | None, is_record: Callable[[str], bool]) -> str | None:
+    """The number that a printed document gives as its own, for those who cannot wait for all of its fields."""
+    paper = Paper(lay_out(content), Context(None, None, is_record), DocumentSettings().habits_of(None))
+    return read_printed(paper, type).text_of("number")
 
 
 def retyped(typing: Typing, reading: Reading) -> Typing:
