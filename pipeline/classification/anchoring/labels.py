@@ -156,8 +156,10 @@ def _label_ending(before: str) -> Label | None:
 def _labels_in(before: str) -> Iterator[tuple[int, int, Label]]:
     cell = Cell.of(before)
     for found in _own_lexicon().find(cell):
-        sort, _, firm = min(found.kinds, key=lambda kind: list(Sort).index(Sort(kind.partition(":")[0]))).partition(":")
-        yield found.start, found.end, _label(Sort(sort), bool(firm), before, found.start, found.end)
+        sort, _, strength = min(found.kinds, key=lambda kind: list(Sort).index(Sort(kind.partition(":")[0]))).partition(
+            ":"
+        )
+        yield found.start, found.end, _label(Sort(sort), bool(strength), before, found.start, found.end)
     for found in lexicon("labels").find(cell):
         meanings = []
         for role, _, subject in (kind.rpartition(":") for kind in found.kinds if not kind.startswith("date:")):
