@@ -83,7 +83,8 @@ def _dates(field: str, action: Action, spec: ActionSpec, mail: Mail, carried: se
             is_behind = max(readings) <= mail.sent_on if own else readings == [mail.sent_on]
             if is_behind or (one.sure and str(one.value) in carried) or _is_no_day(text, one):
                 continue
-            if attached and not _is_explicit(text, one):
+            # "Within 30 days" beside an invoice is its terms, and runs from a day that the mail does not give.
+            if (attached or action.document) and not _is_explicit(text, one):
                 continue
             label = _label(text, one)
             is_named = label in own if own else in_clause_with(text, one, _named_by(field))

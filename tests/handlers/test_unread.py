@@ -129,6 +129,12 @@ def test_a_document_counts_where_it_calls_the_value_by_its_name():
     assert not completed("shipment.departed", "Vessel sailed.", document("other", "Printed 20 March 2026")).doubt
 
 
+def test_an_invoice_waits_for_a_due_date_that_only_its_mail_gives_but_not_for_terms():
+    bill = document("invoice", number="A-1", total="9.00", currency="USD")
+    assert "20 April" in completed("invoice.received", "Payment is due on 20 April.", bill).doubt
+    assert not completed("invoice.received", "Payment is due within 30 days. We are away on 20 April.", bill).doubt
+
+
 def handler_with(field, read=lambda mail: None):
     class Mine(Handler):
         category, description = "visit", "An engineer's visit."

@@ -41,7 +41,8 @@ _SENTENCE_END = re.compile(r"[!?;,。，]|[a-z]{6}\.\s")
 _EARLIER_GROUPS = re.compile(r"(?:(?<![a-z])[a-z]{2} ?)?(?:[(+]{0,2}\d{1,5}[) ./-]{1,3}){0,4}$")
 _UNIT = re.compile(rf"(?:,? ?(?:{words.UNITS})(?![a-z])(?![ .]{{0,2}}[$€£\d])| ?[{words.SIGNS}](?! ?\d))")
 _OUR = re.compile(rf"\b(?:{words.OUR}) (?:{words.ORDER}|ref)")
-_PLACE = re.compile(rf"\b(?:{words.PLACES})[ ,-]{{1,3}}$|〒 ?$")
+# The start of a postcode or a telephone number.
+_PLACE = re.compile(rf"\b(?:{words.PLACES})[ ,-]{{1,3}}$|〒 ?$|(?:\+\d{{1,3}}|\b[tmf]:) (?:[\d()]{{1,5}}[ -]){{0,3}}$")
 
 
 @dataclass(frozen=True)
@@ -89,20 +90,21 @@ class Labels:
         return beside
 
     def _above(self, row: int, column: int) -> Label | None:
-        if (heading := self._headings[row]) is None:
-            return None
-        cells, width = _cells(self._lines[heading]), len(_cells(self._lines[row]))
-        labels = [_label_ending(fold(cell[-_REACH:])) if len(cell) < _LONGEST_HEADING else None for cell in cells]
+        heading, is_next = self._headings[row]
+        cells, width = _cells(heading), len(_cells(self._lines[row]))
+        labels = [_label_ending(fold(cell)) if len(cell) < _LONGEST_HEADING else None for cell in cells]
         known = [label for label in labels if label]
-        if heading < row - 1 and len(known) < 2:
+        if not is_next and len(known) < 2:
             return None
-        if len(cells) == width or (column == 0 and heading == row - 1):
-            label = labels[min(column, len(labels) - 1)]
+        if len(cells) == 1 and column == 0 and (first := _first_of_several(fold(cells[0][:_REACH]))):
+            return first
+        if len(cells) == width or (column == 0 and is_next):
+            label = labels[column] if column < len(labels) else None
             # In a row of headings, a bare "Invoice" is as firm as "Invoice no.".
-            return label and Label(label.sort, label.firm or len(known) > 1, label.words)
+            return label and replace(label, firm=label.firm or len(known) > 1)
         # With cells missing, the column is unknown. It is enough that none could hold a reference.
         if width > 1 and len(known) > 1 and not any(label.sort in (Sort.ORDER, Sort.LOT, Sort.ANY) for label in known):
-            return Label(next(label.sort for label in known), firm=False)
+            return Label(known[0].sort, firm=False)
         return None
 
     @cached_property
@@ -114,21 +116,28 @@ class Labels:
         return [0, *(end.end() for end in re.finditer(r"[\n\f]", self._text))]
 
     @cached_property
-    def _headings(self) -> list[int | None]:
-        """For each line, the one above it that may say what it holds: a table's headings, or a form's label."""
-        found: list[int | None] = []
-        table = last = None
-        for row, line in enumerate(self._lines):
-            found.append(table if last is None else last)
-            is_words = any(map(str.isalpha, line)) and not re.search(r"\d", line)
-            last = row if is_words and (len(line) < _LONGEST_HEADING or _GAP.search(line)) else None
-            if last is not None and len(_cells(line)) > 1:
-                table = row
+    def _headings(self) -> list[tuple[str, bool]]:
+        """For each line, the one above that may say what it holds, and whether no other stands between the two."""
+        found = []
+        table = last = ""
+        for line in self._lines:
+            found.append((last or table, bool(last)))
+            if any(map(str.isalnum, line)):
+                is_words = not re.search(r"\d", line) and (len(line) < _LONGEST_HEADING or _GAP.search(line))
+                last = line if is_words else ""
+                table = last if len(_cells(last)) > 1 else table
         return found
 
 
 def _cells(line: str) -> list[str]:
     return _GAP.split(line[:_LONGEST_ROW].strip(" |\r"))
+
+
+def _first_of_several(heading: str) -> Label | None:
+    """Where only single spaces part the headings, a row's first value belongs to the first of them."""
+    firm = [(start, end, label) for start, end, label in _labels_in(heading) if label.firm]
+    first = max((each for each in firm if each[0] == 0), key=lambda each: each[1], default=None)
+    return first[2] if first and any(start > first[1] for start, _, _ in firm) else None
 
 
 def _without_siblings(before: str, length: int) -> str:
@@ -155,16 +164,21 @@ def _label_ending(before: str) -> Label | None:
 
 def _labels_in(before: str) -> Iterator[tuple[int, int, Label]]:
     cell = Cell.of(before)
-    for found in _own_lexicon().find(cell):
+    own = _own_lexicon().find(cell)
+    for found in own:
         sort, _, strength = min(found.kinds, key=lambda kind: list(Sort).index(Sort(kind.partition(":")[0]))).partition(
             ":"
         )
         yield found.start, found.end, _label(Sort(sort), bool(strength), before, found.start, found.end)
-    for found in lexicon("labels").find(cell):
+    taken = {(found.start, found.end) for found in own}
+    for found in (each for each in lexicon("labels").find(cell) if (each.start, each.end) not in taken):
         meanings = []
         for role, _, subject in (kind.rpartition(":") for kind in found.kinds if not kind.startswith("date:")):
             firm = role not in ("title", "name")
-            if subject in _SORTS or (firm and subject in _PAPERS):
+            # "Re" is short for a German invoice, and also how a reply's subject starts.
+            if (subject in _SORTS and (firm or found.end - found.start > 2 or not found.span.text.isascii())) or (
+                firm and subject in _PAPERS
+            ):
                 meanings.append((list(Sort).index(_SORTS.get(subject, Sort.THEIRS)), not firm))
         if meanings:
             place, bare = min(meanings)

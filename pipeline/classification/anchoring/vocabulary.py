@@ -48,7 +48,7 @@ NOUNS = {
         s/n; hs; tariff; commodity; drawing; cat; catalogue; artikel; teile; teil; serien; zolltarif; pièce; produit
         série; artículo; producto; pieza; articolo; prodotto; onderdeel; artigo; produto; peça; artykułu; części
         towaru; produkt; ürün; parça; stok; 物料; 零件; 产品; 型号; 货号; 料号; 品番; 型番; 部品; 商品""",
-    Sort.THEIRS: "sales order; so; s/o; verkooporder; 销售订单; 受注",
+    Sort.THEIRS: "policy; cheque; sales order; so; s/o; verkooporder; 销售订单; 受注",
     Sort.FIGURE: """
         tel; telephone; phone; ph; mobile; mob; cell; fax; whatsapp; call; ext; hotline; telefon; telefax; handy
         mobil; téléphone; portable; teléfono; móvil; telefono; cellulare; telefoon; telefone; telemóvel; celular
@@ -69,7 +69,10 @@ PHRASES = {
     Sort.ANY: """
         {please|pls|kindly|always|to} quote; quoting; {customer|client|your} {ref|reference} {|no|number}
         {our|} file; {to|for} your account; on account; account of""",
-    Sort.FIGURE: "{total|order|invoice} {value|amount|total|quantity|qty}; bestellmenge; bestellwert; 〒",
+    Sort.FIGURE: """
+        {total|order|invoice} {value|amount|total|quantity|qty}; {total|balance} {due|payable}; bestellmenge
+        bestellwert; {quantity|qty} {ordered|shipped|delivered}; direct {line|dial}
+        registered in {england|scotland} {|and wales} no""",
 }
 NUMBER_OF = (
     "@{|s} {no|nos|nr|n|num|number|numbers|nummer|numer|numarası|#|id|code|kodu}",

@@ -21,7 +21,7 @@ _CAPITALS = str.maketrans(ascii_lowercase, ascii_uppercase)
 _SHORTEST_IBAN = 15
 
 # A line may wrap within a number, and a quoted one goes on after its `>`.
-_GAP = r"(?:[ \t]{0,3}\n[> \t]{0,8}|[ \t]{1,3}| ?[-._] ?)"
+_GAP = r"(?:[ \t]{0,3}\n[> \t]{0,8}|[ \t]{1,3}| ?[-._/] ?)"
 _START = r"(?<!\d)(?<!\d\.)"
 _CARD = re.compile(
     rf"{_START}(?=((?:{ISSUER})(?:\d{{12}}|(?:{_GAP}\d{{4}}){{3}})"
@@ -38,9 +38,10 @@ _TRADE_LABEL = re.compile(
     r"(?:\b(?i:tracking|[hm]?awb|waybill|consignment|parcel|shipment|order|po|invoice|booking|container|serial|imei"
     r"|article|part|sendung|bestell|auftrag|rechnung|suivi|colis|commande|seguimiento|pedido|ordine)"
     r"(?i:s?(?:nummer|-nr)|(?: (?:number|no|nr|id|code|ref|is)\b){0,2})\W{0,4}|\b[A-Z]{1,5}-|\b[A-Z\d]*[A-Z]"
-    r"|(?i:tracking)\D{0,12}(?:\d{4} ){1,3}|\d-|[单單][号號]\W?)\Z"
+    r"|\d-|[单單][号號]\W?)\Z"
 )
-_IS = r"(?:is|was|will be|ist|lautet|est|es|e|为|是)"
+_TRACKING_LABEL = re.compile(r"(?i:tracking|awb|waybill|sendung|suivi|seguimiento)[^\d,.\n]{0,12}(?:\d{4} ){0,3}\Z")
+_IS = r"(?:(?:(?:has been|was|is) )?(?:changed|reset|set) to|is|was|will be|ist|lautet|est|es|e|为|是)"
 _SECURITY_CODE = re.compile(
     r"(?<![a-z])(?:cv[vc]2?|csc|pin(?: number|-?code)?|security code|prufziffer|prufnummer|cryptogramme|安全码"
     rf"|codigo de seguridad|codice di sicurezza)[ .:=#-]{{0,4}}(?:{_IS}[ :]{{0,3}})?(\d{{3,6}})(?![\d.,]?\d)",
@@ -50,7 +51,7 @@ _PASSWORD = re.compile(
     r"(?:(?<![a-z])(?:pass(?:word|wort|code|phrase|wd)|pwd?|kennwort|mot de passe|contrasena|wachtwoord|senha"
     r"|(?:api|secret|access|private)[ _-]?(?:key|token)|client[ _-]?secret)|密码)"
     r"(?:(?: (?:for|to|of|fur|pour|du|para|del|per|voor)(?: [\w.-]{1,30}){1,5}?)?"
-    rf"(?:\"? ?[:=]| {_IS}(?![a-z])(?: now)?:?|[为是]:?)\s{{0,8}}| (?=[^\s\d]{{0,40}}\d)(?=\S{{6}}))"
+    rf"(?:\"? ?[:=]| - | {_IS}(?![a-z])(?: now)?:?|[为是]:?)\s{{0,8}}| (?=[^\s\d]{{0,40}}\d)(?=\S{{6}}))"
     r"""(?:["“'](?P<quoted>[^\s,}"“”'][^\n"“”']{0,80})["“”']|(?P<bare>[^\s"]{0,200}[^\s".,;)]))""",
     re.IGNORECASE,
 )
@@ -139,7 +140,8 @@ def _places(text: str) -> Iterator[Place]:
 def _cards(text: str) -> Iterator[Place]:
     for match in _CARD.finditer(text):
         before = text[max(0, match.start() - LABEL_REACH) : match.start()]
-        label = _TRADE_LABEL.search(before)
+        # Of the trade's numbers, only a carrier's is written in fours.
+        label = _TRADE_LABEL.search(before) if match[1].isdigit() else _TRACKING_LABEL.search(before)
         if checksums.luhn(re.sub(r"\D", "", match[1])) and (not label or _NAMES_A_CARD.search(before)):
             yield Place(*match.span(1), "card_number")
     for match in _NAMED_CARD.finditer(text):

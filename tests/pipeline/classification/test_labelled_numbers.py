@@ -30,6 +30,10 @@ SOMETHING_ELSE = """
     請求書番号 {}; 電話番号 {}; 〒{}; Shenzhen {}, China; Singapore {}; Batch no. {}"""
 LAID_OUT = [
     "Invoice no.\n{}",
+    "Invoice number\n\n{}",
+    "Invoice No. Date Order No.\n{} 02/03/2026 verbal",
+    "| Invoice no | Order |\n|---|---|\n| {} | verbal |",
+    "T +44 20 {}",
     "Invoice no\tDate\tYour order\n{}\t2 March\tverbal",
     "Your order\tInvoice no\nverbal\t{}",
     "Date   Invoice   Order\n1 March   5512   none\n2 March   {}   none",
@@ -71,7 +75,13 @@ def test_a_number_that_is_called_something_else_is_no_reference(named):
 def test_one_that_is_called_an_order_is(named):
     texts = [form.format(number) for form in forms(A_REFERENCE) for number in ("10484", "104850")]
     texts += ["104850", "Invoice for 104850", "Thanks for the invoice. 104850 is ready", "Packing list 104850"]
-    texts += ["Please quote 104850", "So 104850 is late", "Attached is our invoice\n104850 is ready"]
+    texts += [
+        "Please quote 104850",
+        "So 104850 is late",
+        "Re: 104850",
+        "Contract no. 10484",
+        "Attached is our invoice\n104850 is ready",
+    ]
     assert [text for text in texts if not named(text)] == []
 
 

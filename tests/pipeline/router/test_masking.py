@@ -38,6 +38,9 @@ SECRETS = [
     ("ni number {}", "ab123456c"),
     ("Pay to {} by Friday", "gb82 west 1234 5698 7654 32"),
     ("The password for invoice 100234 is {}", "x9!kq"),
+    ("Please charge the order {}", CARD),
+    ("Password - {}", "Secret12"),
+    ("The password has been changed to {}", "Secret12"),
     ("Password: {}", "Tr0ub4dor&3"),
     ("Password:\n{}\nBye", "sunshine"),
     ("The password for the zip file is {}.", "sunshine"),
@@ -54,7 +57,7 @@ SECRETS = [
 PLAIN = [
     "Order PO-4111111111111111",
     "Tracking number: 378282246310005",
-    "Your order no. 4111 1111 1111 1111 has left",
+    "Your order no. 4111111111111111 has left",
     "Tracking 9400 4111 1111 1111 1111 00",
     "1Z999AA10123456784, AWB 176-12345675, MSKU4111111, 4500012345",
     "Paid by card: USD 4,111,111.11 on 2026-03-04, invoice 2026000012345",
