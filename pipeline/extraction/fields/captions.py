@@ -5,7 +5,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from pipeline.extraction.fields.numbers import SIGNS
+from pipeline.extraction.fields.signs import SIGNS, signs_in
 from pipeline.extraction.fields.vocabulary import MONTHS
 from pipeline.layout import Cell, Span, lexicon
 
@@ -64,8 +64,9 @@ def caption_in(text: str) -> Caption:
     cell = Cell.of(text)
     labels = lexicon("sums").find(cell)
     rest = list(cell.folded)
-    for label in labels:
-        rest[label.start : label.end] = " " * (label.end - label.start)
+    signs = (match.span() for _, match in signs_in(text, short=True))
+    for start, end in (*((label.start, label.end) for label in labels), *signs):
+        rest[start:end] = " " * (end - start)
     unknown = _WORD.findall(_BRACKETED.sub("", "".join(rest)))
     unknown_words = sum(word not in SIGNS and word not in MONTHS for word in unknown)
     notes = [match.span() for match in _BRACKETED.finditer(text)]

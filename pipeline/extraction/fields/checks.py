@@ -33,6 +33,15 @@ def check(draft: Draft, controls: Controls, sent_on: date | None) -> None:
         draft.doubt("plausible_date", "The document gives no date of issue to hold against the window of dates.")
     elif draft.type in BILLS:
         draft.flag("plausible_date", "The document gives no date of issue.")
+    due = draft.text_of("due_date")
+    if (
+        due
+        and not issued
+        and draft.type in BILLS
+        and sent_on
+        and abs((date.fromisoformat(due) - sent_on).days) > _LONGEST_TERM
+    ):
+        draft.doubt("plausible_date", f"It came on {sent_on} but is due on {due}.")
     total = draft.text_of("total")
     if draft.type == "invoice" and total and total.startswith("-"):
         draft.doubt("sign", "The invoice's total is negative, so it may be a credit note.")

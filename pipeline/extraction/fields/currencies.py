@@ -2,21 +2,24 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 
 from pipeline.extraction.fields import vocabulary
 from pipeline.extraction.fields.draft import Draft
 from pipeline.extraction.fields.figures import Figure
-from pipeline.extraction.fields.numbers import SIGNS, sign_pattern
 from pipeline.extraction.fields.paper import Paper
-from pipeline.layout import Span, fold
+from pipeline.extraction.fields.signs import sign_filling, sign_in, signs_in
+from pipeline.layout import Cell, Span, lexicon
 from pipeline.reading import Value
 
+_ODD_DOLLAR = re.compile(r"\b[A-Z][A-Za-z]?[A-Z]?\$")
 _ALSO_WORDS = vocabulary.SIGNS_THAT_ARE_WORDS.split()
 
 
 def read_currency(paper: Paper, draft: Draft, total: Figure | None) -> None:
     own = []
+    if total and (odd := _unknown_dollar(paper, total)):
+        draft.doubt("currency", f"The total is in “{odd}”, which is no currency that is known here.")
+        return
     if total and (sign := _sign_of(paper, total)):
         if code := _code_of(sign):
             draft.fields["currency"] = total.number.span.value(code)
@@ -24,7 +27,9 @@ def read_currency(paper: Paper, draft: Draft, total: Figure | None) -> None:
         own.append((sign, total.number.span))
     stated = (paper.form.value_of(label, _sign_at) for label in paper.form.labels("currency"))
     labelled = list(filter(None, stated))[:1]
-    mentions = labelled or [mention for mention in _mentions(paper) if mention[0] not in _ALSO_WORDS]
+    mentions = labelled or [
+        (sign, span) for sign, span in _mentions(paper) if sign not in _ALSO_WORDS or _is_a_heading(span.cell)
+    ]
     choices = own or labelled or _beside_numbers(paper) or mentions
     named = {code for sign, _ in mentions if (code := _code_of(sign))}
     meant = {_meaning(sign, named, paper) for sign in {sign for sign, _ in choices}}
@@ -37,6 +42,11 @@ def read_currency(paper: Paper, draft: Draft, total: Figure | None) -> None:
         draft.doubt("currency", "The total may be in more than one currency. Set currency for this sender.")
 
 
+def _unknown_dollar(paper: Paper, total: Figure) -> str | None:
+    odd = _ODD_DOLLAR.search(f"{total.caption} {total.number.span.cell.text}")
+    return odd[0] if odd and not sign_filling(odd[0]) and not _code_of(_sign_of(paper, total) or "$") else None
+
+
 def _beside_numbers(paper: Paper) -> list[tuple[str, Span]]:
     numbers = (number for cell in paper.layout.cells() for number in paper.numbers.in_cell(cell))
     return [(number.sign, number.span) for number in numbers if number.sign]
@@ -44,13 +54,13 @@ def _beside_numbers(paper: Paper) -> list[tuple[str, Span]]:
 
 def currency_named_by(figure: Figure) -> str | None:
     """The currency that is written with a figure or in its caption, taking a shared sign at its usual meaning."""
-    sign = figure.number.sign or _sign_in(figure.caption)
+    sign = figure.number.sign or sign_in(figure.caption)
     return None if sign is None else _code_of(sign) or vocabulary.SHARED_SIGNS[sign][0]
 
 
 def _sign_of(paper: Paper, total: Figure) -> str | None:
-    own, captioned = total.number.sign, _sign_in(total.caption)
-    beside = [SIGNS.get(cell.folded) for cell in paper.layout.right_of(total.number.span.cell)[:1]]
+    own, captioned = total.number.sign, sign_in(total.caption)
+    beside = [sign_filling(cell.text) for cell in paper.layout.right_of(total.number.span.cell)[:1]]
     signs = [sign for sign in (own, *beside, captioned) if sign]
     return next((sign for sign in signs if _code_of(sign)), signs[0] if signs else None)
 
@@ -75,35 +85,19 @@ def _meaning(sign: str, named: set[str], paper: Paper) -> str | None:
     return found.pop() if len(found) == 1 else None
 
 
-@cache
-def _pattern() -> re.Pattern[str]:
-    return re.compile(rf"(?<![a-z])(?:{sign_pattern()})(?![a-z])|[$€£¥]")
-
-
-def _signs_in(text: str, folded: str) -> Iterator[tuple[str, re.Match[str]]]:
-    for match in _pattern().finditer(folded):
-        sign = SIGNS[match[0]]
-        # In lower case, most codes are words.
-        if (
-            sign not in vocabulary.CURRENCY_CODES
-            or text[match.start() : match.end()] == sign
-            or match[0] in vocabulary.CURRENCY_NAMES
-        ):
-            yield sign, match
-
-
-def _sign_in(text: str) -> str | None:
-    signs = [sign for sign, _ in _signs_in(text, fold(text))]
-    return next((sign for sign in reversed(signs) if _code_of(sign)), signs[-1] if signs else None)
-
-
 def _sign_at(place: Span) -> tuple[str, Span] | None:
-    for sign, match in _signs_in(place.text, place.cell.folded[place.start : place.end]):
+    for sign, match in signs_in(place.text, short=len(place.text) < 6):
         if match.start() < 20 and _code_of(sign):
             return sign, Span(place.cell, place.start + match.start(), place.start + match.end())
     return None
 
 
+def _is_a_heading(cell: Cell) -> bool:
+    """Such as "Amount (RM)"."""
+    labels = lexicon("columns").find(cell) if len(cell.text) < 30 else []
+    return bool(labels) and labels[0].start == 0 and bool(labels[0].kinds & {"amount", "unit_price"})
+
+
 def _mentions(paper: Paper) -> Iterator[tuple[str, Span]]:
     for cell in paper.layout.cells():
-        yield from ((sign, Span(cell, *match.span())) for sign, match in _signs_in(cell.text, cell.folded))
+        yield from ((sign, Span(cell, *match.span())) for sign, match in signs_in(cell.text, short=_is_a_heading(cell)))

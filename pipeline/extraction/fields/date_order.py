@@ -28,14 +28,19 @@ def puts_day_first(
 
 
 def may_put_year_first(written: WrittenDate, sent_on: date | None) -> bool:
-    """In East Asia 26/03/04 is a day in March 2026. That counts if it is recent and the usual readings are not."""
+    """In East Asia 26/03/04 is a day in March 2026, and so in Japan is 08/03/04.
+
+    That counts if it is recent and the usual readings are not.
+    """
     parts = re.findall(r"\d+", written.span.text)
     if written.mark is None or len(parts[2]) > 2:
         return False
     today = sent_on or datetime.now(UTC).date()
-    with suppress(ValueError):
-        age = (today - date(2000 + int(parts[0]), int(parts[1]), int(parts[2]))).days
-        return -7 <= age <= 120 and abs(_age(written, True, today)) > 365
+    for start in (2000, vocabulary.ERAS["令和"]):
+        with suppress(ValueError):
+            age = (today - date(start + int(parts[0]), int(parts[1]), int(parts[2]))).days
+            if -7 <= age <= 120 and abs(_age(written, True, today)) > 365:
+                return True
     return False
 
 

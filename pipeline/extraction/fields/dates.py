@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cache, lru_cache
 
-from pipeline.extraction.fields.vocabulary import MONTHS
+from pipeline.extraction.fields.vocabulary import BUDDHIST_YEARS_AHEAD, ERAS, MONTHS
 from pipeline.layout import Cell, Span
 
-_MAY_HOLD_ONE = re.compile(r"\d ?[./-] ?\d\d? ?[./-]|(?:19|20)\d\d|[a-z][ .,'/-]{0,2}\d\d\b")
-_COMPACT = re.compile(r"(20\d\d) ?(\d\d) ?(\d\d)(?!\d)")
+_MAY_HOLD_ONE = re.compile(r"\d ?[./-] ?\d\d? ?[./-]|(?:19|20|25)\d\d|[a-z][ .,'/-]{0,2}\d\d\b|年")
+_COMPACT = re.compile(r"(20\d\d|1[1-3]\d) ?(\d\d) ?(\d\d)(?!\d)")
 #: The few words that may stand between a label and its date: a weekday, a place, "on".
 _LEAD_IN = re.compile(r"(?:[a-z][a-z .'-]{0,24}(?:,[a-z .]{0,12}){1,2}|[a-z]{2,3}\.? |[a-z]{3,6}day )? ?")
 
@@ -36,11 +36,15 @@ class WrittenDate:
 
 @cache
 def _forms() -> tuple[re.Pattern[str], ...]:
-    month = rf"(?P<month>{'|'.join(sorted(MONTHS, key=len, reverse=True))})"
-    day, year = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|o)?", r"(?P<year>(?:19|20)\d\d|\d\d(?![.,:]\d))"
+    month = rf"(?P<month>{'|'.join(map(re.escape, sorted(MONTHS, key=len, reverse=True)))})"
+    era = rf"(?P<era>{'|'.join(map(re.escape, ERAS))}) ?"
+    # Taiwan's years have three digits, and Thailand's are 543 ahead.
+    long_year = r"(?:19|20)\d\d|25[4-9]\d"
+    day, year = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|o)?", rf"(?:พ\.ศ\. ?|b\.?e\.? )?(?P<year>{long_year}|\d\d(?![.,:]\d))"
     forms = (
-        r"(?P<year>(?:19|20)\d\d) ?(?P<between>[-/.]) ?(?P<month>\d\d?) ?(?P=between) ?(?P<day>\d\d?)",
-        r"(?P<year>\d{4}) ?[年년] ?(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?) ?[日号일]?",
+        rf"{era}(?P<year>\d{{1,3}}|元) ?[年./] ?(?P<month>\d\d?) ?[月./] ?(?P<day>\d\d?) ?日?",
+        rf"(?P<year>{long_year}|1[0-3]\d) ?(?P<between>[-/.]) ?(?P<month>\d\d?) ?(?P=between) ?(?P<day>\d\d?)",
+        r"(?P<year>\d{4}|1[0-3]\d) ?[年년] ?(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?) ?[日号일]?",
         rf"(?P<first>\d\d?) ?(?P<mark>[-/.]) ?(?P<second>\d\d?) ?(?P=mark) ?{year}",
         rf"{day}(?: of | de |[ ./-]{{0,3}}){month}(?: del? |[ .,'/-]{{0,3}}){year}",
         rf"{month}[ ./-]{{0,3}}{day}[ .,/-]{{1,3}}{year}",
@@ -78,13 +82,21 @@ def _candidates(cell: Cell) -> Iterator[WrittenDate]:
                 one = _day(parts["year"], parts["second"], parts["first"])
                 other = _day(parts["year"], parts["first"], parts["second"])
             else:
-                one = other = _day(parts["year"], parts["month"], parts["day"])
+                one = other = _day(parts["year"], parts["month"], parts["day"], parts.get("era"))
             if one or other:
                 yield WrittenDate(Span(cell, *match.span()), one, other, parts.get("mark"))
 
 
-def _day(year: str, month: str, day: str) -> date | None:
-    century = 0 if len(year) == 4 else 1900 if int(year) > 69 else 2000
+def _day(year: str, month: str, day: str, era: str | None = None) -> date | None:
     with suppress(ValueError):
-        return date(century + int(year), MONTHS.get(month) or int(month), int(day))
+        return date(_common_year(year, era), MONTHS.get(month) or int(month), int(day))
     return None
+
+
+def _common_year(year: str, era: str | None) -> int:
+    count = 1 if year == "元" else int(year)
+    if era or len(year) == 3:
+        return count + ERAS[era or "roc"]
+    if len(year) == 4:
+        return count - BUDDHIST_YEARS_AHEAD if count > 2500 else count
+    return count + (1900 if count > 69 else 2000)

@@ -1,22 +1,28 @@
 """Reads a document's own date, and the other days that it names."""
 
 import re
+from collections.abc import Container, Iterator
+from itertools import islice
 
 from pipeline.extraction.fields.date_order import may_put_year_first, puts_day_first
 from pipeline.extraction.fields.dates import WrittenDate, date_at, dates_in
-from pipeline.extraction.fields.draft import Draft
+from pipeline.extraction.fields.draft import BILLS, Draft
 from pipeline.extraction.fields.paper import Paper
+from pipeline.extraction.fields.terms import due_date_among
 from pipeline.layout import Label, Span
 
 DATE_FIELDS = ("issue_date", "due_date", "valid_until", "etd", "eta", "ship_date")
 #: A letter's date stands with no label, near its head.
 _HEAD_ROWS = 25
 _PORT = re.compile(r"(?!et[ad]\b)[a-z]+(?: [a-z]+)? ?:? ")
+_LIKE_A_DATE = re.compile(r"\D{0,4}(?!0+\D0+\D0+\b)\d{1,4}(?:([./-])\d\d?\1\d{1,4}(?![\d./-])| ?年 ?\d\d? ?月 ?\d\d?)")
 _TIME = re.compile(r"[ ,.]*(?:\d\d?:\d\d.{0,8})?")
 
 
 def read_dates(paper: Paper, draft: Draft, number: Span | None) -> None:
-    found = {name: written for name in DATE_FIELDS[1:] if (written := _labelled(paper, name))}
+    found = {name: written for name in DATE_FIELDS[2:] if (written := next(_labelled(paper, name), None))}
+    if due := due_date_among(paper, list(islice(_labelled(paper, "due_date"), 8))):
+        found["due_date"] = due
     candidates = [
         pair for pair in _issue_dates(paper, draft.type, number) if pair[1] not in found.values() or pair[0] > 2
     ]
@@ -32,6 +38,8 @@ def read_dates(paper: Paper, draft: Draft, number: Span | None) -> None:
         }
         if len(rivals) > 1 and rank != 2:
             draft.doubt("issue_date", "The document gives more than one date as its own.")
+    if draft.type in BILLS:
+        _doubt_the_unread(paper, draft, found)
     order: bool | None = True
     if unclear := [written for written in found.values() if written.ambiguous]:
         order = puts_day_first(paper, found.get("issue_date"), found.get("due_date"), draft.text_of("currency"))
@@ -44,10 +52,22 @@ def read_dates(paper: Paper, draft: Draft, number: Span | None) -> None:
         draft.written_dates[name] = written.span.text
 
 
-def _labelled(paper: Paper, kind: str) -> WrittenDate | None:
+def _labelled(paper: Paper, kind: str) -> Iterator[WrittenDate]:
     form, read = paper.form, _date_after_a_port if kind in ("etd", "eta") else date_at
     labels = sorted(form.labels(kind), key=lambda label: not form.leads(label))
-    return next(filter(None, (form.value_of(label, read) for label in labels)), None)
+    return filter(None, (form.value_of(label, read) for label in labels))
+
+
+def _doubt_the_unread(paper: Paper, draft: Draft, found: Container[str]) -> None:
+    """A day in a calendar that we do not know, or one that no calendar has, is not the same as none."""
+
+    def unread(place: Span) -> re.Match[str] | None:
+        return None if date_at(place) else _LIKE_A_DATE.match(place.text)
+
+    for name, kinds in (("issue_date", (f"date:{draft.type}", "issue_date", "date")), ("due_date", ("due_date",))):
+        labels = [] if name in found else filter(paper.form.leads, paper.form.labels(*kinds)[:8])
+        if written := next(filter(None, (paper.form.value_of(label, unread) for label in labels)), None):
+            draft.doubt("date_format", f"The {name.replace('_', ' ')} {written[0]} could not be read.")
 
 
 def _date_after_a_port(place: Span) -> WrittenDate | None:

@@ -7,8 +7,9 @@ from decimal import Decimal
 from itertools import islice
 
 from pipeline.extraction.fields.captions import Caption, Role, caption_in, caption_of
-from pipeline.extraction.fields.numbers import SIGNS, Number
+from pipeline.extraction.fields.numbers import Number
 from pipeline.extraction.fields.paper import Paper
+from pipeline.extraction.fields.signs import sign_filling, sign_in
 from pipeline.extraction.fields.table import Table
 from pipeline.layout import Cell, Span
 
@@ -78,6 +79,9 @@ def _figures_in(paper: Paper, cell: Cell, table: Table) -> Iterator[Figure]:
         is_the_base = caption.role is Role.TAX and start == 0 < number.span.start and _more_follows(paper, number)
         role = None if is_the_base else caption.role
         start = number.span.end
+        if role and not number.looks_like_money and not caption.unknown_words:
+            # In "Total NT$  52,500" only the caption shows that it is money.
+            number = replace(number, sign=sign_in(words))
         if role not in (Role.OTHER, Role.CARRIED) and (number.looks_like_money or (role and not caption.unknown_words)):
             yield Figure(_signed(paper, number), role, caption.unknown_words, words, caption.words, caption.opens)
 
@@ -86,11 +90,11 @@ def _signed(paper: Paper, number: Number) -> Number:
     """With the minus that an accountant's layout sets apart from it, or writes as "CR"."""
     cell = number.span.cell
     before, after = cell.folded[: number.span.start].strip(), cell.folded[number.span.end :].strip()
-    right = [other.folded for other in paper.layout.right_of(cell)[:2] if other.folded not in SIGNS]
-    left = "" if before else next((other.folded for other in paper.layout.left_of(cell)), "")
+    right = [other.folded for other in paper.layout.right_of(cell)[:2] if not sign_filling(other.text)]
+    left = "" if before else next((other.text for other in paper.layout.left_of(cell)), "")
     is_credit = _CREDIT.fullmatch(after or (right[0] if right else "")) is not None
     # A dash alone may as well be an empty column.
-    is_minus = "-" in (left[:1], left[-1:]) and left.strip("- ") in SIGNS
+    is_minus = "-" in (left[:1], left[-1:]) and bool(sign_filling(left.strip("- ")))
     is_bracketed = number.span.text.endswith(")") and left.endswith("(")
     return replace(number, value=-abs(number.value)) if is_credit or is_minus or is_bracketed else number
 
@@ -105,7 +109,7 @@ def _more_follows(paper: Paper, number: Number) -> bool:
     ]
     if later:
         return len(cell.text[number.span.end : later[0].span.start].strip()) < 3
-    beside = [other for other in paper.layout.right_of(cell) if other.folded not in SIGNS]
+    beside = [other for other in paper.layout.right_of(cell) if not sign_filling(other.text)]
     return bool(beside) and _is_a_sum(paper, beside[0])
 
 
@@ -157,7 +161,7 @@ def _heading_over(paper: Paper, cell: Cell, table: Table) -> Cell | None:
         above = paper.layout.above(above) if above else None
         if above is None or above.row in table.rows:
             return None
-        if not _is_a_sum(paper, above) and above.folded.strip("()") not in SIGNS:
+        if not _is_a_sum(paper, above) and not sign_filling(above.text.strip("()")):
             break
     if above is None or any(number.looks_like_money for number in paper.numbers.in_cell(above)):
         return None

@@ -3,14 +3,17 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 
 from pipeline.extraction.fields.paper import Paper
+from pipeline.extraction.fields.price_bases import base_in
 from pipeline.layout import Cell, Label, lexicon
 from pipeline.layout.cells import overlap
 
 NUMERIC = (
     "quantity",
     "unit_price",
+    "price_base",
     "discount",
     "tax",
     "tax_rate",
@@ -30,6 +33,8 @@ class Column:
     name: str
     x0: float
     x1: float
+    #: The quantity that a heading such as "Price per 100" says its prices are for.
+    per: Decimal | None = None
 
 
 def columns_at(paper: Paper, index: int) -> tuple[list[Column], int]:
@@ -60,7 +65,7 @@ def columns_at(paper: Paper, index: int) -> tuple[list[Column], int]:
 def _may_head(paper: Paper, row: Sequence[Cell]) -> bool:
     """Headings hold no values, though they may name a rate or a footnote."""
     numbers = (number for cell in row for number in paper.numbers.in_cell(cell))
-    if any(_CODE.search(cell.text) for cell in row):
+    if any(_CODE.search(cell.text) and not base_in(cell.folded) for cell in row):
         return False
     return not any(
         number.looks_like_money or (number.unit is None and number.span == number.span.cell.whole())
@@ -86,10 +91,14 @@ def _named(stacks: list[list[Cell]]) -> list[Column]:
         text = " ".join(cell.text for cell in stack)
         whole = Cell.of(text)
         labels = lexicon("columns").find(stack[0] if len(stack) == 1 else whole)
-        if len(stack) == 1 and _are_separate(labels):
+        if len(stack) == 1 and _are_separate(labels) and not base_in(whole.folded):
             columns += [Column(_name_of([label]), label.span.box[0], label.span.box[2]) for label in labels]
         else:
-            columns.append(Column(_name_of(labels) if len(text) < 60 else "other", left, right))
+            name, per = _name_of(labels) if len(text) < 60 else "other", base_in(whole.folded)
+            is_a_price = (
+                per and name in ("price_base", "quantity", "unit") and labels[0].kinds & {"unit_price", "price_base"}
+            )
+            columns.append(Column("unit_price" if is_a_price else name, left, right, per))
     return _one_of_each(columns)
 
 
@@ -121,6 +130,14 @@ def _name_of(labels: list[Label]) -> str:
 def _one_of_each(columns: list[Column]) -> list[Column]:
     """Of two columns with one name the last is the main one. A price with no quantity is the line's amount."""
     names = [column.name for column in columns]
+    # "Ship" is as likely to be in an address.
+    is_priced = "unit_price" in names or "amount" in names
+    names = [name if name != "sent" else "quantity" if is_priced else "other" for name in names]
+    if "ordered" in names:
+        names[names.index("ordered")] = "other" if "quantity" in names else "quantity"
+    if "price_base" in names and "unit_price" not in names:
+        names[names.index("price_base")] = "unit_price"
+    names = ["other" if name == "ordered" else name for name in names]
     if "amount" not in names and "unit_price" in names and ("quantity" not in names or names.count("unit_price") > 1):
         names[len(names) - 1 - names[::-1].index("unit_price")] = "amount"
     for place, name in enumerate(names):

@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import combinations
 
 from pipeline.extraction.fields.headings import NUMERIC, Column
 from pipeline.extraction.fields.numbers import Number, plain
 from pipeline.extraction.fields.paper import Paper
+from pipeline.extraction.fields.price_bases import base_after, base_in, per_unit
 from pipeline.layout import Cell, Span
 from pipeline.reading import Value
 
 _FACTORS = ("quantity", "unit_price", "amount")
-_AFTER_A_NUMBER = re.compile(r"\D{0,12}|.{0,3}")
+_A_COUNT = re.compile(r"\d{1,3}(?:[.,]\d+)?")
+_AFTER_A_NUMBER = re.compile(r"\D{0,12}|.{0,3}|\D{0,5}(?:/|per|je|pro) ?1[.,]?0{1,3}\D{0,7}")
+_USUAL_BASES, _CENT = (Decimal(100), Decimal(1000)), Decimal("0.01")
 
 
 @dataclass
@@ -39,6 +42,27 @@ class Line:
         """Whether its quantity and price do not make its amount, with no discount or tax to explain that."""
         return self.numbers.keys() == set(_FACTORS) and not self.multiplies_out()
 
+    def price_one_unit(self, stated: Decimal | None) -> None:
+        """`stated` is the quantity that the price is said to be for. The amount may show another, or none."""
+        column = self.numbers.pop("price_base", None)
+        price, quantity, amount = (self.numbers.get(name) for name in ("unit_price", "quantity", "amount"))
+        stated = column.value if column and column.value > 1 else stated
+        if price is None or self.multiplies_out():
+            return
+        if quantity and amount and quantity.value and amount.value:
+            discount = self.numbers.get("discount")
+            shares = (1, 1 - abs(discount.value) / 100) if discount else (1,)
+            fitting = (
+                base
+                for base in (stated, *_USUAL_BASES)
+                for share in shares
+                if base and (base != 1000 or quantity.value >= 1000 or base == stated)
+                if abs(abs(quantity.value * price.value * share / base) - abs(amount.value)) <= _CENT
+            )
+            stated = next(fitting, stated)
+        if stated:
+            self.numbers["unit_price"] = replace(price, value=per_unit(price.value, stated))
+
     def take_in(self, other: "Line") -> None:
         """Adds another printed row of the same item."""
         for name, value in other.texts.items():
@@ -60,7 +84,21 @@ def line_under(columns: Sequence[Column], paper: Paper, cells: Sequence[Cell]) -
         elif name != "other" and (ranked[0].name not in NUMERIC or len(span.text) > 5 or span.cell is cells[0]):
             name = "description" if name == "position" and len(span.text) > 8 and not number else name
             line.texts[name] = _joined(line.texts.get(name), span.value())
+    if (order := line.texts.get("order_reference")) and _A_COUNT.fullmatch(order.text):
+        # Beside "Ship", "Order" heads the quantity that was ordered.
+        del line.texts["order_reference"]
+    line.price_one_unit(_stated_base(line, columns, cells))
     return line
+
+
+def _stated_base(line: Line, columns: Sequence[Column], cells: Sequence[Cell]) -> Decimal | None:
+    if (price := line.numbers.get("unit_price")) is None:
+        return None
+    cell = price.span.cell
+    beside = next((other.folded for other in cells if other.x0 > cell.x0), "")
+    unit = line.texts["unit"].text.lower() if "unit" in line.texts else ""
+    headed = next((column.per for column in columns if column.name == "unit_price"), None)
+    return base_after(cell.folded, price.span.end) or base_after(beside, 0) or base_in(unit) or headed
 
 
 def line_by_arithmetic(paper: Paper, cells: Sequence[Cell]) -> Line | None:
@@ -100,7 +138,8 @@ def _parts(paper: Paper, cell: Cell, columns: Sequence[Column]) -> list[Span]:
     for number in reversed(paper.numbers.in_cell(cell)):
         left, _, right, _ = number.span.box
         under = any(column.name in NUMERIC and column.x0 < right and left < column.x1 for column in columns)
-        if not under or not number.span.start or len(cell.text[number.span.end : end].strip()) > 6:
+        is_a_base = re.search(r"(?:/|\b(?:per|je|pro)) ?$", cell.folded[: number.span.start]) is not None
+        if not under or is_a_base or not number.span.start or len(cell.text[number.span.end : end].strip()) > 6:
             break
         parts.append(Span(cell, number.span.start, end))
         end = len(cell.text[: number.span.start].rstrip())

@@ -9,7 +9,8 @@ from functools import cache
 
 from pipeline.extraction.fields import vocabulary
 from pipeline.extraction.fields.dates import dates_in
-from pipeline.layout import Cell, Span, fold
+from pipeline.extraction.fields.signs import ANY_SIGN, SIGNS, with_short_signs
+from pipeline.layout import Cell, Span
 
 _DIGITS = (
     r"\d{1,3}(?P<group>[.,' ])\d{3}(?:(?P=group)\d{3}){0,3}(?:(?!(?P=group))[.,]\d{1,4})?"
@@ -20,8 +21,6 @@ _MARK = re.compile(r"\D")
 _LETTER = re.compile(r"[a-z]")
 _UNIT = re.compile(rf" ?(?:%|(?:{vocabulary.UNITS.replace(' ', '|')})\b)")
 _PLAIN = re.compile(r"-?\d+(?:\.\d+)?")
-SIGNS = {fold(sign): sign for sign in (*vocabulary.CURRENCY_NAMES, *vocabulary.SHARED_SIGNS)}
-SIGNS |= {code.lower(): code for code in vocabulary.CURRENCY_CODES}
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,24 +33,22 @@ class Number:
     unit: str | None
     #: False for 1.250 where nothing says whether that is a little over one or over a thousand.
     sure: bool
+    #: Whether the document's currency has three decimals.
+    thousandths: bool = False
 
     @property
     def looks_like_money(self) -> bool:
-        return self.unit is None and (self.sign is not None or self.value.as_tuple().exponent == -2)
-
-
-@cache
-def sign_pattern() -> str:
-    return "|".join(map(re.escape, sorted(SIGNS, key=len, reverse=True)))
+        places = self.value.as_tuple().exponent
+        return self.unit is None and (self.sign is not None or places == -2 or (places == -3 and self.thousandths))
 
 
 @cache
 def _pattern() -> re.Pattern[str]:
-    signs = sign_pattern()
+    signs = ANY_SIGN
     return re.compile(
         rf"(?<![a-z\d/])(?<![a-z\d]-)(?<!\d[.,:])(?P<open>[(<] ?)?(?P<minus>[-▲△] ?)?"
-        rf"(?:(?P<before>{signs})[ :]{{0,2}}[$€£¥]? ?)?"
-        rf"(?P<late>-|\()?(?P<digits>{_DIGITS})(?![.,:/]?\d|-\d)(?:[.,]--?|/-)?(?P<trailing>-(?![a-z]))?"
+        rf"(?:(?P<before>{signs})(?:(?<=[A-Z])\.)?[ :]{{0,2}}[$€£¥]? ?)?"
+        rf"(?P<late>-|\()?(?P<digits>{_DIGITS})(?![.,:]?\d|-\d|(?<![.,]\d\d)/\d|/(?!10{{1,3}}\b)\d)(?:[.,]--?|/-)?(?P<trailing>-(?![a-z]))?"
         rf"(?: ?(?P<after>{signs})(?![a-z]| ?-?\d))?(?P<last>-$| ?cr\b\.?)?(?P<close> ?[)>])?"
     )
 
@@ -95,7 +92,8 @@ class Numbers:
             value = -value
         unit = None if match["after"] else _UNIT.match(cell.folded, match.end("digits"))
         written = match["after"] if match["after"] and match["before"] in (None, "$") else match["before"]
-        return Number(Span(cell, *match.span()), value, SIGNS.get(written), unit[0].strip() if unit else None, sure)
+        span, sign = Span(cell, *match.span()), SIGNS.get(written)
+        return Number(span, value, sign, unit[0].strip() if unit else None, sure, self._thousandths)
 
     def _value(self, digits: str) -> tuple[Decimal, bool]:
         if digits.isdigit():
@@ -118,7 +116,7 @@ def _find(cell: Cell) -> list[re.Match[str]]:
     dates = [written.span for written in dates_in(cell)]
     return [
         match
-        for match in _pattern().finditer(cell.folded)
+        for match in _pattern().finditer(with_short_signs(cell))
         if not any(date.start <= match.start("digits") < date.end for date in dates)
         and (not _LETTER.match(cell.folded, match.end()) or _UNIT.match(cell.folded, match.end("digits")))
     ]
@@ -145,12 +143,6 @@ def _decimal_mark(digits: str) -> str | None:
     if marks.count(marks[-1]) > 1:
         return "," if marks[-1] == "." else "."
     return marks[-1] if len(groups[-1]) != 3 or len(marks) > 1 or len(groups[0]) > 3 or groups[0] == "0" else None
-
-
-def per_unit(price: Decimal, count: Decimal) -> Decimal:
-    """The price of one, to as many places as it takes, up to eight."""
-    one = round(price / count, 8).normalize()
-    return one if int(one.as_tuple().exponent) < -2 else round(one, 2)
 
 
 def plain(value: Decimal) -> str:

@@ -9,7 +9,12 @@ from pipeline.extraction.fields.numbers import Numbers
 from pipeline.layout import Form, Label, Layout, fold, lexicon, phrase_key
 from pipeline.settings.documents import Habits
 
-_THOUSANDTHS = re.compile(rf"\b(?:{'|'.join(vocabulary.THREE_DECIMALS)})\b")
+_DINARS = [sign for sign, code in vocabulary.SHORT_SIGNS.items() if code in vocabulary.THREE_DECIMALS]
+_THOUSANDTHS = re.compile(rf"(?<![A-Za-z])(?:{'|'.join(vocabulary.THREE_DECIMALS)})(?![A-Za-z])")
+_DINAR = rf"(?<![A-Za-z])(?:{'|'.join(map(re.escape, _DINARS))})(?![A-Za-z])"
+_IN_DINARS = re.compile(
+    rf"{_DINAR}[ .:)-]*[\d,]+[.,]\d{{3}}\b|\d[.,]\d{{3}} *{_DINAR}|\({_DINAR}\)|(?i:amount|price) {_DINAR}"
+)
 
 
 class Paper:
@@ -21,7 +26,7 @@ class Paper:
             layout.cells(),
             usual_mark=habits.decimal_mark,
             english=self.form.languages <= {"en", "zh", "ja"},
-            thousandths=_THOUSANDTHS.search(self.text) is not None,
+            thousandths=bool(_THOUSANDTHS.search(self.text) or _IN_DINARS.search(self.text)),
         )
 
     @cached_property

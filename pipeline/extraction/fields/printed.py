@@ -8,9 +8,10 @@ from pipeline.extraction.fields.currencies import read_currency
 from pipeline.extraction.fields.dating import DATE_FIELDS, read_dates
 from pipeline.extraction.fields.draft import AMOUNT_FIELDS, BILLS, PRICED, Draft
 from pipeline.extraction.fields.numbering import read_number
-from pipeline.extraction.fields.numbers import plain
+from pipeline.extraction.fields.numbers import Number, plain
 from pipeline.extraction.fields.paper import Paper
 from pipeline.extraction.fields.parties import read_issuer
+from pipeline.extraction.fields.price_bases import base_after, per_unit
 from pipeline.extraction.fields.references import read_references
 from pipeline.extraction.fields.standing import read_standing
 from pipeline.extraction.fields.table import Table, find_table
@@ -71,9 +72,14 @@ def _read_unit_price(paper: Paper, table: Table, draft: Draft) -> None:
     prices = [None if line.is_at_odds() else line.numbers.get("unit_price") for line in table.lines]
     if not table.lines:
         labelled = (paper.form.value_of(label, paper.numbers.at) for label in paper.form.labels("unit_price"))
-        prices = [number for number in labelled if number and number.unit is None]
+        prices = [_of_one(number) for number in labelled if number and number.unit is None]
     if len({price and price.value for price in prices}) == 1 and (price := prices[0]) and price.sure:
         draft.fields["unit_price"] = price.span.value(plain(price.value))
+
+
+def _of_one(price: Number) -> Number:
+    base = base_after(price.span.cell.folded, price.span.end)
+    return replace(price, value=per_unit(price.value, base)) if base else price
 
 
 def _heed_stamps(paper: Paper, draft: Draft) -> None:

@@ -11,8 +11,9 @@ from pipeline.einvoice import EInvoice
 from pipeline.extraction.fields.accounts import ACCOUNT_FIELDS, accounts_among, is_same_account, put_accounts
 from pipeline.extraction.fields.arithmetic import CENT
 from pipeline.extraction.fields.draft import Draft
-from pipeline.extraction.fields.numbers import per_unit, plain
+from pipeline.extraction.fields.numbers import plain
 from pipeline.extraction.fields.paper import Paper
+from pipeline.extraction.fields.price_bases import per_unit
 from pipeline.extraction.fields.standing import NAMES_NONE, mark_self_billed
 from pipeline.extraction.fields.terms import read_terms
 from pipeline.layout import phrase_key

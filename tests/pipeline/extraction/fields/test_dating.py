@@ -108,3 +108,33 @@ def test_a_port_may_stand_between_a_label_and_its_day():
 def test_a_quotation_gives_the_day_until_which_it_holds():
     text = "!QUOTATION\nDate: 2 March 2026\nThis quotation is valid until 31 March 2026."
     assert values(read(text, "quotation"), "issue_date", "valid_until") == ("2026-03-02", "2026-03-31")
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        *(
+            "115/03/04",
+            "115.3.4",
+            "115-03-04",
+            "1150304",
+            "115年3月4日",
+            "中華民國 115 年 03 月 04 日",
+            "ROC 115/03/04",
+        ),
+        *("令和8年3月4日", "R8.3.4", "R08/03/04", "2569-03-04", "4 March 2569", "4 มีนาคม พ.ศ. 2569", "4 มี.ค. 2569"),
+    ],
+)
+def test_a_year_of_another_calendar_is_converted(written):
+    reading = read(invoice(head=f"Invoice no: A-1\nInvoice date: {written}\nDue date: {written}"), sent_on="2026-03-05")
+    assert (values(reading, "issue_date", "due_date"), doubts(reading)) == (("2026-03-04", "2026-03-04"), {})
+
+
+@pytest.mark.parametrize("label", ["Invoice date", "Due date"])
+@pytest.mark.parametrize("written", ["1447/09/15", "15/09/1447", "14/03/69", "8年3月4日", "31.02.2026", "2082-11-20"])
+def test_a_date_whose_calendar_is_not_known_goes_to_a_person(label, written):
+    assert doubts(read(invoice(head=f"Invoice no: A-1\n{label}: {written}"), sent_on="2026-03-05"))
+
+
+def test_a_japanese_year_without_its_era_goes_to_a_person():
+    assert "date_format" in doubts(read(invoice(head="Invoice no: A-1\nDate: 08.03.04"), sent_on="2026-03-05"))

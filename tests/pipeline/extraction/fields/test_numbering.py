@@ -86,3 +86,28 @@ def test_the_order_is_read_from_its_label_or_known_from_the_records(line, record
 def test_a_scanned_order_that_is_no_record_is_left_out():
     scan = printed("Order no: 10-2607", scanned=True)
     assert values(read(scan, records=("IO-2607",)), "order_reference") is None
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "Your order: verbal\nInvoice no: 10484",
+        "Your order:   verbal\nInvoice no:   10484",
+        "Your order:   VERBAL 10484\nInvoice no:   10484",
+        "Your order:   J. Smith\n10484",
+        "Your order    Verbal\n10484",
+        "Order no: TEL 10484",
+        "Your order     Invoice no\nverbal         10484",
+        "Your order     Invoice no\n               10484",
+        "Your order\nInvoice 10484",
+        "Your order     N/A     10484",
+        "Ihre Bestellung:   mündlich\nRechnung 10484",
+    ],
+)
+def test_an_order_that_has_no_number_takes_no_other(head):
+    assert values(read(invoice(head=head), records=("10484",)), "order_reference") is None
+
+
+def test_an_order_may_have_the_invoices_number_if_both_say_so():
+    reading = read(invoice(head="Invoice no: 10484\nYour order: 10484"), records=("10484",))
+    assert values(reading, "number", "order_reference") == ("10484", "10484")

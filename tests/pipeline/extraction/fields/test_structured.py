@@ -125,3 +125,17 @@ def test_a_page_that_names_another_of_our_orders_than_its_xml_goes_to_a_person()
 
 def test_a_credit_note_whose_xml_has_a_negative_total_goes_to_a_person():
     assert "sign" in doubts(read(xml(ubl("CreditNote", "381", total="-119.00")), "credit_note"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ubl().replace("50.00</b:PriceAmount>", "5000.00</b:PriceAmount><b:BaseQuantity>100</b:BaseQuantity>"),
+        cii().replace("50.00</ChargeAmount>", "500.00</ChargeAmount><BasisQuantity>10.0000</BasisQuantity>"),
+        cii().replace("50.00</ChargeAmount>", "50.00</ChargeAmount><BasisQuantity>2</BasisQuantity>"),
+        cii().replace("50.00</ChargeAmount>", "50.00</ChargeAmount><BasisQuantity>0</BasisQuantity>"),
+    ],
+    ids=range(4),
+)
+def test_a_price_for_many_is_given_for_one(text):
+    assert lines(read(xml(text)), "unit_price", "price_base") == [("50.00", None)]

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.papers import doubts, invoice, lines, printed, read, values, workbook
 
 ITEM = ("description", "quantity", "unit_price", "amount")
@@ -107,3 +109,49 @@ def test_a_packing_list_has_lines_and_no_total():
     reading = read(workbook(Sheet1=sheet), "packing_list")
     assert lines(reading, "description", "packages", "net_weight", "gross_weight") == [("Lamp", "20", "180.5", "200")]
     assert values(reading, "total") is None
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Item      Qty    Price per 100    Amount\nScrew     500            12.40     62.00",
+        "Item      Qty    Price/1000    Amount\nScrew     500        124.00     62.00",
+        "Item      Qty         Price    Amount\nScrew     500     12.40/100     62.00",
+        "Item      Qty             Price    Amount\nScrew     500     12.40 per 100     62.00",
+        "Item      Qty    Price     Per    Amount\nScrew     500    12.40     100     62.00",
+        "Item      Qty    Price     Per    Amount\nScrew     500    12.40       C     62.00",
+        "Item      Qty    Price    Per    Discount    Amount\nScrew     500    12.40    100         10%     55.80",
+        "Artikel    Menge    Preis     PE    Betrag\nSchraube     500    12,40    100     62,00",
+        "Artikel    Menge              Preis    Betrag\nSchraube     500    12,40 €/100 Stk     62,00",
+        "Item      Qty    Price    Amount\nScrew     500    12.40     62.00",
+        "Item      Qty    Unit price per 100 pcs\nScrew     500                     12.40",
+        "Item      Qty    Price    Price unit\nScrew     500    12.40           100",
+        "Item      Qty    Price    Per    Amount\nScrew     500    0.124      1     62.00",
+    ],
+)
+def test_a_price_for_many_is_given_for_one(table):
+    reading = read(invoice(table))
+    assert (lines(reading, "quantity", "unit_price"), values(reading, "unit_price")) == ([("500", "0.124")], "0.124")
+
+
+@pytest.mark.parametrize("price", ["USD 12.40 per 100 pcs", "USD 124.00/1000", "12.40 EUR per hundred"])
+def test_a_labelled_price_for_many_is_given_for_one(price):
+    assert values(read(invoice(f"Unit price: {price}"), "quotation"), "unit_price") == "0.124"
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Item     Ordered    Shipped    Back order    Price    Amount\nShelf        500        200           300     1.00    200.00",
+        "Item     Back order qty    Qty    Price    Amount\nShelf               300    200     1.00    200.00",
+        "Item     Order    Ship    B/O    Price    Amount\nShelf      500     200    300     1.00    200.00",
+        "Item     Qty        Qty        Back     Price    Amount\n         ordered    shipped    order\n"
+        "Shelf    500        200        300      1.00     200.00",
+    ],
+)
+def test_what_was_ordered_or_is_on_back_order_is_neither_the_quantity_nor_an_order(table):
+    reading = read(invoice(table), records=("300", "500"))
+    assert (lines(reading, "quantity", "order_reference"), values(reading, "order_reference")) == (
+        [("200", None)],
+        None,
+    )
