@@ -13,7 +13,7 @@ bills = Table(
     Column("number", Text, primary_key=True),
     # Empty, unless a person has said that it is another bill with the same number.
     Column("twin", Text, primary_key=True, server_default=""),
-    # Empty, like `issuer`, for a bill that a person handled outside postroom. `twin` is then its item.
+    # Empty, like `issuer`, for a bill that a person marked as handled or withdrew. `twin` is then its item or event.
     Column("event_id", Text, nullable=False),
     record_id(nullable=False),
     Column("tax_id", Text),
@@ -21,7 +21,7 @@ bills = Table(
     Column("amount_due", Numeric),
     # The deposits that it deducts.
     Column("prepaid", Numeric),
-    # A hash of its line items.
+    # A hash of each word that describes its line items.
     Column("lines", Text),
     Column("currency", Text),
     Column("due_date", Text),

@@ -78,7 +78,7 @@ decisions = Table(
     # When its author wrote the news, which for a forwarded mail is before the mail's own date.
     Column("written_at", DateTime(timezone=True)),
     UniqueConstraint("item_id", "topic", "name", "revision"),
-    Index("decisions_news_idx", "record_id", "written_at", postgresql_where=text("state = 'published'")),
+    Index("decisions_news_idx", "record_id", "written_at", postgresql_where=text("event_id IS NOT NULL")),
     Index("decisions_event_id_idx", "event_id", postgresql_where=text("event_id IS NOT NULL")),
 )
 

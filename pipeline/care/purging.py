@@ -10,7 +10,7 @@ from models.decisions import classifications, decisions, events
 from models.items import documents, items, messages, receipts
 from models.jobs import jobs
 from models.review import handling, verdicts
-from models.states import DecisionState, Disposition, ItemState, JobState, Stage
+from models.states import Disposition, ItemState, JobState, Stage
 from pipeline import codec
 from pipeline.care import inventory, loose
 from pipeline.care.senders import marks_of
@@ -42,7 +42,7 @@ def purge(connection: Connection, item_ids: Sequence[str], reason: str) -> None:
     connection.execute(update(receipts).where(among(receipts.c.item_id, item_ids)).values(blank))
     connection.execute(delete(jobs).where(among(jobs.c.item_id, item_ids), jobs.c.stage != Stage.DELIVERY.value))
     own = among(decisions.c.item_id, item_ids)
-    connection.execute(delete(decisions).where(own, decisions.c.state != DecisionState.PUBLISHED.value))
+    connection.execute(delete(decisions).where(own, decisions.c.event_id.is_(None)))
     connection.execute(update(decisions).where(own).values(evidence="", holds=[], documents=[]))
     drop_payloads(connection, item_ids)
     _keep_only_anchors(connection, item_ids)

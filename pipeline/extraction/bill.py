@@ -26,6 +26,8 @@ _COMPARED = {
     "due_date": "due date",
     "issue_date": "date",
 }
+_MOST = 200
+_CODE = re.compile(r"\w+(?:[-/.]\w+)*")
 _PART = re.compile(r"\d+|[^\W\d_]+")
 
 
@@ -42,7 +44,7 @@ class Bill:
     amount_due: Decimal | None
     #: The deposits that it deducts.
     prepaid: Decimal | None
-    #: A hash of its line items, if any were read.
+    #: A hash of each word that describes its line items, if any were read.
     lines: str | None
     #: The number of the bill that it says it corrects, as written.
     replaces: str | None
@@ -56,6 +58,8 @@ class Bill:
     is_capped: bool
     #: For a bare file, the parties of its record.
     possible_issuers: tuple[str, ...]
+    #: The keys of what its mail's own words name and do not enclose, which may be the numbers of other bills.
+    mentions: tuple[str, ...] = ()
 
     @property
     def issuer_names(self) -> list[str]:
@@ -96,6 +100,7 @@ def bill_of(decision: Decision, dossier: Dossier, families: Families) -> Bill | 
         charged_to=order.id,
         is_capped=_has_ceiling(order),
         possible_issuers=() if author else tuple(party.domain for party in parties),
+        mentions=_mentions(dossier),
     )
 
 
@@ -108,8 +113,20 @@ def _amount(text: str | None) -> Decimal | None:
 def _hash_of_lines(document: Document) -> str | None:
     """By what they are for. With the same total, a changed quantity or price is no sign of other goods."""
     lines = document.reading.lines if document.reading else ()
-    names = sorted(filter(None, (key_of(line["description"].text) for line in lines if "description" in line)))
-    return hashlib.sha256("\n".join(names).encode()).hexdigest()[:32] if names else None
+    words = {word for line in lines if "description" in line for word in _parts(line["description"].text)}
+    return " ".join(sorted(hashlib.sha256(word.encode()).hexdigest()[:6] for word in words)[:_MOST]) or None
+
+
+def _mentions(dossier: Dossier) -> tuple[str, ...]:
+    enclosed = {key_of(document.fields.get("number", "")) for document in dossier.attachments}
+    named = (key_of(code) for code in _CODE.findall(dossier.new_text) if not code.isalpha())
+    return tuple(key for key in dict.fromkeys(named) if len(key) > 3 and key not in enclosed)[:_MOST]
+
+
+def _are_other_goods(one: str | None, other: str | None) -> bool:
+    """Each must have a word of its own. One that only says more is the same goods, described again."""
+    ours, theirs = set((one or "").split()), set((other or "").split())
+    return bool(ours - theirs and theirs - ours)
 
 
 def differences(one: Bill | AnyRow, other: Bill) -> list[str]:
@@ -123,11 +140,13 @@ def resembles(earlier: AnyRow, bill: Bill) -> bool:
     """Whether a bill on the same order may be the earlier one again, under a number that has another key.
 
     It may be written another way, as 42 for KW-0042, or be reissued with a suffix, as KW-0042-R1. Or its number is
-    wholly new, and neither its record, its total nor its lines tell it from the earlier one.
+    wholly new, and neither its record, its total nor its lines tell it from the earlier one; or its mail names that
+    one, which it does not deduct.
     """
     is_other_lot = earlier.record_id != bill.record_id and bill.charged_to not in (earlier.record_id, bill.record_id)
-    is_other_goods = None not in (earlier.lines, bill.lines) and earlier.lines != bill.lines
-    if earlier.total == bill.total and not (is_other_lot or is_other_goods):
+    if earlier.total == bill.total and not (is_other_lot or _are_other_goods(earlier.lines, bill.lines)):
+        return True
+    if key_of(earlier.written or "") in bill.mentions and not bill.prepaid:
         return True
     shorter, longer = sorted((_parts(earlier.written or ""), _parts(bill.written)), key=len)
     digits = [part for part in shorter if part.isdigit()]

@@ -88,9 +88,10 @@ def checked(connection: Connection, decision: Decision, bill: Bill, families: Fa
     rows = connection.execute(_SAME_NUMBER, {"action": bill.action, "number": bill.number}).all()
     earlier = _earlier(connection, [row for row in rows if row.event_id], bill)
     if not earlier:
-        if any(not row.event_id and _on_one_line(connection, row, bill) for row in rows):
-            detail = f"{bill.written} came before, and a person marked it as handled"
-            decision = decision.held(Hold(Cause.HANDLED, detail))
+        marks = (row for row in rows if not row.event_id and row.total in (None, bill.total))
+        if mark := next((row for row in marks if _on_one_line(connection, row, bill)), None):
+            done = "marked it as handled" if mark.total is None else "withdrew it"
+            decision = decision.held(Hold(Cause.HANDLED, f"{bill.written} came before, and a person {done}"))
         decision = decision.held(*accounts.holds_of_bill(connection, bill))
         if replaced := _replaced(connection, bill):
             correction = Hold(Cause.CORRECTION, f"{bill.written} corrects {bill.replaces}, which was published before")

@@ -11,6 +11,8 @@ from pipeline.classification.anchoring.family import Families
 from pipeline.extraction.bill import INVOICE, Bill, ceiling_of
 from pipeline.extraction.decision import Cause, Hold
 
+MOST_DEPOSITS = 14
+
 _BILLED = select(*bills.c["action", "total", "prepaid"]).where(bills.c.total.is_not(None))
 
 
@@ -33,10 +35,12 @@ def holds(connection: Connection, bill: Bill, families: Families, *, replacing: 
 def _billed(found: Sequence[AnyRow | Bill]) -> Decimal:
     """A deposit counts once, though its own invoice and the final one both include it.
 
-    One that was paid on a proforma has no invoice, so only as much is netted as smaller invoices could account for.
+    One that was paid on a proforma has no invoice, so what is deducted is netted only if other invoices add up to it.
     """
     invoices = [(each.total or Decimal(), each.prepaid or Decimal()) for each in found if each.action == INVOICE]
     credited = sum(each.total or Decimal() for each in found if each.action != INVOICE)
     deducted = sum(prepaid for _, prepaid in invoices)
-    deposits = sum(total for total, prepaid in invoices if prepaid < total <= deducted)
-    return sum((total for total, _ in invoices), Decimal()) - min(deducted, deposits) - credited
+    sums = {Decimal()}
+    for deposit in [total for total, prepaid in invoices if prepaid < total <= deducted][:MOST_DEPOSITS]:
+        sums |= {each + deposit for each in sums}
+    return sum((total for total, _ in invoices), Decimal()) - (deducted if deducted in sums else 0) - credited

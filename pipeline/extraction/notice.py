@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 from decimal import Decimal
 from enum import IntEnum
 
@@ -16,12 +16,18 @@ from pipeline.records.parties import Party, party_named_by
 LENGTH = 20_000
 #: A forward shows its original's time with no zone, or only its day.
 FORWARD_SLACK = timedelta(hours=26)
+MINUTE = timedelta(minutes=1)
 #: For so long, the same words with no date or number in their values are a resend. Later, it may have happened again.
 RESEND, RESEND_OF_MONEY = timedelta(days=3), timedelta(days=14)
 
 _NUMBER = re.compile(r"\d+")
 _CODE = re.compile(r"\w+(?:[-/]\w+)*")
 _DATE = re.compile(r"(?:\d{4}|\d\d?)[-/](?:\d\d?|[^\W\d]{3})[-/](?:\d{4}|\d\d?)")
+#: A code under such a label names the money itself. A notice's own number, a ticket or a link changes with each resend.
+_PAYMENT = re.compile(
+    r"(?i)\b(?:transaction|transfer|payment|wire|remittance|entry|declaration|mrn)"
+    r"(?: (?:reference|ref|number|no|id))?[.:# ]{1,4}(\w+(?:[-/]\w+)*)"
+)
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -39,6 +45,7 @@ class Notice:
     author: str | None
     party: str | None
     written_at: datetime
+    #: Inline, so that its time is only what the forwarder's program showed.
     is_forwarded: bool
     #: The mail that it answers.
     answers: str | None
@@ -49,6 +56,7 @@ class Notice:
     numbers: frozenset[str]
     #: What may name one payment, entry or container among several.
     codes: frozenset[str]
+    payments: frozenset[str]
 
     @classmethod
     def of(cls, dossier: Dossier, parties: Sequence[Party]) -> "Notice":
@@ -60,22 +68,31 @@ class Notice:
             author=dossier.author,
             party=dossier.author and party_named_by(dossier.author, parties),
             written_at=dossier.written_at,
-            is_forwarded=bool(dossier.forwards),
+            is_forwarded=original in dossier.message.forwards,
             answers=None if dossier.forwards else dossier.message.in_reply_to,
             subject=_plain(original.subject),
             words=_plain(original.text[:LENGTH]),
             files=frozenset(map(_plain, texts)),
             numbers=_numbers(whole),
             codes=frozenset(code for code in codes if len(code) > 4),
+            payments=frozenset(codes.intersection(map(key_of, _PAYMENT.findall(whole)))),
         )
 
     def is_the_mail(self, old: "Notice") -> bool:
         """Saved in another format, forwarded, or stripped to its file. Each way may cut a signature elsewhere."""
         if self.files and self.files <= old.files and None in (self.author, old.author):
             return True
-        slack = FORWARD_SLACK if self.is_forwarded or old.is_forwarded else timedelta(minutes=1)
-        is_then = self.author == old.author and abs(self.written_at - old.written_at) < slack
-        return is_then and self.has_the_cover(old) and _overlap(self.words, old.words)
+        return self.author == old.author and self._is_as_old(old) and self.has_the_words(old)
+
+    def _is_as_old(self, old: "Notice") -> bool:
+        apart = abs(self.written_at - old.written_at)
+        shown = [each.written_at for each in (self, old) if each.is_forwarded]
+        is_by_a_zone = (self.written_at.minute - old.written_at.minute) % 15 == 0
+        is_by_the_day = any(each.time() == time() for each in shown)
+        return apart < MINUTE or (bool(shown) and apart < FORWARD_SLACK and (is_by_a_zone or is_by_the_day))
+
+    def has_the_words(self, old: "Notice") -> bool:
+        return self.has_the_cover(old) and _overlap(self.words, old.words)
 
     def has_the_cover(self, old: "Notice") -> bool:
         is_another_answer = bool(self.answers and old.answers and self.answers != old.answers)
@@ -104,24 +121,24 @@ def likeness_of_money(new: Notice, old: Notice, payload: Mapping[str, str], befo
     is_same_demand = {"total", "due_date"} <= payload.keys()
     if new.party != old.party:
         return Likeness.MAYBE
+    if new.payments and old.payments and new.payments.isdisjoint(old.payments) and "total" in payload:
+        return Likeness.MAYBE if is_same_demand else Likeness.OTHER
     if new.is_renumbered(old):
-        # A reminder may have a number of its own, and so may a subject.
-        is_another = "total" in payload and not is_same_demand and (new.words, new.files) != (old.words, old.files)
-        return Likeness.OTHER if is_another else Likeness.MAYBE
+        return Likeness.MAYBE
+    if is_same_demand and (_overlap(new.words, old.words) or new.payments & old.payments or new.files & old.files):
+        return Likeness.SAME if new.files <= old.files else Likeness.MAYBE
     is_resent = new.words == old.words and new.has_the_cover(old)
     is_soon = abs(new.written_at - old.written_at) < RESEND_OF_MONEY
-    return Likeness.SAME if is_same_demand or (is_resent and (is_soon or new.files)) else Likeness.MAYBE
+    return Likeness.SAME if is_resent and (is_soon or new.files) else Likeness.MAYBE
 
 
 def likeness_of_news(new: Notice, old: Notice, payload: Mapping[str, str], name: str, since: set[str]) -> Likeness:
     """`since` names the other news that the record has had on this matter between the two."""
-    if new.is_the_mail(old):
+    if new.is_the_mail(old) and (not since or abs(new.written_at - old.written_at) < MINUTE):
         return Likeness.SAME
     if new.party != old.party or new.is_renumbered(old) or not new.files <= old.files or name in since:
         return Likeness.OTHER
-    is_resent = (
-        new.has_the_cover(old) and _overlap(new.words, old.words) and (bool(payload) or new.author == old.author)
-    )
+    is_resent = new.has_the_words(old) and (bool(payload) or new.author == old.author)
     if since:
         return Likeness.MAYBE if is_resent else Likeness.OTHER
     is_restated = bool(payload) and new.numbers <= old.numbers | _numbers(" ".join(payload.values()))
@@ -153,5 +170,6 @@ def _numbers(text: str) -> frozenset[str]:
 
 
 def _overlap(one: str, other: str) -> bool:
-    shorter, longer = sorted((one, other), key=len)
-    return f" {shorter} " in f" {longer} "
+    """One has every word of the other."""
+    ours, theirs = set(one.split()), set(other.split())
+    return ours <= theirs or theirs <= ours

@@ -55,14 +55,14 @@ def _gone(found: Sequence[Decision], published: Sequence[AnyRow]) -> list[AnyRow
 
 
 def _successors(found: Sequence[Decision], published: Sequence[AnyRow]) -> dict[tuple[str, str], AnyRow]:
-    """The event that each new action stands in for: the one of its own document, or else the only one left."""
+    """The event that each new action stands in for: the one of its own document, or else the only one there was."""
     gone, known = _gone(found, published), {(row.topic, row.name) for row in published}
     new = [each for each in found if (each.topic, each.name) not in known]
     pairs = {(each.topic, each.name): row for each in new for row in gone if row.topic == each.topic}
     rest = [each for each in new if (each.topic, each.name) not in pairs]
     left = [row for row in gone if row not in pairs.values()]
     # Several with one topic are readings of one thing, of which a person picks one.
-    if len(left) == len({each.topic for each in rest}) == 1:
+    if len(known) == len(left) == len({each.topic for each in rest}) == 1:
         pairs |= {(each.topic, each.name): left[0] for each in rest}
     return pairs
 

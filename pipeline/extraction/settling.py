@@ -61,7 +61,8 @@ def settle(transaction: Transaction, runtime: Runtime, ruled: Sequence[Ruled]) -
     ruled, published = _clear_the_way(connection, ruled)
     ruled = _with_accounts_checked(connection, ruled)
     drafts = [repeats.draft(each.case, each.ruling.decisions, published[each.item_id]) for each in ruled]
-    chronicle = Chronicle(connection, runtime.actions, [each.decision for found in drafts for each in found])
+    placed = [(decision, each.case.families) for each in ruled for decision in each.ruling.decisions]
+    chronicle = Chronicle(connection, runtime.actions, placed)
     book = bills.Book(connection, [each.bill for found in drafts for each in found if each.bill])
     conclusions, events = [], []
     for each, found in zip(ruled, drafts, strict=True):

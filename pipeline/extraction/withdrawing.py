@@ -3,6 +3,7 @@
 import hashlib
 
 from sqlalchemy import delete, select, update
+from sqlalchemy.dialects.postgresql import insert
 
 from models.base import AnyRow
 from models.bills import bills
@@ -10,6 +11,7 @@ from models.decisions import decisions, events
 from models.items import items
 from models.states import DecisionState, Disposition
 from pipeline import progress
+from pipeline.classification.anchoring.family import Families
 from pipeline.database import Lock, lock
 from pipeline.delivery import outbox
 from pipeline.delivery.events import SCHEMA_VERSION, WITHDRAWN
@@ -32,13 +34,18 @@ def withdraw(transaction: Transaction, runtime: Runtime, event_id: str, *, by: s
     record_id = connection.scalar(select(decisions.c.record_id).where(own))
     if event is None or record_id is None:
         raise SetupError("No action was published with that id, or its event has been purged.")
-    lock(connection, Lock.NEWS, [str(record_id)])
+    lock(connection, Lock.NEWS, [str(Families.load(connection, [record_id]).line(record_id)[-1])])
     keys = connection.execute(select(bills).filter_by(event_id=event_id)).all()
     lock(connection, Lock.BILL, [name for key in keys for name in _locks_of(key)])
     if later := connection.scalar(select(events.c.name).filter_by(supersedes=event_id).limit(1)):
         done = "withdrawn already" if later == WITHDRAWN else "corrected. Withdraw its correction instead"
         raise SetupError(f"That action has been {done}.")
     for key in connection.execute(delete(bills).filter_by(event_id=event_id).returning(bills)).all():
+        # With no issuer and no event, it holds a resend of the same bill for a person, and stops nothing else.
+        mark = {name: getattr(key, name) for name in ("action", "number", "record_id", "total")}
+        connection.execute(
+            insert(bills).on_conflict_do_nothing(), {**mark, "issuer": "", "event_id": "", "twin": event_id}
+        )
         if key.account:
             accounts.take_back(connection, key)
     # With a person's name on it, a replay leaves the item alone.

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+import zlib
 from decimal import Decimal
 from email.message import EmailMessage
 from itertools import count
@@ -78,7 +79,7 @@ def invoice_page(
         f"Your order: {order}" if order else "",
         "",
         ["Description", "Quantity", "Unit price", "Amount"],
-        [f"Stoneware mug, batch {number}" if goods is None else goods, "100", f"{total / 100:,.2f}", f"{total:,.2f}"],
+        [goods or f"Stoneware mug, glaze {zlib.crc32(number.encode())}", "100", f"{total / 100:,.2f}", f"{total:,.2f}"],
         "",
         ["", "", "Total USD", f"{total:,.2f}"],
         f"IBAN: {iban}" if iban else "",

@@ -39,8 +39,6 @@ def _add_dates() -> None:
     )
     op.execute("UPDATE events SET sent_at = items.sent_at FROM items WHERE items.id = item_id")
     op.execute("UPDATE decisions SET written_at = coalesce(sent_at, received_at) FROM items WHERE items.id = item_id")
-    published = sa.text("state = 'published'")
+    published = sa.text("event_id IS NOT NULL")
     op.create_index("decisions_news_idx", "decisions", ["record_id", "written_at"], postgresql_where=published)
-    op.create_index(
-        "decisions_event_id_idx", "decisions", ["event_id"], postgresql_where=sa.text("event_id IS NOT NULL")
-    )
+    op.create_index("decisions_event_id_idx", "decisions", ["event_id"], postgresql_where=published)

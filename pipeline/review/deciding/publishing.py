@@ -47,7 +47,7 @@ def prepare(connection: Connection, runtime: Runtime, matter: Matter, verdict: V
     drafted = [_decision(matter, act) for act in verdict.acts]
     billed = [bills.bill_of(decision, dossier, families) for decision in drafted]
     read = [_as_read(matter, act.topic) if bill else [] for act, bill in zip(verdict.acts, billed, strict=True)]
-    chronicle = Chronicle(connection, runtime.actions, drafted)
+    chronicle = Chronicle(connection, runtime.actions, [(decision, families) for decision in drafted])
     bills.lock_for(connection, [*filter(None, billed), *chain(*read)])
     for act in verdict.acts:
         if act.replaces:

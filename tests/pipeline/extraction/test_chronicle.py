@@ -9,9 +9,10 @@ from pipeline.intake.store import Arrival, store
 from tests.support import outlook, post
 from tests.support.office import causes, names
 
-RECORDS = """kind,reference,parties
+RECORDS = """kind,reference,parties,parent
 shipment,SH-26-0400,forwarder:tide.example;forwarder:swell.example;broker:quay.example;escrow:vault.example
 request,RFQ-26-0007,kiln.example;loom.example
+lot,LOT-26-0400-A,,SH-26-0400
 """
 TIDE, QUAY, VAULT = "ops@tide.example", "entries@quay.example", "desk@vault.example"
 DUTY = "Import duty of GBP 1,840.20 is payable by 20 May 2026."
@@ -52,6 +53,7 @@ def endings(office, *mails):
         (delay(6, 20), delay(2, 10, sender="ops@swell.example")),
         (news(9, "The container was delivered to your warehouse."), news(2, "The vessel has sailed.")),
         (delay(6, 20), forwarded(8, "2 May 2026 10:00", "The vessel is delayed. The new ETA is 10 May 2026.")),
+        (delay(6, 20), forwarded(8, "6 May 2026 16:10", "The vessel is delayed. The new ETA is 10 May 2026.")),
         (delay(6, 20), forwarded(8, "05/02/2026", "The vessel is delayed. The new ETA is 10 May 2026.")),
     ],
 )
@@ -62,6 +64,11 @@ def test_news_that_arrives_after_later_news_goes_to_a_person(office, later, earl
 def test_older_news_on_another_matter_or_record_is_published(office):
     cleared, other = news(9, "Customs have released the goods.", QUAY), delay(1, 10, subject="SH-26-0301")
     assert endings(office, cleared, delay(6, 20), news(2, DUTY, QUAY), other) == ["actioned"] * 4
+
+
+def test_a_mail_from_a_wrong_clock_overtakes_nothing(office):
+    sailed = post.mail("SH-26-0400", "The vessel is delayed.", sender=TIDE, date="1 May 2099 09:00:00 +0000")
+    assert endings(office, sailed, delay(6, 20)) == ["actioned"] * 2
 
 
 def test_each_supplier_has_its_own_quote(office):
@@ -125,6 +132,10 @@ def test_the_same_answer_to_another_request_is_published(office):
     [
         (news(2, DUTY, QUAY), news(21, DUTY.replace("20 May", "27 May"), QUAY)),
         (news(2, f"{DUTY} Notice 550123.", QUAY), news(9, f"{DUTY} Notice 550871.", QUAY)),
+        (news(2, f"{FUNDED} Message N-48113.", VAULT), news(3, f"{FUNDED} Message N-48950.", VAULT)),
+        (news(2, f"First container. {DUTY}", QUAY), news(3, f"Second container. {DUTY}", QUAY)),
+        (news(2, FUNDED, VAULT), news(3, FUNDED, VAULT, "LOT-26-0400-A")),
+        (news(2, FUNDED, VAULT, "LOT-26-0400-A"), news(3, FUNDED, VAULT)),
         (news(2, FUNDED, VAULT), news(9, f"Good news. {FUNDED}", VAULT)),
         (news(2, "The vessel has sailed."), news(20, "The vessel has sailed.")),
     ],

@@ -57,6 +57,8 @@ def test_an_invoice_gives_what_is_left_to_pay_and_is_held_if_that_is_nothing(off
         ([(300, 0), (600, 300), (1000, 600)], 3),
         ([(300, 0), (1000, 0)], 1),
         ([(1300, 300)], 0),
+        ([(250, 0), (1000, 300)], 1),
+        ([(300, 0), (501, 150), (499, 150)], 3),
         ([(1000, 300), (310, 0)], 1),
     ],
 )
@@ -95,9 +97,14 @@ def test_a_bill_that_arrives_after_its_correction_is_not_published(office):
 
 
 def test_a_new_number_on_an_earlier_bills_record_total_and_lines_goes_to_a_person(office):
-    office.process(printed("A-17", goods="Mugs"))
+    office.process(printed("A-170", goods="Mugs"))
     assert causes(office.process(printed("B-902", goods="Mugs"))) == ["doubt"]
     assert causes(office.process(with_deposit("C-55", 1200, 0))) == ["doubt"]
+    assert causes(office.process(printed("B-903", goods="White mugs"))) == ["doubt"]
+    named = post.mail(
+        "Invoice", "Our invoice is attached, in place of A-170.", files={"a.pdf": post.invoice("F-8", total="7")}
+    )
+    assert causes(office.process(named)) == ["doubt"]
     assert names(office.process(printed("D-61", goods="Plates")))
     assert names(office.process(printed("E-73", goods="Mugs", order="PO-26-1002")))
 
@@ -158,7 +165,8 @@ def test_a_withdrawal_names_its_event_reaches_its_subscribers_and_frees_the_key(
     take_back(office, result["actions"][0]["id"])
     assert office.result(result["id"])["disposition"] == "no_action_needed"
     repeat(office.runtime, [result["id"]], Stage.EXTRACTION, by="ann", note=None)
-    office.process(post.invoice_mail())
+    assert causes(office.process(post.invoice_mail())) == ["handled"]
+    office.process(post.invoice_mail(order="PO-26-1002"))
     first, withdrawal, again = office.events()
     assert (withdrawal["name"], withdrawal["supersedes"]) == ("action.withdrawn", first["id"])
     assert withdrawal["payload"] == {"action": "invoice.received", "reason": "Not ours"}
@@ -171,6 +179,11 @@ def test_a_withdrawal_names_its_event_reaches_its_subscribers_and_frees_the_key(
 def test_the_account_of_a_withdrawn_invoice_is_no_longer_accepted(office):
     take_back(office, office.process(post.invoice_mail("A-1", iban=post.OTHER_IBAN))["actions"][0]["id"])
     assert causes(office.process(post.invoice_mail("A-2", iban=post.OTHER_IBAN))) == ["bank_details"]
+
+
+def test_a_repeat_of_withdrawn_news_goes_to_a_person(office):
+    take_back(office, office.process(post.ready_mail())["actions"][0]["id"])
+    assert causes(office.process(post.ready_mail())) == ["handled"]
 
 
 def test_a_person_is_told_of_later_news_and_approving_two_copies_gives_one_event(office):
