@@ -168,7 +168,8 @@ class Dossier:
         """The mails that it passes on, inline or attached. What a bounce returns is our own mail, and no news."""
         if self.message.automatic is Automatic.BOUNCE:
             return ()
-        return (*self.message.forwards, *(document.forward for document in self.documents if document.forward))
+        attached = (document.forward for document in self.documents if document.forward)
+        return (*self.message.forwards, *(each for forward in attached for each in (forward, *forward.forwards)))
 
     @property
     def new_text(self) -> str:

@@ -54,9 +54,11 @@ def find(connection: Connection, sender: Sender) -> Findings:
         select(purged_authors.c.item_id).where(purged_authors.c.marks.bool_op("@>")([sender.mark])),
     )
     inline = func.jsonb_path_query_array(messages.c.message, _FORWARDED_SENDERS)
+    within_attached = func.jsonb_path_query_array(documents.c.forward, _FORWARDED_SENDERS)
     forwarded = union(
         select(messages.c.item_id).where(sender.is_named_in(cast(inline, Text))),
         select(documents.c.item_id).where(sender.is_in(documents.c.forward["sender"].astext)),
+        select(documents.c.item_id).where(sender.is_named_in(cast(within_attached, Text))),
     )
     mentions = union(
         select(messages.c.item_id).where(sender.is_named_in(cast(messages.c.message, Text))),

@@ -93,6 +93,7 @@ def _remember_authors(connection: Connection, item_ids: Sequence[str]) -> None:
         (items.c.id, items.c.sender),
         (messages.c.item_id, forwards),
         (documents.c.item_id, documents.c.forward["sender"].astext),
+        (documents.c.item_id, func.jsonb_array_elements(documents.c.forward["forwards"]).op("->>")("sender")),
     ):
         for item_id, found in connection.execute(select(owner, address).where(among(owner, item_ids))):
             authors[item_id].append(found)

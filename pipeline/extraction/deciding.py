@@ -6,12 +6,13 @@ from datetime import date
 from decimal import Decimal
 
 from handlers.kit import Action, ActionSpec
-from models.states import Automatic, Band, DecisionState, Disposition
+from models.states import Automatic, Band, DecisionState, Disposition, DocumentState
 from pipeline.classification.anchoring.anchors import Anchoring
 from pipeline.classification.anchoring.family import Families
 from pipeline.dossier import Dossier
 from pipeline.extraction import holds
 from pipeline.extraction.decision import MAIL, RUNNER_UP, Cause, Decision, Hold, Ruling
+from pipeline.ingestion.body.answers import POSSIBLE
 from pipeline.settings.fleet import DecidingSettings
 from pipeline.settings.load import Settings
 from pipeline.understanding import Interpretation
@@ -57,17 +58,31 @@ def _without_a_proposal(case: Case, decisions: tuple[Decision, ...], warnings: t
         warnings += tuple(holds.of_senders(dossier, case.families, anchor.record_id, case.settings.source))
     if warnings:
         return Ruling(decisions, warnings)
-    unread = next(holds.of_documents(dossier.attachments), None)
+    unread = _unread(dossier)
     if meaning and meaning.nothing_follows and not unread:
         return Ruling(disposition=Disposition.NO_ACTION_NEEDED, reason=meaning.reason)
-    reason = unread.detail if unread else meaning.reason if meaning else "An automatic reply carries a document"
+    reason = unread or (meaning.reason if meaning else "An automatic reply carries a document")
     return Ruling(decisions, disposition=Disposition.NO_RULE, reason=reason or "No action is likely enough to propose")
+
+
+def _unread(dossier: Dossier) -> str | None:
+    """What nobody has identified or read in the mail, for which it must not close."""
+    message = dossier.message
+    files = [each for each in dossier.documents if each.state is not DocumentState.IGNORED]
+    if hold := next(holds.of_documents(files), None):
+        return hold.detail
+    if POSSIBLE in message.defects:
+        return "The sender may have answered inside the quoted text"
+    # An automatic reply is not read, and nor is a mail that it passes on, unless that is the one that it answers.
+    if message.automatic and any(each.sender not in message.recipients for each in dossier.forwards):
+        return "An automatic reply passes on another mail"
+    return None
 
 
 def _noise(case: Case) -> str | None:
     """Why the mail closes whether or not it has an anchor."""
     message, meaning = case.dossier.message, case.meaning
-    if any(each.is_stopped or each.type not in (None, "other") for each in case.dossier.attachments):
+    if _unread(case.dossier) or any(each.type != "other" for each in case.dossier.attachments):
         return None
     if message.automatic is Automatic.AUTO_REPLY:
         return "An automatic reply"

@@ -24,8 +24,10 @@ def of_item(dossier: Dossier) -> Iterator[Hold]:
     for finding in dossier.findings:
         if finding.verdict in (Verdict.STOPPED, Verdict.DOUBTED) and finding.control != Cause.AUTHENTICATION:
             yield Hold(Cause.SOURCE, finding.detail)
+    # Its words are part of the mail's, so what is lost of them is lost of the mail.
+    yield from of_documents([each for each in dossier.documents if each.forward])
     message = dossier.message
-    texts = [message.subject, dossier.new_text, message.signature]
+    texts = [message.subject, dossier.new_text, message.signature, *(each.signature for each in dossier.forwards)]
     texts += [document.text[:NOTICE_LENGTH] for document in dossier.attachments]
     if words := next(filter(None, map(announces_bank_change, texts)), None):
         yield Hold(Cause.BANK_DETAILS, f"It announces new bank details (“{words}”). Confirm them by telephone")

@@ -23,7 +23,8 @@ def accounts_of(own: Sequence[Document], dossier: Dossier) -> set[str]:
     be followed by the one to pay into.
     """
     # The signature under a forwarded mail is the forwarder's.
-    texts = [dossier.message.subject, f"{dossier.new_text}\n{'' if dossier.forwards else dossier.message.signature}"]
+    signatures = [each.signature for each in dossier.forwards or [dossier.message]]
+    texts = [dossier.message.subject, "\n".join([dossier.new_text, *signatures])]
     found = set[str]().union(*map(_in_text, texts))
     stated: set[str] = set()
     others = [each for each in dossier.attachments if each not in own and not _is_anothers(each, own)]

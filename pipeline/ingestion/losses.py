@@ -24,6 +24,8 @@ _DAMAGE = {
     "encoded_too_often": "its parts are encoded within each other, over and over",
     "truncated_tnef": "it is cut short",
     "unreadable_body": "its RTF body is damaged",
+    "answer_in_history": "its sender seems to have written inside the quoted text, in words that bear no sure mark",
+    "unclear_quote": "a line under a quoted one may be an answer, or the rest of that line",
     "attachment_without_content": "it names an attachment that it does not hold",
 }
 

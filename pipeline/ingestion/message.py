@@ -28,6 +28,9 @@ class Forward:
     subject: str
     text: str
     sent_at: datetime | None = None
+    signature: str = ""
+    #: For an attached mail, those that it forwards inline, outermost first.
+    forwards: tuple["Forward", ...] = ()
 
 
 @dataclass(frozen=True)

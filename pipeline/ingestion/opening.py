@@ -2,26 +2,30 @@
 
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 
 from models.states import Automatic, Format
 from pipeline.errors import Permanent
 from pipeline.ingestion import fields
 from pipeline.ingestion.automatic.bounces import bounced_id, is_bounce, passes_on_a_bounce
 from pipeline.ingestion.automatic.replies import is_auto_reply, is_bulk
+from pipeline.ingestion.body.answers import ABOUT_HISTORY
 from pipeline.ingestion.body.choosing import read_body
 from pipeline.ingestion.body.splitting import split_body
 from pipeline.ingestion.files import list_files
-from pipeline.ingestion.letter import Letter
-from pipeline.ingestion.message import Message
+from pipeline.ingestion.letter import Attachment, Letter
+from pipeline.ingestion.message import File, Message
 from pipeline.ingestion.mime.headers import Headers
 from pipeline.ingestion.mime.walk import read_letter
 from pipeline.ingestion.mime.writing import write_letter
 from pipeline.ingestion.outlook.mapi import to_letter
 from pipeline.ingestion.outlook.msg import read_msg
-from pipeline.ingestion.outlook.tnef import read_tnef
+from pipeline.ingestion.outlook.tnef import SIGNATURE, read_tnef
+from pipeline.ingestion.outlook.wrapped_body import merged, unwrap
 from pipeline.settings.ingestion import DEFAULT_LIMITS, IngestionSettings
 
 _MAX_RECIPIENT_HEADERS = 20
+_LOST_BODY = ("too_many_rtf_bytes", "too_many_rtf_tokens", "unreadable_body")
 
 
 def open_mail(raw: bytes, format: Format, limits: IngestionSettings = DEFAULT_LIMITS) -> Message:
@@ -39,7 +43,14 @@ def open_mail(raw: bytes, format: Format, limits: IngestionSettings = DEFAULT_LI
 
 
 def open_tnef(raw: bytes, limits: IngestionSettings = DEFAULT_LIMITS) -> Message:
-    return _compose(to_letter(read_tnef(raw, limits.max_tnef_values), limits), limits)
+    return _compose(to_letter(read_tnef(raw, limits.max_tnef_values), limits), limits, is_wrapped=True)
+
+
+def open_file(filename: str | None, raw: bytes, limits: IngestionSettings = DEFAULT_LIMITS) -> Message:
+    """A file that came without a mail. A `winmail.dat` brings the words of the one that it was saved from."""
+    if not raw.startswith(SIGNATURE):
+        return Message(files=(File("1", filename, raw),))
+    return _compose(Letter(Headers([]), attachments=[Attachment("1", filename, raw)]), limits)
 
 
 def _outlook_letter(raw: bytes, limits: IngestionSettings) -> Letter:
@@ -47,16 +58,21 @@ def _outlook_letter(raw: bytes, limits: IngestionSettings) -> Letter:
     return to_letter(mail, limits)
 
 
-def _compose(letter: Letter, limits: IngestionSettings) -> Message:
+def _compose(letter: Letter, limits: IngestionSettings, *, is_wrapped: bool = False) -> Message:
     headers = letter.headers
     subject, sender = fields.read_subject(headers), fields.read_sender(headers)
     in_reply_to = fields.read_id(headers.raw("in-reply-to"))
     listed = [*headers.all("to"), *headers.all("cc")][:_MAX_RECIPIENT_HEADERS]
     recipients = (each.address for value in listed for each in fields.read_mailboxes(value))
     shown = read_body(letter.passages, limits)
-    body = split_body(
-        shown.text, subject=subject, sender=sender, is_reply=bool(in_reply_to), max_forwards=limits.max_forwards
+    split = partial(
+        split_body, subject=subject, sender=sender, is_reply=bool(in_reply_to), max_forwards=limits.max_forwards
     )
+    body = split(shown)
+    if not is_wrapped and (wrapped := unwrap(letter, limits)):
+        inside = read_body(wrapped.passages, limits)
+        body = merged(body, split(inside))
+        letter.defects += [*inside.defects, *(each for each in wrapped.defects if each in _LOST_BODY)]
     sent_at = fields.read_date(headers.raw("date"))
     defects = [*letter.defects, *shown.defects, *body.defects]
     defects += ["broken_date"] if "date" in headers and not sent_at else []
@@ -77,7 +93,11 @@ def _compose(letter: Letter, limits: IngestionSettings) -> Message:
         files=list_files(letter.attachments, shown.pictures),
         defects=tuple(dict.fromkeys(defects)),
     )
-    return _mark_automatic(message, letter, shown.text)
+    message = _mark_automatic(message, letter, shown.text)
+    if message.automatic:
+        # A program answers nothing inside the mail that it returns.
+        return replace(message, defects=tuple(each for each in message.defects if each not in ABOUT_HISTORY))
+    return message
 
 
 def _mark_automatic(message: Message, letter: Letter, text: str) -> Message:

@@ -14,8 +14,7 @@ from pipeline import codec, documents, progress
 from pipeline.database import any_of
 from pipeline.dossier import FIRST_RECEIPT
 from pipeline.ingestion.losses import describe_losses
-from pipeline.ingestion.message import File, Message
-from pipeline.ingestion.opening import open_mail
+from pipeline.ingestion.opening import open_file, open_mail
 from pipeline.ledger.job import Job
 from pipeline.ledger.result import Result, read_together
 from pipeline.ledger.transaction import Transaction
@@ -50,14 +49,14 @@ def run(job: Job, runtime: Runtime) -> Result[Opened]:
     raw = runtime.blobs.get(item.blob)
     findings: tuple[Finding, ...] = ()
     if item.format == Format.FILE:
-        message, authentication = Message(files=(File("1", item.filename, raw),)), Authentication.UNCHECKED
+        message, authentication = open_file(item.filename, raw, runtime.settings.ingestion), Authentication.UNCHECKED
     else:
         message = open_mail(raw, Format(item.format), runtime.settings.ingestion)
         provider = MailProvider(item.provider) if item.provider else None
         source = check_source(message, mailbox=item.mailbox, settings=runtime.settings.source, provider=provider)
         authentication, findings = source.authentication, source.findings
-        if losses := describe_losses(message.defects, runtime.settings.ingestion):
-            findings += (Control.STRUCTURE.found(Verdict.DOUBTED, losses),)
+    if losses := describe_losses(message.defects, runtime.settings.ingestion):
+        findings += (Control.STRUCTURE.found(Verdict.DOUBTED, losses),)
     rows = documents.keep_files(runtime.blobs, documents.Container(item.id, item.key), message.files)
     stored = {
         "item_id": item.id,

@@ -13,10 +13,10 @@ from pipeline.ingestion.body.intros import (
     next_written,
     unquoted,
 )
+from pipeline.ingestion.body.spills import Spill, spills
 from pipeline.ingestion.vocabulary import quoting
 
 _RULE = re.compile(r"\s*[-_=*—─]{5,}\s*")
-_WRAP_WIDTH = 70
 
 
 @dataclass
@@ -25,6 +25,10 @@ class Layers:
     quoted: list[str] = field(default_factory=list)
     #: The part of `quoted` that has no `>` marks, and in which the sender may have written too.
     unmarked: list[str] = field(default_factory=list)
+    #: How many of the `own` lines stand above the history.
+    above: int = 0
+    #: One of the `own` lines may be the end of a quoted one.
+    is_unclear: bool = False
     forwarded_header: CopiedHeader | None = None
     forwarded: list[str] = field(default_factory=list)
 
@@ -36,6 +40,7 @@ def split_layers(lines: Sequence[str], *, subject: str, is_reply: bool) -> Layer
     index, written = 0, False
     while index < len(lines):
         line = lines[index].strip()
+        layers.above = layers.above if layers.quoted else len(layers.own)
         if not line:
             layers.own.append("")
             index += 1
@@ -90,6 +95,7 @@ def _take_quote(lines: Sequence[str], start: int, layers: Layers, *, forwarding:
             _take_forward([unquoted(line) for line in lines[start + first + marked : end]], layers)
             return end
     layers.quoted += lines[start:end]
+    layers.is_unclear = layers.is_unclear or (end < len(lines) and spills(lines, end) is Spill.UNCLEAR)
     return end
 
 
@@ -97,20 +103,10 @@ def _quote_end(lines: Sequence[str], start: int, *, across_blanks: bool = False)
     end = start + 1
     while end < len(lines):
         following = next_written(lines, end) if across_blanks else end
-        if following == len(lines) or not (is_quoted(lines[following]) or _overflows(lines, following)):
+        if following == len(lines) or not (is_quoted(lines[following]) or spills(lines, following) is Spill.YES):
             break
         end = following + 1
     return end
-
-
-def _overflows(lines: Sequence[str], index: int) -> bool:
-    """Whether a line is the end of a quoted one, which a program wrapped without marking the rest."""
-    before, words = lines[index - 1].rstrip(), lines[index].split()
-    if not words or not is_quoted(before) or before.endswith((".", "?", "!", ":", "。", "？")):
-        return False
-    enclosed = index + 1 < len(lines) and is_quoted(lines[index + 1])
-    was_full = len(before) + 1 + len(words[0]) >= _WRAP_WIDTH and len(before) <= 80
-    return was_full and (words[0][0].islower() or (enclosed and len(words) <= 2 and words[0][0].isdigit()))
 
 
 def _take_history(lines: Sequence[str], start: int, body: int, layers: Layers) -> int:

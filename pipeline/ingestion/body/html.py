@@ -156,6 +156,7 @@ class _Page:
         if name in ("td", "th"):
             self.break_due = False
             self.line += ["\t"] if self.line else []
+            self.runs += [Run(self.runs[-1].colour, "\t")] if self.runs else []
         self.stack.append((name, self.style, spaced))
         self.open_tags[name] += 1
         self.style = restyle(self.style, tag)

@@ -19,8 +19,8 @@ _LABELLED = re.compile(r"[^:：]{1,30}[:：]\s*\S|.*\S(?:\t| {3,}|\.{4,})\s*\S")
 
 def split_signature(lines: Sequence[str], names: frozenset[str]) -> tuple[str, str]:
     """`names` are the words of the sender's name and address, in lower case."""
-    lines, small_print = _without_small_print(lines, names)
-    start = _sign_off(lines, names, _MAX_TAIL)
+    lines, small_print = without_small_print(lines, names)
+    start = sign_off(lines, names, _MAX_TAIL)
     if start is None:
         return _joined(lines), _joined(small_print)
     text, signature = list(lines[:start]), [lines[start]]
@@ -46,6 +46,16 @@ def name_words(name: str, address: str | None) -> frozenset[str]:
     return frozenset(re.findall(r"[^\W\d_]{2,}", f"{name} {(address or '').partition('@')[0]}".lower()))
 
 
+def is_courtesy(line: str, names: frozenset[str], *, thanks: bool = False) -> bool:
+    """Whether a line is blank, or only a greeting, a farewell or the sender's name."""
+    line = line.strip()
+    if len(line) > _MAX_CARD_LINE:
+        return False
+    if words.THANKS.match(line):
+        return thanks and _is_farewell(line)
+    return not line or bool(words.GREETING.fullmatch(line)) or _is_farewell(line) or is_name(line, names)
+
+
 def _signs(lines: Sequence[str], index: int, names: frozenset[str]) -> bool:
     line = lines[index].strip()
     if not line or len(line) > _MAX_CARD_LINE:
@@ -54,15 +64,15 @@ def _signs(lines: Sequence[str], index: int, names: frozenset[str]) -> bool:
         return _has_news(lines, index)
     if words.THANKS.fullmatch(line):
         following = next_written(lines, index + 1)
-        return following < len(lines) and _is_name(lines[following], names) and _has_news(lines, index)
-    return _is_name(line, names) and _has_news(lines, index) and not lines[index - 1].rstrip().endswith(":")
+        return following < len(lines) and is_name(lines[following], names) and _has_news(lines, index)
+    return is_name(line, names) and _has_news(lines, index) and not lines[index - 1].rstrip().endswith(":")
 
 
 def _has_news(lines: Sequence[str], end: int) -> bool:
     return any(line.strip() and not words.GREETING.fullmatch(line.strip()) for line in lines[:end])
 
 
-def _is_name(line: str, names: frozenset[str]) -> bool:
+def is_name(line: str, names: frozenset[str]) -> bool:
     lead = re.split(r"[,|/(]| - ", words.TITLE.sub("", line).strip(" -*"))[0]
     if re.search(r"[\d:：?!]", lead) or words.FIGURES.search(line):
         return False
@@ -95,17 +105,17 @@ def _is_prose(line: str) -> bool:
     return lower_case >= 6 or (lower_case >= 2 and line.endswith((".", "?", "!"))) or line.endswith(("。", "？"))
 
 
-def _without_small_print(lines: Sequence[str], names: frozenset[str]) -> tuple[list[str], list[str]]:
+def without_small_print(lines: Sequence[str], names: frozenset[str]) -> tuple[list[str], list[str]]:
     devices: list[str] = []
     body: list[str] = []
     for line in lines:
         is_device = len(line) <= _MAX_CARD_LINE and words.DEVICE_LINE.fullmatch(line.strip())
         (devices if is_device and not words.FIGURES.search(line) else body).append(line)
-    kept, removed = split_small_print(body, _sign_off(body, names, _MAX_TAIL + _MAX_FOOTER))
+    kept, removed = split_small_print(body, sign_off(body, names))
     return kept, [*devices, *removed]
 
 
-def _sign_off(lines: Sequence[str], names: frozenset[str], reach: int) -> int | None:
+def sign_off(lines: Sequence[str], names: frozenset[str], reach: int = _MAX_TAIL + _MAX_FOOTER) -> int | None:
     return next((at for at in range(max(len(lines) - reach, 0), len(lines)) if _signs(lines, at, names)), None)
 
 

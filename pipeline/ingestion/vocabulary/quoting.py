@@ -85,16 +85,3 @@ LABELS = {
     }.items()
     for label in labels.replace(" ", "").split(",")
 }
-
-#: The sender says that the answers are written into the earlier mail.
-ANSWERS_INSIDE = re.compile(
-    any_of(r"""
-    \b(?:answers?|repl(?:y|ies)|comments?|responses?|feedback|remarks?|notes)\b.{0,40}\b
-        (?:below|in-?line|in red|in blue)
-    \bsee (?:below|in-?line) ; \bsiehe unten ; \b(?:antworten|kommentare)\b.{0,30}\b(?:unten|im text)
-    \b(?:réponses?|commentaires?)\b.{0,30}\bci-dessous ; \b(?:respuestas?|comentarios?)\b.{0,30}\babajo ; 见下
-    回复如下
-    """),
-    re.I,
-)
-ANSWER_MARK = r"-{1,2}>|={1,2}>|→|(?:answer|ans|reply|antwort|réponse|respuesta|回复|答) ?[:：]"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import datetime
 
 from models.states import Format
 from pipeline.content import Content
@@ -9,6 +10,7 @@ from pipeline.errors import Permanent
 from pipeline.ingestion.losses import describe_losses
 from pipeline.ingestion.message import Forward, Message
 from pipeline.ingestion.opening import open_mail, open_tnef
+from pipeline.ingestion.outlook.wrapped_body import OWN_TYPE
 from pipeline.validation.archives.collector import Collector
 from pipeline.validation.controls import Control, corrupt
 from pipeline.validation.findings import Verdict
@@ -24,7 +26,13 @@ def read_msg(request: Request) -> Reading:
 
 
 def read_tnef(request: Request) -> Reading:
-    return _read(request, lambda raw: open_tnef(raw, request.mail_limits), is_forward=False)
+    is_forward = request.file.declared_type != OWN_TYPE
+    reading = _read(request, lambda raw: open_tnef(raw, request.mail_limits), is_forward=is_forward)
+    # One that has neither an author nor words is only a wrapper for its files.
+    forward = reading.forward
+    return (
+        reading if forward and (forward.sender or forward.text or forward.forwards) else replace(reading, forward=None)
+    )
 
 
 def _read(request: Request, opener: Callable[[bytes], Message], *, is_forward: bool) -> Reading:
@@ -36,9 +44,14 @@ def _read(request: Request, opener: Callable[[bytes], Message], *, is_forward: b
     for file in mail.files:
         collector.add_file(file)
     said = (mail.subject, mail.text, *(forward.text for forward in mail.forwards), mail.signature, mail.quoted)
-    # Only a plain offset may cross to the worker, whichever class of time zone the date was read with.
-    sent_at = mail.sent_at and mail.sent_at.fromisoformat(mail.sent_at.isoformat())
-    forward = Forward(mail.sender, mail.subject, mail.text, sent_at) if is_forward else None
+    inner = tuple(replace(each, sent_at=_plain(each.sent_at)) for each in mail.forwards)
+    forward = Forward(mail.sender, mail.subject, mail.text, _plain(mail.sent_at), mail.signature, inner)
     losses = describe_losses(mail.defects, request.mail_limits)
     doubts = [Control.STRUCTURE.found(Verdict.DOUBTED, losses)] if losses else []
-    return replace(collector.reading(*doubts), content=Content("\n\n".join(filter(None, said))), forward=forward)
+    content = Content("\n\n".join(filter(None, said)))
+    return replace(collector.reading(*doubts), content=content, forward=forward if is_forward else None)
+
+
+def _plain(moment: datetime | None) -> datetime | None:
+    """Only a plain offset may cross to the worker, whichever class of time zone the date was read with."""
+    return moment and datetime.fromisoformat(moment.isoformat())

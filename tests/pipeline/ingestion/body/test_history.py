@@ -97,7 +97,6 @@ def test_answers_marked_with_the_senders_name_are_taken_out_of_an_unmarked_quote
     assert (
         reply(f"My answers are below.\n\n{history}").text == "My answers are below.\n\nNot yet.\n\nOn 4 May.\n\nSame."
     )
-    assert reply(f"Noted.\n\n{history}").text == "Noted."
 
 
 @pytest.mark.parametrize(
