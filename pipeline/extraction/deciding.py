@@ -138,6 +138,7 @@ def _holds(case: Case, action: Action, decision: Decision) -> Iterator[Hold]:
         yield from holds.of_attachments(action.attachments, anchor, case.anchoring, case.families)
     own = [document for document in case.dossier.documents if document.id in decision.documents]
     yield from holds.of_action(case.dossier, spec, own, settings.source)
+    yield from holds.of_evidence(case.dossier, action)
     if action.doubt:
         yield Hold(Cause.DOUBT, action.doubt)
     if missing := [name for name in spec.required if name not in decision.payload]:

@@ -81,6 +81,18 @@ def of_action(
     yield from of_documents(documents)
 
 
+def of_evidence(dossier: Dossier, action: kit.Action) -> Iterator[Hold]:
+    """No list knows every footer, so words that may be one are read, and never acted on alone."""
+    afterwords = " ".join(sentence for each in (dossier.message, *dossier.forwards) for sentence in each.afterwords)
+    quote = " ".join(action.evidence.split())
+    if (
+        quote
+        and not action.document
+        and afterwords.count(quote) >= max(" ".join(dossier.new_text.split()).count(quote), 1)
+    ):
+        yield Hold(Cause.DOUBT, f"It rests on words that may be a standing footer (“{quote[:200]}”)")
+
+
 def of_documents(documents: Sequence[Document]) -> Iterator[Hold]:
     for document in documents:
         if document.state is not DocumentState.DONE:

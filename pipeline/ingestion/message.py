@@ -29,6 +29,7 @@ class Forward:
     text: str
     sent_at: datetime | None = None
     signature: str = ""
+    afterwords: tuple[str, ...] = ()
     #: For an attached mail, those that it forwards inline, outermost first.
     forwards: tuple["Forward", ...] = ()
 
@@ -52,6 +53,8 @@ class Message:
     #: What the sender wrote this time: no quoted history, signature or forwarded mail.
     text: str = ""
     signature: str = ""
+    #: Sentences of `text` that stand where a footer would and name nothing of the matter, so may be small print.
+    afterwords: tuple[str, ...] = ()
     quoted: str = ""
     #: Mails forwarded inline, outermost first. An attached mail is one of the `files`.
     forwards: tuple[Forward, ...] = ()

@@ -88,6 +88,7 @@ def _compose(letter: Letter, limits: IngestionSettings, *, is_wrapped: bool = Fa
         headers=headers.decoded(),
         text=body.text,
         signature=body.signature,
+        afterwords=body.afterwords,
         quoted=body.quoted,
         forwards=body.forwards,
         files=list_files(letter.attachments, shown.pictures),

@@ -97,7 +97,7 @@ def _latest(layers: Layers) -> _Earlier:
     lines = [(unquoted(line) if is_marked else line)[:_MAX_LINE] for line in history[start:]]
     end = 0 if intro else _intro_end(lines)
     inside = split_layers(lines[end:], subject="", is_reply=True)
-    body, _ = without_small_print(inside.own, frozenset())
+    body = without_small_print(inside.own, frozenset()).kept
     signed = sign_off(body, frozenset())
     deeper = [unquoted(line) for line in inside.quoted[:1] if is_quoted(line) and any(inside.own[: inside.above])]
     author = [line for line in (*intro, *lines[:end]) if not words.OTHER_HEADER.match(line)][:3]
@@ -208,7 +208,7 @@ def _stretches(lines: Sequence[Sequence[Run]], usual: str) -> Iterator[tuple[str
 
 
 def _is_interleaved(layers: Layers, names: frozenset[str]) -> bool:
-    below, _ = without_small_print(layers.own[layers.above :][:_MAX_LINES], names)
+    below = without_small_print(layers.own[layers.above :][:_MAX_LINES], names).kept
     signed = next((at for at, line in enumerate(below) if line.strip() == "--" or is_name(line, names)), None)
     return not all(is_courtesy(line, names, thanks=True) for line in below[:signed])
 

@@ -5,9 +5,10 @@ A line that is wrongly taken for signature is news lost, so in doubt a line stay
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from pipeline.ingestion.body.intros import next_written
-from pipeline.ingestion.body.small_print import split_small_print
+from pipeline.ingestion.body.small_print import Sifted, split_small_print
 from pipeline.ingestion.vocabulary import boilerplate as words
 
 _MAX_CARD_LINE = 110
@@ -17,12 +18,19 @@ _MAX_PARAGRAPH = 3000
 _LABELLED = re.compile(r"[^:：]{1,30}[:：]\s*\S|.*\S(?:\t| {3,}|\.{4,})\s*\S")
 
 
-def split_signature(lines: Sequence[str], names: frozenset[str]) -> tuple[str, str]:
+class Signed(NamedTuple):
+    text: str
+    signature: str
+    #: Sentences of the text that may be a footer after all.
+    afterwords: tuple[str, ...]
+
+
+def split_signature(lines: Sequence[str], names: frozenset[str]) -> Signed:
     """`names` are the words of the sender's name and address, in lower case."""
-    lines, small_print = without_small_print(lines, names)
+    lines, small_print, impersonal = without_small_print(lines, names)
     start = sign_off(lines, names, _MAX_TAIL)
     if start is None:
-        return _joined(lines), _joined(small_print)
+        return Signed(_joined(lines), _joined(small_print), impersonal)
     text, signature = list(lines[:start]), [lines[start]]
     delimited = lines[start] == words.SIGNATURE_DELIMITER
     # The name and title stand together, right under the farewell. The card runs on as far as its contact details.
@@ -39,7 +47,9 @@ def split_signature(lines: Sequence[str], names: frozenset[str]) -> tuple[str, s
         else:
             on_card, named = True, named or not _is_farewell(line)
             signature.append(line)
-    return _joined(text), _joined([*signature, "", *small_print])
+    said = " ".join(" ".join(text[start:]).split())
+    afterwords = tuple(sentence for sentence in impersonal if sentence in said)
+    return Signed(_joined(text), _joined([*signature, "", *small_print]), afterwords)
 
 
 def name_words(name: str, address: str | None) -> frozenset[str]:
@@ -105,14 +115,14 @@ def _is_prose(line: str) -> bool:
     return lower_case >= 6 or (lower_case >= 2 and line.endswith((".", "?", "!"))) or line.endswith(("。", "？"))
 
 
-def without_small_print(lines: Sequence[str], names: frozenset[str]) -> tuple[list[str], list[str]]:
+def without_small_print(lines: Sequence[str], names: frozenset[str]) -> Sifted:
     devices: list[str] = []
     body: list[str] = []
     for line in lines:
         is_device = len(line) <= _MAX_CARD_LINE and words.DEVICE_LINE.fullmatch(line.strip())
         (devices if is_device and not words.FIGURES.search(line) else body).append(line)
-    kept, removed = split_small_print(body, sign_off(body, names))
-    return kept, [*devices, *removed]
+    sifted = split_small_print(body, sign_off(body, names))
+    return sifted._replace(small_print=[*devices, *sifted.small_print])
 
 
 def sign_off(lines: Sequence[str], names: frozenset[str], reach: int = _MAX_TAIL + _MAX_FOOTER) -> int | None:

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 from pipeline.ingestion.vocabulary import small_print as words
 from pipeline.ingestion.vocabulary.boilerplate import FIGURES, GREETING
@@ -36,6 +37,8 @@ class _Sentence:
     #: It stands under the sign-off.
     signed_off: bool
     is_small_print: bool = False
+    #: It stands where a footer would: under the sign-off, a name, a line across the page or a title.
+    is_apart: bool = False
 
     @cached_property
     def text(self) -> str:
@@ -71,8 +74,15 @@ class _Sentence:
         return bool(_DIVIDER.fullmatch(self.text) or words.HEADING.fullmatch(self.lower.rstrip("*_=- ")))
 
 
-def split_small_print(lines: Sequence[str], sign_off: int | None) -> tuple[list[str], list[str]]:
-    """The lines that are left, and the passages that were taken. `sign_off` is the line where the signature starts."""
+class Sifted(NamedTuple):
+    kept: list[str]
+    small_print: list[str]
+    #: The sentences among those kept that stand where a footer would, and name nothing of the matter.
+    impersonal: tuple[str, ...]
+
+
+def split_small_print(lines: Sequence[str], sign_off: int | None) -> Sifted:
+    """`sign_off` is the line where the signature starts."""
     text = "\n".join(lines)
     signed_at = len(text) + 1 if sign_off is None else sum(len(line) + 1 for line in lines[:sign_off])
     tag = words.TAG.match(text)
@@ -91,7 +101,18 @@ def split_small_print(lines: Sequence[str], sign_off: int | None) -> tuple[list[
             kept.append("\n" * (ends - each.starts_line))
         else:
             kept.append(each.source)
-    return "".join(kept).split("\n"), "".join(taken).strip("\n").split("\n") if taken else []
+    impersonal = tuple(each.text for each in sentences if _may_be_small_print(each))
+    return Sifted("".join(kept).split("\n"), "".join(taken).strip("\n").split("\n") if taken else [], impersonal)
+
+
+def _may_be_small_print(sentence: _Sentence) -> bool:
+    if (
+        not sentence.is_apart
+        or sentence.is_small_print
+        or (sentence.text.isascii() and sentence.text.count(" ") < _TERSE)
+    ):
+        return False
+    return not (sentence.is_particular or (sentence.tells_of_an_event and not sentence.has(words.GENERAL)))
 
 
 def _sentences(text: str, start: int, signed_at: int) -> Iterator[_Sentence]:
@@ -159,6 +180,7 @@ def _mark_footer(sentences: Sequence[_Sentence], *, is_signed: bool) -> None:
             named = before and each.starts_line and _NAME.fullmatch(before.text) and before.text[-1] != "."
             set_apart = set_apart or each.is_frame or bool(named or words.HEADING.match(each.lower))
         runs_on = runs_on and not each.starts_paragraph
+        each.is_apart = written and (each.signed_off or set_apart or runs_on)
         if written and not each.is_small_print:
             if runs_on:
                 each.is_small_print = _continues(each, on_its_own=each.starts_line and not wrapped)

@@ -7,7 +7,7 @@ from datetime import datetime
 from pipeline.ingestion.body.answers import UNCLEAR, find_answers
 from pipeline.ingestion.body.history import Layers, split_layers
 from pipeline.ingestion.body.html import Coloured, Rendering
-from pipeline.ingestion.body.signature import name_words, split_signature
+from pipeline.ingestion.body.signature import Signed, name_words, split_signature
 from pipeline.ingestion.fields import ADDRESS, MAX_SUBJECT, Mailbox, read_date
 from pipeline.ingestion.message import Forward
 
@@ -19,11 +19,12 @@ class Body:
     quoted: str
     forwards: tuple[Forward, ...]
     defects: tuple[str, ...]
+    afterwords: tuple[str, ...]
 
 
 def split_body(shown: Rendering, *, subject: str, sender: Mailbox, is_reply: bool, max_forwards: int) -> Body:
     layers = split_layers(shown.text.split("\n"), subject=subject, is_reply=is_reply)
-    own, signature, defects = _written(layers, sender, shown.coloured)
+    (own, signature, afterwords), defects = _written(layers, sender, shown.coloured)
     quoted, forwards = layers.quoted, list[Forward]()
     while header := layers.forwarded_header:
         if len(forwards) == max_forwards:
@@ -32,20 +33,20 @@ def split_body(shown: Rendering, *, subject: str, sender: Mailbox, is_reply: boo
             break
         author, about = _author(header.fields.get("from", "")), header.fields.get("subject", "")[:MAX_SUBJECT]
         layers = split_layers(layers.forwarded, subject=about, is_reply=False)
-        words, signed, doubts = _written(layers, author)
+        (words, signed, under), doubts = _written(layers, author)
         sent_at = _shown_date(header.fields.get("sent") or header.fields.get("date", ""))
-        forwards.append(Forward(author.address, about, words, sent_at, signed))
+        forwards.append(Forward(author.address, about, words, sent_at, signed, under))
         quoted += layers.quoted
         defects += doubts
-    return Body(own, signature, "\n".join(quoted).strip("\n"), tuple(forwards), tuple(defects))
+    return Body(own, signature, "\n".join(quoted).strip("\n"), tuple(forwards), tuple(defects), afterwords)
 
 
-def _written(layers: Layers, author: Mailbox, coloured: Coloured | None = None) -> tuple[str, str, list[str]]:
+def _written(layers: Layers, author: Mailbox, coloured: Coloured | None = None) -> tuple[Signed, list[str]]:
     """One author's new text and signature, and what is in doubt about them."""
-    text, signature = split_signature(layers.own, name_words(author.name, author.address))
+    text, signature, afterwords = split_signature(layers.own, name_words(author.name, author.address))
     answers = find_answers(layers, text, author, coloured)
     defects = [answers.defect, UNCLEAR if layers.is_unclear else None]
-    return "\n\n".join(filter(None, [text, *answers.texts])), signature, list(filter(None, defects))
+    return Signed("\n\n".join(filter(None, [text, *answers.texts])), signature, afterwords), list(filter(None, defects))
 
 
 def _author(value: str) -> Mailbox:

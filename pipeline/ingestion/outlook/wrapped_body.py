@@ -45,7 +45,8 @@ def merged(outer: Body, inner: Body) -> Body:
         text = outer.text if theirs in ours else f"{outer.text}\n\n{inner.text}"
     signature = "\n\n".join(dict.fromkeys(filter(None, (inner.signature, outer.signature))))
     forwards = max(inner.forwards, outer.forwards, key=len)
-    return Body(text, signature, inner.quoted or outer.quoted, forwards, (*outer.defects, *inner.defects))
+    defects, afterwords = (*outer.defects, *inner.defects), (*outer.afterwords, *inner.afterwords)
+    return Body(text, signature, inner.quoted or outer.quoted, forwards, defects, afterwords)
 
 
 def _words(text: str) -> str:

@@ -45,7 +45,9 @@ def _read(request: Request, opener: Callable[[bytes], Message], *, is_forward: b
         collector.add_file(file)
     said = (mail.subject, mail.text, *(forward.text for forward in mail.forwards), mail.signature, mail.quoted)
     inner = tuple(replace(each, sent_at=_plain(each.sent_at)) for each in mail.forwards)
-    forward = Forward(mail.sender, mail.subject, mail.text, _plain(mail.sent_at), mail.signature, inner)
+    forward = Forward(
+        mail.sender, mail.subject, mail.text, _plain(mail.sent_at), mail.signature, mail.afterwords, inner
+    )
     losses = describe_losses(mail.defects, request.mail_limits)
     doubts = [Control.STRUCTURE.found(Verdict.DOUBTED, losses)] if losses else []
     content = Content("\n\n".join(filter(None, said)))
