@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from pipeline.extraction.fields.arithmetic import CENT
 from pipeline.extraction.fields.candidates import Candidate
-from pipeline.extraction.fields.captions import Role
+from pipeline.extraction.fields.captions import Role, caption_in
 from pipeline.extraction.fields.currencies import currency_named_by
 from pipeline.extraction.fields.dates import dates_in
 from pipeline.extraction.fields.draft import Draft
@@ -28,12 +28,19 @@ def read_amount_due(paper: Paper, table: Table, draft: Draft, parted: Parted, be
         return
     deductions = _deductions(parted, total)
     stated = _stated(parted, best)
+    steps = _steps_down(parted, best)
+    if not stated and steps[1:]:
+        stated = steps[-1:]
     if any(offset.role is Role.EARLIER for offsets in parted.closings.values() for offset in offsets):
         fault = _from_an_account(draft, parted, total, deductions, stated)
     elif stated:
         fault = _from_the_stated(paper, draft, parted, total, deductions, stated)
     else:
         fault = _from_deductions(draft, total, deductions) or _from_a_remark(paper, table, draft, parted)
+    if not fault and "amount_due" not in draft.fields:
+        fault = _unsettled(parted, total, steps)
+    elif not fault and _may_be_a_smaller_bill(parted, best):
+        fault = "Nothing shows whether the deposit was paid on this invoice, or makes its total smaller."
     if draft.type != "invoice":
         return
     if mark := _mark_of_payment(paper, table):
@@ -55,10 +62,48 @@ def _stated(parted: Parted, best: Candidate) -> list[Figure]:
         for figure in parted.figures
         if figure.number.value != total.size and _in_one_currency(figure, total)
         if figure in parted.closings
-        or (figure.role is Role.ACCOUNT and figure.size < total.size)
         or (figure.role is Role.DUE and figure.clear and _is_a_sum(figure, total) and not _is_a_part(figure, best))
         if all(offset.role is not Role.EARLIER for offset in parted.closings.get(figure, ()))
     ]
+
+
+def _steps_down(parted: Parted, best: Candidate) -> list[Figure]:
+    """Whatever their captions: what is taken off straight after the total, and then the rest if it is there."""
+    total = best.figure
+    after = [figure for figure in parted.figures if 0 < figure.row - total.row <= 6 and _in_one_currency(figure, total)]
+    steps: list[Figure] = []
+    for figure in after:
+        if steps and abs(total.size - _sum(steps) - figure.number.value) <= CENT:
+            return [*steps, figure] if figure.role is not Role.EARLY else []
+        is_a_step = figure.number.value < 0 or "less" in figure.words
+        if is_a_step and figure.size and figure.role not in (Role.EARLY, Role.EARLIER, Role.ROUNDING, Role.ACCOUNT):
+            steps.append(figure)
+    own = best.proof.parts if best.proof else []
+    return [
+        step for step in steps if step.role in (None, Role.DISCOUNT) and step not in own and step.row - total.row < 3
+    ][:1]
+
+
+def _unsettled(parted: Parted, total: Figure, steps: list[Figure]) -> str | None:
+    if steps:
+        return f"{plain(steps[0].size)} seems to come off the total, but the document does not say what is left to pay."
+    balances = [figure for figure in parted.figures if figure.role is Role.ACCOUNT and figure not in parted.closings]
+    if any(figure.number.value < total.size and _in_one_currency(figure, total) for figure in balances):
+        return "The account's balance is less than this invoice's total, so a part of it may have been paid."
+    return None
+
+
+def _may_be_a_smaller_bill(parted: Parted, best: Candidate) -> bool:
+    """With no tax to tell them apart, a bare "Total" after a deposit reads two ways."""
+    is_reckoned = best.figure not in parted.figures and not (best.proof and best.proof.tax)
+    return (
+        is_reckoned
+        and any(
+            closing.role is not Role.DUE and all(offset.role is Role.PAID for offset in offsets)
+            for closing, offsets in parted.closings.items()
+        )
+        and not parted.of(Role.DUE)
+    )
 
 
 def _is_a_sum(figure: Figure, total: Figure) -> bool:
@@ -66,7 +111,8 @@ def _is_a_sum(figure: Figure, total: Figure) -> bool:
     has_cents = (
         total.number.looks_like_money and total.size.as_tuple().exponent and total.number.span.cell.medium != "sheet"
     )
-    return figure.number.looks_like_money or not (has_cents or 0 < figure.size <= 366)
+    is_nothing = not figure.size and not figure.unknown_words and "due" in figure.words
+    return figure.number.looks_like_money or is_nothing or not (has_cents or 0 < figure.size <= 366)
 
 
 def _is_a_part(figure: Figure, best: Candidate) -> bool:
@@ -94,7 +140,11 @@ def _from_the_stated(
     due = min(stated, key=lambda figure: (figure not in parted.closings, figure.number.value))
     gap = total.size - due.number.value
     used = next((chosen for chosen in subsets(deductions) if abs(_sum(chosen) - gap) <= CENT), ())
-    _put(draft, due, due.number.value, used)
+    if gap < -1:
+        return (
+            f"The {plain(due.size)} due is more than the total {plain(total.size)}, so it may be the account's balance."
+        )
+    _put(draft, due, due.number.value or total.size - total.size, used)
     if not due.size and not used:
         draft.fields["prepaid"] = due.number.span.value(plain(total.size))
     steps = {total.size - _sum(chosen) for chosen in subsets(used)}
@@ -125,8 +175,11 @@ def _is_listed(gap: Decimal, parted: Parted, deductions: list[Figure]) -> bool:
         if figure.role in (None, Role.DISCOUNT, Role.ROUNDING, Role.AMOUNT, Role.TAX)
     ]
     rests = {gap, *(gap - _sum(chosen) for chosen in subsets(deductions))}
-    return abs(gap) <= CENT or any(
-        figure.size in rests or (figure.role is Role.ROUNDING and -figure.size in rests) for figure in others
+    is_their_sum = any(_sum(chosen) in rests for chosen in subsets([each for each in others if is_taken_off(each)]))
+    return (
+        abs(gap) <= CENT
+        or is_their_sum
+        or any(figure.size in rests or (figure.role is Role.ROUNDING and -figure.size in rests) for figure in others)
     )
 
 
@@ -202,7 +255,13 @@ def _mark_of_payment(paper: Paper, table: Table) -> Label | None:
         and (remark.start or not remark.span.text[0].islower())
         and not re.match(r" (?:until|before|within|if|when|unless)\b", remark.cell.folded[remark.end :])
     )
-    return next((mark for mark in (*stamps, *sentences) if not _captions_a_sum(paper, mark)), None)
+    nothing = (
+        Label(cell, 0, len(cell.text), frozenset(), frozenset())
+        for cell in paper.layout.cells()
+        if cell.folded.split()[-1:] == ["nil"] and cell.row not in table.rows
+        if caption_in(" ".join(each.text for each in (*paper.layout.left_of(cell)[:1], cell))).role is Role.DUE
+    )
+    return next((mark for mark in (*stamps, *sentences, *nothing) if not _captions_a_sum(paper, mark)), None)
 
 
 def _is_an_items(remark: Label, table: Table) -> bool:

@@ -82,6 +82,7 @@ def caption_in(text: str) -> Caption:
 
 
 def _role(words: list[str]) -> Role | None:
+    words = ["due" if word == "balance" else word for word in words]
     if "carried" in words or "other" in words:
         return Role.CARRIED if "carried" in words else Role.OTHER
     return _of_the_account(words) or _of_a_deduction(words) or _of_the_price(words)

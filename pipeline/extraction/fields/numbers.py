@@ -108,7 +108,7 @@ class Numbers:
         if self.mark:
             return integer, True
         if self._thousandths:
-            return fraction, mark == "."
+            return fraction, mark == "." or not self._english
         return integer, self._english == (mark == ",")
 
 

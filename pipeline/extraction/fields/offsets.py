@@ -78,7 +78,15 @@ def _recast(figure: Figure, sums: Sums) -> Figure:
     # "Total outstanding" may be all that the document calls its own total.
     if figure.role is Role.ACCOUNT and (sums.is_net_and_tax(figure) or figure.size in sums.line_sums):
         return replace(figure, role=Role.DUE)
-    return figure
+    is_a_balance = figure.role is Role.DUE and "balance" in figure.words and "due" not in figure.words
+    return replace(figure, role=Role.ACCOUNT) if is_a_balance and _exceeds_the_total(figure, sums) else figure
+
+
+def _exceeds_the_total(balance: Figure, sums: Sums) -> bool:
+    """A bare "Balance" that is more than a finished total, and that nothing adds up to, is the account's."""
+    totals = [figure for figure in sums.figures if figure.role in _TOTALS][-_MOST_CLOSINGS:]
+    is_finished = any(sums.is_net_and_tax(total) or total.size in sums.line_sums for total in totals)
+    return is_finished and all(total.size + 1 < balance.size for total in totals) and not sums.prove(balance)
 
 
 def _lowers_the_tax(deduction: Figure, sums: Sums) -> bool:
@@ -117,9 +125,6 @@ def _gross_of(
     if closing.role is Role.NET or sums.is_net_and_tax(closing) or closing.size in sums.line_sums:
         return None
     for size, chosen in tried:
-        # Under a bare "Total", an untaxed price less a deposit may be meant as a smaller invoice.
-        if not (has_the_last_word or is_taxed) and all(offset.role is Role.PAID for offset in chosen):
-            continue
         gross = replace(closing, number=replace(closing.number, value=size), role=Role.GROSS, unknown_words=0)
         parts = [figure for figure in before if figure is not closing and figure not in offsets]
         is_the_net = size in sums.line_sums or any(part.role in _NETS and part.size == size for part in parts)

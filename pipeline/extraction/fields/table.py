@@ -11,7 +11,7 @@ from pipeline.extraction.fields.paper import Paper
 from pipeline.layout import Cell
 from pipeline.layout.cells import overlap
 
-_SUMS = (Role.GROSS, Role.TOTAL, Role.DUE, Role.NET, Role.SUBTOTAL, Role.TAX)
+_SUMS = (Role.GROSS, Role.TOTAL, Role.DUE, Role.ACCOUNT, Role.NET, Role.SUBTOTAL, Role.TAX)
 #: An item has a value in the first of these columns that its table has.
 _KEYS = ("amount", "unit_price", "quantity", "packages", "result")
 #: After this many rows with no item in them, the table is over.

@@ -14,6 +14,8 @@ from pipeline.reading import Value
 
 ONLY_A_DISCOUNT = "The only day that it gives for payment may be the last day of a discount."
 _LONGEST_TERM = 600
+#: "2/10 net 30".
+_SHORTHAND = re.compile(r"\b(\d(?:\.\d)?) ?[%/][ /]{0,2}\d\d?(?: days)?[ ,/]{1,3}n(?:et)?[ /]?\d")
 _WITHIN_DAYS = re.compile(r"(\d{1,3}) ?(?:days|tagen?|jours|dias|giorni|gg|dagen|dagar|dni|gun)\b")
 _BREAK = re.compile(
     r"[;|]|,(?!\d| ?\d{4}\b)|(?<![\d ][a-z])(?<=[a-z)%]{2})\. (?=\S)|(?<=\d{4})\. | - | / | (?:or|oder|ou) "
@@ -159,6 +161,7 @@ def early_rates(paper: Paper) -> set[Decimal]:
         words = caption_in(cell.text).words
         if "early" in words or ("discount" in words and (dates_in(cell) or _WITHIN_DAYS.search(cell.folded))):
             rates |= {abs(each.value) for each in paper.numbers.in_cell(cell) if each.unit == "%" and each.value < 11}
+    rates |= {Decimal(match[1]) for match in _SHORTHAND.finditer(paper.folded)}
     return set(sorted(rates)[:4])
 
 

@@ -42,6 +42,8 @@ def read_totals(paper: Paper, table: Table, draft: Draft) -> Figure | None:
         draft.doubt("totals_add_up", fault)
     elif larger := larger_than(best, figures, confirmed=confirmed):
         draft.doubt("total", f"The total seems to be {size}, but nothing explains the larger {plain(larger.size)}.")
+    elif added := _added_to_a_finished_total(best, sums):
+        draft.doubt("total", f"The total {size} includes {plain(added.size)}, which may be owed on another invoice.")
     elif best.proof:
         draft.passed("totals_add_up")
     elif not (confirmed or best.named) or (total.role is Role.NET and draft.type in BILLS and sums.rates):
@@ -54,6 +56,19 @@ def read_totals(paper: Paper, table: Table, draft: Draft) -> Figure | None:
         draft.doubt("total", f"Nothing shows whether the total {size} includes the earlier balance.")
     read_amount_due(paper, table, draft, parted, best)
     return total
+
+
+def _added_to_a_finished_total(best: Candidate, sums: Sums) -> Figure | None:
+    """What has no caption that we know, and comes on top of a total with its tax, may be an earlier balance."""
+    proof = best.proof or Proof()
+    added = next((step for step in proof.steps if step.role is None), None)
+    if added is None or proof.base is None or proof.base.size > best.figure.size:
+        return None
+    taxes = [step for step in proof.steps if step.role is Role.TAX]
+    is_finished = (
+        proof.base.role in (Role.TOTAL, Role.GROSS) and not taxes and not sums.is_a_share(added.size, proof.base.size)
+    )
+    return added if is_finished or (taxes and taxes[-1].row < added.row and added.size * 4 > proof.base.size) else None
 
 
 def _what_follows(paper: Paper, total: Figure) -> str:

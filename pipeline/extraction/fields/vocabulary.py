@@ -17,20 +17,15 @@ _FURTHER_MONTHS = (
     "desember grudnia grudzien",
 )
 _THAI_MONTHS = (
-    "มกราคม ม.ค.", "กุมภาพันธ์ ก.พ.", "มีนาคม มี.ค.", "เมษายน เม.ย.", "พฤษภาคม พ.ค.", "มิถุนายน มิ.ย.", "กรกฎาคม ก.ค.",
-    "สิงหาคม ส.ค.", "กันยายน ก.ย.", "ตุลาคม ต.ค.", "พฤศจิกายน พ.ย.", "ธันวาคม ธ.ค.",
+    "มกราคม ม.ค.", "กุมภาพันธ์ ก.พ.", "มีนาคม มี.ค.", "เมษายน เม.ย.",
+    "พฤษภาคม พ.ค.", "มิถุนายน มิ.ย.", "กรกฎาคม ก.ค.", "สิงหาคม ส.ค.",
+    "กันยายน ก.ย.", "ตุลาคม ต.ค.", "พฤศจิกายน พ.ย.", "ธันวาคม ธ.ค.",
 )  # fmt: skip
 #: The year before the first of each era: Taiwan's, and Japan's last two.
 ERAS = {
-    "中華民國": 1911,
-    "民國": 1911,
-    "民国": 1911,
-    "roc": 1911,
-    "r.o.c.": 1911,
-    "令和": 2018,
-    "r": 2018,
-    "平成": 1988,
-    "h": 1988,
+    **dict.fromkeys(("中華民國", "民國", "民国", "roc", "r.o.c."), 1911),
+    **dict.fromkeys(("令和", "r"), 2018),
+    **dict.fromkeys(("平成", "h"), 1988),
 }
 BUDDHIST_YEARS_AHEAD = 543
 MONTHS = {
@@ -54,7 +49,8 @@ CURRENCY_NAMES = {name.lower(): code for code, names in money.NAMES.items() for 
     "u.s.$": "USD", "hk $": "HKD", "nt $": "TWD", "nz $": "NZD", "au $": "AUD", "sg$": "SGD", "cdn$": "CAD",
     "cdn $": "CAD", "cad$": "CAD", "aus$": "AUD", "mex$": "MXN", "mop$": "MOP", "n$": "NAD", "b$": "BND", "ar$": "ARS",
     "col$": "COP", "cl$": "CLP", "cn¥": "CNY", "jp¥": "JPY", "ntd": "TWD", "baht": "THB", "บาท": "THB", "₽": "RUB",
-    "₴": "UAH", "৳": "BDT", "ringgit": "MYR", "新台幣": "TWD", "新臺幣": "TWD", "台幣": "TWD", "港幣": "HKD", "港元": "HKD",
+    "₴": "UAH", "৳": "BDT", "ringgit": "MYR",
+    "新台幣": "TWD", "新臺幣": "TWD", "台幣": "TWD", "港幣": "HKD", "港元": "HKD",
 }  # fmt: skip
 #: These stand for much else too, so they count only in just this case, and with an amount or its caption.
 SHORT_SIGNS = {

@@ -41,6 +41,11 @@ SETTLED = {
         UNPAID,
     ),
     "a retention before tax": ("Subtotal  1,100.00\nRetention  -100.00\nVAT 20%  200.00\nTotal  1,200.00", UNPAID),
+    "a deduction with no known name": (GROSS + "Voucher  -300.00\nTotal  900.00", ("1200.00", "900.00", None)),
+    "a foreign tax": (GROSS + "PPh 23  (150.00)\nJumlah dibayar  1,050.00", WITHHELD),
+    "nil due": (GROSS + "Balance due  NIL", PAID),
+    "a larger bare balance": (GROSS + "Outstanding balance  3,400.00", UNPAID),
+    "terms in shorthand": (GROSS + "Terms: 2/10 net 30\nDiscount  24.00\nNet due  1,176.00", UNPAID),
     "half paid": (GROSS + "Deposit  600.00\nBalance due  600.00", ("1200.00", "600.00", "600.00")),
     "overpaid": (GROSS + "Amount paid  1,300.00\nBalance due  -100.00", ("1200.00", "-100.00", "1300.00")),
     "in credit": (GROSS + "Amount paid  1,300.00\nBalance  100.00 CR", ("1200.00", "-100.00", "1300.00")),
@@ -161,6 +166,9 @@ UNSETTLED = {
     "sums that disagree": GROSS + "Less deposit  300.00\nBalance due  800.00",
     "a deposit that the balance leaves out": GROSS + "Less deposit  300.00\nBalance due  1,200.00",
     "a balance that nothing explains": GROSS + "Balance due  800.00",
+    "a step down to nothing": GROSS + "Voucher  -300.00",
+    "an unknown sum on top": GROSS + "Hátralék  2,200.00\nTotal due  3,400.00",
+    "an account with less on it": GROSS + "Account balance  500.00",
     "instalments": GROSS + "Deposit due now  300.00\nBalance due  900.00",
     "a deposit that is asked for": GROSS + "Deposit 25%  300.00\nAmount due  300.00",
     "a stamp beside a balance": GROSS + "Deposit paid  300.00\nBalance due  900.00\n\n!PAID",
@@ -179,7 +187,7 @@ def test_the_total_stays_gross_and_what_is_left_to_pay_is_given(case):
 
 @pytest.mark.parametrize("case", UNSETTLED)
 def test_an_amount_due_that_cannot_be_established_goes_to_a_person(case):
-    assert {"amount_due", "total"} & doubts(read(invoice(UNSETTLED[case]))).keys()
+    assert {"amount_due", "total", "totals_add_up"} & doubts(read(invoice(UNSETTLED[case]))).keys()
 
 
 def test_a_spreadsheet_gives_its_amount_due():

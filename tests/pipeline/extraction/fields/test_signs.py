@@ -8,7 +8,8 @@ LAYOUTS = (
     "Total   {sign}{amount}",
     "Total   {sign}   {amount}",
     "Total   {amount} {sign}",
-    "Item      Qty    Price      Amount ({sign})\nPump        1    {amount}     {amount}\nTotal                   {amount}",
+    "Item      Qty    Price      Amount ({sign})\nPump        1    {amount}     {amount}\n"
+    "Total                   {amount}",
 )
 SIGNS = {
     "US$": "USD", "HK$": "HKD", "HK $": "HKD", "NT$": "TWD", "NTD": "TWD", "S$": "SGD", "A$": "AUD", "CDN$": "CAD",
@@ -41,6 +42,12 @@ def test_a_dinar_has_three_decimals(sign, code):
 def test_letters_that_are_something_else_are_no_currency(line):
     reading = read(invoice(f"{line}\nAll amounts in EUR\nTotal  120.00"))
     assert (values(reading, "total", "currency"), doubts(reading)) == (("120.00", "EUR"), {})
+
+
+def test_a_dinars_comma_is_decimal_where_the_language_writes_it_so():
+    reading = read("!FACTURE\nNuméro de facture : F-1\n\nTotal HT  750,000\nTVA  142,500\nTotal TTC  892,500 TND")
+    assert (values(reading, "total"), doubts(reading)) == ("892.500", {})
+    assert "number_format" in doubts(read(invoice("Total KD  1,250")))
 
 
 def test_a_dollar_that_is_not_known_is_not_taken_for_the_american_one():

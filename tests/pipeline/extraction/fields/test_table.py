@@ -142,7 +142,8 @@ def test_a_labelled_price_for_many_is_given_for_one(price):
 @pytest.mark.parametrize(
     "table",
     [
-        "Item     Ordered    Shipped    Back order    Price    Amount\nShelf        500        200           300     1.00    200.00",
+        "Item     Ordered    Shipped    Back order    Price    Amount\n"
+        "Shelf        500        200           300     1.00    200.00",
         "Item     Back order qty    Qty    Price    Amount\nShelf               300    200     1.00    200.00",
         "Item     Order    Ship    B/O    Price    Amount\nShelf      500     200    300     1.00    200.00",
         "Item     Qty        Qty        Back     Price    Amount\n         ordered    shipped    order\n"

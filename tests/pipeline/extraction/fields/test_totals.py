@@ -89,7 +89,7 @@ FAULTS = {
     "a tax after the last total": ("Total  100.00\nVAT  20.00", "totals_add_up"),
     "two totals": ("Total  100.00\n\n\nTotal  180.00", "total"),
     "more due than the total": ("Net  100.00\nTax  20.00\nTotal  120.00\nAmount due  920.00", "total"),
-    "a total that is net of a deposit": ("Subtotal  1,000.00\nLess deposit  300.00\nTotal  700.00", "totals_add_up"),
+    "a total that is net of a deposit": ("Subtotal  1,000.00\nLess deposit  300.00\nTotal  700.00", "amount_due"),
     "a larger sum with no known caption": ("Total  100.00\nÁfa  27.00\nFizetendő  127.00", "total"),
     "a total in each of two currencies": ("Total USD  2,100.00\nTotal GBP  180.00", "total"),
     "only a net": ("Total excl. VAT  100.00\nPlus VAT at 20%", "total"),
