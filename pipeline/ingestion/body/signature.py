@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pipeline.ingestion.body.intros import next_written
-from pipeline.ingestion.body.small_print import Sifted, split_small_print
+from pipeline.ingestion.body.small_print import Sifted, split_small_print, tells_of_the_matter
 from pipeline.ingestion.vocabulary import boilerplate as words
 
 _MAX_CARD_LINE = 110
@@ -104,6 +104,8 @@ def _is_farewell(line: str) -> bool:
 def _is_news(line: str, *, on_card: bool, delimited: bool) -> bool:
     line = line.strip()
     if len(line) > _MAX_PARAGRAPH or words.POSTSCRIPT.match(line) or words.FIGURES.search(line):
+        return True
+    if tells_of_the_matter(line):
         return True
     if delimited or (len(line) <= 2 * _MAX_CARD_LINE and words.CONTACT.search(line) and not _is_prose(line)):
         return False

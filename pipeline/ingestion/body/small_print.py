@@ -19,6 +19,7 @@ _MAX_SENTENCE = 1500
 _REACH = 150
 _WRAPPED = 58
 _TERSE = 4
+_BANNER = 12
 _BREAK = re.compile(r"(?<=[.!?])[^\S\n]++(?=[^a-z\n])|(?<=[。！？])(?!\n)|\n")
 _ABBREVIATION = re.compile(r"\b(?:no|nr|art|reg|co|p\.?s|n\.b|d\.lgs|[a-z]|\d\d?)\. $", re.I)
 _DIVIDER = re.compile(r"\s*+(?:[-_=*~—─#+.] ?){3,}+\s*")
@@ -105,6 +106,12 @@ def split_small_print(lines: Sequence[str], sign_off: int | None) -> Sifted:
     return Sifted("".join(kept).split("\n"), "".join(taken).strip("\n").split("\n") if taken else [], impersonal)
 
 
+def tells_of_the_matter(line: str) -> bool:
+    """Whether it says that something has happened to an order or the like, however tersely."""
+    lower = line.lower()
+    return bool((words.THIS_MATTER.search(lower) or words.OPENS_WITH_MATTER.match(lower)) and words.EVENT.search(lower))
+
+
 def _may_be_small_print(sentence: _Sentence) -> bool:
     if (
         not sentence.is_apart
@@ -156,31 +163,44 @@ def _is_on_mail(sentence: _Sentence) -> bool:
 def _mark_banner(sentences: Sequence[_Sentence]) -> int:
     """Returns the place of the sender's first sentence."""
     after_banner = False
+    greeting = next((at for at, each in enumerate(sentences[:_BANNER]) if GREETING.fullmatch(each.text)), 0)
     for place, each in enumerate(sentences):
         if each.is_frame or not each.source.strip():
             continue
         if not each.is_small_print:
             titled = bool(words.HEADING.match(each.lower)) or (place > 0 and sentences[place - 1].is_frame)
             goes_on = after_banner and not each.starts_paragraph
-            if not (titled or goes_on) or each.is_particular:
-                return place
-            on_mail, advises = each.has(words.ANY_MAIL) or each.has(words.THIS_MAIL), each.has(words.ADVICE)
-            is_warning = (on_mail or advises or each.is_legal) if goes_on else on_mail and (each.is_legal or advises)
-            if not is_warning or (each.starts_line and not (on_mail or advises)):
+            if each.is_particular or not _warns(each, titled=titled, goes_on=goes_on, is_first=place < greeting):
                 return place
         each.is_small_print = after_banner = True
     return len(sentences)
 
 
+def _warns(sentence: _Sentence, *, titled: bool, goes_on: bool, is_first: bool) -> bool:
+    """`is_first` is for a sentence above the greeting, where a sender seldom writes."""
+    on_mail, advises = sentence.has(words.ANY_MAIL) or sentence.has(words.THIS_MAIL), sentence.has(words.ADVICE)
+    if goes_on:
+        return on_mail or advises or (not sentence.starts_line and (is_first or sentence.is_legal))
+    if is_first and len(sentence.text.split()) > _TERSE and (sentence.is_legal or titled or on_mail):
+        return sentence.has(words.THIS_MAIL) or (
+            not sentence.tells_of_an_event and (on_mail or sentence.has(words.GATEWAY))
+        )
+    return (titled or is_first) and on_mail and (sentence.is_legal or advises)
+
+
 def _mark_footer(sentences: Sequence[_Sentence], *, is_signed: bool) -> None:
-    written = set_apart = runs_on = wrapped = False
+    written = set_apart = runs_on = wrapped = in_doubt = False
     before = None
     for each in sentences:
         if written and not is_signed:
             named = before and each.starts_line and _NAME.fullmatch(before.text) and before.text[-1] != "."
             set_apart = set_apart or each.is_frame or bool(named or words.HEADING.match(each.lower))
         runs_on = runs_on and not each.starts_paragraph
-        each.is_apart = written and (each.signed_off or set_apart or runs_on)
+        # With no sign-off, only its words can show that a later paragraph may be a footer.
+        in_doubt = (in_doubt and not each.starts_paragraph) or (
+            written and not is_signed and each.starts_line and (each.is_legal or each.has(words.RULE))
+        )
+        each.is_apart = written and (each.signed_off or set_apart or runs_on or in_doubt)
         if written and not each.is_small_print:
             if runs_on:
                 each.is_small_print = _continues(each, on_its_own=each.starts_line and not wrapped)
@@ -208,13 +228,11 @@ def _is_general_law(sentence: _Sentence) -> bool:
 def _is_standing(sentence: _Sentence) -> bool:
     # A line of a business card, such as `Fraud Analyst`, is left to the signature.
     is_sentence = len(sentence.text.split()) > _TERSE or sentence.text.endswith((".", "。"))
-    if not is_sentence or not (sentence.is_legal or sentence.has(words.RULE) or _is_about_mail_at_large(sentence)):
+    if not is_sentence or sentence.is_particular or sentence.tells_of_an_event:
         return False
-    return not (sentence.is_particular or sentence.tells_of_an_event)
-
-
-def _is_about_mail_at_large(sentence: _Sentence) -> bool:
-    return (sentence.has(words.ANY_MAIL) or sentence.has(words.THIS_MAIL)) and sentence.has(words.GENERAL)
+    on_mail = sentence.has(words.ANY_MAIL) or sentence.has(words.THIS_MAIL)
+    is_general = sentence.has(words.GENERAL) or sentence.has(words.SUPPOSES)
+    return sentence.has(words.RULE) or sentence.is_legal + on_mail + is_general >= 2
 
 
 def _continues(sentence: _Sentence, *, on_its_own: bool) -> bool:

@@ -29,6 +29,14 @@ DISCLAIMER = re.compile(
         (?: (?:e-?mail|mail|sender|message|absender))?\W{{0,5}}$
     pfptBanner(?:Start|End) ; ^report suspicious\W*(?:<?http\S+)?$
     \b(?:do not|don't) (?:click|open) (?:on )?(?:any )?(?:links|attachments)
+    \b(?:nicht (?:häufig|oft)|pas souvent de|no suele recibir|non ricevi spesso|niet vaak) .{{0,25}}@
+    \b(?:warum dies wichtig ist|pourquoi (?:cela |c['’])est important|por qué (?:esto )?es importante)
+    \bperché è importante\W*(?:<?http\S+)?$ ; \bwaarom dit belangrijk is
+    \b(?:e-?mail|nachricht)\b.{{0,30}}\birrtümlich ; \b(?:message|courriel|e-?mail)\b.{{0,20}}\bpar erreur
+    \b(?:correo|mensaje|mensagem|messaggio|e-?mail)\b.{{0,25}}\bp[oe]r (?:error|errore|engano)\b ; [误誤]收
+    \bintended (?:solely|only|exclusively) for the (?:use of the )?(?:person|individual|addressee|recipient|named)
+    \bif you are not the person\b ; \bthink before (?:you )?print
+    ^\W{{0,5}}(?:confidential|privileged|private) (?:&|and) (?:confidential|privileged)\W{{0,5}}$
     \b(?:don['’]t|not) often get e-?mail from\b ; ^learn why this is important
     \bwe (?:will |would |do )?never (?:notify|advise|inform|ask|change|send)\b.{{0,80}}\b(?:bank|password)
     \bdiese (?:e-?mail|nachricht)\b.{{0,80}}\bvertraulich
@@ -48,6 +56,7 @@ DISCLAIMER = re.compile(
 THIS_MAIL = _words(
     r"""
     (?:this|the present) (?:electronic |internet )?(?:e-?mail|mail|message|communication|transmission|mailbox)
+    this (?:correspondence|sender) ; information (?:transmitted|contained) ; herein ; e-?mail externe
     this is an? (?:\w+ ){0,2}(?:e-?mail|message) ; external (?:e-?mail|sender|message|source)
     diese[rnms]? (?:e-?mail|mail|nachricht|mitteilung) ; externe[rn]? (?:e-?mail|absender)
     (?:ce|cet|le présent|du présent) (?:message|courriel|e-?mail|mail|courrier) ; expéditeur externe
@@ -78,6 +87,10 @@ LEGAL = _words(
     (?:non-?)?binding ; binds?\b ; bound by ; liabilit ; liable ; confidential ; privileged ; prohibited ; unlawful
     (?:no|any|not|all|nor) (?:\w+ ){0,2}responsib ; disclaim ; unauthori[sz]ed ; legally ; jurisdiction ; governed by
     (?:not|nor|no(?: \w+){0,6}) (?:authori[sz]ed|authority|empowered) ; authori[sz]ed (?:sign|officer|rep)
+    (?:sole|absolute|our|its) discretion ; on behalf of the (?:company|firm) ; (?:not|to) commit\b ; held responsible
+    named (?:person|recipient) ; disseminat ; be reproduced ; prior sale ; as agents? only ; not a guarantee ; in error
+    (?:is|are) external\b ; someone outside ; from the internet ; not be verified ; quarantine\b.{0,20}\badmin
+    vorsichtig ; e-?mail externe ; à titre indicatif ; salvo approvazione ; (?:bank|payment) details (?:are|will) never
     lien (?:on|over) ; (?:customer|buyer|merchant|owner|purchaser)['’]s (?:own )?(?:cost|risk|expense) ; indemni
     (?:conflicting|deviating|other|contrary) (?:terms|conditions) ; expressly ; abweichende ; ausdrücklich
     terms (?:and|&) conditions ; t ?& ?cs?\b
@@ -138,6 +151,8 @@ GENERAL = _words(
     rf"""
     (?:no|any|all|every|neither|nothing)\b ; (?:the|this|our) (?:company|firm|group|seller|carrier|bank|laboratory)\b
     ^\W*(?:[\w ]{{1,25}}: )?(?:\w+ )?{_DEALINGS}\b ; exclusively ; never ; reserves? the right
+    (?:not|nor) (?:be )?(?:held )?(?:liable|responsible) ; cannot be held ; subject to \w+ (?:jurisdiction|law|sale)
+    e ?\.? ?& ?o\.? ?e\b ; privacy ; personal data ; copyright ; eigentumsvorbehalt ; \w+termine sind
     (?:alle[nr]?|kein\w*|jede\w*|jegliche\w*|sämtliche\w*|ausschlie(?:ß|ss)lich)\b ; es gelten
     (?:unsere )?(?:angebote|aufträge|bestellungen|preise|lieferungen)\b
     (?:aucune?|toute?s?|tous|nul|la société|nos)\b ; (?:ning[uú]n\w*|tod[oa]s?|cualquier|nuestr[oa]s|l[ao]s \w+s)\b
@@ -155,11 +170,14 @@ RULE = re.compile(
     r"^\W*(?:[\w ]{1,25}: |please note,? (?:that )?)?"
     + any_of(rf"""
     (?:(?:no|any|every|an?) (?:\w+ )?(?:{_DEALING}|employee|agent|delivery|payment|return|refund)
-        |(?:all |no |any |our )?(?:\w+ )?{_DEALINGS})\b.{{0,80}}
+        |(?:all |no |any |our )?(?:\w+ )?(?!goods|cargo|samples){_DEALINGS}
+        |(?:all |no |any )(?:goods|cargo|samples)|(?:goods|cargo|samples)(?= may| once))\b.{{0,80}}
         \b(?:is|are|shall|may|must|can|cannot|will|becomes?|remains?|requires?|relates?|appl(?:y|ies))\b.{{0,100}}
         \b(?:unless|until|only|subject to|without|once|in writing|written|within|at any time
         |estimates?|indicative|approximate)\b
     (?:the company|we) (?:do(?:es)? not|never|only) (?:accept|enter|conclude|approve|confirm)s? (?:\w+ )?{_DEALINGS}
+    only (?:an?|our|the) (?:\w+ )?(?:director|officer|partner|manager|management)s? (?:can|may|is|has)\b
+    {_DEALINGS} (?:lapse|expire|may be)\b
     (?:unsere |alle )?(?:aufträge|bestellungen|angebote|verträge|stornierungen|reklamationen)\b.{{0,80}}
         \b(?:erst|nur|bedürfen|schriftlich)
     (?:aucune?|toute?|les) (?:commande|offre|annulation|réclamation)s\b.{{0,100}}\b(?:sans|qu['’]après|écrite?)\b
@@ -168,17 +186,20 @@ RULE = re.compile(
         \b(?:sin|salvo|hasta|sem|até|senza|finché|zonder|tenzij)\b
     """)
 )
+#: Words that only a mail gateway puts above a greeting.
+GATEWAY = _words("extern ; outside ; quarantine ; phish ; spam ; suspicious ; untrusted ; unverified ; malicious")
 #: What a banner goes on to advise.
 ADVICE = _words(r"""
     ^\W*(?:please )?(?:do not|don['’]t|never|always|verify|report|be (?:careful|wary|aware|vigilant)|think|take care)\b
     ^if (?:in doubt|you (?:are|were|do|did|believe|suspect)) ; ^it (?:has been|was|may) ; ^you have not previously
-    ^(?:klicken|öffnen|seien) sie ; ^(?:ne cliquez|n['’]ouvrez|soyez) ; ^(?:no (?:haga|abra)|não (?:clique|abra))
+    (?:klicken|öffnen|seien) sie ; ^(?:ne cliquez|n['’]ouvrez|soyez) ; ^(?:no (?:haga|abra)|não (?:clique|abra))
     ^non (?:cliccare|aprire|fare) ; ^(?:klik|open) (?:niet|geen)
 """)
 _TITLE = any_of(r"""
     (?:(?:important|legal|security|privacy|fraud|e-?mail|confidentiality) )?
         (?:notice|warning|disclaimer|information|alert|note)
-    important ; caution ; attention ; terms ; (?:wichtiger |rechtlicher )?hinweis ; achtung ; vorsicht ; warnung
+    important ; legal ; alert ; caution ; attention ; terms ; (?:wichtiger |rechtlicher )?hinweis ; achtung
+    vorsicht ; warnung
     haftungsausschluss ; avertissement ; avis(?: important)? ; mentions légales ; aviso(?: legal| importante)?
     atención
     precaución ; advertencia ; atenção ; cuidado ; avviso ; avvertenza ; attenzione ; let op ; waarschuwing ; varning
@@ -192,9 +213,10 @@ TAG = re.compile(r"\A\s*+(?:\[|\*{2,3} ?)ext(?:ern(?:al|e|o)?)?(?: (?:e-?mail|se
 #: Figures that belong to a law, to the terms or to the company, and a warning's mention of an account.
 STANDING_FIGURES = re.compile(
     any_of(r"""
-    \b(?:regulation|directive|act|law|verordnung|règlement|loi|reglamento|ley|regolamento|legge|d\.? ?lgs|lei|edition)\b
+    \b(?:regulation|directive|act|law|verordnung|règlement|loi|reglamento|ley|regolamento|legge|d\.? ?lgs|lei)\b
         .{0,45}\b(?:19|20)\d\d\b
     \b(?:liability|haftung|responsabilit\w+)\b\D{0,80}\b(?:limit|begrenzt|beschränkt|exceed).{0,40}
+    \b(?:terms|conditions)\b.{0,30}\b(?:edition|revised|version|dated)\b.{0,22}\b(?:19|20)\d\d\b
     \b(?:capital|capitale|stammkapital)\b.{0,35}
     \b(?:never|if you receive|should you receive|beware of)\b\D*$
     """),
@@ -244,6 +266,7 @@ THIS_MATTER = _words(
     """,
     "(?:[贵貴]司|您|你)的?(?:[订訂][单單]|[货貨]) ; [该此本][订訂][单單] ; 这批 ; ご注文",
 )
+OPENS_WITH_MATTER = re.compile(rf"\W*(?:[\w ]{{1,25}}: )?(?:the )?{_MATTER}\b")
 #: It tells that something has happened.
 EVENT = _words(
     rf"""
@@ -253,6 +276,10 @@ EVENT = _words(
     (?:has|have|had) (?:now |not |just |already )?(?:been|\w+ed|left|gone|risen)\b ; (?:was|were)\b
     we (?:cannot|can['’]t|will not|won['’]t|must|are unable to) (?!\w+ (?:any |be )?(?:liab|respons|held)|guarantee)
     we (?:confirm|reject|decline|cancel|agree|approve|will (?:ship|deliver|send)|are \w+ing|accept(?! no))\b
+    \bwe (?:\w+[^e]ed|lost|sent|got|paid|made|found)\b
+    ^\W*(?:[\w ]{{1,25}}: )?(?:{_MATTER}|{_DEALINGS}) (?:\w+[^e]ed|held|sent|paid|left|ready|under|on hold)\b
+        (?! (?:by|via|in|at|after|before|without|or|through|once)\b.*\b(?:are|will|shall|may|must)\b)
+    ^\W*(?:[\w ]{{1,25}}: )?(?:order|quote|offer|price|shipment|container|sample|vessel|booking) (?:is|will|can)
     ^\W*(?:[\w ]{{1,25}}: )?the {_MATTER}\b ; (?:due|owing) to ; because
     ^\W*(?:\w+ )?(?:approved|accepted|confirmed|rejected|declined|cancell?ed|agreed|delayed|shipped|yes|ok(?:ay)?)\b
         \W*(?:\w+\W*){{0,2}}$
@@ -266,7 +293,9 @@ SUPPOSES = _words(
     r"(?:may|shall|might|in the event|failure to|können|kann|peu(?:ven)?t|pueden?|possono|podem?|kunnen)\b"
 )
 #: After this a sentence supposes, and no longer tells.
-CONDITION = _words("(?:if|where|unless|until|when|once|should|wenn|falls|sofern|si|se|indien|als)\\b")
+CONDITION = _words(
+    "(?:if|where|unless|until|when|once|should|which|that (?:is|are|ha|w)\\w*|wenn|falls|sofern|si|se|indien|als)\\b"
+)
 #: A line that ends in one of these goes on in the next.
 UNFINISHED = re.compile(
     r"(?:,|\b(?:of|on|by|from|until) \d\d?|\b"

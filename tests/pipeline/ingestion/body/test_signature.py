@@ -37,6 +37,7 @@ def test_a_signature_is_kept_apart(signature):
         "IBAN DE00 1234 5678",
         "Mugs\tUSD 1.20",
         "Status: cancelled",
+        "Order cancelled",
     ],
 )
 @pytest.mark.parametrize("gap", ["\n", "\n\n"])
@@ -60,6 +61,11 @@ def test_news_under_the_signature_stays_in_the_text(afterthought, gap):
 )
 def test_what_only_resembles_a_signature_stays(body):
     assert opened(body).text == body
+
+
+def test_news_of_the_matter_stays_even_under_the_delimiter():
+    notice = "NOTICE: your shipment is delayed"
+    assert opened(f"{NEWS}\n\n-- \nMill Ltd\n\n{notice}").text == f"{NEWS}\n\n{notice}"
 
 
 def test_two_dashes_as_a_divider_hide_nothing():

@@ -67,6 +67,16 @@ BANNERS = [
     "注意：此邮件来自公司外部，请勿点击链接。",
 ]
 LOOK_ALIKES = [
+    "NOTICE: the mill is shut for repairs and nothing can ship.",
+    "Important: shipment will only leave once the balance is paid.",
+    "Goods will not be released until payment is received.",
+    "Warning: vessel delayed by typhoon.",
+    "Samples failed the lead test, so sale in the EU is prohibited.",
+    "Payment held by the bank for a fraud check.",
+    "Confidential: we lost our export licence.",
+    "Container under customs lien over unpaid duty.",
+    "Order accepted subject to our terms and conditions.",
+    "Quote is non-binding.",
     "NOTICE: your shipment is delayed to 3 May.",
     "NOTICE: your shipment is delayed, and we accept no liability for that.",
     "Note: our bank details have changed.",
@@ -160,6 +170,27 @@ def test_a_table_under_the_name_is_kept_whole():
     table = "<table><tr><td>Item<td>Price<tr><td>Mugs<td>1.20</table>"
     message = opened(text(f"<p>{NEWS}</p>Regards<br>Mei Lin{table}{FOOTERS[0]}", "html"))
     assert message.text == f"{NEWS}\n\nItem\tPrice\nMugs\t1.20"
+
+
+@pytest.mark.parametrize(
+    "banner",
+    [
+        "Sender is not in your contact list. Be careful with requests to approve or pay.",
+        "ALERT: The sender of this message could not be verified. Delivery was delayed.",
+        "NOTE: Message released from quarantine by the administrator.",
+        "Sie erhalten nicht häufig E-Mails von a@b.example. Erfahren Sie, warum dies wichtig ist",
+    ],
+)
+def test_above_the_greeting_it_takes_less(banner):
+    assert said(f"{banner}\n\nDear Sam,\n\n{NEWS}") == f"Dear Sam, {NEWS}"
+
+
+@pytest.mark.parametrize("gap", ["\n\n", f"\n\n{SIGN_OFFS[0]}\n\n"])
+def test_what_may_be_a_footer_is_read_and_named(gap):
+    doubtful = "Such things are decided by the board, and legally so."
+    message = opened(f"{NEWS}{gap}{doubtful}\n\nP.S. Your order has left the works.")
+    assert doubtful in message.text
+    assert message.afterwords == (doubtful,)
 
 
 def test_terms_above_the_sign_off_are_the_senders_own():
