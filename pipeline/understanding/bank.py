@@ -25,6 +25,8 @@ def _announces(match: Match) -> bool:
     def has(key: str) -> list[Match]:
         return _WORDS.phrases(key).within(sentence)
 
+    if _is_readers_own(match):
+        return False
     if _says_unchanged(match) or any(set(friend.places) & set(match.places) for friend in has("false_friend")):
         return False
     if stance is Stance.NEGATED and not has("no_denial"):
@@ -33,6 +35,13 @@ def _announces(match: Match) -> bool:
     is_own = bool(has("notice")) or not has("reported")
     is_plain = stance in (Stance.STATED, Stance.REQUESTED) and bool(has("plain")) and is_own
     return is_plain or not has("warning")
+
+
+def _is_readers_own(match: Match) -> bool:
+    """ "Your account" is one that the writer keeps for the reader. "Your account details" may be the writer's."""
+    words, named = match.sentence.words, _WORDS.phrases("any_account").within(match.sentence)
+    places = {place for each in named if set(each.places) & set(match.places) for place in each.places}
+    return bool(places) and all(words[place - 1 : place + 1] == ("your", "account") for place in places)
 
 
 def _says_unchanged(match: Match) -> bool:

@@ -56,6 +56,9 @@ from pipeline.understanding import announces_bank_change
         "Dopo una truffa abbiamo cambiato banca.",
         "Na fraude is ons rekeningnummer gewijzigd.",
         "Our new bank details are below, should you get the chance to pay today.",
+        "Please update your account details for us.",
+        "The rebate is credited to your account, and the rest goes to our new bank account.",
+        "Do not pay to the old account, or it cannot be credited to your account.",
     ],
 )
 def test_an_announcement_is_found_with_its_words(text):
@@ -73,6 +76,10 @@ def test_an_announcement_is_found_with_its_words(text):
         "We have no new bank details.",
         "Please pay to the account below.",
         "Your account is now overdue.",
+        "Do not pay this note, as the sum is credited to your account.",
+        "It will be refunded to your account instead.",
+        "Do not remit: your account has been credited.",
+        "Please do not pay, it is debited from your account.",
         "The bank cannot receive the documents today.",
         "Please check that the bank details are correct.",
         "Our bank account has no change, same as always.",
