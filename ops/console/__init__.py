@@ -1,4 +1,4 @@
-"""The review console: pages drawn on the server, with one script and one style sheet."""
+"""The review console: pages drawn on the server, with a little script and one style sheet."""
 
 from fastapi import FastAPI
 

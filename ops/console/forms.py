@@ -23,25 +23,33 @@ class Card:
     offer: Offer | None = None
     #: The published action that approving it would correct.
     corrects: Offer | None = None
+    #: Its offer is too weak to suggest or was withdrawn, so the card stays empty unless a person takes it up.
+    is_guess: bool = False
 
 
 def cards_of(matter: Matter, typed: Submission | None) -> list[Card]:
     """After a refusal they hold what was typed. The last is blank, for one more action."""
     offers = {offer.id: offer for offer in matter.offers}
     published = {offer.event_id: offer for offer in matter.published}
+    suggested = entries_of(matter)
+    guesses = [offer for offer in matter.leading if all(entry.offer_id != offer.id for entry in suggested)]
+    guesses += matter.withdrawn
     corrects = {
         offer.id: published[event_id]
         for offer in matter.leading
+        if offer not in guesses
         if (event_id := replaced_event(matter, offer, offer.topic, offer.name))
     }
     # A new reading and the action that it corrects are one card, or approving would enter the action twice.
     uncontested = [entry_of(matter, offer) for offer in matter.published if offer not in corrects.values()]
-    entries = [*entries_of(matter), *uncontested]
+    empty = [replace(entry_of(matter, offer), name="", payload={}) for offer in guesses]
+    entries = [*suggested, *uncontested, *empty]
     if typed:
         sent = {entry.offer_id: entry for entry in typed.entries}
         offered = [sent.get(entry.offer_id, replace(entry, name="")) for entry in entries if entry.offer_id]
         entries = [*offered, *(entry for entry in typed.entries if entry not in offered)]
-    cards = [Card(entry, offers.get(entry.offer_id or 0), corrects.get(entry.offer_id or 0)) for entry in entries]
+    paired = ((entry, offers.get(entry.offer_id or 0)) for entry in entries)
+    cards = [Card(entry, offer, corrects.get(entry.offer_id or 0), offer in guesses) for entry, offer in paired]
     return [*cards, Card(Entry("", matter.reference(matter.record_id) or ""))]
 
 

@@ -1,8 +1,10 @@
 """Renders the templates. Every value is escaped, and for a viewer it is masked as well."""
 
 import hashlib
+import html
 import re
 from collections.abc import Mapping
+from contextvars import ContextVar
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from importlib.resources import files
@@ -11,14 +13,20 @@ from urllib.parse import urlencode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
+from sqlalchemy import Connection
 
 from ops.console import wording
 from pipeline.review.deciding.values import kind_of, plain
-from pipeline.review.masking import SENSITIVE_FIELDS, masked
+from pipeline.review.masking import SENSITIVE_FIELDS, Known, masked
+from pipeline.review.unmasking import known_on
 from pipeline.text import storable
 from pipeline.triage.words import host_of
 
-ASSETS = {"console.css": "text/css", "console.js": "text/javascript", "icon.svg": "image/svg+xml"}
+ASSETS = {
+    "console.css": "text/css",
+    "icon.svg": "image/svg+xml",
+    **dict.fromkeys(("console.js", "rows.js", "forms.js"), "text/javascript"),
+}
 # These reorder the text around them, as in a program's name that ends in "fdp.exe".
 _DIRECTION_CONTROLS = re.compile("[\u202a-\u202e\u2066-\u2069]")
 _SPANS = ((86400, "d"), (3600, "h"), (60, "min"))
@@ -26,8 +34,17 @@ _SPANS = ((86400, "d"), (3600, "h"), (60, "min"))
 _BACK, _AHEAD = timedelta(days=1), timedelta(days=60)
 
 
-def render(template: str, values: Mapping[str, Any], *, masking: bool) -> str:
-    return storable(_environment(masking=masking).get_template(template).render(values))
+_known: ContextVar[Known] = ContextVar("known")
+
+
+def render(template: str, values: Mapping[str, Any]) -> str:
+    return storable(_environment(masking=False).get_template(template).render(values))
+
+
+def render_masked(connection: Connection, template: str, values: Mapping[str, Any]) -> str:
+    """The page is drawn twice: first whole, to learn which of its numbers may stay."""
+    _known.set(known_on(connection, html.unescape(render(template, values))))
+    return storable(_environment(masking=True).get_template(template).render(values))
 
 
 @cache
@@ -45,9 +62,9 @@ def _environment(*, masking: bool) -> Environment:
     def finalize(value: object) -> object:
         if value is None:
             return ""
-        if isinstance(value, str) and not isinstance(value, Markup):
-            return _DIRECTION_CONTROLS.sub("\ufffd", masked(value) if masking else value)
-        return value
+        if isinstance(value, Markup | int | float):
+            return value
+        return _DIRECTION_CONTROLS.sub("\ufffd", masked(str(value), _known.get()) if masking else str(value))
 
     environment = Environment(
         loader=PackageLoader("ops.console"),
@@ -65,6 +82,8 @@ def _environment(*, masking: bool) -> Environment:
         "spaced": _spaced,
         "size": _size,
         "plain": plain,
+        "action": wording.action,
+        "control": wording.control,
         "n": "{:,}".format,
     }
     environment.globals |= {
@@ -85,7 +104,7 @@ def _url(path: str, /, **query: object) -> Markup:
 
 
 def _item_url(item_id: str) -> Markup:
-    """As markup it escapes masking, which would take one id in thirty for an IBAN."""
+    """As markup it escapes masking, which would take an id for a long number."""
     return _url(f"/items/{item_id}")
 
 

@@ -109,15 +109,20 @@ def _refusal(page: Page, visit: Visit) -> Response | None:
         if visit.user is None:
             scope = visit.request.scope
             asked = f"{scope['path']}?{scope['query_string'].decode('latin-1')}".rstrip("?")
-            return visit.go(f"/login?{urlencode({'next': asked if page.method == 'GET' else visit.local('back')})}")
+            if page.method == "GET" or page.path == "/logout":
+                return visit.go(f"/login?{urlencode({'next': asked if page.method == 'GET' else '/'})}")
+            return visit.go(f"/login?{urlencode({'next': visit.local('back'), 'lost': 'yes'})}")
         if not visit.has(page.role):
             return _problem(visit, 403, f"This needs the {page.role} role, and yours is {visit.user.role}.")
     if page.method == "POST":
         is_ours = visit.request.headers.get("sec-fetch-site", "same-origin") in ("same-origin", "none")
         if not (is_ours and visit.csrf and hmac.compare_digest(visit.csrf.encode(), visit.text("csrf").encode())):
-            return _problem(visit, 403, "The form did not come from this console, or is too old. Reload the page.")
+            return _problem(visit, 403, "Nothing was recorded: the form is too old, or is not from this console.")
     return None
 
 
 def _problem(visit: Visit, status: int, message: str) -> Response:
-    return visit.show("problem.html", status=status, message=message, code=status)
+    is_post = visit.request.method == "POST"
+    doubt = " What you sent may not have been recorded." if is_post and status >= 500 else ""
+    back = visit.local("back") if is_post else "/"
+    return visit.show("problem.html", status=status, message=message + doubt, code=status, back=back)

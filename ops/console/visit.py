@@ -8,15 +8,16 @@ from base64 import urlsafe_b64decode, urlsafe_b64encode
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from starlette.datastructures import ImmutableMultiDict
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
+from ops.console import wording
 from pipeline.accounts import Role, User
-from pipeline.review.inbox import in_window
+from pipeline.review.aftermath import Aftermath, aftermath_of
 from pipeline.review.states import Refused
 from pipeline.runtime import Runtime
 from pipeline.text import storable
@@ -123,12 +124,12 @@ class Visit:
         return self.go(self.local("back"), message, error=error)
 
     def show(self, template: str, *, status: int = 200, **values: Any) -> Response:
-        from ops.console.rendering import render
+        from ops.console.rendering import render, render_masked
 
-        undoable: Any = ()
+        aftermath = Aftermath()
         if self.has(Role.REVIEWER) and status < 500:
             with self.runtime.reading() as connection:
-                undoable = in_window(connection, self.name)
+                aftermath = aftermath_of(connection, self.name)
         query = self.request.scope["query_string"].decode("latin-1")
         shared = {
             "section": None,
@@ -139,11 +140,16 @@ class Visit:
             "here": self.request.scope["path"] + (f"?{query}" if query else ""),
             "corpora": self.runtime.settings.corpora,
             "flash": self._flash(),
-            "undoable": undoable,
+            "aftermath": aftermath,
+            "plainly": partial(wording.plainly, actions=self.runtime.actions if self.user else ()),
         }
-        is_viewer = self.user is not None and not self.has(Role.REVIEWER)
-        response = HTMLResponse(render(template, {**shared, **values}, masking=is_viewer), status)
-        if self.cookie("flash"):
+        # A page that reports a fault of ours holds no mail, and the database may be the fault.
+        if self.user and not self.has(Role.REVIEWER) and status < 500:
+            with self.runtime.reading() as connection:
+                response = HTMLResponse(render_masked(connection, template, {**shared, **values}), status)
+        else:
+            response = HTMLResponse(render(template, {**shared, **values}), status)
+        if self.cookie("flash") and "flash" not in values:
             self.set_cookie(response, "flash", "")
         return response
 

@@ -1,5 +1,8 @@
 """The console's names for things."""
 
+import re
+from collections.abc import Container
+
 #: Each group's heading, and what to do with it.
 GROUPS = {
     "flag": ("Flagged", "Marked for follow-up. A flag lapses after 14 days."),
@@ -8,6 +11,7 @@ GROUPS = {
     "extract": ("Extract", "A document has no text yet."),
     "dedupe": ("Duplicates", "Merge, or keep separate."),
     "discard": ("Probably noise", "A discard can be restored until it is purged."),
+    "check": ("Open and check", "Each has a doubt or a warning, so it cannot be accepted unseen."),
     "enrich": ("Enrich", "Something is missing that only you can supply."),
     "uncertain": ("Uncertain", "No suggestion. Decide by hand."),
 }
@@ -30,8 +34,34 @@ ANCHORS = {
     "person": "A person chose it",
     "bounce": "Our mail about it came back",
 }
-#: Where a control's own name would mislead: `sender` checks the settings' lists, and not who is a party.
-CONTROLS = {"sender": "Sender lists"}
+#: Where a control's own name would puzzle or mislead: `sender` checks the settings' lists, and not who is a party.
+CONTROLS = {
+    "sender": "Sender lists",
+    "type": "File type",
+    "type_mismatch": "File name and type",
+    "executable": "Programs",
+    "encryption": "Password",
+    "structure": "File damage",
+    "content_size": "Size of the content",
+    "archive_members": "Files in the archive",
+    "parser_time": "Time to read it",
+    "parser_memory": "Memory to read it",
+    "ocr": "Reading the scan",
+    "document_type": "Kind of document",
+    "required_fields": "Required values",
+    "field_types": "Kinds of value",
+    "totals_add_up": "Sum of net and tax",
+    "lines_add_up": "Sum of the lines",
+    "number_format": "Decimal mark",
+    "date_format": "Order of day and month",
+    "plausible_date": "Dates",
+    "iban_check_digits": "IBAN check digits",
+    "sign": "Sign of the total",
+    "final": "Draft or final",
+    "xml_values": "Values of the e-invoice",
+    "xml_matches_page": "E-invoice against its page",
+    "model": "Values from a model",
+}
 KINDS = {
     "approve": "Approved",
     "skip": "Skipped",
@@ -78,7 +108,7 @@ OUTCOMES = {
 TONES = {
     **dict.fromkeys(("actioned", "done", "passed", "pass", "approve", "applied", "file"), "good"),
     **dict.fromkeys(("review", "no_rule", "no_anchor", "doubted", "flagged", "retry", "returned"), "warn"),
-    **dict.fromkeys(("failed", "quarantined", "stopped", "fail"), "bad"),
+    **dict.fromkeys(("failed", "quarantined", "stopped", "fail", "withdrawn"), "bad"),
     **dict.fromkeys(("pending", "queued", "running"), "busy"),
 }
 SHORTCUTS = {
@@ -98,15 +128,15 @@ SHORTCUTS = {
         ("a", "Accept the suggestion"),
         ("r", "Turn it down: keep"),
         ("x", "Select"),
-        ("A", "Apply the selected, or all auto-routable"),
+        ("A", "Apply the selected, or ask to apply all"),
         ("c", "Claim"),
         ("f", "Flag"),
         ("z", "Snooze for a day"),
     ],
     "On an item": [
         ("e", "Edit"),
-        ("a", "Approve"),
-        ("Ctrl Enter", "Approve from a field"),
+        ("a", "Approve, if nothing is in doubt"),
+        ("Ctrl Enter", "Approve"),
         ("s", "Skip: nothing follows"),
         ("h", "Handled elsewhere"),
         ("d", "Discard"),
@@ -114,3 +144,26 @@ SHORTCUTS = {
         ("Esc", "Leave the field"),
     ],
 }
+
+_ACTION = re.compile(r"(?<![\w.@/-])\w+(?:\.\w+)+(?![\w@/-])")
+_CONTROL = re.compile(r"(?:(?<=in doubt )|(?<=quarantined )|(?<=failed )|(?<=been read ))\(([a-z_]+)\)")
+_TYPE = re.compile(r"(?<=: )[a-z]+(?:_[a-z]+)+(?= |$)")
+
+
+def action(name: str) -> str:
+    """`lab.sample_received` is "Lab sample received"."""
+    text = re.sub("[._]", " ", name)
+    return text[:1].upper() + text[1:]
+
+
+def control(name: str) -> str:
+    return CONTROLS.get(name) or action(name)
+
+
+def plainly(text: str | None, actions: Container[str]) -> str:
+    """The pipeline's sentences are for programs too, and name actions, controls and types by their codes."""
+    text = _ACTION.sub(lambda found: f"“{action(found[0])}”" if found[0] in actions else found[0], text or "")
+    text = _CONTROL.sub(
+        lambda found: f"({re.sub('^.[a-z ]', lambda start: start[0].lower(), control(found[1]))})", text
+    )
+    return _TYPE.sub(lambda found: found[0].replace("_", " "), text)

@@ -136,7 +136,7 @@ def differences(one: Bill | AnyRow, other: Bill) -> list[str]:
     return [label for label, (old, new) in pairs.items() if None not in (old, new) and old != new]
 
 
-def resembles(earlier: AnyRow, bill: Bill) -> bool:
+def resembles(earlier: Bill | AnyRow, bill: Bill) -> bool:
     """Whether a bill on the same order may be the earlier one again, under a number that has another key.
 
     It may be written another way, as 42 for KW-0042, or be reissued with a suffix, as KW-0042-R1. Or its number is

@@ -28,11 +28,11 @@ def holds(connection: Connection, bill: Bill, families: Families, *, replacing: 
         yield Hold(Cause.ORDER_TOTAL, f"{order.reference} is in {currency}, and the invoice is not")
     else:
         others = _BILLED.filter_by(charged_to=order.id, currency=currency).where(bills.c.event_id != replacing)
-        if (billed := _billed([*connection.execute(others), bill])) > amount:
+        if (billed := billed_by([*connection.execute(others), bill])) > amount:
             yield Hold(Cause.ORDER_TOTAL, f"With it, {currency} {billed} is billed on {order.reference} of {amount}")
 
 
-def _billed(found: Sequence[AnyRow | Bill]) -> Decimal:
+def billed_by(found: Sequence[AnyRow | Bill]) -> Decimal:
     """A deposit counts once, though its own invoice and the final one both include it.
 
     One that was paid on a proforma has no invoice, so what is deducted is netted only if other invoices add up to it.

@@ -14,7 +14,7 @@ from models.review import handling, tasks, thresholds, verdicts
 from pipeline import codec
 from pipeline.database import among
 from pipeline.review.seen import Seen
-from pipeline.review.states import BEING_DECIDED, SETTLED, WAITS, Ease, Kind, VerdictState, stands
+from pipeline.review.states import BEING_DECIDED, SETTLED, WAITS, Ease, Kind
 from pipeline.triage.suggestion import Suggestion
 from pipeline.triage.tasks import Group
 
@@ -29,6 +29,17 @@ _GROUP = case(
     (_IS_CURRENT, func.coalesce(tasks.c.group, Group.UNCERTAIN.value)),
     else_=Group.UNCERTAIN.value,
 )
+#: What takes one click comes first, then what takes one each, then what must be opened.
+ORDER = (
+    *(Group.FLAG, Group.AUTO_ROUTABLE, Group.SUGGESTED, Group.DEDUPE, Group.DISCARD),
+    *(Group.EXTRACT, Group.CHECK, Group.ENRICH, Group.UNCERTAIN),
+)
+# The same holds within a group, where a warning asks more than any other row does.
+_EFFORT = case(
+    (func.jsonb_array_length(tasks.c.warnings) > 0, len(Ease)),
+    *((tasks.c.ease == ease.value, place) for place, ease in enumerate(Ease)),
+    else_=len(Ease),
+).label("effort")
 _JOINED = items.outerjoin(tasks).outerjoin(handling)
 
 
@@ -87,12 +98,12 @@ def read_inbox(
     size: int = 25,
     page: int = 0,
 ) -> Inbox:
-    """Every group's count, and a page of each, or of `only`. The highest confidence comes first, then the oldest."""
+    """Every group's count, and a page of each, or of `only`. The least effort comes first, then the surest."""
     as_of = connection.execute(select(func.clock_timestamp())).scalar_one()
     in_bulk = may_take_in_bulk(user).label("in_bulk")
-    shown = _shown(user, view, items.c.id, items.c.received_at, tasks.c.confidence, in_bulk).cte()
+    shown = _shown(user, view, items.c.id, items.c.received_at, tasks.c.confidence, _EFFORT, in_bulk).cte()
     counts = select(shown.c.group, func.count(), func.count().filter(shown.c.in_bulk)).group_by(shown.c.group)
-    order = (shown.c.confidence.desc().nulls_last(), shown.c.received_at, shown.c.id)
+    order = (shown.c.effort, shown.c.confidence.desc().nulls_last(), shown.c.received_at, shown.c.id)
     pages = [
         func.array(
             select(shown.c.id)
@@ -102,7 +113,7 @@ def read_inbox(
             .limit(size if only in (None, group) else 0)
             .scalar_subquery()
         )
-        for group in Group
+        for group in ORDER
     ]
     tally = counts.subquery()
     totals = select(func.json_agg(func.json_build_array(*tally.c))).scalar_subquery()
@@ -111,7 +122,7 @@ def read_inbox(
     lines = _lines(connection, [item_id for ids in listed for item_id in ids])
     sections = (
         Section(group, [lines[each] for each in ids if each in lines], *numbers.get(group, ()))
-        for group, ids in zip(Group, listed, strict=True)
+        for group, ids in zip(ORDER, listed, strict=True)
     )
     return Inbox(as_of, list(sections))
 
@@ -123,17 +134,18 @@ def counts(connection: Connection, view: View = View.ALL) -> dict[str, int]:
 
 def next_after(connection: Connection, user: str, item_id: str) -> str | None:
     """The item that follows this one in the inbox and is free, going round from the end to the start."""
-    rank = func.array_position(literal([group.value for group in Group], ARRAY(Text)), _GROUP)
+    rank = func.array_position(literal([group.value for group in ORDER], ARRAY(Text)), _GROUP)
     columns = (
         items.c.id,
         rank.label("rank"),
+        _EFFORT,
         (-func.coalesce(tasks.c.confidence, 0)).label("doubt"),
         items.c.received_at,
     )
     free = _is_free_for(user) | (items.c.id == item_id)
     shown = _shown(user, View.ALL, *columns).where(free).cte()
     this = shown.alias()
-    place, here = (tuple_(*each.c["rank", "doubt", "received_at", "id"]) for each in (shown, this))
+    place, here = (tuple_(*each.c["rank", "effort", "doubt", "received_at", "id"]) for each in (shown, this))
     others = select(shown.c.id).select_from(shown.outerjoin(this, this.c.id == item_id)).where(shown.c.id != item_id)
     following: str | None = connection.scalar(others.order_by(place < here, *place.clauses).limit(1))
     return following
@@ -143,21 +155,6 @@ def notices(connection: Connection) -> Sequence[str]:
     """The thresholds that have moved of late."""
     recent = select(thresholds.c.notice).where(thresholds.c.noticed_at > func.now() - NOTICE_LASTS)
     return connection.scalars(recent.order_by(thresholds.c.noticed_at.desc()).limit(3)).all()
-
-
-def in_window(connection: Connection, user: str) -> Sequence[AnyRow]:
-    """The person's batches that can still be undone, newest first."""
-    left = func.extract("epoch", func.min(verdicts.c.due_at) - func.clock_timestamp())
-    batches = (
-        select(
-            verdicts.c.batch, func.count().label("size"), func.min(verdicts.c.kind).label("kind"), left.label("seconds")
-        )
-        .add_columns(func.min(func.coalesce(items.c.subject, items.c.filename)).label("title"))
-        .select_from(verdicts.join(items))
-        .where(stands(VerdictState.PENDING), verdicts.c.decided_by == user)
-        .group_by(verdicts.c.batch)
-    )
-    return connection.execute(batches.having(left > 0).order_by(func.max(verdicts.c.id).desc()).limit(3)).all()
 
 
 def decided(connection: Connection, *, kind: Kind | None = None, before: int = 0, limit: int = 50) -> Sequence[AnyRow]:

@@ -1,41 +1,115 @@
-"""Hides account numbers and other sensitive values from those who may only view."""
+"""Hides account numbers and other sensitive values from those who may only view.
+
+An account number has no shape of its own, so every long number is hidden unless it is known to be something else.
+"""
 
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass
 
+from pipeline.records.keys import key_of
 from pipeline.validation.sensitive.patterns import IBAN, PATTERNS
 
 MASK = "••••"
 SENSITIVE_FIELDS = frozenset({"iban", "other_ibans", "account", "other_accounts", "bic", "sort_code", "issuer_tax_id"})
+#: The digits of the shortest number that is hidden wherever it stands, which is a sort code.
+LONG = 6
 
-_WORTH_A_LOOK = re.compile(r"\d\d|PRIVATE KEY|AKIA|_")
-# An account number has no shape of its own, so any long run of digits counts, as does a number near such a label.
-_LONG_NUMBER = re.compile(r"(?<![\w/-])(?:\d{8,20}|\d{4}(?: \d{4}){2,})(?![\w/-])")
-_LABEL = re.compile(
-    r"(?i)\b(?:(?:account|acct|acc|a/c|sort code|routing|aba|bsb|iban|blz|compte|cuenta|conto|conta)\b"
-    r"|konto|rekening)|[账帐帳賬][号號户戶]|口座"
-)
-#: How far past its label a number is looked for, through remarks, a table's heading and line breaks.
-_REACH = 160
-# Digits that hang on to capitals by a hyphen are a reference, such as an order's.
-_DIGITS = re.compile(r"(?<!\d)(?<![A-Z\d]-)\d(?:[ ./-]?\d){5,}")
-_AMOUNT_OR_DATE = re.compile(r"\d{1,7}\.\d\d|\d\d?[./]\d\d?[./]\d{4}|(?:19|20)\d\d-[01]\d-[0-3]\d")
-_NEXT_TO_LABEL = re.compile(rf"((?:{_LABEL.pattern.removeprefix('(?i)')})\W{{0,4}})\d[\d -]{{4,}}\d", re.IGNORECASE)
+_WORTH_A_LOOK = re.compile(r"\d|PRIVATE KEY|AKIA|_")
+# What may stand between the groups of one number. A comma or a point and then a space ends it.
+_GAP = r"(?:[\s\u00ad\u200b-\u200f\u2060\ufeff/_|'’·•*()\-‐-―−－／]{1,6}|[.,．]|[A-Za-z] ?)"
+_NUMBER = re.compile(rf"\d+(?:{_GAP}\d+)*")
 # In any case, and however it is grouped. It has more digits than a word or an order's reference.
 _LOOSE_IBAN = re.compile(r"(?i)(?<![a-z0-9])[a-z]{2}\d\d[ .-]?(?:[a-z]{4}[ .-]?)?\d(?:[ .-]?\d|[a-z]){9,29}")
+# A few banks still have accounts of four or five digits.
+_SHORT_ACCOUNT = re.compile(
+    r"(?i)((?:\b(?:account|acct|a/c|kto|konto|compte|cuenta|conto|conta)|giro)(?:\W{0,3}(?:number|nummer|no|nr))?\W{0,4})"
+    r"\d(?:[ -]?\d){3,4}(?![.,/-]?\d)"
+)
+
+_ALONE = r"(?<!\d)(?<!\d[-./,])(?:%s)(?![-./,]?\d)"
+_YEAR, _MONTH, _DAY = r"(?:19|20)\d\d", r"(?:0?[1-9]|1[0-2])", r"(?:0?[1-9]|[12]\d|3[01])"
+_MONTH_NAME = r"(?i:\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6})"
+_HARMLESS = re.compile(
+    _ALONE
+    % "|".join(
+        (
+            rf"{_YEAR}[-/.]{_MONTH}[-/.]{_DAY}",
+            rf"(?:{_DAY}[-/.]{_MONTH}|{_MONTH}[-/.]{_DAY})[-/.]{_YEAR}",
+            rf"{_MONTH_NAME}\.? (?:{_DAY},? )?{_YEAR}",
+            r"[0-2]?\d:[0-5]\d(?::[0-5]\d)?",
+            # Nobody writes an account with thousands and then cents, or with commas.
+            r"[1-9]\d{0,2}(?:(?:[,'’]\d{3}){1,3}\.\d\d|(?:,\d{3}){1,2}|(?:\.\d{3}){1,3},\d\d)",
+            r"(?<!\d )[1-9]\d{0,2}(?: \d{3}){1,2},\d\d",
+            r"(?:0|[1-9]\d{0,4})[.,]\d\d",
+        )
+    )
+)
+_AMOUNT = re.compile(_ALONE % r"\d{1,3}(?:[., '’]\d{2,3}){1,5}|\d{1,15}(?:[.,]\d{1,4})?")
+_TOKEN = re.compile(r"\d+|[^\W\d_]+")
+_MOST_TOKENS = 10
 
 
-def masked(text: str) -> str:
+@dataclass(frozen=True)
+class Known:
+    """The numbers that are known to be no account."""
+
+    #: References, aliases and documents' own numbers, as letters and digits alone.
+    keys: frozenset[str] = frozenset()
+    #: The digits of amounts.
+    amounts: frozenset[str] = frozenset()
+
+
+def masked(text: str, known: Known) -> str:
     if not _WORTH_A_LOOK.search(text):
         return text
-    text = IBAN.shape.sub(MASK, text.replace("\xa0", " ").replace("\u202f", " "))
-    text = _LOOSE_IBAN.sub(lambda found: MASK if sum(map(str.isdigit, found[0])) >= 10 else found[0], text)
+    text = text.replace("\xa0", " ").replace("\u202f", " ")
+    kept = [span for key, span in _spellings(text) if key in known.keys] if known.keys else []
+    kept += [found.span() for found in _AMOUNT.finditer(text) if digits_of(found[0]) in known.amounts]
     lowered = text.lower()
-    for pattern in PATTERNS:
-        if not pattern.labels or any(label in lowered for label in pattern.labels):
-            text = pattern.shape.sub(MASK, text)
-    return _LONG_NUMBER.sub(MASK, _NEXT_TO_LABEL.sub(rf"\1{MASK}", _DIGITS.sub(_hidden_if_labelled, text)))
+    shapes = [each.shape for each in PATTERNS if not each.labels or any(label in lowered for label in each.labels)]
+    pieces, end = [], 0
+    for start, stop in [*sorted(kept), (len(text), len(text))]:
+        pieces += [_hidden(text[end:start], shapes), text[max(start, end) : stop]]
+        end = max(end, stop)
+    return "".join(pieces)
 
 
-def _hidden_if_labelled(found: re.Match[str]) -> str:
-    is_labelled = _LABEL.search(found.string, max(0, found.start() - _REACH), found.start())
-    return MASK if is_labelled and not _AMOUNT_OR_DATE.fullmatch(found[0]) else found[0]
+def keys_in(text: str) -> set[str]:
+    """What might be a reference or a document's number."""
+    return {key for key, _ in _spellings(text)}
+
+
+def digits_of(text: str) -> str:
+    return re.sub(r"\D", "", text)
+
+
+def _spellings(text: str) -> Iterator[tuple[str, tuple[int, int]]]:
+    """Each short run of words that has a digit, with its key. A few digits alone could be a part of any account."""
+    tokens = [(key_of(found[0]), *found.span()) for found in _TOKEN.finditer(text)]
+    for first, (_, start, _) in enumerate(tokens):
+        key, end, words = "", start, 0
+        for token, begins, ends in tokens[first : first + _MOST_TOKENS]:
+            words = 0 if token.isdigit() else words + 1
+            if begins - end > 3 or words > 3:
+                break
+            key, end = key + token, ends
+            if not key.isalpha() and (len(key) >= LONG or not key.isdigit()):
+                yield key, (start, end)
+
+
+def _hidden(text: str, shapes: list[re.Pattern[str]]) -> str:
+    text = IBAN.shape.sub(MASK, text)
+    text = _LOOSE_IBAN.sub(lambda found: MASK if len(digits_of(found[0])) >= 10 else found[0], text)
+    for shape in shapes:
+        text = shape.sub(MASK, text)
+    pieces, end = [], 0
+    for found in _HARMLESS.finditer(text):
+        pieces += [_without_numbers(text[end : found.start()]), found[0]]
+        end = found.end()
+    return "".join([*pieces, _without_numbers(text[end:])])
+
+
+def _without_numbers(text: str) -> str:
+    text = _NUMBER.sub(lambda found: MASK if len(digits_of(found[0])) >= LONG else found[0], text)
+    return _SHORT_ACCOUNT.sub(rf"\1{MASK}", text)

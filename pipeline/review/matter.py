@@ -33,7 +33,8 @@ _ITEM = (
         classifications.c.anchoring,
         messages.c.item_id.is_not(None).label("is_opened"),
         *handling.c["assignee", "flagged_until", "snoozed_until"],
-        tasks.c.suggestion,
+        *tasks.c["suggestion", "conflicts"],
+        tasks.c.changed_at.is_not_distinct_from(items.c.changed_at).label("is_sorted"),
     )
     .select_from(items.outerjoin(messages).outerjoin(classifications).outerjoin(handling).outerjoin(tasks))
     .where(items.c.id == bindparam("item"))
@@ -128,11 +129,18 @@ class Matter:
     def published(self) -> list[Offer]:
         """Without those that it has since corrected."""
         found = [offer for offer in self.offers if offer.state is DecisionState.PUBLISHED]
-        return [offer for offer in found if all(other.earlier_event_id != offer.event_id for other in found)]
+        corrected = {offer.earlier_event_id for offer in self.offers if offer.event_id}
+        return [offer for offer in found if offer.event_id not in corrected]
+
+    @property
+    def withdrawn(self) -> list[Offer]:
+        """Without those that it has since published again."""
+        latest = {(offer.topic, offer.name): offer for offer in self.offers if offer.event_id or offer.waits}
+        return [offer for offer in latest.values() if offer.state is DecisionState.WITHDRAWN]
 
     @property
     def leading(self) -> list[Offer]:
-        """What approving would publish: one action, or one for each of several documents."""
+        """Its likeliest reading, however weak: one action, or one for each of several documents."""
         waiting = sorted((offer for offer in self.offers if offer.waits), key=lambda offer: -offer.confidence)
         firsts = [offer for offer in waiting if all(hold.detail != RUNNER_UP for hold in offer.holds)]
         return firsts or ([] if self.published else waiting[:1])
@@ -147,8 +155,19 @@ class Matter:
         return list(dict.fromkeys([*own, *(hold for offer in self.leading for hold in offer.holds)]))
 
     @property
+    def conflicts(self) -> list[Hold]:
+        """With bills that wait too, or that were published after it was read."""
+        found = (codec.load(Hold, hold) for hold in self.item.conflicts or ()) if self.waits else ()
+        return [hold for hold in dict.fromkeys(found) if hold not in self.holds]
+
+    @property
     def warnings(self) -> list[Hold]:
-        return [hold for hold in self.holds if hold.cause not in OF_READING]
+        return [*(hold for hold in self.holds if hold.cause not in OF_READING), *self.conflicts]
+
+    @property
+    def returned(self) -> AnyRow | None:
+        """Its last verdict, if that came back from its undo window."""
+        return next((row for row in self.verdicts[-1:] if row.state == VerdictState.RETURNED), None)
 
     @property
     def record_id(self) -> int | None:

@@ -30,6 +30,8 @@ class Group(StrEnum):
     EXTRACT = "extract"
     DEDUPE = "dedupe"
     DISCARD = "discard"
+    #: Mail with a suggestion that cannot be taken without opening it. A corpus has none.
+    CHECK = "check"
     ENRICH = "enrich"
     UNCERTAIN = "uncertain"
 
@@ -70,7 +72,7 @@ Waiting = TypeVar("Waiting", bound=Waits)
 
 def grouped(waiting: Iterable[Waiting]) -> dict[Group, list[Waiting]]:
     """Every group in its order, empty ones too. Within one, the highest confidence comes first, then the oldest."""
-    groups: dict[Group, list[Waiting]] = {group: [] for group in Group}
+    groups: dict[Group, list[Waiting]] = {group: [] for group in Group if group is not Group.CHECK}
     for each in sorted(waiting, key=lambda each: (-each.confidence, each.since)):
         groups[each.group].append(each)
     return groups

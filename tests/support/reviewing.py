@@ -13,7 +13,7 @@ from pipeline.accounts import Role, users
 from pipeline.review import inbox
 from pipeline.review.deciding import recording, undoing
 from pipeline.review.deciding.due import apply_due
-from pipeline.review.deciding.prefilling import entries_of
+from pipeline.review.deciding.prefilling import entries_of, entry_of
 from pipeline.review.deciding.verdict import Submission
 from pipeline.review.matter import Matter
 from pipeline.review.sorting.clerk import Clerk
@@ -65,7 +65,8 @@ class Desk:
 
     def approve(self, item_id, *, accepted=(), amendments=(), reason="", **changes):
         """Approves what is offered, with these changes to its entry."""
-        [entry] = entries_of(self.matter(item_id))
+        matter = self.matter(item_id)
+        [entry] = entries_of(matter) or [entry_of(matter, offer) for offer in matter.leading]
         changes["payload"] = {**entry.payload, **changes.get("payload", {})}
         return self.decide(
             item_id, Submission(Kind.APPROVE, (replace(entry, **changes),), amendments, reason, accepted)

@@ -35,7 +35,8 @@ def log_in(visit: Visit) -> Response:
         token = user and logins.open_session(connection, user, lasts)
     if not token:
         return _form(visit, status=401)
-    response = visit.go(visit.local("next"))
+    lost = "Your login had run out, so what you last sent was not recorded. Send it again."
+    response = visit.go(visit.local("next"), lost if visit.text("lost") else "", error=True)
     visit.set_cookie(response, "session", token, int(lasts.total_seconds()))
     return response
 
@@ -74,6 +75,7 @@ def _form(visit: Visit, status: int = 200) -> Response:
         "has_users": has_users,
         "refused": status != 200,
         "next": visit.local("next"),
+        "lost": visit.text("lost"),
         "typed": visit.text("name"),
     }
     response = visit.show("login.html", status=status, csrf=token_for(visitor), **values)

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from starlette.responses import Response
 
+from ops.console import wording
 from ops.console.forms import seen_in, submission_of
 from ops.console.pages.item import show_item
 from ops.console.routing import Pages
@@ -12,18 +13,24 @@ from ops.words import count
 from pipeline.accounts import Role
 from pipeline.ledger.replay import Selection, replay
 from pipeline.review import handling, inbox, rereading
-from pipeline.review.deciding import recording, undoing
+from pipeline.review.deciding import recording, undoing, withdrawal
 from pipeline.review.deciding.verdict import Unseen
 from pipeline.review.rereading import Remedy
+from pipeline.review.search import headlines
 from pipeline.review.states import Refused, Stale
 from pipeline.triage.tasks import Group
 
 pages = Pages()
 
+_LONGEST_TITLE = 80
+
 
 @pages.post("/items/{item}/accept", Role.REVIEWER)
 def accept(visit: Visit) -> Response:
-    recording.decide(visit.runtime, visit.name, visit.part("item"), None, seen=seen_in(visit))
+    try:
+        recording.decide(visit.runtime, visit.name, visit.part("item"), None, seen=seen_in(visit))
+    except Refused as refusal:
+        return _not_recorded(visit, refusal)
     return visit.back()
 
 
@@ -35,16 +42,29 @@ def decide(visit: Visit) -> Response:
     try:
         recording.decide(visit.runtime, visit.name, item_id, submission, seen=seen_in(visit))
     except Refused as refusal:
-        # What was typed about an item that has since changed is not offered again.
+        # An item that has changed is drawn afresh. The page's script puts back what was typed.
         if not is_open or isinstance(refusal, Stale):
-            raise
+            return _not_recorded(visit, refusal)
         return show_item(visit, submission, str(refusal), refusal.concerns if isinstance(refusal, Unseen) else ())
     if not submission.kind.settles:
         visit.console.clerk.sort_now(item_id)
-        return visit.back("Kept. It stays in the inbox, under its next task.")
+        return visit.back(f"Kept {_named(visit)}. It stays in the inbox, under its next task.")
     if not is_open:
         return visit.back()
     return visit.go(f"/items/{following}" if following else "/")
+
+
+@pages.post("/items/{item}/withdraw", Role.REVIEWER)
+def withdraw(visit: Visit) -> Response:
+    item_id, event_id = visit.part("item"), visit.text("event")
+    try:
+        offer = withdrawal.take_back(
+            visit.runtime, visit.name, item_id, event_id, visit.text("why"), seen=seen_in(visit)
+        )
+    except Refused as refusal:
+        return _not_recorded(visit, refusal)
+    values = "".join(f", {name.replace('_', ' ')} {text}" for name, text in offer.payload.items())
+    return visit.back(f"Withdrew from {_named(visit)}: {wording.action(offer.name)}{values}.")
 
 
 @pages.post("/bulk", Role.REVIEWER)
@@ -53,10 +73,15 @@ def bulk(visit: Visit) -> Response:
         as_of = datetime.fromisoformat(visit.text("as_of"))
     except ValueError:
         raise Refused("Reload the inbox, and try again.") from None
-    chosen = [each for each in visit.given.getlist("item") if each.isascii() and each.isalnum()]
+    chosen, spared = (
+        [each for each in visit.given.getlist(name) if each.isascii() and each.isalnum()] for name in ("item", "spared")
+    )
     group = visit.choice("group", Group)
     counted = visit.number("counted") if group else len(chosen)
-    batch = recording.decide_all(visit.runtime, visit.name, as_of=as_of, group=group, item_ids=chosen, counted=counted)
+    visit.console.clerk.compare_bills()
+    batch = recording.decide_all(
+        visit.runtime, visit.name, as_of=as_of, group=group, item_ids=chosen, spared=spared, counted=counted
+    )
     if not (left := counted - batch.size):
         return visit.back()
     if batch.size == recording.MOST_AT_ONCE:
@@ -70,25 +95,29 @@ def undo(visit: Visit) -> Response:
     for item_id in undone.restored[:20]:
         visit.console.clerk.sort_now(item_id)
     late = f" It was too late for {undone.too_late}." if undone.too_late else " Nothing was sent."
-    return visit.back(f"Undid {count(undone.count, 'decision')}.{late}", error=bool(undone.too_late))
+    return visit.back(f"Undid the decision on {_named(visit, *undone.item_ids)}.{late}", error=bool(undone.too_late))
 
 
 @pages.post("/items/{item}/handle/{how}", Role.REVIEWER)
 def handle(visit: Visit) -> Response:
-    item_id, by, message = visit.part("item"), visit.name, ""
+    item_id, by, mail = visit.part("item"), visit.name, _named(visit)
     with visit.runtime.engine.begin() as connection:
         match visit.part("how"):
             case "claim":
                 handling.claim(connection, by, item_id)
+                message = f"Claimed {mail}."
             case "assign":
-                handling.assign(connection, by, item_id, visit.text("to") or None)
+                handling.assign(connection, by, item_id, to := visit.text("to") or None)
+                message = f"Assigned {mail} to {to or 'nobody'}."
             case "snooze":
                 handling.snooze(connection, by, item_id, days := visit.number("days", 1))
-                message = f"Snoozed for {count(days, 'day')}." if days else ""
+                message = f"Snoozed {mail} for {count(days, 'day')}." if days else f"Woke {mail}."
             case "flag" | "unflag" as how:
                 handling.flag(connection, by, item_id, on=how == "flag")
+                message = f"{how.capitalize()}ged {mail}."
             case "note":
                 handling.add_note(connection, by, item_id, visit.text("note"))
+                message = f"Added your note to {mail}."
             case _:
                 raise Missing
     return visit.back(message)
@@ -98,19 +127,19 @@ def handle(visit: Visit) -> Response:
 def check_again(visit: Visit) -> Response:
     remedy, document = visit.choice("remedy", Remedy) or Remedy.EXTRACT, visit.text("document") or None
     rereading.check_again(visit.runtime, visit.name, visit.part("item"), document, remedy, visit.text("password"))
-    return visit.back("It is being checked again.")
+    return visit.back(f"{_named(visit)} is being checked again.")
 
 
 @pages.post("/items/{item}/read", Role.REVIEWER)
 def read_again(visit: Visit) -> Response:
     rereading.read_again(visit.runtime, visit.name, visit.part("item"))
-    return visit.back("It is being read again.")
+    return visit.back(f"{_named(visit)} is being read again.")
 
 
 @pages.post("/items/{item}/suggest", Role.REVIEWER)
 def suggest(visit: Visit) -> Response:
     visit.console.clerk.sort_now(visit.part("item"))
-    return visit.back("The suggestion is up to date.")
+    return visit.back(f"The suggestion for {_named(visit)} is up to date.")
 
 
 @pages.post("/items/{item}/replay", Role.REVIEWER)
@@ -118,4 +147,17 @@ def replay_failed(visit: Visit) -> Response:
     item_id = visit.part("item")
     if not (jobs := replay(visit.runtime, Selection(item_ids=[item_id]), by=visit.name)):
         raise Refused("It has no failed job to replay.")
-    return visit.back(f"Replaying {count(len(jobs), 'job')}.")
+    return visit.back(f"Replaying {count(len(jobs), 'job')} of {_named(visit)}.")
+
+
+def _not_recorded(visit: Visit, refusal: Refused) -> Response:
+    return visit.back(f"Your decision on {_named(visit)} was not recorded. {refusal}", error=True)
+
+
+def _named(visit: Visit, *item_ids: str) -> str:
+    """The first of the items by its subject, or else the one in the path."""
+    first, *others = item_ids or [visit.part("item")]
+    with visit.runtime.reading() as connection:
+        title = next((row.subject or row.filename for row in headlines(connection, [first])), None)
+    shown = f"{title[:_LONGEST_TITLE]}…" if title and title[_LONGEST_TITLE:] else title or "(no subject)"
+    return f"“{shown}” and {len(others):,} more" if others else f"“{shown}”"

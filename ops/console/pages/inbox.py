@@ -37,6 +37,12 @@ def following(visit: Visit) -> Response:
     return visit.go(f"/items/{item_id}" if item_id else "/")
 
 
+@pages.get("/returned", Role.REVIEWER)
+def returned(visit: Visit) -> Response:
+    """What a page asks for once an undo window has ended."""
+    return visit.show("returned.html", flash=None)
+
+
 @pages.get("/decided", Role.VIEWER)
 def decided(visit: Visit) -> Response:
     kind = visit.choice("kind", Kind)

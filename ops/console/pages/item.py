@@ -3,29 +3,33 @@
 import re
 from collections.abc import Sequence
 
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 from starlette.responses import Response
 
+from models.base import AnyRow
+from models.decisions import events
 from models.review import notes, suggestions
 from ops.console.forms import cards_of
 from ops.console.routing import Pages
 from ops.console.visit import Missing, Visit
 from pipeline.accounts import Role, audit
 from pipeline.accounts.users import all_users
+from pipeline.database import among
 from pipeline.dossier import Dossier
 from pipeline.review.deciding.checking import COMMON_FIELDS, DOCUMENT_TYPES
 from pipeline.review.deciding.verdict import Concern, Submission
-from pipeline.review.masking import masked
 from pipeline.review.matter import Matter
 from pipeline.review.rereading import may_check_again, remedy_for
 from pipeline.review.search import headlines
-from pipeline.review.states import Refused
+from pipeline.review.sorting.suggesting import ease_of
+from pipeline.review.states import Ease, Refused
 from pipeline.story import story_of
 from pipeline.triage.tasks import Task
 
 pages = Pages()
 
 _LONGEST_SHOWN = 100_000
+_IN_WORDS = re.compile(r"[^\W\d]{2}.*[^\W\d]{2}[.!]?")
 _FIRST_FIELDS = ("number", "total", "currency")
 
 
@@ -43,6 +47,10 @@ def show_item(
             matter = Matter.load(connection, runtime, visit.part("item"))
         except Refused:
             raise Missing from None
+        # The form starts from the suggestion, which may be a few seconds behind.
+        if matter.waits and not matter.item.is_sorted:
+            visit.console.clerk.sort_now(matter.id)
+            matter = Matter.load(connection, runtime, matter.id)
         similar = {each.key: each for each in matter.suggestion.similar} if matter.suggestion else {}
         alike = headlines(connection, list(similar))
         is_copy = matter.suggestion and matter.suggestion.task is Task.DEDUPE
@@ -55,6 +63,7 @@ def show_item(
             "proposals": connection.execute(
                 select(suggestions).filter_by(item_id=matter.id).order_by(suggestions.c.id)
             ).all(),
+            "successors": _successors(connection, matter),
             "reviewers": [user.name for user in all_users(connection) if user.has(Role.REVIEWER)],
         }
         if visit.has(Role.REVIEWER) and not refusal and (shown := [each.id for each in matter.documents if each.text]):
@@ -70,6 +79,8 @@ def show_item(
         cards=cards_of(matter, typed),
         amended={each.document_id: each for each in typed.amendments} if typed else {},
         typed=typed,
+        is_easy=ease_of(matter, matter.suggestion, specs) is not Ease.OPEN,
+        shown_conflicts=[Concern.of(hold, None).key for hold in matter.conflicts],
         refusal=refusal,
         concerns=concerns,
         handlers=runtime.handlers,
@@ -85,11 +96,18 @@ def show_item(
     )
 
 
+def _successors(connection: Connection, matter: Matter) -> dict[str, AnyRow]:
+    """By each of its events, the later one that corrects or withdraws it."""
+    own = [offer.event_id for offer in matter.offers if offer.event_id]
+    later = select(*events.c["supersedes", "item_id", "payload", "occurred_at"]).where(among(events.c.supersedes, own))
+    return {row.supersedes: row for row in connection.execute(later)}
+
+
 def _passages(matter: Matter, *, masking: bool) -> list[str]:
     """The mail's text, cut so that every second piece is evidence for its reading."""
     text = matter.dossier.message.text[:_LONGEST_SHOWN] if matter.dossier else ""
-    # Before it is cut, since a cut could part a number from its label.
-    text = masked(text) if masking else text
     quotes = [offer.evidence.split() for offer in (*matter.leading, *matter.published) if 3 < len(offer.evidence) < 600]
+    # A cut inside a number would leave two short ones, which are not masked.
+    quotes = [words for words in quotes if not masking or _IN_WORDS.fullmatch(" ".join(words))]
     patterns = [r"\s+".join(map(re.escape, words)) for words in quotes if words]
     return re.split(f"({'|'.join(patterns)})", text, maxsplit=10) if patterns else [text]

@@ -1,35 +1,50 @@
-// The keyboard, and the few conveniences that need a script. Whatever has `data-key` is pressed by that key.
+// The keyboard and the toasts, and what the other scripts share. Whatever has `data-key` is pressed by that key.
 "use strict";
 
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
-const rows = all("main .row");
-const place = `row:${location.pathname}${location.search}`;
-let current = null;
+const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
+const toasts = document.querySelector(".toasts");
 let chord = "";
 
-function point(row, { scroll = true } = {}) {
-  current?.classList.remove("current");
-  current = row;
-  row.classList.add("current");
-  // The place is kept, and not the item, so that after a decision the next row is under the hand.
-  sessionStorage.setItem(place, rows.indexOf(row));
-  if (scroll) {
-    row.focus({ preventScroll: true });
-    row.scrollIntoView({ block: "nearest" });
-  }
+// What one person keeps in one tab, from page to page.
+const owner = `${document.body.dataset.user} `;
+const kept = (name) => JSON.parse(sessionStorage.getItem(owner + name));
+const keep = (name, value) => (value ? sessionStorage.setItem(owner + name, JSON.stringify(value)) : sessionStorage.removeItem(owner + name));
+document.querySelector("form[action='/logout']")?.addEventListener("submit", () => sessionStorage.clear());
+
+function editedItems() {
+  const drafts = `${owner}draft decision `;
+  const ids = Object.keys(sessionStorage).flatMap((name) => (name.startsWith(drafts) ? [name.slice(drafts.length)] : []));
+  return ids.filter((id) => Object.keys(kept(`draft decision ${id}`).fields).some((key) => key !== "reason"));
 }
 
-function step(by) {
-  const index = current ? rows.indexOf(current) + by : 0;
-  if (rows[index]) point(rows[index]);
+function say(message) {
+  toasts.querySelector(".said")?.remove();
+  const toast = element("div", { className: "toast said", textContent: message });
+  toasts.prepend(toast);
+  setTimeout(() => toast.remove(), 6000);
 }
 
 function press(key) {
+  const current = document.querySelector(".row.current");
   const usable = (each) => each.dataset.key === key && !each.matches(":disabled") && !each.closest("[hidden]");
   const target = (current && all("[data-key]", current).find(usable)) || all("[data-key]:not(.row *)").find(usable);
-  if (target?.matches("select, input:not([type=checkbox])")) target.focus();
-  else target?.click();
+  if (!target) explain(key, current);
+  else if (target.matches("select, input:not([type=checkbox])")) target.focus();
+  else if (!target.dataset.asks || confirm(target.dataset.asks)) target.click();
   return Boolean(target);
+}
+
+// A key that does nothing says so, or the next one is pressed in the belief that it worked.
+function explain(key, current) {
+  const title = (current?.querySelector(".subject") ?? document.querySelector("h1"))?.textContent;
+  if (key === "a" && document.querySelector("[data-submits]")) {
+    say(`“${title}” was not approved. Check it, and then press Ctrl+Enter.`);
+  } else if (key === "x" && current && document.getElementById("selection")) {
+    say(`“${title}” cannot be selected: it must be decided by itself.`);
+  } else if (!current && all(".row [data-key]").some((each) => each.dataset.key === key)) {
+    say("No row is under the cursor. Press j to move to one.");
+  }
 }
 
 // In a note, in the search box or on a link, Ctrl+Enter means something else. Held down, it would go on to the next item.
@@ -38,7 +53,8 @@ function submitByKey(event) {
   const { target } = event;
   if (!button || target.matches("a") || (target.form && target.form !== button.form)) return;
   event.preventDefault();
-  if (!event.repeat) button.click();
+  if (button.matches(":disabled")) say("Nothing was approved. Choose an action first.");
+  else if (!event.repeat) button.click();
 }
 
 document.addEventListener("keydown", (event) => {
@@ -50,23 +66,13 @@ document.addEventListener("keydown", (event) => {
   if (key === "Enter" && target.matches("a, button, summary")) return;
   // With Caps Lock on, the key for one item must not become the key for all.
   const typed = chord + (key.length === 1 && !event.shiftKey ? key.toLowerCase() : key);
-  const moves = { j: 1, k: -1, ...(current && { ArrowDown: 1, ArrowUp: -1 }) };
+  const moves = { j: 1, k: -1, ...(document.querySelector(".row.current") && { ArrowDown: 1, ArrowUp: -1 }) };
   chord = typed === "g" ? "g " : "";
-  if (typed in moves) step(moves[typed]);
+  if (typed in moves) document.dispatchEvent(new CustomEvent("step", { detail: moves[typed] }));
   // A key that is held down must not decide one item after another.
   else if (event.repeat || !press(typed === "o" ? "Enter" : typed)) return;
   event.preventDefault();
 });
-
-for (const row of rows) {
-  row.addEventListener("focusin", () => point(row, { scroll: false }));
-  row.addEventListener("click", (event) => {
-    if (!event.target.closest("a, button, input, .pick") && getSelection().isCollapsed) row.querySelector("a.subject")?.click();
-  });
-}
-if (rows.length && sessionStorage.getItem(place) && !document.getElementById("decision")) {
-  point(rows[Math.min(Number(sessionStorage.getItem(place)), rows.length - 1)]);
-}
 
 document.addEventListener("submit", (event) => {
   const form = event.target;
@@ -85,17 +91,6 @@ document.addEventListener("click", (event) => {
   if (opener) document.getElementById(opener.dataset.opens).showModal();
 });
 
-const selection = document.getElementById("selection");
-function showSelection() {
-  if (!selection) return;
-  const count = all("[form=selection]:checked").length;
-  selection.hidden = count === 0;
-  selection.querySelector("[data-selected]").textContent = count;
-}
-document.addEventListener("change", showSelection);
-// Going back restores the ticks, and the key that applies them would otherwise apply all.
-addEventListener("pageshow", showSelection);
-
 for (const toast of all("[data-seconds]")) {
   const ends = Date.now() + 1000 * toast.dataset.seconds;
   const left = toast.querySelector(".left");
@@ -107,52 +102,19 @@ for (const toast of all("[data-seconds]")) {
 
 if (document.querySelector("[data-reloads]")) setTimeout(() => location.replace(location.pathname), 2000);
 
-// An action shows only its own fields.
-for (const card of all("[data-action]")) {
-  const menu = card.querySelector("select");
-  const show = () => {
-    const wanted = menu.selectedOptions[0].dataset.fields.split(" ");
-    for (const label of all("[data-field]", card)) label.hidden = !wanted.includes(label.dataset.field);
+// A decision may come back when its undo window ends, while its page is still open.
+function watchReturns() {
+  const holder = document.getElementById("returned");
+  const toast = holder.querySelector("[data-news]");
+  if (toast && Number(toast.dataset.news) <= kept("dismissed")) toast.remove();
+  toast?.querySelector("button").addEventListener("click", () => (keep("dismissed", Number(toast.dataset.news)), toast.remove()));
+  if (!holder.dataset.due) return;
+  const ask = async () => {
+    const answer = await fetch("/returned", { redirect: "manual" }).catch(() => null);
+    if (!answer?.ok) return;
+    holder.outerHTML = await answer.text();
+    watchReturns();
   };
-  menu.addEventListener("change", show);
-  for (const button of all("[data-reading]", card)) {
-    button.addEventListener("click", () => {
-      const payload = JSON.parse(button.dataset.payload);
-      menu.value = button.dataset.reading;
-      for (const label of all("[data-field]", card)) label.querySelector("input").value = payload[label.dataset.field] ?? "";
-      show();
-    });
-  }
+  setTimeout(ask, 1000 * Math.max(0, holder.dataset.due) + 2000);
 }
-
-// A field lights its box on the page, and a box leads to its field.
-const boxes = all("[data-box]");
-for (const input of all("[data-shows]")) {
-  const own = boxes.filter((box) => box.dataset.box === input.dataset.shows);
-  input.addEventListener("focus", () => {
-    for (const box of boxes) box.classList.toggle("lit", own.includes(box));
-    own[0]?.scrollIntoView({ block: "nearest", behavior: "smooth" });
-  });
-  input.addEventListener("input", () => input.classList.toggle("changed", input.value !== input.defaultValue));
-}
-for (const box of boxes) {
-  box.addEventListener("click", () => {
-    const input = all("[data-shows]").find((each) => each.dataset.shows === box.dataset.box && !each.closest("[hidden]"));
-    input?.closest("details")?.setAttribute("open", "");
-    input?.select();
-    input?.focus();
-  });
-}
-
-let asking;
-for (const input of all("[list=references]")) {
-  input.addEventListener("input", () => {
-    clearTimeout(asking);
-    asking = setTimeout(async () => {
-      const answer = await fetch(`/references?${new URLSearchParams({ q: input.value })}`);
-      if (answer.ok && !answer.redirected) {
-        input.list.replaceChildren(...(await answer.json()).map(([reference, kind]) => new Option(kind, reference)));
-      }
-    }, 150);
-  });
-}
+watchReturns();

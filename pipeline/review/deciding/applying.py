@@ -10,7 +10,7 @@ from models.decisions import classifications, decisions
 from models.items import documents, items
 from models.jobs import jobs
 from models.review import handling, tasks, verdicts
-from models.states import DecisionState, Disposition, JobState, Stage
+from models.states import Disposition, JobState, Stage
 from pipeline import codec, progress
 from pipeline.accounts import audit
 from pipeline.database import among
@@ -75,8 +75,7 @@ def _carry_out(connection: Connection, runtime: Runtime, row: AnyRow) -> list[di
     if outcome:
         _store_corrections(connection, matter, verdict, outcome)
     drafts = list(outcome.drafts) if outcome else []
-    copies = [each.holds[0].detail for each in decided if each.state is DecisionState.CLOSED]
-    remark = f"No event was sent for a copy: {'; '.join(copies)}." if copies else None
+    remark = outcome.remark if outcome else None
     reason = _REASONS[verdict.kind].format(by=row.decided_by, other=verdict.copy_of)
     names = {act.name for act in verdict.acts}
     owners = (name for name, handler in runtime.handlers.items() if any(spec.name in names for spec in handler.actions))

@@ -22,7 +22,7 @@ COMMON_FIELDS = ("number", "issue_date", "due_date", "currency", "net", "tax", "
 
 def checked(connection: Connection, matter: Matter, submission: Submission, specs: Mapping[str, ActionSpec]) -> Verdict:
     verdict = Verdict(submission.kind, reason=values.note_of(submission.reason))
-    if submission.kind in (Kind.DISCARD, Kind.MERGE) and matter.published:
+    if submission.kind in (Kind.DISCARD, Kind.MERGE) and any(offer.event_id for offer in matter.offers):
         raise Refused("It has published an action, so it stays on record. Mark it as handled instead.")
     if submission.kind is Kind.MERGE:
         if not (matter.suggestion and matter.suggestion.task is Task.DEDUPE):

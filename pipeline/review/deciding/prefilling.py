@@ -3,7 +3,7 @@
 from pipeline.review.deciding.verdict import Entry, Submission
 from pipeline.review.matter import Matter, Offer
 from pipeline.review.states import NOTHING, Kind, Refused
-from pipeline.triage.tasks import Task
+from pipeline.triage.tasks import SUGGESTED_AT, Task
 
 
 def as_suggested(matter: Matter) -> Submission:
@@ -18,12 +18,15 @@ def as_suggested(matter: Matter) -> Submission:
 
 
 def entries_of(matter: Matter) -> list[Entry]:
-    """What the item's form starts from."""
+    """What the item's form starts from. A reading that is too weak to suggest is never among them."""
     suggestion = matter.suggestion
-    target = suggestion.target if suggestion and suggestion.task is Task.TRIAGE else None
-    if target and target != NOTHING and all(offer.name != target for offer in matter.leading):
+    if suggestion is None or suggestion.task is Task.DISCARD or suggestion.target == NOTHING:
+        return []
+    target = suggestion.target if suggestion.task is Task.TRIAGE else None
+    if target and all(offer.name != target for offer in matter.leading):
         return [Entry(target, matter.reference(matter.record_id) or "")]
-    return [entry_of(matter, offer) for offer in matter.leading]
+    sure = (offer for offer in matter.leading if offer.confidence >= SUGGESTED_AT or offer.name == target)
+    return [entry_of(matter, offer) for offer in sure]
 
 
 def entry_of(matter: Matter, offer: Offer) -> Entry:

@@ -16,7 +16,7 @@ from pipeline.dossier import Document, Dossier
 from pipeline.extraction import bills, holds
 from pipeline.extraction.bill_ids import BillIds
 from pipeline.extraction.chronicle import Chronicle
-from pipeline.extraction.decision import Cause, Decision, Hold
+from pipeline.extraction.decision import MAIL, Cause, Decision, Hold
 from pipeline.reading import BY_HAND, Reading, Typing, Value
 from pipeline.review.deciding import keys
 from pipeline.review.deciding.verdict import Act, Amendment, Concern, Unseen, Verdict
@@ -33,6 +33,11 @@ class Outcome:
     decisions: Sequence[Decision]
     drafts: Sequence[dict[str, Any]]
 
+    @property
+    def remark(self) -> str | None:
+        copies = [each.holds[0].detail for each in self.decisions if each.state is DecisionState.CLOSED]
+        return f"No event is sent for a copy: {'; '.join(copies)}." if copies else None
+
 
 def prepare(connection: Connection, runtime: Runtime, matter: Matter, verdict: Verdict) -> Outcome:
     """Claims the bills among its actions, and raises `Unseen` for whatever the person has not been told.
@@ -46,7 +51,7 @@ def prepare(connection: Connection, runtime: Runtime, matter: Matter, verdict: V
     families = Families.load(connection, [act.anchor.record_id for act in verdict.acts])
     drafted = [_decision(matter, act) for act in verdict.acts]
     billed = [bills.bill_of(decision, dossier, families) for decision in drafted]
-    read = [_as_read(matter, act.topic) if bill else [] for act, bill in zip(verdict.acts, billed, strict=True)]
+    read = [bills_as_read(matter, act.topic) if bill else [] for act, bill in zip(verdict.acts, billed, strict=True)]
     chronicle = Chronicle(connection, runtime.actions, [(decision, families) for decision in drafted])
     bills.lock_for(connection, [*filter(None, billed), *chain(*read)])
     for act in verdict.acts:
@@ -81,10 +86,16 @@ def prepare(connection: Connection, runtime: Runtime, matter: Matter, verdict: V
 
 def mark_handled(connection: Connection, matter: Matter) -> None:
     """Someone may have paid its bills, so their copies must not be published unasked."""
-    found = _as_read(matter)
+    found = bills_as_read(matter)
     bills.lock_for(connection, found)
     for bill in found:
         keys.mark_handled(connection, matter.id, bill)
+
+
+def holds_on(connection: Connection, bill: bills.Bill, families: Families) -> tuple[Hold, ...]:
+    """What the bills that are published by now say against one that waits."""
+    sure = Decision(MAIL, bill.action, {}, None, (), 1.0, Band.HIGH, "", BY_HAND, DecisionState.PUBLISHED)
+    return bills.checked(connection, sure, bill, families).holds
 
 
 def _refuse_if_superseded(connection: Connection, event_id: str) -> None:
@@ -106,6 +117,9 @@ def _claim(
     was_apart = any(key["number"] == bill.number and keys.is_held(connection, key) for key in withdrawn)
     found = bills.checked(connection, replace(decision, earlier_event_id=None), bill, families)
     rival = found.earlier_event_id
+    if found.state is DecisionState.CLOSED and (added := _added(connection, act, rival)):
+        fuller = Hold(Cause.CORRECTION, f"{bill.written} was published before, without its {' and '.join(added)}")
+        found = replace(found, state=DecisionState.PROPOSED, holds=(fuller,))
     is_apart = bool(rival) and (act.separate or was_apart)
     if act.replaces and rival and not is_apart:
         advice = "Check the number, or mark this one as a separate bill."
@@ -127,7 +141,13 @@ def _claim(
     return decision, concerns
 
 
-def _as_read(matter: Matter, topic: str | None = None) -> list[bills.Bill]:
+def _added(connection: Connection, act: Act, event_id: str | None) -> list[str]:
+    """The values that a copy gives and its event lacks. Closing it as a copy would never send them."""
+    sent = connection.scalar(select(events.c.payload).filter_by(id=event_id))
+    return [name.replace("_", " ") for name in act.payload if sent and name not in sent]
+
+
+def bills_as_read(matter: Matter, topic: str | None = None) -> list[bills.Bill]:
     """The bills that it offers, before any correction."""
     found = []
     for offer in matter.leading:

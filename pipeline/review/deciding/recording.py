@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection, func, insert, select, update
 
+from models.decisions import decisions
 from models.items import items
 from models.review import handling, tasks, verdicts
 from models.states import ItemState
@@ -41,7 +42,7 @@ def decide(runtime: Runtime, by: str, item_id: str, submission: Submission | Non
     with runtime.engine.begin() as connection:
         progress.lock_items(connection, items.c.id == item_id)
         matter = Matter.load(connection, runtime, item_id)
-        _check_free(matter, by, seen)
+        check_free(matter, by, seen)
         if (submission is None or submission.kind in _ON_A_SUGGESTION) and seen.suggestion != matter.seen.suggestion:
             raise Stale("Its suggestion has changed since you saw it. Look at it again.")
         if submission is None:
@@ -52,12 +53,13 @@ def decide(runtime: Runtime, by: str, item_id: str, submission: Submission | Non
         if not matter.waits and submission.kind is not Kind.APPROVE:
             raise Refused("It no longer waits for a person.")
         verdict = checking.checked(connection, matter, submission, runtime.actions)
+        remark = None
         if verdict.kind is Kind.APPROVE:
             # A rehearsal, so that the person hears of a clash now and not after the undo window.
             with connection.begin_nested() as rehearsal:
-                publishing.prepare(connection, runtime, matter, verdict)
+                remark = publishing.prepare(connection, runtime, matter, verdict).remark
                 rehearsal.rollback()
-        _store(connection, matter, verdict, by, batch.id, bulk=False)
+        _store(connection, matter, verdict, by, batch.id, bulk=False, remark=remark)
         _open_window(connection, runtime, batch.id)
     return batch
 
@@ -69,17 +71,20 @@ def decide_all(
     as_of: datetime,
     group: Group | None = None,
     item_ids: Sequence[str] = (),
+    spared: Sequence[str] = (),
     counted: int = MOST_AT_ONCE,
 ) -> Batch:
     """Accepts the suggestions of a group, or of the items named, that need nobody's eyes and stood at `as_of`.
 
     `counted` is how many the person's page offered. An undo or a lapsed snooze adds an item without changing it.
+    `spared` are those that the person has begun to correct.
     """
     eligible = (
         select(tasks.c.item_id)
         .select_from(tasks.join(items).outerjoin(handling))
         .where(WAITS, ~BEING_DECIDED, may_take_in_bulk(by), tasks.c.sorted_at <= as_of, items.c.changed_at <= as_of)
         .where(tasks.c.group == group.value if group else among(tasks.c.item_id, item_ids))
+        .where(~among(tasks.c.item_id, spared))
         .order_by(tasks.c.confidence.desc(), items.c.received_at)
     )
     batch_id = secrets.token_hex(8)
@@ -90,7 +95,11 @@ def decide_all(
         chosen = connection.scalars(eligible.where(among(tasks.c.item_id, locked))).all()
         if len(chosen) > counted:
             raise Stale("More have joined them since the page was drawn, so none was applied. Look at them again.")
-        size = sum(_accept(connection, runtime, by, item_id, batch_id) for item_id in chosen)
+        # News is published in the order in which it was written, or the older would be held as overtaken.
+        dated = select(decisions.c.item_id, func.min(decisions.c.written_at)).where(among(decisions.c.item_id, chosen))
+        written = dict(connection.execute(dated.group_by(decisions.c.item_id)).all())
+        in_order = sorted(chosen, key=lambda item_id: written.get(item_id) or as_of)
+        size = sum(_accept(connection, runtime, by, item_id, batch_id) for item_id in in_order)
         if not size:
             raise Refused("None of them can be applied in bulk. They may be decided, claimed, or in need of a look.")
         audit.record(connection, by, "batch.applied", batch=batch_id, items=size)
@@ -112,7 +121,7 @@ def _accept(connection: Connection, runtime: Runtime, by: str, item_id: str, bat
     return True
 
 
-def _check_free(matter: Matter, by: str, seen: Seen) -> None:
+def check_free(matter: Matter, by: str, seen: Seen) -> None:
     earlier = matter.verdict
     if earlier and (earlier.state == VerdictState.PENDING or seen.item != matter.seen.item):
         raise Stale(f"{earlier.decided_by} has decided it already.")
@@ -124,7 +133,16 @@ def _check_free(matter: Matter, by: str, seen: Seen) -> None:
         raise Stale(f"{matter.item.assignee} has claimed it. Take it over first.")
 
 
-def _store(connection: Connection, matter: Matter, verdict: Verdict, by: str, batch: str, *, bulk: bool) -> None:
+def _store(
+    connection: Connection,
+    matter: Matter,
+    verdict: Verdict,
+    by: str,
+    batch: str,
+    *,
+    bulk: bool,
+    remark: str | None = None,
+) -> None:
     amended = {each.document_id for each in verdict.amendments}
     original = {
         "item": {name: matter.item._mapping[name] for name in marking.CONCLUSION},
@@ -141,6 +159,7 @@ def _store(connection: Connection, matter: Matter, verdict: Verdict, by: str, ba
         "suggestion": codec.dump(matter.suggestion),
         "original": original,
         "final": codec.dump(verdict),
+        "remark": remark,
         **judgement(matter, verdict, bulk=bulk),
     }
     connection.execute(insert(verdicts), row)

@@ -24,7 +24,7 @@ _WAITED = (DecisionState.PROPOSED, DecisionState.ISOLATED)
 
 @dataclass(frozen=True)
 class Undone:
-    count: int
+    item_ids: Sequence[str]
     #: How many had been published, or decided again since.
     too_late: int
     #: The items that came back after their undo window.
@@ -53,7 +53,8 @@ def undo(runtime: Runtime, by: str, batch: str, item_id: str | None = None) -> U
         if any(row.state == VerdictState.APPLIED for row in free):
             editions.advance(connection, forgetting=True)
     runtime.teaching.expire()
-    return Undone(len(free), len(rows) - len(free), [row.item_id for row in free if row.state == VerdictState.APPLIED])
+    restored = [row.item_id for row in free if row.state == VerdictState.APPLIED]
+    return Undone([row.item_id for row in free], len(rows) - len(free), restored)
 
 
 def _can_be_restored(connection: Connection, row: AnyRow) -> bool:

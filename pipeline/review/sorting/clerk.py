@@ -39,6 +39,7 @@ _DUE_JOBS = select(jobs.c.id).where(
     is_in(JobState.QUEUED), jobs.c.stage != Stage.DELIVERY.value, jobs.c.due_at <= func.now()
 )
 _WAS_DECIDED = select(verdicts.c.id).where(verdicts.c.item_id == items.c.id).exists()
+_ANY_BILL = select(tasks.c.item_id).where(func.jsonb_array_length(tasks.c.bills) > 0).limit(1)
 _HAS_TASK = select(tasks.c.item_id).where(tasks.c.item_id == items.c.id).exists()
 
 
@@ -83,6 +84,19 @@ class Clerk:
         self.sorter.refresh()
         self._guarded(item_id, partial(self._index, [item_id]))
         self._sort(item_id, embed=False)
+        self.compare_bills()
+
+    def compare_bills(self) -> None:
+        """Sorts again each item whose bills have come into conflict with others, or out of it."""
+
+        def compare() -> None:
+            with self._runtime.reading() as connection:
+                has_bills = connection.scalar(_ANY_BILL)
+                changed = self.sorter.referee.compare(connection) if has_bills else []
+            for item_id in changed:
+                self._sort(item_id, embed=False)
+
+        self._guarded(None, compare)
 
     def _step(self, size: int) -> bool:
         """Whether there may be more."""
@@ -111,6 +125,8 @@ class Clerk:
             self.sorter.refresh()
         for item_id in wanted:
             self._sort(item_id, embed=True)
+        if found or wanted:
+            self.compare_bills()
         self._since = found[-1].changed_at if len(found) == size else now
         return size in (len(found), len(asked))
 

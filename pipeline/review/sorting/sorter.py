@@ -12,8 +12,10 @@ from models.items import items
 from models.review import suggestions, tasks, verdicts
 from pipeline import codec
 from pipeline.errors import SetupError
+from pipeline.review.deciding.publishing import bills_as_read
 from pipeline.review.matter import Matter
 from pipeline.review.sorting import copies, noise
+from pipeline.review.sorting.conflicts import Referee
 from pipeline.review.sorting.gists import gist_of
 from pipeline.review.sorting.precedents import Precedents
 from pipeline.review.sorting.suggesting import Grounds, ease_of, suggestion_for
@@ -31,6 +33,7 @@ class Sorter:
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
+        self.referee = Referee()
         self._refreshing = threading.Lock()
         self._lessons: object = None
         self._rules = b""
@@ -92,7 +95,7 @@ class Sorter:
                 for row in matter.verdicts
                 if row.state in (VerdictState.APPLIED, VerdictState.RETURNED)
             ],
-            (matter.item.state, matter.record_id, original),
+            (matter.item.state, matter.record_id, original, *matter.conflicts),
         )
         return found, hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
@@ -113,17 +116,30 @@ class Sorter:
             )
         ease = ease_of(matter, chosen, self._runtime.actions)
         confidence = chosen.confidence if chosen else 0
+        group = group_of(chosen.task if chosen else None, confidence, held=ease is not Ease.BULK)
+        # What is suspect in itself casts no doubt on other bills.
+        bills = bills_as_read(matter) if matter.waits and matter.warnings == matter.conflicts else []
         row = {
             "changed_at": matter.item.changed_at,
             "basis": basis,
-            "group": group_of(chosen.task if chosen else None, confidence, held=ease is not Ease.BULK).value,
+            "group": (Group.CHECK if group is Group.SUGGESTED and ease is Ease.OPEN else group).value,
             "confidence": confidence,
             "suggestion": codec.dump(chosen),
             "reference": matter.reference(matter.record_id),
-            "warnings": [hold.detail for hold in matter.warnings] if matter.waits else [],
+            "warnings": _warnings(matter) if matter.waits else [],
+            "bills": codec.dump(bills),
+            **({} if bills else {"conflicts": []}),
             "ease": ease.value,
         }
         _write(connection, matter.id, row if chosen is standing else {**row, "sorted_at": func.clock_timestamp()})
+
+
+def _warnings(matter: Matter) -> list[str]:
+    details = [hold.detail for hold in matter.warnings]
+    if row := matter.returned:
+        cause = "" if details else f": {row.remark}"
+        details.insert(0, f"The decision of {row.decided_by} came back, and sent nothing{cause}")
+    return details
 
 
 def _is_discard(suggestion: Suggestion | None) -> bool:

@@ -12,7 +12,7 @@ from pipeline.review.matter import Matter, is_complete
 from pipeline.review.rereading import Remedy, may_check_again, remedy_for
 from pipeline.review.sorting.noise import host_of
 from pipeline.review.sorting.precedents import ALIKE, Precedent
-from pipeline.review.states import NOTHING, Ease, Kind, VerdictState
+from pipeline.review.states import NOTHING, Ease, Kind
 from pipeline.triage.noise import NoiseFilter
 from pipeline.triage.suggestion import Match, Similar, Suggestion
 from pipeline.triage.tasks import SUGGESTED_AT, Task
@@ -55,7 +55,7 @@ def ease_of(matter: Matter, suggestion: Suggestion | None, specs: Mapping[str, A
         return Ease.SINGLY
     # A decision settles the whole item, and would bury a file that nobody has seen.
     is_whole = all(document.state is DocumentState.DONE for document in matter.documents)
-    if matter.warnings or not is_whole or _came_back(matter) or _is_overtaken(matter, suggestion):
+    if matter.warnings or not is_whole or matter.returned or _is_overtaken(matter, suggestion):
         return Ease.OPEN
     if suggestion.task is Task.DISCARD:
         return Ease.BULK
@@ -84,10 +84,6 @@ def _is_overtaken(matter: Matter, suggestion: Suggestion) -> bool:
 def _values(matter: Matter) -> str:
     offers = matter.leading
     return " · ".join(offers[0].payload.values()) if len(offers) == 1 else f"{len(offers)} actions"
-
-
-def _came_back(matter: Matter) -> bool:
-    return any(row.state == VerdictState.RETURNED for row in matter.verdicts[-1:])
 
 
 def _extract(grounds: Grounds) -> Suggestion | None:

@@ -26,6 +26,7 @@ def test_a_morning_in_chromium_by_keyboard(desk, office, receiver):
         page.fill("[name=password]", PASSWORD)
         press("Enter")
 
+        page.once("dialog", lambda dialog: dialog.accept())
         press("Shift+A")
         assert page.locator(".row").count() == 0
         press("u")
@@ -51,6 +52,7 @@ def test_a_morning_in_chromium_by_keyboard(desk, office, receiver):
 
         page.keyboard.press("g")
         press("i")
+        page.keyboard.press("j")
         page.keyboard.press("j")
         page.keyboard.press("x")
         press("Shift+A")

@@ -32,7 +32,7 @@ def test_a_refused_form_comes_back_with_what_was_typed(desk, office, reviewer):
     for visitor in (reviewer, desk.visitor("viewer")):
         history = visitor.page(f"/items/{item}").css_first(".history").text()
         assert all(text in history for text in ("1200.00", "12.50", "As agreed"))
-        for path, text in [("/decided", "invoice.received"), ("/learning", "1 overridden"), ("/health", "0%")]:
+        for path, text in [("/decided", "Invoice received"), ("/learning", "1 overridden"), ("/health", "0%")]:
             assert text in visitor.page(path).text()
 
 
@@ -123,7 +123,7 @@ def test_a_viewers_links_and_token_are_not_masked_when_they_look_like_an_account
     desk.decide(desk.receive(post.ready_mail()), Kind.SKIP)
     desk.receive(post.ready_mail("PO-26-1003"))
     desk.receive(post.mail("PO-26-1002", "Who signs for it?"))
-    monkeypatch.setattr("ops.console.rendering.masked", lambda text: re.sub("[0-9a-f]{24}", MASK, text))
+    monkeypatch.setattr("ops.console.rendering.masked", lambda text, _: re.sub("[0-9a-f]{24}", MASK, text))
     viewer = desk.visitor("viewer")
     for path in ("/", "/decided", "/search?q=ready", "/record?reference=PO-26-1002", "/gaps"):
         links = [each.attributes["href"] for each in viewer.page(path).css("a.subject")]

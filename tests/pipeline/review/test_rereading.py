@@ -64,7 +64,7 @@ def test_a_locked_invoice_beside_an_approved_one_is_warned_of_and_can_be_publish
     reviewer = desk.visitor("reviewer")
     reviewer.submit(f"/items/{item}", "form.remedy", password="pw")
     office.work()
-    assert desk.groups() == {"suggested": [item]}
+    assert desk.groups() == {"check": [item]}
     reviewer.submit(f"/items/{item}", "#decision", kind="approve")
     desk.pass_window()
     published = [(each["payload"]["number"], each["payload"]["total"], each["supersedes"]) for each in office.events()]

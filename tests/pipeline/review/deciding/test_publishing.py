@@ -1,6 +1,5 @@
 import pytest
 
-from pipeline.review.deciding import recording
 from pipeline.review.deciding.verdict import Amendment, Unseen
 from pipeline.review.states import Refused
 from pipeline.triage.tasks import Group
@@ -32,7 +31,7 @@ def test_a_separate_bill_may_share_a_number_and_a_copy_of_either_closes(desk, of
 def test_approving_accepts_the_new_bank_account(desk, office):
     desk.receive(post.invoice_mail(iban=post.IBAN))
     item = desk.receive(post.invoice_mail("KW-5002", iban=post.OTHER_IBAN))
-    [line] = next(each for each in desk.inbox().sections if each.group is Group.SUGGESTED).lines
+    [line] = next(each for each in desk.inbox().sections if each.group is Group.CHECK).lines
     assert "bank account" in line.row.warnings[0]
     desk.approve(item)
     desk.pass_window()
@@ -52,10 +51,11 @@ def test_two_copies_that_are_approved_together_publish_once(desk, office):
 
 def test_what_clashes_with_a_bill_published_in_the_undo_window_comes_back(desk, office):
     desk.configure(POSTROOM_SHADOW="1")
-    _, second = (desk.receive(post.invoice_mail(total=total)) for total in ("1200.00", "1300.00"))
-    recording.decide_all(desk.runtime, "reviewer", as_of=desk.inbox().as_of, group=Group.AUTO_ROUTABLE)
+    first, second = (desk.receive(post.invoice_mail(total=total)) for total in ("1200.00", "1300.00"))
+    for item in (first, second):
+        desk.approve(item)
     desk.pass_window()
-    assert (totals(office), desk.groups()) == (["1200.00"], {"suggested": [second]})
+    assert (totals(office), desk.groups()) == (["1200.00"], {"check": [second]})
     with pytest.raises(Unseen, match="published before, with another total") as told:
         desk.approve(second)
     desk.approve(second, accepted=tuple(concern.key for concern in told.value.concerns))
@@ -81,3 +81,18 @@ def test_a_field_is_corrected_in_the_action_and_in_its_document_wherever_it_was_
     [event] = office.events()
     for values in (event["payload"], event["documents"][0]["fields"], office.result(item)["documents"][0]["fields"]):
         assert (values["number"], values["total"]) == ("KW-5009", "1250.00")
+
+
+def test_a_copy_with_more_values_is_offered_as_a_correction_and_a_true_one_says_that_it_sends_nothing(desk, office):
+    desk.configure(POSTROOM_SHADOW="1")
+    bare, fuller, copy = (desk.receive(post.invoice_mail()) for _ in range(3))
+    desk.approve(bare, payload={"currency": ""})
+    desk.pass_window()
+    with pytest.raises(Unseen, match="published before, without its currency") as told:
+        desk.approve(fuller)
+    desk.approve(fuller, accepted=tuple(concern.key for concern in told.value.concerns))
+    desk.pass_window()
+    first, second = office.events()
+    assert (second["supersedes"], second["payload"]["currency"]) == (first["id"], "USD")
+    desk.approve(copy)
+    assert "No event is sent for a copy" in desk.matter(copy).verdict.remark

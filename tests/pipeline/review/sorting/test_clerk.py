@@ -31,7 +31,7 @@ def test_each_thing_that_waits_has_one_task(desk):
     mails = {
         "flag": stray("Would anyone there like to join our golf day?"),
         "auto_routable": post.ready_mail(),
-        "suggested": post.ready_mail("PO-26-1003", sender="x@else.example"),
+        "check": post.ready_mail("PO-26-1003", sender="x@else.example"),
         "extract": post.mail("PO-26-1001", "See the file.", files={"a.pdf": corpus.pdf("Hello", "secret")}),
         "uncertain": question(),
         "dedupe": question(),
@@ -42,6 +42,7 @@ def test_each_thing_that_waits_has_one_task(desk):
     desk.call(handling.flag, "admin", items["flag"], on=True)
     shown = desk.groups()
     assert shown == {group: [item] for group, item in items.items()}
+    assert list(shown) == ["flag", "auto_routable", "dedupe", "discard", "extract", "check", "enrich", "uncertain"]
     order = [item for [item] in shown.values()]
     assert [desk.call(next_after, "admin", item) for item in order] == [*order[1:], order[0]]
     desk.decide(items["discard"], Kind.KEEP)

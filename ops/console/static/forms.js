@@ -1,0 +1,138 @@
+// An item's forms: what was typed in them, what they will publish, and the boxes on the documents' pages.
+"use strict";
+
+const decision = document.getElementById("decision");
+const cards = all("[data-action]");
+const inputsOf = (within) => all("select, input:not([type=hidden], [type=password])", within);
+const labelOf = (input) => [...(input.closest("label")?.childNodes ?? [])].find((node) => node.data?.trim())?.data.trim();
+const valueOf = (input) => (input.type === "checkbox" ? (input.checked ? "yes" : "") : input.value);
+const shownOf = (input) => input.selectedOptions?.[0]?.text ?? valueOf(input);
+
+function fill(input, value) {
+  if (input.type === "checkbox") input.checked = Boolean(value);
+  else input.value = value;
+}
+
+// What is typed is kept in this tab until the form's round is over, so that it outlasts a note, an undo or a login.
+function keepDraft(form) {
+  const name = `draft ${form.dataset.draft}`;
+  const stored = kept(name);
+  const draft = stored?.round === form.dataset.round ? stored : { round: form.dataset.round, fields: {} };
+  const save = () => keep(name, Object.keys(draft.fields).length ? draft : null);
+  const unplaced = new Set(Object.keys(draft.fields));
+  for (const input of inputsOf(form)) {
+    // A card's place changes when its item is read again, and its topic does not.
+    const card = input.closest("[data-action]");
+    const key = card ? input.name.replace(/^action\.\d+/, card.dataset.action) : input.name;
+    const typed = draft.fields[key];
+    // A form that was refused comes back with what was typed in it.
+    const was = typed && "refused" in form.dataset ? typed.was : valueOf(input);
+    const mark = () => input.classList.toggle("changed", input.name !== "note" && valueOf(input) !== was);
+    if (typed && (!input.options || [...input.options].some((option) => option.value === typed.value))) {
+      typed.was = was;
+      fill(input, typed.value);
+      mark();
+      input.closest("details")?.setAttribute("open", "");
+      unplaced.delete(key);
+    }
+    input.addEventListener("input", () => {
+      draft.fields[key] = { value: valueOf(input), was, label: labelOf(input), shown: shownOf(input) };
+      if (valueOf(input) === was) delete draft.fields[key];
+      mark();
+      save();
+    });
+  }
+  save();
+  const notice = form.querySelector(".restored");
+  if (!notice || !kept(name) || "refused" in form.dataset) return;
+  for (const [key, { label, shown }] of Object.entries(draft.fields)) {
+    const lost = unplaced.has(key) ? " (the form has changed, so enter it again)" : "";
+    notice.querySelector("ul").append(element("li", { textContent: `${label}: ${shown || "empty"}${lost}` }));
+  }
+  notice.querySelector("a").addEventListener("click", () => keep(name, null));
+  notice.hidden = false;
+}
+
+// An action shows only its own fields.
+function showFields(card) {
+  const wanted = card.querySelector("select").selectedOptions[0].dataset.fields.split(" ");
+  for (const label of all("[data-field]", card)) label.hidden = !wanted.includes(label.dataset.field);
+}
+
+function isToBePublished(card) {
+  if (!card.querySelector("select").value) return false;
+  if (!("published" in card.dataset)) return true;
+  const documents = card.dataset.published.split(" ");
+  return all(".changed", decision).some((input) => card.contains(input) || documents.includes(input.name.split(".")[1]));
+}
+
+function describe(card) {
+  const [action, record] = [card.querySelector("select"), card.querySelector("[list=references]")];
+  // A value that the action took from its document can be corrected in either.
+  const printed = (input) => all("[name^='document.'].changed").find((each) => each.dataset.shows === input.dataset.shows);
+  const values = all("[data-field]:not([hidden]) input", card)
+    .map((input) => [labelOf(input), (input.matches(".changed") ? input : (printed(input) ?? input)).value.trim()])
+    .filter(([, value]) => value);
+  const corrects = "published" in card.dataset || "corrects" in card.dataset ? "A correction: " : "";
+  return corrects + [shownOf(action), record.value, ...values.map((pair) => pair.join(" "))].filter(Boolean).join(" · ");
+}
+
+// The button lists all that it will publish, since a long form scrolls out of sight behind it.
+function refresh() {
+  cards.forEach(showFields);
+  const button = decision.querySelector("[data-submits]");
+  if (!button) return;
+  const lines = cards.filter(isToBePublished).map(describe);
+  const mayClose = "mayClose" in button.dataset;
+  button.disabled = !lines.length && !mayClose;
+  if (!lines.length) lines.push(mayClose ? "Nothing new" : "Nothing yet: choose an action");
+  button.querySelector(".publishes").replaceChildren(...lines.map((line) => element("span", { textContent: line })));
+}
+
+all("form[data-draft]").forEach(keepDraft);
+if (decision) {
+  refresh();
+  decision.addEventListener("input", refresh);
+}
+
+for (const card of cards) {
+  for (const button of all("[data-reading]", card)) {
+    button.addEventListener("click", () => {
+      const payload = JSON.parse(button.dataset.payload);
+      const enter = (input, value) => (fill(input, value), input.dispatchEvent(new Event("input", { bubbles: true })));
+      enter(card.querySelector("select"), button.dataset.reading);
+      for (const label of all("[data-field]", card)) enter(label.querySelector("input"), payload[label.dataset.field] ?? "");
+    });
+  }
+}
+
+// A field lights its box on the page, and a box leads to its field.
+const boxes = all("[data-box]");
+for (const input of all("[data-shows]")) {
+  const own = boxes.filter((box) => box.dataset.box === input.dataset.shows);
+  input.addEventListener("focus", () => {
+    for (const box of boxes) box.classList.toggle("lit", own.includes(box));
+    own[0]?.scrollIntoView({ block: "nearest", behavior: "smooth" });
+  });
+}
+for (const box of boxes) {
+  box.addEventListener("click", () => {
+    const input = all("[data-shows]").find((each) => each.dataset.shows === box.dataset.box && !each.closest("[hidden]"));
+    input?.closest("details")?.setAttribute("open", "");
+    input?.select();
+    input?.focus();
+  });
+}
+
+let asking;
+for (const input of all("[list=references]")) {
+  input.addEventListener("input", () => {
+    clearTimeout(asking);
+    asking = setTimeout(async () => {
+      const answer = await fetch(`/references?${new URLSearchParams({ q: input.value })}`);
+      if (answer.ok && !answer.redirected) {
+        input.list.replaceChildren(...(await answer.json()).map(([reference, kind]) => new Option(kind, reference)));
+      }
+    }, 150);
+  });
+}

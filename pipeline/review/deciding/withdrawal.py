@@ -1,0 +1,36 @@
+"""A person takes back a published action. It has no undo window, since the action can be published again."""
+
+from sqlalchemy import func, update
+
+from models.items import items
+from pipeline import progress
+from pipeline.accounts import audit
+from pipeline.errors import SetupError
+from pipeline.extraction.withdrawing import withdraw
+from pipeline.review.deciding.recording import check_free
+from pipeline.review.deciding.values import note_of
+from pipeline.review.matter import Matter, Offer
+from pipeline.review.seen import Seen
+from pipeline.review.states import Refused
+from pipeline.runtime import Runtime
+
+
+def take_back(runtime: Runtime, by: str, item_id: str, event_id: str, typed: str, *, seen: Seen) -> Offer:
+    """Returns the action that was withdrawn. `typed` is the reason, which goes to every subscriber."""
+    if not (reason := note_of(typed)):
+        raise Refused("Say why it is withdrawn.")
+    with runtime.transaction() as transaction:
+        connection = transaction.connection
+        progress.lock_items(connection, items.c.id == item_id)
+        matter = Matter.load(connection, runtime, item_id)
+        if not (offer := next((each for each in matter.published if each.event_id == event_id), None)):
+            raise Refused("That action no longer stands: it has been corrected or withdrawn.")
+        check_free(matter, by, seen)
+        audit.record(connection, by, "action.withdrawn", item_id, event=event_id, actions=[offer.name])
+        # Any page that still shows the action as published is out of date.
+        connection.execute(update(items).filter_by(id=item_id).values(changed_at=func.now()))
+        try:
+            withdraw(transaction, runtime, event_id, by=by, reason=reason)
+        except SetupError as error:
+            raise Refused(str(error)) from None
+    return offer

@@ -1,0 +1,167 @@
+"""Holds the bills that wait against each other, and against what has been published since they were read.
+
+Each was checked on arrival, but only against what had been published then. In shadow mode that is nothing.
+"""
+
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from sqlalchemy import Connection, func, select, update
+
+from models.base import AnyRow
+from models.bills import bank_accounts, bills
+from models.decisions import events
+from models.items import items
+from models.review import tasks
+from pipeline import codec
+from pipeline.classification.anchoring.family import Families
+from pipeline.database import among
+from pipeline.extraction.bill import INVOICE, Bill, ceiling_of, differences, resembles
+from pipeline.extraction.ceiling import billed_by
+from pipeline.extraction.decision import Cause, Hold
+from pipeline.review.deciding.publishing import holds_on
+from pipeline.review.states import WAITS
+
+_WAITING = (
+    select(*tasks.c["item_id", "bills", "conflicts"])
+    .select_from(tasks.join(items))
+    .where(WAITS, func.jsonb_array_length(tasks.c.bills) > 0)
+    .order_by(items.c.received_at, items.c.id)
+)
+#: A standing account may have thousands waiting. Publishing compares a bill with them all.
+_MOST_COMPARED = 50
+_LATEST = select(func.max(events.c.sequence))
+
+
+class Waiting(NamedTuple):
+    item_id: str
+    bill: Bill
+
+
+Found = Iterator[tuple[Waiting, Hold]]
+
+
+class Referee:
+    """It remembers how each bill fared against the published ones, until more is published. Threads may share it."""
+
+    def __init__(self) -> None:
+        self._busy = threading.Lock()
+        self._latest: int | None = None
+        self._holds: dict[Bill, Sequence[Hold]] = {}
+
+    def compare(self, connection: Connection) -> list[str]:
+        """Stores each item's conflicts, and returns the items whose conflicts have changed, to be sorted again."""
+        with self._busy:
+            rows = connection.execute(_WAITING).all()
+            waiting = [Waiting(row.item_id, codec.load(Bill, each)) for row in rows for each in row.bills]
+            found: dict[str, list[Hold]] = defaultdict(list)
+            for each, hold in self._conflicts(connection, waiting) if waiting else ():
+                found[each.item_id].append(hold)
+            changed = [row.item_id for row in rows if row.conflicts != codec.dump(found[row.item_id])]
+            for item_id in changed:
+                values = {"conflicts": codec.dump(found[item_id]), "changed_at": None}
+                connection.execute(update(tasks).filter_by(item_id=item_id).values(values))
+            return changed
+
+    def _conflicts(self, connection: Connection, waiting: Sequence[Waiting]) -> Found:
+        families = Families.load(connection, {each.bill.record_id for each in waiting})
+        latest = connection.scalar(_LATEST)
+        known, self._holds, self._latest = self._holds if latest == self._latest else {}, {}, latest
+        sound = []
+        for each in waiting:
+            holds = known[each.bill] if each.bill in known else holds_on(connection, each.bill, families)
+            self._holds[each.bill] = holds
+            yield from ((each, hold) for hold in holds)
+            if all(hold.cause is Cause.DOUBT for hold in holds):
+                sound.append(each)
+        repeats = list(_repeats(sound, families))
+        yield from repeats
+        yield from _accounts(connection, sound)
+        copies = {each for each, hold in repeats if hold.cause is Cause.COPY}
+        yield from _orders(connection, [each for each in sound if each not in copies], families)
+
+
+def _repeats(waiting: Sequence[Waiting], families: Families) -> Found:
+    """Of two copies the later one is held. Two versions are both held, since either may be the wrong one."""
+    earlier: dict[tuple[str, str], list[Waiting]] = defaultdict(list)
+    for each in waiting:
+        bill = each.bill
+        versions = [one for one in earlier[bill.action, bill.number] if _is_same_issuer(one.bill, bill, families)]
+        others = [one for one in versions if one.item_id != each.item_id]
+        changes = {one: _changes(one.bill, bill, families) for one in others}
+        if not all(changes.values()):
+            yield each, Hold(Cause.COPY, f"{bill.written} also came in an earlier mail, which waits too")
+            continue
+        for other, unlike in changes.items():
+            detail = f"{bill.written} also waits in another mail, with another {' and '.join(unlike)}"
+            yield from ((one, Hold(Cause.CORRECTION, detail)) for one in (other, each))
+        earlier[bill.action, bill.number].append(each)
+
+
+def _is_same_issuer(one: Bill, other: Bill, families: Families) -> bool:
+    is_named = not set(one.issuer_names).isdisjoint(other.issuer_names)
+    return is_named or (not (one.tax_id and other.tax_id) and families.in_line(one.record_id, other.record_id))
+
+
+def _changes(one: Bill, other: Bill, families: Families) -> list[str]:
+    return differences(one, other) + ([] if families.in_line(one.record_id, other.record_id) else ["record"])
+
+
+def _accounts(connection: Connection, waiting: Sequence[Waiting]) -> Found:
+    """For suppliers with no accepted account. Only one that came first, and more often than any other, is believed."""
+    by_name: dict[str, list[Waiting]] = defaultdict(list)
+    for each in waiting:
+        for name in (*each.bill.issuer_names, *each.bill.possible_issuers) if each.bill.account else ():
+            by_name[name].append(each)
+    accepted = set(connection.scalars(select(bank_accounts.c.issuer).where(among(bank_accounts.c.issuer, [*by_name]))))
+    held = set()
+    for name, own in by_name.items():
+        given = Counter(each.bill.account or "" for each in own)
+        first, *others = given
+        if name in accepted or all(_within(other, first) for other in others):
+            continue
+        is_usual = all(given[first] > given[other] for other in others)
+        for each in own:
+            account = each.bill.account or ""
+            if each not in held and not (is_usual and _within(account, first)):
+                held.add(each)
+                rival = next(other for other in given if other != account)
+                detail = f"Its bank account ends in {_endings(account)}, and that of another waiting bill"
+                yield each, Hold(Cause.BANK_DETAILS, f"{detail} in {_endings(rival)}. Confirm it by telephone")
+
+
+def _within(accounts: str, others: str) -> bool:
+    return set(accounts.split(",")) <= set(others.split(","))
+
+
+def _endings(accounts: str) -> str:
+    return " or ".join(account[-4:] for account in accounts.split(","))
+
+
+def _orders(connection: Connection, waiting: Sequence[Waiting], families: Families) -> Found:
+    """Each counts on its order after those before it, as it would have if they had been published."""
+    billed: dict[tuple[int, str | None], list[AnyRow | Bill]] = defaultdict(list)
+    capped = list({each.bill.charged_to for each in waiting if each.bill.is_capped})
+    for row in connection.execute(select(bills).where(among(bills.c.charged_to, capped))):
+        billed[row.charged_to, row.currency].append(row)
+    earlier: dict[tuple[int, str], dict[str, Bill]] = defaultdict(dict)
+    for each in waiting:
+        bill, before = each.bill, earlier[each.bill.charged_to, each.bill.action]
+        if bill.number in before:
+            continue
+        latest = islice(reversed(before.values()), _MOST_COMPARED)
+        if alike := next((one for one in latest if resembles(one, bill)), None):
+            yield each, Hold(Cause.DOUBT, f"{bill.written} may repeat or replace {alike.written}, which waits too")
+        before[bill.number] = bill
+        amount, currency = ceiling_of(order := families[bill.charged_to])
+        if not bill.is_capped or amount is None:
+            continue
+        total = billed_by([*billed[order.id, bill.currency], bill])
+        if bill.action == INVOICE and total > amount:
+            detail = f"With it and the bills that wait before it, {currency} {total} is billed on {order.reference}"
+            yield each, Hold(Cause.ORDER_TOTAL, f"{detail} of {amount}")
+        else:
+            billed[order.id, bill.currency].append(bill)
