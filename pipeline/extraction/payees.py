@@ -23,8 +23,8 @@ def accounts_of(own: Sequence[Document], dossier: Dossier) -> set[str]:
     be followed by the one to pay into.
     """
     # The signature under a forwarded mail is the forwarder's.
-    signatures = [each.signature for each in dossier.forwards or [dossier.message]]
-    texts = [dossier.message.subject, "\n".join([dossier.new_text, *signatures])]
+    mails = [each for each in dossier.forwards if each.sender == dossier.author] or [dossier.message]
+    texts = [dossier.message.subject, "\n".join([dossier.new_text, *(mail.signature for mail in mails)])]
     found = set[str]().union(*map(_in_text, texts))
     stated: set[str] = set()
     others = [each for each in dossier.attachments if each not in own and not _is_anothers(each, own)]

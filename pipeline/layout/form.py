@@ -75,6 +75,21 @@ class Form:
         whole = (span for span in found if span.cell is label.cell or span.end >= len(span.cell.text) - 1)
         return next(whole, found[0] if found else None)
 
+    def kinds_stated(self) -> list[Label]:
+        """The remarks that say which kind of invoice it is, as in "Invoice type: return" or "Invoice - return"."""
+        labels = self.labels("document_kind", "title:invoice")[:20]
+        places = (
+            self.value_of(label, lambda place: place) if "document_kind" in label.kinds else self.rest_of(label)
+            for label in labels
+            if label.start == 0
+        )
+        return [
+            remark
+            for place in filter(None, places)
+            for remark in lexicon("remarks").find(place.cell)
+            if remark.start == place.start and not place.cell.text[remark.end :].strip(" .)")
+        ]
+
     def rest_of(self, label: Label) -> Span:
         """What follows the label in its cell, past punctuation, notes in brackets and translations."""
         cell, place = label.cell, _skip(_CLOSING, label.cell, label.end)

@@ -15,6 +15,7 @@ from pipeline.layout.cells import Cell, Span, fold
 
 TOKEN = re.compile(r"[a-z]+|\d+|#|[^\W\d_]")
 _HEAD = re.compile(r"[a-z][a-z .]{6,26}[a-z](?=[ .]*(?::|$| \d))")
+_SERIES = re.compile(r"a-?\d")
 _FIGURES = "0123456789., "
 _CHOICE = re.compile(r"\{([^}]*)\}")
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})
@@ -65,7 +66,8 @@ class Lexicon:
             for last in range(first, len(tokens)):
                 key += tokens[last][0]
                 nearest = self._keys[bisect_left(self._keys, key)]
-                if nearest == key:
+                # The A of "Facture A-17" is no preposition.
+                if nearest == key and not (last > first and _SERIES.match(text, tokens[last].start())):
                     following, meaning = last + 1, self._meanings[key]
                 elif not nearest.startswith(key):
                     break

@@ -74,9 +74,13 @@ def _weigh(signs: list[Sign], heading: Sign | None) -> Typing:
     return Typing(best, 0.8 if margin >= 1.5 else 0.6, evidence, VERSION)
 
 
-def _ends(remark: Label) -> bool:
-    """Whether no sentence goes on after it."""
-    return re.match(r" (?!n[or]\b|number)[a-z]{2}", remark.cell.text[remark.end :]) is None
+def _is_a_heading(form: Form, remark: Label) -> bool:
+    """Small print may ask us to "return invoice with payment", and a sum may be captioned "Sales returns"."""
+    cell = remark.cell
+    runs_on = re.match(r" (?!n[or]\b|number)[a-z]{2}", cell.text[remark.end :]) is not None
+    is_titled = any("title:credit_note" in label.kinds for label in form.labels_in(cell))
+    is_high = cell.row < 8 and len(cell.text) == remark.end - remark.start
+    return remark.start < 20 and len(cell.text) - remark.end < 25 and not runs_on and (is_titled or is_high)
 
 
 def _heed_remarks(form: Form, typing: Typing) -> Typing:
@@ -88,10 +92,10 @@ def _heed_remarks(form: Form, typing: Typing) -> Typing:
         for cell in form.layout.cells()
         for remark in lexicon("remarks").find(cell)
         for kind in remark.kinds
-        # Small print may ask us to "return invoice with payment".
-        if kind != "goods_returned" or (remark.start < 20 and len(cell.text) - remark.end < 25 and _ends(remark))
+        if kind != "goods_returned" or _is_a_heading(form, remark)
     }
-    if remark := said.get("goods_returned"):
+    stated = (remark for remark in form.kinds_stated() if "reversing" in remark.kinds and typing.type == "invoice")
+    if remark := said.get("goods_returned") or next(stated, None):
         # Whoever sends goods back writes it, so the credit may be one that we owe.
         return Typing("credit_note", 0.8, f"{typing.evidence}; but it says “{remark.span.text}”", VERSION)
     if typing.type == "credit_note":

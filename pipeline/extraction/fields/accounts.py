@@ -15,24 +15,29 @@ from pipeline.records.keys import key_of
 ACCOUNT_FIELDS = ("iban", "other_ibans", "account", "other_accounts")
 #: What a document's other long numbers are.
 NUMBER_FIELDS = ("number", "order_reference", "invoice_number", "customer_code", "supplier_code", "issuer_tax_id")
-_SHORTEST_PART = 5
+_SHORTEST_PART, _MOST_ACCOUNTS = 5, 50
 
 
 def read_accounts(paper: Paper, draft: Draft) -> None:
     found = list(find_ibans(paper.layout))
+    ibans = list(dict.fromkeys(iban.text for iban in found))[:_MOST_ACCOUNTS]
     known = {key_of(draft.text_of(name) or "") for name in NUMBER_FIELDS}
     domestic = [
         account
         for account in find_domestic(paper.layout, [span for iban in found for span in iban.spans])
-        if account.number not in known and not any(is_same_account(_key_of(account), iban.text) for iban in found)
+        if account.number not in known and not any(is_same_account(_key_of(account), iban) for iban in ibans)
     ]
     places = [*((iban.text, iban.spans[0]) for iban in found), *((each.number, each.span) for each in domestic)]
-    put_accounts(draft, [span.value(text) for text, span in places if not _is_the_buyers(paper, span)])
+    put_accounts(
+        draft, [span.value(text) for text, span in places[: 4 * _MOST_ACCOUNTS] if not _is_the_buyers(paper, span)]
+    )
 
 
 def put_accounts(draft: Draft, accounts: Sequence[Value]) -> None:
     distinct = [
-        each for place, each in enumerate(accounts[:50]) if all(each.text != one.text for one in accounts[:place])
+        each
+        for place, each in enumerate(accounts[:_MOST_ACCOUNTS])
+        if all(each.text != one.text for one in accounts[:place])
     ]
     ibans = [account for account in distinct if looks_like_an_iban(account.text)]
     others = [each for each in distinct if not any(is_same_account(each.text, iban.text) for iban in ibans)]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
 
 from pipeline.extraction.fields.arithmetic import CENT
@@ -140,6 +141,7 @@ def _from_the_stated(
     due = min(stated, key=lambda figure: (figure not in parted.closings, figure.number.value))
     gap = total.size - due.number.value
     used = next((chosen for chosen in subsets(deductions) if abs(_sum(chosen) - gap) <= CENT), ())
+    used = used or _listed_deposits(paper, parted, total, due)
     if gap < -1:
         return (
             f"The {plain(due.size)} due is more than the total {plain(total.size)}, so it may be the account's balance."
@@ -167,6 +169,18 @@ def _from_the_stated(
     return None
 
 
+def _listed_deposits(paper: Paper, parted: Parted, total: Figure, due: Figure) -> tuple[Figure, ...]:
+    """A final invoice may list its deposit invoices under a heading, each with its own net, tax and total."""
+    rows = paper.layout.rows[total.row + 1 : due.row]
+    if not any("deposit" in caption_in(cell.text).words for row in rows[:30] for cell in row):
+        return ()
+    between = [
+        each for each in parted.figures if total.row < each.row < due.row and each.role not in (Role.NET, Role.TAX)
+    ]
+    found = (chosen for chosen in subsets(between) if abs(total.size - _sum(chosen) - due.number.value) <= CENT)
+    return tuple(replace(each, role=Role.PAID, words=frozenset({"paid"})) for each in next(found, ()))
+
+
 def _is_listed(gap: Decimal, parted: Parted, deductions: list[Figure]) -> bool:
     """Whether a discount, rounding, or a figure with a caption that we do not know makes the step."""
     others = [
@@ -192,13 +206,14 @@ def _from_deductions(draft: Draft, total: Figure, deductions: list[Figure]) -> s
         figure
         for figure in deductions
         if figure.size < total.size and figure.number.looks_like_money
-        if is_taken_off(figure) or ("deposit" in figure.words and "due" not in figure.words)
+        if is_taken_off(figure) or "deposit" in figure.words
     ]
     if not parts:
         return None
-    if all(map(is_taken_off, parts)):
-        parts = list({figure.size: figure for figure in parts}.values())
-        _put(draft, parts[0], total.size - _sum(parts), parts)
+    if not all(map(is_taken_off, parts)):
+        return f"Nothing shows whether {plain(parts[0].size)} was paid before, or is asked for now."
+    parts = list({figure.size: figure for figure in parts}.values())
+    _put(draft, parts[0], total.size - _sum(parts), parts)
     return f"{plain(parts[0].size)} seems to come off the total, but the document does not say what is left to pay."
 
 

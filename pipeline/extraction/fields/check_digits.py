@@ -19,12 +19,16 @@ def looks_like_an_iban(text: str) -> bool:
 
 def is_iban(text: str) -> bool:
     # A country's own check rests on a list of its banks, which goes out of date.
-    return looks_like_an_iban(text) and iban.is_valid(text, check_country=False)
+    return _is_as_long_as_one(text) and iban.is_valid(text, check_country=False)
 
 
 def has_an_ibans_form(text: str) -> bool:
     """Whether it would be one with other check digits."""
-    return looks_like_an_iban(text) and is_iban(text[:2] + iban.calc_check_digits(text) + text[4:])
+    return _is_as_long_as_one(text) and is_iban(text[:2] + iban.calc_check_digits(text) + text[4:])
+
+
+def _is_as_long_as_one(text: str) -> bool:
+    return looks_like_an_iban(text) and len(text) == length_of_iban(text[:2])
 
 
 def is_container(text: str) -> bool:

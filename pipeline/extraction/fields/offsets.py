@@ -78,8 +78,19 @@ def _recast(figure: Figure, sums: Sums) -> Figure:
     # "Total outstanding" may be all that the document calls its own total.
     if figure.role is Role.ACCOUNT and (sums.is_net_and_tax(figure) or figure.size in sums.line_sums):
         return replace(figure, role=Role.DUE)
+    if figure.role is Role.DUE and "net" in figure.words and _is_taxed_next(figure, sums):
+        return replace(figure, role=Role.NET)
     is_a_balance = figure.role is Role.DUE and "balance" in figure.words and "due" not in figure.words
     return replace(figure, role=Role.ACCOUNT) if is_a_balance and _exceeds_the_total(figure, sums) else figure
+
+
+def _is_taxed_next(figure: Figure, sums: Sums) -> bool:
+    """What is left to pay may be given as a net, a tax and their sum."""
+    place = sums.figures.index(figure)
+    match sums.figures[place + 1 : place + 3]:
+        case [tax, due] if tax.role is Role.TAX and tax.size:
+            return abs(figure.size + tax.size - due.size) <= CENT
+    return False
 
 
 def _exceeds_the_total(balance: Figure, sums: Sums) -> bool:

@@ -9,9 +9,11 @@ from pipeline.extraction.fields.paper import Paper
 from pipeline.extraction.fields.references import EARLIER, REPLACED, identifiers_of
 from pipeline.layout import Cell, Label, Span, identifier_at
 
-_INVOICES = frozenset(("title:invoice", "name:invoice", "number:invoice", "date:invoice", *EARLIER))
+_INVOICES = frozenset(("title:invoice", "name:invoice", "number:invoice", "date:invoice", "invoices", *EARLIER))
 #: "The incorrect", "unsere fehlerhafte".
 _FEW_WORDS = re.compile(r"[\s:]*(?:[^\W\d]+[ ']){0,3}[^\W\d]?")
+_CONDITION = re.compile(r"\b(?:if|should|any|all|an|not|falls|wenn|nicht|keine?|eine?r?|si|une?|pas|no|non|geen)\b")
+_THIS = re.compile(r"\b(?:this|dieser?|cette|esta|questa|deze) $")
 _NUMBER_NEXT = re.compile(r"[ ,]*(?:(?:with |under )?(?:no|nr|n|number|numero)\b\W{0,3}|#)")
 
 
@@ -33,6 +35,12 @@ def find_bare(paper: Paper) -> list[Span]:
         verb for verb in paper.form.labels("replaces") if paper.form.leads(verb) or _follows_an_invoice(paper, verb)
     ]
     return [number for number in identifiers_of(paper, verbs) if not paper.context.is_record(number.text)]
+
+
+def is_small_print(label: Label) -> bool:
+    """It tells how to ask for the correction of an invoice, or when to ignore this one."""
+    before = label.cell.folded[: label.start]
+    return label.start > 60 or _CONDITION.search(before) is not None or _THIS.search(before) is not None
 
 
 def _verbs(paper: Paper) -> list[Label]:
@@ -76,6 +84,8 @@ def _withdrawn(paper: Paper) -> Iterator[Replaced]:
     for verb in paper.form.labels("withdrawn")[:20]:
         for label in paper.form.labels_in(verb.cell):
             number = paper.form.identifier_of(label, below=False) if label.kinds & _INVOICES else None
+            if _CONDITION.search(verb.cell.folded, max(label.start - 12, 0), label.start):
+                continue
             if number and number.cell is verb.cell and _only_a_date_parts(verb.cell, number.end, verb.start):
                 yield Replaced(label, number)
 

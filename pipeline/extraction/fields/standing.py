@@ -1,25 +1,24 @@
 """Reads whether a printed bill takes the place of an earlier one, and whether the buyer wrote it."""
 
-import re
 from decimal import Decimal
 
 from pipeline.extraction.fields.draft import Draft
 from pipeline.extraction.fields.paper import Paper
 from pipeline.extraction.fields.references import EARLIER, identifiers_of
-from pipeline.extraction.fields.replaced import find_bare, find_replaced
+from pipeline.extraction.fields.replaced import find_bare, find_replaced, is_small_print
 from pipeline.extraction.fields.table import Table
 from pipeline.extraction.fields.vocabulary import DENIALS
 from pipeline.layout import Label, lexicon
 from pipeline.reading import Value
 
 NAMES_NONE = "The invoice corrects an earlier one, but does not say which."
-_CONDITION = re.compile(r"\b(?:if|any|an|a request|not|nicht|keine?|eine?r?|une?|pas|no|non|geen)\b")
 
 
 def read_standing(paper: Paper, table: Table, draft: Draft) -> None:
     if remark := next((each for each in paper.remarks("self_billed") if not _is_denied(paper, each)), None):
         mark_self_billed(draft, remark.span.value("true"))
     titles = [remark for remark in paper.remarks("corrective") if _is_a_heading(remark)]
+    titles += [remark for remark in paper.form.kinds_stated() if "correcting" in remark.kinds]
     if draft.type == "invoice":
         _read_replaced(paper, table, draft, is_corrective=bool(titles))
     elif titles and Decimal(draft.text_of("total") or 0) > 0 and not _speaks_of_a_credit(paper):
@@ -43,20 +42,16 @@ def _read_replaced(paper: Paper, table: Table, draft: Draft, *, is_corrective: b
         draft.fields["replaces"] = named[0].value()
         if len({span.text for span in named}) > 1:
             draft.doubt("replaces", "The invoice names more than one that it may replace.")
-    elif is_corrective or any(not _is_a_condition(each.label) for each in said):
+    elif is_corrective or any(not is_small_print(each.label) for each in said):
         draft.doubt("replaces", NAMES_NONE)
-
-
-def _is_a_condition(label: Label) -> bool:
-    """Small print tells how to ask for the correction of an invoice, and that this one is no other document."""
-    return label.start > 60 or _CONDITION.search(label.cell.folded, 0, label.start) is not None
 
 
 def _is_a_heading(remark: Label) -> bool:
     """Small print may promise a corrected invoice, or tell how to ask for one."""
     before = remark.cell.folded[: remark.start].split()
     is_passive = remark.cell.folded[remark.start : remark.end].startswith(("replaced", "superseded"))
-    return is_passive or len(before) < 2 or before[:2] == ["this", "is"]
+    has_an_article = before[:1] in (["a"], ["an"], ["any"], ["no"], ["eine"], ["une"], ["una"], ["een"])
+    return is_passive or (len(before) < 2 and not has_an_article) or before[:2] == ["this", "is"]
 
 
 def _is_denied(paper: Paper, remark: Label) -> bool:

@@ -6,7 +6,7 @@ from stdnum import iban
 from pipeline.content import Content
 from pipeline.dossier import Document
 from pipeline.extraction.payees import accounts_of, not_among
-from pipeline.ingestion.message import Message
+from pipeline.ingestion.message import Forward, Message
 from pipeline.reading import Typing
 from tests.support import post
 from tests.support.einvoices import ubl
@@ -140,6 +140,13 @@ def test_every_means_of_payment_in_an_einvoice_counts_and_so_does_its_note():
     text = ubl().replace("<a:PaymentMeans>", means.format("5050-1055") + means.format("55667788") + "<a:PaymentMeans>")
     content = Content("Harbour Bank\n4000001123452\nOr pay to HSBC 812-345678-838", xml=(text,))
     assert accounts(own=[document(content)]) == {DE, "50501055", "55667788", "812345678838"}
+
+
+def test_under_a_forwarded_mail_its_authors_signature_counts_and_not_the_forwarders():
+    forward = Forward("ann@kiln.example", "", "", signature=f"IBAN {DE}")
+    dossier = SimpleNamespace(message=Message(signature=f"IBAN {GB}"), forwards=(forward,), author=forward.sender)
+    vars(dossier).update(new_text="", attachments=(), documents=())
+    assert accounts_of([], dossier) == {DE}
 
 
 def test_any_attachment_counts_but_another_suppliers_bill():

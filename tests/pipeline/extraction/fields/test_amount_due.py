@@ -74,6 +74,12 @@ SETTLED = {
         "abzüglich 1. Abschlagsrechnung AR-7  -300,00\nNoch zu zahlen  900,00",
         DEPOSIT,
     ),
+    "a list of deposit invoices": (
+        "Netto  1.000,00\nUSt 20%  200,00\nBrutto  1.200,00\n\nAbzüglich Abschlagsrechnungen\n"
+        "Rechnung     Netto      USt    Brutto\nAR-7        250,00    50,00    300,00\n\n"
+        "Restbetrag netto  750,00\nUSt 20%  150,00\nZahlbetrag  900,00",
+        DEPOSIT,
+    ),
     "French": (
         "Total HT  1 000,00\nTVA 20%  200,00\nTotal TTC  1 200,00\nAcompte versé  300,00\nNet à payer  900,00",
         DEPOSIT,
@@ -169,6 +175,7 @@ UNSETTLED = {
     "a step down to nothing": GROSS + "Voucher  -300.00",
     "an unknown sum on top": GROSS + "Hátralék  2,200.00\nTotal due  3,400.00",
     "an account with less on it": GROSS + "Account balance  500.00",
+    "only a deposit that is due": GROSS + "Deposit due (30%)  360.00",
     "instalments": GROSS + "Deposit due now  300.00\nBalance due  900.00",
     "a deposit that is asked for": GROSS + "Deposit 25%  300.00\nAmount due  300.00",
     "a stamp beside a balance": GROSS + "Deposit paid  300.00\nBalance due  900.00\n\n!PAID",

@@ -118,6 +118,15 @@ def test_a_return_is_no_invoice_and_goes_to_a_person(title):
     assert (typing.type, typing.confidence < 0.95) == ("credit_note", True)
 
 
+@pytest.mark.parametrize(
+    ("title", "note"),
+    [("INVOICE - RETURN", ""), ("INVOICE", "Invoice type   Credit"), ("e-FATURA", "Fatura Tipi:  IADE")],
+)
+def test_an_invoice_whose_kind_is_a_return_goes_to_a_person(title, note):
+    typing = typed(bill(title, note))
+    assert (typing.type, typing.confidence < 0.95) == ("credit_note", True)
+
+
 def test_a_request_to_return_the_invoice_makes_no_return():
     assert typed(invoice("Total  120.00\n\nPlease return invoice with your payment")).type == "invoice"
 
@@ -134,12 +143,16 @@ def test_a_request_to_return_the_invoice_makes_no_return():
         ("INVOICE", "Replaces our invoice dated 2 February 2026, no. A-0907"),
         ("INVOICE", "Invoice A-0907 is cancelled and replaced by this invoice."),
         ("INVOICE", "Invoice no. A-0907 is hereby cancelled."),
+        ("INVOICE", "Please disregard our invoice A-0907, which was issued in error."),
+        ("INVOICE", "This is a corrected version of invoice A-0907."),
+        ("INVOICE", "Replaces invoices A-0907 and A-0908"),
         ("CORRECTED INVOICE", "Original invoice no: A-0907"),
         ("INVOICE (REVISED)", "Corrects invoice A-0907"),
         ("Rechnung", "Diese Rechnung ersetzt die Rechnung Nr. A-0907 vom 02.02.2026."),
         ("Korrekturrechnung", "Ersetzt Rechnung A-0907"),
         ("FACTURE", "Annule et remplace la facture n° A-0907"),
         ("Facture rectificative", "Facture d'origine : A-0907"),
+        ("FACTURE", "Annule et remplace la facture A-0907"),
         ("FACTURA", "Sustituye a la factura A-0907"),
         ("FATTURA", "Annulla e sostituisce la fattura n. A-0907"),
         ("FACTUUR", "Deze factuur vervangt factuur A-0907"),
@@ -161,6 +174,9 @@ def test_a_printed_invoice_names_the_one_that_it_replaces(title, note):
         ("INVOICE", "This invoice replaces our proforma invoice A-0907", "invoice"),
         ("INVOICE", "Tell us of any error and we will send a corrected invoice.", "invoice"),
         ("INVOICE", "Item      Qty    Price   Amount\nPump        1   120.00   120.00\nReplaces P-0907", "invoice"),
+        ("INVOICE", "A revised invoice will follow if the weight differs.", "invoice"),
+        ("INVOICE", "Please ignore this invoice if you have paid.", "invoice"),
+        ("INVOICE", "If invoice A-1001 is cancelled, a fee applies.", "invoice"),
         ("CREDIT NOTE", "Corrects invoice A-0907", "credit_note"),
     ],
 )
