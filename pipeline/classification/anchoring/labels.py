@@ -40,6 +40,7 @@ _SENTENCE_END = re.compile(r"[!?;,。，]|[a-z]{6}\.\s")
 # A telephone or a tax number is written in groups, after a country's code.
 _EARLIER_GROUPS = re.compile(r"(?:(?<![a-z])[a-z]{2} ?)?(?:[(+]{0,2}\d{1,5}[) ./-]{1,3}){0,4}$")
 _UNIT = re.compile(rf"(?:,? ?(?:{words.UNITS})(?![a-z])(?![ .]{{0,2}}[$€£\d])| ?[{words.SIGNS}](?! ?\d))")
+_SHORTENED = re.compile(r"ord|ref|best|cde|\bped", re.IGNORECASE)
 _OUR = re.compile(rf"\b(?:{words.OUR}) (?:{words.ORDER}|ref)")
 # The start of a postcode or a telephone number.
 _PLACE = re.compile(rf"\b(?:{words.PLACES})[ ,-]{{1,3}}$|〒 ?$|(?:\+\d{{1,3}}|\b[tmf]:) (?:[\d()]{{1,5}}[ -]){{0,3}}$")
@@ -77,6 +78,9 @@ class Labels:
             return Label(Sort.FIGURE, firm=False)
         *cells, own = _GAP.split(self._text[max(self._starts[row], start - _LONGEST_ROW) : start].lstrip(" |"))
         if _FILLING.fullmatch(fold(own)):
+            # The last word of a description is no label for the next cell.
+            if beside and not beside.firm and cells and len(cells[-1].split()) > 2:
+                beside = None
             above = self._above(row, len(cells))
             # A wrapped sentence may end in "invoice" and go on with an order's number.
             if above and not above.firm and re.match(r" [a-z]+ ?[a-z]", self._text[end : end + 20]):
@@ -103,7 +107,8 @@ class Labels:
             # In a row of headings, a bare "Invoice" is as firm as "Invoice no.".
             return label and replace(label, firm=label.firm or len(known) > 1)
         # With cells missing, the column is unknown. It is enough that none could hold a reference.
-        if width > 1 and len(known) > 1 and not any(label.sort in (Sort.ORDER, Sort.LOT, Sort.ANY) for label in known):
+        may_hold = _SHORTENED.search(heading) or any(label.sort in (Sort.ORDER, Sort.LOT, Sort.ANY) for label in known)
+        if width > 1 and len(known) > 1 and not may_hold:
             return Label(known[0].sort, firm=False)
         return None
 
@@ -169,7 +174,8 @@ def _labels_in(before: str) -> Iterator[tuple[int, int, Label]]:
         sort, _, strength = min(found.kinds, key=lambda kind: list(Sort).index(Sort(kind.partition(":")[0]))).partition(
             ":"
         )
-        yield found.start, found.end, _label(Sort(sort), bool(strength), before, found.start, found.end)
+        if strength != "colon" or before[found.end :].lstrip(". ").startswith(":"):
+            yield found.start, found.end, _label(Sort(sort), strength == "firm", before, found.start, found.end)
     taken = {(found.start, found.end) for found in own}
     for found in (each for each in lexicon("labels").find(cell) if (each.start, each.end) not in taken):
         meanings = []
@@ -204,6 +210,6 @@ def _own_lexicon() -> Lexicon:
     forms = [form for source in words.NUMBER_OF for form in expand(source)]
     for sort, nouns in words.NOUNS.items():
         for noun in map(str.strip, expand(nouns)):
-            entries += [] if noun in words.NEVER_BARE else [(noun, sort.value, "")]
+            entries += [(noun, f"{sort}:colon" if noun in words.NEVER_BARE.split() else sort.value, "")]
             entries += [(form.replace("@", noun), f"{sort}:firm", "") for form in forms]
     return Lexicon(entries)

@@ -66,6 +66,10 @@ NOUNS = {
 }
 #: Whole labels.
 PHRASES = {
+    # Business Central prints the buyer's order as an external document.
+    Sort.ORDER: """
+        {external|ext|customer|your} {document|doc} {no|number}; externe beleg{nummer|nr}; extern document{nummer|nr}
+        {no|n} {document|doc} externe; {no|n|nr} documento {externo|esterno}""",
     Sort.ANY: """
         {please|pls|kindly|always|to} quote; quoting; {customer|client|your} {ref|reference} {|no|number}
         {our|} file; {to|for} your account; on account; account of""",
@@ -98,9 +102,9 @@ KINDS = {
 }
 #: In a label or a kind, these speak of an order.
 ORDER = "order|auftrag|bestell|commande|pedido|orden|ordine|encomenda|zamowien|siparis|订单|注文|purchas|^po$"
-#: These are everyday words too, and count only with a word for "number".
-NEVER_BARE = frozenset(
-    ("so", "s/o", "pro", "cat", "art", "los", "charge", "case", "company", "reg", "org", "style", "box", "批")
-)
+#: These are everyday words or goods too, and count only with a colon or a word for "number".
+NEVER_BARE = """
+    so s/o pro cat art los charge case company reg org style box cp bp cap pin cell ph ext net gross sum seal material
+    portable handy zip member policy drawing 批"""
 #: Before "order" or "ref" on a bill, these make the number its issuer's.
 OUR = "our|unsere?|notre|nuestr[oa]|nostr[oa]|ons|onze|noss[oa]|nasze?|vart?"

@@ -27,7 +27,7 @@ SOMETHING_ELSE = """
     Factura nº {}; Número de cliente: {}; Teléfono {}; Cantidad {}; Fattura n. {}; Codice cliente {}; Partita IVA {}
     Factuurnummer {}; Klantnummer: {}; Artikelnummer {}; Fatura nº {}; Quantidade: {}; Faktura nr {}; Nr klienta {}
     Fakturanummer {}; Kundnummer {}; Fatura No: {}; Müşteri No: {}; 发票号码：{}; 快递单号：{}; 客户编号{}; 数量：{}
-    請求書番号 {}; 電話番号 {}; 〒{}; Shenzhen {}, China; Singapore {}; Batch no. {}"""
+    請求書番号 {}; 電話番号 {}; 〒{}; Shenzhen {}, China; Singapore {}; Batch no. {}; PIN: {}"""
 LAID_OUT = [
     "Invoice no.\n{}",
     "Invoice number\n\n{}",
@@ -82,6 +82,8 @@ def test_one_that_is_called_an_order_is(named):
         "Contract no. 10484",
         "Attached is our invoice\n104850 is ready",
     ]
+    texts += ["Invoice No.\tExternal Document No.\n77\t104850", "2\tBrass spare part\t104850\t40", "Bottle cap 104850"]
+    texts += ["Part no\tDescription\tCust.Ord\tQty\n1182\t104850\t5"]
     assert [text for text in texts if not named(text)] == []
 
 
