@@ -23,8 +23,8 @@ def accounts_of(own: Sequence[Document], dossier: Dossier) -> set[str]:
     be followed by the one to pay into.
     """
     # The signature under a forwarded mail is the forwarder's.
-    mails = [each for each in dossier.forwards if each.sender == dossier.author] or [dossier.message]
-    texts = [dossier.message.subject, "\n".join([dossier.new_text, *(mail.signature for mail in mails)])]
+    signatures = [each.signature for each in dossier.forwards if each.sender == dossier.author]
+    texts = [dossier.message.subject, "\n".join([dossier.new_text, *(signatures or [dossier.message.signature])])]
     found = set[str]().union(*map(_in_text, texts))
     stated: set[str] = set()
     others = [each for each in dossier.attachments if each not in own and not _is_anothers(each, own)]
@@ -67,7 +67,7 @@ def _in_document(document: Document) -> set[str]:
     if content.pages:
         return accounts_in(lay_out(content))
     # One value of an XML file is no label of the next.
-    return _in_text(content.text.replace("\n", "\n" * 5) if content.xml else content.text)
+    return _in_text(content.text.replace("\n", "\n" * 12) if content.xml else content.text)
 
 
 def _in_text(text: str) -> set[str]:

@@ -5,10 +5,15 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from pipeline.extraction.fields.account_labels import (
+    WORD,
+    labels_in,
+    last_label,
+    names_a_bank_next,
+)
 from pipeline.extraction.fields.dates import dates_in
-from pipeline.extraction.fields.references import is_a_prefix
 from pipeline.extraction.fields.vocabulary import CURRENCY_CODES
-from pipeline.layout import Cell, Label, Layout, Span, lexicon
+from pipeline.layout import Cell, Layout, Span, lexicon
 
 _GROUP = r"\d{1,34}(?:[a-z]\d{1,12})?"
 _NUMBER = re.compile(rf"(?<![\d*•])(?<!\d[.,]){_GROUP}(?:[ ./-]{_GROUP}){{0,9}}(?!\d|[.,:]\d|[*•%]|xx)")
@@ -19,16 +24,12 @@ _POSTCODE = re.compile(r"\b[A-Z]{2},? \d{5}-\d{4}$")
 _SORT_CODE = re.compile(r"\d\d-\d\d-\d\d")
 _SORT_CODE_FIRST = re.compile(rf"({_SORT_CODE.pattern})[ /-](\d{{8}})")
 _CODE_FIRST = re.compile(r"([\d -]{6,11}?)[ /](\d{6,17})")
-_WORD = re.compile(r"[^\W\d_]+")
-_OTHER_NUMBERS = (
-    "tax_id",
-    "buyer_tax_id",
-    "customer_code",
-    "supplier_code",
-    "reference",
-    "your_reference",
-    "device_id",
+#: In three parts or more, and not as a phone number is.
+_IN_PARTS = re.compile(r"(?!\d{3}-\d{3}-\d{4}$|1-8\d\d-|0\d{1,3}-\d{3,4}-\d{3,4}$)\d+(?:-\d+){2,}")
+_ABOUT_AN_ACCOUNT = re.compile(
+    r"(?:\b(?:for|on|of|re|regarding|fur|zum?|pour|du|para|voor) |\()(?:\w+ )?(?:acc|a/c|konto|compte|cuenta)\D*$"
 )
+_FIELD = re.compile(r"(?!(?i:t|m|f|tel|phone|mob|fax)\b)[^:]{1,25}:\D{0,12}\d")
 _ACCOUNTS = ("account", "bank_account")
 #: A label may head a column this many rows long. Of the numbers so near to one, the first are looked at.
 _REACH, _MOST_NUMBERS = 10, 2000
@@ -92,7 +93,7 @@ class _Finder:
     def numbers(self) -> Iterator[Span]:
         labelled = -_REACH - 1
         for index, row in enumerate(self._layout.rows):
-            if any(label.kinds - {"other", "details", "payment"} for cell in row for label in _labels_in(cell)):
+            if any(label.kinds - {"other"} for cell in row for label in labels_in(cell)):
                 labelled = index
             for cell in row:
                 if index - labelled <= _REACH or _SORT_CODE_FIRST.search(cell.text):
@@ -111,14 +112,18 @@ class _Finder:
         cell, text = span.cell, span.text
         before, is_long = cell.folded[: span.start], len(_key(text)) >= _FEWEST_UNLABELLED
         is_masked = before.rstrip(" -").endswith(("*", "xx", "•"))
-        if kind in (None, "other") or is_masked or _NO_ACCOUNT.fullmatch(text) or _is_a_date(span):
+        if kind == "other" or is_masked or _NO_ACCOUNT.fullmatch(text) or _is_a_date(span):
             return False
         if kind == "bank_account":
             return True
         if kind == "account":
-            return len(_key(text)) > _FEWEST_DIGITS and self._is_among_bank_details(cell)
+            return len(_key(text)) > _FEWEST_DIGITS and (self._is_among_bank_details(span) or self._is_offered(span))
+        if kind is None and not (
+            len(_key(text)) >= 10 and _IN_PARTS.fullmatch(text) and self._is_among_bank_details(span)
+        ):
+            return False
         is_a_phone = re.search(r"\+ ?$|\+\d{1,3} ?(?:\(0?\d*\) ?)?$|\(\d{2,5}\) ?$", before[-16:]) or "/" in text[:7]
-        is_coded = re.search(r"(?:[a-z#]|[a-z\d][-/_])$|[$€£¥] ?$", before[-3:]) or _is_a_sum(span)
+        is_coded = re.search(r"(?:[a-z#=]|[a-z\d][-/_])$|[$€£¥] ?$", before[-3:]) or _is_a_sum(span)
         return is_long and not (is_a_phone or is_coded or _POSTCODE.search(cell.text, 0, span.end))
 
     def kind_of(self, span: Span) -> str | None:
@@ -126,21 +131,21 @@ class _Finder:
         cell = span.cell
         earlier = [other for other in self.numbers_in(cell) if other.end <= span.start]
         start = earlier[-1].end if earlier else 0
-        if kind := _last_label(cell, start, span.start):
+        if kind := last_label(cell, start, span.start):
             return kind
-        if _names_a_bank_next(span):
+        if names_a_bank_next(span):
             return "bank"
-        words = len(_WORD.findall(cell.folded, start, span.start))
+        words = len(WORD.findall(cell.folded, start, span.start))
         if earlier:
             # "Sort code 20-30-40, 55667788" and "Accounts 1234567 or 7654321".
-            before = _last_label(cell, earlier[-2].end if len(earlier) > 1 else 0, earlier[-1].start)
+            before = last_label(cell, earlier[-2].end if len(earlier) > 1 else 0, earlier[-1].start)
             return {"code": "bank", "other": None}.get(before or "other", before) if words <= 1 else None
         return self._from_around(cell, bare=not words) if words <= 1 else None
 
     def _from_around(self, cell: Cell, *, bare: bool) -> str | None:
         layout = self._layout
         left = next((other for other in layout.left_of(cell)[:2] if other.text.strip(":.-#")), None)
-        beside = _last_label(left, self._end_of_numbers(left), len(left.text)) if left else None
+        beside = last_label(left, self._end_of_numbers(left), len(left.text)) if left else None
         if beside not in (None, "bank", "pay"):
             return beside
         heading, above = None, layout.above(cell)
@@ -150,75 +155,51 @@ class _Finder:
                 break
             above = layout.above(above)
         if above and not any(self.numbers_in(other) for other in layout.right_of(above)[:1]):
-            heading = _last_label(above, self._end_of_numbers(above), len(above.text))
+            heading = last_label(above, self._end_of_numbers(above), len(above.text))
+        row, previous = layout.rows[cell.row], layout.rows[cell.row - 1] if cell.row else ()
+        if cell.medium == "text" and len(row) == len(previous) > 2:
+            # A typed table's columns need not be aligned.
+            over = previous[row.index(cell)]
+            heading = last_label(over, self._end_of_numbers(over), len(over.text)) or heading
         if heading is None and left is None and cell.row:
             # A sentence that runs on from the line before.
             last = layout.rows[cell.row - 1][-1]
             is_close = last.page == cell.page and cell.y0 - last.y1 < 1.5 * cell.height
-            heading = _last_label(last, self._end_of_numbers(last), len(last.text)) if is_close else None
-        if (
-            heading == "other"
-            and beside
-            and not any(map(str.isalpha, (layout.above(left) or cell).text if left else ""))
-        ):
+            heading = last_label(last, self._end_of_numbers(last), len(last.text)) if is_close else None
+        # The line above may be another label's, but a row's first cell under a heading of its own is only a value.
+        if heading == "other" and left and beside and layout.above(left) is None:
             return beside
         return (heading if bare or heading != "bank" else None) or beside
 
     def _end_of_numbers(self, cell: Cell) -> int:
         return max((span.end for span in (*self.numbers_in(cell), *self._ibans.get(cell, ()))), default=0)
 
-    def _is_among_bank_details(self, cell: Cell) -> bool:
+    def _is_offered(self, span: Span) -> bool:
+        """In a mail, any account may be one to pay into, unless the mail is about it or lists it among references."""
+        cell = span.cell
+        if cell.medium != "text" or _ABOUT_AN_ACCOUNT.search(cell.folded, max(span.start - 40, 0), span.start):
+            return False
+        if len(WORD.findall(cell.folded, 0, span.start)) > 3:
+            return True
+        near = (row for row in self._layout.rows[max(cell.row - 2, 0) : cell.row + 3] if row[0].row != cell.row)
+        fields = (" : ".join(other.text for other in row[:6]) for row in near)
+        return not any(other.text[0].isdigit() for other in self._layout.right_of(cell)[:1]) and not any(
+            map(_FIELD.match, fields)
+        )
+
+    def _is_among_bank_details(self, span: Span) -> bool:
         """Elsewhere, an account's number is the customer's with the supplier."""
+        cell = span.cell
         rows = self._layout.rows[max(cell.row - _NEAR, 0) : cell.row + _NEAR + 1]
         for other in (other for row in rows for other in row[:12] if abs(other.y0 - cell.y0) < 9 * cell.height):
-            kinds = {kind for label in _labels_in(other) for kind in label.kinds}
+            kinds = {kind for label in labels_in(other) for kind in label.kinds}
             if kinds & {"bank", "code", "bank_account", "details"} or other in self._ibans:
                 return True
-            leads_to_it = other is cell or (-2 <= other.row - cell.row < 0 and len(self._layout.rows[other.row]) == 1)
-            if kinds & {"pay", "payment"} and leads_to_it:
+            is_before = -2 <= other.row - cell.row < 0 and len(self._layout.rows[other.row]) == 1
+            paying = (label for label in labels_in(other) if label.kinds & {"pay", "payment"})
+            if any(is_before or (other is cell and label.start < span.start) for label in paying):
                 return True
         return False
-
-
-def _labels_in(cell: Cell) -> list[Label]:
-    """The BG of BG-2610 is a part of that reference."""
-    return [
-        label
-        for label in lexicon("accounts").find(cell)
-        if not (label.end - label.start < 4 and label.span.text.isupper() and is_a_prefix(label))
-    ]
-
-
-def _last_label(cell: Cell, start: int, end: int) -> str | None:
-    """The kind of the last label in a stretch of a cell, if few enough words follow it."""
-
-    def words_after(label: Label) -> int:
-        return len(_WORD.findall(cell.folded, label.end, end))
-
-    own = [label for label in _labels_in(cell) if start <= label.start and label.end <= end]
-    own = [label for label in own if label.kinds - {"details", "payment"}]
-    others = (label for label in lexicon("labels").find(cell) if start <= label.start and label.end <= end)
-    if any(
-        _is_of_another_number(each) and words_after(each) <= 1 and each.end > (own[-1].end if own else 0)
-        for each in others
-    ):
-        return "other"
-    for label in reversed(own):
-        kind = next(each for each in ("other", "bank_account", "code", "account", "bank", "pay") if each in label.kinds)
-        if words_after(label) <= (2 if kind in ("other", "code") else 6):
-            return kind
-    return None
-
-
-def _is_of_another_number(label: Label) -> bool:
-    return any(kind.startswith(("number", "title:", "name:")) or kind in _OTHER_NUMBERS for kind in label.kinds)
-
-
-def _names_a_bank_next(span: Span) -> bool:
-    """As in "812-345678-838 at HSBC"."""
-    cell = span.cell
-    later = (label for label in _labels_in(cell) if label.start >= span.end and "bank" in label.kinds)
-    return any(re.fullmatch(r"[ ,(]+(?:[a-z]+ ){0,3}", cell.folded[span.end : label.start]) for label in later)
 
 
 def _is_a_date(span: Span) -> bool:

@@ -8,7 +8,7 @@ from pipeline.extraction.fields.check_digits import has_an_ibans_form, is_iban, 
 from pipeline.layout import Cell, Layout, Span
 
 _START = re.compile(r"(?:(?<![a-z\d])|(?<=iban))([a-z])( ?[a-z][ .-]?)\d ?\d", re.ASCII)
-_GROUP = re.compile(r"[ .\-/_>·]{0,4}([a-z\d]+)", re.ASCII)
+_GROUP = re.compile(r"[ .,\-/_>·*()]{0,4}(?<!\*\*\*)([a-z\d]+)", re.ASCII)
 _LABEL = re.compile(r"\bi\.?b\.?a\.?n\b\W{0,3}(?:[a-z]{1,8}\b\W{0,3}){0,2}$|iban$")
 _NEXT_LABELS = ("bic", "swift", "iban")
 _SHORTEST = 15

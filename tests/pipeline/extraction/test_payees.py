@@ -60,6 +60,11 @@ NAMED = {
     "Please pay invoice 20260417 into our account 812345678838": ["812345678838"],
     "Please send the payment to our account\n812345678838 by Friday": ["812345678838"],
     "Our account number is 812345678838.": ["812345678838"],
+    "Kindly send the funds here: 812-345678-838": ["812345678838"],
+    "Bank of China (Hong Kong) Ltd, Sheung Wan Branch, Hong Kong 01287512345678": ["01287512345678"],
+    f"IBAN: {GB}\nAlternatively 812-345678-838": [GB, "812345678838"],
+    "*IBAN:* *DE89* *3704* *0044* *0532* *0130* *00*": [DE],
+    "Číslo účtu: 123456789/0800": ["1234567890800"],
     "Bank: OCBC\nAccount No: OSA11007654321": ["OSA11007654321"],
     "Bank\tCurrency\tAccount\nHSBC\tUSD\t812-345678-838\nDBS\tSGD\t072-901234-5": ["812345678838", "0729012345"],
     "Bank name:   Harbour Bank\nAccount name:   Kiln Works\nAccount:   55667788": ["55667788"],
@@ -96,6 +101,11 @@ NO_ACCOUNTS = [
     "Creditor ID DE98ZZZ09999999999, bank mandate 1234567890",
     "Our ref.  Date\nBG261104  2 March 2026",
     "Account number   Please pay by\n88 2041 7736     2 March 2026",
+    "Please pay 20260417 and 20260418 this week",
+    "Statement for account 55667788. Please pay the balance.",
+    "Bank House, 12 High St, Leeds\n0113 496 0018",
+    "Pay at your bank: https://pay.example/?id=123456789012",
+    "A/C: 0048213\nCust O/N: 4500012345",
     "Container MSCU 1234567, UPS 1Z999AA10123456784, post RB123456785GB",
 ]
 
@@ -121,6 +131,11 @@ def test_an_account_is_found_in_a_mail_and_on_a_page(text):
 @pytest.mark.parametrize("text", NO_ACCOUNTS)
 def test_other_numbers_are_no_accounts(text):
     assert accounts(text) == accounts(own=[document(invoice(f"Total  5.00\n\n{text}"))]) == set()
+
+
+def test_a_bare_account_counts_in_a_mail_but_on_an_invoice_it_is_the_customers():
+    text = "Please use account 41234567 from now on."
+    assert (accounts(text), accounts(own=[document(invoice(text))])) == ({"41234567"}, set())
 
 
 def test_prose_that_passes_an_ibans_check_is_no_account():
