@@ -42,7 +42,8 @@ async def fetch(marker: Path, specs: list[str]) -> None:
     downloads = prefix.parent / "downloads"
     gateway = Gateway(cache_dir=downloads / "index")
     records = await solve(["conda-forge"], specs, gateway=gateway, virtual_packages=VirtualPackage.detect())
-    reporter = Reporter({record.name.normalized: record.size or 0 for record in records})
+    sizes = {record.name.normalized: record.size or 0 for record in records}
+    reporter = Reporter(sizes)  # type: ignore[abstract]  # The other reports may be left unheard.
     await install(records, target_prefix=prefix, cache_dir=downloads / "packages", reporter=reporter)
     marker.write_text("\n".join(specs) + "\n")
 

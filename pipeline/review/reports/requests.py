@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from functools import cache
 
 from handlers.kit import Handler
 from models.base import AnyRow
@@ -74,13 +75,15 @@ class Requests:
         self._parties = parties
         self._handlers = {template: handler for handler in handlers.values() for template in handler.templates}
         self._replies: dict[str | None, list[Received]] = defaultdict(list)
-        self._by_party: dict[str, list[Received]] = defaultdict(list)
+        self._by_writer: dict[str, list[Received]] = defaultdict(list)
         ours = {each.message_id for each in sent}
         #: The nearest mail of ours in each mail's thread.
         self._asked = {mail.id: next((each for each in mail.ancestors if each in ours), None) for mail in mails}
         for mail in mails:
             self._replies[self._asked[mail.id]].append(mail)
-            self._by_party[self._party(mail.sender)].append(mail)
+            for writer in {mail.sender, self._party(mail.sender)}:
+                self._by_writer[writer].append(mail)
+        self._latest = cache(self._find_latest)
 
     def date_of(self, sent: AnyRow) -> datetime:
         """Its own, or else the latest that it can be."""
@@ -109,10 +112,20 @@ class Requests:
             is_stand_in = len(asked) == 1 and self._party(mail.sender) not in asked
             if mail.sender == recipient or is_colleague or is_stand_in:
                 yield mail
-        for mail in self._by_party[party]:
-            is_theirs = mail.sender == recipient or not is_personal
-            if handler and is_theirs and _is_about(mail, sent, handler) and self._follows(mail, sent):
-                yield mail
+        if handler:
+            later = self._latest(recipient if is_personal else party, sent.record_id, sent.template)
+            yield from (mail for mail in later if self._follows(mail, sent))
+
+    def _find_latest(self, writer: str, record_id: int, template: str) -> list[Received]:
+        """Of a writer's mail on a template's topic, the last of each kind. If any follows a request, those do."""
+        handler, last = self._handlers[template], {}
+        mails = [mail for mail in self._by_writer[writer] if _is_about(mail, record_id, handler)]
+        for mail in sorted(mails, key=lambda mail: mail.dated):
+            last["dated", _progress(mail, handler)] = mail
+        for mail in sorted(mails, key=lambda mail: mail.received_at):
+            if self._asked[mail.id] is None:
+                last["received", _progress(mail, handler)] = mail
+        return list(last.values())
 
     def _follows(self, mail: Received, sent: AnyRow) -> bool:
         if sent.sent_at:
@@ -124,9 +137,9 @@ class Requests:
         return party_named_by(address, self._parties)
 
 
-def _is_about(mail: Received, sent: AnyRow, handler: Handler) -> bool:
+def _is_about(mail: Received, record_id: int, handler: Handler) -> bool:
     is_on_topic = mail.category == handler.category or _has_answer(mail, handler)
-    return is_on_topic and sent.record_id in mail.record_ids and not mail.automatic
+    return is_on_topic and record_id in mail.record_ids and not mail.automatic
 
 
 def _has_answer(mail: Received, handler: Handler) -> bool:

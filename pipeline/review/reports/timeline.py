@@ -37,7 +37,7 @@ class Action:
     @property
     def moved_to(self) -> str | None:
         """The other record onto which it was corrected."""
-        theirs = self.correction and self.correction.anchor["reference"]
+        theirs: str | None = self.correction.anchor["reference"] if self.correction else None
         return theirs if theirs != self.event.anchor["reference"] else None
 
 
@@ -139,9 +139,9 @@ def _received(
         for each in actions
         if each.stands or (each.correction and each.correction.item_id != mail.id and not each.moved_to)
     ]
-    record_ids = set()
+    record_ids: set[int] = set()
     for place in (mail.record_id, *(by_reference.get(event.anchor["reference"]) for event in counting)):
-        while place in members and place not in record_ids:
+        while place is not None and place in members and place not in record_ids:
             record_ids.add(place)
             place = members[place].parent_id
     ancestors = (mail.bounced_message_id, mail.in_reply_to, *reversed(mail.references or ()))
