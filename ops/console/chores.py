@@ -25,6 +25,7 @@ def doing_chores(console: Console) -> Iterator[None]:
     chores = [
         Chore("look at every item", 86400, lambda: console.clerk.start_over()),
         Chore("index and sort", 3, lambda: console.clerk.follow(seconds=20)),
+        Chore("renew the index", 1, lambda: console.clerk.renew_index(seconds=2)),
         Chore("reconsider", 20, lambda: console.clerk.reconsider()),
         Chore("count the inbox", 300, count),
     ]

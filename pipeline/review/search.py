@@ -1,10 +1,6 @@
-"""Full-text search over all mail and documents.
+"""Full-text search over all mail and documents."""
 
-Words are split here and not by Postgres, whose parser knows neither references nor accents.
-"""
-
-import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from sqlalchemy import ColumnElement, Connection, cast, literal, select
 from sqlalchemy.dialects.postgresql import TSQUERY
@@ -15,40 +11,22 @@ from models.items import DATED, items
 from models.records import records
 from models.review import search_entries
 from pipeline.database import among
+from pipeline.review.lexemes import EDITION, HIDDEN, LONGEST_WORD
+from pipeline.review.unmasking import known_on
 from pipeline.text import storable
 from pipeline.triage.words import words_of
 
 PAGE = 50
-#: What Postgres can hold for one item, with room to spare.
-_MOST_BYTES, _LONGEST_WORD = 600_000, 64
 _MOST_TERMS, _SHORTEST_PREFIX = 16, 3
 #: A word that fills a page from this many of the newest items needs no look at the rest.
 _RECENT = 2500
-_COMPOUND = re.compile(r"(?<![^\W_])[^\W_]+(?:[-/.,_@][^\W_]+)+")
 
 
-def lexemes(text: str) -> list[str]:
-    """Each word once, and each compound run together, so that PO-26-1001 is found however it is punctuated."""
-    joined = ("".join(words_of(compound)) for compound in dict.fromkeys(_COMPOUND.findall(text)))
-    found, size = [], 0
-    for word in dict.fromkeys([*words_of(text), *joined]):
-        if word and (size := size + len(word[:_LONGEST_WORD].encode()) + 4) < _MOST_BYTES:
-            found.append(word[:_LONGEST_WORD])
-    return found
-
-
-def matching(query: str) -> ColumnElement[bool]:
-    return search_entries.c.words.bool_op("@@")(cast(literal(query), TSQUERY))
-
-
-def quoted(word: str) -> str:
-    return "'" + word[:_LONGEST_WORD].replace("\\", "\\\\").replace("'", "''") + "'"
-
-
-def search(connection: Connection, typed: str, *, page: int = 0, exact_figures: bool = False) -> Sequence[AnyRow]:
+def search(connection: Connection, typed: str, *, page: int = 0, masking: bool = False) -> Sequence[AnyRow]:
     """The items that have every word, newest first, and one more than a page if there are more.
 
-    The last word may be the start of one. `exact_figures` keeps a viewer from spelling out a number digit by digit.
+    The last word may be the start of one, and figures any part of a number. With `masking`, only what a viewer is
+    shown is searched, so that no answer confirms a guess at a number that is hidden.
     """
     terms = [
         words
@@ -57,14 +35,21 @@ def search(connection: Connection, typed: str, *, page: int = 0, exact_figures: 
     ]
     if not terms:
         return []
-    last = "".join(terms[-1])
-    is_open = len(last) >= _SHORTEST_PREFIX and not (exact_figures and any(map(str.isdigit, last)))
-    wanted = " & ".join(_term(words, is_open=is_open and words is terms[-1]) for words in terms)
+    allowed = {key.lower() for key in known_on(connection, storable(typed)).keys} if masking else None
+    wanted = " & ".join(_term(words, allowed, is_last=words is terms[-1]) for words in terms)
+    whole = "".join(word for words in terms for word in words)
+    has_figures = any(map(str.isdigit, whole))
+    if has_figures and terms[1:]:
+        wanted = f"({wanted}) | {_term([whole], allowed, is_last=True)}"
+    fits: ColumnElement[bool] = search_entries.c.words.bool_op("@@")(cast(literal(wanted), TSQUERY))
+    if masking and has_figures:
+        # An earlier edition may not have told the hidden numbers apart.
+        fits &= search_entries.c.edition >= EDITION
     entries = search_entries.c
-    recent = select(entries.item_id, entries.dated, matching(wanted).label("fits")).order_by(entries.dated.desc())
+    recent = select(entries.item_id, entries.dated, fits.label("fits")).order_by(entries.dated.desc())
     newest = recent.limit(_RECENT).subquery()
     # Materialised, or the planner walks every item in order of date to find a rare word.
-    fitting = select(entries.item_id, entries.dated).where(matching(wanted)).cte().prefix_with("MATERIALIZED")
+    fitting = select(entries.item_id, entries.dated).where(fits).cte().prefix_with("MATERIALIZED")
     ids: Sequence[str] = ()
     for source, *conditions in ((newest, newest.c.fits), (fitting,)):
         ordered = select(source.c.item_id).where(*conditions).order_by(source.c.dated.desc(), source.c.item_id)
@@ -84,6 +69,21 @@ def headlines(connection: Connection, item_ids: Sequence[str]) -> Sequence[AnyRo
     return [found[item_id] for item_id in item_ids if item_id in found]
 
 
-def _term(words: list[str], *, is_open: bool) -> str:
-    whole = quoted("".join(words)) + (":*" if is_open else "")
-    return whole if len(words) == 1 else f"({whole} | {' & '.join(map(quoted, words))})"
+def _term(words: list[str], allowed: Collection[str] | None, *, is_last: bool) -> str:
+    whole = "".join(words)
+    is_open = len(whole) >= _SHORTEST_PREFIX and (is_last or whole.isdigit())
+    found = _word(whole, allowed, is_open=is_open)
+    return found if len(words) == 1 else f"({found} | {' & '.join(_word(word, allowed) for word in words)})"
+
+
+def _word(word: str, allowed: Collection[str] | None, *, is_open: bool = False) -> str:
+    """Of the hidden words, only those that are `allowed` match, and only whole. None allows all."""
+    ending = ":*" if is_open else ""
+    choices = [_quoted(word) + ending]
+    if allowed is None or word in allowed:
+        choices.append(_quoted(HIDDEN + word) + (ending if allowed is None else ""))
+    return f"({' | '.join(choices)})"
+
+
+def _quoted(word: str) -> str:
+    return "'" + word[:LONGEST_WORD].replace("\\", "\\\\").replace("'", "''") + "'"

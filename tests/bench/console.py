@@ -24,6 +24,7 @@ from ops.session import connect
 from pipeline import codec
 from pipeline.accounts import Role
 from pipeline.accounts.users import add_user
+from pipeline.review.lexemes import EDITION
 from pipeline.settings.load import load_settings
 from pipeline.text import storable_json
 from pipeline.triage.suggestion import Suggestion
@@ -49,8 +50,8 @@ _FILL = (
         'sales@supplier' || n % 400 || '.example', now() - n * interval '4 min', now() - n * interval '4 min',
         CASE WHEN n % :every = 0 THEN 'review' ELSE 'done' END, n % :every = 0
     FROM generate_series(1, :items) AS n""",
-    """INSERT INTO search_entries (item_id, changed_at, dated, marks, words)
-    SELECT id, changed_at, received_at, ARRAY[blob], array_to_tsvector(
+    """INSERT INTO search_entries (item_id, changed_at, dated, edition, marks, words)
+    SELECT id, changed_at, received_at, :edition, ARRAY[blob], array_to_tsvector(
         ARRAY['invoice', 'po', '26', right(subject, 6), 'po26' || right(subject, 6),
             CASE WHEN key::int > :items / 2 THEN 'archive' ELSE 'recent' END]
         || ARRAY(SELECT 'word' || floor(power(30000, random())) FROM generate_series(1, 120) WHERE id IS NOT NULL))
@@ -68,7 +69,12 @@ def fill(connection: Connection, items: int, waiting: int) -> None:
     suggestion = Suggestion(
         Task.TRIAGE, 0.9, "It says “Our invoice is attached”", "bench", datetime.now(UTC), ("invoice.received",)
     )
-    values = {"items": items, "every": max(1, items // waiting), "suggestion": storable_json(codec.dump(suggestion))}
+    values = {
+        "edition": EDITION,
+        "items": items,
+        "every": max(1, items // waiting),
+        "suggestion": storable_json(codec.dump(suggestion)),
+    }
     connection.execute(text("SELECT setseed(0.7)"))
     for statement in _FILL:
         connection.execute(text(statement), values)

@@ -72,4 +72,7 @@ def test_a_released_home_opens_whole_and_goes_on(release, upgraded):
     assert office.events()[-1]["payload"]["number"] == "KW-5003"
     visitor = desk.visitor("reviewer")
     assert [visitor.get(f"/items/{each.item_id}").status_code for each in stored] == [200] * len(stored)
+    desk.clerk.renew_index()
+    assert visitor.page("/search?q=buying@ours.example+98765432").css(".row")
+    assert not desk.visitor("viewer").page(f"/search?q={post.IBAN}").css(".row")
     office.close()

@@ -56,5 +56,5 @@ def decided(visit: Visit) -> Response:
 def results(visit: Visit) -> Response:
     typed, page = visit.text("q")[:500], visit.number("page")
     with visit.runtime.reading() as connection:
-        rows = search(connection, typed, page=page, exact_figures=not visit.has(Role.REVIEWER))
+        rows = search(connection, typed, page=page, masking=not visit.has(Role.REVIEWER))
     return visit.show("search.html", rows=rows[:PAGE], more=len(rows) > PAGE, q=typed, page=page)

@@ -17,7 +17,8 @@ from models.review import search_entries, tasks, verdicts
 from models.states import ItemState, JobState, Stage
 from pipeline.ledger.job import is_in
 from pipeline.ledger.retry import is_database_outage
-from pipeline.review.sorting.indexing import index
+from pipeline.review.lexemes import EDITION
+from pipeline.review.sorting.indexing import index, renew
 from pipeline.review.states import WAITS, Refused
 from pipeline.runtime import Runtime
 from pipeline.triage.tasks import Group
@@ -48,6 +49,8 @@ class Clerk:
         self._runtime = runtime
         self._since = _LONG_AGO
         self._import: int | None = None
+        #: The id up to which the index is of this edition. None once all of it is.
+        self._renewed: str | None = ""
 
     @cached_property
     def sorter(self) -> "Sorter":
@@ -60,9 +63,18 @@ class Clerk:
         """Catches up, or stops after `seconds`. Under a backlog of mail it does one small step."""
         deadline, is_behind = time.monotonic() + seconds, True
         while is_behind and time.monotonic() < deadline:
-            with self._runtime.reading() as connection:
-                is_busy = connection.scalar(_DUE_JOBS.offset(BUSY).limit(1)) is not None
+            is_busy = self._is_fleet_busy()
             is_behind = self._step(PAGE // 10 if is_busy else PAGE) and not is_busy
+
+    def renew_index(self, seconds: float = float("inf")) -> None:
+        """Indexes again what an earlier release indexed, for about `seconds` at a time, unless mail is backed up."""
+        deadline, entries = time.monotonic() + seconds, search_entries.c
+        while self._renewed is not None and time.monotonic() < deadline and not self._is_fleet_busy():
+            old = select(entries.item_id).where(entries.edition < EDITION, entries.item_id > self._renewed)
+            with self._runtime.reading() as connection:
+                item_ids = connection.scalars(old.order_by(entries.item_id).limit(PAGE)).all()
+            self._index_all(renew, item_ids)
+            self._renewed = item_ids[-1] if item_ids else None
 
     def reconsider(self) -> None:
         """Asks for new suggestions where the records, the discard rules or people's decisions have changed."""
@@ -82,7 +94,7 @@ class Clerk:
     def sort_now(self, item_id: str) -> None:
         """On demand, for a person who is waiting."""
         self.sorter.refresh()
-        self._guarded(item_id, partial(self._index, [item_id]))
+        self._guarded(item_id, partial(self._index, index, [item_id]))
         self._sort(item_id, embed=False)
         self.compare_bills()
 
@@ -116,10 +128,7 @@ class Clerk:
                 is_behind = tasks.c.changed_at.is_distinct_from(items.c.changed_at) | (tasks.c.basis == "")
                 unsorted = select(items.c.id).select_from(items.join(search_entries).outerjoin(tasks))
                 asked = [*asked, *connection.scalars(unsorted.where(WAITS, is_behind))]
-        if found and not self._guarded(None, partial(self._index, [row.id for row in found])):
-            for row in found:
-                if not self._guarded(row.id, partial(self._index, [row.id])):
-                    self._guarded(row.id, partial(self._index, [row.id], bare=True))
+        self._index_all(index, [row.id for row in found])
         wanted = list(dict.fromkeys([*(item_id for item_id, _, matters in found if matters), *asked]))
         if wanted:
             self.sorter.refresh()
@@ -130,9 +139,19 @@ class Clerk:
         self._since = found[-1].changed_at if len(found) == size else now
         return size in (len(found), len(asked))
 
-    def _index(self, item_ids: Sequence[str], *, bare: bool = False) -> None:
+    def _is_fleet_busy(self) -> bool:
+        with self._runtime.reading() as connection:
+            return connection.scalar(_DUE_JOBS.offset(BUSY).limit(1)) is not None
+
+    def _index_all(self, write: Callable[..., None], item_ids: Sequence[str]) -> None:
+        if item_ids and not self._guarded(None, partial(self._index, write, item_ids)):
+            for item_id in item_ids:
+                if not self._guarded(item_id, partial(self._index, write, [item_id])):
+                    self._guarded(item_id, partial(self._index, write, [item_id], bare=True))
+
+    def _index(self, write: Callable[..., None], item_ids: Sequence[str], *, bare: bool = False) -> None:
         with self._runtime.engine.begin() as connection:
-            index(connection, item_ids, bare=bare)
+            write(connection, item_ids, bare=bare)
 
     def _sort(self, item_id: str, *, embed: bool) -> None:
         if not self._guarded(item_id, partial(self.sorter.sort, item_id, embed=embed)):
