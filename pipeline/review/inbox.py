@@ -101,9 +101,9 @@ def read_inbox(
     """Every group's count, and a page of each, or of `only`. The least effort comes first, then the surest."""
     as_of = connection.execute(select(func.clock_timestamp())).scalar_one()
     in_bulk = may_take_in_bulk(user).label("in_bulk")
-    shown = _shown(user, view, items.c.id, items.c.received_at, tasks.c.confidence, _EFFORT, in_bulk).cte()
+    shown = _shown(user, view, items.c.id, DATED, items.c.received_at, tasks.c.confidence, _EFFORT, in_bulk).cte()
     counts = select(shown.c.group, func.count(), func.count().filter(shown.c.in_bulk)).group_by(shown.c.group)
-    order = (shown.c.effort, shown.c.confidence.desc().nulls_last(), shown.c.received_at, shown.c.id)
+    order = (shown.c.effort, shown.c.confidence.desc().nulls_last(), *shown.c["dated", "received_at", "id"])
     pages = [
         func.array(
             select(shown.c.id)
@@ -140,12 +140,13 @@ def next_after(connection: Connection, user: str, item_id: str) -> str | None:
         rank.label("rank"),
         _EFFORT,
         (-func.coalesce(tasks.c.confidence, 0)).label("doubt"),
+        DATED,
         items.c.received_at,
     )
     free = _is_free_for(user) | (items.c.id == item_id)
     shown = _shown(user, View.ALL, *columns).where(free).cte()
     this = shown.alias()
-    place, here = (tuple_(*each.c["rank", "effort", "doubt", "received_at", "id"]) for each in (shown, this))
+    place, here = (tuple_(*each.c["rank", "effort", "doubt", "dated", "received_at", "id"]) for each in (shown, this))
     others = select(shown.c.id).select_from(shown.outerjoin(this, this.c.id == item_id)).where(shown.c.id != item_id)
     following: str | None = connection.scalar(others.order_by(place < here, *place.clauses).limit(1))
     return following

@@ -80,7 +80,7 @@ function describe(card) {
 // The button lists all that it will publish, since a long form scrolls out of sight behind it.
 function refresh() {
   cards.forEach(showFields);
-  const button = decision.querySelector("[data-submits]");
+  const button = decision.querySelector("[data-submits]:has(.publishes)");
   if (!button) return;
   const lines = cards.filter(isToBePublished).map(describe);
   const mayClose = "mayClose" in button.dataset;

@@ -1,3 +1,5 @@
+import threading
+
 from ops.console.chores import doing_chores
 from ops.console.visit import Console
 from pipeline.corpus.api import Action, Decision
@@ -13,3 +15,4 @@ def test_the_console_purges_each_corpus_even_if_another_is_missing(desk, office)
     desk.configure('[corpora.absent]\nfolder = "absent"\n[corpora.acme]\nfolder = "acme"')
     with doing_chores(Console(desk.runtime)):
         eventually(lambda: not (root / "_discarded/gone.md").exists())
+    eventually(lambda: not {"absent", "acme"} & {thread.name for thread in threading.enumerate()})

@@ -79,7 +79,7 @@ def test_records_health_and_the_export_say_what_is_so(desk, office):
         awaited = admin.read("/record?reference=PO-26-1003", "#awaited")
         assert "a@loom.example No reply" in awaited and "b@tide.example No reply" in awaited and "kiln" not in awaited
         assert "sales@kiln.example · 3 Feb 2026" in admin.read()
-        assert "goods.ready" in admin.page.locator(".standing").first.inner_text()
+        assert "Goods ready" in admin.page.locator(".standing").first.inner_text()
         assert "sales@kiln.example Reply waits in review" in admin.read("/record?reference=PO-26-1001", "#awaited")
         assert "Corrected onto PO-26-1003" in admin.read() and "Published" not in admin.read()
 
