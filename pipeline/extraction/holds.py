@@ -1,6 +1,7 @@
 """What goes to a person whatever the confidence."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from handlers import kit
 from handlers.kit import ActionSpec
@@ -83,7 +84,7 @@ def of_action(
 
 def of_evidence(dossier: Dossier, action: kit.Action) -> Iterator[Hold]:
     """No list knows every footer, so words that may be one are read, and never acted on alone."""
-    afterwords = " ".join(sentence for each in (dossier.message, *dossier.forwards) for sentence in each.afterwords)
+    afterwords = " ".join(chain(dossier.message.afterwords, *(each.afterwords for each in dossier.forwards)))
     quote = " ".join(action.evidence.split())
     if (
         quote

@@ -32,6 +32,8 @@ class Forward:
     afterwords: tuple[str, ...] = ()
     #: For an attached mail, those that it forwards inline, outermost first.
     forwards: tuple["Forward", ...] = ()
+    #: For an attached mail, as `Message.defects`.
+    defects: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -70,9 +70,10 @@ def find_answers(layers: Layers, own: str, sender: Mailbox, coloured: Coloured |
     if sender.address and sender.address in earlier.intro.lower():
         # They follow up a mail of their own, in which every mark is theirs and none need be new.
         return Answers(defect=UNREAD if words.INSIDE.search(own[:_MAX_NOTE]) else None)
-    is_silent = all(is_courtesy(line, names) for line in layers.own[: layers.above][:_MAX_LINES]) and all(
-        is_courtesy(line, names, thanks=True) for line in own.split("\n")[:_MAX_LINES]
-    )
+    is_interleaved = _says_something(layers.own[layers.above :], names, beyond_thanks=True)
+    is_silent = not is_interleaved and not _says_something(layers.own[: layers.above], names, beyond_thanks=False)
+    # Thanks under the quote are a farewell only where something stands above it.
+    is_silent = is_silent and (any(layers.own[: layers.above]) or not own.strip())
     finds = list(_tagged(earlier, sender, announced=bool(announcement)))
     if coloured and not any(find.is_sure for find in finds):
         finds += _in_colour(coloured, announced=bool(announcement), is_silent=is_silent)
@@ -84,7 +85,7 @@ def find_answers(layers: Layers, own: str, sender: Mailbox, coloured: Coloured |
         return Answers(new, UNREAD)
     if texts:
         return Answers(new)
-    if announcement and not _is_interleaved(layers, names):
+    if announcement and not is_interleaved:
         return Answers(defect=UNREAD if _points_into_history(own, announcement) else POSSIBLE)
     return Answers(defect=_unmarked(earlier, names) or (POSSIBLE if doubts or is_silent else None))
 
@@ -184,10 +185,14 @@ def _in_colour(coloured: Coloured, *, announced: bool, is_silent: bool) -> list[
     finds = []
     for colour, before, text in stretches:
         is_whole = before.endswith(("\n", "\t")) or before.rstrip().endswith(("?", ".", "!", ":", "-", "–", "？", "。"))
-        is_asked = is_whole and _asks(before) and not _asks(text) and not words.DEMAND.search(text)
+        is_asked = (
+            is_whole
+            and _asks(before)
+            and bool(words.REPLY.match(text) or not (_asks(text) or words.DEMAND.search(text)))
+        )
         is_theirs = (announced and is_one_colour) or (colour in theirs and (announced or is_asked))
         is_sure = bool(colour) and is_whole and (is_theirs or (is_asked and bool(is_silent or words.REPLY.match(text))))
-        if announced or (is_whole and not words.DEMAND.search(text)):
+        if announced or is_asked or (is_whole and not words.DEMAND.search(text)):
             finds.append(_Find(tidied(text), is_asked, is_sure))
     return finds
 
@@ -207,10 +212,11 @@ def _stretches(lines: Sequence[Sequence[Run]], usual: str) -> Iterator[tuple[str
         yield colour, before, text.strip()
 
 
-def _is_interleaved(layers: Layers, names: frozenset[str]) -> bool:
-    below = without_small_print(layers.own[layers.above :][:_MAX_LINES], names).kept
-    signed = next((at for at, line in enumerate(below) if line.strip() == "--" or is_name(line, names)), None)
-    return not all(is_courtesy(line, names, thanks=True) for line in below[:signed])
+def _says_something(lines: Sequence[str], names: frozenset[str], *, beyond_thanks: bool) -> bool:
+    """Whether there is more than a greeting and a signature."""
+    kept = without_small_print(lines[:_MAX_LINES], names).kept
+    signed = next((at for at, line in enumerate(kept) if line.strip() == "--" or is_name(line, names)), None)
+    return not all(is_courtesy(line, names, thanks=beyond_thanks) for line in kept[:signed])
 
 
 def _points_into_history(own: str, announcement: re.Match[str]) -> bool:
@@ -227,13 +233,17 @@ def _unmarked(earlier: _Earlier, names: frozenset[str]) -> str | None:
     if any(is_name(line, names) and len(line.split()) <= 4 for line in earlier.tail[1:]):
         return POSSIBLE
     joined = _WRAP.sub(lambda found: f"{found[0][:-1]} ", "\n".join(line.rstrip() for line in earlier.lines))
-    parts = [part.strip() for line in joined.split("\n") for part in _SENTENCE_END.split(line) if part.strip()]
-    found = None
-    for before, part in pairwise(parts):
-        if _asks(before) and not _asks(part) and not words.DEMAND.search(part):
+    lines = (_SENTENCE_END.split(line) for line in joined.split("\n"))
+    placed = [(part.strip(), at == 0) for line in lines for at, part in enumerate(line) if part.strip()]
+    parts, found = [part for part, _ in placed], None
+    for (before, _), (part, starts_line) in pairwise(placed):
+        if _asks(before) and not part.endswith(("?", "？")):
             if words.REPLY.match(part):
                 return UNREAD
-            found = POSSIBLE if FIGURES.search(part) or words.NEWS.search(part) else found
+            if _may_answer(part, is_below_question=starts_line and before.endswith(("?", "？"))):
+                found = POSSIBLE
+    if any(words.INITIALS.match(part) for part in parts):
+        found = POSSIBLE
     afterwords = [
         line for line in (*earlier.tail, *earlier.deeper) if words.REPLY.match(line) or words.NEWS.search(line)
     ]
@@ -241,3 +251,14 @@ def _unmarked(earlier: _Earlier, names: frozenset[str]) -> str | None:
         part for part in parts if words.SETBACK.search(part) and not _asks(part) and not words.DEMAND.search(part)
     )
     return found or (POSSIBLE if afterwords or (any(map(_asks, parts)) and any(unasked)) else None)
+
+
+def _may_answer(sentence: str, *, is_below_question: bool) -> bool:
+    if _asks(sentence) or words.POLITE.match(sentence) or is_courtesy(sentence, frozenset(), thanks=True):
+        return False
+    if is_below_question and not (sentence.istitle() and not FIGURES.search(sentence)):
+        return True
+    stands_out = sentence[0].islower() or sentence[0] in "-–" or (sentence.isupper() and " " in sentence)
+    return bool(stands_out or FIGURES.search(sentence) or words.NEWS.search(sentence)) and not words.DEMAND.search(
+        sentence
+    )

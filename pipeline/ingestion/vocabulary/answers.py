@@ -4,7 +4,8 @@ import re
 
 from pipeline.ingestion.vocabulary import any_of
 
-_ANSWERS = any_of("""
+# `Your comments` are ours, and `in reply to` points at nothing.
+_ANSWERS = "(?<!your )(?<!in )(?<!late )(?<!ihre )(?<!vos )(?<!sus )(?<!uw )" + any_of("""
     answer(?:s|ed)? ; repl(?:y|ies|ied) ; comment(?:s|ed)? ; respon(?:ses?|ded) ; feedback ; remarks? ; notes ; updates
     antworten ; kommentare ; anmerkungen ; réponses? ; commentaires? ; remarques ; respuestas? ; comentarios?
     rispost[ae] ; commenti ; respostas? ; comentários ; antwoorden ; opmerkingen ; reacties? ; svar ; odpowiedzi
@@ -18,7 +19,9 @@ _INSIDE = any_of(r"""
     in-?line ; in line(?! with) ; interspersed
     (?:next to|against|after|under|beside) (?:each|your) (?:\w+ )?(?:q|point)\w*
     (?:in|into|within) (?:the (?:text|body)|your (?:original |own )?(?:text|e-?mail|mail|message))
-    in (?:red|blue|green|purple|orange|yellow|colou?r|bold|italics?|caps|capitals|brackets) ; highlighted
+    in (?:red|blue|green|purple|orange|yellow|colou?r|bold|italics?|caps|capitals|brackets)
+        (?! (?!(?:below|text|font|ink|colou?r|letters|and|in|to|for|next|under|as|after|against|on|with)\b)[a-z])
+    highlighted(?![^.?!]{0,30}attach)
     im text ; in (?:rot|blau|grün) ; en (?:rouge|bleu|vert|gras|rojo|azul|verde)
     dans (?:le texte|votre (?:mail|message))
     entre líneas ; in (?:rosso|blu|verde) ; nel testo ; (?:em|a) (?:vermelho|azul) ; in (?:het )?(?:rood|blauw)
@@ -42,6 +45,13 @@ NO_INITIALS = frozenset(
 )
 #: The lines of a copied header that name someone other than its author.
 OTHER_HEADER = re.compile(r"\W*(?:to|cc|an|à|a|para|aan|till?|do|kime|кому|收件人|抄送|宛先)\W{0,3}[:：]", re.I)
+INITIALS = re.compile(r"(?!PS|PO|NB|CC|RE|FW|ID|QC|BL|HS|NO|TO)[A-Z]{2} ?(?::|>|[-–] ) ?[^\W\d]")
+#: How a mail that asks something comes to its end.
+POLITE = re.compile(
+    r"\W*(?:(?:many )?thank|(?:we|i) (?:look|await|would (?:be|appr))|look(?:ing)? forward|please|kindly|if "
+    r"|let (?:us|me)|(?:vielen )?dank|bitte|merci|gracias|grazie|bedankt|obrigad|谢谢)",
+    re.I,
+)
 LINK = re.compile(r"\S*(?:@|://|www\.)\S*|\W+")
 
 #: It wants an answer, though it has no question mark.

@@ -5,11 +5,11 @@ suspect glyphs, so clips, blends and see-through pictures count as they do in a 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from pipeline.validation.readers.mupdf.paints import ALIKE, THIN, Box, Colour, Paint, Paints, blends_in, is_thick
+from pipeline.validation.readers.mupdf.paints import ALIKE, SPECK, THIN, Box, Colour, Paint, Paints, blends_in, is_thick
 from pipeline.validation.readers.mupdf.sieve import Easel, Key
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ _UNPAINTED = 3
 _FAINT = 12
 #: A glyph is hidden below the first share of its ink, and seen above the second.
 _HIDDEN, _SEEN = 0.25, 0.5
-_MOST_LAYERS = 5
+_MOST_LAYERS, _SAMPLE = 5, 30
 _INK = [255 * (level < 160) for level in range(256)]
 _CHANGED = [255 * (level > _FAINT) for level in range(256)]
 
@@ -29,6 +29,7 @@ _CHANGED = [255 * (level > _FAINT) for level in range(256)]
 class _Glyph(NamedTuple):
     key: Key
     box: Box
+    letter: str
     is_blank: bool
     is_painted: bool
     colour: Colour
@@ -47,7 +48,7 @@ def find_hidden(page: Any) -> Hidden:
     glyphs = _glyphs(page)
     over = {glyph.key: paints.on(glyph.box) for glyph in glyphs if not glyph.is_blank}
     written = [glyph for glyph in glyphs if not glyph.is_blank]
-    recognised = _ocr_layer(written, over)
+    recognised = _ocr_layer(page, written, over)
     hidden: set[Key] = set()
     layers: dict[int, list[_Glyph]] = defaultdict(list)
     for glyph in written:
@@ -60,7 +61,32 @@ def find_hidden(page: Any) -> Hidden:
             # A glyph and the one that replaces it lie under different numbers of shapes, and are tried apart.
             layers[min(len(later), _MOST_LAYERS)].append(glyph)
     unseen, is_unclear = _try_by_drawing(page, layers, {glyph.key for glyph in glyphs})
-    return Hidden(_with_blanks(glyphs, hidden | unseen), is_unclear)
+    hidden |= unseen
+    for word in _words(glyphs):
+        left = [glyph for glyph in word if glyph.key not in hidden]
+        if len(left) < len(word) and not any(glyph.letter.isalnum() for glyph in left):
+            # A comma's tail may hang out under the box.
+            hidden |= {glyph.key for glyph in left}
+        elif any(glyph.letter.isdigit() for glyph in left):
+            # What is left of a number, with whatever was written into it, cannot be put together for sure.
+            is_unclear = is_unclear or any(glyph.key in hidden and glyph.letter.isdigit() for glyph in word)
+    return Hidden(_with_blanks(glyphs, hidden), is_unclear)
+
+
+def _words(glyphs: Sequence[_Glyph]) -> Iterator[list[_Glyph]]:
+    word: list[_Glyph] = []
+    for glyph in glyphs:
+        if word and (glyph.letter.isspace() or not _adjoins(word[-1], glyph)):
+            yield word
+            word = []
+        word += [] if glyph.is_blank else [glyph]
+    yield word
+
+
+def _adjoins(left: _Glyph, right: _Glyph) -> bool:
+    reach = (left.box[3] - left.box[1]) / 6
+    is_alike = (left.colour, left.is_painted) == (right.colour, right.is_painted)
+    return is_alike and abs(right.box[0] - left.box[2]) < reach and abs(right.box[3] - left.box[3]) < reach
 
 
 def _paints(page: Any) -> list[Paint]:
@@ -95,24 +121,33 @@ def _glyphs(page: Any) -> list[_Glyph]:
         order, is_painted = span["seqno"], span["type"] != _UNPAINTED and span["opacity"] > 0
         for letter, shape, _, box in span["chars"]:
             is_blank = shape < 0 or letter in (0x20, 0xA0)
-            glyphs.append(_Glyph((order, places[order]), box, is_blank, is_painted, span["color"], span["opacity"]))
+            # Some fonts state a size that says nothing of their letters'.
+            is_speck = span["size"] < SPECK and 0 < max(box[2] - box[0], box[3] - box[1]) < SPECK * 1.5
+            looks = is_blank, is_painted and not is_speck, span["color"], span["opacity"]
+            glyphs.append(_Glyph((order, places[order]), box, chr(max(letter, 0)), *looks))
             places[order] += 1
     return glyphs
 
 
-def _ocr_layer(glyphs: Sequence[_Glyph], over: dict[Key, list[Paint]]) -> set[Key]:
+def _ocr_layer(page: Any, glyphs: Sequence[_Glyph], over: dict[Key, list[Paint]]) -> set[Key]:
     """A scanner puts the words that it has read on its picture, unpainted, or else under it."""
-    unpainted, under, shown = set[Key](), set[Key](), 0
+    unpainted, under, shown = set[Key](), list[_Glyph](), 0
     for glyph in glyphs:
         pictures = [paint for paint in over[glyph.key] if paint.is_picture]
         if pictures and not glyph.is_painted:
             unpainted.add(glyph.key)
         elif pictures and pictures[-1].order > glyph.key[0]:
-            under.add(glyph.key)
+            under.append(glyph)
         else:
             shown += bool(pictures)
     # On a letterhead most words are painted, and a patch covers only a few.
-    return (unpainted if len(unpainted) > shown else set()) | (under if len(under) > len(glyphs) * 2 / 3 else set())
+    layer = unpainted if len(unpainted) > shown else set()
+    if len(under) > len(glyphs) * 2 / 3:
+        # A watermark lies over them all too, and lets them through.
+        sample = [under[place] for place in range(0, len(under), len(under) // _SAMPLE + 1)]
+        if len(_try_by_drawing(page, {0: sample}, ())[0]) > len(sample) * 0.9:
+            layer |= {glyph.key for glyph in under}
+    return layer
 
 
 def _is_blotted(paints: Sequence[Paint]) -> bool:

@@ -12,6 +12,8 @@ Colour = tuple[float, ...]
 THIN = 2.5
 #: Colours and opacities within this of each other may not be told apart.
 ALIKE = 0.12
+#: In points: smaller letters are a speck.
+SPECK = 1.0
 
 _WHITE = (1.0, 1.0, 1.0)
 _TEXT, _PICTURE, _SHAPE = 0, 1, 3
@@ -84,6 +86,8 @@ def may_hide_text(blocks: Sequence[dict[str, Any]], outline: Sequence[Any], heig
         is_bare = block["type"] == _TEXT and not shapes.on(block["bbox"])
         for span in (span for line in block.get("lines", ()) for span in line["spans"] if not span["text"].isspace()):
             there = [] if is_bare else shapes.on(span["bbox"])
+            if span["size"] < SPECK:
+                return True
             if (there and there[-1].order > order) or blends_in(_colour(span["color"]), span["alpha"] / 255, there):
                 return True
     return False

@@ -46,8 +46,11 @@ class Easel:
         return rest, alone
 
     def _blank(self, space: Any) -> Any:
+        area = self._area
         # PyMuPDF's own blank pixmap allows for spot colours, which makes drawing ten times slower.
-        pixmap = mupdf.fz_new_pixmap_with_bbox(space.this, mupdf.FzIrect(*self._area), mupdf.FzSeparations(), 0)
+        pixmap = mupdf.fz_new_pixmap_with_bbox(
+            space.this, mupdf.FzIrect(area.x0, area.y0, area.x1, area.y1), mupdf.FzSeparations(), 0
+        )
         mupdf.fz_clear_pixmap_with_value(pixmap, 255)
         return pymupdf.Pixmap("raw", pixmap)
 

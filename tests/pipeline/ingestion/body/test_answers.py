@@ -1,3 +1,4 @@
+import re
 import textwrap
 
 import pytest
@@ -35,7 +36,8 @@ def html_forms(top, middle):
     yield text(quoted, "html")
     yield text(f"<div>{top}</div><hr><div>{header}</div><br><div>{earlier}</div>", "html")
     flat = opened(text(f"<div>{top}</div>", "html")).text
-    both = text(f"{flat}\n\n{WROTE}\n> Dear Mei,\n> {QUESTION}\n> (the rest, in plain)"), text(quoted, "html")
+    plain = textwrap.indent(re.sub("<.*?>", "", ours(middle)), "> ", bool)
+    both = text(f"{flat}\n\n{WROTE}\n{plain}"), text(quoted, "html")
     yield multipart(*both, subtype="alternative")
 
 
@@ -92,6 +94,11 @@ def test_answers_that_are_announced_and_not_found_go_to_a_person(top):
         (f"{QUESTION}\n{ANSWER}", POSSIBLE),
         (f"{QUESTION}\nStill in the kiln, finishing next week", POSSIBLE),
         (f"{QUESTION} We need to book.\n\nProduction is delayed.", POSSIBLE),
+        (f"{QUESTION}\nWe had a fire, so it takes longer.", POSSIBLE),
+        (f"{QUESTION}\nNo, we need two more weeks, please bear with us.", UNREAD),
+        (f"{QUESTION} - only half", POSSIBLE),
+        ("Please confirm the order. NOT AT THIS PRICE", POSSIBLE),
+        ("Here is our order.\nJX: the price has gone up", POSSIBLE),
         (f"{QUESTION}\n>> Not yet.", UNREAD),
     ],
 )
@@ -106,7 +113,8 @@ def test_an_answer_with_no_mark_keeps_the_mail_open(middle, defects):
     [
         QUESTION,
         f"{QUESTION} We need to book the vessel by 20 April.",
-        f"{QUESTION}\nNo changes may be made to the packing.",
+        f"{QUESTION} No changes may be made to the packing.",
+        f"{QUESTION}\n\nWe look forward to hearing from you.",
         "Mei: please confirm that the goods are ready.",
         "Our agent will call your colleague (Mei) about the goods.",
         "The steps are:\n-> pack\n-> label",
@@ -128,6 +136,19 @@ def test_marks_in_the_senders_own_earlier_mail_are_old():
 )
 def test_what_is_below_may_be_the_senders_own_text(top):
     assert UNREAD[0] not in reply(f"{top}\n\n{HEADER}\n\n{ours(QUESTION)}").defects
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "In reply to your email below, it is ready.",
+        "Thanks for your comments below. We confirm.",
+        "The delivery notes are in blue folders.",
+        "Confirmed. See highlighted items in the attachment.",
+    ],
+)
+def test_what_only_resembles_an_announcement_holds_nothing(top):
+    assert reply(f"{top}\n\n{HEADER}\n\n{ours(QUESTION)}").defects == ()
 
 
 def test_announced_answers_between_quoted_lines_need_no_person():
@@ -168,8 +189,8 @@ def test_colour_that_may_be_ours_goes_to_a_person():
     [
         f"Will lot 7 be ready on {red('4 May')}?",
         f"{QUESTION} {red('The goods must be ready by then.')}",
-        f'{QUESTION}\n<a style="color:blue" href="x">Open the order</a>',
-        f'{QUESTION}\n<span style="color:#333">We thank you.</span>',
+        f'{QUESTION} <a style="color:blue" href="x">Open the order</a>',
+        f'{QUESTION} <span style="color:#333">We thank you.</span>',
         f"{QUESTION}\n\nRegards,\nSam\n{red('Buyer Ltd')}",
     ],
 )

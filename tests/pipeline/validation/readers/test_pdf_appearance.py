@@ -95,6 +95,7 @@ def test_only_the_covered_part_of_a_line_goes():
     [
         [OLD, box(BLACK)],
         [OLD, annotation],
+        [write("1,480.00", fontsize=0.3)],
         [OLD, lambda page: page.draw_polyline([(298, 96), (330, 95), (360, 96)], color=BLACK, width=14)],
         [write("1,480.00", color=WHITE)],
         [write("1,480.00", color=(0.99, 0.99, 0.99))],
@@ -103,7 +104,7 @@ def test_only_the_covered_part_of_a_line_goes():
         [box(NAVY), write("1,480.00", color=NAVY)],
         [picture(Image.new("RGB", (8, 8), "white"), (0, 0, 595, 842)), write("1,480.00", render_mode=3)],
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_text_that_is_not_seen_is_not_read(steps):
     assert read(drawn(*steps, LABEL)) == ("Total", False)
@@ -138,6 +139,20 @@ def test_a_pasted_figure_or_a_half_covered_one_is_in_doubt():
     pasted = picture(files.picture_of(drawn(NEW), clip=FIGURE))
     assert read(drawn(LABEL, OLD, pasted)) == ("Total", True)
     assert read(drawn(LABEL, OLD, box(area=(298, 89, 360, 97.3))))[1]
+
+
+def test_a_number_with_one_digit_replaced_is_in_doubt():
+    assert read(drawn(LABEL, OLD, box(area=(309.2, 89, 315.3, 104)), write("9", 309.2)))[1]
+
+
+def test_nothing_is_left_of_a_figure_whose_comma_hangs_out():
+    assert read(drawn(LABEL, OLD, box(area=(298, 89, 360, 100.2)), NEW)) == ("Total 1,230.00", False)
+
+
+def test_a_watermark_over_the_whole_page_does_not_make_it_a_scan():
+    watermark = picture(Image.new("RGBA", (8, 8), (0, 0, 0, 10)), (0, 0, 595, 842))
+    data = files.edited_pdf(drawn(LABEL, OLD, box(), NEW), lambda document: watermark(document[0]))
+    assert read(data) == ("Total 1,230.00", False)
 
 
 @pytest.mark.parametrize("under", [False, True])
