@@ -71,7 +71,7 @@ def _unread(dossier: Dossier) -> str | None:
     files = [each for each in dossier.documents if each.state is not DocumentState.IGNORED]
     if hold := next(holds.of_documents(files), None):
         return hold.detail
-    if POSSIBLE in message.defects:
+    if POSSIBLE in message.defects or any(POSSIBLE in each.defects for each in dossier.forwards):
         return "The sender may have answered inside the quoted text"
     # An automatic reply is not read, and nor is a mail that it passes on, unless that is the one that it answers.
     if message.automatic and any(each.sender not in message.recipients for each in dossier.forwards):

@@ -19,6 +19,7 @@ _MAX_SENTENCE = 1500
 _REACH = 150
 _WRAPPED = 58
 _TERSE = 4
+_STOPS = (".", "!", "。", "！")
 _BANNER = 12
 _BREAK = re.compile(r"(?<=[.!?])[^\S\n]++(?=[^a-z\n])|(?<=[。！？])(?!\n)|\n")
 _ABBREVIATION = re.compile(r"\b(?:no|nr|art|reg|co|p\.?s|n\.b|d\.lgs|[a-z]|\d\d?)\. $", re.I)
@@ -113,10 +114,13 @@ def tells_of_the_matter(line: str) -> bool:
 
 
 def _may_be_small_print(sentence: _Sentence) -> bool:
+    # The rows and labelled values of a notice are no sentences.
+    is_prose = sentence.text.endswith(_STOPS) or (sentence.text.count(" ") > 2 * _TERSE and "\t" not in sentence.source)
     if (
         not sentence.is_apart
         or sentence.is_small_print
-        or (sentence.text.isascii() and sentence.text.count(" ") < _TERSE)
+        or not is_prose
+        or (sentence.text.isascii() and sentence.text.count(" ") < 2)
     ):
         return False
     return not (sentence.is_particular or (sentence.tells_of_an_event and not sentence.has(words.GENERAL)))
@@ -189,16 +193,19 @@ def _warns(sentence: _Sentence, *, titled: bool, goes_on: bool, is_first: bool) 
 
 
 def _mark_footer(sentences: Sequence[_Sentence], *, is_signed: bool) -> None:
-    written = set_apart = runs_on = wrapped = in_doubt = False
+    written = set_apart = runs_on = wrapped = in_doubt = has_spoken = False
     before = None
     for each in sentences:
         if written and not is_signed:
             named = before and each.starts_line and _NAME.fullmatch(before.text) and before.text[-1] != "."
-            set_apart = set_apart or each.is_frame or bool(named or words.HEADING.match(each.lower))
+            # A notice has titles and lines across it too, but before it has said anything.
+            set_apart = (
+                set_apart or (has_spoken and (each.is_frame or bool(named))) or bool(words.HEADING.match(each.lower))
+            )
         runs_on = runs_on and not each.starts_paragraph
         # With no sign-off, only its words can show that a later paragraph may be a footer.
         in_doubt = (in_doubt and not each.starts_paragraph) or (
-            written and not is_signed and each.starts_line and (each.is_legal or each.has(words.RULE))
+            written and not is_signed and each.starts_line and _sounds_general(each)
         )
         each.is_apart = written and (each.signed_off or set_apart or runs_on or in_doubt)
         if written and not each.is_small_print:
@@ -213,8 +220,20 @@ def _mark_footer(sentences: Sequence[_Sentence], *, is_signed: bool) -> None:
         runs_on = runs_on or (written and each.is_small_print and begins)
         written = written or not (each.is_small_print or each.is_frame or GREETING.fullmatch(each.text))
         wrapped = runs_on and (wrapped or "\n" in each.source.strip())
+        has_spoken = has_spoken or (written and not each.is_small_print and _is_spoken(each))
         before = each
     _mark_openings(sentences)
+
+
+def _is_spoken(sentence: _Sentence) -> bool:
+    return sentence.text.endswith(_STOPS) or sum(word.islower() for word in sentence.text.split()) >= 2
+
+
+def _sounds_general(sentence: _Sentence) -> bool:
+    if sentence.is_legal or sentence.has(words.RULE):
+        return True
+    is_long = sentence.starts_paragraph and sentence.text.count(" ") > _TERSE + 1
+    return is_long and (sentence.has(words.GENERAL) or sentence.has(words.ANY_MAIL)) and not sentence.tells_of_an_event
 
 
 def _is_general_law(sentence: _Sentence) -> bool:

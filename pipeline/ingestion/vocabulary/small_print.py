@@ -91,6 +91,10 @@ LEGAL = _words(
     named (?:person|recipient) ; disseminat ; be reproduced ; prior sale ; as agents? only ; not a guarantee ; in error
     (?:is|are) external\b ; someone outside ; from the internet ; not be verified ; quarantine\b.{0,20}\badmin
     vorsichtig ; e-?mail externe ; à titre indicatif ; salvo approvazione ; (?:bank|payment) details (?:are|will) never
+    capable of acceptance ; by law\b ; legal proceedings ; of the essence ; arbitration ; risk passes
+    sanction(?:s|ed)\b
+    (?:not|cannot) (?:guarantee|warrant) that ; recorded for ; external part ; responsa[bv][lei] ; \w+voorwaarden
+    (?:adressaten|empfänger) bestimmt ; esclusivamente al ; exclusivamente (?:a|para) ; nebenabreden
     lien (?:on|over) ; (?:customer|buyer|merchant|owner|purchaser)['’]s (?:own )?(?:cost|risk|expense) ; indemni
     (?:conflicting|deviating|other|contrary) (?:terms|conditions) ; expressly ; abweichende ; ausdrücklich
     terms (?:and|&) conditions ; t ?& ?cs?\b
@@ -151,6 +155,7 @@ GENERAL = _words(
     rf"""
     (?:no|any|all|every|neither|nothing)\b ; (?:the|this|our) (?:company|firm|group|seller|carrier|bank|laboratory)\b
     ^\W*(?:[\w ]{{1,25}}: )?(?:\w+ )?{_DEALINGS}\b ; exclusively ; never ; reserves? the right
+    by law\b ; (?:stated|agreed) otherwise ; otherwise (?:stated|agreed) ; the buyer\b ; bedürfen
     (?:not|nor) (?:be )?(?:held )?(?:liable|responsible) ; cannot be held ; subject to \w+ (?:jurisdiction|law|sale)
     e ?\.? ?& ?o\.? ?e\b ; privacy ; personal data ; copyright ; eigentumsvorbehalt ; \w+termine sind
     (?:alle[nr]?|kein\w*|jede\w*|jegliche\w*|sämtliche\w*|ausschlie(?:ß|ss)lich)\b ; es gelten
@@ -197,7 +202,7 @@ ADVICE = _words(r"""
 """)
 _TITLE = any_of(r"""
     (?:(?:important|legal|security|privacy|fraud|e-?mail|confidentiality) )?
-        (?:notice|warning|disclaimer|information|alert|note)
+        (?:notice|warning|disclaimer|information|alert|note)(?: to (?:\w+ )?\w+s?)?
     important ; legal ; alert ; caution ; attention ; terms ; (?:wichtiger |rechtlicher )?hinweis ; achtung
     vorsicht ; warnung
     haftungsausschluss ; avertissement ; avis(?: important)? ; mentions légales ; aviso(?: legal| importante)?

@@ -43,10 +43,11 @@ def _read(request: Request, opener: Callable[[bytes], Message], *, is_forward: b
         raise corrupt(f"It cannot be opened: {error.summary}.") from None
     for file in mail.files:
         collector.add_file(file)
-    said = (mail.subject, mail.text, *(forward.text for forward in mail.forwards), mail.signature, mail.quoted)
+    passed_on = (text for forward in mail.forwards for text in (forward.text, forward.signature))
+    said = (mail.subject, mail.text, *passed_on, mail.signature, mail.quoted)
     inner = tuple(replace(each, sent_at=_plain(each.sent_at)) for each in mail.forwards)
     forward = Forward(
-        mail.sender, mail.subject, mail.text, _plain(mail.sent_at), mail.signature, mail.afterwords, inner
+        mail.sender, mail.subject, mail.text, _plain(mail.sent_at), mail.signature, mail.afterwords, inner, mail.defects
     )
     losses = describe_losses(mail.defects, request.mail_limits)
     doubts = [Control.STRUCTURE.found(Verdict.DOUBTED, losses)] if losses else []

@@ -77,6 +77,8 @@ def _runs(parent: Element, sheets: Sheets) -> Iterator[str]:
         name = local_name(element.tag)
         if name in ("txbxContent", "text-box"):
             yield "\n" + "\n".join(_blocks(element, sheets)) + "\n"
+        elif name == "r" and _is_hidden(element):
+            continue
         elif name == "r" and _is_raised(element):
             yield _Raised("".join(_runs(element, sheets)))
         elif name in _SIGNS:
@@ -89,6 +91,11 @@ def _runs(parent: Element, sheets: Sheets) -> Iterator[str]:
 
 class _Raised(str):
     __slots__ = ()
+
+
+def _is_hidden(run: Element) -> bool:
+    settings = (setting for child in run if local_name(child.tag) == "rPr" for setting in child)
+    return any(local_name(each.tag) == "vanish" and not {"0", "false"} & {*each.attrib.values()} for each in settings)
 
 
 def _is_raised(run: Element) -> bool:

@@ -109,6 +109,17 @@ def test_erasure_finds_the_events_of_mail_that_retention_has_purged(office):
     assert (erase(office, post.SUPPLIER).items, erase(office, ANN).items, office.events()) == (0, 1, [])
 
 
+@pytest.mark.parametrize("is_purged", [False, True])
+def test_erasure_finds_a_mail_that_is_forwarded_within_an_attached_one(office, is_purged):
+    office.configure("[retention]\nmail_days = 1")
+    attached = post.mail("Fwd: Goods", FORWARD + "The goods for PO-26-1002 are ready for collection on 4 March 2026.")
+    office.process(post.mail("Look", "Attached.", files={"a.eml": attached}))
+    if is_purged:
+        age(office, 2)
+        assert purge(office) == {"mail": 1}
+    assert erase(office, ANN, unfinished=True).items == 1
+
+
 @pytest.mark.parametrize("typed", ["", "ann", "com", "%", "*@kiln.example", "a@b.example,c@d.example", "a\0@b.example"])
 def test_what_is_not_one_address_or_domain_is_refused(typed):
     with pytest.raises(SetupError, match="one address"):

@@ -56,6 +56,11 @@ def test_a_mail_with_an_answer_in_its_history_neither_closes_nor_publishes(offic
     assert (result["state"], result["actions"]) == (state, [])
 
 
+def test_nor_does_one_that_is_attached_close(office):
+    attached = post.mail("Re: PO-26-1002", f"Thank you!\n\n{OURS}\nThey slip to 20 March.")
+    assert office.process(post.mail("PO-26-1002", "", files={"a.eml": attached}))["state"] == "review"
+
+
 def test_the_body_in_a_winmail_dat_is_its_senders_news(office):
     assert names(office.process(post.mail("Goods", "", files={"winmail.dat": winmail(READY)}))) == ["goods.ready"]
     stranger = post.mail("Goods", "", sender="a@x.example", files={"winmail.dat": winmail(READY)})

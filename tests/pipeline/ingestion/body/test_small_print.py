@@ -193,6 +193,13 @@ def test_what_may_be_a_footer_is_read_and_named(gap):
     assert message.afterwords == (doubtful,)
 
 
+def test_the_titles_of_a_notice_set_nothing_apart():
+    notice = (
+        "Tern Lines\nCustoms Status Update\n----------\nStatus: goods released\nCollection is possible at any time."
+    )
+    assert (opened(notice).text, opened(notice).afterwords) == (notice, ())
+
+
 def test_terms_above_the_sign_off_are_the_senders_own():
     body = f"{NEWS}\n\nNo order is binding until the deposit is in."
     assert opened(f"{body}\n\n{SIGN_OFFS[0]}").text == body

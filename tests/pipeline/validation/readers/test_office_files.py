@@ -132,3 +132,9 @@ def test_a_docx_that_leaves_a_part_for_word_to_convert_is_doubted(inspect):
     document = b"<document><body><p><r><t>Invoice</t></r></p><altChunk/></body></document>"
     result = inspect(zipped({"[Content_Types].xml": b"<Types/>", "word/document.xml": document}), "a.docx")
     assert (*outcome(result), result.content.text) == ("review", "structure", "Invoice")
+
+
+def test_hidden_text_in_a_word_file_is_left_out(inspect):
+    looks = {"1,480.00": "<w:vanish/>", "1,230.00": '<w:vanish w:val="0"/>'}
+    runs = "".join(f"<w:r><w:rPr>{look}</w:rPr><w:t>{figure}</w:t></w:r>" for figure, look in looks.items())
+    assert inspect(files.word_document(f"<w:p>{runs}</w:p>")).content.text == "1,230.00"
