@@ -35,7 +35,7 @@ tasks = Table(
     Column("reference", Text),
     # Why a person must look at it, whatever the confidence.
     json_list("warnings"),
-    # The bills that it offers, and the holds that other bills have put on them since it was read.
+    # The bills that it offers, and the holds that other items have put on it since it was read.
     json_list("bills"),
     json_list("conflicts"),
     # How far the suggestion may be taken without opening the item.

@@ -11,7 +11,7 @@ GROUPS = {
     "extract": ("Extract", "A document has no text yet."),
     "dedupe": ("Duplicates", "Merge, or keep separate."),
     "discard": ("Probably noise", "A discard can be restored until it is purged."),
-    "check": ("Open and check", "Each has a doubt or a warning, so it cannot be accepted unseen."),
+    "check": ("To check", "Open each: it has a doubt or a warning."),
     "enrich": ("Enrich", "Something is missing that only you can supply."),
     "uncertain": ("Uncertain", "No suggestion. Decide by hand."),
 }

@@ -156,7 +156,7 @@ class Matter:
 
     @property
     def conflicts(self) -> list[Hold]:
-        """With bills that wait too, or that were published after it was read."""
+        """With other items that wait, or with what was published after it was read."""
         found = (codec.load(Hold, hold) for hold in self.item.conflicts or ()) if self.waits else ()
         return [hold for hold in dict.fromkeys(found) if hold not in self.holds]
 

@@ -17,7 +17,16 @@ from pipeline.review.deciding.values import kind_of
 from pipeline.review.masking import LONG, Known, digits_of, keys_in
 
 _ITEM_ID = re.compile(r"\b[0-9a-f]{24}\b")
-_OWN_NUMBERS = ("number", "order_reference", "booking_number", "report_number", "tracking_number", "container_number")
+_OWN_NUMBERS = (
+    "number",
+    "invoice_number",
+    "replaces",
+    "order_reference",
+    "booking_number",
+    "report_number",
+    "tracking_number",
+    "container_number",
+)
 _ACCOUNTS = ("iban", "other_ibans", "account", "other_accounts")
 
 

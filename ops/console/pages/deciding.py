@@ -78,7 +78,7 @@ def bulk(visit: Visit) -> Response:
     )
     group = visit.choice("group", Group)
     counted = visit.number("counted") if group else len(chosen)
-    visit.console.clerk.compare_bills()
+    visit.console.clerk.compare()
     batch = recording.decide_all(
         visit.runtime, visit.name, as_of=as_of, group=group, item_ids=chosen, spared=spared, counted=counted
     )

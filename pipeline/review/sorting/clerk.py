@@ -40,7 +40,7 @@ _DUE_JOBS = select(jobs.c.id).where(
     is_in(JobState.QUEUED), jobs.c.stage != Stage.DELIVERY.value, jobs.c.due_at <= func.now()
 )
 _WAS_DECIDED = select(verdicts.c.id).where(verdicts.c.item_id == items.c.id).exists()
-_ANY_BILL = select(tasks.c.item_id).where(func.jsonb_array_length(tasks.c.bills) > 0).limit(1)
+_ANY_TASK = select(tasks.c.item_id).limit(1)
 _HAS_TASK = select(tasks.c.item_id).where(tasks.c.item_id == items.c.id).exists()
 
 
@@ -49,6 +49,7 @@ class Clerk:
         self._runtime = runtime
         self._since = _LONG_AGO
         self._import: int | None = None
+        self._is_compared = False
         #: The id up to which the index is of this edition. None once all of it is.
         self._renewed: str | None = ""
 
@@ -65,6 +66,9 @@ class Clerk:
         while is_behind and time.monotonic() < deadline:
             is_busy = self._is_fleet_busy()
             is_behind = self._step(PAGE // 10 if is_busy else PAGE) and not is_busy
+        if not self._is_compared:
+            self.compare()
+            self._is_compared = True
 
     def renew_index(self, seconds: float = float("inf")) -> None:
         """Indexes again what an earlier release indexed, for about `seconds` at a time, unless mail is backed up."""
@@ -79,7 +83,7 @@ class Clerk:
     def reconsider(self) -> None:
         """Asks for new suggestions where the records, the discard rules or people's decisions have changed."""
         with self._runtime.reading() as connection:
-            if not connection.scalar(select(tasks.c.item_id).limit(1)):
+            if not connection.scalar(_ANY_TASK):
                 return
             latest = connection.scalar(select(func.max(imports.c.id)))
         if latest != self._import:
@@ -96,19 +100,17 @@ class Clerk:
         self.sorter.refresh()
         self._guarded(item_id, partial(self._index, index, [item_id]))
         self._sort(item_id, embed=False)
-        self.compare_bills()
+        self.compare()
 
-    def compare_bills(self) -> None:
-        """Sorts again each item whose bills have come into conflict with others, or out of it."""
-
-        def compare() -> None:
-            with self._runtime.reading() as connection:
-                has_bills = connection.scalar(_ANY_BILL)
-                changed = self.sorter.referee.compare(connection) if has_bills else []
-            for item_id in changed:
-                self._sort(item_id, embed=False)
-
-        self._guarded(None, compare)
+    def compare(self) -> None:
+        """Sorts again each item that has come into conflict with others, or out of it."""
+        with self._runtime.reading() as connection:
+            if not connection.scalar(_ANY_TASK):
+                return
+        changed: list[str] = []
+        self._guarded(None, lambda: changed.extend(self.sorter.referee.compare()))
+        for item_id in changed:
+            self._sort(item_id, embed=False)
 
     def _step(self, size: int) -> bool:
         """Whether there may be more."""
@@ -134,8 +136,7 @@ class Clerk:
             self.sorter.refresh()
         for item_id in wanted:
             self._sort(item_id, embed=True)
-        if found or wanted:
-            self.compare_bills()
+        self._is_compared = self._is_compared and not (found or wanted)
         self._since = found[-1].changed_at if len(found) == size else now
         return size in (len(found), len(asked))
 

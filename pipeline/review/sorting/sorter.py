@@ -15,9 +15,9 @@ from pipeline.errors import SetupError
 from pipeline.review.deciding.publishing import bills_as_read
 from pipeline.review.matter import Matter
 from pipeline.review.sorting import copies, noise
-from pipeline.review.sorting.conflicts import Referee
 from pipeline.review.sorting.gists import gist_of
 from pipeline.review.sorting.precedents import Precedents
+from pipeline.review.sorting.referee import Referee
 from pipeline.review.sorting.suggesting import Grounds, ease_of, suggestion_for
 from pipeline.review.states import Ease, VerdictState, stands
 from pipeline.runtime import Runtime
@@ -33,7 +33,7 @@ class Sorter:
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self.referee = Referee()
+        self.referee = Referee(runtime)
         self._refreshing = threading.Lock()
         self._lessons: object = None
         self._rules = b""
@@ -128,7 +128,6 @@ class Sorter:
             "reference": matter.reference(matter.record_id),
             "warnings": _warnings(matter) if matter.waits else [],
             "bills": codec.dump(bills),
-            **({} if bills else {"conflicts": []}),
             "ease": ease.value,
         }
         _write(connection, matter.id, row if chosen is standing else {**row, "sorted_at": func.clock_timestamp()})

@@ -64,7 +64,8 @@ def ease_of(matter: Matter, suggestion: Suggestion | None, specs: Mapping[str, A
         return Ease.OPEN if spec and (spec.fields or spec.sensitive) else Ease.SINGLY
     if causes <= ROUTINE:
         return Ease.BULK
-    return Ease.SINGLY if causes <= ROUTINE | {Cause.DOUBT} else Ease.OPEN
+    # A row has room for one doubt, about one action.
+    return Ease.SINGLY if causes <= ROUTINE | {Cause.DOUBT} and len(matter.leading) == 1 else Ease.OPEN
 
 
 def _is_overtaken(matter: Matter, suggestion: Suggestion) -> bool:
@@ -82,8 +83,9 @@ def _is_overtaken(matter: Matter, suggestion: Suggestion) -> bool:
 
 
 def _values(matter: Matter) -> str:
-    offers = matter.leading
-    return " · ".join(offers[0].payload.values()) if len(offers) == 1 else f"{len(offers)} actions"
+    first, *others = matter.leading
+    more = [" · ".join([each.name, matter.reference(each.record_id) or "", *each.payload.values()]) for each in others]
+    return "; and ".join([" · ".join(first.payload.values()), *more]).removeprefix("; ")
 
 
 def _extract(grounds: Grounds) -> Suggestion | None:
@@ -103,7 +105,7 @@ def _dedupe(grounds: Grounds) -> Suggestion | None:
     if (
         not original
         or grounds.matter.was(Kind.SEPARATE)
-        or any(hold.cause is not Cause.COPY for hold in grounds.matter.warnings)
+        or any(hold.cause not in (Cause.COPY, Cause.DOUBT) for hold in grounds.matter.warnings)
     ):
         return None
     billed = next((hold.detail for hold in grounds.matter.warnings), None)

@@ -66,3 +66,16 @@ def test_a_bulk_action_publishes_news_in_the_order_in_which_it_was_written(shado
     later, earlier = (shadow.receive(post.on(day, "PO-26-1002", text.format(day + 2))) for day in (9, 4))
     assert apply_all(shadow) == 2
     assert [event["item"] for event in office.events()] == [earlier, later]
+
+
+def test_news_that_repeats_other_news_or_has_been_overtaken_shows_it_beforehand(shadow, office):
+    text = "The goods are ready for collection on {} May 2026."
+    older, newer = (shadow.receive(post.on(day, "PO-26-1002", text.format(day + 2))) for day in (4, 9))
+    again = shadow.receive(post.on(10, "PO-26-1002", f"As I wrote yesterday: {text.format(11)} Kindly send a truck."))
+    assert "the news of an earlier mail, which waits too" in warnings(shadow, again)
+    assert shadow.groups()["auto_routable"] == [older, newer]
+    shadow.decide(newer)
+    shadow.pass_window()
+    assert "It is older than goods.ready" in warnings(shadow, older)
+    assert "auto_routable" not in shadow.groups()
+    assert (len(office.events()), office.result(again)["actions"]) == (1, [])

@@ -1,15 +1,11 @@
-"""Holds the bills that wait against each other, and against what has been published since they were read.
+"""Holds the bills that wait against each other, and against those that have been published."""
 
-Each was checked on arrival, but only against what had been published then. In shadow mode that is nothing.
-"""
-
-import threading
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from sqlalchemy import Connection, func, select, update
+from sqlalchemy import Connection, func, select
 
 from models.base import AnyRow
 from models.bills import bank_accounts, bills
@@ -19,21 +15,22 @@ from models.review import tasks
 from pipeline import codec
 from pipeline.classification.anchoring.family import Families
 from pipeline.database import among
-from pipeline.extraction.bill import INVOICE, Bill, ceiling_of, differences, resembles
+from pipeline.delivery.events import WITHDRAWN
+from pipeline.extraction.bill import BILLS, INVOICE, Bill, ceiling_of, differences, resembles
 from pipeline.extraction.ceiling import billed_by
 from pipeline.extraction.decision import Cause, Hold
 from pipeline.review.deciding.publishing import holds_on
 from pipeline.review.states import WAITS
 
 _WAITING = (
-    select(*tasks.c["item_id", "bills", "conflicts"])
+    select(*tasks.c["item_id", "bills"])
     .select_from(tasks.join(items))
     .where(WAITS, func.jsonb_array_length(tasks.c.bills) > 0)
     .order_by(items.c.received_at, items.c.id)
 )
 #: A standing account may have thousands waiting. Publishing compares a bill with them all.
 _MOST_COMPARED = 50
-_LATEST = select(func.max(events.c.sequence))
+_LATEST = select(func.max(events.c.sequence)).where(events.c.name.in_([*BILLS, WITHDRAWN]))
 
 
 class Waiting(NamedTuple):
@@ -44,27 +41,17 @@ class Waiting(NamedTuple):
 Found = Iterator[tuple[Waiting, Hold]]
 
 
-class Referee:
-    """It remembers how each bill fared against the published ones, until more is published. Threads may share it."""
+class BillConflicts:
+    """It remembers how each bill fared against the published ones, until more is published."""
 
     def __init__(self) -> None:
-        self._busy = threading.Lock()
         self._latest: int | None = None
         self._holds: dict[Bill, Sequence[Hold]] = {}
 
-    def compare(self, connection: Connection) -> list[str]:
-        """Stores each item's conflicts, and returns the items whose conflicts have changed, to be sorted again."""
-        with self._busy:
-            rows = connection.execute(_WAITING).all()
-            waiting = [Waiting(row.item_id, codec.load(Bill, each)) for row in rows for each in row.bills]
-            found: dict[str, list[Hold]] = defaultdict(list)
-            for each, hold in self._conflicts(connection, waiting) if waiting else ():
-                found[each.item_id].append(hold)
-            changed = [row.item_id for row in rows if row.conflicts != codec.dump(found[row.item_id])]
-            for item_id in changed:
-                values = {"conflicts": codec.dump(found[item_id]), "changed_at": None}
-                connection.execute(update(tasks).filter_by(item_id=item_id).values(values))
-            return changed
+    def find(self, connection: Connection) -> Sequence[tuple[str, Hold]]:
+        rows = connection.execute(_WAITING).all()
+        waiting = [Waiting(row.item_id, codec.load(Bill, each)) for row in rows for each in row.bills]
+        return [(each.item_id, hold) for each, hold in self._conflicts(connection, waiting)] if waiting else []
 
     def _conflicts(self, connection: Connection, waiting: Sequence[Waiting]) -> Found:
         families = Families.load(connection, {each.bill.record_id for each in waiting})

@@ -1,0 +1,42 @@
+"""Keeps each waiting item's conflicts with the others, and with what has been published since it was read.
+
+Each was checked on arrival, but only against what had been published then. In shadow mode that is nothing.
+"""
+
+import threading
+from collections import defaultdict
+
+from sqlalchemy import func, select, update
+
+from models.review import tasks
+from pipeline import codec
+from pipeline.extraction.decision import Hold
+from pipeline.review.sorting.bill_conflicts import BillConflicts
+from pipeline.review.sorting.news_conflicts import NewsConflicts
+from pipeline.runtime import Runtime
+
+_STORED = select(*tasks.c["item_id", "conflicts"]).where(func.jsonb_array_length(tasks.c.conflicts) > 0)
+
+
+class Referee:
+    """Threads may share it."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._busy = threading.Lock()
+        self._bills, self._news = BillConflicts(), NewsConflicts(runtime)
+
+    def compare(self) -> list[str]:
+        """Returns the items whose conflicts have changed, to be sorted again."""
+        with self._busy, self._runtime.reading() as connection:
+            found: dict[str, list[Hold]] = defaultdict(list)
+            for item_id, hold in (*self._bills.find(connection), *self._news.find(connection)):
+                found[item_id].append(hold)
+            stored = dict(connection.execute(_STORED).all())
+            changed = [each for each in {*found, *stored} if stored.get(each) != codec.dump(found[each])]
+            # One that has no row yet is compared again once it is sorted.
+            written = (
+                update(tasks).filter_by(item_id=each).values(conflicts=codec.dump(found[each]), changed_at=None)
+                for each in changed
+            )
+            return [item_id for each in written for item_id in connection.scalars(each.returning(tasks.c.item_id))]
