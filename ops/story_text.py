@@ -18,7 +18,7 @@ def _lines(story: Json) -> Iterator[str]:
     result = story["result"]
     yield f"{result['id']}  {result['state']}" + (f", {result['disposition']}" if result["disposition"] else "")
     yield from (f"{name.title():8} {result[name]}" for name in ("from", "subject", "reason") if result[name])
-    yield from [f"{'Sent':8} {_when(result['sent_at'])}"] if result["sent_at"] else ()
+    yield from [f"{'Sent':8} {_when(datetime.fromisoformat(result['sent_at']))}"] if result["sent_at"] else ()
     yield from ("", "Intake")
     for place, receipt in enumerate(story["receipts"]):
         yield f"  {_when(receipt['received_at'])}  {receipt['source']}" + (" (duplicate)" if place else "")

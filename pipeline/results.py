@@ -90,6 +90,8 @@ def _result(item: AnyRow, decided: Sequence[AnyRow], files: Sequence[AnyRow], re
     anchored = [row for row in decided if row.reference and row.state != DecisionState.ISOLATED]
     is_one = len({row.reference for row in anchored}) <= 1
     published = sorted((row for row in decided if row.state == DecisionState.PUBLISHED), key=lambda row: row.id)
+    people = [row.decided_by for row in decided if row.state == DecisionState.WITHDRAWN]
+    people += [row.decided_by for row in reviews if Kind(row.kind).settles]
     return {
         "id": item.id,
         "source": item.source,
@@ -110,7 +112,7 @@ def _result(item: AnyRow, decided: Sequence[AnyRow], files: Sequence[AnyRow], re
         "actions": [_published(row) for row in published],
         "proposed": [{**_action(row), "holds": row.holds} for row in decided if row.state == DecisionState.PROPOSED],
         "documents": [_document(row) for row in files],
-        "decided_by": next((row.decided_by for row in reversed(reviews) if Kind(row.kind).settles), None),
+        "decided_by": people[-1] if people else None,
         "reviews": [_review(row) for row in reviews],
     }
 

@@ -8,9 +8,10 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Date, cast, func, select
 from sqlalchemy.dialects.postgresql import insert
 
+from models.decisions import decisions
 from models.items import items
 from models.review import inbox_sizes, verdicts
-from models.states import ItemState
+from models.states import DecisionState, ItemState
 from pipeline.review import inbox
 from pipeline.review.states import AGREED, SETTLED, VerdictState, stands
 
@@ -40,7 +41,8 @@ def history(connection: Connection, days: int) -> list[Day]:
     start = datetime.combine(first, time(), UTC)
     sizes = {row.day: row.counts for row in connection.execute(select(inbox_sizes).where(inbox_sizes.c.day >= first))}
     sizes[today] = inbox.counts(connection)
-    touched = select(verdicts.c.item_id).where(SETTLED).distinct().subquery()
+    withdrawn = select(decisions.c.item_id).filter_by(state=DecisionState.WITHDRAWN.value)
+    touched = select(verdicts.c.item_id).where(SETTLED).union(withdrawn).subquery()
     by_itself = (items.c.state == ItemState.DONE.value) & touched.c.item_id.is_(None)
     arrivals = (
         select(_day(items.c.received_at), func.count(), func.count().filter(by_itself))

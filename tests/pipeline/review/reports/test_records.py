@@ -5,6 +5,7 @@ import pytest
 from pipeline.extraction.withdrawing import withdraw
 from pipeline.records.moments import read_moment
 from pipeline.review.reports.finding import count_records, find_records
+from pipeline.review.reports.health import history
 from pipeline.review.reports.timeline import timeline_of
 from pipeline.review.states import Kind
 from tests.support import post
@@ -88,6 +89,21 @@ def test_a_withdrawn_action_neither_stands_nor_answers(desk, office):
     [action] = [action for each in timeline(desk, "PO-26-1001").moments for action in each.actions]
     assert (action.stands, action.is_withdrawn, action.correction) == (False, True, None)
     assert progress(desk, "PO-26-1001", "order") == ["other_reply"]
+    assert (office.result(result["id"])["decided_by"], desk.call(history, 1)[0].automatic) == ("ann", 0)
+    desk.add_users()
+    shown = desk.visitor("viewer").page("/record?reference=PO-26-1001").css_first(".timeline").text()
+    assert "Withdrawn" in shown and "Published" not in shown
+
+
+def test_a_mail_with_no_date_or_a_wild_one_is_still_listed(desk):
+    dates = ["1 Jan 0001 00:00 +1400", "31 Dec 9999 23:59 -1200", "1 Jan 2099 09:00 +0000", "yesterday"]
+    ids = [desk.receive(post.mail("PO-26-1003", f"Which glaze, {each}?", date=each)) for each in dates]
+    assert max(each.at for each in timeline(desk, "PO-26-1003").moments) <= datetime.now(UTC)
+    desk.add_users()
+    visitor = desk.visitor("reviewer")
+    assert len(visitor.page("/record?reference=PO-26-1003").css(".timeline .subject")) == len(dates)
+    assert len(visitor.page("/search?q=glaze").css(".row")) == len(visitor.page("/").css(".row")) == len(dates)
+    assert [visitor.get(f"/items/{each}").status_code for each in ids] == [200] * len(dates)
 
 
 def test_records_are_found_by_any_spelling_of_a_party(desk):
