@@ -27,6 +27,7 @@ class EInvoice:
     #: Each amount of withheld tax, and each payment.
     summed: Mapping[str, tuple[str, ...]]
     terms: tuple[Mapping[str, str], ...]
+    notes: tuple[str, ...]
 
 
 def find_einvoices(texts: Iterable[str]) -> list[EInvoice]:
@@ -71,6 +72,7 @@ def _read(root: Element, syntax: Syntax, usual_type: str) -> EInvoice:
         lines=tuple(line for line in lines if line.pop("role", "") not in ("GROUP", "INFORMATION") and line),
         accounts=tuple(dict.fromkeys(filter(None, accounts))),
         summed={name: _amounts(root, paths, fields.get("currency")) for name, paths in syntax.summed.items()},
+        notes=tuple(_text(note) for path in syntax.notes for note in root.iterfind(path)),
         terms=tuple(_values(term, syntax.term_fields) for path in syntax.terms for term in root.iterfind(path)),
     )
 

@@ -20,6 +20,7 @@ class Syntax:
     #: The paths to the terms of payment, and each field's path inside one.
     terms: tuple[str, ...]
     term_fields: Paths
+    notes: tuple[str, ...]
 
 
 _SELLER = "AccountingSupplierParty/Party"
@@ -62,6 +63,7 @@ UBL = Syntax(
     accounts=("PaymentMeans/PayeeFinancialAccount/ID", "PayeeParty/FinancialAccount/ID"),
     taxes=("TaxTotal/TaxAmount",),
     summed={"withheld": ("WithholdingTaxTotal/TaxAmount",), "payments": ("PrepaidPayment/PaidAmount",)},
+    notes=("Note",),
     terms=("PaymentTerms",),
     term_fields={
         "due_date": ("PaymentDueDate", "InstallmentDueDate"),
@@ -120,6 +122,7 @@ def _cross_industry(name: str, header: str, trade: str, part: str, sums: str, li
         accounts=(f"{account}/IBANID", f"{account}/ProprietaryID"),
         taxes=(f"{totals}/TaxTotalAmount",),
         summed={"payments": (f"{settlement}/SpecifiedAdvancePayment/PaidAmount",)},
+        notes=(f"{header}/IncludedNote/Content", f"{header}/Name"),
         terms=(f"{settlement}/SpecifiedTradePaymentTerms",),
         term_fields={
             "due_date": ("DueDateDateTime/DateTimeString",),

@@ -9,18 +9,15 @@ from pipeline.extraction.fields.arithmetic import CENT
 from pipeline.extraction.fields.candidates import Candidate
 from pipeline.extraction.fields.captions import Role, caption_in
 from pipeline.extraction.fields.currencies import currency_named_by
-from pipeline.extraction.fields.dates import dates_in
 from pipeline.extraction.fields.draft import Draft
 from pipeline.extraction.fields.figures import Figure
 from pipeline.extraction.fields.numbers import plain
 from pipeline.extraction.fields.offsets import DEDUCTIONS, Parted, is_taken_off, subsets
 from pipeline.extraction.fields.paper import Paper
+from pipeline.extraction.fields.stamps import mark_of_payment
 from pipeline.extraction.fields.table import Table
-from pipeline.extraction.fields.vocabulary import DENIALS
-from pipeline.layout import Label
 
 _CONDITION = re.compile(r"\b(?:if|after|once|when|until|upon|unless|nach|sobald|apres)\b")
-_STARTS_A_SENTENCE = re.compile(r"(?:^|[.:!|*(-])\s*$")
 
 
 def read_amount_due(paper: Paper, table: Table, draft: Draft, parted: Parted, best: Candidate) -> None:
@@ -44,7 +41,7 @@ def read_amount_due(paper: Paper, table: Table, draft: Draft, parted: Parted, be
         fault = "Nothing shows whether the deposit was paid on this invoice, or makes its total smaller."
     if draft.type != "invoice":
         return
-    if mark := _mark_of_payment(paper, table):
+    if mark := mark_of_payment(paper, table):
         # Beside a balance, "paid by card" may be about the deposit.
         if "amount_due" not in draft.fields:
             draft.fields["amount_due"] = mark.span.value(plain(total.size - total.size))
@@ -130,6 +127,8 @@ def _deductions(parted: Parted, total: Figure) -> list[Figure]:
     return [
         figure
         for figure in parted.of(*DEDUCTIONS)
+        # The rate of withholding may have a column of its own.
+        if figure.number.looks_like_money or figure.size > 100 or "%" not in figure.caption
         if not (earlier and figure.role is Role.PAID and "deposit" not in figure.words)
         or (figure.row > total.row and all(figure.size != each.size for each in earlier))
     ]
@@ -255,55 +254,3 @@ def _put(draft: Draft, source: Figure, due: Decimal, deductions: Sequence[Figure
     draft.fields["amount_due"] = source.number.span.value(plain(due))
     if paid := [figure for figure in deductions if figure.role is Role.PAID]:
         draft.fields["prepaid"] = paid[0].number.span.value(plain(_sum(paid)))
-
-
-def _mark_of_payment(paper: Paper, table: Table) -> Label | None:
-    """A stamp, or a sentence, that says that the invoice has been paid."""
-    stamps = (
-        remark for remark in paper.remarks("stamped_paid") if _is_stamped(remark) and not _is_an_items(remark, table)
-    )
-    sentences = (
-        remark
-        for remark in paper.remarks("settled")
-        # Small print keeps the goods "until paid in full", and a line may break before those words.
-        if _STARTS_A_SENTENCE.search(remark.cell.text[: remark.start])
-        and (remark.start or not remark.span.text[0].islower())
-        and not re.match(r" (?:until|before|within|if|when|unless)\b", remark.cell.folded[remark.end :])
-    )
-    nothing = (
-        Label(cell, 0, len(cell.text), frozenset(), frozenset())
-        for cell in paper.layout.cells()
-        if cell.folded.split()[-1:] == ["nil"] and cell.row not in table.rows
-        if caption_in(" ".join(each.text for each in (*paper.layout.left_of(cell)[:1], cell))).role is Role.DUE
-    )
-    return next((mark for mark in (*stamps, *sentences, *nothing) if not _captions_a_sum(paper, mark)), None)
-
-
-def _is_an_items(remark: Label, table: Table) -> bool:
-    """A stamp that falls across the items is larger than they are."""
-    amounts = (number.span.cell for line in table.lines for number in line.numbers.values())
-    usual = next((cell.height for cell in amounts), 0)
-    return remark.cell.row in table.rows and remark.cell.height < 1.5 * usual
-
-
-def _is_stamped(remark: Label) -> bool:
-    cell = remark.cell
-    words = re.sub(r"[\W\d_]+", " ", f"{cell.folded[: remark.start]} {cell.folded[remark.end :]}").split()
-    dated = remark.start == 0 and len(words) <= 2 and (dates := dates_in(cell)) and dates[0].span.start - remark.end < 6
-    is_alone = not words and not cell.text.endswith((":", "?", "."))
-    return not remark.span.text.islower() and (is_alone or (bool(dated) and "by" not in words))
-
-
-def _captions_a_sum(paper: Paper, mark: Label) -> bool:
-    """As does the "Paid" beside or over 0.00, or beside "No"."""
-    cell = mark.cell
-    beside = paper.layout.right_of(cell)[:1]
-    if any(other.folded in DENIALS for other in beside):
-        return True
-    near = [cell, *beside, *filter(None, [paper.layout.below(cell, reach=1)])]
-    return any(
-        number.looks_like_money or not number.value
-        for other in near
-        for number in paper.numbers.in_cell(other)
-        if other is cell or number.span.start == 0
-    )

@@ -61,6 +61,13 @@ def set_apart(sums: Sums, early_rates: Collection[Decimal]) -> Parted:
     return Parted(figures, Sums(own, sums.rates, sums.line_sums), closings)
 
 
+def as_an_account(sums: Sums) -> Parted:
+    """A statement or a reminder is about the account, so its balance is its total."""
+    roles: dict[Role | None, Role] = {Role.ACCOUNT: Role.DUE, Role.EARLIER: Role.PAID}
+    figures = [replace(each, role=roles[each.role]) if each.role in roles else each for each in sums.figures]
+    return Parted(figures, Sums(figures, sums.rates, sums.line_sums), {})
+
+
 def subsets(figures: Sequence[Figure]) -> Iterator[tuple[Figure, ...]]:
     """Of the last few, the largest sets first."""
     figures = figures[-_MOST_OFFSETS:]

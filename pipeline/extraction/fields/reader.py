@@ -13,7 +13,7 @@ from pipeline.extraction.fields.draft import PRICED
 from pipeline.extraction.fields.filling import fill_gaps
 from pipeline.extraction.fields.paper import Paper
 from pipeline.extraction.fields.printed import read_printed
-from pipeline.extraction.fields.structured import check_correction, check_other_xml, compare_with_page, read_structured
+from pipeline.extraction.fields.structured import check_other_xml, check_standing, compare_with_page, read_structured
 from pipeline.extraction.fields.worksheets import check_worksheets
 from pipeline.layout import lay_out
 from pipeline.reading import Reading, Typing
@@ -32,7 +32,7 @@ def read_fields(
         if any(page.words for page in content.pages):
             paper = Paper(lay_out(content), context, habits)
             compare_with_page(draft, read_printed(paper, type), paper)
-        check_correction(einvoices[0], draft)
+        check_standing(einvoices[0], draft, context, habits)
     else:
         paper = Paper(lay_out(content, without=sheets_of_other_types(content, type)), context, habits)
         draft, version = read_printed(paper, type), "layout-2"

@@ -7,18 +7,22 @@ from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
+from pipeline.content import Content
 from pipeline.einvoice import EInvoice
 from pipeline.extraction.fields.accounts import ACCOUNT_FIELDS, accounts_among, is_same_account, put_accounts
 from pipeline.extraction.fields.arithmetic import CENT
-from pipeline.extraction.fields.draft import Draft
+from pipeline.extraction.fields.context import Context
+from pipeline.extraction.fields.draft import BILLS, Draft
 from pipeline.extraction.fields.numbers import plain
 from pipeline.extraction.fields.paper import Paper
 from pipeline.extraction.fields.price_bases import per_unit
-from pipeline.extraction.fields.standing import NAMES_NONE, mark_self_billed
+from pipeline.extraction.fields.standing import NAMES_NONE, mark_self_billed, read_standing
+from pipeline.extraction.fields.table import Table
 from pipeline.extraction.fields.terms import read_terms
-from pipeline.layout import phrase_key
+from pipeline.layout import lay_out, phrase_key
 from pipeline.reading import Value
 from pipeline.records.keys import key_of
+from pipeline.settings.documents import Habits
 from pipeline.validation.findings import Verdict
 
 _AMOUNTS = (
@@ -74,8 +78,18 @@ def read_structured(einvoice: EInvoice, type: str | None) -> Draft:
     return draft
 
 
-def check_correction(einvoice: EInvoice, draft: Draft) -> None:
-    if einvoice.corrective and draft.type == "invoice" and "replaces" not in draft.fields:
+def check_standing(einvoice: EInvoice, draft: Draft, context: Context, habits: Habits) -> None:
+    """Peppol has no code for a corrected invoice, so only a note may say that it is one."""
+    if draft.type in BILLS and any(einvoice.notes):
+        noted = Draft(draft.type)
+        read_standing(Paper(lay_out(Content("\n".join(einvoice.notes[:50]))), context, habits), Table(), noted)
+        _take_standing(draft, noted)
+    if (
+        einvoice.corrective
+        and draft.type == "invoice"
+        and "replaces" not in draft.fields
+        and not draft.has("replaces", Verdict.DOUBTED)
+    ):
         draft.doubt("replaces", NAMES_NONE)
 
 
@@ -105,9 +119,12 @@ def _take_standing(draft: Draft, printed: Draft) -> None:
         mark_self_billed(draft, printed.fields["self_billed"])
     if "replaces" in draft.fields:
         return
+    doubts = [finding for finding in printed.findings if finding.control == "replaces"]
     if "replaces" in printed.fields:
         draft.fields["replaces"] = printed.fields["replaces"]
-    draft.findings += [finding for finding in printed.findings if finding.control == "replaces"]
+    elif doubts and "invoice_number" in draft.fields:
+        draft.fields["replaces"], doubts = draft.fields["invoice_number"], []
+    draft.findings += [finding for finding in doubts if finding not in draft.findings]
 
 
 def _is_doubted(printed: Draft, name: str) -> bool:

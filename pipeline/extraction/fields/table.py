@@ -138,7 +138,7 @@ def _role_of(paper: Paper, cells: Sequence[Cell], line: Line | None) -> Role | N
         return sums[0] if len(sums) > 1 else None
     worded = [caption for caption in captions if caption.role or caption.unknown_words]
     for caption in worded:
-        if caption.role is Role.CARRIED or (caption.role is Role.EARLIER and caption.opens):
+        if caption.role is Role.CARRIED or (caption.role is Role.EARLIER and caption.opens and len(worded) < 3):
             return caption.role
         # A tax's name in an item's row is the rate of that item, and on a customs entry it is the item.
         if caption.role is Role.TAX and (caption.unknown_words or len(worded) > 1):

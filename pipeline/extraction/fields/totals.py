@@ -8,10 +8,10 @@ from pipeline.extraction.fields.amount_due import read_amount_due
 from pipeline.extraction.fields.arithmetic import CENT, Proof, Sums
 from pipeline.extraction.fields.candidates import Candidate, choose, find_candidates, larger_than, rival_of
 from pipeline.extraction.fields.captions import Role
-from pipeline.extraction.fields.draft import BILLS, Draft
+from pipeline.extraction.fields.draft import BILLS, PRICED, Draft
 from pipeline.extraction.fields.figures import Figure, find_figures
 from pipeline.extraction.fields.numbers import plain
-from pipeline.extraction.fields.offsets import set_apart
+from pipeline.extraction.fields.offsets import as_an_account, set_apart
 from pipeline.extraction.fields.paper import Paper
 from pipeline.extraction.fields.table import Table
 from pipeline.extraction.fields.terms import early_rates
@@ -21,7 +21,8 @@ _REST_OF_A_NUMBER = re.compile(rf"[.,] \d\d$|(?:{MULTIPLIERS.replace(' ', '|')})
 
 
 def read_totals(paper: Paper, table: Table, draft: Draft) -> Figure | None:
-    parted = set_apart(Sums(find_figures(paper, table), _rates(paper), table.sums()), early_rates(paper))
+    found = Sums(find_figures(paper, table), _rates(paper), table.sums())
+    parted = as_an_account(found) if draft.type in ("other", None) else set_apart(found, early_rates(paper))
     sums, figures = parted.own, parted.own.figures
     candidates = find_candidates(sums, draft.type)
     if not candidates:
@@ -54,7 +55,8 @@ def read_totals(paper: Paper, table: Table, draft: Draft) -> Figure | None:
         draft.doubt("total", "The total was read from a scan, and nothing adds up to it.")
     elif not confirmed and "current" not in total.words and parted.may_hold_an_earlier_balance(total):
         draft.doubt("total", f"Nothing shows whether the total {size} includes the earlier balance.")
-    read_amount_due(paper, table, draft, parted, best)
+    if draft.type in PRICED:
+        read_amount_due(paper, table, draft, parted, best)
     return total
 
 

@@ -13,7 +13,7 @@ from pipeline.text import storable
 from pipeline.validation.sensitive import checksums
 
 LONGEST, LONGEST_NOTE = 500, 4000
-_AMOUNT_FIELD = re.compile(r"(.*_)?(total|price|amount|net|tax)|amount_due")
+_AMOUNT_FIELD = re.compile(r"(.*_)?(total|price|amount|net|tax)|amount_due|prepaid")
 _DATE_FIELD = re.compile(r"eta|etd|date|.*_(date|until)")
 _GROUPED = r"-?[1-9]\d{0,2}(?:%s\d{3})+(?:%s\d+)?"
 #: Each way to write an amount, and its decimal mark.

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from pipeline.content import Content
@@ -91,6 +93,15 @@ SETTLED = {
     "Spanish, with the tax last": (
         "Base imponible  1.000,00\nIRPF 15%  150,00\nIVA 20%  200,00\nTotal  1.050,00",
         WITHHELD,
+    ),
+    "a Spanish grid": (
+        "Base imponible   % IVA    IVA      % IRPF    IRPF      Total\n"
+        "1.000,00         20       200,00   15        150,00    1.050,00",
+        WITHHELD,
+    ),
+    "a table of overdue sums": (
+        GROSS + "\nCurrent     1-30 days    31-60 days    Total due\n1,200.00    940.00       0.00          2,140.00",
+        UNPAID,
     ),
     "Italian": (
         "Imponibile  1.000,00\nIVA 20%  200,00\nTotale fattura  1.200,00\n"
@@ -195,6 +206,17 @@ def test_the_total_stays_gross_and_what_is_left_to_pay_is_given(case):
 @pytest.mark.parametrize("case", UNSETTLED)
 def test_an_amount_due_that_cannot_be_established_goes_to_a_person(case):
     assert {"amount_due", "total", "totals_add_up"} & doubts(read(invoice(UNSETTLED[case]))).keys()
+
+
+def test_a_stamp_counts_where_it_falls_across_other_words():
+    page = invoice("Shelving for the long wall PAID\n\n" + GROSS).pages[0]
+    words = tuple(word._replace(y0=word.y0 - 9, y1=word.y1 + 9) if word.text == "PAID" else word for word in page.words)
+    assert values(read(Content("", (replace(page, words=words),))), "amount_due") == "0.00"
+
+
+def test_a_statements_total_is_the_accounts_balance():
+    text = "!STATEMENT\n\nOpening balance  500.00\nInvoice A-17  1,200.00\nClosing balance  1,700.00"
+    assert values(read(text, "other"), "total", "amount_due") == ("1700.00", None)
 
 
 def test_a_spreadsheet_gives_its_amount_due():

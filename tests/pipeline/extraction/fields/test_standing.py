@@ -208,6 +208,19 @@ def test_only_a_corrected_einvoice_replaces_the_one_that_it_names():
     assert values(read(referring("381", "CreditNote"), "credit_note"), "replaces") is None
 
 
+@pytest.mark.parametrize(
+    ("note", "expected"),
+    [
+        ("Replaces invoice R-8", ("R-8", None)),
+        ("Corrected invoice", ("R-9", None)),
+        ("Autofacturation", (None, "true")),
+    ],
+)
+def test_what_only_a_note_says_of_an_einvoice_counts(note, expected):
+    reading = read(xml(referring("380").xml[0].replace("<b:DueDate>", f"<b:Note>{note}</b:Note><b:DueDate>")))
+    assert (values(reading, "replaces", "self_billed"), doubts(reading)) == (expected, {})
+
+
 def test_what_only_the_page_says_of_an_einvoice_counts():
     page = "!Self-billing invoice\nInvoice no: R-17\nReplaces invoice R-9\n\nTotal  119.00"
     assert values(read(printed(page, xml=(cii(),))), "replaces", "self_billed") == ("R-9", "true")
