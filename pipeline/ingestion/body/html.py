@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from pipeline.ingestion.body.classes import class_rules, with_rules
 from pipeline.ingestion.body.markup import Tag, tokens
 from pipeline.ingestion.body.styles import Style, restyle
 from pipeline.ingestion.vocabulary.boilerplate import FAREWELL, SIGNATURE_DELIMITER
@@ -65,7 +66,7 @@ class Rendering:
 
 def render_html(markup: str, limits: IngestionSettings, tokens_spent: int = 0) -> Rendering:
     """`tokens_spent` were read in the mail's earlier passages."""
-    page, count = _Page(), 0
+    page, count, rules = _Page(), 0, class_rules(markup)
     for count, token in enumerate(tokens(markup), 1):
         if defect := _limit_passed(page, tokens_spent + count, limits):
             return replace(page.finish(), defects=(defect,), tokens=count)
@@ -74,7 +75,7 @@ def render_html(markup: str, limits: IngestionSettings, tokens_spent: int = 0) -
         elif token.closing:
             page.close(token.name)
         else:
-            page.open(token)
+            page.open(with_rules(token, rules))
     return replace(page.finish(), tokens=count)
 
 

@@ -7,6 +7,7 @@ from functools import reduce
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pipeline.content import Content
+from pipeline.ingestion.body.classes import class_rules
 from pipeline.ingestion.body.markup import Tag
 from pipeline.ingestion.body.styles import Style, restyle
 from pipeline.raised import SMALLER, as_raised, is_set_apart, with_cents
@@ -29,8 +30,16 @@ def read(request: Request) -> Reading:
     declared = _DECLARED.search(request.file.data, 0, 4096)
     source, encoding = decode(request.file.data, declared[1].decode() if declared else None)
     sheets = Sheets(request.settings)
-    body = LexborHTMLParser(source).body
+    page = LexborHTMLParser(source)
+    _apply_class_rules(page, class_rules(source))
+    body = page.body
     return Reading(Content(storable(_text(body, sheets)) if body else "", sheets=sheets.all, encoding=encoding))
+
+
+def _apply_class_rules(page: LexborHTMLParser, rules: dict[str, str]) -> None:
+    for node in page.css("[class]") if rules else ():
+        if looks := [rules[name] for name in (node.attributes.get("class") or "").split() if name in rules]:
+            node.attrs["looks"] = ";".join(looks[:10])
 
 
 def _text(root: LexborNode, sheets: Sheets) -> str:

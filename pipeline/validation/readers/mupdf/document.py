@@ -17,7 +17,7 @@ from pipeline.validation.readers.layout import turned_page, without_overprint
 from pipeline.validation.readers.mupdf.hidden import find_hidden
 from pipeline.validation.readers.mupdf.paints import has_pictures, may_hide_text
 from pipeline.validation.readers.mupdf.sieve import text_without
-from pipeline.validation.readers.mupdf.superscripts import with_raised_digits
+from pipeline.validation.readers.mupdf.superscripts import with_cents_read, with_raised_digits
 
 pymupdf.TOOLS.mupdf_display_errors(False)
 
@@ -86,16 +86,16 @@ class Pdf:
 
     def text_layer(self, index: int) -> Page:
         """The page's own words that are seen, form fields included, as it is shown."""
-        return self._layer(index)[0]
+        return with_cents_read(self._layer(index)[0])
 
     def upright_text_layer(self, index: int) -> Page:
         shown, layer, words = self._layer(index)
         if _runs_level(words) and not self._page(index).rotation:
-            return shown
+            return with_cents_read(shown)
         angle = _main_angle(layer) + self._page(index).rotation
         rotation = -round(angle / 90) * 90
         skew = round(-angle - rotation, 2)
-        return turned_page(shown, rotation % 360, skew if 0.2 <= abs(skew) <= 10 else 0.0)
+        return with_cents_read(turned_page(shown, rotation % 360, skew if 0.2 <= abs(skew) <= 10 else 0.0))
 
     def picture_share(self, index: int) -> float:
         """How much of the page its pictures cover."""
@@ -155,7 +155,12 @@ class Pdf:
     def _layer(self, index: int) -> tuple[Page, Any, list[Any]]:
         page = self._page(index)
         layer, blocks = self._seen_layer(index)
-        spans = [span for block in blocks for line in block.get("lines", ()) for span in line["spans"]]
+        spans = [
+            {**span, "dir": line["dir"]}
+            for block in blocks
+            for line in block.get("lines", ())
+            for span in line["spans"]
+        ]
         found = layer.extractWORDS()
         words = without_overprint([Word(storable(text), x0, y0, x1, y1) for x0, y0, x1, y1, text, _, _, _ in found])
         words = with_raised_digits(words, spans)

@@ -189,11 +189,26 @@ def test_raised_digits_are_cents_or_stand_apart(number, digits, after, shown, ga
     assert read(drawn(LABEL, *raised(number, digits, gap, after=after))) == (f"Total {shown}", False)
 
 
+@pytest.mark.parametrize("turn", [90, 180, 270])
+@pytest.mark.parametrize("gap", [0, 3])
+def test_cents_are_found_on_a_page_that_lies_on_its_side(turn, gap):
+    upright = pymupdf.open(stream=drawn(LABEL, *raised("1289", "90", gap)))
+    document = pymupdf.open()
+    page = document.new_page(width=842, height=842)
+    page.show_pdf_page(page.rect, upright, rotate=turn)
+    assert read(document.tobytes())[0] == "Total 1289.90"
+
+
 def test_cents_that_are_drawn_after_all_else_find_their_number():
     first, second = raised("1289", "90"), raised("14", "75", y=115)
     assert read(drawn(first[0], second[0], LABEL, first[1], second[1]))[0] == "Total 1289.90 14.75"
 
 
+def test_a_small_figure_elsewhere_on_the_page_stays_as_it_is():
+    row = [write("20", 60, 300, fontsize=8), write("Mugs", 120, 300, fontsize=12)]
+    assert read(drawn(LABEL, *raised("1289", "20"), *row))[0] == "Total 1289.20 20 Mugs"
+
+
 def test_the_mark_of_a_footnote_on_the_page_is_not_cents():
     note = [write("12", 60, 297, fontsize=6), write("Before tax", 69, 300, fontsize=9)]
-    assert read(drawn(LABEL, *raised("1289", "12"), *note))[0] == "Total 1289 ¹² 12 Before tax"
+    assert read(drawn(LABEL, *raised("1289", "12"), *note))[0] == "Total 1289 ¹² ¹² Before tax"
