@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 from ops.cli import postroom
-from pipeline.settings.load import VARIABLES, Settings, load_settings
+from ops.starter import reference
+from pipeline.settings.load import VARIABLES, load_settings
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -38,9 +39,10 @@ def test_every_command_is_listed_and_every_listed_command_exists():
     assert shown - postroom.commands.keys() == set()
 
 
-def test_every_table_and_variable_is_in_the_settings_reference():
-    named = set(re.findall(r"`\[?(\w+)", (ROOT / "docs/settings.md").read_text()))
-    assert {*VARIABLES, *Settings.model_fields} - named == {"home"}
+def test_the_page_of_settings_is_current_and_names_every_variable():
+    page = (ROOT / "docs/settings.md").read_text()
+    assert page == reference.page(), "run: make settings"
+    assert [variable for variable in VARIABLES if f"`{variable}`" not in page] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -73,14 +73,14 @@ def _key(name: str, default: object, guide: Guide) -> str:
     if default is None and not example:
         return f"# {key} is not set." + "".join(f" Give it in {variable}." for variable in variables)
     remarks = [*(["an example"] if example else []), *(f"or set {variable}" for variable in variables)]
-    return f"#{key} = {example or _written(default)}" + (f"  # {'; '.join(remarks)}" if remarks else "")
+    return f"#{key} = {example or written(default)}" + (f"  # {'; '.join(remarks)}" if remarks else "")
 
 
-def _written(value: object) -> str:
+def written(value: object) -> str:
     if isinstance(value, tuple | list):
-        return f"[{', '.join(map(_written, value))}]"
+        return f"[{', '.join(map(written, value))}]"
     if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{_written(key)} = {_written(each)}" for key, each in value.items()) + "}"
+        return "{" + ", ".join(f"{written(key)} = {written(each)}" for key, each in value.items()) + "}"
     plain = str(value) if isinstance(value, Path) else float(value) if isinstance(value, Decimal) else value
     return tomli_w.dumps({"": plain}).partition(" = ")[2].strip()
 
