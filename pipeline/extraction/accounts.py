@@ -31,8 +31,10 @@ def accepted_for(connection: Connection, issuers: Iterable[str]) -> dict[str, st
 
 
 def accept(connection: Connection, bill: Bill) -> None:
-    if bill.account and bill.issuer_names:
-        connection.execute(_ACCEPT, [{"issuer": name, "account": bill.account} for name in bill.issuer_names])
+    """A bill that shows only some of the accepted accounts, or a shorter form of one, leaves them as they are."""
+    known = accepted_for(connection, bill.issuer_names if bill.account else ())
+    if names := [name for name in bill.issuer_names if new_accounts(bill.account, known.get(name))]:
+        connection.execute(_ACCEPT, [{"issuer": name, "account": bill.account} for name in names])
 
 
 def take_back(connection: Connection, withdrawn: AnyRow) -> None:

@@ -202,3 +202,12 @@ def test_any_other_account_holds_the_mail_and_other_numbers_do_not(office):
     assert names(office.process(with_note("A-2", "Thank you.")))
     assert causes(office.process(with_note("A-3", "HSBC Hong Kong 812-345678-838"))) == ["bank_details"]
     assert names(office.process(with_note("A-4", "Sort code 12-34-56, account 98765432. Tel 020 7946 0018")))
+
+
+def test_a_bill_that_shows_fewer_accounts_leaves_the_others_accepted(office):
+    def with_note(number, note):
+        return post.mail("Invoice", f"Invoice attached. {note}", files={"a.pdf": post.invoice(number)})
+
+    both = f"IBAN {GB}, USD account 11112222"
+    notes = (both, "Bank account 98765432", both)
+    assert all(names(office.process(with_note(f"A-{place}", note))) for place, note in enumerate(notes, 1))
