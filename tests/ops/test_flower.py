@@ -111,7 +111,7 @@ def test_the_broker_page_pauses_scales_and_resumes_each_of_the_five_queues(fleet
     assert size_on_its_page() == "2"
     page.goto("/broker")
     press("Pause")
-    fleet.ingest(post.ready_mail())
+    fleet.ingest(post.mail("PO-26-1003", "Which glaze would you like?"))
     eventually(lambda: cell("Open jobs").startswith("1"))
     assert (cell("State"), fleet.status()["paused"]) == ("Paused", ["extraction"])
     row.get_by_role("spinbutton").fill("3")
