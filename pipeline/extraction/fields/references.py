@@ -15,6 +15,8 @@ _REFERENCES = {
     "customer_code": ("customer_code",),
     "device_id": ("device_id",),
 }
+_OTHER_NUMBERS = frozenset(("any_number", "number", "number:invoice", "number:foreign", "customer_code"))
+_STREET = re.compile(r"\d+,? [A-Z][a-z]+ [A-Z][a-z]+")
 EARLIER, REPLACED = ("number:earlier", "name:earlier"), ("number:replaced", "name:replaced")
 
 
@@ -75,8 +77,16 @@ def _holds_one(place: Span | None) -> bool:
 
 
 def _is_anothers(paper: Paper, span: Span, draft: Draft) -> bool:
-    """The document's own number, or a quantity in a column that is headed "Order"."""
-    own = draft.fields.get("number")
+    """The document's own number, another label's, or a quantity in a column that is headed "Order"."""
+    own, form, cell = draft.fields.get("number"), paper.form, span.cell
+    captions = [label for other in paper.layout.left_of(cell)[:1] for label in form.labels_in(other)[-1:]]
+    if span.start == 0 and not any(
+        kind.endswith(("purchase_order", "reference")) for label in captions for kind in label.kinds
+    ):
+        # It stands under the label, where it may be the next label's value or the start of an address.
+        is_captioned = any(label.kinds & _OTHER_NUMBERS and not form.rest_of(label).text for label in captions)
+        if is_captioned or (_STREET.match(cell.text) and not form.labels_in(cell)):
+            return True
     is_a_count = re.fullmatch(r"\d{1,4}", span.text) and len(paper.layout.rows[span.cell.row]) > 3
     heading = paper.layout.above(span.cell) if is_a_count else None
     in_a_table = False

@@ -14,6 +14,7 @@ from pipeline.reading import Value
 
 ONLY_A_DISCOUNT = "The only day that it gives for payment may be the last day of a discount."
 _LONGEST_TERM = 600
+_SMALL_RATE = re.compile(r"(?<![\d.,])[1-5](?:[.,]\d+)? ?%(?! ?(?:ret|with|dep))")
 #: "2/10 net 30".
 _SHORTHAND = re.compile(r"\b(\d(?:\.\d)?) ?[%/][ /]{0,2}\d\d?(?: days)?[ ,/]{1,3}n(?:et)?[ /]?\d")
 _WITHIN_DAYS = re.compile(r"(\d{1,3}) ?(?:days|tagen?|jours|dias|giorni|gg|dagen|dagar|dni|gun)\b")
@@ -24,7 +25,11 @@ _BREAK = re.compile(
 
 def discount_words(cell: Cell) -> list[Label]:
     """Those that say that a term has a discount, or that it has none."""
-    return [label for label in lexicon("terms").find(cell) if label.kinds & {"discount", "net"}]
+    return [
+        label._replace(kinds=frozenset({"discount"})) if "rate_off" in label.kinds else label
+        for label in lexicon("terms").find(cell)
+        if "rate_off" not in label.kinds or _SMALL_RATE.search(cell.folded, max(label.start - 7, 0), label.end + 8)
+    ]
 
 
 def dated_terms(cell: Cell) -> Iterator[tuple[WrittenDate, str | None]]:
@@ -48,7 +53,8 @@ def dated_terms(cell: Cell) -> Iterator[tuple[WrittenDate, str | None]]:
             before = []
         if (end == last < len(cell.text) and leading) or _has_its_own_days(cell.folded[written.span.end : end]):
             after = []
-        kinds = {kind for word in (before or after) for kind in word.kinds}
+        ends_in_net = after and "net" in after[0].kinds and not cell.text[after[0].end : end].strip(" .)")
+        kinds = {kind for word in (after[:1] if ends_in_net else before[-1:] or after[:1]) for kind in word.kinds}
         yield written, "discount" if "discount" in kinds else "net" if kinds else None
 
 
@@ -102,7 +108,9 @@ def _from_around(paper: Paper, written: WrittenDate) -> str | None:
         left, above = layout.left_of(cell)[:1], layout.above(cell)
         near += [other for other in left if not dates_in(other) and not paper.numbers.in_cell(other)[1:]]
         near += (
-            [above] if above and not dates_in(above) and not any(map(_is_a_label, left)) and _is_a_term(above) else []
+            [above]
+            if above and not dates_in(above) and not any(map(_is_a_label, (cell, *left))) and _is_a_term(above)
+            else []
         )
     if written is dates[-1]:
         near += [other for other in layout.right_of(cell)[:2] if _qualifies(paper, other)][:1]

@@ -95,6 +95,8 @@ def test_a_scanned_order_that_is_no_record_is_left_out():
         "Your order:   verbal\nInvoice no:   10484",
         "Your order:   VERBAL 10484\nInvoice no:   10484",
         "Your order:   J. Smith\n10484",
+        "     Your order  Ann\nDoc no  10484",
+        "Your order\n\n10484 Long Road",
         "Your order    Verbal\n10484",
         "Order no: TEL 10484",
         "Your order     Invoice no\nverbal         10484",
