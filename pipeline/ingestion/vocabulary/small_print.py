@@ -57,7 +57,7 @@ THIS_MAIL = _words(
     r"""
     (?:this|the present) (?:electronic |internet )?(?:e-?mail|mail|message|communication|transmission|mailbox)
     this (?:correspondence|sender) ; information (?:transmitted|contained) ; herein ; e-?mail externe
-    this is an? (?:\w+ ){0,2}(?:e-?mail|message) ; external (?:e-?mail|sender|message|source)
+    this is an? (?:\w+ ){0,2}(?:e-?mail|message|communication) ; external (?:e-?mail|sender|message|source)
     diese[rnms]? (?:e-?mail|mail|nachricht|mitteilung) ; externe[rn]? (?:e-?mail|absender)
     (?:ce|cet|le présent|du présent) (?:message|courriel|e-?mail|mail|courrier) ; expéditeur externe
     (?:est[ea]|d?est[ea]|el presente|la presente) (?:mensaje|correo|mensagem|e-?mail|comunicaci|comunicaç)
@@ -90,6 +90,7 @@ LEGAL = _words(
     (?:sole|absolute|our|its) discretion ; on behalf of the (?:company|firm) ; (?:not|to) commit\b ; held responsible
     named (?:person|recipient) ; disseminat ; be reproduced ; prior sale ; as agents? only ; not a guarantee ; in error
     (?:is|are) external\b ; someone outside ; from the internet ; not be verified ; quarantine\b.{0,20}\badmin
+    private (?:e-?mail|message|communication) ; (?:message|mail|communication) is private
     vorsichtig ; e-?mail externe ; à titre indicatif ; salvo approvazione ; (?:bank|payment) details (?:are|will) never
     capable of acceptance ; by law\b ; legal proceedings ; of the essence ; arbitration ; risk passes
     sanction(?:s|ed)\b

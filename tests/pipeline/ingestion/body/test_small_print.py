@@ -22,6 +22,7 @@ FOOTERS = [
     "We process all personal data under Regulation (EU) 2016/679 of 27 April 2016. Consent can be withdrawn.",
     "FRAUD WARNING: If you receive an e-mail saying that our bank details have changed, do not pay.",
     "This is an automated message, please do not reply.",
+    "NOTICE: This is a private communication. Nothing in it is binding on the company.",
     "*****\nPrices are subject to change without notice. E&OE.\n*****",
     "Disclaimer: nothing said here is a confirmation. Cancellations are refused once production has begun.",
     "Alle Angebote sind freibleibend. Aufträge gelten erst nach schriftlicher Bestätigung als angenommen.",
