@@ -92,7 +92,7 @@ def _clear_the_way(connection: Connection, ruled: Sequence[Ruled]) -> tuple[list
     for each in current:
         earlier = stored[each.item_id]
         if any(row.decided_by for row in earlier):
-            _offer_what_was_unread(connection, each, {row.topic for row in earlier})
+            _offer_what_was_unread(connection, each, earlier)
             continue
         if earlier:
             connection.execute(_FORGET, {"item": each.item_id})
@@ -101,14 +101,16 @@ def _clear_the_way(connection: Connection, ruled: Sequence[Ruled]) -> tuple[list
     return to_store, published
 
 
-def _offer_what_was_unread(connection: Connection, ruled: Ruled, decided: set[str]) -> None:
+def _offer_what_was_unread(connection: Connection, ruled: Ruled, earlier: Sequence[AnyRow]) -> None:
     """What a person decided stands. But they could not decide on a document that had not been read."""
     dossier = ruled.case.dossier
-    if unseen := ruled.newly_read - decided:
+    if unseen := ruled.newly_read - {row.topic for row in earlier}:
         late = Hold(Cause.DOCUMENT, "A document was read after a person had decided its mail")
         for decision in ruled.ruling.decisions:
-            if decision.topic in unseen:
-                connection.execute(_ADD, row_of(decision.held(late), dossier))
+            if unseen & {decision.topic, *decision.documents}:
+                alike = (row.revision for row in earlier if (row.topic, row.name) == (decision.topic, decision.name))
+                offer = replace(decision, revision=1 + max(alike, default=0)).held(late)
+                connection.execute(_ADD, row_of(offer, dossier))
         connection.execute(update(items).filter_by(id=dossier.id).values(needs_person=True, reason=late.detail))
     progress.refresh(connection, [dossier.id])
 

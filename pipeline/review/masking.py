@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from handlers.kit.vocabulary import money
 from pipeline.records.keys import key_of
 from pipeline.validation.sensitive.patterns import IBAN, PATTERNS
 
@@ -17,7 +18,7 @@ LONG = 6
 
 _WORTH_A_LOOK = re.compile(r"\d|PRIVATE KEY|AKIA|_")
 # What may stand between the groups of one number. A comma or a point and then a space ends it.
-_GAP = r"(?:[\s\u00ad\u200b-\u200f\u2060\ufeff/_|'’·•*()\-‐-―−－／]{1,6}|[.,．]|[A-Za-z] ?)"
+_GAP = r"(?:[\s\u00ad\u200b-\u200f\u2060\ufeff/_|:+#'’·•*()\-‐-―−－／]{1,6}|[.,．]|[A-Za-z] ?)"
 _NUMBER = re.compile(rf"\d+(?:{_GAP}\d+)*")
 # In any case, and however it is grouped. It has more digits than a word or an order's reference.
 _LOOSE_IBAN = re.compile(r"(?i)(?<![a-z0-9])[a-z]{2}\d\d[ .-]?(?:[a-z]{4}[ .-]?)?\d(?:[ .-]?\d|[a-z]){9,29}")
@@ -30,6 +31,7 @@ _SHORT_ACCOUNT = re.compile(
 _ALONE = r"(?<!\d)(?<!\d[-./,])(?:%s)(?![-./,]?\d)"
 _YEAR, _MONTH, _DAY = r"(?:19|20)\d\d", r"(?:0?[1-9]|1[0-2])", r"(?:0?[1-9]|[12]\d|3[01])"
 _MONTH_NAME = r"(?i:\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6})"
+_CURRENCY, _CENTS = rf"(?:[$€£¥]|\b(?:{money.CODES.replace(' ', '|')})\b)", r"[1-9]\d{3,6}[.,]\d\d"
 _HARMLESS = re.compile(
     _ALONE
     % "|".join(
@@ -41,7 +43,8 @@ _HARMLESS = re.compile(
             # Nobody writes an account with thousands and then cents, or with commas.
             r"[1-9]\d{0,2}(?:(?:[,'’]\d{3}){1,3}\.\d\d|(?:,\d{3}){1,2}|(?:\.\d{3}){1,3},\d\d)",
             r"(?<!\d )[1-9]\d{0,2}(?: \d{3}){1,2},\d\d",
-            r"(?:0|[1-9]\d{0,4})[.,]\d\d",
+            r"\d{1,3}[.,]\d\d",
+            rf"{_CURRENCY} ?{_CENTS}|{_CENTS} ?{_CURRENCY}",
         )
     )
 )
@@ -65,7 +68,8 @@ def masked(text: str, known: Known) -> str:
         return text
     text = text.replace("\xa0", " ").replace("\u202f", " ")
     kept = [span for key, span in _spellings(text) if key in known.keys] if known.keys else []
-    kept += [found.span() for found in _AMOUNT.finditer(text) if digits_of(found[0]) in known.amounts]
+    amounts = _AMOUNT.finditer(text) if known.amounts else ()
+    kept += [found.span() for found in amounts if digits_of(found[0]) in known.amounts]
     lowered = text.lower()
     shapes = [each.shape for each in PATTERNS if not each.labels or any(label in lowered for label in each.labels)]
     pieces, end = [], 0

@@ -18,7 +18,7 @@ from pipeline.classification.anchoring.anchors import Anchoring
 from pipeline.classification.anchoring.family import Families
 from pipeline.dossier import Document, Dossier
 from pipeline.extraction import holds
-from pipeline.extraction.decision import ROUTINE, RUNNER_UP, Cause, Hold
+from pipeline.extraction.decision import MAIL, ROUTINE, RUNNER_UP, Cause, Hold
 from pipeline.review.seen import Seen
 from pipeline.review.states import WAITING_STATES, Kind, Refused, VerdictState
 from pipeline.runtime import Runtime
@@ -68,6 +68,11 @@ class Offer:
     @property
     def waits(self) -> bool:
         return self.state in (DecisionState.PROPOSED, DecisionState.ISOLATED)
+
+    @property
+    def is_typed_in(self) -> bool:
+        """A person gave it for the mail, and not for one of its documents."""
+        return self.decided_by is not None and self.topic.partition(":")[0] == MAIL
 
 
 @dataclass(frozen=True)

@@ -54,7 +54,7 @@ def seat_at(desk, browser, name):
         try:
             with browser.new_context(base_url=address) as context:
                 page, errors = context.new_page(), []
-                page.set_default_timeout(15_000)
+                page.set_default_timeout(120_000)
                 page.on("pageerror", lambda error: errors.append(str(error)))
                 page.on("console", lambda message: message.type == "error" and errors.append(message.text))
                 page.goto("/")

@@ -53,8 +53,14 @@ function submitByKey(event) {
   const { target } = event;
   if (!button || target.matches("a") || (target.form && target.form !== button.form)) return;
   event.preventDefault();
-  if (button.matches(":disabled")) say("Nothing was approved. Choose an action first.");
-  else if (!event.repeat) button.click();
+  if (event.repeat) return;
+  // One item follows another, so the second press of two lands on an item that nobody has looked at.
+  const last = kept("approved");
+  const isEcho = last && last.action !== button.form.action && Date.now() - last.at < 1500;
+  if (button.matches(":disabled")) return say("Nothing was approved. Choose an action first.");
+  if (isEcho && !button.dataset.key) return explain("a", null);
+  keep("approved", { action: button.form.action, at: Date.now() });
+  button.click();
 }
 
 document.addEventListener("keydown", (event) => {

@@ -85,6 +85,7 @@ function refresh() {
   const lines = cards.filter(isToBePublished).map(describe);
   const mayClose = "mayClose" in button.dataset;
   button.disabled = !lines.length && !mayClose;
+  if (lines.length > 1) lines.unshift(`${lines.length} actions:`);
   if (!lines.length) lines.push(mayClose ? "Nothing new" : "Nothing yet: choose an action");
   button.querySelector(".publishes").replaceChildren(...lines.map((line) => element("span", { textContent: line })));
 }

@@ -64,11 +64,10 @@ def replaced_event(matter: Matter, offer: Offer | None, topic: str, name: str) -
 
 def _stood_in_for(published: Offer, offer: Offer, matter: Matter) -> bool:
     """Whether a person published the same news while its document could not be read."""
-    is_bare = published.decided_by is not None and published.topic.partition(":")[0] == MAIL
     numbers = [key_of(each.payload.get("number", "")) for each in (published, offer)]
     is_same = numbers[0] == numbers[1] and (any(numbers) or published.record_id == offer.record_id)
     is_only = offer is next((each for each in matter.leading if each.name == offer.name), None) or any(numbers)
-    return is_bare and published.name == offer.name and is_same and is_only
+    return published.is_typed_in and published.name == offer.name and is_same and is_only
 
 
 def _payload(

@@ -74,4 +74,6 @@ def _changes(matter: Matter, amendment: Amendment) -> Amendment:
 def _is_news(matter: Matter, act: Act, amendments: tuple[Amendment, ...]) -> bool:
     old = next((offer for offer in matter.published if offer.event_id == act.replaces), None)
     is_same = old and (old.name, old.record_id, old.payload) == (act.name, act.anchor.record_id, act.payload)
-    return not is_same or any(each.document_id in act.documents for each in amendments)
+    if not (old and is_same) or set(act.documents) - set(old.documents):
+        return True
+    return any(each.document_id in act.documents for each in amendments)

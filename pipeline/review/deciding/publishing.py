@@ -14,6 +14,7 @@ from pipeline.classification.anchoring.family import Families
 from pipeline.delivery import outbox
 from pipeline.dossier import Document, Dossier
 from pipeline.extraction import bills, holds
+from pipeline.extraction.bill import BILLS
 from pipeline.extraction.bill_ids import BillIds
 from pipeline.extraction.chronicle import Chronicle
 from pipeline.extraction.decision import MAIL, Cause, Decision, Hold
@@ -58,7 +59,7 @@ def prepare(connection: Connection, runtime: Runtime, matter: Matter, verdict: V
         if act.replaces:
             _refuse_if_superseded(connection, act.replaces)
     withdrawn = [keys.withdraw(connection, act.replaces) if act.replaces else [] for act in verdict.acts]
-    final, concerns = [], list(_left_out(matter))
+    final, concerns = [], [*_left_out(matter), *_entered_unread(matter, verdict)]
     for act, decision, bill, old in zip(verdict.acts, drafted, billed, withdrawn, strict=True):
         spec = runtime.actions.get(act.name)
         strangers = holds.of_senders(dossier, families, act.anchor.record_id, runtime.settings.source, spec)
@@ -164,6 +165,17 @@ def _left_out(matter: Matter) -> Iterator[Concern]:
             name = document.filename or "A document"
             detail = f"{name} has not been read ({document.reason}), so neither it nor anything in it is published"
             yield Concern.of(Hold(Cause.DOCUMENT, detail), None)
+
+
+def _entered_unread(matter: Matter, verdict: Verdict) -> Iterator[Concern]:
+    """A bill that a person typed in while its file was locked may be the one that has been read from it since."""
+    corrected = {act.replaces for act in verdict.acts}
+    new = {act.name for act in verdict.acts if act.name in BILLS and act.documents and not act.replaces}
+    for offer in matter.published:
+        if offer.name in new and offer.is_typed_in and offer.event_id not in corrected:
+            number = offer.payload.get("number", "a bill")
+            detail = f"This mail has published {number} with no file. If it is this bill, withdraw that first"
+            yield Concern.of(Hold(Cause.CORRECTION, detail), offer.event_id)
 
 
 def _decision(matter: Matter, act: Act) -> Decision:

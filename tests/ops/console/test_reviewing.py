@@ -169,10 +169,12 @@ def test_no_key_publishes_what_must_be_opened_or_was_not_selected(desk, office, 
     seat.tap("a")
     assert seat.page.url.endswith(doubted) and "was not approved" in seat.text(TOASTS)
     assert not any(code in seat.text("main") for code in ("lines_add_up", "invoice.received"))
-    seat.open(fraud)
-    assert "%" not in seat.text("main")
+    seat.page.clock.set_fixed_time("2026-03-02T09:00:00Z")
+    seat.press("Control+Enter")
+    seat.tap("Control+Enter")
+    assert "“PO-26-1003” was not approved" in seat.text(TOASTS) and "%" not in seat.text("main")
     desk.pass_window()
-    assert receiver.accepted == []
+    assert [event["item"] for event in receiver.accepted] == [doubted]
 
 
 def test_conflicts_show_beforehand_and_what_comes_back_is_announced(desk, sit, receiver):

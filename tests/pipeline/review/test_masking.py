@@ -30,6 +30,8 @@ KNOWN = Known(frozenset({"PO261001", "KW5001", "20260145", "4500012345"}), froze
         "USD 5320130",
         "EUR 1234.56.78901",
         "123.456.789",
+        "Raiffeisen 54321.05",
+        "7382:9104",
         "UBS 235-123456.01",
         "Ag. 1234 | 56789-0",
         "7382\n9104",
@@ -53,6 +55,7 @@ def test_a_long_number_is_hidden_whatever_stands_beside_it(text):
         "Your account: invoice KW-5001 for PO-26-1001, USD 12000.00, is due on 2026-03-04 (04.03.2026).",
         "po 26 1001/4500012345, Invoice_20260145.pdf and INV 2026/0145",
         "120000.00, 120 000,00, 120.000 and 1,234,567.89 or 18.420,50",
+        "£9876.50 or 98765,40 EUR, at 2.85 each",
         "14 March 2026 09:30, March 14 2026, 3/14/2026, 500 pieces in 20 cartons",
     ],
 )

@@ -82,3 +82,34 @@ def test_a_late_reading_keeps_the_record_that_a_person_gave(desk):
     desk.pass_window()
     assert check(desk, item, Remedy.PASSWORD, "pw")["anchor"]["reference"] == "PO-26-1002"
     assert list(desk.groups().values()) == [[item]]
+
+
+def approved_while_locked(desk, page, text, entry):
+    locked = pymupdf.open(stream=post.pdf(page)).tobytes(encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="pw")
+    item, submission = (
+        desk.receive(post.mail("PO-26-1001", text, files={"a.pdf": locked})),
+        Submission(Kind.APPROVE, (entry,)),
+    )
+    with pytest.raises(Unseen) as told:
+        desk.decide(item, submission)
+    desk.decide(item, replace(submission, accepted=tuple(each.key for each in told.value.concerns)))
+    desk.pass_window()
+    check(desk, item, Remedy.PASSWORD, "pw")
+    desk.clerk.follow()
+    return item
+
+
+def test_what_an_unlocked_file_adds_to_approved_news_is_offered_as_its_correction(desk, office):
+    page = post.invoice_page("Q-77", title="QUOTATION", label="Quotation")
+    item = approved_while_locked(desk, page, "Our quotation is attached.", Entry("quote.received", "PO-26-1001"))
+    desk.approve(item)
+    desk.pass_window()
+    first, second = office.events()
+    assert (second["supersedes"], second["payload"]["total"]) == (first["id"], "1200.00")
+
+
+def test_an_unlocked_bill_with_another_number_than_was_typed_is_not_published_unasked(desk):
+    typed = Entry("invoice.received", "PO-26-1001", {"number": "March", "total": "1000"})
+    item = approved_while_locked(desk, post.invoice_page(), "Our invoice is attached.", typed)
+    with pytest.raises(Unseen, match="has published March with no file"):
+        desk.approve(item)
