@@ -8,8 +8,8 @@ from ops import processes
 from ops.pid_file import PidFile
 from ops.session import Broker, Session, connect, make_home
 from ops.supervisor import Supervisor
-from pipeline.errors import SetupError
-from pipeline.settings.load import Settings
+from pipeline.core.errors import SetupError
+from pipeline.core.settings.load import Settings
 
 log = structlog.get_logger()
 

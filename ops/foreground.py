@@ -13,7 +13,7 @@ from ops.fleet import tend_services
 from ops.pid_file import PidFile
 from ops.session import Session
 from ops.supervisor import Supervisor, load_shared
-from pipeline.errors import SetupError
+from pipeline.core.errors import SetupError
 from pipeline.ledger import outages
 from pipeline.ledger.depths import count_busy, count_live
 from pipeline.ledger.runner import step_of

@@ -3,7 +3,7 @@
 import os
 from enum import Enum
 
-from pipeline.errors import SetupError
+from pipeline.core.errors import SetupError
 from workers.heartbeat import listeners
 from workers.redis_client import answers
 
@@ -31,7 +31,7 @@ def health_of(process: str) -> Health:
 def _configured_redis_url() -> str:
     from ops.embedded import Services
     from ops.session import make_home, redis_url_of
-    from pipeline.settings.load import load_settings
+    from pipeline.core.settings.load import load_settings
 
     settings = load_settings()
     make_home(settings)
@@ -40,6 +40,6 @@ def _configured_redis_url() -> str:
 
 def _is_wanted(process: str) -> bool:
     from ops.processes import wanted
-    from pipeline.settings.load import load_settings
+    from pipeline.core.settings.load import load_settings
 
     return process in wanted(load_settings())

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from pipeline.errors import SetupError
+from pipeline.core.errors import SetupError
 
 
 class PidFile:

@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from pipeline.errors import SetupError
-from pipeline.settings.serving import Listening
+from pipeline.core.errors import SetupError
+from pipeline.core.settings.serving import Listening
 
 
 def listen(home: Path, name: str, where: Listening, path: str = "/") -> socket.socket:

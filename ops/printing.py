@@ -16,7 +16,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from ops.words import count, pairs, plain
-from pipeline import downloads
+from pipeline.core import downloads
 from pipeline.ledger.depths import Trouble
 
 Json = Mapping[str, Any]

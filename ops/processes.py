@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from models.states import Stage
-from pipeline.settings.load import Settings
-from pipeline.settings.sources import KINDS
+from pipeline.core.settings.load import Settings
+from pipeline.core.settings.sources import KINDS
 
 #: What it takes to bring a stored mail to its end, by name, with the arguments of `postroom` that start each.
 CORE: Mapping[str, tuple[str, ...]] = {

@@ -10,10 +10,10 @@ from enum import Enum, auto
 import structlog
 
 from ops.embedded import Services
-from pipeline import database, downloads, logs
-from pipeline.errors import SetupError
+from pipeline.core import database, downloads, logs
+from pipeline.core.errors import SetupError
+from pipeline.core.settings.load import Settings, load_settings, unknown_variables
 from pipeline.runtime import Runtime
-from pipeline.settings.load import Settings, load_settings, unknown_variables
 
 log = structlog.get_logger()
 

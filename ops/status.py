@@ -12,12 +12,12 @@ from ops.embedded import Services
 from ops.pid_file import PidFile
 from ops.ports import url_of
 from ops.session import connect, make_home, redis_url_of
-from pipeline.errors import SetupError
+from pipeline.core.errors import SetupError
+from pipeline.core.settings.load import Settings
 from pipeline.ledger.depths import Depth, depths
 from pipeline.ledger.outages import Outage, current_outages
 from pipeline.ledger.queues import read_orders
-from pipeline.settings.load import Settings
-from pipeline.sources.health import SourceState, read_sources
+from pipeline.mail.sources.health import SourceState, read_sources
 from workers.heartbeat import Listener, listeners
 
 _SERVED_BY = {"console": "web", "flower": "flower", "metrics": "sweeper"}

@@ -1,1 +1,1 @@
-"""The work that is done on a mail, free of Celery: a package per queue, and what they share."""
+"""The work that is done on a mail, free of Celery. Each part imports only the parts below it."""

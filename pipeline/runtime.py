@@ -7,21 +7,21 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, Engine
 
-from pipeline.blobs import BlobStore, open_store
+from pipeline.core.blobs import BlobStore, open_store
+from pipeline.core.settings.load import Settings
+from pipeline.core.settings.subscribers import Subscription
 from pipeline.ledger.job import Due, Waker, batches
 from pipeline.ledger.transaction import Transaction
-from pipeline.settings.load import Settings
-from pipeline.settings.subscribers import Subscription
 
 if TYPE_CHECKING:
     from handlers.kit import ActionSpec, Handler
-    from pipeline.classification.anchoring.index import ShapeCache
-    from pipeline.delivery.subscribers import Senders
+    from pipeline.decisions.delivery.subscribers import Senders
+    from pipeline.documents.inspector import Inspector
+    from pipeline.meaning import Reader
+    from pipeline.meaning.router import ModelRouter
+    from pipeline.meaning.router.routes import Routes
+    from pipeline.records.anchoring.index import ShapeCache
     from pipeline.review.learning.teaching import Teaching
-    from pipeline.router import ModelRouter
-    from pipeline.router.routes import Routes
-    from pipeline.understanding import Reader
-    from pipeline.validation.inspector import Inspector
 
 
 class Runtime:
@@ -53,19 +53,19 @@ class Runtime:
 
     def router(self, item_id: str) -> "ModelRouter":
         """The models, as one job on one item may use them."""
-        from pipeline.router import ModelRouter
+        from pipeline.meaning.router import ModelRouter
 
         return ModelRouter(self, item_id)
 
     @cached_property
     def routes(self) -> "Routes":
-        from pipeline.router.routes import Routes
+        from pipeline.meaning.router.routes import Routes
 
         return Routes(self.settings.models)
 
     @cached_property
     def handlers(self) -> Mapping[str, "Handler"]:
-        from pipeline.understanding.registry import load_handlers
+        from pipeline.meaning.registry import load_handlers
 
         return load_handlers(self.settings.folders_of_handlers())
 
@@ -75,7 +75,7 @@ class Runtime:
 
     @cached_property
     def reader(self) -> "Reader":
-        from pipeline.understanding import Reader
+        from pipeline.meaning import Reader
 
         return Reader(self.handlers, self.settings.understanding)
 
@@ -87,13 +87,13 @@ class Runtime:
 
     @cached_property
     def inspector(self) -> "Inspector":
-        from pipeline.validation.inspector import Inspector
+        from pipeline.documents.inspector import Inspector
 
         return Inspector(self.settings.validation)
 
     @cached_property
     def shapes(self) -> "ShapeCache":
-        from pipeline.classification.anchoring.index import ShapeCache
+        from pipeline.records.anchoring.index import ShapeCache
 
         return ShapeCache(self.settings.anchoring)
 
@@ -103,6 +103,6 @@ class Runtime:
 
     @cached_property
     def senders(self) -> "Senders":
-        from pipeline.delivery.subscribers import Senders
+        from pipeline.decisions.delivery.subscribers import Senders
 
         return Senders(self)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from ops.embedded import Services
-from pipeline import database
+from pipeline.core import database
 from tests.support.home import Home
 from tests.support.office import Office
 from tests.support.receiver import Receiver

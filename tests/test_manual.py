@@ -5,7 +5,7 @@ import pytest
 
 from ops.cli import postroom
 from ops.starter import reference
-from pipeline.settings.load import VARIABLES, load_settings
+from pipeline.core.settings.load import VARIABLES, load_settings
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -15,7 +15,7 @@ from celery import Celery
 from kombu.exceptions import KombuError
 
 from models.states import Stage
-from pipeline.errors import SetupError
+from pipeline.core.errors import SetupError
 from workers.redis_client import SOCKET_SECONDS, connect
 
 log = structlog.get_logger()

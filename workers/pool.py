@@ -69,7 +69,7 @@ def _load_before_forking(runtime: Runtime, stage: Stage) -> None:
     step_of(stage)
     if stage in (Stage.CLASSIFICATION, Stage.EXTRACTION):
         _ = runtime.reader
-        import_module("pipeline.router.providers").preload(runtime.routes.providers())
+        import_module("pipeline.meaning.router.providers").preload(runtime.routes.providers())
     if stage is Stage.DELIVERY:
         subscriber.register(runtime)
     runtime.engine.dispose()

@@ -12,11 +12,11 @@ from celery import Celery
 from kombu.exceptions import KombuError
 
 from models.states import Stage
-from pipeline.delivery.events import Event
-from pipeline.delivery.subscribers import revealed
-from pipeline.errors import Retryable
+from pipeline.core.errors import Retryable
+from pipeline.core.settings.subscribers import CelerySubscription, check_broker_url
+from pipeline.decisions.delivery.events import Event
+from pipeline.decisions.delivery.subscribers import revealed
 from pipeline.runtime import Runtime
-from pipeline.settings.subscribers import CelerySubscription, check_broker_url
 
 _PERSISTENT = 2
 

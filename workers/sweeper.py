@@ -3,12 +3,12 @@
 import math
 from functools import partial
 
-from pipeline.care.retention import Caretaker
+from pipeline.admin.care.retention import Caretaker
 from pipeline.ledger import sweep, turns
 from pipeline.ledger.depths import has_live
+from pipeline.records import sent, waiting
 from pipeline.review.deciding.due import apply_due
 from pipeline.runtime import Runtime
-from pipeline.sources import sent, waiting
 from workers import heartbeat, schedule
 from workers.schedule import Chore
 

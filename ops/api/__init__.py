@@ -4,8 +4,8 @@ from fastapi import FastAPI
 
 from ops.api import events, items, mail, manual, problems, tables
 from ops.api.gate import Gate
+from pipeline.core.version import VERSION
 from pipeline.runtime import Runtime
-from pipeline.version import VERSION
 
 DESCRIPTION = """\
 Every request needs a token, as `Authorization: Bearer TOKEN`. Make one with `postroom tokens add NAME --scope SCOPE`.

@@ -6,9 +6,9 @@ from urllib.parse import quote
 from fastapi import HTTPException, Path, Response
 
 from ops.api.problems import described
-from pipeline.accounts import audit
-from pipeline.accounts.tokens import Token
-from pipeline.delivery.files import files_of, safe_name
+from pipeline.core import audit
+from pipeline.decisions.delivery.files import files_of, safe_name
+from pipeline.review.accounts.tokens import Token
 from pipeline.runtime import Runtime
 
 DocumentId = Annotated[str, Path(pattern=r"^[0-9a-f]{64}$", description="The document's processing key")]

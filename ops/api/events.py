@@ -9,9 +9,9 @@ from models.scopes import Scope
 from ops.api.downloads import AS_FILE, DocumentId, download
 from ops.api.gate import AppRuntime, Caller, needs
 from ops.api.problems import described
-from pipeline.delivery.events import Event
-from pipeline.delivery.feed import CursorAhead, EventPage, find_event, read_page
-from pipeline.settings.subscribers import ACTION_PATTERN
+from pipeline.admin.feed import CursorAhead, EventPage, find_event, read_page
+from pipeline.core.settings.subscribers import ACTION_PATTERN
+from pipeline.decisions.delivery.events import Event
 
 router = APIRouter(tags=["Events"], dependencies=[needs(Scope.EVENTS_READ)])
 

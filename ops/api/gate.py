@@ -14,9 +14,9 @@ from starlette.types import Scope as Call
 from models.scopes import Scope
 from ops.api import manual
 from ops.api.problems import answer_to, problem
-from pipeline.accounts.tokens import Token, find_token
+from pipeline.core.settings.validation import MEGABYTE
+from pipeline.review.accounts.tokens import Token, find_token
 from pipeline.runtime import Runtime
-from pipeline.settings.validation import MEGABYTE
 
 _HEADERS = {
     "cache-control": "no-store",

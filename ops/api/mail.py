@@ -10,14 +10,14 @@ from models.scopes import Scope
 from models.states import Format
 from ops.api.gate import AppRuntime, Caller, needs, require
 from ops.api.problems import Refusal, described
-from pipeline.accounts.tokens import Token
-from pipeline.ingestion.filenames import tidy_filename
-from pipeline.ingestion.mime.headers import looks_like_mail
-from pipeline.intake.identity import identify
-from pipeline.intake.mbox import holds_several
-from pipeline.intake.store import Arrival, store
+from pipeline.mail.filenames import tidy_filename
+from pipeline.mail.identity import identify
+from pipeline.mail.mbox import holds_several
+from pipeline.mail.mime.headers import looks_like_mail
+from pipeline.records.sent import record_sent
+from pipeline.review.accounts.tokens import Token
 from pipeline.runtime import Runtime
-from pipeline.sources.sent import record_sent
+from pipeline.stages.intake import Arrival, store
 
 router = APIRouter(tags=["Mail"], responses=described(400, 413))
 

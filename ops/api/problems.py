@@ -12,7 +12,7 @@ from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 from starlette.exceptions import HTTPException
 
-from pipeline.errors import Retryable
+from pipeline.core.errors import Retryable
 from pipeline.ledger.retry import is_database_outage
 
 log = structlog.get_logger()

@@ -10,15 +10,15 @@ from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
 from models.scopes import Scope
 from ops.api.gate import AppRuntime, Caller, needs
 from ops.api.problems import Refusal, described
-from pipeline.accounts import audit
-from pipeline.accounts.tokens import Token
+from pipeline.core import audit
+from pipeline.item.parties import Party
 from pipeline.ledger.transaction import Transaction
 from pipeline.records import importing, rows
 from pipeline.records.importing import Imported
 from pipeline.records.moments import plausible
-from pipeline.records.parties import Party
 from pipeline.records.rows import Parsed, RecordRow, SentRow, Sheet, fold
 from pipeline.records.table import RowsRefused
+from pipeline.review.accounts.tokens import Token
 from pipeline.runtime import Runtime
 
 router = APIRouter(tags=["What the business knows"], responses=described(400, 413))

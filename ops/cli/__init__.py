@@ -24,8 +24,8 @@ from ops.cli import (
     tokens,
     users,
 )
-from pipeline.errors import SetupError, StageError
-from pipeline.version import VERSION
+from pipeline.core.errors import SetupError, StageError
+from pipeline.core.version import VERSION
 
 SECTIONS = {
     "Set up": [*setup.COMMANDS, *tables.COMMANDS],
@@ -83,6 +83,6 @@ def _cause_of(error: Exception) -> str | None:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     from sqlalchemy.exc import DBAPIError
 
-    from pipeline.database import cause_of
+    from pipeline.core.database import cause_of
 
     return f"the database failed: {cause_of(error)}" if isinstance(error, DBAPIError) else None

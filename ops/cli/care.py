@@ -10,7 +10,7 @@ import click
 from ops.words import count, plain
 
 if TYPE_CHECKING:
-    from pipeline.care.backup.archive import Manifest
+    from pipeline.admin.care.backup.archive import Manifest
 
 DRY_RUN = click.option("--dry-run", is_flag=True, help="Say what would go, and remove nothing.")
 _NAMED = 10
@@ -22,8 +22,8 @@ _NAMED = 10
 def purge(dry_run: bool, orphans: bool) -> None:
     """Remove what is past its retention period now. The sweeper does the same, bit by bit."""
     from ops.session import configure, connect
-    from pipeline.accounts.audit import COMMAND_LINE
-    from pipeline.care import collector, retention
+    from pipeline.admin.care import collector, retention
+    from pipeline.core.audit import COMMAND_LINE
 
     verb = "would go" if dry_run else "removed"
     with connect(configure("purge")) as session:
@@ -55,9 +55,9 @@ def purge(dry_run: bool, orphans: bool) -> None:
 def erase(sender: str, dry_run: bool, mentions: bool, unfinished: bool, case: str | None, yes: bool) -> None:
     """Erase for good the mail of SENDER, an address or a whole domain, and all that was made of it."""
     from ops.session import configure, connect
-    from pipeline.accounts.audit import COMMAND_LINE
-    from pipeline.care import erasure
-    from pipeline.care.senders import Sender
+    from pipeline.admin.care import erasure
+    from pipeline.admin.care.senders import Sender
+    from pipeline.core.audit import COMMAND_LINE
 
     whom = Sender.parse(sender)
     if not (dry_run or yes or sys.stdin.isatty()):
@@ -94,8 +94,8 @@ def erase(sender: str, dry_run: bool, mentions: bool, unfinished: bool, case: st
 def backup(file: Path) -> None:
     """Write the database, the stored mail and the settings to a new FILE. The fleet may be running."""
     from ops.session import configure, connect
-    from pipeline.accounts.audit import COMMAND_LINE
-    from pipeline.care.backup.taking import take
+    from pipeline.admin.care.backup.taking import take
+    from pipeline.core.audit import COMMAND_LINE
 
     with connect(configure("backup")) as session:
         manifest = take(session.runtime, file, by=COMMAND_LINE)
@@ -112,9 +112,9 @@ def restore(file: Path, check: bool) -> None:
     """Restore a backup into an empty home."""
     from ops.pid_file import PidFile
     from ops.session import configure, connect
-    from pipeline.accounts.audit import COMMAND_LINE
-    from pipeline.care.backup import archive, restoring
-    from pipeline.errors import SetupError
+    from pipeline.admin.care.backup import archive, restoring
+    from pipeline.core.audit import COMMAND_LINE
+    from pipeline.core.errors import SetupError
 
     with archive.reading(file) as opened:
         restoring.check(opened)
@@ -139,7 +139,7 @@ def _tell_of_missing(manifest: "Manifest") -> None:
 
 
 def _contents(manifest: "Manifest") -> str:
-    from pipeline.care.backup.archive import BLOBS
+    from pipeline.admin.care.backup.archive import BLOBS
 
     items, events, files = manifest.rows("items"), manifest.rows("events"), len(manifest.names(BLOBS))
     when = f"{manifest.taken_at:%Y-%m-%d %H:%M:%S %Z}"

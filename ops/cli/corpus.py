@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from pipeline.errors import SetupError
+from pipeline.core.errors import SetupError
 
 Command = Callable[..., None]
 

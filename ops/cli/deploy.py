@@ -6,7 +6,7 @@ import click
 
 from ops.cli.options import QUEUE
 from ops.cli.sources import KIND
-from pipeline.errors import SetupError
+from pipeline.core.errors import SetupError
 
 PROCESS = click.Choice([*QUEUE.choices, "sweeper", "web", "flower", *KIND.choices])
 
@@ -23,7 +23,7 @@ def migrate(check: bool, wait: int) -> None:
     from models import schema
     from ops.embedded import Services
     from ops.session import configure, database_url_of, make_home
-    from pipeline import database
+    from pipeline.core import database
 
     settings, deadline = configure("migrate"), monotonic() + wait
     make_home(settings)
@@ -68,8 +68,8 @@ def health(process: str, live: bool) -> None:
 def prefetch() -> None:
     """Fetch the local model, and Tesseract if the system has none, so that no worker has to."""
     from ops.session import configure
-    from pipeline.understanding.local import fetching
-    from pipeline.validation.scans.locating import locate_tesseract
+    from pipeline.documents.scans.locating import locate_tesseract
+    from pipeline.meaning.local import fetching
 
     settings = configure("prefetch")
     try:

@@ -42,7 +42,7 @@ def evaluate(
     from ops.evaluation import showing
     from ops.evaluation.sides import plan
     from ops.session import configure
-    from pipeline.evaluation.comparing import compare
+    from pipeline.admin.evaluation.comparing import compare
 
     if save and not save.parent.is_dir():
         raise click.BadParameter(f"the folder {save.parent} does not exist", param_hint="--save")

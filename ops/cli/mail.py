@@ -23,12 +23,12 @@ def run(paths: tuple[str, ...], records: Path | None, sent: Path | None, as_json
     """
     from ops import foreground, printing
     from ops.session import Broker, configure, connect
-    from pipeline.intake.paths import find_files
-    from pipeline.intake.store import store_files
+    from pipeline.admin.results import results_of
     from pipeline.ledger.depths import troubles
+    from pipeline.mail.paths import find_files
+    from pipeline.meaning.registry import load_handlers
     from pipeline.records import importing, rows
-    from pipeline.results import results_of
-    from pipeline.understanding.registry import load_handlers
+    from pipeline.stages.intake import store_files
 
     settings = configure("run")
     load_handlers(settings.folders_of_handlers())
@@ -61,8 +61,8 @@ def ingest(paths: tuple[str, ...]) -> None:
     Exit 0 means that it cannot be lost. It prints each item's id and source.
     """
     from ops.session import Broker, configure, connect
-    from pipeline.intake.paths import find_files
-    from pipeline.intake.store import store_files
+    from pipeline.mail.paths import find_files
+    from pipeline.stages.intake import store_files
 
     settings = configure("ingest")
     files = find_files(paths)

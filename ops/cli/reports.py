@@ -13,7 +13,7 @@ def export(form: str) -> None:
         raise click.UsageError("A workbook cannot be shown in a terminal. Send it to a file: > results.xlsx")
     from ops import printing, spreadsheets
     from ops.session import configure, connect
-    from pipeline.results import all_results
+    from pipeline.admin.results import all_results
 
     with connect(configure("export")) as session, session.runtime.engine.connect() as connection:
         results = all_results(connection.execution_options(isolation_level="REPEATABLE READ"))
@@ -29,7 +29,7 @@ def events(after: int) -> None:
     """Print every event, delivered or not, as a JSON line."""
     from ops import printing
     from ops.session import configure, connect
-    from pipeline.delivery.events import read_events
+    from pipeline.decisions.delivery.events import read_events
 
     with connect(configure("events")) as session, session.runtime.engine.connect() as connection:
         printing.json_lines(event.model_dump(mode="json") for event in read_events(connection, after=after))
@@ -42,8 +42,8 @@ def show(item: str, as_json: bool) -> None:
     """Tell one mail's story, stage by stage. The start of its id is enough."""
     from ops import printing, story_text
     from ops.session import configure, connect
-    from pipeline.results import find_item
-    from pipeline.story import story_of
+    from pipeline.admin.results import find_item
+    from pipeline.admin.story import story_of
 
     with connect(configure("show")) as session, session.runtime.reading() as connection:
         story = story_of(connection, find_item(connection, item))
@@ -59,7 +59,7 @@ def handlers(as_json: bool) -> None:
     """List the handlers, with their actions and the templates that they claim."""
     from ops import printing
     from ops.session import configure
-    from pipeline.understanding.registry import load_handlers
+    from pipeline.meaning.registry import load_handlers
 
     found = [
         {

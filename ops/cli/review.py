@@ -16,7 +16,7 @@ def export(folder: Path) -> None:
     """Write the decided mail and its labels to a new FOLDER, as a set for `postroom eval`."""
     from ops.session import configure, connect
     from ops.words import count
-    from pipeline.review.learning import exporting
+    from pipeline.admin.evaluation import exporting
 
     with connect(configure("review")) as session:
         written = exporting.export(session.runtime, folder)

@@ -16,7 +16,7 @@ _COLOURS = {"ok": "green", "warn": "yellow", "fail": "red"}
 def init(only_print: bool) -> None:
     """Write a commented postroom.toml into the home. One that is there is never overwritten."""
     from ops import starter
-    from pipeline.settings.load import find_home
+    from pipeline.core.settings.load import find_home
 
     if only_print:
         click.echo(starter.text(), nl=False)

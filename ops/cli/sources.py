@@ -57,8 +57,8 @@ def check() -> None:
 def forget(name: str) -> None:
     """Drop a source's cursor and state. If it is still configured, it reads its mail again, and doubles none."""
     from ops.session import configure, connect
-    from pipeline.errors import SetupError
-    from pipeline.sources.health import forget_source, read_sources
+    from pipeline.core.errors import SetupError
+    from pipeline.mail.sources.health import forget_source, read_sources
 
     with connect(configure("sources")) as session, session.runtime.engine.begin() as connection:
         if not forget_source(connection, name):
@@ -72,7 +72,7 @@ def waiting() -> None:
     """Print the sent mail that names no one record yet, and why, one JSON object a line."""
     from ops import printing
     from ops.session import configure, connect
-    from pipeline.sources.waiting import list_waiting
+    from pipeline.records.waiting import list_waiting
 
     with connect(configure("sources")) as session, session.runtime.reading() as connection:
         printing.json_lines(row._asdict() for row in list_waiting(connection))

@@ -136,8 +136,8 @@ def _require_a_choice(choice: dict[str, Any]) -> None:
 def _select(
     runtime: "Runtime", *, ids: Sequence[str], failed: bool, stage: str | None, **filters: Any
 ) -> tuple["Selection", list["Replayed"]]:
+    from pipeline.admin.results import find_item
     from pipeline.ledger.replay import Selection, find
-    from pipeline.results import find_item
 
     with runtime.reading() as connection:
         item_ids = [find_item(connection, prefix) for prefix in ids]

@@ -20,7 +20,7 @@ def subscribers() -> None:
 def list_subscribers(as_json: bool) -> None:
     """Show what each subscriber wants, and how many of its events wait or have failed."""
     from ops.session import configure, connect
-    from pipeline.delivery.lanes import Backlog, backlogs
+    from pipeline.admin.deliveries import Backlog, backlogs
 
     with connect(configure("subscribers")) as session, session.runtime.reading() as connection:
         wanted, found = session.runtime.subscribers, backlogs(connection)
@@ -56,8 +56,8 @@ def send(
     if not (everything or since or until or after is not None):
         raise click.UsageError("Say which events: --all, --since, --until or --after.")
     from ops.session import configure, connect
-    from pipeline.accounts.audit import COMMAND_LINE
-    from pipeline.delivery.lanes import Past, count_past, send_past
+    from pipeline.admin.deliveries import Past, count_past, send_past
+    from pipeline.core.audit import COMMAND_LINE
 
     past = Past(after or 0, since, until, again)
     with connect(configure("subscribers")) as session:
@@ -72,18 +72,18 @@ def send(
 def drop(name: str) -> None:
     """Give up on a subscriber's waiting and failed deliveries. The events stay stored."""
     from ops.session import configure, connect
-    from pipeline.accounts.audit import COMMAND_LINE
-    from pipeline.delivery import lanes
+    from pipeline.admin import deliveries
+    from pipeline.core.audit import COMMAND_LINE
 
     with connect(configure("subscribers")) as session:
-        dropped = lanes.drop(session.runtime, name, by=COMMAND_LINE)
+        dropped = deliveries.drop(session.runtime, name, by=COMMAND_LINE)
     click.echo(f"Dropped {count(dropped, 'event')} for {name}.")
 
 
 @subscribers.command()
 def schema() -> None:
     """Print the JSON Schema of an event."""
-    from pipeline.delivery.events import json_schema
+    from pipeline.decisions.delivery.events import json_schema
 
     click.echo(json.dumps(json_schema(), indent=2))
 

@@ -26,8 +26,8 @@ def tokens() -> None:
 @click.option("--days", type=click.IntRange(1, 36_500), help="Let it expire after so many days.")
 def add(name: str, scopes: tuple[str, ...], days: int | None) -> None:
     """Make a token and print it. It cannot be shown again."""
-    from pipeline.accounts.audit import COMMAND_LINE
-    from pipeline.accounts.tokens import add_token
+    from pipeline.core.audit import COMMAND_LINE
+    from pipeline.review.accounts.tokens import add_token
 
     with transaction("tokens") as connection:
         secret = add_token(connection, name, map(Scope, scopes), days=days, by=COMMAND_LINE)
@@ -38,7 +38,7 @@ def add(name: str, scopes: tuple[str, ...], days: int | None) -> None:
 @tokens.command("list")
 def list_tokens() -> None:
     """Print each token's name, scopes, last use and expiry."""
-    from pipeline.accounts.tokens import all_tokens
+    from pipeline.review.accounts.tokens import all_tokens
 
     with transaction("tokens") as connection:
         for token in all_tokens(connection):
@@ -50,8 +50,8 @@ def list_tokens() -> None:
 @click.argument("name")
 def revoke(name: str) -> None:
     """End a token, at once and on every host."""
-    from pipeline.accounts.audit import COMMAND_LINE
-    from pipeline.accounts.tokens import revoke_token
+    from pipeline.core.audit import COMMAND_LINE
+    from pipeline.review.accounts.tokens import revoke_token
 
     with transaction("tokens") as connection:
         revoke_token(connection, name, by=COMMAND_LINE)

@@ -23,8 +23,8 @@ def users() -> None:
 @click.option("--role", type=ROLE, default="reviewer", show_default=True)
 def add(name: str, role: str) -> None:
     """Add a user. The password is asked for, or read from standard input."""
-    from pipeline.accounts.audit import COMMAND_LINE
-    from pipeline.accounts.users import Role, add_user
+    from pipeline.core.audit import COMMAND_LINE
+    from pipeline.review.accounts.users import Role, add_user
 
     secret = _ask_password()
     with transaction("users") as connection:
@@ -35,7 +35,7 @@ def add(name: str, role: str) -> None:
 @users.command("list")
 def list_users() -> None:
     """Print each user's name and role."""
-    from pipeline.accounts.users import all_users
+    from pipeline.review.accounts.users import all_users
 
     with transaction("users") as connection:
         for user in all_users(connection):
@@ -46,8 +46,8 @@ def list_users() -> None:
 @click.argument("name")
 def password(name: str) -> None:
     """Set a user's password. It ends their sessions, and lifts a lock-out."""
-    from pipeline.accounts.audit import COMMAND_LINE
-    from pipeline.accounts.users import set_password
+    from pipeline.core.audit import COMMAND_LINE
+    from pipeline.review.accounts.users import set_password
 
     secret = _ask_password()
     with transaction("users") as connection:
@@ -60,8 +60,8 @@ def password(name: str) -> None:
 @click.argument("role", type=ROLE)
 def change_role(name: str, role: str) -> None:
     """Change a user's role."""
-    from pipeline.accounts.audit import COMMAND_LINE
-    from pipeline.accounts.users import Role, set_role
+    from pipeline.core.audit import COMMAND_LINE
+    from pipeline.review.accounts.users import Role, set_role
 
     with transaction("users") as connection:
         set_role(connection, name, Role(role), by=COMMAND_LINE)
@@ -72,8 +72,8 @@ def change_role(name: str, role: str) -> None:
 @click.argument("name")
 def remove(name: str) -> None:
     """Remove a user. Their decisions keep their name."""
-    from pipeline.accounts.audit import COMMAND_LINE
-    from pipeline.accounts.users import remove_user
+    from pipeline.core.audit import COMMAND_LINE
+    from pipeline.review.accounts.users import remove_user
 
     with transaction("users") as connection:
         remove_user(connection, name, by=COMMAND_LINE)

@@ -8,8 +8,8 @@ from functools import cache
 import structlog
 
 from ops.console.visit import Console
+from pipeline.core.settings.load import Settings
 from pipeline.review.reports.health import count_inbox
-from pipeline.settings.load import Settings
 from workers import schedule
 from workers.schedule import Chore
 

@@ -16,11 +16,11 @@ from markupsafe import Markup
 from sqlalchemy import Connection
 
 from ops.console import wording
+from pipeline.core.text import storable
 from pipeline.review.deciding.values import kind_of, plain
 from pipeline.review.masking import SENSITIVE_FIELDS, Known, masked
+from pipeline.review.triage.words import host_of
 from pipeline.review.unmasking import known_on
-from pipeline.text import storable
-from pipeline.triage.words import host_of
 
 ASSETS = {
     "console.css": "text/css",

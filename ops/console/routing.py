@@ -13,10 +13,10 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from ops.console.visit import Console, Missing, Visit
-from pipeline.accounts import Role
-from pipeline.accounts.logins import user_of
-from pipeline.errors import SetupError, StageError
+from pipeline.core.errors import SetupError, StageError
 from pipeline.ledger.retry import is_database_outage
+from pipeline.review.accounts import Role
+from pipeline.review.accounts.logins import user_of
 from pipeline.review.states import Refused
 
 log = structlog.get_logger()

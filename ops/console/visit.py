@@ -16,11 +16,11 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from ops.console import wording
-from pipeline.accounts import Role, User
+from pipeline.core.text import storable
+from pipeline.review.accounts import Role, User
 from pipeline.review.aftermath import Aftermath, aftermath_of
 from pipeline.review.states import Refused
 from pipeline.runtime import Runtime
-from pipeline.text import storable
 
 if TYPE_CHECKING:
     from pipeline.review.sorting.clerk import Clerk

@@ -4,10 +4,10 @@ import getpass
 import re
 from pathlib import Path
 
+from pipeline.core.errors import SetupError
+from pipeline.core.settings.load import Settings, load_settings
 from pipeline.corpus.api import Corpus
 from pipeline.corpus.storage.folder import DISCARDED, INBOX, MERGED
-from pipeline.errors import SetupError
-from pipeline.settings.load import Settings, load_settings
 
 
 def configured(settings: Settings, name: str) -> Corpus:

@@ -12,7 +12,7 @@ from pipeline.corpus.deciding.purging import SetAside
 from pipeline.corpus.errors import Problem
 from pipeline.corpus.proposing.stamping import Proposed
 from pipeline.corpus.watching import Round
-from pipeline.triage.tasks import Group
+from pipeline.review.triage.tasks import Group
 
 _COLOURS = {Group.FLAG: "magenta", Group.AUTO_ROUTABLE: "green", Group.SUGGESTED: "yellow", Group.DISCARD: "red"}
 

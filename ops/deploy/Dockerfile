@@ -7,7 +7,7 @@ RUN pip install --no-cache-dir uv==0.13.15
 WORKDIR /source
 # The libraries first, so that a change to the code reuses their layer. As constraints, the lock brings no test tool.
 COPY pyproject.toml requirements.lock README.md ./
-COPY pipeline/version.py pipeline/
+COPY pipeline/core/version.py pipeline/core/
 RUN uv venv /opt/postroom/venv \
     && uv pip install --python /opt/postroom/venv --constraints requirements.lock --requirements pyproject.toml
 COPY . .

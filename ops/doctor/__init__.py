@@ -7,9 +7,9 @@ from ops.doctor import reading, servers, storage, subscribers, traps
 from ops.doctor.finding import Finding, Level, attempt
 from ops.embedded import Services
 from ops.session import make_home
-from pipeline import database
+from pipeline.core import database
+from pipeline.core.settings.load import Settings
 from pipeline.runtime import Runtime
-from pipeline.settings.load import Settings
 from workers.sources.checks import check_sources
 
 

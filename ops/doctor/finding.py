@@ -7,8 +7,8 @@ from enum import StrEnum
 import structlog
 from sqlalchemy.exc import DBAPIError
 
-from pipeline.database import cause_of
-from pipeline.errors import SetupError, StageError
+from pipeline.core.database import cause_of
+from pipeline.core.errors import SetupError, StageError
 from pipeline.runtime import Runtime
 
 log = structlog.get_logger()

@@ -6,15 +6,15 @@ from pydantic import BaseModel
 
 from ops.doctor.finding import Finding, Level
 from ops.words import count
-from pipeline.errors import Retryable, StageError
-from pipeline.router.providers import provider_for
-from pipeline.router.question import Question
-from pipeline.router.routes import Model
+from pipeline.core.errors import Retryable, StageError
+from pipeline.core.settings.models import DEFAULT, ROUTING_STEPS
+from pipeline.documents import malware
+from pipeline.documents.scans.locating import locate_tesseract
+from pipeline.meaning.local import fetching
+from pipeline.meaning.router.providers import provider_for
+from pipeline.meaning.router.question import Question
+from pipeline.meaning.router.routes import Model
 from pipeline.runtime import Runtime
-from pipeline.settings.models import DEFAULT, ROUTING_STEPS
-from pipeline.understanding.local import fetching
-from pipeline.validation import malware
-from pipeline.validation.scans.locating import locate_tesseract
 
 #: The most that a model may write in answer to the check.
 TOKENS = 16

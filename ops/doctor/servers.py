@@ -10,8 +10,8 @@ from models import schema
 from ops.doctor.finding import Finding, Level
 from ops.embedded import Services
 from ops.session import redis_url_of
-from pipeline import database
-from pipeline.errors import SetupError
+from pipeline.core import database
+from pipeline.core.errors import SetupError
 from pipeline.ledger.sweep import GRACE_SECONDS
 from pipeline.runtime import Runtime
 from workers import broker

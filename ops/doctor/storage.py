@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from models.items import items
 from ops.doctor.finding import Finding, Level
-from pipeline.errors import Retryable
+from pipeline.core.errors import Retryable
 from pipeline.runtime import Runtime
 
 LEAST_FREE_BYTES = 1024**3

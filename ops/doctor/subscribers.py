@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from functools import partial
 
 from ops.doctor.finding import Finding, Level, attempt
-from pipeline.delivery.lanes import backlogs
+from pipeline.admin.deliveries import backlogs
 from pipeline.runtime import Runtime
 from workers import subscriber
 

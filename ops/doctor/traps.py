@@ -8,11 +8,11 @@ from sqlalchemy import exists, select, text
 
 from models.records import records
 from ops.doctor.finding import Finding, Level
-from pipeline.accounts.users import all_users
+from pipeline.core.settings.load import FILE_NAME, VARIABLES, unknown_variables
+from pipeline.core.settings.sources import is_loopback
 from pipeline.ledger.queues import read_orders
+from pipeline.review.accounts.users import all_users
 from pipeline.runtime import Runtime
-from pipeline.settings.load import FILE_NAME, VARIABLES, unknown_variables
-from pipeline.settings.sources import is_loopback
 from workers.heartbeat import listeners
 
 _OTHER_CLIENTS = text("""

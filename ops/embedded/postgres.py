@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from ops.embedded.server import Server
-from pipeline.blobs.folder import flush_folder
-from pipeline.errors import SetupError
-from pipeline.programs import provide
+from pipeline.core.blobs.folder import flush_folder
+from pipeline.core.errors import SetupError
+from pipeline.core.programs import provide
 
 #: Data files open only with the major version that made them.
 MAJOR = 18

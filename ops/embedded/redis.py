@@ -4,7 +4,7 @@ import signal
 import socket
 
 from ops.embedded.server import Server
-from pipeline.programs import provide
+from pipeline.core.programs import provide
 
 SOCKET = "redis.sock"
 

@@ -15,7 +15,7 @@ from typing import Any, ClassVar
 
 import psutil
 
-from pipeline.errors import SetupError
+from pipeline.core.errors import SetupError
 
 START_SECONDS = 300
 STOP_SECONDS = 30

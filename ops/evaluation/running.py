@@ -8,15 +8,15 @@ from pathlib import Path
 from ops import foreground, printing
 from ops.evaluation.sandbox import throw_away_home
 from ops.session import Broker, Session, connect
-from pipeline.errors import SetupError
-from pipeline.evaluation.gathering import gather
-from pipeline.evaluation.labels import Label
-from pipeline.evaluation.report import Report
-from pipeline.intake.paths import find_files
-from pipeline.intake.store import store_files
+from pipeline.admin.evaluation.gathering import gather
+from pipeline.admin.evaluation.labels import Label
+from pipeline.admin.evaluation.report import Report
+from pipeline.core.errors import SetupError
+from pipeline.core.settings.load import Settings
 from pipeline.ledger.depths import count_busy
+from pipeline.mail.paths import find_files
 from pipeline.records import importing, rows
-from pipeline.settings.load import Settings
+from pipeline.stages.intake import store_files
 
 
 def evaluate(

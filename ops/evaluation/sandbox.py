@@ -10,7 +10,7 @@ from typing import Any
 import tomli_w
 from pydantic import SecretStr
 
-from pipeline.settings.load import FILE_NAME, VARIABLES, Settings, load_settings
+from pipeline.core.settings.load import FILE_NAME, VARIABLES, Settings, load_settings
 
 #: What bears on how mail is read. A table that is not named here stays behind, as any new store or subscriber should.
 CARRIED = frozenset(

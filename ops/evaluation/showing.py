@@ -11,10 +11,10 @@ from rich.text import Text
 
 from ops.printing import WIDTH
 from ops.words import count, plain
-from pipeline.evaluation.comparing import Comparison
-from pipeline.evaluation.marks import Figure
-from pipeline.evaluation.report import Report
-from pipeline.evaluation.tallies import Tally
+from pipeline.admin.evaluation.comparing import Comparison
+from pipeline.admin.evaluation.marks import Figure
+from pipeline.admin.evaluation.report import Report
+from pipeline.admin.evaluation.tallies import Tally
 
 Part = Table | str
 

@@ -5,13 +5,13 @@ from functools import partial
 from pathlib import Path
 
 from ops.evaluation.running import evaluate
-from pipeline.errors import SetupError
-from pipeline.evaluation.comparing import check_same_labels
-from pipeline.evaluation.labels import read_labels
-from pipeline.evaluation.marking import wanted
-from pipeline.evaluation.report import Report
-from pipeline.settings.load import FILE_NAME, load_settings
-from pipeline.understanding.registry import load_handlers
+from pipeline.admin.evaluation.comparing import check_same_labels
+from pipeline.admin.evaluation.labels import read_labels
+from pipeline.admin.evaluation.marking import wanted
+from pipeline.admin.evaluation.report import Report
+from pipeline.core.errors import SetupError
+from pipeline.core.settings.load import FILE_NAME, load_settings
+from pipeline.meaning.registry import load_handlers
 
 Run = Callable[[], Report]
 

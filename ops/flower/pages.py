@@ -11,12 +11,12 @@ from sqlalchemy.exc import DBAPIError
 from tornado import httputil, web
 
 from models.states import Stage
-from pipeline.accounts import Role, User, authenticate
-from pipeline.accounts.logins import close_session, open_session, user_of
-from pipeline.errors import SetupError
+from pipeline.core.errors import SetupError
 from pipeline.ledger import replay
 from pipeline.ledger.failures import failure_groups, latest_replays
 from pipeline.ledger.outages import current_outages
+from pipeline.review.accounts import Role, User, authenticate
+from pipeline.review.accounts.logins import close_session, open_session, user_of
 from pipeline.runtime import Runtime
 
 COOKIE = "postroom_flower"

@@ -11,7 +11,7 @@ from tornado import web
 
 from models.states import Stage
 from ops.flower.pages import Page
-from pipeline.errors import SetupError
+from pipeline.core.errors import SetupError
 from pipeline.ledger import queues
 from pipeline.ledger.depths import depths
 from workers.heartbeat import listeners

@@ -9,8 +9,8 @@ from models.calls import model_gates as gates
 from models.calls import model_spending as spending
 from ops.metrics.catalogue import Metric, Sample
 from ops.metrics.ledger import RECENTLY
-from pipeline.router.pacing import FAILURES
-from pipeline.router.spending import spent_today
+from pipeline.meaning.router.pacing import FAILURES
+from pipeline.meaning.router.spending import spent_today
 
 #: Only a success opens a gate, so that of a model which is no longer asked would look down for ever.
 _ABANDONED_SECONDS = 3600

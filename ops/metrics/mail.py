@@ -10,8 +10,8 @@ from models.items import items
 from models.states import Disposition, ItemState
 from ops.metrics.catalogue import Metric, Sample
 from ops.metrics.ledger import seconds_since
+from pipeline.mail.sources.health import read_sources
 from pipeline.review.states import WAITING_STATES, WAITS
-from pipeline.sources.health import read_sources
 
 
 def sources(connection: Connection) -> Iterator[Sample]:

@@ -12,8 +12,8 @@ from sqlalchemy.exc import SQLAlchemyError
 from ops import processes
 from ops.metrics import hosted, ledger, mail
 from ops.metrics.catalogue import Metric, Sample
+from pipeline.core.version import VERSION
 from pipeline.runtime import Runtime
-from pipeline.version import VERSION
 from workers.heartbeat import listeners
 from workers.redis_client import answers
 

@@ -12,8 +12,8 @@ import structlog
 from filelock import FileLock, Timeout
 
 from ops.ports import listen
-from pipeline.errors import SetupError
-from pipeline.settings.load import Settings
+from pipeline.core.errors import SetupError
+from pipeline.core.settings.load import Settings
 
 log = structlog.get_logger()
 

@@ -11,8 +11,8 @@ from typing import Any
 import tomli_w
 from pydantic import BaseModel
 
-from pipeline.errors import SetupError
-from pipeline.settings.load import FILE_NAME, VARIABLES, Settings
+from pipeline.core.errors import SetupError
+from pipeline.core.settings.load import FILE_NAME, VARIABLES, Settings
 
 WIDTH = 110
 Guide = Mapping[str, Any]

@@ -12,9 +12,9 @@ from pydantic import BaseModel, SecretStr
 from pydantic.fields import FieldInfo
 
 from ops.starter import read_guide, written
-from pipeline.settings.load import VARIABLES, Settings
-from pipeline.settings.secret import Secret
-from pipeline.settings.subscribers import KINDS, Subscription
+from pipeline.core.settings.load import VARIABLES, Settings
+from pipeline.core.settings.secret import Secret
+from pipeline.core.settings.subscribers import KINDS, Subscription
 
 _WORDS: Mapping[object, str] = {
     bool: "true or false",

@@ -10,7 +10,7 @@ from ops import console
 from ops.api import create_api
 from ops.console.chores import doing_chores
 from ops.ports import listen, url_of
-from pipeline.accounts.users import all_users
+from pipeline.review.accounts.users import all_users
 from pipeline.runtime import Runtime
 from workers.heartbeat import beating
 

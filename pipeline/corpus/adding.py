@@ -14,7 +14,7 @@ from pipeline.corpus.storage.audit import Action, Entry
 from pipeline.corpus.storage.edits import Edit, keep
 from pipeline.corpus.storage.folder import INBOX, digest_of, is_markdown
 from pipeline.corpus.storage.journal import Journal
-from pipeline.triage.suggestion import Provenance
+from pipeline.review.triage.suggestion import Provenance
 
 _HEADING = re.compile(r"\A\s*#+ +(.+)")
 _BLOCKS = "p, div, li, tr, br, h1, h2, h3, h4, h5, h6, blockquote, section"

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from pipeline.core.errors import SetupError
+from pipeline.core.settings.validation import ValidationSettings
 from pipeline.corpus import adding, health
 from pipeline.corpus.batches import Step, latest_batches
 from pipeline.corpus.deciding import purging, undoing
@@ -20,11 +22,9 @@ from pipeline.corpus.storage import notes
 from pipeline.corpus.storage.audit import Action, Entry, threshold_after
 from pipeline.corpus.storage.folder import INBOX, TOPICS, Folder, is_in
 from pipeline.corpus.storage.journal import Journal, read_audit, writing
-from pipeline.errors import SetupError
-from pipeline.settings.validation import ValidationSettings
-from pipeline.triage import discard_rules
-from pipeline.triage.tasks import Group
-from pipeline.triage.words import words_of
+from pipeline.review.triage import discard_rules
+from pipeline.review.triage.tasks import Group
+from pipeline.review.triage.words import words_of
 
 __all__ = ["Action", "Corpus", "Decision", "Entry", "Item", "Listing", "Outcome", "Refused", "Stale"]
 

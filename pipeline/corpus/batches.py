@@ -6,7 +6,7 @@ from datetime import datetime
 
 from pipeline.corpus.storage.audit import Action, Entry
 from pipeline.corpus.storage.folder import Folder, is_markdown
-from pipeline.triage.tasks import DISCARD_LASTS
+from pipeline.review.triage.tasks import DISCARD_LASTS
 
 
 @dataclass(frozen=True)

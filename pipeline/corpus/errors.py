@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from pipeline.errors import SetupError
+from pipeline.core.errors import SetupError
 
 
 class Refused(SetupError):

@@ -5,17 +5,17 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 
+from pipeline.core.errors import StageError
+from pipeline.core.settings.validation import MEGABYTE, ValidationSettings
 from pipeline.corpus.captures.capture import Capture, captures_in
 from pipeline.corpus.deciding.decider import open_capture
 from pipeline.corpus.deciding.decision import Decision
 from pipeline.corpus.errors import Problem, Refused, noting
 from pipeline.corpus.storage.folder import INBOX, Folder
-from pipeline.errors import StageError
-from pipeline.ingestion.message import File
-from pipeline.settings.validation import MEGABYTE, ValidationSettings
-from pipeline.triage.tasks import Task
-from pipeline.validation.findings import Verdict
-from pipeline.validation.inspector import Inspector
+from pipeline.documents.inspector import Inspector
+from pipeline.item.findings import Verdict
+from pipeline.item.message import File
+from pipeline.review.triage.tasks import Task
 
 
 class Extractor:

@@ -9,8 +9,8 @@ from pipeline.corpus.storage import notes
 from pipeline.corpus.storage.audit import Action, Entry, standing, threshold_after
 from pipeline.corpus.storage.folder import Folder
 from pipeline.corpus.storage.journal import read_audit
-from pipeline.triage.suggestion import Provenance
-from pipeline.triage.tasks import Group
+from pipeline.review.triage.suggestion import Provenance
+from pipeline.review.triage.tasks import Group
 
 SIZES = "sizes.jsonl"
 _SETTLING = (Action.FILE, Action.MERGE, Action.DISCARD)

@@ -10,8 +10,8 @@ from pipeline.corpus.storage import notes
 from pipeline.corpus.storage.audit import threshold_after
 from pipeline.corpus.storage.folder import INBOX, Folder
 from pipeline.corpus.storage.journal import read_audit
-from pipeline.triage.suggestion import Suggestion
-from pipeline.triage.tasks import Group, group_of, grouped
+from pipeline.review.triage.suggestion import Suggestion
+from pipeline.review.triage.tasks import Group, group_of, grouped
 
 _EXCERPT = 280
 

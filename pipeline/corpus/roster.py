@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pipeline.corpus.storage.folder import shelf_of
 from pipeline.records.table import Faults, read_table
-from pipeline.triage.words import host_of, words_of
+from pipeline.review.triage.words import host_of, words_of
 
 _SEPARATORS = re.compile(r"[;,\s]+")
 _DOMAIN = re.compile(r"(?:https?://)?(?:\*?\.)?([^\W_][\w.-]*\.[\w-]+)\.?/?", re.IGNORECASE)

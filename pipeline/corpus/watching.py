@@ -9,7 +9,7 @@ from pipeline.corpus.api import Corpus, Outcome
 from pipeline.corpus.proposing.stamping import Proposed
 from pipeline.corpus.storage.folder import INBOX, STATE, is_markdown
 from pipeline.corpus.storage.journal import AUDIT
-from pipeline.triage import discard_rules
+from pipeline.review.triage import discard_rules
 
 #: Flags lapse and discards fall due with no file changing.
 _ROUND_SECONDS = 3600

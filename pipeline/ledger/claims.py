@@ -18,12 +18,12 @@ from sqlalchemy import (
 from models.base import AnyRow
 from models.jobs import jobs
 from models.states import JobState, Stage
-from pipeline.database import Lock, any_of, lock
-from pipeline.errors import Postpone
+from pipeline.core.database import Lock, any_of, lock
+from pipeline.core.errors import Postpone
+from pipeline.core.settings.load import Settings
 from pipeline.ledger import outages
 from pipeline.ledger.job import DUE_COLUMNS, JOB_COLUMNS, Batch, Due, Job, is_in, unlocked
 from pipeline.ledger.transaction import Transaction
-from pipeline.settings.load import Settings
 
 #: A job that has waited so long is part of a backlog.
 BACKLOG = timedelta(seconds=1)

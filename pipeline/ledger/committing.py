@@ -9,7 +9,7 @@ import structlog
 from sqlalchemy.exc import DBAPIError
 
 from models.states import Outcome
-from pipeline.errors import Postpone, Retryable, StageError
+from pipeline.core.errors import Postpone, Retryable, StageError
 from pipeline.ledger import claims, endings, outages
 from pipeline.ledger.job import Job
 from pipeline.ledger.result import Worked

@@ -10,7 +10,7 @@ from models.controls import outages
 from models.jobs import attempts, jobs
 from models.review import verdicts
 from models.states import JobState, Stage
-from pipeline.database import among
+from pipeline.core.database import among
 from pipeline.ledger.job import IS_LIVE, is_in
 from pipeline.ledger.outages import HELD_UP, PAUSED
 from pipeline.ledger.turns import ASLEEP

@@ -23,13 +23,13 @@ from sqlalchemy import (
 from models.base import Json
 from models.jobs import attempts, jobs
 from models.states import JobState, Outcome, Stage
-from pipeline import progress
+from pipeline.core.text import storable, storable_json
+from pipeline.core.version import VERSION
+from pipeline.ledger import progress
 from pipeline.ledger.job import Job
 from pipeline.ledger.result import Worked
 from pipeline.ledger.retry import Setback
 from pipeline.ledger.transaction import Transaction
-from pipeline.text import storable, storable_json
-from pipeline.version import VERSION
 
 _NEXT_STATE = {Outcome.RETRY: JobState.QUEUED, Outcome.FAILED: JobState.FAILED, Outcome.REVIEW: JobState.REVIEW}
 _RUNNING = jobs.c.state == JobState.RUNNING.value

@@ -12,10 +12,10 @@ from sqlalchemy.dialects.postgresql import insert
 from models.controls import outages, queues
 from models.jobs import jobs
 from models.states import JobState, Stage
-from pipeline.errors import Retryable
+from pipeline.core.errors import Retryable
+from pipeline.core.settings.fleet import LedgerSettings
 from pipeline.ledger.job import Job, is_in, unlocked
 from pipeline.ledger.retry import LONGEST_RETRY_AFTER
-from pipeline.settings.fleet import LedgerSettings
 
 #: So many jobs must fail in a row. One job that fails again and again says nothing of the others.
 FAILURES = 8

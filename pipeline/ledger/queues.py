@@ -7,8 +7,8 @@ from sqlalchemy.dialects.postgresql import insert
 
 from models.controls import queues
 from models.states import Stage
-from pipeline.accounts import audit
-from pipeline.errors import SetupError
+from pipeline.core import audit
+from pipeline.core.errors import SetupError
 
 LARGEST_POOL = 256
 

@@ -10,15 +10,14 @@ from models.controls import replays
 from models.items import documents, items
 from models.jobs import attempts, jobs
 from models.states import Disposition, DocumentState, ItemState, JobState, Stage
-from pipeline import progress
-from pipeline.accounts import audit
-from pipeline.database import among
-from pipeline.errors import SetupError
-from pipeline.ledger import outages
+from pipeline.core import audit
+from pipeline.core.database import among
+from pipeline.core.errors import SetupError
+from pipeline.core.text import storable
+from pipeline.ledger import outages, progress
 from pipeline.ledger.job import Due, is_in, subscriber_lane
 from pipeline.ledger.transaction import AFRESH, Transaction, Work
 from pipeline.runtime import Runtime
-from pipeline.text import storable
 
 _AUDITED = {"replay": "item.replayed", "skip": "item.jobs_skipped"}
 

@@ -9,9 +9,9 @@ from email.utils import mktime_tz, parsedate_tz
 from sqlalchemy.exc import DBAPIError, InterfaceError, InternalError, OperationalError
 
 from models.states import Outcome
-from pipeline.errors import NeedsReview, Permanent, Retryable, SetupError
-from pipeline.logs import places
-from pipeline.settings.fleet import LedgerSettings
+from pipeline.core.errors import NeedsReview, Permanent, Retryable, SetupError
+from pipeline.core.logs import places
+from pipeline.core.settings.fleet import LedgerSettings
 
 LONGEST_RETRY_AFTER = 24 * 3600
 

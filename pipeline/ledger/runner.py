@@ -29,7 +29,7 @@ SLOW_BATCH = 10
 
 def step_of(stage: Stage) -> Step:
     """Imported on demand, so that a pool loads only its own stage's libraries."""
-    step: Step = import_module(f"pipeline.{stage}.stage").run
+    step: Step = import_module(f"pipeline.stages.{stage}").run
     return step
 
 

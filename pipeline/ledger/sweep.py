@@ -9,8 +9,7 @@ from sqlalchemy import ColumnElement, Text, bindparam, exists, func, select, upd
 from models.items import items, messages
 from models.jobs import jobs
 from models.states import ItemState, JobState, Stage
-from pipeline import progress
-from pipeline.ledger import endings, outages
+from pipeline.ledger import endings, outages, progress
 from pipeline.ledger.claims import room_in
 from pipeline.ledger.job import DUE_COLUMNS, JOB_COLUMNS, Due, Job, is_in, unlocked
 from pipeline.ledger.retry import judge_crash

@@ -17,13 +17,13 @@ from models.decisions import turns
 from models.items import items
 from models.jobs import jobs
 from models.states import ItemState, JobState, Stage
-from pipeline.database import any_of
-from pipeline.errors import Postpone
+from pipeline.core.database import any_of
+from pipeline.core.errors import Postpone
+from pipeline.core.settings.load import Settings
+from pipeline.item.parties import Party, ascii_domain
 from pipeline.ledger.job import DUE_COLUMNS, Due, Job, is_in, unlocked
 from pipeline.ledger.transaction import PUBLISHED_AT, Transaction
-from pipeline.records.parties import Party, ascii_domain
 from pipeline.runtime import Runtime
-from pipeline.settings.load import Settings
 
 #: What a sleeping job's summary says, and how it is known.
 WAITING = "waits for earlier mail on its record"

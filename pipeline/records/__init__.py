@@ -1,1 +1,1 @@
-"""The business's own records and sent mail, and their import from CSV."""
+"""The business's own records and sent mail, and how a mail is tied to them."""

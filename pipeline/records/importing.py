@@ -8,13 +8,13 @@ from sqlalchemy import Connection, bindparam, delete, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from models.records import imports, record_keys, records, reference_shapes, sent_mails
-from pipeline.classification.anchoring import rematch
-from pipeline.database import Lock, among, lock
+from pipeline.core.database import Lock, among, lock
+from pipeline.core.keys import key_of, shape_of
 from pipeline.ledger.transaction import Transaction
-from pipeline.records.keys import key_of, shape_of
+from pipeline.records import waiting
+from pipeline.records.anchoring import rematch
 from pipeline.records.rows import RecordRow, SentRow, Sheet, fold
 from pipeline.records.table import Faults
-from pipeline.sources import waiting
 
 _COMPARED = ("kind", "reference", "aliases", "parties", "attributes")
 

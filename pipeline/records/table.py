@@ -9,8 +9,8 @@ from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
 
-from pipeline.errors import SetupError
-from pipeline.validation.readers.decoding import decode
+from pipeline.core.errors import SetupError
+from pipeline.documents.readers.decoding import decode
 
 SEPARATORS = ",;\t|"
 #: How far down the header may be.

@@ -9,11 +9,12 @@ from sqlalchemy.dialects.postgresql import insert
 from models.accounts import users
 from models.items import items
 from models.review import handling, notes, tasks
-from pipeline import progress
-from pipeline.accounts import Role, audit
+from pipeline.core import audit
+from pipeline.ledger import progress
+from pipeline.review.accounts import Role
 from pipeline.review.deciding.values import note_of
 from pipeline.review.states import Ease, Refused
-from pipeline.triage.tasks import FLAG_LASTS, Group
+from pipeline.review.triage.tasks import FLAG_LASTS, Group
 
 LONGEST_SNOOZE_DAYS = 90
 

@@ -11,12 +11,12 @@ from sqlalchemy import ARRAY, ColumnElement, Connection, Select, Text, case, fun
 from models.base import AnyRow
 from models.items import DATED, items
 from models.review import handling, tasks, thresholds, verdicts
-from pipeline import codec
-from pipeline.database import among
+from pipeline.core.database import among
+from pipeline.item import codec
 from pipeline.review.seen import Seen
 from pipeline.review.states import BEING_DECIDED, SETTLED, WAITS, Ease, Kind
-from pipeline.triage.suggestion import Suggestion
-from pipeline.triage.tasks import Group
+from pipeline.review.triage.suggestion import Suggestion
+from pipeline.review.triage.tasks import Group
 
 NOTICE_LASTS = timedelta(days=3)
 

@@ -8,7 +8,7 @@ from collections.abc import Container, Iterable, Iterator
 from itertools import chain
 
 from pipeline.review.masking import Known, masked
-from pipeline.triage.words import words_of
+from pipeline.review.triage.words import words_of
 
 #: Raise it when a text would get other words, and the clerk indexes all mail again.
 EDITION = 1

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from handlers.kit.vocabulary import money
-from pipeline.records.keys import key_of
-from pipeline.validation.sensitive.patterns import IBAN, PATTERNS
+from pipeline.core.keys import key_of
+from pipeline.documents.sensitive.patterns import IBAN, PATTERNS
 
 MASK = "••••"
 SENSITIVE_FIELDS = frozenset({"iban", "other_ibans", "account", "other_accounts", "bic", "sort_code", "issuer_tax_id"})

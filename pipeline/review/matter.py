@@ -13,16 +13,16 @@ from models.decisions import classifications, decisions
 from models.items import items, messages
 from models.review import handling, tasks, verdicts
 from models.states import AnchorMethod, DecisionState
-from pipeline import codec
-from pipeline.classification.anchoring.anchors import Anchoring
-from pipeline.classification.anchoring.family import Families
-from pipeline.dossier import Document, Dossier
-from pipeline.extraction import holds
-from pipeline.extraction.decision import MAIL, ROUTINE, RUNNER_UP, Cause, Hold
+from pipeline.decisions import holds
+from pipeline.item import codec
+from pipeline.item.anchors import Anchoring
+from pipeline.item.decision import MAIL, ROUTINE, RUNNER_UP, Cause, Hold
+from pipeline.item.dossier import Document, Dossier
+from pipeline.records.anchoring.family import Families
 from pipeline.review.seen import Seen
 from pipeline.review.states import WAITING_STATES, Kind, Refused, VerdictState
+from pipeline.review.triage.suggestion import Suggestion
 from pipeline.runtime import Runtime
-from pipeline.triage.suggestion import Suggestion
 
 #: These say that a reading may be wrong. Any other cause is about who sent the mail, or what acting on it would do.
 OF_READING = ROUTINE | {Cause.DOUBT, Cause.ANCHOR, Cause.DOCUMENT}

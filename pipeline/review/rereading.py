@@ -8,16 +8,16 @@ from sqlalchemy.dialects.postgresql import insert
 from models.items import documents, items
 from models.review import clearances
 from models.states import DocumentState, ItemState, Stage
-from pipeline import progress
-from pipeline.accounts import audit
-from pipeline.dossier import Document
+from pipeline.core import audit
+from pipeline.documents.malware import Unscannable
+from pipeline.documents.sealing import seal
+from pipeline.item.controls import Control
+from pipeline.item.dossier import Document
+from pipeline.ledger import progress
 from pipeline.ledger.transaction import Work
 from pipeline.review.matter import Matter
-from pipeline.review.sealing import seal
 from pipeline.review.states import Kind, Refused, VerdictState
 from pipeline.runtime import Runtime
-from pipeline.validation.controls import Control
-from pipeline.validation.malware import Unscannable
 
 LONGEST_PASSWORD = 1024
 #: No policy lifts these, and no second try would end otherwise.

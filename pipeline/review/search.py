@@ -10,11 +10,11 @@ from models.decisions import classifications
 from models.items import DATED, items
 from models.records import records
 from models.review import search_entries
-from pipeline.database import among
+from pipeline.core.database import among
+from pipeline.core.text import storable
 from pipeline.review.lexemes import EDITION, HIDDEN, LONGEST_WORD
+from pipeline.review.triage.words import words_of
 from pipeline.review.unmasking import known_on
-from pipeline.text import storable
-from pipeline.triage.words import words_of
 
 PAGE = 50
 _MOST_TERMS, _SHORTEST_PREFIX = 16, 3

@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass
 from datetime import datetime
 
-from pipeline.triage.suggestion import Suggestion
+from pipeline.review.triage.suggestion import Suggestion
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, case, exists, literal_column, select
 from models.items import items
 from models.review import verdicts
 from models.states import ItemState
-from pipeline.triage.tasks import Task
+from pipeline.review.triage.tasks import Task
 
 #: The target of a suggestion that nothing follows from a mail, and the label of such an example.
 NOTHING = "nothing"

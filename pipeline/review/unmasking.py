@@ -11,8 +11,8 @@ from models.decisions import decisions
 from models.items import documents
 from models.records import record_keys, reference_shapes
 from models.review import verdicts
-from pipeline.database import among
-from pipeline.records.keys import key_of, shape_of
+from pipeline.core.database import among
+from pipeline.core.keys import key_of, shape_of
 from pipeline.review.deciding.values import kind_of
 from pipeline.review.masking import LONG, Known, digits_of, keys_in
 

@@ -21,14 +21,14 @@ from sqlalchemy import Connection, text
 
 from ops.ports import url_of
 from ops.session import connect
-from pipeline import codec
-from pipeline.accounts import Role
-from pipeline.accounts.users import add_user
+from pipeline.core.settings.load import load_settings
+from pipeline.core.text import storable_json
+from pipeline.item import codec
+from pipeline.review.accounts import Role
+from pipeline.review.accounts.users import add_user
 from pipeline.review.lexemes import EDITION
-from pipeline.settings.load import load_settings
-from pipeline.text import storable_json
-from pipeline.triage.suggestion import Suggestion
-from pipeline.triage.tasks import Task
+from pipeline.review.triage.suggestion import Suggestion
+from pipeline.review.triage.tasks import Task
 
 TARGET_SECONDS = 0.5
 ROUNDS = 7

@@ -16,7 +16,7 @@ from pathlib import Path
 import click
 
 from pipeline.corpus.api import Corpus
-from pipeline.triage.tasks import Group
+from pipeline.review.triage.tasks import Group
 
 TARGET_SECONDS = 60
 FUNDERS = 100

@@ -19,10 +19,10 @@ from sqlalchemy import text
 
 from models.states import Format
 from ops.embedded import Services
-from pipeline import database, logs
-from pipeline.intake.store import Arrival, store
+from pipeline.core import database, logs
+from pipeline.core.settings.load import load_settings
 from pipeline.runtime import Runtime
-from pipeline.settings.load import load_settings
+from pipeline.stages.intake import Arrival, store
 from tests.bench.filling import fill
 from tests.support import files, load, post
 from tests.support.home import Home, eventually

@@ -12,7 +12,7 @@ import psutil
 from sqlalchemy import text
 
 from ops.embedded import Services
-from pipeline import database
+from pipeline.core import database
 from pipeline.ledger.depths import depths
 from tests.support import post
 from tests.support.home import Home, eventually

@@ -1,7 +1,7 @@
 import pytest
 
 from handlers.kit.testing import CannedRouter, document, mail
-from pipeline.understanding import Method
+from pipeline.meaning import Method
 from tests.support.meaning import completed, published, understand, usual_reader
 
 INVOICE = document("invoice", number="A-1", total="120.00", currency="EUR", due_date="2026-04-03")

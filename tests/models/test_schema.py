@@ -2,8 +2,8 @@ import pytest
 from sqlalchemy import text
 
 from models import schema
-from pipeline import database
-from pipeline.errors import SetupError
+from pipeline.core import database
+from pipeline.core.errors import SetupError
 
 CATALOGUE = """
 SELECT concat_ws(' ', table_name, column_name, udt_name, is_nullable, column_default, generation_expression)

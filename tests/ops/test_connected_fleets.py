@@ -9,10 +9,10 @@ from pathlib import Path
 
 from ops.embedded import Services
 from ops.processes import CORE
-from pipeline.intake.paths import find_files
-from pipeline.intake.store import store_files
+from pipeline.core.settings.load import load_settings
+from pipeline.mail.paths import find_files
 from pipeline.runtime import Runtime
-from pipeline.settings.load import load_settings
+from pipeline.stages.intake import store_files
 from tests.support import post
 from tests.support.home import Home, eventually, free_port
 from tests.support.receiver import SECRET

@@ -7,8 +7,7 @@ import pytest
 import redis
 
 from models.states import Stage
-from pipeline import database
-from pipeline.accounts import audit
+from pipeline.core import audit, database
 from tests.support import files, post
 from tests.support.browser import chromium
 from tests.support.home import COMMAND, Home, eventually

@@ -8,8 +8,8 @@ from pydantic import BaseModel
 
 from ops import starter
 from ops.cli import postroom
-from pipeline.errors import SetupError
-from pipeline.settings.load import Settings, load_settings
+from pipeline.core.errors import SetupError
+from pipeline.core.settings.load import Settings, load_settings
 
 
 def defaults(section=Settings, prefix=""):

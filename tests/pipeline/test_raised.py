@@ -2,13 +2,13 @@ import pytest
 from compressed_rtf import compress
 
 from models.states import Format
-from pipeline.ingestion.message import File
-from pipeline.ingestion.opening import open_mail
-from pipeline.ingestion.outlook.mapi import Tag
-from pipeline.raised import with_cents
-from pipeline.settings.validation import ValidationSettings
-from pipeline.validation.readers import html, prose
-from pipeline.validation.request import Request
+from pipeline.core.raised import with_cents
+from pipeline.core.settings.validation import ValidationSettings
+from pipeline.documents.readers import html, prose
+from pipeline.documents.request import Request
+from pipeline.item.message import File
+from pipeline.mail.opening import open_mail
+from pipeline.mail.outlook.mapi import Tag
 from tests.support.files import word_document
 from tests.support.mails import multipart, opened, text
 from tests.support.outlook import msg

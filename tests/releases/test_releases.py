@@ -9,9 +9,9 @@ import pytest
 from sqlalchemy import func, select, table
 
 from ops.embedded.postgres import program
-from pipeline.care.backup import archive
-from pipeline.intake.paths import find_files
-from pipeline.intake.store import store_files
+from pipeline.admin.care.backup import archive
+from pipeline.mail.paths import find_files
+from pipeline.stages.intake import store_files
 from tests.support import post
 from tests.support.home import Home
 from tests.support.office import Office, causes

@@ -15,11 +15,11 @@ from pathlib import Path
 from models.states import Stage
 from ops.embedded import Services
 from ops.embedded.postgres import program
-from pipeline import database
-from pipeline.ingestion.outlook.mapi import Tag
-from pipeline.intake.paths import find_files
-from pipeline.intake.store import store_files
+from pipeline.core import database
+from pipeline.mail.outlook.mapi import Tag
+from pipeline.mail.paths import find_files
 from pipeline.review.states import Kind
+from pipeline.stages.intake import store_files
 from tests.support import outlook, post
 from tests.support.home import Home
 from tests.support.office import Office

@@ -7,8 +7,8 @@ from datetime import timedelta
 from sqlalchemy import DateTime, select, update
 
 from models.schema import declared
-from pipeline.care import collector, erasure, retention
-from pipeline.care.senders import Sender
+from pipeline.admin.care import collector, erasure, retention
+from pipeline.admin.care.senders import Sender
 
 
 def age(office, days):

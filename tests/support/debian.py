@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pipeline.programs import cache_folder
+from pipeline.core.programs import cache_folder
 
 # The system's sources and keys, with lists and downloads of our own and none of the system's hooks.
 APT_SETTINGS = """\

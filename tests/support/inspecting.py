@@ -1,9 +1,9 @@
 """Runs files through the Inspector, as the validation queue would."""
 
-from pipeline.ingestion.message import File
-from pipeline.settings.validation import ValidationSettings
-from pipeline.validation.inspector import Inspector
-from pipeline.validation.limits import Usage
+from pipeline.core.settings.validation import ValidationSettings
+from pipeline.documents.inspector import Inspector
+from pipeline.documents.limits import Usage
+from pipeline.item.message import File
 
 
 class Desk:

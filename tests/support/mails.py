@@ -5,7 +5,7 @@ import struct
 import zlib
 
 from models.states import Format
-from pipeline.ingestion.opening import open_mail
+from pipeline.mail.opening import open_mail
 
 PDF = b"%PDF-1.4\n%\xe2\xe3\xcf\xd3\r\n1 0 obj\r<<>>\nendobj\n\x00\xff trailer\n%%EOF\n"
 HEADERS = {

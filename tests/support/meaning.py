@@ -5,10 +5,10 @@ from typing import Any
 
 from handlers.kit import Action, Document, Handler, Mail, Suggestion
 from handlers.kit.testing import CannedRouter, action_of, mail
-from pipeline.settings.understanding import UnderstandingSettings
-from pipeline.understanding import Choice, Interpretation, Reader
-from pipeline.understanding.outcome import SURE
-from pipeline.understanding.registry import load_handlers
+from pipeline.core.settings.understanding import UnderstandingSettings
+from pipeline.meaning import Choice, Interpretation, Reader
+from pipeline.meaning.outcome import SURE
+from pipeline.meaning.registry import load_handlers
 
 HANDLERS = load_handlers([])
 OWNERS: dict[str, Handler] = {spec.name: handler for handler in HANDLERS.values() for spec in handler.actions}

@@ -7,18 +7,18 @@ from sqlalchemy import func, select, text, update
 
 from models.jobs import jobs
 from models.states import Format, Stage
-from pipeline import database
-from pipeline.delivery.events import read_events
-from pipeline.intake.store import Arrival, store
+from pipeline.admin.results import results_of
+from pipeline.admin.story import story_of
+from pipeline.core import database
+from pipeline.core.settings.load import load_settings
+from pipeline.core.settings.validation import ValidationSettings
+from pipeline.decisions.delivery.events import read_events
+from pipeline.documents.inspector import Inspector
 from pipeline.ledger import turns
 from pipeline.ledger.runner import run_jobs
 from pipeline.records import importing, rows
-from pipeline.results import results_of
 from pipeline.runtime import Runtime
-from pipeline.settings.load import load_settings
-from pipeline.settings.validation import ValidationSettings
-from pipeline.story import story_of
-from pipeline.validation.inspector import Inspector
+from pipeline.stages.intake import Arrival, store
 from tests.support import post
 
 

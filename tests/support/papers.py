@@ -5,11 +5,11 @@ import textwrap
 from datetime import date
 from unicodedata import east_asian_width
 
-from pipeline.classification.doctypes import type_document
-from pipeline.content import Content, Page, Sheet, Word
-from pipeline.extraction.fields import Context, read_fields
-from pipeline.settings.documents import DocumentSettings
-from pipeline.validation.findings import Verdict
+from pipeline.core.settings.documents import DocumentSettings
+from pipeline.documents.doctypes import type_document
+from pipeline.documents.fields import Context, read_fields
+from pipeline.item.content import Content, Page, Sheet, Word
+from pipeline.item.findings import Verdict
 
 
 class Model:

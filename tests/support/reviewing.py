@@ -9,8 +9,8 @@ from starlette.testclient import TestClient
 
 from models.review import verdicts
 from ops.web import create_app
-from pipeline.accounts import Role, users
 from pipeline.review import inbox
+from pipeline.review.accounts import Role, users
 from pipeline.review.deciding import recording, undoing
 from pipeline.review.deciding.due import apply_due
 from pipeline.review.deciding.prefilling import entries_of, entry_of

@@ -8,9 +8,9 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from botocore.exceptions import BotoCoreError, ClientError
 
-from pipeline.blobs.s3 import connect
-from pipeline.programs import provide
-from pipeline.settings.storage import StorageSettings
+from pipeline.core.blobs.s3 import connect
+from pipeline.core.programs import provide
+from pipeline.core.settings.storage import StorageSettings
 from tests.support.home import eventually
 
 ACCESS_KEY, SECRET_KEY = "postroom-tests", "a-key-that-only-tests-use"

@@ -7,9 +7,9 @@ from sqlalchemy import func, insert, select, text
 
 from models.items import items, receipts
 from models.states import Format
-from pipeline.intake.identity import identify
-from pipeline.intake.store import ID_LENGTH
-from pipeline.sources.health import read_sources
+from pipeline.mail.identity import identify
+from pipeline.mail.sources.health import read_sources
+from pipeline.stages.intake import ID_LENGTH
 from tests.support import post
 from tests.support.home import Home, eventually
 from workers.sources.serving import sources_of

@@ -5,8 +5,8 @@ from sqlalchemy import delete, update
 
 from models.jobs import jobs
 from models.states import Format, Stage
-from pipeline.intake.store import Arrival, store
 from pipeline.ledger import sweep
+from pipeline.stages.intake import Arrival, store
 from tests.support import post
 from workers import broker
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
+from pipeline.core.settings.sources import KINDS
+from pipeline.mail.senders.providers import provider_at
+from pipeline.records.outgoing import template_name
 from pipeline.runtime import Runtime
-from pipeline.settings.sources import KINDS
-from pipeline.sources.outgoing import template_name
-from pipeline.validation.source.providers import provider_at
 from workers.sources.serving import sources_of
 from workers.sources.source import Source, explain
 

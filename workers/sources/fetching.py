@@ -9,11 +9,11 @@ from contextlib import contextmanager
 
 from sqlalchemy.exc import OperationalError
 
-from pipeline.errors import Retryable
-from pipeline.intake.store import Arrival, store
+from pipeline.core.errors import Retryable
+from pipeline.mail.sources.cursors import Bookmark, Cursor
+from pipeline.mail.sources.health import Health
 from pipeline.runtime import Runtime
-from pipeline.sources.cursors import Bookmark, Cursor
-from pipeline.sources.health import Health
+from pipeline.stages.intake import Arrival, store
 from workers.sources.source import explain
 
 LONGEST_PAUSE_SECONDS = 60
@@ -84,7 +84,7 @@ class Fetcher(ABC):
     def keep(self, arrival: Arrival, *, sent: bool = False) -> None:
         """Returns once it cannot be lost."""
         if sent:
-            from pipeline.sources.sent import record_sent
+            from pipeline.records.sent import record_sent
 
             record_sent(self.runtime, arrival.data, arrival.thread_id)
         else:

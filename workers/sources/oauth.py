@@ -5,9 +5,9 @@ import threading
 import time
 from typing import Any
 
-from pipeline.errors import SetupError
+from pipeline.core.errors import SetupError
+from pipeline.core.settings.sources import OAuthSettings
 from pipeline.runtime import Runtime
-from pipeline.settings.sources import OAuthSettings
 from workers.sources.web import Web, json_of
 
 #: The share of a token's life after which another is fetched.
@@ -45,7 +45,7 @@ class Tokens:
     def _grant(self) -> dict[str, Any]:
         if not self._settings.refresh_token:
             return _granted(self._ask(grant_type="client_credentials"))
-        from pipeline.sources.refresh_tokens import TokenChain
+        from pipeline.mail.sources.refresh_tokens import TokenChain
 
         configured = self._settings.refresh_token.reveal(self._runtime.settings.home)
         with self._runtime.engine.begin() as connection:

@@ -6,7 +6,7 @@ from importlib import import_module
 
 import structlog
 
-from pipeline.errors import SetupError
+from pipeline.core.errors import SetupError
 from pipeline.runtime import Runtime
 from workers import heartbeat
 from workers.sources.source import Source

@@ -7,7 +7,7 @@ from typing import Protocol
 import structlog
 from sqlalchemy.exc import SQLAlchemyError
 
-from pipeline.errors import SetupError, StageError
+from pipeline.core.errors import SetupError, StageError
 
 log = structlog.get_logger()
 

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from pipeline.errors import Retryable
+from pipeline.core.errors import Retryable
 from workers.sources.source import unreachable
 
 LONGEST_RETRY_AFTER = 3600

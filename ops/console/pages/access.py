@@ -7,7 +7,7 @@ from starlette.responses import Response
 
 from ops.console.routing import Pages
 from ops.console.visit import Missing, Visit, token_for
-from pipeline.accounts import Role, authenticate, logins, users
+from pipeline.review.accounts import Role, authenticate, logins, users
 from pipeline.review.states import Refused
 
 pages = Pages()

@@ -4,7 +4,8 @@ from starlette.responses import Response
 
 from ops.console.routing import Pages
 from ops.console.visit import Missing, Visit
-from pipeline.accounts import Role, audit, users
+from pipeline.core import audit
+from pipeline.review.accounts import Role, users
 
 pages = Pages()
 

@@ -12,11 +12,12 @@ from ops.console.routing import Pages
 from ops.console.visit import Missing, Visit
 from ops.console.wording import KINDS
 from ops.words import count
-from pipeline.accounts import Role, audit
-from pipeline.errors import SetupError
+from pipeline.core import audit
+from pipeline.core.errors import SetupError
+from pipeline.review.accounts import Role
 from pipeline.review.reports.health import Day
-from pipeline.triage.suggestion import Provenance
-from pipeline.triage.tasks import Group
+from pipeline.review.triage.suggestion import Provenance
+from pipeline.review.triage.tasks import Group
 
 if TYPE_CHECKING:
     from pipeline.corpus.api import Corpus, Outcome

@@ -10,15 +10,15 @@ from ops.console.pages.item import show_item
 from ops.console.routing import Pages
 from ops.console.visit import Missing, Visit
 from ops.words import count
-from pipeline.accounts import Role
 from pipeline.ledger.replay import Selection, replay
 from pipeline.review import handling, inbox, rereading
+from pipeline.review.accounts import Role
 from pipeline.review.deciding import recording, undoing, withdrawal
 from pipeline.review.deciding.verdict import Unseen
 from pipeline.review.rereading import Remedy
 from pipeline.review.search import headlines
 from pipeline.review.states import Refused, Stale
-from pipeline.triage.tasks import Group
+from pipeline.review.triage.tasks import Group
 
 pages = Pages()
 

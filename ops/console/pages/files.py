@@ -11,13 +11,14 @@ from models.items import documents, items, messages
 from models.states import DocumentState, Format
 from ops.console.routing import Pages
 from ops.console.visit import Missing, Visit
-from pipeline.accounts import Role, audit
-from pipeline.dossier import Document
-from pipeline.review.clearance import password_of
+from pipeline.core import audit
+from pipeline.documents.clearance import password_of
+from pipeline.item.controls import Control
+from pipeline.item.dossier import Document
+from pipeline.item.findings import Verdict
+from pipeline.review.accounts import Role
 from pipeline.review.rereading import sealed_password
 from pipeline.review.states import Refused
-from pipeline.validation.controls import Control
-from pipeline.validation.findings import Verdict
 
 pages = Pages()
 

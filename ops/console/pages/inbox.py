@@ -4,12 +4,12 @@ from starlette.responses import Response
 
 from ops.console.routing import Pages
 from ops.console.visit import Visit
-from pipeline.accounts import Role
 from pipeline.review import inbox
+from pipeline.review.accounts import Role
 from pipeline.review.inbox import View
 from pipeline.review.search import PAGE, search
 from pipeline.review.states import Kind
-from pipeline.triage.tasks import Group
+from pipeline.review.triage.tasks import Group
 
 pages = Pages()
 

@@ -12,10 +12,12 @@ from models.review import notes, suggestions
 from ops.console.forms import cards_of
 from ops.console.routing import Pages
 from ops.console.visit import Missing, Visit
-from pipeline.accounts import Role, audit
-from pipeline.accounts.users import all_users
-from pipeline.database import among
-from pipeline.dossier import Dossier
+from pipeline.admin.story import story_of
+from pipeline.core import audit
+from pipeline.core.database import among
+from pipeline.item.dossier import Dossier
+from pipeline.review.accounts import Role
+from pipeline.review.accounts.users import all_users
 from pipeline.review.deciding.checking import COMMON_FIELDS, DOCUMENT_TYPES
 from pipeline.review.deciding.verdict import Concern, Submission
 from pipeline.review.matter import Matter
@@ -23,8 +25,7 @@ from pipeline.review.rereading import may_check_again, remedy_for
 from pipeline.review.search import headlines
 from pipeline.review.sorting.suggesting import ease_of
 from pipeline.review.states import Ease, Refused
-from pipeline.story import story_of
-from pipeline.triage.tasks import Task
+from pipeline.review.triage.tasks import Task
 
 pages = Pages()
 

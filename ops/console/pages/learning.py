@@ -6,15 +6,16 @@ from starlette.responses import Response
 
 from ops.console.routing import Pages
 from ops.console.visit import Missing, Visit
-from pipeline import codec
-from pipeline.accounts import Role, audit
-from pipeline.errors import SetupError
+from pipeline.core import audit
+from pipeline.core.errors import SetupError
+from pipeline.item import codec
+from pipeline.review.accounts import Role
 from pipeline.review.deciding.values import plain
 from pipeline.review.learning import calibration, rules, thresholds
 from pipeline.review.seen import fingerprint
 from pipeline.review.sorting import noise
 from pipeline.review.states import NOTHING, Refused
-from pipeline.triage.threshold import CONFIRMATIONS_TO_LOWER
+from pipeline.review.triage.threshold import CONFIRMATIONS_TO_LOWER
 
 pages = Pages()
 

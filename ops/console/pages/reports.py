@@ -7,10 +7,10 @@ from models.records import records
 from ops.console.charts import health_of
 from ops.console.routing import Pages
 from ops.console.visit import Missing, Visit
-from pipeline.accounts import Role
 from pipeline.ledger.depths import depths
 from pipeline.records.rows import fold
 from pipeline.review import inbox
+from pipeline.review.accounts import Role
 from pipeline.review.reports import finding, timeline
 from pipeline.review.reports.health import history
 

@@ -15,9 +15,9 @@ from pipeline.corpus.captures.markdown import Markdown
 from pipeline.corpus.captures.values import dict_in, list_in, text_in, time_in
 from pipeline.corpus.errors import Problem, Refused, noting
 from pipeline.corpus.storage.folder import STATE, Folder, digest_of, is_in, is_markdown
-from pipeline.triage.suggestion import Suggestion
-from pipeline.triage.tasks import Task
-from pipeline.triage.words import host_of, tidy, words_of
+from pipeline.review.triage.suggestion import Suggestion
+from pipeline.review.triage.tasks import Task
+from pipeline.review.triage.words import host_of, tidy, words_of
 
 ASSET = "binary_asset"
 #: The tasks that a person has turned down for this capture.

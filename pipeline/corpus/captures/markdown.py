@@ -25,7 +25,7 @@ def decode(data: bytes) -> tuple[str, str]:
     try:
         return data.decode(encoding), encoding
     except UnicodeDecodeError:
-        from pipeline.validation.readers.decoding import ANSI, guess
+        from pipeline.documents.readers.decoding import ANSI, guess
 
         encoding = guess(data, ANSI)
     text = data.decode(encoding, "replace")

@@ -6,8 +6,8 @@ from typing import Any
 from pipeline.corpus.captures.values import dict_in, list_in, number_in, text_in, time_in
 from pipeline.corpus.errors import Refused
 from pipeline.corpus.storage.folder import DISCARDED, TOPICS
-from pipeline.triage.suggestion import Match, Similar, Suggestion
-from pipeline.triage.tasks import Task
+from pipeline.review.triage.suggestion import Match, Similar, Suggestion
+from pipeline.review.triage.tasks import Task
 
 KEY = "triage_suggestion"
 _UNDATED = datetime.fromtimestamp(0, UTC)

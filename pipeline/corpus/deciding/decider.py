@@ -16,8 +16,8 @@ from pipeline.corpus.storage.audit import Action, Entry
 from pipeline.corpus.storage.edits import Edit
 from pipeline.corpus.storage.folder import DISCARDED, INBOX, MERGED, TOPICS, Folder, is_in, is_markdown, shelf_of
 from pipeline.corpus.storage.journal import Journal
-from pipeline.triage.suggestion import Provenance
-from pipeline.triage.tasks import FLAG_LASTS, Task
+from pipeline.review.triage.suggestion import Provenance
+from pipeline.review.triage.tasks import FLAG_LASTS, Task
 
 _TRIAGED = ("triaged_at", "triaged_to", "triaged_by", "triaged_note", MERGED_INTO)
 _NO_STAMP = {stamp.KEY: None}

@@ -6,8 +6,8 @@ from pipeline.corpus.captures.capture import Capture
 from pipeline.corpus.deciding.decision import Decision
 from pipeline.corpus.errors import Refused
 from pipeline.corpus.storage.audit import Action
-from pipeline.triage.suggestion import Provenance, Suggestion
-from pipeline.triage.tasks import Task
+from pipeline.review.triage.suggestion import Provenance, Suggestion
+from pipeline.review.triage.tasks import Task
 
 _ACCEPTING = {
     Task.TRIAGE: Action.FILE,

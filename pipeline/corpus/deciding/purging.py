@@ -11,8 +11,8 @@ from pipeline.corpus.storage.audit import Action
 from pipeline.corpus.storage.edits import KEPT, Edit
 from pipeline.corpus.storage.folder import DISCARDED, MERGED, Folder, is_in
 from pipeline.corpus.storage.journal import Journal
-from pipeline.triage.suggestion import Provenance
-from pipeline.triage.tasks import DISCARD_LASTS
+from pipeline.review.triage.suggestion import Provenance
+from pipeline.review.triage.tasks import DISCARD_LASTS
 
 
 @dataclass(frozen=True)

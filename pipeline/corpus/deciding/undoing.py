@@ -12,8 +12,8 @@ from pipeline.corpus.storage.audit import Action, Entry, standing
 from pipeline.corpus.storage.edits import Edit, keep, remove_if_empty
 from pipeline.corpus.storage.folder import Folder, is_markdown
 from pipeline.corpus.storage.journal import Journal
-from pipeline.triage.suggestion import Provenance
-from pipeline.triage.tasks import DISCARD_LASTS
+from pipeline.review.triage.suggestion import Provenance
+from pipeline.review.triage.tasks import DISCARD_LASTS
 
 
 def undo(journal: Journal, batch: str | None, by: str) -> Outcome:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pipeline.corpus.proposing.likeness import Shelf
-from pipeline.triage.suggestion import Signals
+from pipeline.review.triage.suggestion import Signals
 
 #: A folder is told from the others when it scores this much, and this many times the next.
 _LEAST_LIKENESS, _LEAST_LEAD = 0.07, 1.6

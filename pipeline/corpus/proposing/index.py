@@ -5,13 +5,13 @@ import sqlite3
 from contextlib import closing, suppress
 from dataclasses import dataclass
 
+from pipeline.core.errors import SetupError
 from pipeline.corpus.captures.capture import LARGEST_BYTES, prose_of, read_capture
 from pipeline.corpus.captures.markdown import decode
 from pipeline.corpus.errors import Refused
 from pipeline.corpus.storage.folder import STATE, Folder, is_markdown
-from pipeline.errors import SetupError
-from pipeline.triage.similarity import Terms, terms_from, terms_of
-from pipeline.triage.words import words_of
+from pipeline.review.triage.similarity import Terms, terms_from, terms_of
+from pipeline.review.triage.words import words_of
 
 #: The number changes with the way in which terms are made.
 PATH = f"{STATE}/index-1.sqlite"

@@ -11,10 +11,10 @@ from pipeline.corpus.captures.capture import Capture
 from pipeline.corpus.errors import noting
 from pipeline.corpus.proposing import index
 from pipeline.corpus.storage.folder import TOPICS, Folder, is_markdown, shelf_of
-from pipeline.triage.similarity import Library, resemblance, terms_of
-from pipeline.triage.suggestion import Match, Similar
-from pipeline.triage.tasks import DUPLICATE_ABOVE
-from pipeline.triage.words import words_of
+from pipeline.review.triage.similarity import Library, resemblance, terms_of
+from pipeline.review.triage.suggestion import Match, Similar
+from pipeline.review.triage.tasks import DUPLICATE_ABOVE
+from pipeline.review.triage.words import words_of
 
 _NEIGHBOURS = 40
 #: What a folder's nearest, second and third captures count for.

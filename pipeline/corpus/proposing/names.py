@@ -9,7 +9,7 @@ from importlib.resources import files
 import yaml
 
 from pipeline.corpus.roster import Funder
-from pipeline.triage.words import WORD, fold, tidy, vocabulary, words_of
+from pipeline.review.triage.words import WORD, fold, tidy, vocabulary, words_of
 
 _LISTS = yaml.load(files(__package__).joinpath("vocabulary/names.yaml").read_bytes(), yaml.CBaseLoader)
 _KINDS, _LEGAL_FORMS, _OTHER_BODIES = (frozenset(_LISTS[name]) for name in ("kinds", "legal_forms", "other_bodies"))

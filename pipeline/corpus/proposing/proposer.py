@@ -11,10 +11,10 @@ from pipeline.corpus.roster import Funder
 from pipeline.corpus.storage.audit import lessons_in
 from pipeline.corpus.storage.folder import TOPICS, Folder
 from pipeline.corpus.storage.journal import read_audit
-from pipeline.triage import discard_rules
-from pipeline.triage.noise import THIN, Noise, NoiseFilter
-from pipeline.triage.suggestion import Match, Suggestion
-from pipeline.triage.tasks import SUGGESTED_AT, Task
+from pipeline.review.triage import discard_rules
+from pipeline.review.triage.noise import THIN, Noise, NoiseFilter
+from pipeline.review.triage.suggestion import Match, Suggestion
+from pipeline.review.triage.tasks import SUGGESTED_AT, Task
 
 NAME = "auto-router-v1"
 

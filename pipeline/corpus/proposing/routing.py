@@ -9,8 +9,8 @@ from pipeline.corpus.proposing.likeness import Shelf
 from pipeline.corpus.proposing.names import Mention, Names
 from pipeline.corpus.roster import Funder
 from pipeline.corpus.storage.folder import TOPICS
-from pipeline.triage.tasks import AUTO_ROUTABLE_AT, SUGGESTED_AT
-from pipeline.triage.words import is_under, words_of
+from pipeline.review.triage.tasks import AUTO_ROUTABLE_AT, SUGGESTED_AT
+from pipeline.review.triage.words import is_under, words_of
 
 #: The characters of the body that are searched for names.
 _START, _END = 3000, 1200

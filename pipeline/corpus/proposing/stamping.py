@@ -13,8 +13,8 @@ from pipeline.corpus.roster import Funder
 from pipeline.corpus.storage import notes
 from pipeline.corpus.storage.folder import INBOX, STATE, TOPICS, Folder
 from pipeline.corpus.storage.journal import UNDER_WAY, writing
-from pipeline.triage.suggestion import Suggestion
-from pipeline.triage.tasks import Task
+from pipeline.review.triage.suggestion import Suggestion
+from pipeline.review.triage.tasks import Task
 
 WEAKER = "weaker.jsonl"
 

@@ -6,10 +6,10 @@ from datetime import datetime
 from enum import StrEnum
 
 from pipeline.corpus.storage.edits import Edit
-from pipeline.triage.noise import Lesson
-from pipeline.triage.suggestion import Provenance, Suggestion
-from pipeline.triage.tasks import Task
-from pipeline.triage.threshold import Threshold
+from pipeline.review.triage.noise import Lesson
+from pipeline.review.triage.suggestion import Provenance, Suggestion
+from pipeline.review.triage.tasks import Task
+from pipeline.review.triage.threshold import Threshold
 
 
 class Action(StrEnum):

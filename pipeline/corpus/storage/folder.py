@@ -12,9 +12,9 @@ from io import BufferedReader
 from pathlib import Path
 from typing import BinaryIO
 
-from pipeline.blobs.folder import flush_folder
+from pipeline.core.blobs.folder import flush_folder
+from pipeline.core.errors import SetupError
 from pipeline.corpus.errors import Refused, Stale
-from pipeline.errors import SetupError
 
 INBOX = "inbox"
 TOPICS = "_domain"

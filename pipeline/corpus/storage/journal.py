@@ -10,13 +10,13 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from pipeline.core.errors import SetupError
 from pipeline.corpus.errors import Refused
 from pipeline.corpus.storage import notes
 from pipeline.corpus.storage.audit import Action, Entry
 from pipeline.corpus.storage.edits import carry_out, missing_folders, remove_if_empty, take_back
 from pipeline.corpus.storage.folder import SCRATCH, STATE, Folder
-from pipeline.errors import SetupError
-from pipeline.triage.suggestion import Provenance
+from pipeline.review.triage.suggestion import Provenance
 
 AUDIT = "audit.jsonl"
 UNDER_WAY = "under-way.jsonl"

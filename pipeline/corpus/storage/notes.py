@@ -7,9 +7,9 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import Any, TypeVar
 
-from pipeline.codec import load
 from pipeline.corpus.errors import Stale
 from pipeline.corpus.storage.folder import STATE, Folder
+from pipeline.item.codec import load
 
 Note = TypeVar("Note")
 

@@ -8,11 +8,11 @@ from sqlalchemy import Connection, select
 from handlers.kit import ActionSpec
 from models.records import record_keys, records
 from models.states import AnchorMethod
-from pipeline.classification.anchoring.anchors import Anchor
-from pipeline.dossier import Document
-from pipeline.extraction.bill import CREDIT_NOTE, INVOICE
-from pipeline.extraction.decision import MAIL
-from pipeline.records.keys import key_of
+from pipeline.core.keys import key_of
+from pipeline.decisions.bill import CREDIT_NOTE, INVOICE
+from pipeline.item.anchors import Anchor
+from pipeline.item.decision import MAIL
+from pipeline.item.dossier import Document
 from pipeline.records.rows import fold
 from pipeline.review.deciding import values
 from pipeline.review.deciding.verdict import Act, Amendment, Entry

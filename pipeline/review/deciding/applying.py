@@ -11,11 +11,12 @@ from models.items import documents, items
 from models.jobs import jobs
 from models.review import handling, tasks, verdicts
 from models.states import Disposition, JobState, Stage
-from pipeline import codec, progress
-from pipeline.accounts import audit
-from pipeline.database import among
-from pipeline.delivery import outbox
-from pipeline.extraction.settling import row_of
+from pipeline.core import audit
+from pipeline.core.database import among
+from pipeline.decisions.delivery import outbox
+from pipeline.decisions.settling import row_of
+from pipeline.item import codec
+from pipeline.ledger import progress
 from pipeline.ledger.retry import is_database_outage
 from pipeline.ledger.transaction import Transaction
 from pipeline.review.deciding import marking, publishing

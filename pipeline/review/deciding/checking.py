@@ -7,14 +7,14 @@ from typing import get_args
 from sqlalchemy import Connection
 
 from handlers.kit import ActionSpec
+from pipeline.core.settings.documents import DocumentType
+from pipeline.core.text import storable
 from pipeline.review.deciding import values
 from pipeline.review.deciding.acts import act_of
 from pipeline.review.deciding.verdict import Act, Amendment, Concern, Submission, Verdict
 from pipeline.review.matter import Matter
 from pipeline.review.states import Kind, Refused
-from pipeline.settings.documents import DocumentType
-from pipeline.text import storable
-from pipeline.triage.tasks import Task
+from pipeline.review.triage.tasks import Task
 
 DOCUMENT_TYPES: tuple[str, ...] = get_args(DocumentType)
 COMMON_FIELDS = ("number", "issue_date", "due_date", "currency", "net", "tax", "total", "iban", "order_reference")

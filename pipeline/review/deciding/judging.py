@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pipeline import codec
+from pipeline.item import codec
+from pipeline.meaning.outcome import Example
 from pipeline.review.deciding import values
 from pipeline.review.deciding.verdict import Act, Verdict
 from pipeline.review.matter import Matter, Offer
 from pipeline.review.states import NOTHING, Kind
-from pipeline.triage.suggestion import Provenance
-from pipeline.triage.tasks import Task
-from pipeline.understanding.outcome import Example
+from pipeline.review.triage.suggestion import Provenance
+from pipeline.review.triage.tasks import Task
 
 #: More than the local model reads.
 _EXAMPLE_LENGTH = 2000

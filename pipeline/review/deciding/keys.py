@@ -7,7 +7,7 @@ from sqlalchemy import Connection, delete, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from models.bills import bills
-from pipeline.extraction.bill import Bill
+from pipeline.decisions.bill import Bill
 
 Key = Mapping[str, Any]
 

@@ -8,8 +8,8 @@ from models.decisions import decisions, unmatched_keys
 from models.records import imports
 from models.review import verdicts
 from models.states import Band, DecisionState
-from pipeline.classification.anchoring import rematch
 from pipeline.ledger.transaction import Transaction
+from pipeline.records.anchoring import rematch
 from pipeline.review.states import SETTLED
 
 #: The topic of the mark. It is a closed decision, since an item that waits may have no other to carry `decided_by`.

@@ -3,7 +3,7 @@
 from pipeline.review.deciding.verdict import Entry, Submission
 from pipeline.review.matter import Matter, Offer
 from pipeline.review.states import NOTHING, Kind, Refused
-from pipeline.triage.tasks import SUGGESTED_AT, Task
+from pipeline.review.triage.tasks import SUGGESTED_AT, Task
 
 
 def as_suggested(matter: Matter) -> Submission:

@@ -9,16 +9,16 @@ from sqlalchemy import Connection, select
 
 from models.decisions import events
 from models.states import AnchorMethod, Band, DecisionState, DocumentState
-from pipeline.classification.anchoring.anchors import Anchor
-from pipeline.classification.anchoring.family import Families
-from pipeline.delivery import outbox
-from pipeline.dossier import Document, Dossier
-from pipeline.extraction import bills, holds
-from pipeline.extraction.bill import BILLS
-from pipeline.extraction.bill_ids import BillIds
-from pipeline.extraction.chronicle import Chronicle
-from pipeline.extraction.decision import MAIL, Cause, Decision, Hold
-from pipeline.reading import BY_HAND, Reading, Typing, Value
+from pipeline.decisions import bills, holds
+from pipeline.decisions.bill import BILLS
+from pipeline.decisions.bill_ids import BillIds
+from pipeline.decisions.chronicle import Chronicle
+from pipeline.decisions.delivery import outbox
+from pipeline.item.anchors import Anchor
+from pipeline.item.decision import MAIL, Cause, Decision, Hold
+from pipeline.item.dossier import Document, Dossier
+from pipeline.item.reading import BY_HAND, Reading, Typing, Value
+from pipeline.records.anchoring.family import Families
 from pipeline.review.deciding import keys
 from pipeline.review.deciding.verdict import Act, Amendment, Concern, Unseen, Verdict
 from pipeline.review.matter import Matter

@@ -11,9 +11,10 @@ from models.decisions import decisions
 from models.items import items
 from models.review import handling, tasks, verdicts
 from models.states import ItemState
-from pipeline import codec, progress
-from pipeline.accounts import audit
-from pipeline.database import among
+from pipeline.core import audit
+from pipeline.core.database import among
+from pipeline.item import codec
+from pipeline.ledger import progress
 from pipeline.review.deciding import checking, marking, prefilling, publishing
 from pipeline.review.deciding.judging import judgement
 from pipeline.review.deciding.verdict import Submission, Verdict
@@ -22,8 +23,8 @@ from pipeline.review.matter import Matter
 from pipeline.review.seen import Seen
 from pipeline.review.sorting.suggesting import ease_of
 from pipeline.review.states import BEING_DECIDED, WAITS, Ease, Kind, Refused, Stale, VerdictState
+from pipeline.review.triage.tasks import Group
 from pipeline.runtime import Runtime
-from pipeline.triage.tasks import Group
 
 #: The most that one click decides, so that its transaction stays short.
 MOST_AT_ONCE = 2000

@@ -12,8 +12,8 @@ from models.items import items
 from models.jobs import jobs
 from models.review import verdicts
 from models.states import DecisionState, JobState
-from pipeline import progress
-from pipeline.accounts import audit
+from pipeline.core import audit
+from pipeline.ledger import progress
 from pipeline.review.deciding import keys, marking
 from pipeline.review.learning import editions
 from pipeline.review.states import SETTLED, Kind, Refused, VerdictState, stands

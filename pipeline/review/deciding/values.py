@@ -7,10 +7,10 @@ from datetime import date
 from decimal import Decimal
 
 from handlers.kit import find_dates
-from pipeline.records.keys import key_of, tidy
+from pipeline.core.keys import key_of, tidy
+from pipeline.core.text import storable
+from pipeline.documents.sensitive import checksums
 from pipeline.review.states import Refused
-from pipeline.text import storable
-from pipeline.validation.sensitive import checksums
 
 LONGEST, LONGEST_NOTE = 500, 4000
 _AMOUNT_FIELD = re.compile(r"(.*_)?(total|price|amount|net|tax)|amount_due|prepaid")

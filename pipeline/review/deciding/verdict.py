@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from pipeline.classification.anchoring.anchors import Anchor
-from pipeline.extraction.decision import Hold
+from pipeline.item.anchors import Anchor
+from pipeline.item.decision import Hold
 from pipeline.review.states import Kind, Refused
 
 

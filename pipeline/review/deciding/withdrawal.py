@@ -3,10 +3,10 @@
 from sqlalchemy import func, update
 
 from models.items import items
-from pipeline import progress
-from pipeline.accounts import audit
-from pipeline.errors import SetupError
-from pipeline.extraction.withdrawing import withdraw
+from pipeline.core import audit
+from pipeline.core.errors import SetupError
+from pipeline.decisions.withdrawing import withdraw
+from pipeline.ledger import progress
 from pipeline.review.deciding.recording import check_free
 from pipeline.review.deciding.values import note_of
 from pipeline.review.matter import Matter, Offer

@@ -7,10 +7,10 @@ from sqlalchemy import Connection, func, select
 
 from models.review import verdicts
 from models.states import Band
-from pipeline.extraction.decision import RUNNER_UP, Cause, Decision, Hold, Ruling
+from pipeline.core.settings.fleet import DecidingSettings
+from pipeline.item.decision import RUNNER_UP, Cause, Decision, Hold, Ruling
 from pipeline.review.states import VerdictState, stands
-from pipeline.settings.fleet import DecidingSettings
-from pipeline.triage.tasks import AUTO_ROUTABLE_AT
+from pipeline.review.triage.tasks import AUTO_ROUTABLE_AT
 
 #: How many of the latest verdicts count.
 WINDOW = 2000

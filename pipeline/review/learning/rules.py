@@ -15,16 +15,16 @@ from models.decisions import decisions
 from models.items import documents, items, messages
 from models.review import rules, verdicts
 from models.states import DecisionState, Disposition, ItemState
-from pipeline import codec
-from pipeline.accounts import audit
-from pipeline.errors import SetupError
+from pipeline.core import audit
+from pipeline.core.errors import SetupError
+from pipeline.core.settings.understanding import Rule
+from pipeline.item import codec
+from pipeline.meaning.rules import Rules
 from pipeline.review.deciding.values import plain
 from pipeline.review.learning import editions
 from pipeline.review.seen import fingerprint
 from pipeline.review.states import NOTHING, SETTLED, Kind, Refused
 from pipeline.runtime import Runtime
-from pipeline.settings.understanding import Rule
-from pipeline.understanding.rules import Rules
 
 #: How many of the latest mails a rule is tried on.
 HISTORY = 5000

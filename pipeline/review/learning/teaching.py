@@ -7,14 +7,14 @@ import structlog
 from sqlalchemy import Connection, select
 
 from models.review import rules, verdicts
-from pipeline import codec
-from pipeline.extraction.decision import Ruling
+from pipeline.core.settings.load import Settings
+from pipeline.core.settings.understanding import Rule
+from pipeline.item import codec
+from pipeline.item.decision import Ruling
+from pipeline.meaning import Example, Reader
 from pipeline.review.learning import calibration, editions, thresholds
 from pipeline.review.learning.editions import Edition
 from pipeline.review.states import VerdictState, stands
-from pipeline.settings.load import Settings
-from pipeline.settings.understanding import Rule
-from pipeline.understanding import Example, Reader
 
 if TYPE_CHECKING:
     from pipeline.runtime import Runtime

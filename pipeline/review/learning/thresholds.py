@@ -9,11 +9,11 @@ from sqlalchemy.dialects.postgresql import insert
 from models.base import AnyRow
 from models.review import thresholds
 from models.states import Band
-from pipeline.accounts import audit
+from pipeline.core import audit
+from pipeline.core.settings.fleet import DecidingSettings
 from pipeline.review.learning import editions
 from pipeline.review.states import Refused
-from pipeline.settings.fleet import DecidingSettings
-from pipeline.triage.threshold import HIGHEST, OVERRIDES_TO_RAISE, Threshold
+from pipeline.review.triage.threshold import HIGHEST, OVERRIDES_TO_RAISE, Threshold
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from sqlalchemy import ColumnElement, Connection, Text, column, exists, func, li
 
 from models.base import AnyRow
 from models.records import record_keys, records
-from pipeline.records.keys import key_of
-from pipeline.records.parties import ascii_domain
+from pipeline.core.keys import key_of
+from pipeline.item.parties import ascii_domain
 
 PAGE = 100
 

@@ -11,7 +11,7 @@ from functools import cache
 from handlers.kit import Handler
 from models.base import AnyRow
 from models.states import Automatic, ItemState
-from pipeline.records.parties import Party, party_named_by
+from pipeline.item.parties import Party, party_named_by
 
 _ADDRESS = re.compile(r"(?<![^\s<>,;:\"()])[^\s<>,;:\"()@]+@[\w-]+(?:\.[\w-]+)+")
 

@@ -14,9 +14,9 @@ from models.items import DATED, documents, items, messages
 from models.records import records, sent_mails
 from models.review import verdicts
 from models.states import DecisionState, DocumentState
-from pipeline.database import among
-from pipeline.delivery.events import WITHDRAWN
-from pipeline.records.parties import Party
+from pipeline.core.database import among
+from pipeline.decisions.delivery.events import WITHDRAWN
+from pipeline.item.parties import Party
 from pipeline.review.reports.requests import Answer, Received, Requests
 from pipeline.review.states import SETTLED, Kind
 

@@ -12,13 +12,13 @@ from models.bills import bank_accounts, bills
 from models.decisions import events
 from models.items import items
 from models.review import tasks
-from pipeline import codec
-from pipeline.classification.anchoring.family import Families
-from pipeline.database import among
-from pipeline.delivery.events import WITHDRAWN
-from pipeline.extraction.bill import BILLS, INVOICE, Bill, ceiling_of, differences, resembles
-from pipeline.extraction.ceiling import billed_by
-from pipeline.extraction.decision import Cause, Hold
+from pipeline.core.database import among
+from pipeline.decisions.bill import BILLS, INVOICE, Bill, ceiling_of, differences, resembles
+from pipeline.decisions.ceiling import billed_by
+from pipeline.decisions.delivery.events import WITHDRAWN
+from pipeline.item import codec
+from pipeline.item.decision import Cause, Hold
+from pipeline.records.anchoring.family import Families
 from pipeline.review.deciding.publishing import holds_on
 from pipeline.review.states import WAITS
 

@@ -20,8 +20,8 @@ from pipeline.ledger.retry import is_database_outage
 from pipeline.review.lexemes import EDITION
 from pipeline.review.sorting.indexing import index, renew
 from pipeline.review.states import WAITS, Refused
+from pipeline.review.triage.tasks import Group
 from pipeline.runtime import Runtime
-from pipeline.triage.tasks import Group
 
 if TYPE_CHECKING:
     from pipeline.review.sorting.sorter import Sorter

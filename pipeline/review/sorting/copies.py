@@ -8,15 +8,15 @@ from models.decisions import events
 from models.items import items
 from models.review import search_entries, verdicts
 from models.states import ItemState
-from pipeline.dossier import Dossier
-from pipeline.extraction.decision import Cause
+from pipeline.item.decision import Cause
+from pipeline.item.dossier import Dossier
 from pipeline.review.matter import Matter
 from pipeline.review.states import WAITS, Kind, VerdictState
+from pipeline.review.triage.similarity import resemblance
+from pipeline.review.triage.suggestion import Match, Similar
+from pipeline.review.triage.tasks import DUPLICATE_ABOVE
+from pipeline.review.triage.words import words_of
 from pipeline.runtime import Runtime
-from pipeline.triage.similarity import resemblance
-from pipeline.triage.suggestion import Match, Similar
-from pipeline.triage.tasks import DUPLICATE_ABOVE
-from pipeline.triage.words import words_of
 
 _CANDIDATES = 6
 _LONGEST_TEXT = 100_000

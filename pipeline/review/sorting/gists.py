@@ -9,11 +9,11 @@ from sqlalchemy.dialects.postgresql import insert
 
 from models.items import items
 from models.review import gists
-from pipeline.dossier import Dossier
+from pipeline.item.dossier import Dossier
+from pipeline.meaning.hosted import STEP
+from pipeline.meaning.local.gist import gist
+from pipeline.review.triage.words import vocabulary, words_of
 from pipeline.runtime import Runtime
-from pipeline.triage.words import vocabulary, words_of
-from pipeline.understanding.hosted import STEP
-from pipeline.understanding.local.gist import gist
 
 _STOP_WORDS = frozenset(vocabulary("stop_words.txt").split())
 _MOST_WORDS = 80

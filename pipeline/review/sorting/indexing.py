@@ -15,13 +15,13 @@ from models.items import DATED, documents, items, messages, receipts
 from models.records import record_keys, records
 from models.review import search_entries
 from models.states import DocumentState
-from pipeline import codec
-from pipeline.database import among
+from pipeline.core.database import among
+from pipeline.item import codec
+from pipeline.meaning.local.gist import gist
 from pipeline.review.lexemes import EDITION, Words
 from pipeline.review.masking import SENSITIVE_FIELDS, Known
+from pipeline.review.triage.words import words_of
 from pipeline.review.unmasking import known_on
-from pipeline.triage.words import words_of
-from pipeline.understanding.local.gist import gist
 
 _LONGEST_TEXT = 2_000_000
 _WORDS = func.array_to_tsvector(bindparam("lexemes", type_=ARRAY(Text)))

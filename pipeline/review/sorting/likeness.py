@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.review.sorting.gists import Gist
-from pipeline.triage.similarity import fuse
+from pipeline.review.triage.similarity import fuse
 
 _SHORTLIST = 20
 #: Unrelated business mail already has about this cosine, so meaning is counted from here up.

@@ -10,15 +10,15 @@ from models.base import AnyRow
 from models.decisions import decisions
 from models.items import items
 from models.states import AnchorMethod, Band, DecisionState
-from pipeline import codec
-from pipeline.classification.anchoring.anchors import Anchor
-from pipeline.classification.anchoring.family import Families
-from pipeline.database import among
-from pipeline.dossier import Dossier, read_rows
-from pipeline.extraction.bill import BILLS
-from pipeline.extraction.chronicle import NEAREST, Chronicle
-from pipeline.extraction.decision import ROUTINE, RUNNER_UP, Cause, Decision, Hold
-from pipeline.extraction.settling import row_of
+from pipeline.core.database import among
+from pipeline.decisions.bill import BILLS
+from pipeline.decisions.chronicle import NEAREST, Chronicle
+from pipeline.decisions.settling import row_of
+from pipeline.item import codec
+from pipeline.item.anchors import Anchor
+from pipeline.item.decision import ROUTINE, RUNNER_UP, Cause, Decision, Hold
+from pipeline.item.dossier import Dossier, read_rows
+from pipeline.records.anchoring.family import Families
 from pipeline.review.states import WAITS
 from pipeline.runtime import Runtime
 

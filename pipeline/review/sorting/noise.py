@@ -10,10 +10,10 @@ from sqlalchemy import Connection, select
 
 from models.items import items
 from models.review import verdicts
-from pipeline.errors import SetupError
+from pipeline.core.errors import SetupError
 from pipeline.review.states import Kind, VerdictState, stands
-from pipeline.triage.discard_rules import FILE_NAME, DiscardRules, read_rules
-from pipeline.triage.noise import Lesson, NoiseFilter
+from pipeline.review.triage.discard_rules import FILE_NAME, DiscardRules, read_rules
+from pipeline.review.triage.noise import Lesson, NoiseFilter
 
 MOST_LESSONS = 5000
 

@@ -9,8 +9,8 @@ from collections import defaultdict
 from sqlalchemy import func, select, update
 
 from models.review import tasks
-from pipeline import codec
-from pipeline.extraction.decision import Hold
+from pipeline.item import codec
+from pipeline.item.decision import Hold
 from pipeline.review.sorting.bill_conflicts import BillConflicts
 from pipeline.review.sorting.news_conflicts import NewsConflicts
 from pipeline.runtime import Runtime

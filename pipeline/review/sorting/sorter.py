@@ -10,8 +10,8 @@ from sqlalchemy.dialects.postgresql import insert
 
 from models.items import items
 from models.review import suggestions, tasks, verdicts
-from pipeline import codec
-from pipeline.errors import SetupError
+from pipeline.core.errors import SetupError
+from pipeline.item import codec
 from pipeline.review.deciding.publishing import bills_as_read
 from pipeline.review.matter import Matter
 from pipeline.review.sorting import copies, noise
@@ -20,10 +20,10 @@ from pipeline.review.sorting.precedents import Precedents
 from pipeline.review.sorting.referee import Referee
 from pipeline.review.sorting.suggesting import Grounds, ease_of, suggestion_for
 from pipeline.review.states import Ease, VerdictState, stands
+from pipeline.review.triage.noise import NoiseFilter
+from pipeline.review.triage.suggestion import Suggestion
+from pipeline.review.triage.tasks import Group, Task, group_of
 from pipeline.runtime import Runtime
-from pipeline.triage.noise import NoiseFilter
-from pipeline.triage.suggestion import Suggestion
-from pipeline.triage.tasks import Group, Task, group_of
 
 _LESSONS = select(func.count(), func.max(verdicts.c.id)).where(stands(VerdictState.APPLIED))
 

@@ -7,15 +7,15 @@ from datetime import datetime
 
 from handlers.kit import ActionSpec
 from models.states import Disposition, DocumentState, ItemState
-from pipeline.extraction.decision import ROUTINE, Cause
+from pipeline.item.decision import ROUTINE, Cause
 from pipeline.review.matter import Matter, is_complete
 from pipeline.review.rereading import Remedy, may_check_again, remedy_for
 from pipeline.review.sorting.noise import host_of
 from pipeline.review.sorting.precedents import ALIKE, Precedent
 from pipeline.review.states import NOTHING, Ease, Kind
-from pipeline.triage.noise import NoiseFilter
-from pipeline.triage.suggestion import Match, Similar, Suggestion
-from pipeline.triage.tasks import SUGGESTED_AT, Task
+from pipeline.review.triage.noise import NoiseFilter
+from pipeline.review.triage.suggestion import Match, Similar, Suggestion
+from pipeline.review.triage.tasks import SUGGESTED_AT, Task
 
 SORTER, PRECEDENT = "inbox-rules-v1", "past-decisions-v1"
 #: How sure we are of a task that follows from the facts alone.

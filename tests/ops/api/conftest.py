@@ -6,7 +6,7 @@ from fastapi.testclient import TestClient
 
 from models.scopes import Scope
 from ops.api import create_api
-from pipeline.accounts.tokens import add_token
+from pipeline.review.accounts.tokens import add_token
 
 
 @pytest.fixture

@@ -68,7 +68,7 @@ def test_a_browsers_login_opens_the_manual_and_nothing_else(client, client_with)
 
 
 def test_a_token_is_stored_hashed_and_ends_when_it_is_revoked_or_expires(office, client_with, monkeypatch):
-    monkeypatch.setattr("pipeline.logs.configure", lambda **_: None)
+    monkeypatch.setattr("pipeline.core.logs.configure", lambda **_: None)
     monkeypatch.setattr("ops.session.make_home", lambda _: None)
 
     def command(*arguments):

@@ -5,8 +5,8 @@ from sqlalchemy import delete, update
 from models.decisions import events
 from models.items import documents
 from models.scopes import Scope
-from pipeline.accounts import audit
-from pipeline.delivery import outbox
+from pipeline.core import audit
+from pipeline.decisions.delivery import outbox
 from pipeline.ledger.transaction import Transaction
 from tests.support import post
 from tests.support.home import eventually

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from ops.cli import postroom
 from ops.embedded import Services
-from pipeline.results import all_results
+from pipeline.admin.results import all_results
 from tests.support import post
 from tests.support.caring import age, blobs
 from tests.support.home import Home
@@ -16,7 +16,7 @@ from tests.support.office import Office
 @pytest.fixture
 def call(office, monkeypatch):
     """In this process, which spares each command its start."""
-    monkeypatch.setattr("pipeline.logs.configure", lambda **_: None)
+    monkeypatch.setattr("pipeline.core.logs.configure", lambda **_: None)
     monkeypatch.setattr("os.umask", lambda mask: mask)
 
     def run(*arguments, code=0, **options):

@@ -5,8 +5,8 @@ from click.testing import CliRunner
 
 from ops.cli import postroom
 from ops.corpora.opening import configured
-from pipeline.errors import SetupError
-from pipeline.settings.load import load_settings
+from pipeline.core.errors import SetupError
+from pipeline.core.settings.load import load_settings
 from tests.support.corpus import INBOX, capture, empty, put, sample, snapshot
 
 

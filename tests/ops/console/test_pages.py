@@ -5,7 +5,7 @@ from selectolax.lexbor import LexborHTMLParser
 from sqlalchemy import update
 
 from models.decisions import decisions
-from pipeline.errors import Permanent
+from pipeline.core.errors import Permanent
 from pipeline.review import rereading
 from pipeline.review.masking import MASK
 from pipeline.review.states import Kind

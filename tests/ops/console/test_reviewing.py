@@ -9,7 +9,7 @@ from sqlalchemy import delete, update
 from models.accounts import sessions
 from models.decisions import decisions
 from models.items import documents
-from pipeline.accounts import audit
+from pipeline.core import audit
 from pipeline.review import handling
 from pipeline.review.deciding.verdict import Submission
 from pipeline.review.states import Kind

@@ -5,7 +5,8 @@ from sqlalchemy import select
 
 from models.base import metadata
 from ops.console import PAGES
-from pipeline.accounts import Role, audit
+from pipeline.core import audit
+from pipeline.review.accounts import Role
 from tests.support import corpus, post
 from tests.support.reviewing import PASSWORD
 

@@ -10,11 +10,11 @@ import yaml
 from sqlalchemy import text
 
 from models.states import Stage
-from pipeline.errors import Retryable
+from pipeline.core.errors import Retryable
+from pipeline.core.programs import provide
+from pipeline.core.settings.load import load_settings, unknown_variables
 from pipeline.ledger import sweep
 from pipeline.ledger.queues import set_paused
-from pipeline.programs import provide
-from pipeline.settings.load import load_settings, unknown_variables
 from tests.support import post
 
 ROOT = Path(__file__).parents[3]

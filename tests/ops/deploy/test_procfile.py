@@ -12,7 +12,7 @@ from ops.cli.deploy import PROCESS
 from ops.embedded import Services, postgres
 from ops.health import Health, health_of
 from ops.metrics.catalogue import Metric
-from pipeline.programs import provide
+from pipeline.core.programs import provide
 from tests.support import post
 from tests.support.home import Home, eventually, free_port, survivors
 from tests.support.office import Office

@@ -12,8 +12,8 @@ from sqlalchemy.exc import OperationalError
 from models import schema
 from ops import session
 from ops.cli import deploy
-from pipeline.errors import SetupError
-from pipeline.settings.load import load_settings
+from pipeline.core.errors import SetupError
+from pipeline.core.settings.load import load_settings
 from workers import heartbeat
 from workers.redis_client import connect
 

@@ -4,8 +4,8 @@ import pytest
 from sqlalchemy import text
 
 from ops.doctor import examine
-from pipeline import database
-from pipeline.settings.load import load_settings
+from pipeline.core import database
+from pipeline.core.settings.load import load_settings
 from tests.support import post
 from tests.support.clamd import Clamd
 from tests.support.home import free_port

@@ -10,8 +10,8 @@ from click.testing import CliRunner
 
 from ops.cli import postroom
 from ops.evaluation import sides
-from pipeline.errors import SetupError
-from pipeline.evaluation.report import Report
+from pipeline.admin.evaluation.report import Report
+from pipeline.core.errors import SetupError
 from tests.support import post
 from tests.support.home import Home
 from tests.support.labelled import expect, write_folder
@@ -83,7 +83,7 @@ def run(tmp_path_factory, new_database):
 def call(tmp_path, monkeypatch):
     monkeypatch.setenv("POSTROOM_HOME", str(tmp_path))
     # Logging belongs to the process, which here is the tests' own.
-    monkeypatch.setattr("pipeline.logs.configure", lambda **_: None)
+    monkeypatch.setattr("pipeline.core.logs.configure", lambda **_: None)
     return lambda *arguments: CliRunner().invoke(postroom, ["eval", *map(str, arguments)], catch_exceptions=False)
 
 

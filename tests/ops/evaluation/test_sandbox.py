@@ -1,7 +1,7 @@
 import os
 
 from ops.evaluation.sandbox import CARRIED, furnish, throw_away_home
-from pipeline.settings.load import Settings, load_settings
+from pipeline.core.settings.load import Settings, load_settings
 from tests.support.receiver import SECRET
 
 TOML = """

@@ -10,12 +10,12 @@ from models.items import items
 from models.jobs import attempts, jobs
 from models.states import Stage
 from ops.metrics.scraping import Scraper
-from pipeline import database
-from pipeline.errors import Permanent, Retryable
+from pipeline.core import database
+from pipeline.core.errors import Permanent, Retryable
 from pipeline.ledger.queues import set_paused
-from pipeline.router import spending
+from pipeline.mail.sources.health import Health
+from pipeline.meaning.router import spending
 from pipeline.runtime import Runtime
-from pipeline.sources.health import Health
 from tests.support import post
 
 

@@ -1,9 +1,9 @@
 import pytest
 
+from pipeline.core.errors import SetupError
 from pipeline.corpus.api import Decision, Refused
 from pipeline.corpus.watching import Watcher
-from pipeline.errors import SetupError
-from pipeline.triage.tasks import Group
+from pipeline.review.triage.tasks import Group
 from tests.support.corpus import INBOX, RIVERS, ROSTER, capture, front_matter, items, pdf, put, snapshot, with_asset
 
 

@@ -4,8 +4,8 @@ from itertools import permutations
 import pytest
 
 from pipeline.corpus.api import Action, Decision, Refused, Stale
-from pipeline.triage.suggestion import Provenance
-from pipeline.triage.tasks import Group
+from pipeline.review.triage.suggestion import Provenance
+from pipeline.review.triage.tasks import Group
 from tests.support.corpus import PLAIN, capture, front_matter, items, put, snapshot, with_asset
 
 

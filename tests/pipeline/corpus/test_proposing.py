@@ -2,12 +2,12 @@ import json
 
 import pytest
 
+from pipeline.core.errors import SetupError
 from pipeline.corpus.api import Corpus, Decision
 from pipeline.corpus.captures.capture import read_capture
 from pipeline.corpus.proposing import index
 from pipeline.corpus.proposing.likeness import Likeness
-from pipeline.errors import SetupError
-from pipeline.triage.tasks import Group
+from pipeline.review.triage.tasks import Group
 from tests.support.corpus import (
     INBOX,
     NEWS,

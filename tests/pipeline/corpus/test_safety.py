@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from pipeline.corpus.api import Corpus, Decision, Refused
-from pipeline.triage.tasks import Group
+from pipeline.review.triage.tasks import Group
 from tests.support.corpus import INBOX, capture, items, put, snapshot, with_asset
 
 #: Applies copies of a corpus, each in a child that is killed at one step later than the last, until one gets through.

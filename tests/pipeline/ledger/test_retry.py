@@ -4,9 +4,9 @@ from email.utils import formatdate
 import pytest
 
 from models.states import Outcome
-from pipeline.errors import NeedsReview, Permanent, Retryable
+from pipeline.core.errors import NeedsReview, Permanent, Retryable
+from pipeline.core.settings.fleet import LedgerSettings
 from pipeline.ledger.retry import backoff, judge, judge_crash, parse_retry_after
-from pipeline.settings.fleet import LedgerSettings
 
 DEFAULTS = LedgerSettings()
 

@@ -6,7 +6,7 @@ from sqlalchemy import func, select, update
 from models.items import items
 from models.jobs import jobs
 from models.states import Stage
-from pipeline.errors import NeedsReview, Permanent, Postpone, Retryable
+from pipeline.core.errors import NeedsReview, Permanent, Postpone, Retryable
 from pipeline.ledger import sweep
 from pipeline.ledger.replay import Selection, replay
 from pipeline.ledger.result import Result

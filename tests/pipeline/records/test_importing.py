@@ -2,8 +2,8 @@ import pytest
 from sqlalchemy import select
 
 from models.records import records
-from pipeline.errors import SetupError
-from pipeline.records.parties import Party, standing_of
+from pipeline.core.errors import SetupError
+from pipeline.item.parties import Party, standing_of
 
 CLEAN = """kind,reference,parent,aliases,parties,Note
 order,PO-1001,,Müller-77;X-9,a.example,Größe für Köln

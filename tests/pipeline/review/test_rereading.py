@@ -5,10 +5,10 @@ import pytest
 from sqlalchemy import select
 
 from models.review import clearances
+from pipeline.documents.sealing import seal, unseal
 from pipeline.review import rereading
 from pipeline.review.deciding.verdict import Entry, Submission, Unseen
 from pipeline.review.rereading import Remedy
-from pipeline.review.sealing import seal, unseal
 from pipeline.review.states import Kind, Refused
 from tests.support import post
 from tests.support.office import names

@@ -4,8 +4,8 @@ from types import SimpleNamespace
 import pytest
 from structlog.testing import capture_logs
 
-from pipeline.errors import Retryable, SetupError
-from pipeline.sources.health import Health, read_sources
+from pipeline.core.errors import Retryable, SetupError
+from pipeline.mail.sources.health import Health, read_sources
 from tests.support import post
 from tests.support.home import eventually
 from tests.support.sourcing import fetch, notes, receipts_of, running, subjects

@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import select
 
 from models.items import messages
-from pipeline.errors import Retryable, SetupError
+from pipeline.core.errors import Retryable, SetupError
 from tests.support import post
 from tests.support.authority import CLIENT_ID, CLIENT_SECRET
 from tests.support.graph import MAILBOX, Graph, error

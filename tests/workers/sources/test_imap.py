@@ -12,7 +12,7 @@ import pytest
 from sqlalchemy import select
 
 from models.sources import refresh_tokens, sources
-from pipeline.errors import SetupError
+from pipeline.core.errors import SetupError
 from tests.support import post
 from tests.support.authority import CLIENT_ID, CLIENT_SECRET, Authority
 from tests.support.dovecot import ACCENTED_PASSWORD, ACCENTED_USER, PASSWORD, Dovecot

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from pipeline.intake.paths import MAILDIR_FOLDERS, is_maildir
+from pipeline.mail.paths import MAILDIR_FOLDERS, is_maildir
 
 # What browsers, editors and transfer programs call a file until it is whole, and what desktops leave about.
 _PASSED_OVER = re.compile(

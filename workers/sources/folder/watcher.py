@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator
 from itertools import count
 from pathlib import Path
 
-from pipeline.errors import SetupError
-from pipeline.intake.paths import find_files, is_maildir, read_arrivals
-from pipeline.intake.store import Arrival, store
+from pipeline.core.errors import SetupError
+from pipeline.core.settings.sources import FolderSettings
+from pipeline.core.settings.validation import MEGABYTE
+from pipeline.mail.paths import find_files, is_maildir, read_arrivals
 from pipeline.runtime import Runtime
-from pipeline.settings.sources import FolderSettings
-from pipeline.settings.validation import MEGABYTE
+from pipeline.stages.intake import Arrival, store
 from workers.sources.fetching import Fetcher
 from workers.sources.folder.files import FileState, is_being_written, list_files
 

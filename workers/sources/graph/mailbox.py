@@ -7,9 +7,9 @@ from urllib.parse import quote, urlsplit
 
 import httpx
 
-from pipeline.errors import SetupError
+from pipeline.core.errors import SetupError
+from pipeline.core.settings.sources import GraphSettings
 from pipeline.runtime import Runtime
-from pipeline.settings.sources import GraphSettings
 from workers.sources.oauth import Tokens
 from workers.sources.web import Web, json_of
 

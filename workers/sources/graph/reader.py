@@ -10,10 +10,10 @@ from typing import Any
 import structlog
 
 from models.states import Format, MailProvider
-from pipeline.errors import Retryable, SetupError
-from pipeline.intake.store import Arrival
+from pipeline.core.errors import Retryable, SetupError
+from pipeline.mail.sources.cursors import Cursor
 from pipeline.runtime import Runtime
-from pipeline.sources.cursors import Cursor
+from pipeline.stages.intake import Arrival
 from workers.sources.fetching import Fetcher
 from workers.sources.graph.mailbox import Mailbox, Page, Refusal
 from workers.sources.web import THROTTLED

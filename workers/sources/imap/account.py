@@ -11,10 +11,10 @@ from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginError
 
 from models.states import MailProvider
-from pipeline.errors import SetupError
+from pipeline.core.errors import SetupError
+from pipeline.core.settings.sources import ImapSettings, OAuthSettings
+from pipeline.mail.senders.providers import provider_at
 from pipeline.runtime import Runtime
-from pipeline.settings.sources import ImapSettings, OAuthSettings
-from pipeline.validation.source.providers import provider_at
 from workers.sources.source import unreachable
 
 if TYPE_CHECKING:

@@ -7,10 +7,10 @@ from dataclasses import replace
 from imapclient.exceptions import IMAPClientAbortError
 
 from models.states import Format
-from pipeline.errors import SetupError
-from pipeline.intake.store import Arrival
+from pipeline.core.errors import SetupError
+from pipeline.mail.sources.cursors import Cursor
 from pipeline.runtime import Runtime
-from pipeline.sources.cursors import Cursor
+from pipeline.stages.intake import Arrival
 from workers.sources.fetching import Fetcher
 from workers.sources.imap.account import Account, hang_up
 from workers.sources.imap.session import Session

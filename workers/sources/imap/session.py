@@ -11,7 +11,7 @@ from typing import Any
 
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, IMAPClientReadOnlyError
 
-from pipeline.errors import SetupError
+from pipeline.core.errors import SetupError
 from workers.sources.imap.account import code_of
 
 # A search's answer is one line, which for a large folder is longer than imaplib allows.

@@ -12,11 +12,11 @@ from aiosmtpd.smtp import Envelope
 from sqlalchemy.exc import DBAPIError
 
 from models.states import Format
-from pipeline.errors import SetupError
-from pipeline.intake.store import Arrival, Stored, store
+from pipeline.core.errors import SetupError
+from pipeline.mail.senders.controls import is_approved_mailbox
+from pipeline.mail.sources.health import Health
 from pipeline.runtime import Runtime
-from pipeline.sources.health import Health
-from pipeline.validation.source.controls import is_approved_mailbox
+from pipeline.stages.intake import Arrival, Stored, store
 from workers.sources.lmtp.protocol import GREETING, LATER, Connection, Hooks
 from workers.sources.source import explain
 

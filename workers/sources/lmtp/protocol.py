@@ -10,8 +10,8 @@ from typing import Any
 from aiosmtpd.lmtp import LMTP
 from aiosmtpd.smtp import Envelope
 
-from pipeline.settings.sources import LmtpSettings
-from pipeline.settings.validation import MEGABYTE
+from pipeline.core.settings.sources import LmtpSettings
+from pipeline.core.settings.validation import MEGABYTE
 from workers.sources.source import explain
 
 GREETING = "postroom LMTP"

@@ -9,7 +9,7 @@ from pipeline.review.deciding import recording
 from pipeline.review.deciding.prefilling import entry_of
 from pipeline.review.deciding.verdict import Amendment, Entry, Submission, Unseen
 from pipeline.review.states import Kind, Refused
-from pipeline.triage.tasks import Group
+from pipeline.review.triage.tasks import Group
 from tests.support import post
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from pipeline.review.deciding.verdict import Amendment, Unseen
 from pipeline.review.states import Refused
-from pipeline.triage.tasks import Group
+from pipeline.review.triage.tasks import Group
 from tests.support import post
 
 

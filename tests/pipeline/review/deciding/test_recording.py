@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from models.states import Stage
-from pipeline.errors import Permanent
+from pipeline.core.errors import Permanent
 from pipeline.ledger.depths import count_live
 from pipeline.ledger.replay import Selection, replay
 from pipeline.review import handling
@@ -13,7 +13,7 @@ from pipeline.review.deciding.due import apply_due
 from pipeline.review.deciding.prefilling import entry_of
 from pipeline.review.deciding.verdict import Entry, Submission
 from pipeline.review.states import Kind, Refused
-from pipeline.triage.tasks import Group
+from pipeline.review.triage.tasks import Group
 from tests.support import post
 from tests.support.office import names, reference
 

@@ -5,16 +5,17 @@ from sqlalchemy import update
 
 from models.review import thresholds as stored
 from models.states import Band, DecisionState
-from pipeline.evaluation.labels import read_labels
-from pipeline.extraction.decision import Decision, Ruling
+from pipeline.admin.evaluation import exporting
+from pipeline.admin.evaluation.labels import read_labels
+from pipeline.core.settings.fleet import DecidingSettings
+from pipeline.item.decision import Decision, Ruling
 from pipeline.records.rows import read_records, read_sent
 from pipeline.review import inbox
 from pipeline.review.deciding import recording
 from pipeline.review.deciding.verdict import Entry, Submission
-from pipeline.review.learning import exporting, rules, thresholds
+from pipeline.review.learning import rules, thresholds
 from pipeline.review.learning.calibration import Tally, recalibrated
 from pipeline.review.states import Kind, Refused
-from pipeline.settings.fleet import DecidingSettings
 from tests.support import post
 from tests.support.office import names
 

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from pipeline.extraction.withdrawing import withdraw
+from pipeline.decisions.withdrawing import withdraw
 from pipeline.records.moments import read_moment
 from pipeline.review.reports.finding import count_records, find_records
 from pipeline.review.reports.health import history

@@ -6,7 +6,7 @@ from sqlalchemy import func, select, update
 from models.items import documents
 from models.review import handling as handled
 from models.review import suggestions, tasks
-from pipeline.errors import SetupError
+from pipeline.core.errors import SetupError
 from pipeline.review import handling
 from pipeline.review.deciding.verdict import Entry, Submission
 from pipeline.review.inbox import View, next_after

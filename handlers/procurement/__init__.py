@@ -1,0 +1,1 @@
+"""Buying and importing goods: quotes, orders, invoices, shipments, customs, labs and escrow."""

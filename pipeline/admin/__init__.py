@@ -1,0 +1,1 @@
+"""What an operator does with stored mail: retention, erasure, backup, evaluation and export."""

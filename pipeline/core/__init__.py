@@ -1,0 +1,1 @@
+"""What every part needs: settings, errors, the database, blobs, logs and text."""

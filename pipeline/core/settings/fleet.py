@@ -1,0 +1,64 @@
+"""The settings of the ledger, the pools, anchoring, deciding and logs."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+
+from pipeline.core.settings.section import Section
+from pipeline.core.settings.values import Seconds, Share
+
+
+class LedgerSettings(Section):
+    lease_seconds: Seconds = 30
+    retry_base_seconds: Seconds = 2
+    retry_max_seconds: Seconds = 3600
+    retry_max_attempts: PositiveInt = 84
+    max_crashes: PositiveInt = 3
+    job_timeout_seconds: Seconds = 3600
+    batch_size: PositiveInt = 32
+    batch_seconds: Seconds = 0.4
+
+
+class Concurrency(Section):
+    ingestion: PositiveInt = 2
+    validation: PositiveInt = 2
+    classification: PositiveInt = 2
+    extraction: PositiveInt = 2
+    delivery: PositiveInt = 3
+
+
+class LaneCaps(Section):
+    """How many jobs of a lane may be in flight in the whole fleet. A lane is `kind` or `kind:name`."""
+
+    ocr: PositiveInt = 1
+    subscriber: PositiveInt = 2
+
+    def of(self, lane: str) -> int:
+        cap: int = getattr(self, lane.partition(":")[0])
+        return cap
+
+
+class AnchoringSettings(Section):
+    shapes: tuple[Annotated[str, Field(pattern=r"[#@\w]")], ...] = ()
+    ancestor_wait_seconds: Annotated[float, Field(ge=0)] = 120
+    late_match_hours: PositiveFloat = 48
+
+
+class DecidingSettings(Section):
+    publish_at: Share = 0.95
+    propose_at: Share = 0.6
+    #: By action name, in place of `publish_at`. Above 1, the action always goes to a person.
+    thresholds: dict[str, Annotated[float, Field(ge=0)]] = Field(default_factory=dict)
+    shadow: bool = False
+    order_wait_seconds: Annotated[float, Field(ge=0, le=86_400)] = 120
+
+    @model_validator(mode="after")
+    def _bands_are_in_order(self) -> Self:
+        if self.propose_at > min([self.publish_at, *self.thresholds.values()]):
+            raise ValueError("propose_at must not be above publish_at or an action's threshold")
+        return self
+
+
+class LogSettings(Section):
+    level: Literal["debug", "info", "warning", "error"] = "info"
+    format: Literal["auto", "json", "console"] = "auto"

@@ -1,0 +1,1 @@
+"""What is done about a mail: holds, business keys, corrections and the outbox."""

@@ -1,0 +1,186 @@
+"""An invoice or a credit note, reduced to what tells it from another."""
+
+import hashlib
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from handlers.kit import find_amounts
+from models.base import AnyRow
+from models.bills import bills
+from pipeline.core.keys import key_of, tidy
+from pipeline.decisions.payees import accounts_of
+from pipeline.item.decision import Decision
+from pipeline.item.dossier import Document, Dossier
+from pipeline.item.parties import party_named_by
+from pipeline.records.anchoring.family import Families, Node
+
+BILLS = INVOICE, CREDIT_NOTE = "invoice.received", "credit_note.received"
+
+_COMPARED = {
+    "total": "total",
+    "amount_due": "amount due",
+    "currency": "currency",
+    "due_date": "due date",
+    "issue_date": "date",
+}
+_MOST = 200
+_CODE = re.compile(r"\w+(?:[-/.]\w+)*")
+_PART = re.compile(r"\d+|[^\W\d_]+")
+
+
+@dataclass(frozen=True)
+class Bill:
+    #: The party that sent it; for a bare file, `@` and its tax id or name. With the next two it is the business key.
+    issuer: str
+    action: str
+    number: str
+    written: str
+    record_id: int
+    tax_id: str | None
+    total: Decimal | None
+    amount_due: Decimal | None
+    #: The deposits that it deducts.
+    prepaid: Decimal | None
+    #: A hash of each word that describes its line items, if any were read.
+    lines: str | None
+    #: The number of the bill that it says it corrects, as written.
+    replaces: str | None
+    currency: str | None
+    issue_date: str | None
+    due_date: str | None
+    #: Every account that it or its mail gives, in order and separated by commas.
+    account: str | None
+    #: The order that it counts against, and whether that has an amount.
+    charged_to: int
+    is_capped: bool
+    #: For a bare file, the parties of its record.
+    possible_issuers: tuple[str, ...]
+    #: The keys of what its mail's own words name and do not enclose, which may be the numbers of other bills.
+    mentions: tuple[str, ...] = ()
+
+    @property
+    def issuer_names(self) -> list[str]:
+        """A supplier is the same one whether it is known by its domain or by its tax id."""
+        return sorted({self.issuer, f"@{self.tax_id or ''}"} - {"@"})
+
+    @property
+    def row(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name in bills.c}
+
+
+def bill_of(decision: Decision, dossier: Dossier, families: Families) -> Bill | None:
+    if decision.name not in BILLS or not decision.anchor or "number" not in decision.payload:
+        return None
+    record_id, payload, author = decision.anchor.record_id, decision.payload, dossier.author
+    own = [document for document in dossier.documents if document.id == decision.topic]
+    own = own or [document for document in dossier.documents if document.id in decision.documents]
+    fields = own[0].fields if own else {}
+    tax_id, parties = key_of(fields.get("issuer_tax_id", "")), families.parties(record_id)
+    issuer = party_named_by(author, parties) if author else f"@{tax_id or key_of(fields.get('issuer', ''))}"
+    order = _order_of(record_id, author, families)
+    return Bill(
+        issuer=issuer[:300],
+        action=decision.name,
+        number=key_of(payload["number"])[:200],
+        written=payload["number"][:400],
+        record_id=record_id,
+        tax_id=tax_id[:100] or None,
+        total=_amount(payload.get("total")),
+        amount_due=_amount(payload.get("amount_due", payload.get("total"))),
+        prepaid=_amount(fields.get("prepaid")),
+        lines=_hash_of_lines(own[0]) if own else None,
+        replaces=fields.get("replaces"),
+        currency=payload.get("currency"),
+        issue_date=fields.get("issue_date"),
+        due_date=payload.get("due_date"),
+        account=",".join(sorted(accounts_of(own, dossier))) or None,
+        charged_to=order.id,
+        is_capped=_has_ceiling(order),
+        possible_issuers=() if author else tuple(party.domain for party in parties),
+        mentions=_mentions(dossier),
+    )
+
+
+def _amount(text: str | None) -> Decimal | None:
+    with suppress(ArithmeticError):
+        return abs(Decimal(text or ""))
+    return None
+
+
+def _hash_of_lines(document: Document) -> str | None:
+    """By what they are for. With the same total, a changed quantity or price is no sign of other goods."""
+    lines = document.reading.lines if document.reading else ()
+    words = {word for line in lines if "description" in line for word in _parts(line["description"].text)}
+    return " ".join(sorted(hashlib.sha256(word.encode()).hexdigest()[:6] for word in words)[:_MOST]) or None
+
+
+def _mentions(dossier: Dossier) -> tuple[str, ...]:
+    enclosed = {key_of(document.fields.get("number", "")) for document in dossier.attachments}
+    named = (key_of(code) for code in _CODE.findall(dossier.new_text) if not code.isalpha())
+    return tuple(key for key in dict.fromkeys(named) if len(key) > 3 and key not in enclosed)[:_MOST]
+
+
+def _are_other_goods(one: str | None, other: str | None) -> bool:
+    """Each must have a word of its own. One that only says more is the same goods, described again."""
+    ours, theirs = set((one or "").split()), set((other or "").split())
+    return bool(ours - theirs and theirs - ours)
+
+
+def differences(one: Bill | AnyRow, other: Bill) -> list[str]:
+    """The values that both give, and give differently. `one` is a bill, or a stored one."""
+    pairs = {label: (getattr(one, name), getattr(other, name)) for name, label in _COMPARED.items()}
+    pairs["number"] = one.written and re.findall(r"\d+", one.written), re.findall(r"\d+", other.written)
+    return [label for label, (old, new) in pairs.items() if None not in (old, new) and old != new]
+
+
+def resembles(earlier: Bill | AnyRow, bill: Bill) -> bool:
+    """Whether a bill on the same order may be the earlier one again, under a number that has another key.
+
+    It may be written another way, as 42 for KW-0042, or be reissued with a suffix, as KW-0042-R1. Or its number is
+    wholly new, and neither its record, its total nor its lines tell it from the earlier one; or its mail names that
+    one, which it does not deduct.
+    """
+    is_other_lot = earlier.record_id != bill.record_id and bill.charged_to not in (earlier.record_id, bill.record_id)
+    if earlier.total == bill.total and not (is_other_lot or _are_other_goods(earlier.lines, bill.lines)):
+        return True
+    if key_of(earlier.written or "") in bill.mentions and not bill.prepaid:
+        return True
+    shorter, longer = sorted((_parts(earlier.written or ""), _parts(bill.written)), key=len)
+    digits = [part for part in shorter if part.isdigit()]
+    is_respelt = digits == [part for part in longer if part.isdigit()] and earlier.total == bill.total
+    is_reissued = len(shorter) < len(longer) and longer[: len(shorter)] == shorter
+    return bool(digits) and (is_respelt or is_reissued)
+
+
+def _parts(number: str) -> list[str]:
+    """Its runs of letters, and of digits without their leading zeros."""
+    return [part.lstrip("0") or "0" for part in _PART.findall(tidy(number).upper())]
+
+
+def ceiling_of(order: Node) -> tuple[Decimal | None, str]:
+    """The amount is None if it is not a plain number."""
+    written = _column(order, "amount").strip("$€£¥ ")
+    found = find_amounts(f"USD {written}") if re.fullmatch(r"\d[\d.,'’\s]*", written) else ()
+    return found[0].value.amount if len(found) == 1 else None, _column(order, "currency").upper()
+
+
+def _order_of(record_id: int, author: str | None, families: Families) -> Node:
+    """A supplier's bill for a lot is part of the order's price. A forwarder's bill for a shipment is not."""
+    line = [families[each] for each in families.line(record_id)]
+    own = [
+        each
+        for each in line
+        if each.id == record_id or not (author and each.parties) or families.lists(each.id, author)
+    ]
+    return next(filter(_has_ceiling, own), own[-1])
+
+
+def _has_ceiling(order: Node) -> bool:
+    return bool(_column(order, "amount") and _column(order, "currency"))
+
+
+def _column(order: Node, name: str) -> str:
+    return next((value for title, value in order.attributes.items() if title.strip().lower() == name), "")

@@ -1,0 +1,46 @@
+"""Gives a bill's event an id that depends on the bill, and not on which of its copies was read first."""
+
+import hashlib
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, select
+from sqlalchemy.dialects.postgresql import insert
+
+from models.bills import bill_revisions
+from pipeline.core.database import any_of
+from pipeline.decisions.bill import Bill
+
+_KNOWN = select(bill_revisions).where(any_of(bill_revisions.c.digest))
+_INSERT = insert(bill_revisions)
+_COUNT = _INSERT.on_conflict_do_update(index_elements=["digest"], set_={"revision": _INSERT.excluded.revision})
+
+
+class BillIds:
+    """It needs the bills' locks. A correction, or a bill that was withdrawn, takes the next revision of its key."""
+
+    def __init__(self, connection: Connection, found: Sequence[Bill]) -> None:
+        self._connection = connection
+        known = connection.execute(_KNOWN, {"ids": list(map(_digest, found))}).all() if found else []
+        self._revisions: dict[str, int] = {row.digest: row.revision for row in known}
+        self._taken: set[str] = set()
+
+    def take(self, bill: Bill) -> str:
+        digest = _digest(bill)
+        self._revisions[digest] = self._revisions.get(digest, 0) + 1
+        self._taken.add(digest)
+        return f"evt_{_hash(digest, str(self._revisions[digest]))[:32]}"
+
+    def close(self) -> None:
+        if self._taken:
+            rows = [{"digest": digest, "revision": self._revisions[digest]} for digest in sorted(self._taken)]
+            self._connection.execute(_COUNT, rows)
+
+
+def _digest(bill: Bill) -> str:
+    """Version 1. A bare file on a record with one party gets the id that it would have had in that party's mail."""
+    issuer = bill.possible_issuers[0] if len(set(bill.possible_issuers)) == 1 else bill.issuer
+    return _hash("bill v1", issuer, bill.action, bill.number)
+
+
+def _hash(*parts: str) -> str:
+    return hashlib.sha256("\n".join(parts).encode()).hexdigest()

@@ -1,0 +1,173 @@
+"""Checks an invoice or a credit note against those published before: copies, corrections, accounts and order totals."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from sqlalchemy import Connection, bindparam, select
+from sqlalchemy.dialects.postgresql import insert
+
+from models.base import AnyRow
+from models.bills import bills
+from models.states import DecisionState
+from pipeline.core.database import Lock, any_of, lock
+from pipeline.core.keys import key_of
+from pipeline.decisions import accounts, ceiling
+from pipeline.decisions.bill import Bill, bill_of, differences, resembles
+from pipeline.decisions.bill_ids import BillIds
+from pipeline.item.decision import Cause, Decision, Hold
+from pipeline.records.anchoring.family import Families
+
+__all__ = ["Bill", "Book", "bill_of", "checked", "claim", "lock_for"]
+
+_SAME_NUMBER = select(bills).filter_by(action=bindparam("action"), number=bindparam("number")).order_by("claimed_at")
+_SAME_ORDER = (
+    select(*bills.c["written", "total", "record_id", "lines"])
+    .filter_by(action=bindparam("action"), charged_to=bindparam("order"))
+    .order_by("claimed_at")
+)
+_NEIGHBOURS = select(*bills.c["number", "charged_to"]).where(
+    any_of(bills.c.number, "numbers") | any_of(bills.c.charged_to, "orders")
+)
+_INSERT_BILL = insert(bills)
+_CORRECT = _INSERT_BILL.on_conflict_do_update(
+    constraint=bills.primary_key, set_={column.name: column for column in _INSERT_BILL.excluded}
+)
+
+
+class Book:
+    """The bills of one transaction, under their locks.
+
+    One with a new number, that is the first on its order and gives no account, has nothing to be checked against.
+    These need no query of their own, and are claimed together.
+    """
+
+    def __init__(self, connection: Connection, found: Sequence[Bill]) -> None:
+        self._connection = connection
+        self._claims: list[dict[str, object]] = []
+        lock_for(connection, found)
+        self._ids = BillIds(connection, found)
+        numbers, orders = [each for bill in found for each in _numbers(bill)], [bill.charged_to for bill in found]
+        stored = connection.execute(_NEIGHBOURS, {"numbers": numbers, "orders": orders}).all() if found else []
+        self._by_number = Counter([*numbers, *(row.number for row in stored)])
+        self._by_order = Counter([*orders, *(row.charged_to for row in stored)])
+
+    def checked(self, decision: Decision, bill: Bill, families: Families) -> Decision:
+        return decision if self._is_plain(bill) else checked(self._connection, decision, bill, families)
+
+    def claim(self, bill: Bill) -> str:
+        """Returns the id of its event."""
+        event_id = self._ids.take(bill)
+        if self._is_plain(bill):
+            self._claims.append({**bill.row, "event_id": event_id, "twin": ""})
+        else:
+            claim(self._connection, bill, event_id)
+        return event_id
+
+    def close(self) -> None:
+        self._ids.close()
+        if self._claims:
+            self._connection.execute(_INSERT_BILL, self._claims)
+
+    def _is_plain(self, bill: Bill) -> bool:
+        is_alone = self._by_number[bill.number] == self._by_order[bill.charged_to] == 1
+        return is_alone and not (bill.account or bill.is_capped or bill.replaces)
+
+
+def lock_for(connection: Connection, found: Iterable[Bill]) -> None:
+    """Until the transaction ends, no other may publish a bill that could change the verdict on one of these."""
+    names = []
+    for bill in found:
+        names += [*(f"number:{number}" for number in _numbers(bill)), f"order:{bill.charged_to}"]
+        names += bill.issuer_names if bill.account else []
+    if names:
+        lock(connection, Lock.BILL, names)
+
+
+def checked(connection: Connection, decision: Decision, bill: Bill, families: Families) -> Decision:
+    rows = connection.execute(_SAME_NUMBER, {"action": bill.action, "number": bill.number}).all()
+    earlier = _earlier(connection, [row for row in rows if row.event_id], bill)
+    if not earlier:
+        marks = (row for row in rows if not row.event_id and row.total in (None, bill.total))
+        if mark := next((row for row in marks if _on_one_line(connection, row, bill)), None):
+            done = "marked it as handled" if mark.total is None else "withdrew it"
+            decision = decision.held(Hold(Cause.HANDLED, f"{bill.written} came before, and a person {done}"))
+        decision = decision.held(*accounts.holds_of_bill(connection, bill))
+        if replaced := _replaced(connection, bill):
+            correction = Hold(Cause.CORRECTION, f"{bill.written} corrects {bill.replaces}, which was published before")
+            over = ceiling.holds(connection, bill, families, replacing=replaced.event_id)
+            return replace(decision, earlier_event_id=replaced.event_id).held(correction, *over)
+        if bill.replaces:
+            detail = f"{bill.written} corrects {bill.replaces}, which was not published here. Check that it is unpaid"
+            decision = decision.held(Hold(Cause.CORRECTION, detail))
+        return decision.held(*ceiling.holds(connection, bill, families), *_reissue_holds(connection, bill))
+    decision = replace(decision, earlier_event_id=earlier.event_id)
+    if changes := _changes(connection, earlier, bill):
+        detail = f"{bill.written} was published before, with another {' and '.join(changes)}"
+        decision = decision.held(Hold(Cause.CORRECTION, detail))
+    decision = decision.held(*accounts.holds_of_bill(connection, bill))
+    # A copy needs no confidence: it closes unless something about it is suspect.
+    if all(hold.cause in (Cause.CONFIDENCE, Cause.DOUBT, Cause.ANCHOR) for hold in decision.holds):
+        copy = Hold(Cause.COPY, f"{bill.written} was published before")
+        sure = decision.state is DecisionState.PUBLISHED
+        return replace(decision, state=DecisionState.CLOSED, holds=(copy,)) if sure else decision.held(copy)
+    return decision
+
+
+def claim(
+    connection: Connection, bill: Bill, event_id: str, *, supersedes: str | None = None, apart: bool = False
+) -> None:
+    """Takes the business key, in the transaction that publishes the event.
+
+    Only a person's approval may retake one, or set a bill `apart` from another with its number.
+    """
+    twin = event_id if apart else ""
+    if supersedes:
+        old = bills.delete().where(bills.c.number == bill.number, bills.c.event_id == supersedes)
+        twin = connection.scalar(old.returning(bills.c.twin)) or ""
+    connection.execute(_CORRECT if supersedes else _INSERT_BILL, {**bill.row, "event_id": event_id, "twin": twin})
+    for number in _numbers(bill) - {bill.number}:
+        # The bill that it corrects may yet arrive, and is then known as one that has had its event.
+        known = {name: bill.row[name] for name in ("issuer", "action", "record_id", "tax_id", "account")}
+        connection.execute(_INSERT_BILL.on_conflict_do_nothing(), {**known, "number": number, "event_id": event_id})
+    accounts.accept(connection, bill)
+
+
+def _numbers(bill: Bill) -> set[str]:
+    return {bill.number, key_of(bill.replaces or "")[:200]} - {""}
+
+
+def _earlier(connection: Connection, rows: Sequence[AnyRow], bill: Bill) -> AnyRow | None:
+    """The same bill, also where it came another way: from a second domain, through an agent, or as a bare file."""
+    for row in sorted(rows, key=lambda row: (row.issuer != bill.issuer, row.total != bill.total)):
+        if row.issuer == bill.issuer or (row.tax_id and row.tax_id == bill.tax_id):
+            return row
+        is_alike = row.record_id == bill.record_id or row.total == bill.total or "@" in (row.issuer[0], bill.issuer[0])
+        if is_alike and not (row.tax_id and bill.tax_id) and _on_one_line(connection, row, bill):
+            return row
+    return None
+
+
+def _on_one_line(connection: Connection, earlier: AnyRow, bill: Bill) -> bool:
+    return Families.load(connection, [earlier.record_id, bill.record_id]).in_line(earlier.record_id, bill.record_id)
+
+
+def _changes(connection: Connection, earlier: AnyRow, bill: Bill) -> list[str]:
+    changes = differences(earlier, bill)
+    if accounts.new_accounts(bill.account, earlier.account):
+        changes.append("bank account")
+    return changes if _on_one_line(connection, earlier, bill) else [*changes, "record"]
+
+
+def _replaced(connection: Connection, bill: Bill) -> AnyRow | None:
+    """The published bill that it says it corrects."""
+    if not bill.replaces:
+        return None
+    rows = connection.execute(_SAME_NUMBER, {"action": bill.action, "number": key_of(bill.replaces)[:200]}).all()
+    return _earlier(connection, [row for row in rows if row.event_id], bill)
+
+
+def _reissue_holds(connection: Connection, bill: Bill) -> Iterator[Hold]:
+    wanted = {"action": bill.action, "order": bill.charged_to}
+    if alike := next((row for row in connection.execute(_SAME_ORDER, wanted).all() if resembles(row, bill)), None):
+        yield Hold(Cause.DOUBT, f"{bill.written} may repeat or replace {alike.written}, which was published before")

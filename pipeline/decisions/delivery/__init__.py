@@ -1,0 +1,1 @@
+"""The outbox, and the ways in which its events reach subscribers."""

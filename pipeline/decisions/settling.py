@@ -1,0 +1,191 @@
+"""Stores rulings: their decisions, their events, and where the items then stand. It needs their row locks."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sqlalchemy import Boolean, Connection, bindparam, delete, insert, select, update
+
+from models.base import AnyRow
+from models.decisions import decisions
+from models.items import items
+from models.jobs import jobs
+from models.states import DecisionState, Disposition, DocumentState, JobState, Stage
+from pipeline.core.database import any_of
+from pipeline.core.text import storable
+from pipeline.decisions import accounts, bills, repeats
+from pipeline.decisions.bill import BILLS
+from pipeline.decisions.chronicle import Chronicle
+from pipeline.decisions.deciding import Case, band_of
+from pipeline.decisions.delivery import outbox
+from pipeline.item import codec
+from pipeline.item.decision import Cause, Decision, Hold, Ruling
+from pipeline.item.dossier import Dossier
+from pipeline.ledger import progress, turns
+from pipeline.ledger.transaction import Transaction
+from pipeline.runtime import Runtime
+
+_OF_ITEM = decisions.c.item_id == bindparam("item")
+_EARLIER = select(decisions).where(any_of(decisions.c.item_id)).order_by(decisions.c.id)
+_OVERTAKEN = select(jobs.c.item_id).where(
+    any_of(jobs.c.item_id),
+    (jobs.c.stage != Stage.EXTRACTION.value) & (jobs.c.stage != Stage.DELIVERY.value),
+    (jobs.c.state == JobState.QUEUED.value) | (jobs.c.state == JobState.RUNNING.value),
+)
+_FORGET = delete(decisions).where(_OF_ITEM, decisions.c.state != DecisionState.PUBLISHED.value)
+_ADD = insert(decisions)
+_CONCLUDE = (
+    update(items)
+    .where(items.c.id == bindparam("item"))
+    .values(state=progress.state_given(bindparam("waits", type_=Boolean)))
+)
+_WAITING = (DecisionState.PROPOSED, DecisionState.ISOLATED)
+
+
+@dataclass(frozen=True)
+class Ruled:
+    case: Case
+    ruling: Ruling
+    #: The documents that were read for the first time.
+    newly_read: frozenset[str]
+
+    @property
+    def item_id(self) -> str:
+        return self.case.dossier.id
+
+
+def settle(transaction: Transaction, runtime: Runtime, ruled: Sequence[Ruled]) -> None:
+    connection = transaction.connection
+    lines = turns.leave(connection, [each.item_id for each in ruled])
+    ruled, published = _clear_the_way(connection, ruled)
+    ruled = _with_accounts_checked(connection, ruled)
+    drafts = [repeats.draft(each.case, each.ruling.decisions, published[each.item_id]) for each in ruled]
+    placed = [(decision, each.case.families) for each in ruled for decision in each.ruling.decisions]
+    chronicle = Chronicle(connection, runtime.actions, placed)
+    book = bills.Book(connection, [each.bill for found in drafts for each in found if each.bill])
+    conclusions, events = [], []
+    for each, found in zip(ruled, drafts, strict=True):
+        case, dossier = each.case, each.case.dossier
+        final = [_final(decision, bill, book, chronicle, case) for decision, bill in found]
+        due = [decision for decision in final if decision.state is DecisionState.PUBLISHED]
+        chronicle.add([row_of(decision, dossier) for decision in final])
+        conclusions.append(_conclusion(case, each.ruling, final, published[dossier.id]))
+        events += [outbox.draft(decision, dossier, case.families) for decision in due]
+    book.close()
+    chronicle.flush()
+    if conclusions:
+        connection.execute(_CONCLUDE, conclusions)
+    turns.call_next(transaction, lines, runtime.settings)
+    outbox.publish(transaction, runtime.subscribers, events)
+
+
+def _clear_the_way(connection: Connection, ruled: Sequence[Ruled]) -> tuple[list[Ruled], dict[str, list[AnyRow]]]:
+    """Returns the rulings to store, and what each of their items has published. Their other decisions are deleted."""
+    # An item that has gone back to an earlier stage was ruled on from stale facts, and will come here again.
+    overtaken = set(connection.scalars(_OVERTAKEN, {"ids": [each.item_id for each in ruled]}))
+    current = [each for each in ruled if each.item_id not in overtaken]
+    stored: dict[str, list[AnyRow]] = defaultdict(list)
+    for row in connection.execute(_EARLIER, {"ids": [each.item_id for each in current]}):
+        stored[row.item_id].append(row)
+    to_store, published = [], {}
+    for each in current:
+        earlier = stored[each.item_id]
+        if any(row.decided_by for row in earlier):
+            _offer_what_was_unread(connection, each, earlier)
+            continue
+        if earlier:
+            connection.execute(_FORGET, {"item": each.item_id})
+        to_store.append(each)
+        published[each.item_id] = [row for row in earlier if row.state == DecisionState.PUBLISHED]
+    return to_store, published
+
+
+def _offer_what_was_unread(connection: Connection, ruled: Ruled, earlier: Sequence[AnyRow]) -> None:
+    """What a person decided stands. But they could not decide on a document that had not been read."""
+    dossier = ruled.case.dossier
+    if unseen := ruled.newly_read - {row.topic for row in earlier}:
+        late = Hold(Cause.DOCUMENT, "A document was read after a person had decided its mail")
+        for decision in ruled.ruling.decisions:
+            if unseen & {decision.topic, *decision.documents}:
+                alike = (row.revision for row in earlier if (row.topic, row.name) == (decision.topic, decision.name))
+                offer = replace(decision, revision=1 + max(alike, default=0)).held(late)
+                connection.execute(_ADD, row_of(offer, dossier))
+        connection.execute(update(items).filter_by(id=dossier.id).values(needs_person=True, reason=late.detail))
+    progress.refresh(connection, [dossier.id])
+
+
+def _with_accounts_checked(connection: Connection, ruled: Sequence[Ruled]) -> list[Ruled]:
+    """A bill's account is checked with the bill. Any other mail may name a new one too."""
+    others = [each.case for each in ruled if not any(one.name in BILLS for one in each.ruling.decisions)]
+    known = accounts.accepted_for(connection, [accounts.writer_of(case.dossier, case.families) for case in others])
+    holds = {case.dossier.id: tuple(accounts.holds_of_mail(case.dossier, case.families, known)) for case in others}
+    return [replace(each, ruling=each.ruling.held(*holds.get(each.item_id, ()))) for each in ruled]
+
+
+def _final(decision: Decision, bill: bills.Bill | None, book: bills.Book, chronicle: Chronicle, case: Case) -> Decision:
+    if bill:
+        decision = book.checked(decision, bill, case.families)
+    elif decision.name not in BILLS:
+        decision = chronicle.checked(decision, case.dossier, case.families)
+    if case.settings.deciding.shadow and decision.state is DecisionState.PUBLISHED:
+        decision = decision.held(Hold(Cause.SHADOW, "Shadow mode publishes nothing"))
+    if case.dossier.replayed and decision.state is DecisionState.PUBLISHED:
+        decision = decision.held(Hold(Cause.REPLAY, "It was decided differently before it was replayed"))
+    if bill and decision.state is DecisionState.PUBLISHED:
+        return replace(decision, bill_event_id=book.claim(bill))
+    return decision
+
+
+def row_of(decision: Decision, dossier: Dossier) -> dict[str, Any]:
+    anchor = decision.anchor
+    return {
+        "item_id": dossier.id,
+        "topic": decision.topic,
+        "name": decision.name,
+        "revision": decision.revision,
+        "state": decision.state.value,
+        "payload": dict(decision.payload),
+        "record_id": anchor and anchor.record_id,
+        "anchor_method": anchor and anchor.method.value,
+        "documents": list(decision.documents),
+        "confidence": decision.confidence,
+        "band": decision.band.value,
+        "evidence": storable(decision.evidence),
+        "holds": codec.dump(decision.holds),
+        "version": decision.version,
+        "event_id": outbox.event_id(dossier.key, decision) if decision.state is DecisionState.PUBLISHED else None,
+        "earlier_event_id": decision.earlier_event_id,
+        "written_at": dossier.written_at,
+    }
+
+
+def _conclusion(case: Case, ruling: Ruling, final: Sequence[Decision], published: Sequence[AnyRow]) -> dict[str, Any]:
+    """Where the item stands, as values for its row."""
+    for row in repeats.vanished(ruling.decisions, published):
+        named = " ".join(filter(None, [row.name, row.payload.get("number")]))
+        gone = Hold(Cause.CORRECTION, f"This mail published {named} before, and no longer gives that action")
+        ruling = replace(ruling, holds=(*ruling.holds, gone))
+    waiting = [decision for decision in final if decision.state in _WAITING]
+    disposition, reason = ruling.disposition, ruling.reason
+    if published or any(decision.state is DecisionState.PUBLISHED for decision in final):
+        disposition, reason = Disposition.ACTIONED, None
+    elif final and not waiting:
+        disposition, reason = Disposition.NO_ACTION_NEEDED, final[0].holds[0].detail
+    causes = [*ruling.holds, *(hold for decision in waiting for hold in decision.holds)]
+    stopped = any(each.is_stopped or each.state is DocumentState.REVIEW for each in case.dossier.documents)
+    is_noise = disposition is Disposition.NO_ACTION_NEEDED and not final
+    waits = disposition not in (Disposition.ACTIONED, Disposition.NO_ACTION_NEEDED) or bool(causes) or stopped
+    confidence = max((decision.confidence for decision in ruling.decisions), default=None)
+    return {
+        "item": case.dossier.id,
+        "waits": waits and not is_noise,
+        "needs_person": waits and not is_noise,
+        "disposition": disposition and disposition.value,
+        "reason": storable(reason or next((hold.detail for hold in causes), "")) or None,
+        "replayed": case.dossier.replayed and any(each.state is DecisionState.PROPOSED for each in final),
+        "holds": codec.dump(ruling.holds),
+        "category": case.meaning and case.meaning.category,
+        "confidence": confidence,
+        "band": None if confidence is None else band_of(confidence, case.settings.deciding).value,
+    }

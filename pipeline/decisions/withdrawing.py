@@ -1,0 +1,76 @@
+"""Takes back a published action, with an event that names it."""
+
+import hashlib
+
+from sqlalchemy import delete, select, update
+from sqlalchemy.dialects.postgresql import insert
+
+from models.base import AnyRow
+from models.bills import bills
+from models.decisions import decisions, events
+from models.items import items
+from models.states import DecisionState, Disposition
+from pipeline.core.database import Lock, lock
+from pipeline.core.errors import SetupError
+from pipeline.core.text import storable
+from pipeline.decisions import accounts
+from pipeline.decisions.delivery import outbox
+from pipeline.decisions.delivery.events import SCHEMA_VERSION, WITHDRAWN
+from pipeline.ledger import progress
+from pipeline.ledger.transaction import Transaction
+from pipeline.records.anchoring.family import Families
+from pipeline.runtime import Runtime
+
+
+def withdraw(transaction: Transaction, runtime: Runtime, event_id: str, *, by: str, reason: str) -> str:
+    """Frees the action's business key, and returns the new event's id. Call it last, as it publishes.
+
+    Raises `SetupError`, before it changes anything, if the event does not stand.
+    """
+    connection = transaction.connection
+    own = decisions.c.event_id == event_id
+    progress.lock_items(connection, items.c.id.in_(select(decisions.c.item_id).where(own)))
+    event = connection.execute(select(events).filter_by(id=event_id)).first()
+    record_id = connection.scalar(select(decisions.c.record_id).where(own))
+    if event is None or record_id is None:
+        raise SetupError("No action was published with that id, or its event has been purged.")
+    lock(connection, Lock.NEWS, [str(Families.load(connection, [record_id]).line(record_id)[-1])])
+    keys = connection.execute(select(bills).filter_by(event_id=event_id)).all()
+    lock(connection, Lock.BILL, [name for key in keys for name in _locks_of(key)])
+    if later := connection.scalar(select(events.c.name).filter_by(supersedes=event_id).limit(1)):
+        done = "withdrawn already" if later == WITHDRAWN else "corrected. Withdraw its correction instead"
+        raise SetupError(f"That action has been {done}.")
+    for key in connection.execute(delete(bills).filter_by(event_id=event_id).returning(bills)).all():
+        # With no issuer and no event, it holds a resend of the same bill for a person, and stops nothing else.
+        mark = {name: getattr(key, name) for name in ("action", "number", "record_id", "total")}
+        connection.execute(
+            insert(bills).on_conflict_do_nothing(), {**mark, "issuer": "", "event_id": "", "twin": event_id}
+        )
+        if key.account:
+            accounts.take_back(connection, key)
+    # With a person's name on it, a replay leaves the item alone.
+    connection.execute(update(decisions).where(own).values(state=DecisionState.WITHDRAWN.value, decided_by=by))
+    _conclude(transaction, event.item_id, by)
+    draft = {
+        **{name: getattr(event, name) for name in ("item_id", "anchor", "authentication", "sent_at")},
+        "id": f"evt_{hashlib.sha256(f'withdrawal v1 {event_id}'.encode()).hexdigest()[:32]}",
+        "name": WITHDRAWN,
+        "schema_version": SCHEMA_VERSION,
+        "payload": {"action": event.name, "reason": storable(reason)},
+        "documents": [],
+        "supersedes": event_id,
+    }
+    outbox.publish(transaction, runtime.subscribers, [draft])
+    return str(draft["id"])
+
+
+def _locks_of(key: AnyRow) -> list[str]:
+    return [f"number:{key.number}", f"order:{key.charged_to}", key.issuer, f"@{key.tax_id or ''}"]
+
+
+def _conclude(transaction: Transaction, item_id: str, by: str) -> None:
+    corrected = select(events.c.id).where(events.c.supersedes == decisions.c.event_id).exists()
+    standing = select(decisions.c.id).filter_by(item_id=item_id, state=DecisionState.PUBLISHED.value).where(~corrected)
+    ending = {"disposition": Disposition.NO_ACTION_NEEDED.value, "reason": storable(f"{by} withdrew its action")}
+    transaction.connection.execute(update(items).filter_by(id=item_id).where(~standing.exists()).values(ending))
+    progress.refresh(transaction.connection, [item_id])

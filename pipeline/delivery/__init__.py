@@ -1,1 +1,0 @@
-"""The `delivery` queue: sends the outbox's events to subscribers."""

@@ -1,0 +1,1 @@
+"""Identifies, unpacks, scans and reads files, and finds their types and fields."""

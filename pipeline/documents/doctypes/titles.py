@@ -1,0 +1,115 @@
+"""Finds the words by which a document names itself, and tells them from the same words used as a label."""
+
+import re
+from dataclasses import dataclass
+from statistics import median
+
+from pipeline.documents.layout import TOKEN, Cell, Form, Label, identifier_at, lexicon
+
+#: A title of this strength needs no other evidence.
+CLEAR = 5.0
+_BESIDE_A_TITLE = frozenset(("qualifier", "any_number", "dated", "date", "page"))
+_SEPARATOR = re.compile(r"\s[-/|·•]\s|[(:,]")
+#: Where the first is written with the second, as in "Invoice (pro forma)", it says what the second really is.
+_NARROWS = {"proforma_invoice": "invoice", "credit_note": "invoice"}
+
+
+@dataclass(frozen=True)
+class Title:
+    #: A document type, or `annex`.
+    type: str
+    strength: float
+    cell: Cell
+
+
+def find_titles(form: Form) -> list[Title]:
+    """The strongest first."""
+    cells = list(form.layout.cells())
+    if not cells:
+        return []
+    usual = median(cell.height for cell in cells)
+    tops = {cell.page: cell.row for cell in reversed(cells)}
+    titles = []
+    for cell in cells:
+        named = [(type, label) for label in form.labels_in(cell) for type in _types_of(label)]
+        if named and (strength := _wording(form, named[0][1])) > 0:
+            strength += _by_place(cell.row - tops[cell.page]) + _by_size(cell.height / usual)
+            strength += 1.0 if named[0][1].span.text.isupper() else 0
+            titles.append(Title(_type_among([type for type, _ in named]), strength, cell))
+    return sorted(titles, key=lambda title: -title.strength)
+
+
+def _by_place(rows_down: int) -> float:
+    if rows_down < 6:
+        return 1.0
+    return 0.5 if rows_down < 20 else -1.5
+
+
+def _by_size(size: float) -> float:
+    """`size` is the type's height against the document's usual one."""
+    for least, strength in ((1.55, 3.0), (1.25, 2.0), (1.08, 1.0)):
+        if size > least:
+            return strength
+    return -1.0 if size < 0.9 else 0.0
+
+
+def _types_of(label: Label) -> list[str]:
+    return _titled_types(label.kinds) or _numbered_title(label)
+
+
+def _numbered_title(label: Label) -> list[str]:
+    """A heading may run on into its number, as "Invoice no. 17" does."""
+    if not any(kind.startswith("number:") for kind in label.kinds):
+        return []
+    name = label.span.text.rstrip(" #").rpartition(" ")[0] or label.span.text.rstrip(" #")
+    return _titled_types(lexicon("labels").meaning_of(name))
+
+
+def _titled_types(kinds: frozenset[str]) -> list[str]:
+    return sorted(kind.removeprefix("title:") for kind in kinds if kind.startswith("title:"))
+
+
+def _type_among(types: list[str]) -> str:
+    if "invoice" in types and "packing_list" in types:
+        return "invoice"
+    return next((type for type in types if _NARROWS.get(type) == types[0]), types[0])
+
+
+def _wording(form: Form, label: Label) -> float:
+    """How much the cell reads as a heading: the name, perhaps a number and a date, and little else."""
+    cell = label.cell
+    before, after = _other_words(form, cell, 0, label.start), _other_words(form, cell, label.end, len(cell.text))
+    if _SEPARATOR.search(cell.text, max(label.start - 3, 0), label.start):
+        before = min(before, 1)
+    if _SEPARATOR.match(cell.text[label.end :].replace(" (", "(")):
+        after = min(after, 1)
+    # "Rental invoice" is a heading, and "see the invoice" is not.
+    in_a_sentence = cell.text[label.start].islower() and (
+        before > 1 or (before and after) or (cell.text[0].islower() and label.start)
+    )
+    if before > 2 or before + after > 4 or in_a_sentence:
+        return 0
+    strength = 4.0 - 0.75 * (before + after)
+    rest = form.rest_of(label)
+    if ":" in cell.text[label.end : rest.start]:
+        return strength - 2.5
+    if not any(kind.startswith("title:") for kind in label.kinds):
+        return strength - (1.5 if rest.text else 2.5)
+    if rest.text:
+        return strength - (0.5 if identifier_at(rest) else 0)
+    # One of a row of column headings, or a label with its value.
+    crowded = len(form.layout.rows[cell.row]) > 3 or form.identifier_of(label) is not None
+    return strength - (1.0 if crowded else 0)
+
+
+def _other_words(form: Form, cell: Cell, start: int, end: int) -> int:
+    known = [label for label in form.labels_in(cell) if label.kinds & _BESIDE_A_TITLE or _types_of(label)]
+    coded = [match.span() for match in re.finditer(r"\S*\d\S*", cell.folded)]
+    spans = [*((label.start, label.end) for label in known), *coded]
+    words = [
+        token[0]
+        for token in TOKEN.finditer(cell.folded, start, end)
+        if not any(first <= token.start() < last for first, last in spans)
+    ]
+    # A Chinese word is about three characters long.
+    return sum(word.isascii() for word in words) + (sum(not word.isascii() for word in words) + 2) // 3

@@ -1,0 +1,91 @@
+"""Reads a printed, scanned or spreadsheet document from the positions of its words."""
+
+from dataclasses import replace
+
+from pipeline.documents.fields.accounts import read_accounts
+from pipeline.documents.fields.containers import read_containers
+from pipeline.documents.fields.currencies import read_currency
+from pipeline.documents.fields.dating import DATE_FIELDS, read_dates
+from pipeline.documents.fields.draft import AMOUNT_FIELDS, BILLS, PRICED, Draft
+from pipeline.documents.fields.numbering import read_number
+from pipeline.documents.fields.numbers import Number, plain
+from pipeline.documents.fields.paper import Paper
+from pipeline.documents.fields.parties import read_issuer
+from pipeline.documents.fields.price_bases import base_after, per_unit
+from pipeline.documents.fields.references import read_references
+from pipeline.documents.fields.standing import read_standing
+from pipeline.documents.fields.table import Table, find_table
+from pipeline.documents.fields.totals import read_totals
+from pipeline.documents.fields.verdicts import read_result
+from pipeline.item.findings import Verdict
+
+#: The fields that each control puts in doubt. The other controls are about money.
+_DOUBTED_BY = {
+    "number": ("number",),
+    "issue_date": ("issue_date",),
+    "date_format": DATE_FIELDS,
+    "container_check_digit": ("containers",),
+}
+
+
+def read_printed(paper: Paper, type: str | None) -> Draft:
+    draft = Draft(type)
+    number = read_number(paper, draft)
+    read_references(paper, draft)
+    read_issuer(paper, draft)
+    table = find_table(paper)
+    draft.lines = [line.values() for line in table.lines]
+    if type in (*PRICED, "other", None):
+        read_currency(paper, draft, read_totals(paper, table, draft))
+    if type in PRICED:
+        read_accounts(paper, draft)
+        _read_unit_price(paper, table, draft)
+    read_dates(paper, draft, number)
+    read_containers(paper, draft)
+    if type == "lab_report":
+        read_result(paper, draft, table.rows)
+    if type in (*BILLS, "lab_report"):
+        _heed_stamps(paper, draft)
+    if type in BILLS:
+        read_standing(paper, table, draft)
+    if wrong := [place for place, line in enumerate(table.lines, 1) if line.is_at_odds()]:
+        draft.flag("line_amounts", f"In line {wrong[0]}, the quantity and the price do not make the amount.")
+    if type == "other":
+        _drop_what_is_doubted(draft)
+    if paper.layout.cut_short:
+        report = draft.doubt if type in PRICED else draft.flag
+        report("length", f"Only the first {len(paper.layout.rows):,} rows were read.")
+    return draft
+
+
+def _drop_what_is_doubted(draft: Draft) -> None:
+    """A notice or a statement need have no number, date or total, so one in doubt is left out and stops nothing."""
+    for place, finding in enumerate(draft.findings):
+        if finding.verdict is Verdict.DOUBTED:
+            draft.findings[place] = replace(finding, verdict=Verdict.FLAGGED)
+            for name in _DOUBTED_BY.get(finding.control, (*AMOUNT_FIELDS, "currency")):
+                draft.fields.pop(name, None)
+
+
+def _read_unit_price(paper: Paper, table: Table, draft: Draft) -> None:
+    """A document has one only if it prices one thing."""
+    prices = [None if line.is_at_odds() else line.numbers.get("unit_price") for line in table.lines]
+    if not table.lines:
+        labelled = (paper.form.value_of(label, paper.numbers.at) for label in paper.form.labels("unit_price"))
+        prices = [_of_one(number) for number in labelled if number and number.unit is None]
+    if len({price and price.value for price in prices}) == 1 and (price := prices[0]) and price.sure:
+        draft.fields["unit_price"] = price.span.value(plain(price.value))
+
+
+def _of_one(price: Number) -> Number:
+    base = base_after(price.span.cell.folded, price.span.end)
+    return replace(price, value=per_unit(price.value, base)) if base else price
+
+
+def _heed_stamps(paper: Paper, draft: Draft) -> None:
+    """A draft, a cancelled bill and an interim report look just like the real thing."""
+    stamps = (remark for remark in paper.remarks("draft") if paper.is_a_stamp(remark, draft.type))
+    if stamp := next((stamp for stamp in stamps if stamp.span.text.lower() != "specimen"), None):
+        draft.doubt("final", f"The document is marked “{stamp.span.text}”.")
+    elif draft.type == "invoice" and (remarks := paper.remarks("not_payable")):
+        draft.doubt("final", f"The invoice says “{remarks[0].span.text}”.")

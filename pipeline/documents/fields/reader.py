@@ -1,0 +1,68 @@
+"""The way from a document's content to its checked fields."""
+
+from collections.abc import Callable
+
+from handlers.kit import Router
+from pipeline.core.settings.documents import Controls, DocumentSettings
+from pipeline.documents.doctypes import sheets_of_other_types
+from pipeline.documents.einvoice import find_einvoices
+from pipeline.documents.fields.checks import check
+from pipeline.documents.fields.context import Context
+from pipeline.documents.fields.controls import apply_controls, read_own_labels
+from pipeline.documents.fields.draft import PRICED
+from pipeline.documents.fields.filling import fill_gaps
+from pipeline.documents.fields.paper import Paper
+from pipeline.documents.fields.printed import read_printed
+from pipeline.documents.fields.structured import check_other_xml, check_standing, compare_with_page, read_structured
+from pipeline.documents.fields.worksheets import check_worksheets
+from pipeline.documents.layout import lay_out
+from pipeline.item.content import Content
+from pipeline.item.reading import Reading, Typing
+
+_NO_CONTROLS = Controls()
+
+
+def read_fields(
+    content: Content, type: str | None, *, context: Context, settings: DocumentSettings, router: Router
+) -> Reading:
+    controls = next((found for name, found in settings.types.items() if name == type), _NO_CONTROLS)
+    habits = settings.habits_of(context.sender)
+    if einvoices := find_einvoices(content.xml):
+        draft, version = read_structured(einvoices[0], type), "xml-2"
+        if any(page.words for page in content.pages):
+            paper = Paper(lay_out(content), context, habits)
+            compare_with_page(draft, read_printed(paper, type), paper)
+        check_standing(einvoices[0], draft, context, habits)
+    else:
+        paper = Paper(lay_out(content, without=sheets_of_other_types(content, type)), context, habits)
+        draft, version = read_printed(paper, type), "layout-2"
+        read_own_labels(paper, draft, controls)
+        if fill_gaps(paper, draft, _wanted(type, controls), router):
+            version += "+model"
+    check_other_xml(content.xml, einvoices, draft)
+    check(draft, controls, context.sent_on)
+    apply_controls(draft, controls, context, workbook=bool(content.sheets) and content.encoding is None)
+    check_worksheets(content, draft, controls)
+    return draft.finish(version)
+
+
+def own_number(content: Content, type: str | None, is_record: Callable[[str], bool]) -> str | None:
+    """The number that a printed document gives as its own, for those who cannot wait for all of its fields."""
+    paper = Paper(lay_out(content), Context(None, None, is_record), DocumentSettings().habits_of(None))
+    return read_printed(paper, type).text_of("number")
+
+
+def retyped(typing: Typing, reading: Reading) -> Typing:
+    """An invoice whose total is negative asks for no payment, whatever it calls itself."""
+    total = reading.fields.get("total")
+    if typing.type != "invoice" or total is None or not total.text.startswith("-"):
+        return typing
+    return Typing("credit_note", 0.8, f"{typing.evidence}; but its total is negative", typing.version)
+
+
+def _wanted(type: str | None, controls: Controls) -> list[str]:
+    """The fields that a model is asked for, where the rules found none."""
+    names = [] if type in (None, "other") else ["number", "issue_date"]
+    if type in PRICED:
+        names += ["total", "currency"]
+    return list(dict.fromkeys([*names, *controls.required_fields]))

@@ -1,0 +1,22 @@
+"""A document as rows of cells with the labels in them, whether it was printed, scanned, a spreadsheet or plain text."""
+
+from pipeline.documents.layout.building import lay_out
+from pipeline.documents.layout.cells import Cell, Layout, Span, fold
+from pipeline.documents.layout.form import Form
+from pipeline.documents.layout.identifiers import identifier_at
+from pipeline.documents.layout.lexicon import TOKEN, Label, Lexicon, lexicon, phrase_key
+
+__all__ = [
+    "TOKEN",
+    "Cell",
+    "Form",
+    "Label",
+    "Layout",
+    "Lexicon",
+    "Span",
+    "fold",
+    "identifier_at",
+    "lay_out",
+    "lexicon",
+    "phrase_key",
+]

@@ -1,0 +1,135 @@
+"""Finds the vocabulary's phrases in a cell, whatever their case, accents, spacing and punctuation."""
+
+import re
+import tomllib
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, lru_cache
+from importlib.resources import files
+from itertools import product
+from string import ascii_lowercase
+from typing import Any, NamedTuple
+
+from pipeline.documents.layout.cells import Cell, Span, fold
+
+TOKEN = re.compile(r"[a-z]+|\d+|#|[^\W\d_]")
+_HEAD = re.compile(r"[a-z][a-z .]{6,26}[a-z](?=[ .]*(?::|$| \d))")
+_SERIES = re.compile(r"a-?\d")
+_FIGURES = "0123456789., "
+_CHOICE = re.compile(r"\{([^}]*)\}")
+_SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})
+
+
+class Label(NamedTuple):
+    cell: Cell
+    start: int
+    end: int
+    #: What the phrase may mean, such as `due_date`, `title:invoice` or `number:invoice`.
+    kinds: frozenset[str]
+    #: The languages that have the phrase.
+    languages: frozenset[str]
+
+    @property
+    def span(self) -> Span:
+        return Span(self.cell, self.start, self.end)
+
+
+def phrase_key(phrase: str) -> str:
+    """Its letters and digits, in lower case and without accents."""
+    return "".join(TOKEN.findall(fold(phrase)))
+
+
+class Lexicon:
+    def __init__(self, entries: Iterable[tuple[str, str, str]]) -> None:
+        """Each entry is a phrase, its kind and its language."""
+        found: dict[str, tuple[set[str], set[str]]] = defaultdict(lambda: (set(), set()))
+        for phrase, kind, language in entries:
+            kinds, languages = found[phrase_key(phrase)]
+            kinds.add(kind)
+            languages.add(language)
+        self._meanings = {key: (frozenset(kinds), frozenset(used)) for key, (kinds, used) in found.items() if key}
+        self._keys = [*sorted(self._meanings), "\U0010ffff"]
+        # A supplier's labels are the same on each of its documents.
+        self._scan = lru_cache(maxsize=4096)(self._scan_anew)
+
+    def find(self, cell: Cell) -> list[Label]:
+        """The longest phrases, from left to right, none inside another."""
+        labels = [Label(cell, *found) for found in self._scan(cell.folded)] if cell.folded.strip(_FIGURES) else []
+        return self._with_misread(cell, labels) if cell.medium == "scan" else labels
+
+    def _scan_anew(self, text: str) -> list[tuple[int, int, frozenset[str], frozenset[str]]]:
+        tokens = list(TOKEN.finditer(text))
+        found, first = [], 0
+        while first < len(tokens):
+            key, following, meaning = "", first + 1, None
+            for last in range(first, len(tokens)):
+                key += tokens[last][0]
+                nearest = self._keys[bisect_left(self._keys, key)]
+                # The A of "Facture A-17" is no preposition.
+                if nearest == key and not (last > first and _SERIES.match(text, tokens[last].start())):
+                    following, meaning = last + 1, self._meanings[key]
+                elif not nearest.startswith(key):
+                    break
+            if meaning:
+                found.append((tokens[first].start(), tokens[following - 1].end(), *meaning))
+            first = following
+        return found
+
+    def _with_misread(self, cell: Cell, labels: list[Label]) -> list[Label]:
+        """OCR may get one letter wrong in the phrase with which a cell starts."""
+        head = _HEAD.match(cell.folded)
+        key = phrase_key(head[0]) if head else ""
+        if head is None or len(key) < 8 or any(label.end >= head.end() > label.start + 7 for label in labels):
+            return labels
+        spellings = (key[:place] + letter + key[place + 1 :] for place in range(len(key)) for letter in ascii_lowercase)
+        near = {self._meanings[spelling][0] for spelling in spellings if spelling in self._meanings}
+        if len(near) != 1:
+            return labels
+        later = (label for label in labels if label.start >= head.end())
+        return [Label(cell, 0, head.end(), near.pop(), languages=frozenset()), *later]
+
+    def meaning_of(self, phrase: str) -> frozenset[str]:
+        meaning = self._meanings.get(phrase_key(phrase))
+        return meaning[0] if meaning else frozenset()
+
+
+@cache
+def lexicon(table: str) -> Lexicon:
+    """One table of every language's file. `labels` includes the documents' names, and the labels made from them."""
+    entries = []
+    for language, tables in _languages().items():
+        for kind, phrases in tables.get(table, {}).items():
+            entries += [(phrase, kind, language) for phrase in expand(phrases)]
+        if table == "labels":
+            entries += [(phrase, kind, language) for phrase, kind in _made_from_names(tables)]
+    return Lexicon(entries)
+
+
+@cache
+def _languages() -> Mapping[str, Mapping[str, Any]]:
+    folder = files("pipeline.documents.layout") / "vocabulary"
+    paths = sorted((path for path in folder.iterdir() if path.name.endswith(".toml")), key=lambda path: path.name)
+    return {path.name.removesuffix(".toml"): tomllib.loads(path.read_text("utf-8")) for path in paths}
+
+
+def _made_from_names(tables: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    forms = [(kind, form) for kind, written in tables["forms"].items() for form in expand(written)]
+    for table, role in (("titles", "title"), ("names", "name")):
+        for subject, names in tables.get(table, {}).items():
+            for name in expand(names):
+                yield name, f"{role}:{subject}"
+                # Nobody writes "terms and conditions no.", and there are many such titles.
+                if subject != "annex":
+                    yield from ((form.replace("@", name), f"{kind}:{subject}") for kind, form in forms)
+
+
+def expand(phrases: str) -> Iterator[str]:
+    """Semicolons and line ends part the phrases, and `{a|b|}` is a choice."""
+    for phrase in re.split(r"[;\n]", phrases):
+        parts = [part.split("|") for part in _CHOICE.split(phrase.strip())]
+        for choice in product(*parts):
+            if written := "".join(choice):
+                yield written
+                if not written.isascii() and (spelt := written.translate(_SPELT_OUT)) != written:
+                    yield spelt

@@ -1,1 +1,0 @@
-"""Stores what arrives, durably, before anything is acknowledged."""

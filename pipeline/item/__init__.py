@@ -1,0 +1,1 @@
+"""The values that pass between stages: message, document, finding, anchor and decision."""

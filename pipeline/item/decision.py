@@ -1,0 +1,93 @@
+"""What is decided about an item."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from models.states import Band, DecisionState, Disposition
+from pipeline.item.anchors import Anchor
+
+#: The topic of a decision that belongs to no one document.
+MAIL = "mail"
+#: The doubt by which a runner-up is known.
+RUNNER_UP = "Another reading is likelier"
+
+
+class Cause(StrEnum):
+    """Why something is not published. The values are stored and printed."""
+
+    SOURCE = "source"
+    AUTHENTICATION = "authentication"
+    SENDER = "sender"
+    ROLE = "role"
+    BANK_DETAILS = "bank_details"
+    BOUNCE = "bounce"
+    DOCUMENT = "document"
+    ANCHOR = "anchor"
+    CORRECTION = "correction"
+    ORDER_TOTAL = "order_total"
+    COPY = "copy"
+    #: Its record has had later news on the same matter.
+    STALE = "stale"
+    HANDLED = "handled"
+    #: The handler's own doubt, a value that is missing, or a bill that resembles an earlier one.
+    DOUBT = "doubt"
+    CONFIDENCE = "confidence"
+    SHADOW = "shadow"
+    REPLAY = "replay"
+
+
+#: A decision that is held for these alone may be approved in bulk. Any other needs a person's eyes.
+ROUTINE = frozenset({Cause.CONFIDENCE, Cause.SHADOW, Cause.REPLAY})
+
+
+@dataclass(frozen=True)
+class Hold:
+    cause: Cause
+    #: A plain sentence for the person who reviews it.
+    detail: str
+
+
+@dataclass(frozen=True)
+class Decision:
+    #: `MAIL`, or the processing key of the document that it is the action for.
+    topic: str
+    name: str
+    payload: Mapping[str, str]
+    anchor: Anchor | None
+    documents: tuple[str, ...]
+    confidence: float
+    band: Band
+    evidence: str
+    version: str
+    state: DecisionState
+    holds: tuple[Hold, ...] = ()
+    #: The event that it corrects, or of which it is a copy.
+    earlier_event_id: str | None = None
+    revision: int = 1
+    #: Set for a bill once it is published. Any other event's id follows from its item.
+    bill_event_id: str | None = None
+
+    def held(self, *holds: Hold) -> "Decision":
+        if not holds:
+            return self
+        state = DecisionState.PROPOSED if self.state is DecisionState.PUBLISHED else self.state
+        return replace(self, state=state, holds=(*self.holds, *holds))
+
+
+@dataclass(frozen=True)
+class Ruling:
+    decisions: tuple[Decision, ...] = ()
+    #: What sends the whole item to a person.
+    holds: tuple[Hold, ...] = ()
+    #: How it ends if it has no decision. None while it is held for a person.
+    disposition: Disposition | None = None
+    reason: str | None = None
+
+    def held(self, *holds: Hold) -> "Ruling":
+        if not holds:
+            return self
+        decisions = tuple(decision.held(*holds) for decision in self.decisions)
+        if self.disposition is Disposition.NO_ANCHOR:
+            return replace(self, decisions=decisions, holds=(*self.holds, *holds))
+        return Ruling(decisions, (*self.holds, *holds))

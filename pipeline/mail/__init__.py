@@ -1,0 +1,1 @@
+"""Opens a mail: MIME, Outlook, its new text, and the checks on its sender."""

@@ -1,0 +1,169 @@
+"""Picks a mail's category, from the cheapest signal to the dearest, and stops as soon as it is sure."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from handlers.kit import Handler, Mail, Router
+from handlers.kit.checking import NOTHING
+from handlers.kit.sentences import LIMIT
+from pipeline.core.settings.understanding import Rule, UnderstandingSettings
+from pipeline.meaning import custom, hosted, odds, weighing
+from pipeline.meaning.closing import Closing, closing
+from pipeline.meaning.courtesy import manner_of, tampering
+from pipeline.meaning.outcome import SURE, Candidate, Method
+from pipeline.meaning.registry import is_built_in
+from pipeline.meaning.reviewers import with_recollection
+from pipeline.meaning.rules import Rules
+from pipeline.meaning.support import Gatherer, Support
+
+if TYPE_CHECKING:
+    from pipeline.meaning.local.advisor import Advisor
+
+RULE = "rule"
+_BY_RULE = 0.99
+_FEW_WORDS = 3
+
+
+@dataclass
+class Finding:
+    candidates: list[Candidate] = field(default_factory=list)
+    closing: Closing | None = None
+    #: The rules and models that were consulted.
+    versions: list[str] = field(default_factory=list)
+    scores: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def settled(self) -> bool:
+        return bool(self.closing) or any(one.confidence >= SURE for one in self.candidates[:1])
+
+
+class Cascade:
+    def __init__(self, handlers: Mapping[str, Handler], settings: UnderstandingSettings) -> None:
+        self._handlers, self._settings = handlers, settings
+        self._rules = Rules(settings.rules, handlers)
+        self._instructions = hosted.instructions_for(handlers.values())
+
+    @cached_property
+    def advisor(self) -> "Advisor":
+        from pipeline.meaning.local.advisor import Advisor
+
+        return Advisor(self._handlers.values(), self._settings.model_folder)
+
+    @cached_property
+    def _gatherer(self) -> Gatherer:
+        return Gatherer(self._handlers.values())
+
+    def run(self, mail: Mail, router: Router) -> Finding:
+        supports = self._gatherer.supports(mail)
+        local = router.uses_local(hosted.STEP)
+        if ruled := self._rules.first(mail):
+            found = self._by_rule(mail, supports, *ruled, local=local)
+        else:
+            found = self._by_signals(mail, supports, local=local)
+        if words := tampering(mail):
+            reason = f"The mail gives orders to a program: “{words.quote}”"
+            kept = [one.doubted(reason) for one in found.candidates if one.evidence != words.quote]
+            return replace(found, candidates=kept, closing=None)
+        worth_asking = not found.settled or self._wants_second_opinion(found)
+        if worth_asking and (verdict := hosted.ask(mail, router, self._instructions)):
+            found.candidates = hosted.believed(verdict, found.candidates, supports, self._settings.hosted_precision)
+            found.versions.append(hosted.VERSION)
+        if len(mail.text) > LIMIT and not ruled:
+            found.candidates = [one.doubted("The mail is too long to be read whole") for one in found.candidates]
+            found.closing = found.closing if found.closing and found.closing.needs_no_anchor else None
+        if local and found.scores:
+            self._recall(mail, supports, found)
+        return found
+
+    def _wants_second_opinion(self, found: Finding) -> bool:
+        """Rules and documents need none. Words can mean what no cue foresees."""
+        best = next(iter(found.candidates), None)
+        by_words = best and best.action and best.method is not Method.RULE and weighing.DOCUMENT not in best.signals
+        return self._settings.second_opinion and bool(by_words) and not found.closing
+
+    def _by_rule(
+        self, mail: Mail, supports: Mapping[str, Support], rule: Rule, evidence: str, *, local: bool
+    ) -> Finding:
+        version = f"rule:{rule.name}@{rule.version}"
+        answer = next((one for one in supports.values() if one.template and one.stands), None)
+        if rule.nothing_follows:
+            if answer:
+                return self._by_signals(mail, supports, local=local)
+            return Finding(
+                closing=Closing(f"The rule {rule.name} closes it", evidence, needs_no_anchor=True), versions=[version]
+            )
+        category = rule.category or supports[rule.action or ""].handler.category
+        ruled = Candidate(
+            category=category,
+            action=rule.action,
+            confidence=_BY_RULE,
+            method=Method.RULE,
+            evidence=evidence,
+            signals=(RULE,),
+        )
+        found = Finding([ruled])
+        within = {name: one for name, one in supports.items() if one.handler.category == category}
+        if not rule.action and is_built_in(self._handlers[category]):
+            # The rule stands in for a template: it says what to expect, and the mail must still say which.
+            found = self._by_signals(mail, {name: one.expected() for name, one in within.items()}, local=local)
+            found.candidates = [one.model_copy(update={"method": Method.RULE}) for one in found.candidates]
+        elif rule.action and not within[rule.action].stands:
+            answer = answer or next((one for one in within.values() if one.stands), None)
+        if answer and (answer.handler.category != category or rule.action not in (None, answer.spec.name)):
+            found.candidates = [
+                one.doubted(f"The mail can also be read as {answer.spec.name}") for one in found.candidates
+            ]
+        found.versions.insert(0, version)
+        return found
+
+    def _by_signals(self, mail: Mail, supports: Mapping[str, Support], *, local: bool) -> Finding:
+        own = {name: one for name, one in supports.items() if not is_built_in(one.handler)}
+        built_in = {name: one for name, one in supports.items() if name not in own}
+        found = self._by_built_in(mail, built_in, local=local)
+        if not own:
+            return found
+        guess = local and not found.settled
+        topics = self._gatherer.topics(mail)
+        claims = custom.claims(mail, supports, own, topics, lambda: self.advisor.described(mail) if guess else None)
+        if not claims or (found.settled and custom.gives_way(claims[0], closes=bool(found.closing))):
+            return found
+        others = [one.doubted(f"The handler {claims[0].category} claims the mail") for one in found.candidates]
+        return replace(found, candidates=[*claims, *others], closing=None)
+
+    def _by_built_in(self, mail: Mail, supports: Mapping[str, Support], *, local: bool) -> Finding:
+        if settled := weighing.settled_by_documents(mail, supports):
+            return Finding([settled])
+        opinion = self.advisor.model.opinion(mail.own_subject, mail.text) if local else odds.Opinion()
+        manner = manner_of(mail)
+
+        def has_news(text: str) -> bool:
+            """Thanks can drown the one clause that matters, so that is read again by itself."""
+            return (
+                self.advisor.model.opinion("", text).finds_news(supports) if local else len(text.split()) > _FEW_WORDS
+            )
+
+        rows = odds.features(supports, self._gatherer.topics(mail), opinion, manner)
+        likelihoods = odds.probabilities(rows, opinion.kind)
+        by_words_alone = odds.probabilities(rows, opinion.kind, in_context=False)
+        candidates = weighing.candidates(mail, supports, likelihoods, opinion)
+        return Finding(
+            candidates=[self._quoted(one, mail) for one in candidates] if local else candidates,
+            closing=closing(mail, manner, supports, by_words_alone, has_news),
+            versions=[f"{self.advisor.model.version}:{opinion.kind}"] if local else [],
+            scores={label: round(likelihoods[label], 3) for label in list(likelihoods)[:4]},
+        )
+
+    def _quoted(self, candidate: Candidate, mail: Mail) -> Candidate:
+        if candidate.evidence or not candidate.action:
+            return candidate
+        return candidate.model_copy(update={"evidence": self.advisor.model.evidence(candidate.action, mail.text)})
+
+    def _recall(self, mail: Mail, supports: Mapping[str, Support], found: Finding) -> None:
+        advisor = self.advisor
+        recalled = advisor.memory.recall(mail.own_subject, mail.text, advisor.model, advisor.embedder)
+        if recalled and (recalled.label in supports or recalled.label == NOTHING):
+            found.candidates = with_recollection(recalled, found.candidates, supports)
+            found.closing = found.closing if recalled.label == NOTHING else None
+            found.versions.append("reviewers")

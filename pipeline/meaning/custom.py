@@ -1,0 +1,101 @@
+"""Routes mail to the user's own handlers. The local model has never heard of them, so their own word decides."""
+
+from collections.abc import Callable, Iterator, Mapping
+
+from handlers.kit import Handler, Mail
+from handlers.kit.cues import Cue
+from pipeline.meaning.outcome import SURE, Candidate, Method
+from pipeline.meaning.support import Support
+from pipeline.meaning.timing import untimely
+from pipeline.meaning.weighing import CUE, DOCUMENT, HINT, TEMPLATE
+
+TOPIC, DESCRIPTION = "topic", "description"
+_GUESS = 0.7
+
+
+def claims(
+    mail: Mail,
+    supports: Mapping[str, Support],
+    own: Mapping[str, Support],
+    topics: Mapping[str, list[str]],
+    described: Callable[[], Handler | None],
+) -> list[Candidate]:
+    """What the handlers behind `own` make of the mail, best first. `described` is dear, and is called last."""
+    found = [*_by_cues(mail, supports, own), *_by_subject(mail, supports, own, topics)]
+    uncued = {support.handler for support in own.values() if not _has_cues(support.handler)}
+    if not found and uncued and (handler := described()) in uncued and handler:
+        found = [_whole(handler, _GUESS, Method.DESCRIPTION, DESCRIPTION, "")]
+    found.sort(key=lambda candidate: -candidate.confidence)
+    if len({one.action or one.category for one in found if one.confidence >= SURE}) > 1:
+        found[0] = found[0].doubted(f"The mail can also be read as {found[1].action or found[1].category}")
+    return found
+
+
+def gives_way(claim: Candidate, *, closes: bool) -> bool:
+    """Whether a claim is too slight to take a mail that the built-in handlers have settled.
+
+    A template is one such, since people send their thanks, or next month's invoice, by replying to an old mail.
+    """
+    return not ({CUE, DOCUMENT} & set(claim.signals) or (TOPIC in claim.signals and not closes))
+
+
+def _by_cues(mail: Mail, supports: Mapping[str, Support], own: Mapping[str, Support]) -> Iterator[Candidate]:
+    for support in own.values():
+        if support.outranked or not (support.hinted or support.document):
+            continue
+        signal = DOCUMENT if support.document else CUE if support.strong else HINT
+        found = Candidate(
+            category=support.handler.category,
+            action=support.spec.name,
+            confidence=SURE if support.stands else _GUESS,
+            method=Method.TEMPLATE if support.template else Method.DOCUMENT if support.document else Method.CUES,
+            evidence=support.evidence,
+            signals=(signal, *([TEMPLATE] if support.template else [])),
+        )
+        rivals = (other for name, other in supports.items() if name not in own and _is_other_news(other, support))
+        if not support.template and (rival := next(rivals, None)):
+            found = found.doubted(f"The mail can also be read as {rival.spec.name}")
+        if reason := untimely(mail, support):
+            found = found.doubted(reason)
+        yield found
+
+
+def _is_other_news(other: Support, support: Support) -> bool:
+    """Where both read the same sentence, the user's phrase is the more particular."""
+
+    def is_apart(cue: Cue) -> bool:
+        return all(cue.match.sentence != ours.match.sentence for ours in support.strong)
+
+    return other.stands and (other.document or all(map(is_apart, other.strong)))
+
+
+def _by_subject(
+    mail: Mail, supports: Mapping[str, Support], own: Mapping[str, Support], topics: Mapping[str, list[str]]
+) -> Iterator[Candidate]:
+    """A handler with no cues reads the mail in its own `resolve`, so it only has to be given the right mail."""
+    for handler, support in {support.handler: support for support in own.values()}.items():
+        if _has_cues(handler):
+            continue
+        words = ", ".join(topics.get(handler.category, ()))
+        if support.template:
+            claim = _whole(handler, SURE, Method.TEMPLATE, TEMPLATE, f"A reply to {mail.template}")
+            yield claim.model_copy(update={"signals": (TEMPLATE, TOPIC)}) if words else claim
+        elif support.related_document:
+            yield _whole(handler, SURE, Method.DOCUMENT, DOCUMENT, "")
+        elif words:
+            yield _whole(handler, _GUESS, Method.CUES, TOPIC, words)
+
+
+def _whole(handler: Handler, confidence: float, method: Method, signal: str, evidence: str) -> Candidate:
+    return Candidate(
+        category=handler.category,
+        action=None,
+        confidence=confidence,
+        method=method,
+        evidence=evidence,
+        signals=(signal,),
+    )
+
+
+def _has_cues(handler: Handler) -> bool:
+    return any(spec.cues or spec.documents for spec in handler.actions)

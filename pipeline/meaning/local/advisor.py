@@ -1,0 +1,36 @@
+"""All that needs numpy or onnxruntime, behind one import that only an unsettled mail pays for."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+
+from handlers.kit import Handler, Mail
+from pipeline.meaning.local.embedder import Embedder, Vectors
+from pipeline.meaning.local.gist import gist
+from pipeline.meaning.local.memory import Memory
+from pipeline.meaning.local.model import LocalModel, sentence_for
+
+#: The cosine from which a mail fits a handler's description.
+_FITS = 0.3
+
+
+class Advisor:
+    def __init__(self, handlers: Iterable[Handler], folder: Path | None) -> None:
+        self._handlers = tuple(handlers)
+        self._descriptions: Vectors | None = None
+        self.embedder = Embedder(folder)
+        self.memory = Memory()
+
+    @cached_property
+    def model(self) -> LocalModel:
+        return LocalModel(self.embedder)
+
+    def described(self, mail: Mail) -> Handler | None:
+        """The handler whose paragraph is nearest to the mail in meaning, if any is near."""
+        if self._descriptions is None:
+            self._descriptions = self.embedder.embed([handler.description for handler in self._handlers])
+        vector = self.embedder.embed([sentence_for(*gist(mail.own_subject, mail.text))])
+        if vector is None or self._descriptions is None:
+            return None
+        cosines = self._descriptions @ vector[0]
+        return self._handlers[cosines.argmax()] if cosines.max() >= _FITS else None

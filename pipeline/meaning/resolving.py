@@ -1,0 +1,101 @@
+"""Lets a handler resolve a mail, and holds what it returns to the mail and to the signals."""
+
+from dataclasses import dataclass, replace
+
+from handlers.kit import (
+    Action,
+    CuedHandler,
+    Handler,
+    Mail,
+    NothingFollows,
+    Router,
+    Suggestion,
+    Unsure,
+    is_quoted,
+    is_written,
+)
+from handlers.kit.checking import BrokenContract, checked_actions
+from handlers.kit.contract import Answer
+from handlers.kit.unread import with_unread_doubted
+from pipeline.core.errors import Permanent
+from pipeline.meaning.outcome import SURE, UNSURE, Candidate
+from pipeline.meaning.vetting import objection
+
+#: The confidence of an action that a handler prefers to the one that it was offered.
+_OVERRULED = 0.7
+
+
+@dataclass
+class _WatchedRouter:
+    """A router that remembers whether any model answered. With none inside, no model does."""
+
+    router: Router | None
+    answered: bool = False
+
+    def ask(self, step: str, *, instructions: str, text: str, schema: type[Answer]) -> Answer | None:
+        answer = self.router.ask(step, instructions=instructions, text=text, schema=schema) if self.router else None
+        self.answered |= answer is not None
+        return answer
+
+    def uses_local(self, step: str) -> bool:
+        return bool(self.router and self.router.uses_local(step))
+
+
+def resolved(
+    handler: Handler, mail: Mail, candidate: Candidate, router: Router | None
+) -> tuple[Action, ...] | NothingFollows | Unsure:
+    watched = _WatchedRouter(router)
+    suggestion = Suggestion(candidate.action, candidate.evidence) if candidate.action else None
+    found = handler.resolve(replace(mail, suggestion=suggestion), watched)
+    if isinstance(found, NothingFollows):
+        sure = candidate.confidence >= SURE and not watched.answered
+        return found if sure else Unsure(f"Perhaps nothing follows: {found.reason}")
+    if isinstance(found, Unsure):
+        return found
+    try:
+        actions = checked_actions(handler, found)
+    except BrokenContract as error:
+        if watched.answered:
+            return Unsure(f"The handler passed on a model's answer that breaks its contract: {error}")
+        raise Permanent("handler_contract", f"The handler {handler.category} broke its contract: {error}") from None
+    if not actions:
+        return Unsure("The handler found no action")
+    return tuple(_weighed(action, handler, mail, candidate, by_model=watched.answered) for action in actions)
+
+
+def _weighed(action: Action, handler: Handler, mail: Mail, candidate: Candidate, *, by_model: bool) -> Action:
+    texts = (mail.text, mail.subject, *(document.text for document in mail.documents))
+    confidence, offered = candidate.confidence, action.name == candidate.action
+    if candidate.action and not offered and not action.document:
+        confidence = min(confidence, _OVERRULED)
+    elif (
+        not isinstance(handler, CuedHandler)
+        and not (by_model or candidate.doubt)
+        and is_quoted(action.evidence, *texts)
+    ):
+        # The user's own code found the words, which is a second signal beside whatever brought the mail here.
+        confidence = max(confidence, SURE)
+    if by_model:
+        action = _grounded(action, mail, candidate, texts)
+        if not offered and len(handler.actions) > 1:
+            action = action.doubted("Only a model chose this action")
+    if candidate.doubt:
+        action = action.doubted(candidate.doubt)
+    if not action.doubt and (reason := objection(action, handler, mail, candidate)):
+        action = action.doubted(reason)
+    action = with_unread_doubted(action, next(spec for spec in handler.actions if spec.name == action.name), mail)
+    confidence = min(confidence, action.confidence, UNSURE if action.doubt else 1)
+    return replace(action, confidence=confidence, evidence=action.evidence or candidate.evidence)
+
+
+def _grounded(action: Action, mail: Mail, candidate: Candidate, texts: tuple[str, ...]) -> Action:
+    invented = [name for name, value in action.payload.items() if value is not None and not is_written(value, mail)]
+    if invented:
+        kept = {name: value for name, value in action.payload.items() if name not in invented}
+        action = replace(action, payload=kept).doubted(
+            f"A model gave a value for {invented[0]} that is not in the mail"
+        )
+    ours = candidate.action and action.evidence == candidate.evidence
+    if not ours and not is_quoted(action.evidence, *texts):
+        action = replace(action, evidence="").doubted("The words that a model quoted are not in the mail")
+    return action

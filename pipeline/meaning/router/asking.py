@@ -1,0 +1,90 @@
+"""Tries a step's models in turn: the cache, then the limits, then the provider."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+import structlog
+
+from pipeline.core.errors import Permanent, Postpone, Retryable, StageError
+from pipeline.meaning.router import cache, gates, spending
+from pipeline.meaning.router.providers import provider_for
+from pipeline.meaning.router.question import Answer, Question
+from pipeline.meaning.router.reply import Ending, Reply
+from pipeline.meaning.router.routes import Model
+from pipeline.meaning.router.spending import Call
+from pipeline.runtime import Runtime
+
+log = structlog.get_logger()
+
+
+def first_answer(runtime: Runtime, item_id: str, question: Question[Answer]) -> tuple[Model, Answer] | None:
+    route = runtime.routes.of(question.step)
+    troubles: list[StageError | Postpone] = []
+    for model in route.hosted:
+        try:
+            answer = _answer(runtime, Call(item_id, question.step, model, question.version), question)
+        except (StageError, Postpone) as trouble:
+            troubles.append(trouble)
+        else:
+            if answer is not None:
+                return model, answer
+    if troubles and not route.optional:
+        raise most_hopeful(troubles)
+    return None
+
+
+def most_hopeful(troubles: Sequence[StageError | Postpone]) -> StageError | Postpone:
+    """A job fails only if no model could answer later, and comes back when the first of them might."""
+    waits = [each for each in troubles if isinstance(each, Postpone)]
+    outages = [each for each in troubles if isinstance(each, Retryable)]
+    causes = "; ".join(map(str, troubles))
+    if outages:
+        soonest = min([*(each.retry_after or 0 for each in outages), *(each.seconds for each in waits)])
+        return Retryable(outages[0].kind, causes, retry_after=soonest or None)
+    if waits:
+        return Postpone(causes, seconds=min(each.seconds for each in waits))
+    return Permanent(next(each.kind for each in troubles if isinstance(each, StageError)), causes)
+
+
+def _answer(runtime: Runtime, call: Call, question: Question[Answer]) -> Answer | None:
+    key, settings = question.key(call.model), runtime.settings
+    with runtime.reading() as connection:
+        if kept := cache.find(connection, key):
+            if kept.answer is None:
+                return None
+            if (answer := question.parse(kept.answer)) is not None:
+                spending.record(connection, replace(call, outcome=Ending.CACHED), settings.models)
+                return answer
+        spending.check_budget(connection, settings.models)
+    reply, call = _send(runtime, call, question)
+    answer = question.parse(reply.text) if reply.ending is Ending.ANSWERED else None
+    ending = Ending.INVALID if answer is None and reply.ending is Ending.ANSWERED else reply.ending
+    if answer is None:
+        log.warning("a model gave no answer", model=str(call.model), step=call.step, outcome=ending)
+    with runtime.engine.begin() as connection:
+        cache.keep(connection, key, call.item_id, None if answer is None else reply.text, settings.models)
+        gates.note_reply(connection, call.model)
+        used = replace(call, outcome=ending, input_tokens=reply.input_tokens, output_tokens=reply.output_tokens)
+        spending.record(connection, used, settings.models)
+    return answer
+
+
+def _send(runtime: Runtime, call: Call, question: Question[Answer]) -> tuple[Reply, Call]:
+    """No connection to the database is held while the provider thinks."""
+    provider = provider_for(call.model.provider, runtime.settings.models)
+    gates.pass_through(runtime, call.model)
+    started = time.monotonic()
+    try:
+        reply = provider.ask(call.model, question)
+    except StageError as error:
+        log.warning("a model call failed", step=call.step, error_type=error.kind, summary=error.summary)
+        with runtime.engine.begin() as connection:
+            if isinstance(error, Retryable):
+                gates.note_outage(connection, call.model, error.retry_after, runtime.settings)
+            else:
+                gates.note_reply(connection, call.model)
+            failed = replace(call, outcome=error.kind, seconds=time.monotonic() - started)
+            spending.record(connection, failed, runtime.settings.models)
+        raise
+    return reply, replace(call, seconds=time.monotonic() - started)

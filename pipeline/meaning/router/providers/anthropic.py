@@ -1,0 +1,81 @@
+"""Anthropic's Messages API."""
+
+import json
+from typing import Any
+
+import anthropic
+from anthropic.resources.messages import Messages
+from pydantic import BaseModel
+
+from pipeline.core.errors import Permanent
+from pipeline.core.settings.models import ProviderSettings
+from pipeline.meaning.router.providers import faults
+from pipeline.meaning.router.providers.faults import Tokens
+from pipeline.meaning.router.question import Question
+from pipeline.meaning.router.reply import Ending, Reply
+from pipeline.meaning.router.routes import Model
+
+BASE_URL = "https://api.anthropic.com"
+
+_ENDINGS = {
+    "end_turn": Ending.ANSWERED,
+    "refusal": Ending.REFUSED,
+    "max_tokens": Ending.TRUNCATED,
+    "model_context_window_exceeded": Ending.TRUNCATED,
+}
+
+
+class _Block(BaseModel):
+    type: str
+    text: str = ""
+
+
+class _Usage(BaseModel):
+    input_tokens: Tokens = 0
+    output_tokens: Tokens = 0
+
+
+class _Message(BaseModel):
+    content: list[_Block]
+    stop_reason: str | None = None
+    usage: _Usage = _Usage()
+
+
+class Client:
+    def __init__(self, settings: ProviderSettings, timeout: float) -> None:
+        self._key = settings.api_key.get_secret_value() if settings.api_key else ""
+        client = anthropic.Anthropic(
+            api_key=self._key,
+            base_url=settings.base_url.get_secret_value() if settings.base_url else BASE_URL,
+            # The ledger does the waiting.
+            max_retries=0,
+            open_telemetry=False,
+            # A redirect would take the key and the mail to a host that nobody named.
+            http_client=anthropic.DefaultHttpxClient(follow_redirects=False),
+        )
+        self._messages = Messages(client).with_raw_response
+        self._timeout = anthropic.Timeout(timeout, connect=min(timeout, faults.CONNECT_SECONDS))
+
+    def ask(self, model: Model, question: Question[Any]) -> Reply:
+        try:
+            schema = anthropic.transform_schema(json.loads(question.json_schema))
+        except ValueError:
+            summary = f"{model} cannot take the schema {question.schema.__name__}: give each field a type"
+            raise Permanent("model_schema", summary) from None
+        try:
+            response = self._messages.create(
+                model=model.name,
+                max_tokens=question.max_tokens,
+                system=question.system,
+                messages=[{"role": "user", "content": question.fenced}],
+                output_config={"format": {"type": "json_schema", "schema": schema}},
+                timeout=self._timeout,
+            )
+        except anthropic.APIStatusError as error:
+            raise faults.of_status(model, error.response, error.body, secrets=(question.text, self._key)) from None
+        except anthropic.APIConnectionError as error:
+            raise faults.of_silence(model, timed_out=isinstance(error, anthropic.APITimeoutError)) from None
+        message = faults.understood(model, _Message, response.http_response.content)
+        text = "".join(block.text for block in message.content if block.type == "text")
+        ending = _ENDINGS.get(message.stop_reason or "", Ending.INVALID)
+        return Reply(ending, text, message.usage.input_tokens, message.usage.output_tokens)

@@ -1,0 +1,52 @@
+"""Which models answer a step."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pipeline.core.settings.models import DEFAULT, HOSTED, LOCAL, ROUTING_STEPS, STUB, ModelSettings
+
+
+class Model(NamedTuple):
+    provider: str
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.provider}:{self.name}"
+
+
+@dataclass(frozen=True)
+class Route:
+    #: In the order in which they are tried.
+    hosted: tuple[Model, ...]
+    #: The local model is a signal beside the hosted ones, and does not stand in for them.
+    local: bool
+    #: It ends in `stub`, so the answer is "unknown" where the job would otherwise wait or fail.
+    optional: bool
+
+
+class Routes:
+    def __init__(self, settings: ModelSettings) -> None:
+        self._settings = settings
+        self._known: dict[str, Route] = {}
+
+    def of(self, step: str) -> Route:
+        if step not in self._known:
+            self._known[step] = self._find(step)
+        return self._known[step]
+
+    def providers(self) -> set[str]:
+        """The hosted providers that any step may ask."""
+        return {model.provider for step in (DEFAULT, *self._settings.steps) for model in self.of(step).hosted}
+
+    def _find(self, step: str) -> Route:
+        settings = self._settings
+        keyed = [provider for provider in HOSTED if settings.provider(provider).api_key]
+        names = settings.steps.get(step) or settings.steps.get(DEFAULT) or (*keyed, LOCAL)
+        hosted = dict.fromkeys(_model(name, step) for name in names if name not in (LOCAL, STUB))
+        return Route(tuple(hosted), local=LOCAL in names, optional=STUB in names)
+
+
+def _model(name: str, step: str) -> Model:
+    provider, _, model = name.partition(":")
+    usual = HOSTED[provider]
+    return Model(provider, model or (usual.cheap if step in ROUTING_STEPS else usual.strong))

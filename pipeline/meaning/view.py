@@ -1,0 +1,41 @@
+"""Makes the read-only view of an item that the reader and the handlers get."""
+
+from types import MappingProxyType
+
+from handlers import kit
+from pipeline.item.anchors import Anchoring
+from pipeline.item.dossier import Document, Dossier
+from pipeline.records.anchoring.family import Families
+
+
+def mail_of(dossier: Dossier, anchoring: Anchoring, families: Families) -> kit.Mail:
+    message, anchor = dossier.message, anchoring.anchor
+    return kit.Mail(
+        subject=message.subject or next((forward.subject for forward in dossier.forwards), ""),
+        text=dossier.new_text,
+        sent_on=dossier.sent_on,
+        sender=dossier.author,
+        roles=families.standing(anchor.record_id, dossier.author).roles if anchor else frozenset(),
+        cover_note=message.text if dossier.forwards else None,
+        signature=message.signature,
+        quoted=message.quoted,
+        headers=message.headers,
+        documents=tuple(map(_document, dossier.attachments)),
+        anchor=families.view(anchor.record_id) if anchor else None,
+        template=anchoring.template,
+        answers_template=anchoring.answers_template,
+        is_reply=bool(message.in_reply_to or message.references),
+        bulk=message.bulk,
+    )
+
+
+def _document(document: Document) -> kit.Document:
+    return kit.Document(
+        id=document.id,
+        filename=document.filename,
+        media_type=document.media_type or "application/octet-stream",
+        state=document.state.value,
+        type=document.type,
+        text=document.text,
+        fields=MappingProxyType(document.fields),
+    )

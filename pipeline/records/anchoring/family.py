@@ -1,0 +1,85 @@
+"""Records with their ancestors, and how two of them are related."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from types import MappingProxyType
+
+from sqlalchemy import Connection, select
+
+from handlers.kit import Record
+from models.records import records
+from pipeline.core.database import any_of
+from pipeline.item.parties import Party, Standing, standing_of
+
+_COLUMNS = records.c["id", "parent_id", "kind", "reference", "parties", "attributes"]
+_START = select(*_COLUMNS).where(any_of(records.c.id)).cte(recursive=True)
+_WITH_ANCESTORS = select(_START.union(select(*_COLUMNS).join(_START, _START.c.parent_id == records.c.id)))
+
+
+@dataclass(frozen=True)
+class Node:
+    id: int
+    parent_id: int | None
+    kind: str
+    reference: str
+    parties: tuple[Party, ...]
+    attributes: Mapping[str, str]
+
+
+class Families:
+    def __init__(self, nodes: Iterable[Node]) -> None:
+        self._nodes = {node.id: node for node in nodes}
+
+    @classmethod
+    def load(cls, connection: Connection, record_ids: Iterable[int]) -> "Families":
+        ids = list(set(record_ids))
+        rows = connection.execute(_WITH_ANCESTORS, {"ids": ids}).all() if ids else []
+        return cls(
+            Node(row.id, row.parent_id, row.kind, row.reference, tuple(map(Party.parse, row.parties)), row.attributes)
+            for row in rows
+        )
+
+    def __getitem__(self, record_id: int) -> Node:
+        return self._nodes[record_id]
+
+    def __iter__(self) -> Iterator[Node]:
+        return iter(self._nodes.values())
+
+    def line(self, record_id: int) -> list[int]:
+        """The record, its parent, and so on up."""
+        parent_id = self[record_id].parent_id
+        return [record_id] if parent_id is None else [record_id, *self.line(parent_id)]
+
+    def in_line(self, one: int, other: int) -> bool:
+        return one in self.line(other) or other in self.line(one)
+
+    def are_rivals(self, one: int, other: int) -> bool:
+        """Two orders are, and so are two lots of one order. A lot and a shipment of one order are not."""
+        if self.in_line(one, other):
+            return False
+        return self[one].kind == self[other].kind or self.common_ancestor([one, other]) is None
+
+    def common_ancestor(self, record_ids: Sequence[int]) -> int | None:
+        lines = [self.line(record_id) for record_id in record_ids]
+        return next((ancestor for ancestor in lines[0] if all(ancestor in line for line in lines)), None)
+
+    def most_specific(self, record_ids: Iterable[int]) -> list[int]:
+        """Those that are no ancestor of another."""
+        ids = list(dict.fromkeys(record_ids))
+        ancestors = {ancestor for record_id in ids for ancestor in self.line(record_id)[1:]}
+        return [record_id for record_id in ids if record_id not in ancestors]
+
+    def lists(self, record_id: int, address: str | None) -> bool:
+        """Whether the record itself, and not only an ancestor, has this sender as a party."""
+        return address is not None and any(party.covers(address) for party in self[record_id].parties)
+
+    def parties(self, record_id: int) -> list[Party]:
+        return [party for member in self.line(record_id) for party in self[member].parties]
+
+    def standing(self, record_id: int, address: str | None) -> Standing:
+        return standing_of(address, self.parties(record_id))
+
+    def view(self, record_id: int) -> Record:
+        node = self[record_id]
+        parent = None if node.parent_id is None else self.view(node.parent_id)
+        return Record(node.kind, node.reference, parent, MappingProxyType(dict(node.attributes)))

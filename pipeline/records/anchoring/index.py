@@ -1,0 +1,93 @@
+"""Looks up what texts name among the records."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, func, select
+
+from models.records import imports, record_keys, records, reference_shapes
+from pipeline.core.database import any_of
+from pipeline.core.keys import tidy
+from pipeline.core.settings.fleet import AnchoringSettings
+from pipeline.records.anchoring.claiming import Entry, names_itself, vouches
+from pipeline.records.anchoring.labels import Label, Labels
+from pipeline.records.anchoring.mentions import Called, Named, read_mentions
+from pipeline.records.anchoring.scanning import Candidate, Shapes, scan
+
+_EDITION = select(func.coalesce(func.max(imports.c.id), 0))
+_ENTRIES = select(record_keys, records.c.kind).join(records).where(any_of(record_keys.c.key, "keys"))
+
+
+def edition(connection: Connection) -> int:
+    """A number that rises whenever records or sent mail change."""
+    return connection.scalar(_EDITION) or 0
+
+
+class ShapeCache:
+    def __init__(self, settings: AnchoringSettings) -> None:
+        self._configured = settings.shapes
+        self._edition = -1
+        self._shapes = Shapes((), ())
+        self.ours: list[str] = []
+
+    def at(self, connection: Connection, current: int) -> Shapes:
+        if current != self._edition:
+            rows = connection.execute(select(reference_shapes)).all()
+            self.ours = sorted(self._configured or [row.shape for row in rows if not row.alias])
+            self._shapes, self._edition = Shapes(self.ours, [row.shape for row in rows if row.alias]), current
+        return self._shapes
+
+
+@dataclass(frozen=True)
+class Lookup:
+    named: Mapping[str, Named]
+    #: Every key in the texts that has the shape of a reference, in order.
+    keys: tuple[str, ...]
+
+
+#: Of some keys, those that the item's documents show to be something else.
+OwnNumbers = Callable[[Collection[str]], Iterable[tuple[str, Label]]]
+
+
+def look_up(
+    connection: Connection,
+    texts: Mapping[str, str],
+    shapes: Shapes,
+    *,
+    bills: Collection[str] = (),
+    file_names: Collection[str] = (),
+    own_numbers: OwnNumbers = lambda _: (),
+) -> Lookup:
+    """`bills` and `file_names` say which of the texts are those."""
+    tidied = {name: tidy(text) for name, text in texts.items()}
+    candidates = {name: list(scan(text, shapes)) for name, text in tidied.items()}
+    keys = tuple(dict.fromkeys(candidate.key for found in candidates.values() for candidate in found))
+    entries: dict[str, list[Entry]] = defaultdict(list)
+    for row in connection.execute(_ENTRIES, {"keys": list(keys)}) if keys else ():
+        entries[row.key].append(Entry(row.record_id, row.spelling, row.alias, row.kind))
+    labels = {}
+    for name, found in candidates.items():
+        finder = Labels(tidied[name], is_bill=name in bills)
+        labels[name] = {each: finder.of(each.start, each.end) for each in found if each.key in entries}
+    anywhere = _by_key(labels.values(), entries, own_numbers)
+    called = {name: Called(labels[name], anywhere, is_file_name=name in file_names) for name in texts}
+    named = {name: read_mentions(tidied[name], candidates[name], entries, shapes, called[name]) for name in texts}
+    return Lookup(named, keys)
+
+
+def _by_key(
+    labels: Iterable[Mapping[Candidate, Label | None]], entries: Mapping[str, list[Entry]], own_numbers: OwnNumbers
+) -> dict[str, set[Label]]:
+    anywhere: dict[str, set[Label]] = defaultdict(set)
+    for candidate, label in (pair for found in labels for pair in found.items()):
+        anywhere[candidate.key].update(filter(None, [label]))
+
+    def stands(key: str, entry: Entry) -> bool:
+        return names_itself(key, entry.kind) or any(vouches(label, entry) for label in anywhere[key])
+
+    # Reading a document is dear, so it is spared where it could change nothing.
+    if unsure := {key for key in anywhere if not any(stands(key, entry) for entry in entries[key])}:
+        for key, own in own_numbers(unsure):
+            anywhere[key].add(own)
+    return anywhere

@@ -1,0 +1,74 @@
+"""One search for an item's anchors: the thread, then the text, then the documents."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from sqlalchemy import Connection
+
+from pipeline.item.anchors import Anchoring
+from pipeline.item.dossier import Dossier
+from pipeline.records.anchoring import index, rematch, thread
+from pipeline.records.anchoring.choosing import Clues, choose
+from pipeline.records.anchoring.family import Families
+from pipeline.records.anchoring.own_numbers import own_numbers
+
+_ASK_FOR_MONEY = ("invoice", "credit_note", "proforma_invoice")
+#: The most unmatched references that are kept for one item, the text's before the documents'.
+KEYS_KEPT = 2000
+
+
+@dataclass(frozen=True)
+class Search:
+    anchoring: Anchoring
+    families: Families
+    #: The keys whose arrival should bring another search.
+    unmatched: Sequence[str]
+    #: A stored ancestor has yet to be anchored.
+    waiting: bool
+    edition: int
+
+
+def search(connection: Connection, dossier: Dossier, shapes: index.ShapeCache, edition: int) -> Search:
+    """`edition` is that of the records, read before this search."""
+    link = thread.follow(connection, dossier)
+    subjects = [dossier.message.subject, *(forward.subject for forward in dossier.forwards)]
+    texts = {"subject": "\n\n".join(subjects), "body": f"{dossier.new_text}\n\n{dossier.message.signature}"}
+    readable = [document for document in dossier.attachments if document.content]
+    texts |= {document.id: document.text for document in readable}
+    names = {f"{document.id} name": document.filename or "" for document in readable}
+    bills = frozenset(document.id for document in readable if document.type in _ASK_FOR_MONEY)
+    lookup = index.look_up(
+        connection,
+        texts | names,
+        shapes.at(connection, edition),
+        bills=bills,
+        file_names=names,
+        own_numbers=partial(own_numbers, readable),
+    )
+    clues = Clues(
+        sender=dossier.author,
+        thread=link.anchor,
+        subject=lookup.named["subject"],
+        body=lookup.named["body"],
+        documents={
+            document.id: lookup.named[document.id] + lookup.named[f"{document.id} name"] for document in readable
+        },
+        bills=bills,
+    )
+    named = [mention.record_id for each in lookup.named.values() for mention in each.mentions]
+    linked = [link.anchor.record_id if link.anchor else None, link.template_record_id]
+    families = Families.load(connection, [*named, *filter(None, linked)])
+    anchoring = choose(clues, families)
+    if (
+        anchoring.anchor
+        and link.template_record_id
+        and families.in_line(anchoring.anchor.record_id, link.template_record_id)
+    ):
+        anchoring = anchoring.model_copy(update={"template": link.template, "answers_template": link.answers_template})
+    unmatched = list(link.unmatched)
+    if not anchoring.is_settled():
+        unmatched += [rematch.ANY_NEW_SHAPE, *map(rematch.reference_key, lookup.keys[:KEYS_KEPT])]
+    names_references = any(each.mentions or each.unknown for each in lookup.named.values())
+    anchoring = anchoring.model_copy(update={"names_references": names_references})
+    return Search(anchoring, families, unmatched, link.waiting, edition)

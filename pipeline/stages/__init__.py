@@ -1,0 +1,1 @@
+"""Intake and the five queues, one module each."""

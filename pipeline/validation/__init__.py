@@ -1,1 +1,0 @@
-"""The `validation` queue: checks each document in layers and reads its text."""
