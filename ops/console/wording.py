@@ -163,7 +163,9 @@ def control(name: str) -> str:
 def plainly(text: str | None, actions: Container[str]) -> str:
     """The pipeline's sentences are for programs too, and name actions, controls and types by their codes."""
     text = _ACTION.sub(lambda found: f"“{action(found[0])}”" if found[0] in actions else found[0], text or "")
-    text = _CONTROL.sub(
-        lambda found: f"({re.sub('^.[a-z ]', lambda start: start[0].lower(), control(found[1]))})", text
-    )
+    text = _CONTROL.sub(lambda found: f"({_in_a_sentence(control(found[1]))})", text)
     return _TYPE.sub(lambda found: found[0].replace("_", " "), text)
+
+
+def _in_a_sentence(name: str) -> str:
+    return name if name[:2].isupper() and name[:2].isalpha() else name[:1].lower() + name[1:]

@@ -41,7 +41,13 @@ def _is_readers_own(match: Match) -> bool:
     """ "Your account" is one that the writer keeps for the reader. "Your account details" may be the writer's."""
     words, named = match.sentence.words, _WORDS.phrases("any_account").within(match.sentence)
     places = {place for each in named if set(each.places) & set(match.places) for place in each.places}
-    return bool(places) and all(words[place - 1 : place + 1] == ("your", "account") for place in places)
+
+    def is_yours(place: int) -> bool:
+        """One word may say which, as "customer" does, unless it is a part of the announcement, as "new" is."""
+        reach = 1 if place - 1 in match.places else 2
+        return words[place] == "account" and "your" in words[max(0, place - reach) : place]
+
+    return bool(places) and all(map(is_yours, places))
 
 
 def _says_unchanged(match: Match) -> bool:

@@ -32,7 +32,7 @@ class Referee:
             found: dict[str, list[Hold]] = defaultdict(list)
             for item_id, hold in (*self._bills.find(connection), *self._news.find(connection)):
                 found[item_id].append(hold)
-            stored = dict(connection.execute(_STORED).all())
+            stored = {row.item_id: row.conflicts for row in connection.execute(_STORED)}
             changed = [each for each in {*found, *stored} if stored.get(each) != codec.dump(found[each])]
             # One that has no row yet is compared again once it is sorted.
             written = (

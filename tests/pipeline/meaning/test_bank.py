@@ -78,6 +78,8 @@ def test_an_announcement_is_found_with_its_words(text):
         "Your account is now overdue.",
         "Do not pay this note, as the sum is credited to your account.",
         "It will be refunded to your account instead.",
+        "It is credited to your customer account, and is no longer due.",
+        "Do not pay this, we have put it on your trade account.",
         "Do not remit: your account has been credited.",
         "Please do not pay, it is debited from your account.",
         "The bank cannot receive the documents today.",
