@@ -5,6 +5,7 @@ from handlers.kit.amounts import Money, find_amounts
 from handlers.kit.contract import Action, ActionSpec, Handler, NothingFollows, Resolution, Router, Unsure
 from handlers.kit.cued import CuedHandler
 from handlers.kit.dates import find_dates
+from handlers.kit.documents import DocumentSpec, Field
 from handlers.kit.grounding import is_quoted, is_written
 from handlers.kit.lexicon import Lexicon
 from handlers.kit.mention import Mention
@@ -19,6 +20,8 @@ __all__ = [
     "ActionSpec",
     "CuedHandler",
     "Document",
+    "DocumentSpec",
+    "Field",
     "Handler",
     "Lexicon",
     "Mail",

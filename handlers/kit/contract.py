@@ -10,6 +10,7 @@ from typing import ClassVar, Protocol, TypeVar
 from pydantic import BaseModel
 
 from handlers.kit.amounts import Money
+from handlers.kit.documents import DocumentSpec
 from handlers.kit.phrases import Match
 from handlers.kit.view import Document, Mail
 
@@ -139,6 +140,8 @@ class Handler(ABC):
     topic: ClassVar[str] = ""
     #: The types of document that show the same.
     document_types: ClassVar[tuple[str, ...]] = ()
+    #: The types of document that it teaches the engine to recognise and read.
+    document_specs: ClassVar[tuple[DocumentSpec, ...]] = ()
 
     @abstractmethod
     def resolve(self, mail: Mail, router: Router) -> Resolution:

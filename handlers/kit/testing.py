@@ -1,6 +1,6 @@
 """Tests a handler with no fleet, no database and no network."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
@@ -52,10 +52,25 @@ def mail(text: str = "", *documents: Document, subject: str = "", sent_on: date 
     return Mail(subject=subject, text=text, sent_on=sent_on, documents=documents, **more)
 
 
-def document(type: str | None, text: str = "", *, filename: str | None = None, **fields: str) -> Document:
+def document(
+    type: str | None,
+    text: str = "",
+    *,
+    filename: str | None = None,
+    lines: Sequence[Mapping[str, str]] = (),
+    **fields: str,
+) -> Document:
     """A PDF that has been typed and read."""
     filename = filename or f"{fields.get('number') or type or 'scan'}.pdf"
-    return Document(id=filename, filename=filename, media_type="application/pdf", type=type, text=text, fields=fields)
+    return Document(
+        id=filename,
+        filename=filename,
+        media_type="application/pdf",
+        type=type,
+        text=text,
+        fields=fields,
+        lines=tuple(lines),
+    )
 
 
 def resolve(

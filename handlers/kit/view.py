@@ -32,6 +32,8 @@ class Document:
     text: str = ""
     #: Dates are ISO, amounts are plain decimals and currencies are ISO 4217 codes.
     fields: Mapping[str, str] = field(default_factory=dict)
+    #: Its line items, each by column, such as `code`, `description`, `quantity`, `unit_price` and `amount`.
+    lines: tuple[Mapping[str, str], ...] = ()
 
 
 @dataclass(frozen=True)

@@ -120,6 +120,11 @@ class Document:
         return self.typing.type if self.typing else None
 
     @property
+    def lines(self) -> list[dict[str, str]]:
+        lines = self.reading.lines if self.reading else ()
+        return [{name: value.text for name, value in line.items()} for line in lines]
+
+    @property
     def fields(self) -> Mapping[str, str]:
         return {name: value.text for name, value in self.reading.fields.items()} if self.reading else {}
 

@@ -38,4 +38,5 @@ def _document(document: Document) -> kit.Document:
         type=document.type,
         text=document.text,
         fields=MappingProxyType(document.fields),
+        lines=tuple(map(MappingProxyType, document.lines)),
     )
