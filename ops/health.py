@@ -8,24 +8,24 @@ from workers.heartbeat import listeners
 from workers.redis_client import answers
 
 
-class Health(Enum):
+class Liveness(Enum):
     LISTENING = "is listening"
     IDLE = "idles, since no source of its kind is configured"
     SILENT = "is not listening on this host"
     UNKNOWN = "cannot be heard, since Redis is out of reach"
 
 
-def health_of(process: str) -> Health:
+def health_of(process: str) -> Liveness:
     redis_url = os.environ.get("REDIS_URL", "").strip() or _configured_redis_url()
     try:
         heard = listeners(redis_url)
     except ValueError:
         raise SetupError("REDIS_URL is not a URL of Redis, such as redis://host:6379/0") from None
     if any(each.name == process and each.is_local for each in heard):
-        return Health.LISTENING
+        return Liveness.LISTENING
     if not _is_wanted(process):
-        return Health.IDLE
-    return Health.SILENT if answers(redis_url) else Health.UNKNOWN
+        return Liveness.IDLE
+    return Liveness.SILENT if answers(redis_url) else Liveness.UNKNOWN
 
 
 def _configured_redis_url() -> str:

@@ -3,7 +3,7 @@
 from fastapi import FastAPI
 
 from ops.api import events, items, mail, manual, problems, tables
-from ops.api.gate import Gate
+from ops.api.gate import TokenGate
 from pipeline.core.version import VERSION
 from pipeline.runtime import Runtime
 
@@ -27,5 +27,5 @@ def create_api(runtime: Runtime) -> FastAPI:
         api.include_router(module.router)
     manual.add_to(api)
     problems.handle_in(api)
-    api.add_middleware(Gate, runtime=runtime)
+    api.add_middleware(TokenGate, runtime=runtime)
     return api

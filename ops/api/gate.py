@@ -27,7 +27,7 @@ _HEADERS = {
 _BEARER = HTTPBearer(scheme_name="token", auto_error=False)
 
 
-class Gate:
+class TokenGate:
     def __init__(self, app: ASGIApp, runtime: Runtime) -> None:
         self._app, self._runtime = app, runtime
 

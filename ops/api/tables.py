@@ -16,7 +16,7 @@ from pipeline.ledger.transaction import Transaction
 from pipeline.records import importing, rows
 from pipeline.records.importing import Imported
 from pipeline.records.moments import plausible
-from pipeline.records.rows import Parsed, RecordRow, SentRow, Sheet, fold
+from pipeline.records.rows import Parsed, RecordRow, RowFile, SentRow, fold
 from pipeline.records.table import RowsRefused
 from pipeline.review.accounts.tokens import Token
 from pipeline.runtime import Runtime
@@ -102,7 +102,7 @@ def _import(
     key: str,
     given: Sequence[Parsed],
     identity: Callable[[Parsed], str],
-    write: Callable[[Transaction, Sheet[Parsed]], Imported],
+    write: Callable[[Transaction, RowFile[Parsed]], Imported],
 ) -> Imported:
     firsts: dict[str, Parsed] = {}
     clashes = [(row, first) for row in given if (first := firsts.setdefault(identity(row), row)) != row]
@@ -112,7 +112,7 @@ def _import(
         )
     try:
         with runtime.transaction() as transaction:
-            imported = write(transaction, Sheet(Path(key), list(firsts.values())))
+            imported = write(transaction, RowFile(Path(key), list(firsts.values())))
             if changed := imported.added + imported.updated:
                 audit.record(transaction.connection, f"token {token.name}", f"{key}.imported", changed=changed)
     except RowsRefused as refused:

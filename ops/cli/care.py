@@ -56,10 +56,10 @@ def erase(sender: str, dry_run: bool, mentions: bool, unfinished: bool, case: st
     """Erase for good the mail of SENDER, an address or a whole domain, and all that was made of it."""
     from ops.session import configure, connect
     from pipeline.admin.care import erasure
-    from pipeline.admin.care.senders import Sender
+    from pipeline.admin.care.senders import Correspondent
     from pipeline.core.audit import COMMAND_LINE
 
-    whom = Sender.parse(sender)
+    whom = Correspondent.parse(sender)
     if not (dry_run or yes or sys.stdin.isatty()):
         raise click.UsageError("An erasure cannot be undone. See what it takes with --dry-run, then add --yes.")
     with connect(configure("erase")) as session:

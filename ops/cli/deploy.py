@@ -57,11 +57,11 @@ def migrate(check: bool, wait: int) -> None:
 @click.option("--live", is_flag=True, help="Pass while Redis is out of reach too, which no restart would mend.")
 def health(process: str, live: bool) -> None:
     """Exit 1 unless PROCESS, a name in the Procfile, is listening on this host."""
-    from ops.health import Health, health_of
+    from ops.health import Liveness, health_of
 
     found = health_of(process)
     click.echo(f"{process} {found.value}")
-    raise SystemExit(1 if found is Health.SILENT or (found is Health.UNKNOWN and not live) else 0)
+    raise SystemExit(1 if found is Liveness.SILENT or (found is Liveness.UNKNOWN and not live) else 0)
 
 
 @click.command()

@@ -10,7 +10,7 @@ from pipeline.review.deciding.prefilling import entries_of, entry_of
 from pipeline.review.deciding.verdict import Amendment, Entry, Submission
 from pipeline.review.matter import Matter, Offer
 from pipeline.review.seen import Seen
-from pipeline.review.states import Kind, Refused
+from pipeline.review.states import Refused, VerdictKind
 
 _INPUT = re.compile(r"(action|document)\.([0-9a-f]{1,64})\.(.+)")
 
@@ -58,7 +58,7 @@ def seen_in(visit: Visit) -> Seen:
 
 
 def submission_of(visit: Visit) -> Submission:
-    kind = visit.choice("kind", Kind)
+    kind = visit.choice("kind", VerdictKind)
     if kind is None:
         raise Refused("Say what is to be done with it.")
     groups: dict[str, dict[str, dict[str, str]]] = {"action": defaultdict(dict), "document": defaultdict(dict)}

@@ -36,7 +36,7 @@ HEADERS = {
 
 
 @dataclass(frozen=True)
-class Page:
+class Endpoint:
     method: str
     path: str
     #: None for the login and the assets.
@@ -46,7 +46,7 @@ class Page:
 
 @dataclass
 class Pages:
-    all: list[Page] = field(default_factory=list)
+    all: list[Endpoint] = field(default_factory=list)
 
     def get(self, path: str, role: Role | None) -> Callable[[Answer], Answer]:
         return self._adding("GET", path, role)
@@ -56,13 +56,13 @@ class Pages:
 
     def _adding(self, method: str, path: str, role: Role | None) -> Callable[[Answer], Answer]:
         def add(answer: Answer) -> Answer:
-            self.all.append(Page(method, path, role, answer))
+            self.all.append(Endpoint(method, path, role, answer))
             return answer
 
         return add
 
 
-def route_for(page: Page, console: Console) -> Route:
+def route_for(page: Endpoint, console: Console) -> Route:
     async def endpoint(request: Request) -> Response:
         sent = request.scope["query_string"] if page.method == "GET" else await _body(request)
         response: Response = PlainTextResponse("The form is too large.", 413)
@@ -85,7 +85,7 @@ async def _body(request: Request) -> bytes | None:
     return bytes(body)
 
 
-def _answer(page: Page, visit: Visit) -> Response:
+def _answer(page: Endpoint, visit: Visit) -> Response:
     try:
         return _refusal(page, visit) or page.answer(visit)
     except Missing:
@@ -101,7 +101,7 @@ def _answer(page: Page, visit: Visit) -> Response:
         return _problem(visit, 500, "Something went wrong. The log has the cause.")
 
 
-def _refusal(page: Page, visit: Visit) -> Response | None:
+def _refusal(page: Endpoint, visit: Visit) -> Response | None:
     if page.role:
         if token := visit.cookie("session"):
             with visit.runtime.reading() as connection:

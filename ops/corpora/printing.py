@@ -9,8 +9,8 @@ from ops.printing import json_lines
 from ops.words import count, plain
 from pipeline.corpus.api import Action, Entry, Item, Listing, Outcome
 from pipeline.corpus.deciding.purging import SetAside
-from pipeline.corpus.errors import Problem
-from pipeline.corpus.proposing.stamping import Proposed
+from pipeline.corpus.errors import FileProblem
+from pipeline.corpus.proposing.stamping import Stamped
 from pipeline.corpus.watching import Round
 from pipeline.review.triage.tasks import Group
 
@@ -21,12 +21,12 @@ def warn(text: str) -> None:
     click.echo("\n".join(map(plain, text.split("\n"))), err=True)
 
 
-def problems(found: Iterable[Problem]) -> None:
+def problems(found: Iterable[FileProblem]) -> None:
     for problem in found:
         warn(plain(f"Left alone: {problem.path}: {problem.cause}"))
 
 
-def proposed(result: Proposed) -> None:
+def proposed(result: Stamped) -> None:
     problems(result.problems)
     withdrawn = f", withdrew {len(result.withdrawn)}" if result.withdrawn else ""
     weaker = f", and logged {count(len(result.weaker), 'weaker one')}" if result.weaker else ""
@@ -114,7 +114,7 @@ class News:
     """Tells what a watch does, and each problem once."""
 
     def __init__(self) -> None:
-        self._told: set[Problem] = set()
+        self._told: set[FileProblem] = set()
 
     def tell(self, done: Round | None) -> None:
         if done is None:

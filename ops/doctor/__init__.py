@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from ops.doctor import reading, servers, storage, subscribers, traps
-from ops.doctor.finding import Finding, Level, attempt
+from ops.doctor.finding import Diagnosis, Level, attempt
 from ops.embedded import Services
 from ops.session import make_home
 from pipeline.core import database
@@ -13,7 +13,7 @@ from pipeline.runtime import Runtime
 from workers.sources.checks import check_sources
 
 
-def examine(settings: Settings) -> Iterator[Finding]:
+def examine(settings: Settings) -> Iterator[Diagnosis]:
     """One failure hides no other: only what needs the database's tables is left out without them."""
     make_home(settings)
     with Services(settings.home) as services:
@@ -25,7 +25,7 @@ def examine(settings: Settings) -> Iterator[Finding]:
             runtime.engine.dispose()
 
 
-def _examine(runtime: Runtime, services: Services) -> Iterator[Finding]:
+def _examine(runtime: Runtime, services: Services) -> Iterator[Diagnosis]:
     yield from attempt("settings", traps.settings, runtime)
     yield from attempt("database", partial(servers.postgres, services=services), runtime)
     yield from attempt("redis", partial(servers.redis, services=services), runtime)
@@ -48,6 +48,6 @@ def _examine(runtime: Runtime, services: Services) -> Iterator[Finding]:
         yield from attempt("work", traps.work, runtime)
 
 
-def _sources(runtime: Runtime) -> Iterator[Finding]:
+def _sources(runtime: Runtime) -> Iterator[Diagnosis]:
     for check in check_sources(runtime):
-        yield Finding(check.name, Level.OK if check.ok else Level.FAIL, check.detail)
+        yield Diagnosis(check.name, Level.OK if check.ok else Level.FAIL, check.detail)

@@ -22,21 +22,21 @@ class Level(StrEnum):
 
 
 @dataclass(frozen=True)
-class Finding:
+class Diagnosis:
     name: str
     level: Level
     #: What was found, or what is wrong and how to mend it.
     detail: str
 
 
-def attempt(name: str, check: Callable[[Runtime], Iterable[Finding]], runtime: Runtime) -> Iterator[Finding]:
+def attempt(name: str, check: Callable[[Runtime], Iterable[Diagnosis]], runtime: Runtime) -> Iterator[Diagnosis]:
     try:
         yield from check(runtime)
     except (SetupError, StageError) as error:
-        yield Finding(name, Level.FAIL, str(error))
+        yield Diagnosis(name, Level.FAIL, str(error))
     except DBAPIError as error:
-        yield Finding(name, Level.FAIL, f"the database failed: {cause_of(error)}")
+        yield Diagnosis(name, Level.FAIL, f"the database failed: {cause_of(error)}")
     except Exception as error:
         # One broken check must not hide the others.
         log.error("a check met an error that it did not foresee", check=name, exc_info=error)
-        yield Finding(name, Level.FAIL, f"an unforeseen {type(error).__name__}. The log shows where")
+        yield Diagnosis(name, Level.FAIL, f"an unforeseen {type(error).__name__}. The log shows where")

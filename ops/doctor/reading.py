@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pydantic import BaseModel
 
-from ops.doctor.finding import Finding, Level
+from ops.doctor.finding import Diagnosis, Level
 from ops.words import count
 from pipeline.core.errors import Retryable, StageError
 from pipeline.core.settings.models import DEFAULT, ROUTING_STEPS
@@ -24,49 +24,49 @@ class Greeting(BaseModel):
     ok: bool
 
 
-def scanner(runtime: Runtime) -> Iterator[Finding]:
+def scanner(runtime: Runtime) -> Iterator[Diagnosis]:
     settings = runtime.settings.validation
     if not settings.clamd_url:
-        yield Finding("malware", Level.WARN, "files are not scanned. Run clamd, and set POSTROOM_CLAMD_URL")
+        yield Diagnosis("malware", Level.WARN, "files are not scanned. Run clamd, and set POSTROOM_CLAMD_URL")
         return
     try:
         malware.scan(b"postroom doctor", settings)
     except (Retryable, malware.Unscannable) as error:
         advice = "Files wait until it answers. Check POSTROOM_CLAMD_URL, and that this user may open its socket"
-        yield Finding("malware", Level.FAIL, f"{str(error).rstrip('.')}. {advice}")
+        yield Diagnosis("malware", Level.FAIL, f"{str(error).rstrip('.')}. {advice}")
     else:
-        yield Finding("malware", Level.OK, f"clamd at {settings.clamd_url} scanned a file")
+        yield Diagnosis("malware", Level.OK, f"clamd at {settings.clamd_url} scanned a file")
 
 
-def ocr(runtime: Runtime) -> Iterator[Finding]:
+def ocr(runtime: Runtime) -> Iterator[Diagnosis]:
     languages = runtime.settings.validation.ocr_languages
     try:
-        yield Finding("ocr", Level.OK, f"{locate_tesseract(languages)} reads {', '.join(languages)}")
+        yield Diagnosis("ocr", Level.OK, f"{locate_tesseract(languages)} reads {', '.join(languages)}")
     except Retryable as error:
-        yield Finding("ocr", Level.FAIL, f"{error}. Install tesseract-ocr, with a package for each language")
+        yield Diagnosis("ocr", Level.FAIL, f"{error}. Install tesseract-ocr, with a package for each language")
 
 
-def handlers(runtime: Runtime) -> Iterator[Finding]:
-    yield Finding(
+def handlers(runtime: Runtime) -> Iterator[Diagnosis]:
+    yield Diagnosis(
         "handlers", Level.OK, f"{len(runtime.handlers)} are loaded, with {count(len(runtime.actions), 'action')}"
     )
     if unknown := sorted(runtime.settings.deciding.thresholds.keys() - runtime.actions.keys()):
-        yield Finding("thresholds", Level.WARN, f"no handler has the action {', '.join(unknown)}. Check its spelling")
+        yield Diagnosis("thresholds", Level.WARN, f"no handler has the action {', '.join(unknown)}. Check its spelling")
 
 
-def local_model(runtime: Runtime) -> Iterator[Finding]:
+def local_model(runtime: Runtime) -> Iterator[Diagnosis]:
     if not any(runtime.routes.of(step).local for step in _steps(runtime)):
         return
     try:
         folder = fetching.provide(runtime.settings.understanding.model_folder)
     except fetching.Unavailable as error:
         advice = "More mail goes to a person without it. Put a copy in understanding.model_folder"
-        yield Finding("local model", Level.WARN, f"{error}. {advice}")
+        yield Diagnosis("local model", Level.WARN, f"{error}. {advice}")
     else:
-        yield Finding("local model", Level.OK, f"it is in {folder}")
+        yield Diagnosis("local model", Level.OK, f"it is in {folder}")
 
 
-def hosted_models(runtime: Runtime) -> Iterator[Finding]:
+def hosted_models(runtime: Runtime) -> Iterator[Diagnosis]:
     for model in dict.fromkeys(model for step in _steps(runtime) for model in runtime.routes.of(step).hosted):
         yield _ask(runtime, model)
 
@@ -75,14 +75,14 @@ def _steps(runtime: Runtime) -> list[str]:
     return [*ROUTING_STEPS, DEFAULT, *runtime.settings.models.steps]
 
 
-def _ask(runtime: Runtime, model: Model) -> Finding:
+def _ask(runtime: Runtime, model: Model) -> Diagnosis:
     """A real question, since a list of models shows neither unpaid bills nor a model that takes no schema."""
     question = Question("doctor", 'Answer with the JSON object {"ok": true}.', "Good day.", Greeting, TOKENS)
     try:
         provider_for(model.provider, runtime.settings.models).ask(model, question)
     except Retryable as error:
         advice = f"Try again, and check the way to it and {model.provider.upper()}_BASE_URL"
-        return Finding(f"model {model}", Level.FAIL, f"{error}. {advice}")
+        return Diagnosis(f"model {model}", Level.FAIL, f"{error}. {advice}")
     except StageError as error:
-        return Finding(f"model {model}", Level.FAIL, str(error))
-    return Finding(f"model {model}", Level.OK, "it answers")
+        return Diagnosis(f"model {model}", Level.FAIL, str(error))
+    return Diagnosis(f"model {model}", Level.OK, "it answers")

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, text
 from sqlalchemy.exc import DBAPIError
 
 from models import schema
-from ops.doctor.finding import Finding, Level
+from ops.doctor.finding import Diagnosis, Level
 from ops.embedded import Services
 from ops.session import redis_url_of
 from pipeline.core import database
@@ -26,7 +26,7 @@ _FACTS = text("""
 """)
 
 
-def postgres(runtime: Runtime, services: Services) -> Iterator[Finding]:
+def postgres(runtime: Runtime, services: Services) -> Iterator[Diagnosis]:
     """A server that is not ours is only looked at: other hosts may be running an older version against it."""
     where = "the embedded one"
     if runtime.settings.database_url:
@@ -42,7 +42,7 @@ def postgres(runtime: Runtime, services: Services) -> Iterator[Finding]:
         raise SetupError(f"cannot use {where}: {database.cause_of(error)}. {advice}") from None
 
 
-def _look(connection: Connection, where: str) -> Iterator[Finding]:
+def _look(connection: Connection, where: str) -> Iterator[Diagnosis]:
     revision, known = schema.current_revision(connection), schema.revisions()
     before = time.time()
     facts = connection.execute(_FACTS).one()
@@ -56,13 +56,13 @@ def _look(connection: Connection, where: str) -> Iterator[Finding]:
     if revision != known[-1] and not facts.may_create:
         raise SetupError("its user may not make tables. Run: GRANT CREATE ON SCHEMA public TO that user")
     pending = "" if revision == known[-1] else ". The next command that uses it brings its tables up to date"
-    yield Finding("database", Level.OK, f"Postgres {facts.version}, {where}{pending}")
+    yield Diagnosis("database", Level.OK, f"Postgres {facts.version}, {where}{pending}")
     if not facts.is_durable:
         detail = "a power cut can lose mail that was acknowledged. Turn on fsync and synchronous_commit in Postgres"
-        yield Finding("durability", Level.WARN, detail)
+        yield Diagnosis("durability", Level.WARN, detail)
     if skew > GRACE_SECONDS:
         detail = f"this host and Postgres are {skew:.0f} s apart, so work is sent twice or late. Run NTP on both"
-        yield Finding("clock", Level.WARN, detail)
+        yield Diagnosis("clock", Level.WARN, detail)
 
 
 def has_tables(runtime: Runtime) -> bool:
@@ -73,7 +73,7 @@ def has_tables(runtime: Runtime) -> bool:
         return False
 
 
-def redis(runtime: Runtime, services: Services) -> Iterator[Finding]:
+def redis(runtime: Runtime, services: Services) -> Iterator[Diagnosis]:
     settings = runtime.settings
     if not settings.redis_url:
         services.use(services.redis)
@@ -81,7 +81,7 @@ def redis(runtime: Runtime, services: Services) -> Iterator[Finding]:
         broker.check(redis_url_of(settings, services))
     except SetupError as error:
         raise SetupError(f"{str(error).rstrip('.')}. Check REDIS_URL, and that Redis is up") from None
-    yield Finding("redis", Level.OK, "it answers" if settings.redis_url else "the embedded one answers")
+    yield Diagnosis("redis", Level.OK, "it answers" if settings.redis_url else "the embedded one answers")
     if settings.redis_url and not settings.database_url:
         detail = "Redis is shared, but the database is this home's own. Set DATABASE_URL too, or share with nobody"
-        yield Finding("shared redis", Level.WARN, detail)
+        yield Diagnosis("shared redis", Level.WARN, detail)

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import partial
 
-from ops.doctor.finding import Finding, Level, attempt
+from ops.doctor.finding import Diagnosis, Level, attempt
 from pipeline.admin.deliveries import backlogs
 from pipeline.runtime import Runtime
 from workers import subscriber
 
 
-def connections(runtime: Runtime) -> Iterator[Finding]:
+def connections(runtime: Runtime) -> Iterator[Diagnosis]:
     if not runtime.subscribers:
         detail = "there is none, so events wait to be read from the API. To have them sent, add [subscribers.NAME]"
-        yield Finding("subscribers", Level.WARN, detail)
+        yield Diagnosis("subscribers", Level.WARN, detail)
     subscriber.register(runtime)
     for name in runtime.subscribers:
         yield from attempt(f"subscriber {name}", partial(_connection, name), runtime)
@@ -23,14 +23,14 @@ def connections(runtime: Runtime) -> Iterator[Finding]:
             if not any(fnmatchcase(action, pattern) for action in runtime.actions):
                 likely = difflib.get_close_matches(pattern.lower(), runtime.actions, n=1)
                 advice = f"Did you mean {likely[0]}?" if likely else "Check its spelling"
-                yield Finding(f"actions of {name}", Level.FAIL, f"no action fits {pattern}. {advice}")
+                yield Diagnosis(f"actions of {name}", Level.FAIL, f"no action fits {pattern}. {advice}")
 
 
-def _connection(name: str, runtime: Runtime) -> Iterator[Finding]:
-    yield Finding(f"subscriber {name}", Level.OK, runtime.senders.to(name).check())
+def _connection(name: str, runtime: Runtime) -> Iterator[Diagnosis]:
+    yield Diagnosis(f"subscriber {name}", Level.OK, runtime.senders.to(name).check())
 
 
-def deliveries(runtime: Runtime) -> Iterator[Finding]:
+def deliveries(runtime: Runtime) -> Iterator[Diagnosis]:
     with runtime.reading() as connection:
         found = backlogs(connection)
     for name, backlog in found.items():
@@ -45,4 +45,4 @@ def deliveries(runtime: Runtime) -> Iterator[Finding]:
             detail = f"{backlog.waiting} wait to be tried again ({backlog.trouble})"
         else:
             continue
-        yield Finding(f"deliveries to {name}", Level.WARN, detail)
+        yield Diagnosis(f"deliveries to {name}", Level.WARN, detail)

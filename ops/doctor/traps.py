@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from sqlalchemy import exists, select, text
 
 from models.records import records
-from ops.doctor.finding import Finding, Level
+from ops.doctor.finding import Diagnosis, Level
 from pipeline.core.settings.load import FILE_NAME, VARIABLES, unknown_variables
 from pipeline.core.settings.sources import is_loopback
 from pipeline.ledger.queues import read_orders
@@ -22,32 +22,32 @@ _OTHER_CLIENTS = text("""
 """)
 
 
-def settings(runtime: Runtime) -> Iterator[Finding]:
+def settings(runtime: Runtime) -> Iterator[Diagnosis]:
     file = runtime.settings.home / FILE_NAME
     if not file.exists():
-        yield Finding("settings", Level.OK, f"there is no {file}, so defaults apply. To write one: postroom init")
+        yield Diagnosis("settings", Level.OK, f"there is no {file}, so defaults apply. To write one: postroom init")
     else:
-        yield Finding("settings", Level.OK, f"{file} is sound")
+        yield Diagnosis("settings", Level.OK, f"{file} is sound")
         if file.stat().st_mode & stat.S_IWOTH:
-            yield Finding("settings file", Level.WARN, f"any user can change where mail goes. Run: chmod o-w {file}")
+            yield Diagnosis("settings file", Level.WARN, f"any user can change where mail goes. Run: chmod o-w {file}")
     for variable in unknown_variables():
         likely = difflib.get_close_matches(variable, VARIABLES, n=1, cutoff=0.8)
         advice = f". Did you mean {likely[0]}?" if likely else ""
-        yield Finding(variable, Level.WARN, f"it is not a setting, and is ignored{advice}")
+        yield Diagnosis(variable, Level.WARN, f"it is not a setting, and is ignored{advice}")
     if runtime.settings.deciding.shadow:
-        yield Finding("shadow mode", Level.WARN, "nothing is published without a person. See deciding.shadow")
+        yield Diagnosis("shadow mode", Level.WARN, "nothing is published without a person. See deciding.shadow")
 
 
-def listening(runtime: Runtime) -> Iterator[Finding]:
+def listening(runtime: Runtime) -> Iterator[Diagnosis]:
     for name in ("web", "flower"):
         if not is_loopback(host := getattr(runtime.settings, name).host):
             detail = (
                 f"it listens on {host} without TLS, which exposes passwords and tokens. Put an HTTPS proxy before it"
             )
-            yield Finding(name, Level.WARN, detail)
+            yield Diagnosis(name, Level.WARN, detail)
 
 
-def hosts(runtime: Runtime) -> Iterator[Finding]:
+def hosts(runtime: Runtime) -> Iterator[Diagnosis]:
     """What is made in the home serves one host only."""
     given = runtime.settings
     if not (others := _other_hosts(runtime)):
@@ -57,14 +57,14 @@ def hosts(runtime: Runtime) -> Iterator[Finding]:
         detail = (
             f"{shared}, and mail is kept in {runtime.blobs.place}. Mount it on every host, or set storage.url to S3"
         )
-        yield Finding("shared storage", Level.WARN, detail)
+        yield Diagnosis("shared storage", Level.WARN, detail)
     if not given.redis_url:
-        yield Finding(
+        yield Diagnosis(
             "shared redis", Level.WARN, f"{shared}, but Redis is this home's own. Set REDIS_URL on every host"
         )
     if not given.review.secret_key:
         detail = f"{shared}, which could not read a file's password. Set one POSTROOM_SECRET_KEY on every host"
-        yield Finding("shared key", Level.WARN, detail)
+        yield Diagnosis("shared key", Level.WARN, detail)
 
 
 def _other_hosts(runtime: Runtime) -> set[str]:
@@ -76,13 +76,13 @@ def _other_hosts(runtime: Runtime) -> set[str]:
         return set(connection.scalars(_OTHER_CLIENTS))
 
 
-def work(runtime: Runtime) -> Iterator[Finding]:
+def work(runtime: Runtime) -> Iterator[Diagnosis]:
     with runtime.reading() as connection:
         has_records, has_users = connection.scalar(select(exists().select_from(records))), bool(all_users(connection))
         paused = [stage for stage, order in read_orders(connection).items() if order.paused]
     if not has_records:
-        yield Finding("records", Level.WARN, "there is none, so no mail can anchor. Run: postroom records import CSV")
+        yield Diagnosis("records", Level.WARN, "there is none, so no mail can anchor. Run: postroom records import CSV")
     if not has_users:
-        yield Finding("users", Level.WARN, "nobody can log in to review. Run: postroom users add NAME --role admin")
+        yield Diagnosis("users", Level.WARN, "nobody can log in to review. Run: postroom users add NAME --role admin")
     if paused:
-        yield Finding("queues", Level.WARN, f"paused: {', '.join(paused)}. Run: postroom resume")
+        yield Diagnosis("queues", Level.WARN, f"paused: {', '.join(paused)}. Run: postroom resume")

@@ -12,7 +12,7 @@ from rich.text import Text
 from ops.printing import WIDTH
 from ops.words import count, plain
 from pipeline.admin.evaluation.comparing import Comparison
-from pipeline.admin.evaluation.marks import Figure
+from pipeline.admin.evaluation.marks import Measure
 from pipeline.admin.evaluation.report import Report
 from pipeline.admin.evaluation.tallies import Tally
 
@@ -33,7 +33,7 @@ def show_comparison(comparison: Comparison) -> None:
     before, after = comparison.before, comparison.after
     rows = [
         (name.value, _figure(name, old), _figure(name, new), _figure(name, new - old, "+") if new != old else "")
-        for name in Figure
+        for name in Measure
         if (old := before.figures.get(name)) is not None and (new := after.figures.get(name)) is not None
     ]
     rows.append(("cost", _dollars(before.cost), _dollars(after.cost), ""))
@@ -121,7 +121,7 @@ def _step(old: int, new: int) -> str:
 
 
 def _figure(name: str, value: float, sign: str = "") -> str:
-    return f"{value:{sign}.{0 if Figure(name).counts_errors else 3}f}"
+    return f"{value:{sign}.{0 if Measure(name).counts_errors else 3}f}"
 
 
 def _dollars(amount: Decimal) -> str:

@@ -34,7 +34,7 @@ def admin_of(request: httputil.HTTPServerRequest, runtime: Runtime) -> User | No
     return user if user and user.has(Role.ADMIN) else None
 
 
-class Page(BaseHandler):  # type: ignore[misc]
+class FlowerPage(BaseHandler):  # type: ignore[misc]
     @property
     def runtime(self) -> Runtime:
         runtime: Runtime = self.application.runtime
@@ -70,7 +70,7 @@ class ToLogin(web.RequestHandler):
         self.redirect("/login", status=303)
 
 
-class Login(Page):
+class Login(FlowerPage):
     def get(self) -> None:
         self.render("login.html", problem=None)
 
@@ -92,7 +92,7 @@ class Login(Page):
             return open_session(connection, user, SESSION) if user and user.has(Role.ADMIN) else None
 
 
-class Logout(Page):
+class Logout(FlowerPage):
     def post(self) -> None:
         with self.runtime.engine.begin() as connection:
             close_session(connection, self.get_cookie(COOKIE, ""))
@@ -100,7 +100,7 @@ class Logout(Page):
         self.redirect("/login", status=303)
 
 
-class Task(Page):
+class TaskPage(FlowerPage):
     def get(self, task_id: str) -> None:
         with self.runtime.reading() as connection:
             groups = failure_groups(connection, replay.Selection(task_id=task_id))
@@ -110,7 +110,7 @@ class Task(Page):
             self.render("forgotten.html", groups=groups, task_id=task_id)
 
 
-class Failures(Page):
+class Failures(FlowerPage):
     def get(self, problem: str | None = None) -> None:
         with self.runtime.reading() as connection:
             groups = failure_groups(connection, replay.Selection())
@@ -142,4 +142,4 @@ class Failures(Page):
             raise web.HTTPError(HTTPStatus.BAD_REQUEST) from None
 
 
-ROUTES = [("/login", Login), ("/logout", Logout), ("/failures", Failures), (r"/task/([\w-]+)", Task)]
+ROUTES = [("/login", Login), ("/logout", Logout), ("/failures", Failures), (r"/task/([\w-]+)", TaskPage)]

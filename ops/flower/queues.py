@@ -10,7 +10,7 @@ from kombu.exceptions import KombuError
 from tornado import web
 
 from models.states import Stage
-from ops.flower.pages import Page
+from ops.flower.pages import FlowerPage
 from pipeline.core.errors import SetupError
 from pipeline.ledger import queues
 from pipeline.ledger.depths import depths
@@ -20,7 +20,7 @@ from workers.redis_client import connect
 _ANSWER_SECONDS = 2
 
 
-class Broker(Page):
+class BrokerPage(FlowerPage):
     async def get(self, problem: str | None = None) -> None:
         with self.runtime.reading() as connection:
             known = {"depths": depths(connection), "orders": queues.read_orders(connection)}
@@ -73,4 +73,4 @@ class Worker(WorkerView):  # type: ignore[misc]
         await super().get(name)
 
 
-ROUTES = [("/broker", Broker), ("/worker/(.+)", Worker)]
+ROUTES = [("/broker", BrokerPage), ("/worker/(.+)", Worker)]

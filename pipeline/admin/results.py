@@ -17,7 +17,7 @@ from pipeline.core.errors import SetupError
 from pipeline.item import codec
 from pipeline.item.dossier import fields_and_lines
 from pipeline.item.reading import Reading
-from pipeline.review.states import AGREED, Kind, VerdictState, stands
+from pipeline.review.states import AGREED, VerdictKind, VerdictState, stands
 
 Json = dict[str, Any]
 PAGE = 500
@@ -91,7 +91,7 @@ def _result(item: AnyRow, decided: Sequence[AnyRow], files: Sequence[AnyRow], re
     is_one = len({row.reference for row in anchored}) <= 1
     published = sorted((row for row in decided if row.state == DecisionState.PUBLISHED), key=lambda row: row.id)
     people = [row.decided_by for row in decided if row.state == DecisionState.WITHDRAWN]
-    people += [row.decided_by for row in reviews if Kind(row.kind).settles]
+    people += [row.decided_by for row in reviews if VerdictKind(row.kind).settles]
     return {
         "id": item.id,
         "source": item.source,

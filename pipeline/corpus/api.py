@@ -14,13 +14,13 @@ from pipeline.corpus.deciding import purging, undoing
 from pipeline.corpus.deciding.decider import Decider, open_capture
 from pipeline.corpus.deciding.decision import Decision, Outcome
 from pipeline.corpus.deciding.judging import resolve
-from pipeline.corpus.errors import Problem, Refused, Stale, noting
+from pipeline.corpus.errors import FileProblem, Refused, Stale, noting
 from pipeline.corpus.listing import Item, Listing, list_inbox
-from pipeline.corpus.proposing.stamping import Proposed, propose
+from pipeline.corpus.proposing.stamping import Stamped, propose
 from pipeline.corpus.roster import Funder, read_roster
 from pipeline.corpus.storage import notes
 from pipeline.corpus.storage.audit import Action, Entry, threshold_after
-from pipeline.corpus.storage.folder import INBOX, TOPICS, Folder, is_in
+from pipeline.corpus.storage.folder import INBOX, TOPICS, CorpusFolder, is_in
 from pipeline.corpus.storage.journal import Journal, read_audit, writing
 from pipeline.review.triage import discard_rules
 from pipeline.review.triage.tasks import Group
@@ -52,7 +52,7 @@ class Corpus:
         validation: ValidationSettings | None = None,
         clock: Callable[[], datetime] = _now,
     ) -> None:
-        self.folder = Folder(root)
+        self.folder = CorpusFolder(root)
         self._roster = roster and roster.absolute()
         self._validation = validation or ValidationSettings()
         self._clock = clock
@@ -100,10 +100,10 @@ class Corpus:
         """Newest first."""
         return latest_batches(self.folder, self.audit(), self._clock(), most)
 
-    def history(self, days: int = 30) -> list[health.Day]:
+    def history(self, days: int = 30) -> list[health.CorpusDay]:
         return health.history(self.folder, self.listing(), self._clock().date(), days)
 
-    def propose(self, only: Collection[str] | None = None) -> Proposed:
+    def propose(self, only: Collection[str] | None = None) -> Stamped:
         proposed = propose(self.folder, self.roster(), self._clock(), only)
         with self._writing():
             if path := self._roster and self._roster.resolve():
@@ -202,7 +202,7 @@ class Corpus:
             try:
                 outcome.problems += self.propose(paths).problems
             except SetupError as error:
-                outcome.problems += [Problem(path, f"it has no new suggestion: {error}") for path in paths]
+                outcome.problems += [FileProblem(path, f"it has no new suggestion: {error}") for path in paths]
         return outcome
 
     @contextmanager

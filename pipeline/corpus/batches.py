@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from pipeline.corpus.storage.audit import Action, Entry
-from pipeline.corpus.storage.folder import Folder, is_markdown
+from pipeline.corpus.storage.folder import CorpusFolder, is_markdown
 from pipeline.review.triage.tasks import DISCARD_LASTS
 
 
@@ -18,7 +18,7 @@ class Step:
     can_be_undone: bool
 
 
-def latest_batches(folder: Folder, entries: Sequence[Entry], now: datetime, most: int) -> list[list[Step]]:
+def latest_batches(folder: CorpusFolder, entries: Sequence[Entry], now: datetime, most: int) -> list[list[Step]]:
     """Newest first."""
     undone = {entry.undoes for entry in entries}
     #: Where the capture that lay at each path, at the time of the entry in hand, has gone since.

@@ -16,16 +16,16 @@ class Stale(Refused):
 
 
 @dataclass(frozen=True)
-class Problem:
+class FileProblem:
     path: str
     cause: str
 
 
 @contextmanager
-def noting(problems: list[Problem], path: str) -> Iterator[None]:
+def noting(problems: list[FileProblem], path: str) -> Iterator[None]:
     try:
         yield
     except Refused as error:
-        problems.append(Problem(path, str(error).removeprefix(f"{path}: ")))
+        problems.append(FileProblem(path, str(error).removeprefix(f"{path}: ")))
     except OSError as error:
-        problems.append(Problem(path, error.strerror or type(error).__name__))
+        problems.append(FileProblem(path, error.strerror or type(error).__name__))

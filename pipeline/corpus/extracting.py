@@ -10,20 +10,20 @@ from pipeline.core.settings.validation import MEGABYTE, ValidationSettings
 from pipeline.corpus.captures.capture import Capture, captures_in
 from pipeline.corpus.deciding.decider import open_capture
 from pipeline.corpus.deciding.decision import Decision
-from pipeline.corpus.errors import Problem, Refused, noting
-from pipeline.corpus.storage.folder import INBOX, Folder
+from pipeline.corpus.errors import FileProblem, Refused, noting
+from pipeline.corpus.storage.folder import INBOX, CorpusFolder
 from pipeline.documents.inspector import Inspector
-from pipeline.item.findings import Verdict
+from pipeline.item.findings import Grade
 from pipeline.item.message import File
 from pipeline.review.triage.tasks import Task
 
 
 class Extractor:
-    def __init__(self, folder: Folder, inspector: Inspector) -> None:
+    def __init__(self, folder: CorpusFolder, inspector: Inspector) -> None:
         self._folder = folder
         self._inspector = inspector
 
-    def waiting(self, paths: Sequence[str] | None, problems: list[Problem]) -> Iterator[Capture]:
+    def waiting(self, paths: Sequence[str] | None, problems: list[FileProblem]) -> Iterator[Capture]:
         if paths is None:
             for each in captures_in(self._folder, INBOX, problems):
                 is_copy = each.suggestion and each.suggestion.task is Task.DEDUPE
@@ -47,13 +47,13 @@ class Extractor:
         except StageError as error:
             raise Refused(f"{capture.path}: {error}") from None
         if not found.content or not found.content.text.strip():
-            stops = (each.detail for each in found.findings if each.verdict in (Verdict.STOPPED, Verdict.DOUBTED))
+            stops = (each.detail for each in found.findings if each.verdict in (Grade.STOPPED, Grade.DOUBTED))
             raise Refused(f"{capture.path}: its PDF gave no text. {' '.join(stops)}".strip())
         return _as_markdown(found.content.text)
 
 
 @contextmanager
-def extracting(folder: Folder, settings: ValidationSettings) -> Iterator[Extractor]:
+def extracting(folder: CorpusFolder, settings: ValidationSettings) -> Iterator[Extractor]:
     with closing(Inspector(settings)) as inspector:
         yield Extractor(folder, inspector)
 

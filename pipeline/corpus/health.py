@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from pipeline.corpus.listing import Listing
 from pipeline.corpus.storage import notes
 from pipeline.corpus.storage.audit import Action, Entry, standing, threshold_after
-from pipeline.corpus.storage.folder import Folder
+from pipeline.corpus.storage.folder import CorpusFolder
 from pipeline.corpus.storage.journal import read_audit
 from pipeline.review.triage.suggestion import Provenance
 from pipeline.review.triage.tasks import Group
@@ -23,7 +23,7 @@ class Size:
 
 
 @dataclass(frozen=True)
-class Day:
+class CorpusDay:
     day: date
     #: At the day's end.
     waiting: dict[Group, int]
@@ -35,13 +35,13 @@ class Day:
     threshold: float
 
 
-def record(folder: Folder, listing: Listing, today: date) -> None:
+def record(folder: CorpusFolder, listing: Listing, today: date) -> None:
     sizes = notes.read(folder, SIZES, Size)
     if not sizes or sizes[-1].waiting != _counts(listing):
         notes.write(folder, SIZES, [*(size for size in sizes if size.day != today), Size(today, _counts(listing))])
 
 
-def history(folder: Folder, listing: Listing, today: date, days: int) -> list[Day]:
+def history(folder: CorpusFolder, listing: Listing, today: date, days: int) -> list[CorpusDay]:
     """Oldest first, with no gaps, from the first day of which anything is known."""
     sizes = {size.day: size.waiting for size in notes.read(folder, SIZES, Size)} | {today: _counts(listing)}
     by_day: dict[date, list[Entry]] = defaultdict(list)
@@ -52,7 +52,7 @@ def history(folder: Folder, listing: Listing, today: date, days: int) -> list[Da
         if known := [each for each in sizes if each <= day]:
             settled = Counter(entry.provenance for entry in by_day[day] if entry.action in _SETTLING)
             found.append(
-                Day(
+                CorpusDay(
                     day,
                     sizes[max(known)],
                     {provenance: settled[provenance] for provenance in Provenance},

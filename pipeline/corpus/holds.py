@@ -7,7 +7,7 @@ HOLDS = "holds.jsonl"
 
 
 @dataclass(frozen=True)
-class Hold:
+class HeldCapture:
     path: str
     #: Tells which of the capture's suggestions is meant.
     proposed_at: datetime

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from pipeline.corpus.captures.capture import Capture, captures_in
-from pipeline.corpus.errors import Problem
-from pipeline.corpus.holds import HOLDS, Hold
+from pipeline.corpus.errors import FileProblem
+from pipeline.corpus.holds import HOLDS, HeldCapture
 from pipeline.corpus.storage import notes
 from pipeline.corpus.storage.audit import threshold_after
-from pipeline.corpus.storage.folder import INBOX, Folder
+from pipeline.corpus.storage.folder import INBOX, CorpusFolder
 from pipeline.corpus.storage.journal import read_audit
-from pipeline.review.triage.suggestion import Suggestion
+from pipeline.review.triage.suggestion import TaskSuggestion
 from pipeline.review.triage.tasks import Group, group_of, grouped
 
 _EXCERPT = 280
@@ -29,7 +29,7 @@ class Item:
     asset: str | None
     since: datetime
     group: Group
-    suggestion: Suggestion | None
+    suggestion: TaskSuggestion | None
     flagged_until: datetime | None = None
     #: Why it is never part of a bulk action.
     held: str | None = None
@@ -43,16 +43,16 @@ class Item:
 class Listing:
     groups: dict[Group, list[Item]]
     #: Files that cannot be read, and are left alone.
-    problems: list[Problem]
+    problems: list[FileProblem]
     threshold: float
     #: Why the threshold last moved.
     notice: str | None
 
 
-def list_inbox(folder: Folder, now: datetime) -> Listing:
+def list_inbox(folder: CorpusFolder, now: datetime) -> Listing:
     threshold, notice = threshold_after(read_audit(folder))
-    holds = {(hold.path, hold.proposed_at): hold.reason for hold in notes.read(folder, HOLDS, Hold)}
-    problems: list[Problem] = []
+    holds = {(hold.path, hold.proposed_at): hold.reason for hold in notes.read(folder, HOLDS, HeldCapture)}
+    problems: list[FileProblem] = []
     items = []
     for capture in captures_in(folder, INBOX, problems):
         held = None

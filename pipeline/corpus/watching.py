@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from pipeline.corpus.api import Corpus, Outcome
-from pipeline.corpus.proposing.stamping import Proposed
+from pipeline.corpus.proposing.stamping import Stamped
 from pipeline.corpus.storage.folder import INBOX, STATE, is_markdown
 from pipeline.corpus.storage.journal import AUDIT
 from pipeline.review.triage import discard_rules
@@ -19,7 +19,7 @@ _Sight = dict[str, tuple[int, int]]
 
 @dataclass(frozen=True)
 class Round:
-    proposed: Proposed
+    proposed: Stamped
     applied: Outcome
     purged: Outcome
 

@@ -10,7 +10,7 @@ from pipeline.core.settings.source import SourceSettings
 from pipeline.item.anchors import Anchor, Anchoring
 from pipeline.item.decision import Cause, Hold
 from pipeline.item.dossier import Document, Dossier
-from pipeline.item.findings import Verdict
+from pipeline.item.findings import Grade
 from pipeline.mail.senders import is_trusted_forwarder, look_alike
 from pipeline.meaning import announces_bank_change
 from pipeline.records.anchoring.family import Families
@@ -23,7 +23,7 @@ def of_item(dossier: Dossier) -> Iterator[Hold]:
     if dossier.authentication is Authentication.FAIL:
         yield Hold(Cause.AUTHENTICATION, "The sender failed authentication, so the mail may be forged")
     for finding in dossier.findings:
-        if finding.verdict in (Verdict.STOPPED, Verdict.DOUBTED) and finding.control != Cause.AUTHENTICATION:
+        if finding.verdict in (Grade.STOPPED, Grade.DOUBTED) and finding.control != Cause.AUTHENTICATION:
             yield Hold(Cause.SOURCE, finding.detail)
     # Its words are part of the mail's, so what is lost of them is lost of the mail.
     yield from of_documents([each for each in dossier.documents if each.forward])

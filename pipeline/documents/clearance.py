@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from pipeline.core.errors import NeedsReview
 from pipeline.core.settings.validation import ValidationSettings
-from pipeline.item.findings import Finding, Inspection, Verdict
+from pipeline.item.findings import Finding, Grade, Inspection
 from pipeline.runtime import Runtime
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def password_of(runtime: Runtime, sealed: bytes | None) -> str | None:
 
 
 def as_released(inspection: Inspection) -> Inspection:
-    note = Finding("release", Verdict.FLAGGED, "A reviewer had it checked again under milder policies.")
+    note = Finding("release", Grade.FLAGGED, "A reviewer had it checked again under milder policies.")
     return replace(inspection, findings=(note, *inspection.findings))
 
 

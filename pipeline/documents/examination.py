@@ -8,13 +8,13 @@ from importlib import import_module
 from models.states import DocumentState
 from pipeline.core.errors import Retryable
 from pipeline.documents.identify.detection import detect
-from pipeline.documents.identify.kinds import Family, Kind
+from pipeline.documents.identify.kinds import Family, FileKind
 from pipeline.documents.identify.labels import check_labels, check_program, check_type, needs_no_reading
 from pipeline.documents.identify.sniffing import sniff
-from pipeline.documents.request import NeedsOcr, Reading, Request
+from pipeline.documents.request import NeedsOcr, Readout, Request
 from pipeline.documents.sensitive.scanning import check_sensitive
 from pipeline.item.controls import Control, Stop, corrupt, settle, too_much
-from pipeline.item.findings import Finding, Inspection, Verdict
+from pipeline.item.findings import Finding, Grade, Inspection
 
 
 def examine(request: Request) -> Inspection:
@@ -42,7 +42,7 @@ class _Examination:
         self.settings = request.settings
         self.kind = sniff(request.file)
         self.findings: list[Finding] = []
-        self.reading = Reading()
+        self.reading = Readout()
         self.sensitive: tuple[str, ...] = ()
 
     def run(self) -> Inspection:
@@ -91,9 +91,9 @@ class _Examination:
             return
         self.request = replace(self.request, unscannable=None)
         if self.kind.family is Family.ARCHIVE:
-            self._note(Control.MALWARE.found(Verdict.NOT_SCANNED, f"{cause} Its members are scanned one by one."))
+            self._note(Control.MALWARE.found(Grade.NOT_SCANNED, f"{cause} Its members are scanned one by one."))
         elif self.settings.unscannable == "flag":
-            self._note(Control.MALWARE.found(Verdict.NOT_SCANNED, cause))
+            self._note(Control.MALWARE.found(Grade.NOT_SCANNED, cause))
         else:
             self._note(Control.MALWARE.under(self.settings.unscannable, cause))
 
@@ -119,14 +119,14 @@ class _Examination:
             self.findings.append(finding)
 
     def _note(self, finding: Finding) -> None:
-        if finding.verdict is Verdict.STOPPED:
+        if finding.verdict is Grade.STOPPED:
             raise Stop(finding)
         self.findings.append(finding)
 
 
-def _reader_of(kind: Kind) -> Callable[[Request], Reading]:
+def _reader_of(kind: FileKind) -> Callable[[Request], Readout]:
     if kind.reader is None:
         raise corrupt(f"Once decrypted it is {kind.name}, which cannot be read.")
     module, _, function = kind.reader.partition(":")
-    reader: Callable[[Request], Reading] = getattr(import_module(f"{__package__}.{module}"), function)
+    reader: Callable[[Request], Readout] = getattr(import_module(f"{__package__}.{module}"), function)
     return reader

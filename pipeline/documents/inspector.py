@@ -9,16 +9,16 @@ from pipeline.core.settings.validation import MEGABYTE, ValidationSettings
 from pipeline.documents import malware
 from pipeline.documents.identify.kinds import Family
 from pipeline.documents.identify.sniffing import sniff
-from pipeline.documents.limits import Usage
+from pipeline.documents.limits import Expansion
 from pipeline.documents.request import NeedsOcr, Request
 from pipeline.documents.sandbox.client import Sandbox
 from pipeline.documents.scans.locating import locate_tesseract
 from pipeline.item.content import Page
 from pipeline.item.controls import Control, Stop, settle
-from pipeline.item.findings import Finding, Inspection, Verdict
+from pipeline.item.findings import Finding, Grade, Inspection
 from pipeline.item.message import File
 
-_NOTHING_USED = Usage()
+_NOTHING_USED = Expansion()
 
 
 class Inspector:
@@ -33,7 +33,7 @@ class Inspector:
         file: File,
         *,
         depth: int = 0,
-        used: Usage = _NOTHING_USED,
+        used: Expansion = _NOTHING_USED,
         may_ocr: bool = False,
         password: str | None = None,
         mail_limits: IngestionSettings = DEFAULT_LIMITS,
@@ -41,14 +41,14 @@ class Inspector:
         """`depth` counts the containers around the file. A bad file is a result: only an outage raises `Retryable`."""
         size = self._check_size(file)
         findings = [size]
-        if size.verdict is Verdict.STOPPED:
+        if size.verdict is Grade.STOPPED:
             return self._unparsed(file, findings)
         request = Request(file, self.settings, depth, used, password, mail_limits)
         try:
             findings.append(malware.scan(file.data, self.settings))
         except malware.Unscannable as cause:
             request = replace(request, unscannable=str(cause))
-        if findings[-1].verdict is Verdict.STOPPED:
+        if findings[-1].verdict is Grade.STOPPED:
             return self._unparsed(file, findings)
         if file.ignored and (kind := sniff(file)).family is not Family.PROGRAM:
             return Inspection(DocumentState.IGNORED, kind.media_type, tuple(findings), reason=file.ignored)

@@ -8,14 +8,14 @@ from pipeline.item.findings import Finding
 
 
 @dataclass(frozen=True)
-class Usage:
+class Expansion:
     """The files, and their bytes, that have come out of an item's archives and attached mails."""
 
     members: int = 0
     expanded_bytes: int = 0
 
 
-def over_limits(used: Usage, settings: ValidationSettings) -> Finding | None:
+def over_limits(used: Expansion, settings: ValidationSettings) -> Finding | None:
     if used.members > settings.max_members:
         return Control.ARCHIVE_MEMBERS.stopped(
             f"With it, the item's archives hold more than {settings.max_members:,} files (validation.max_members)."

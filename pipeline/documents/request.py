@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from pipeline.core.settings.ingestion import DEFAULT_LIMITS, IngestionSettings
 from pipeline.core.settings.validation import ValidationSettings
-from pipeline.documents.limits import Usage
+from pipeline.documents.limits import Expansion
 from pipeline.item.content import Content
 from pipeline.item.findings import Finding
 from pipeline.item.message import File, Forward
@@ -15,7 +15,7 @@ class Request:
     file: File
     settings: ValidationSettings
     depth: int = 0
-    used: Usage = field(default_factory=Usage)
+    used: Expansion = field(default_factory=Expansion)
     password: str | None = None
     #: For a file that is itself a mail.
     mail_limits: IngestionSettings = DEFAULT_LIMITS
@@ -26,7 +26,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Reading:
+class Readout:
     content: Content | None = None
     findings: tuple[Finding, ...] = ()
     children: tuple[File, ...] = ()

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from models.states import DocumentState
 from pipeline.core.settings.validation import Policy, UnreadPolicy
-from pipeline.item.findings import Finding, Verdict
+from pipeline.item.findings import Finding, Grade
 
 
 class Control(StrEnum):
@@ -29,20 +29,20 @@ class Control(StrEnum):
     OCR = "ocr"
     SENSITIVE_DATA = "sensitive_data"
 
-    def found(self, verdict: Verdict, detail: str = "") -> Finding:
+    def found(self, verdict: Grade, detail: str = "") -> Finding:
         return Finding(self.value, verdict, detail)
 
     def passed(self, detail: str = "") -> Finding:
-        return self.found(Verdict.PASSED, detail)
+        return self.found(Grade.PASSED, detail)
 
     def stopped(self, detail: str) -> Finding:
-        return self.found(Verdict.STOPPED, detail)
+        return self.found(Grade.STOPPED, detail)
 
     def under(self, policy: Policy, detail: str) -> Finding:
         return self.found(_VERDICTS[policy], detail)
 
 
-_VERDICTS = {"quarantine": Verdict.STOPPED, "review": Verdict.DOUBTED, "flag": Verdict.FLAGGED}
+_VERDICTS = {"quarantine": Grade.STOPPED, "review": Grade.DOUBTED, "flag": Grade.FLAGGED}
 #: These stop what is corrupt or unsupported. The others stop what is unsafe, locked or over a limit.
 _FAILING = (Control.TYPE, Control.STRUCTURE, Control.OCR)
 
@@ -74,10 +74,10 @@ def settle(
     policies: dict[str, UnreadPolicy] = {Control.ENCRYPTION: encrypted, Control.EXECUTABLE: executables}
     doubt = None
     for finding in findings:
-        if finding.verdict is Verdict.STOPPED:
+        if finding.verdict is Grade.STOPPED:
             if policies.get(finding.control) == "ignore":
                 return DocumentState.IGNORED, finding.control
             return DocumentState.FAILED if finding.control in _FAILING else DocumentState.QUARANTINED, finding.control
-        if finding.verdict is Verdict.DOUBTED:
+        if finding.verdict is Grade.DOUBTED:
             doubt = doubt or finding.control
     return DocumentState.REVIEW if doubt else DocumentState.DONE, doubt

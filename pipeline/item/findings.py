@@ -8,7 +8,7 @@ from pipeline.item.content import Content
 from pipeline.item.message import File, Forward
 
 
-class Verdict(StrEnum):
+class Grade(StrEnum):
     PASSED = "passed"
     #: Worth knowing, but the document goes on.
     FLAGGED = "flagged"
@@ -23,7 +23,7 @@ class Finding:
     """One control's result. `detail` is a plain sentence for an operator."""
 
     control: str
-    verdict: Verdict
+    verdict: Grade
     detail: str = ""
 
 

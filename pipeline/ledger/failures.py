@@ -15,7 +15,7 @@ SHOWN = 20
 
 
 @dataclass(frozen=True)
-class Group:
+class FailureGroup:
     stage: str
     error_type: str
     count: int
@@ -23,7 +23,7 @@ class Group:
     jobs: Sequence[AnyRow]
 
 
-def failure_groups(connection: Connection, selection: Selection) -> list[Group]:
+def failure_groups(connection: Connection, selection: Selection) -> list[FailureGroup]:
     """The largest first."""
     group = (jobs.c.stage, jobs.c.error_type)
     ranked = select(
@@ -36,7 +36,7 @@ def failure_groups(connection: Connection, selection: Selection) -> list[Group]:
     found: dict[tuple[str, str], list[AnyRow]] = {}
     for row in connection.execute(select(latest).where(latest.c.place <= SHOWN).order_by(latest.c.place)):
         found.setdefault((row.stage, row.error_type), []).append(row)
-    groups = (Group(stage, error_type, rows[0].alike, rows) for (stage, error_type), rows in found.items())
+    groups = (FailureGroup(stage, error_type, rows[0].alike, rows) for (stage, error_type), rows in found.items())
     return sorted(groups, key=lambda each: (-each.count, each.stage, each.error_type))
 
 

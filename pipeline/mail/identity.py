@@ -10,7 +10,7 @@ from models.states import Format
 from pipeline.core.errors import Permanent
 from pipeline.mail import fields
 from pipeline.mail.mime.headers import Headers, as_sent, likely_charset, read_head
-from pipeline.mail.outlook.mapi import MapiMail, Tag, to_headers
+from pipeline.mail.outlook.mapi import MapiMail, PropertyTag, to_headers
 from pipeline.mail.outlook.msg import read_msg
 
 #: Keys outlive releases. Whatever changes a key must raise this, and stored mail is then new again when it is resent.
@@ -18,8 +18,15 @@ VERSION = 1
 
 _HEADERS = ("message-id", "from", "date", "subject", "in-reply-to")
 _PROPERTIES = (
-    *(Tag.MESSAGE_ID, Tag.SENDER_ADDRESS, Tag.AUTHOR_ADDRESS, Tag.SUBMIT_TIME, Tag.SUBJECT, Tag.IN_REPLY_TO),
-    *(Tag.BODY, Tag.HTML, Tag.RTF),
+    *(
+        PropertyTag.MESSAGE_ID,
+        PropertyTag.SENDER_ADDRESS,
+        PropertyTag.AUTHOR_ADDRESS,
+        PropertyTag.SUBMIT_TIME,
+        PropertyTag.SUBJECT,
+        PropertyTag.IN_REPLY_TO,
+    ),
+    *(PropertyTag.BODY, PropertyTag.HTML, PropertyTag.RTF),
 )
 _MAX_ESCAPES = 100_000
 _MBOX_ESCAPE = re.compile(rb"\n>+From ")
@@ -65,7 +72,9 @@ def _of_outlook_mail(raw: bytes) -> Identity:
 
 
 def _outlook_key(mail: MapiMail) -> str:
-    values = [mail.properties.data(tag) for tag in _PROPERTIES] + [each.data(Tag.DATA) for each in mail.attachments]
+    values = [mail.properties.data(tag) for tag in _PROPERTIES] + [
+        each.data(PropertyTag.DATA) for each in mail.attachments
+    ]
     return _key(Format.MSG, values)
 
 

@@ -21,7 +21,7 @@ _SNIFF = 16_384
 
 
 @dataclass(frozen=True)
-class Entry:
+class FoundFile:
     """A file that was readable when it was found."""
 
     source: str
@@ -39,14 +39,14 @@ class Found:
     data: bytes
 
 
-def find_files(paths: Sequence[str]) -> list[Entry]:
+def find_files(paths: Sequence[str]) -> list[FoundFile]:
     """Checks every path before anything is stored, so that a wrong call stores nothing."""
     if "" in paths:
         raise SetupError("a path is empty")
     return [entry for path in paths for entry in _walk(path, frozenset())]
 
 
-def read_arrivals(entries: Iterable[Entry]) -> Iterator[Found]:
+def read_arrivals(entries: Iterable[FoundFile]) -> Iterator[Found]:
     for entry in entries:
         path = Path(entry.source)
         try:
@@ -63,7 +63,7 @@ def is_maildir(folder: Path) -> bool:
     return all((folder / name).is_dir() for name in MAILDIR_FOLDERS)
 
 
-def _walk(source: str, ancestors: frozenset[tuple[int, int]]) -> Iterator[Entry]:
+def _walk(source: str, ancestors: frozenset[tuple[int, int]]) -> Iterator[FoundFile]:
     path = Path(source)
     try:
         status = path.stat()
@@ -89,7 +89,7 @@ def _walk(source: str, ancestors: frozenset[tuple[int, int]]) -> Iterator[Entry]
             yield from _walk(source.rstrip(os.sep) + os.sep + name, ancestors | {folder})
 
 
-def _entry(source: str) -> Entry:
+def _entry(source: str) -> FoundFile:
     path = Path(source)
     with path.open("rb") as file:
         start = file.read(_SNIFF)
@@ -97,13 +97,13 @@ def _entry(source: str) -> Entry:
     if suffix in (".eml", ".msg"):
         # People rename one to the other, and some servers call Internet mail `.msg`.
         is_outlook = start.startswith(_COMPOUND_FILE) or (suffix == ".msg" and not looks_like_mail(start))
-        return Entry(source, Format.MSG if is_outlook else Format.EML)
+        return FoundFile(source, Format.MSG if is_outlook else Format.EML)
     folder = path.absolute().parent
     if folder.name in MAILDIR_FOLDERS and looks_like_mail(start):
-        return Entry(source, Format.EML)
+        return FoundFile(source, Format.EML)
     if starts_as_mbox(start) or (suffix in (".mbox", ".mbx") and (not start or looks_like_mail(start))):
-        return Entry(source, Format.EML, is_mbox=True)
-    return Entry(source, Format.FILE)
+        return FoundFile(source, Format.EML, is_mbox=True)
+    return FoundFile(source, Format.FILE)
 
 
 def _unreadable(source: str, error: OSError) -> SetupError:

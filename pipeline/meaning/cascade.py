@@ -27,7 +27,7 @@ _FEW_WORDS = 3
 
 
 @dataclass
-class Finding:
+class Conclusion:
     candidates: list[Candidate] = field(default_factory=list)
     closing: Closing | None = None
     #: The rules and models that were consulted.
@@ -55,7 +55,7 @@ class Cascade:
     def _gatherer(self) -> Gatherer:
         return Gatherer(self._handlers.values())
 
-    def run(self, mail: Mail, router: Router) -> Finding:
+    def run(self, mail: Mail, router: Router) -> Conclusion:
         supports = self._gatherer.supports(mail)
         local = router.uses_local(hosted.STEP)
         if ruled := self._rules.first(mail):
@@ -77,7 +77,7 @@ class Cascade:
             self._recall(mail, supports, found)
         return found
 
-    def _wants_second_opinion(self, found: Finding) -> bool:
+    def _wants_second_opinion(self, found: Conclusion) -> bool:
         """Rules and documents need none. Words can mean what no cue foresees."""
         best = next(iter(found.candidates), None)
         by_words = best and best.action and best.method is not Method.RULE and weighing.DOCUMENT not in best.signals
@@ -85,13 +85,13 @@ class Cascade:
 
     def _by_rule(
         self, mail: Mail, supports: Mapping[str, Support], rule: Rule, evidence: str, *, local: bool
-    ) -> Finding:
+    ) -> Conclusion:
         version = f"rule:{rule.name}@{rule.version}"
         answer = next((one for one in supports.values() if one.template and one.stands), None)
         if rule.nothing_follows:
             if answer:
                 return self._by_signals(mail, supports, local=local)
-            return Finding(
+            return Conclusion(
                 closing=Closing(f"The rule {rule.name} closes it", evidence, needs_no_anchor=True), versions=[version]
             )
         category = rule.category or supports[rule.action or ""].handler.category
@@ -103,7 +103,7 @@ class Cascade:
             evidence=evidence,
             signals=(RULE,),
         )
-        found = Finding([ruled])
+        found = Conclusion([ruled])
         within = {name: one for name, one in supports.items() if one.handler.category == category}
         if not rule.action and is_built_in(self._handlers[category]):
             # The rule stands in for a template: it says what to expect, and the mail must still say which.
@@ -118,7 +118,7 @@ class Cascade:
         found.versions.insert(0, version)
         return found
 
-    def _by_signals(self, mail: Mail, supports: Mapping[str, Support], *, local: bool) -> Finding:
+    def _by_signals(self, mail: Mail, supports: Mapping[str, Support], *, local: bool) -> Conclusion:
         own = {name: one for name, one in supports.items() if not is_built_in(one.handler)}
         built_in = {name: one for name, one in supports.items() if name not in own}
         found = self._by_built_in(mail, built_in, local=local)
@@ -132,9 +132,9 @@ class Cascade:
         others = [one.doubted(f"The handler {claims[0].category} claims the mail") for one in found.candidates]
         return replace(found, candidates=[*claims, *others], closing=None)
 
-    def _by_built_in(self, mail: Mail, supports: Mapping[str, Support], *, local: bool) -> Finding:
+    def _by_built_in(self, mail: Mail, supports: Mapping[str, Support], *, local: bool) -> Conclusion:
         if settled := weighing.settled_by_documents(mail, supports):
-            return Finding([settled])
+            return Conclusion([settled])
         opinion = self.advisor.model.opinion(mail.own_subject, mail.text) if local else odds.Opinion()
         manner = manner_of(mail)
 
@@ -148,7 +148,7 @@ class Cascade:
         likelihoods = odds.probabilities(rows, opinion.kind)
         by_words_alone = odds.probabilities(rows, opinion.kind, in_context=False)
         candidates = weighing.candidates(mail, supports, likelihoods, opinion)
-        return Finding(
+        return Conclusion(
             candidates=[self._quoted(one, mail) for one in candidates] if local else candidates,
             closing=closing(mail, manner, supports, by_words_alone, has_news),
             versions=[f"{self.advisor.model.version}:{opinion.kind}"] if local else [],
@@ -160,7 +160,7 @@ class Cascade:
             return candidate
         return candidate.model_copy(update={"evidence": self.advisor.model.evidence(candidate.action, mail.text)})
 
-    def _recall(self, mail: Mail, supports: Mapping[str, Support], found: Finding) -> None:
+    def _recall(self, mail: Mail, supports: Mapping[str, Support], found: Conclusion) -> None:
         advisor = self.advisor
         recalled = advisor.memory.recall(mail.own_subject, mail.text, advisor.model, advisor.embedder)
         if recalled and (recalled.label in supports or recalled.label == NOTHING):

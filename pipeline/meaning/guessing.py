@@ -27,13 +27,13 @@ FEWEST_DIGITS = 3
 _NO_REFERENCE = (Sort.BILL, Sort.ACCOUNT, Sort.PART, Sort.FIGURE)
 
 
-class Candidate(BaseModel):
+class ReferenceAnswer(BaseModel):
     reference: str
     quote: str = Field(description="The mail's own words that name it")
 
 
 class Candidates(BaseModel):
-    candidates: list[Candidate]
+    candidates: list[ReferenceAnswer]
 
 
 def with_guess(found: Search, dossier: Dossier, runtime: Runtime, router: ModelRouter) -> tuple[Anchoring, Families]:
@@ -61,7 +61,7 @@ def with_guess(found: Search, dossier: Dossier, runtime: Runtime, router: ModelR
     return found.anchoring.model_copy(update={"anchor": anchor, "reason": None}), families
 
 
-def backs(candidate: Candidate, text: str) -> bool:
+def backs(candidate: ReferenceAnswer, text: str) -> bool:
     """Whether the quotation is in the mail, and holds the reference's serial number as a number of its own."""
     quote, text = " ".join(candidate.quote.split()), " ".join(text.split())
     numbers = [number for group in groups_of(candidate.reference) for number in re.findall(r"\d+", group)]

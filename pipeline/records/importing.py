@@ -13,7 +13,7 @@ from pipeline.core.keys import key_of, shape_of
 from pipeline.ledger.transaction import Transaction
 from pipeline.records import waiting
 from pipeline.records.anchoring import rematch
-from pipeline.records.rows import RecordRow, SentRow, Sheet, fold
+from pipeline.records.rows import RecordRow, RowFile, SentRow, fold
 from pipeline.records.table import Faults
 
 _COMPARED = ("kind", "reference", "aliases", "parties", "attributes")
@@ -28,7 +28,7 @@ class Imported:
     rematched: int
 
 
-def import_records(transaction: Transaction, sheet: Sheet[RecordRow]) -> Imported:
+def import_records(transaction: Transaction, sheet: RowFile[RecordRow]) -> Imported:
     connection = transaction.connection
     lock(connection, Lock.RECORDS)
     folded = [fold(row.reference) for row in sheet.rows]
@@ -55,7 +55,7 @@ def import_records(transaction: Transaction, sheet: Sheet[RecordRow]) -> Importe
     return Imported(added, len(touched) - added, len(merged) - len(touched), rematched)
 
 
-def import_sent(transaction: Transaction, sheet: Sheet[SentRow]) -> Imported:
+def import_sent(transaction: Transaction, sheet: RowFile[SentRow]) -> Imported:
     connection = transaction.connection
     lock(connection, Lock.RECORDS)
     ids = _ids(connection, [fold(row.reference) for row in sheet.rows])
@@ -100,7 +100,7 @@ def _ids(connection: Connection, folded: Iterable[str]) -> dict[str, int]:
 
 
 def _set_parents(
-    connection: Connection, sheet: Sheet[RecordRow], ids: Mapping[str, int], stored: Mapping[str, Mapping[str, Any]]
+    connection: Connection, sheet: RowFile[RecordRow], ids: Mapping[str, int], stored: Mapping[str, Mapping[str, Any]]
 ) -> set[str]:
     """Returns the records whose parent has changed."""
     faults = Faults(sheet.path)

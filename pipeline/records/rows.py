@@ -44,7 +44,7 @@ Parsed = TypeVar("Parsed", RecordRow, SentRow)
 
 
 @dataclass(frozen=True)
-class Sheet(Generic[Parsed]):
+class RowFile(Generic[Parsed]):
     path: Path
     rows: list[Parsed]
 
@@ -53,16 +53,16 @@ def fold(reference: str) -> str:
     return " ".join(reference.casefold().split())
 
 
-def read_records(path: Path) -> Sheet[RecordRow]:
+def read_records(path: Path) -> RowFile[RecordRow]:
     faults = Faults(path)
     rows = read_table(path, required=("kind", "reference"), optional=("parent", "aliases", "parties"), faults=faults)
-    return Sheet(path, _distinct(rows, _record, lambda record: fold(record.reference), faults))
+    return RowFile(path, _distinct(rows, _record, lambda record: fold(record.reference), faults))
 
 
-def read_sent(path: Path) -> Sheet[SentRow]:
+def read_sent(path: Path) -> RowFile[SentRow]:
     faults = Faults(path)
     rows = read_table(path, required=("message_id", "reference"), optional=("template", "to", "sent_at"), faults=faults)
-    return Sheet(path, _distinct(rows, _sent, lambda sent: sent.message_id, faults))
+    return RowFile(path, _distinct(rows, _sent, lambda sent: sent.message_id, faults))
 
 
 def _distinct(

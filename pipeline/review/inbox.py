@@ -14,8 +14,8 @@ from models.review import handling, tasks, thresholds, verdicts
 from pipeline.core.database import among
 from pipeline.item import codec
 from pipeline.review.seen import Seen
-from pipeline.review.states import BEING_DECIDED, SETTLED, WAITS, Ease, Kind
-from pipeline.review.triage.suggestion import Suggestion
+from pipeline.review.states import BEING_DECIDED, SETTLED, WAITS, Ease, VerdictKind
+from pipeline.review.triage.suggestion import TaskSuggestion
 from pipeline.review.triage.tasks import Group
 
 NOTICE_LASTS = timedelta(days=3)
@@ -51,10 +51,10 @@ class View(StrEnum):
 
 
 @dataclass(frozen=True)
-class Line:
+class InboxLine:
     #: The item's labels and its handling.
     row: AnyRow
-    suggestion: Suggestion | None
+    suggestion: TaskSuggestion | None
     ease: Ease
 
     @property
@@ -63,9 +63,9 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Section:
+class InboxSection:
     group: Group
-    lines: Sequence[Line]
+    lines: Sequence[InboxLine]
     count: int = 0
     #: How many of them this person may accept in one click.
     in_bulk: int = 0
@@ -74,7 +74,7 @@ class Section:
 @dataclass(frozen=True)
 class Inbox:
     as_of: datetime
-    sections: Sequence[Section]
+    sections: Sequence[InboxSection]
 
     @property
     def count(self) -> int:
@@ -121,7 +121,7 @@ def read_inbox(
     numbers = {group: rest for group, *rest in counted or ()}
     lines = _lines(connection, [item_id for ids in listed for item_id in ids])
     sections = (
-        Section(group, [lines[each] for each in ids if each in lines], *numbers.get(group, ()))
+        InboxSection(group, [lines[each] for each in ids if each in lines], *numbers.get(group, ()))
         for group, ids in zip(ORDER, listed, strict=True)
     )
     return Inbox(as_of, list(sections))
@@ -158,7 +158,9 @@ def notices(connection: Connection) -> Sequence[str]:
     return connection.scalars(recent.order_by(thresholds.c.noticed_at.desc()).limit(3)).all()
 
 
-def decided(connection: Connection, *, kind: Kind | None = None, before: int = 0, limit: int = 50) -> Sequence[AnyRow]:
+def decided(
+    connection: Connection, *, kind: VerdictKind | None = None, before: int = 0, limit: int = 50
+) -> Sequence[AnyRow]:
     """People's verdicts, newest first. Of one kind, only those that stand."""
     columns = verdicts.c[
         "id", "item_id", "batch", "bulk", "kind", "state", "provenance", "decided_by", "decided_at", "final", "remark"
@@ -190,7 +192,7 @@ def _shown(user: str, view: View, *columns: Any) -> Select[Any]:
     )
 
 
-def _lines(connection: Connection, item_ids: Sequence[str]) -> dict[str, Line]:
+def _lines(connection: Connection, item_ids: Sequence[str]) -> dict[str, InboxLine]:
     chosen = select(
         *items.c["id", "subject", "filename", "sender", "changed_at", "state", "reason"],
         DATED,
@@ -201,8 +203,8 @@ def _lines(connection: Connection, item_ids: Sequence[str]) -> dict[str, Line]:
         (_IS_CURRENT & tasks.c.item_id.is_not(None)).label("is_sorted"),
     ).select_from(_JOINED)
     return {
-        row.id: Line(row, row.suggestion and codec.load(Suggestion, row.suggestion), Ease(row.ease))
+        row.id: InboxLine(row, row.suggestion and codec.load(TaskSuggestion, row.suggestion), Ease(row.ease))
         if row.is_sorted
-        else Line(row, None, Ease.OPEN)
+        else InboxLine(row, None, Ease.OPEN)
         for row in connection.execute(chosen.where(among(items.c.id, item_ids)))
     }

@@ -20,8 +20,8 @@ from pipeline.item.decision import MAIL, ROUTINE, RUNNER_UP, Cause, Hold
 from pipeline.item.dossier import Document, Dossier
 from pipeline.records.anchoring.family import Families
 from pipeline.review.seen import Seen
-from pipeline.review.states import WAITING_STATES, Kind, Refused, VerdictState
-from pipeline.review.triage.suggestion import Suggestion
+from pipeline.review.states import WAITING_STATES, Refused, VerdictKind, VerdictState
+from pipeline.review.triage.suggestion import TaskSuggestion
 from pipeline.runtime import Runtime
 
 #: These say that a reading may be wrong. Any other cause is about who sent the mail, or what acting on it would do.
@@ -127,8 +127,8 @@ class Matter:
         return self.dossier.attachments if self.dossier else ()
 
     @cached_property
-    def suggestion(self) -> Suggestion | None:
-        return codec.load(Suggestion, self.item.suggestion) if self.item.suggestion and self.waits else None
+    def suggestion(self) -> TaskSuggestion | None:
+        return codec.load(TaskSuggestion, self.item.suggestion) if self.item.suggestion and self.waits else None
 
     @property
     def published(self) -> list[Offer]:
@@ -186,9 +186,9 @@ class Matter:
     def verdict(self) -> AnyRow | None:
         """The one that settles it, or is about to."""
         live = (row for row in reversed(self.verdicts) if row.state in (VerdictState.PENDING, VerdictState.APPLIED))
-        return next((row for row in live if Kind(row.kind).settles), None)
+        return next((row for row in live if VerdictKind(row.kind).settles), None)
 
-    def was(self, kind: Kind) -> bool:
+    def was(self, kind: VerdictKind) -> bool:
         return any(row.kind == kind for row in self.verdicts)
 
 

@@ -16,7 +16,7 @@ from pipeline.item.dossier import Document
 from pipeline.ledger import progress
 from pipeline.ledger.transaction import Work
 from pipeline.review.matter import Matter
-from pipeline.review.states import Kind, Refused, VerdictState
+from pipeline.review.states import Refused, VerdictKind, VerdictState
 from pipeline.runtime import Runtime
 
 LONGEST_PASSWORD = 1024
@@ -58,7 +58,7 @@ def _has_malware(document: Document) -> bool:
 def may_check_again(matter: Matter) -> bool:
     """An approval cannot be taken back, so it must not bury the files that it left out. Other decisions can be."""
     verdict = matter.verdict
-    return verdict is None or (verdict.kind, verdict.state) == (Kind.APPROVE, VerdictState.APPLIED)
+    return verdict is None or (verdict.kind, verdict.state) == (VerdictKind.APPROVE, VerdictState.APPLIED)
 
 
 def check_again(

@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass
 from datetime import datetime
 
-from pipeline.review.triage.suggestion import Suggestion
+from pipeline.review.triage.suggestion import TaskSuggestion
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class Seen:
     suggestion: str
 
     @classmethod
-    def of(cls, changed_at: datetime, suggestion: Suggestion | None) -> "Seen":
+    def of(cls, changed_at: datetime, suggestion: TaskSuggestion | None) -> "Seen":
         shown = suggestion and (suggestion.task, suggestion.target, *map(suggestion.signals.get, ("record", "values")))
         return cls(f"{changed_at.timestamp():.6f}", fingerprint(shown))
 

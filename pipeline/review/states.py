@@ -21,7 +21,7 @@ class Stale(Refused):
     """The item is no longer as the person saw it."""
 
 
-class Kind(StrEnum):
+class VerdictKind(StrEnum):
     APPROVE = "approve"
     #: Nothing follows from the mail.
     SKIP = "skip"
@@ -35,7 +35,7 @@ class Kind(StrEnum):
 
     @property
     def settles(self) -> bool:
-        return self not in (Kind.KEEP, Kind.SEPARATE)
+        return self not in (VerdictKind.KEEP, VerdictKind.SEPARATE)
 
 
 class VerdictState(StrEnum):
@@ -63,7 +63,7 @@ def stands(state: VerdictState) -> ColumnElement[bool]:
 WAITING_STATES = (ItemState.REVIEW, ItemState.FAILED)
 WAITS = items.c.state.in_([literal_column(f"'{state}'") for state in WAITING_STATES])
 BEING_DECIDED = exists(select(verdicts.c.id).where(verdicts.c.item_id == items.c.id, stands(VerdictState.PENDING)))
-SETTLED = stands(VerdictState.APPLIED) & verdicts.c.kind.in_([kind.value for kind in Kind if kind.settles])
+SETTLED = stands(VerdictState.APPLIED) & verdicts.c.kind.in_([kind.value for kind in VerdictKind if kind.settles])
 #: Null unless the person was shown something to accept. A guess that was too weak to suggest is nobody's suggestion.
 AGREED = case(
     (verdicts.c.suggestion["task"].astext.in_([Task.TRIAGE, Task.DEDUPE, Task.DISCARD]), verdicts.c.agreed)

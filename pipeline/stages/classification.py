@@ -15,7 +15,7 @@ from pipeline.decisions.classifications import Classified, guard, store
 from pipeline.documents.doctypes import type_document
 from pipeline.item.anchors import Anchoring
 from pipeline.item.dossier import Document, Dossier, Rows, read_rows
-from pipeline.item.findings import Verdict
+from pipeline.item.findings import Grade
 from pipeline.ledger.job import Job
 from pipeline.ledger.result import Result, read_together
 from pipeline.meaning import guessing
@@ -71,7 +71,7 @@ def _typed(document: Document, dossier: Dossier, router: ModelRouter) -> Documen
 
 
 def _is_worth_reading(dossier: Dossier) -> bool:
-    return not dossier.message.automatic and all(each.verdict is not Verdict.STOPPED for each in dossier.findings)
+    return not dossier.message.automatic and all(each.verdict is not Grade.STOPPED for each in dossier.findings)
 
 
 def _wait_for_ancestors(job: Job, found: Search, runtime: Runtime) -> None:

@@ -20,7 +20,7 @@ from pipeline.documents.fields import Context, read_fields, retyped
 from pipeline.item import codec
 from pipeline.item.anchors import Anchoring
 from pipeline.item.dossier import Document, Dossier, Rows, read_rows
-from pipeline.item.findings import Verdict
+from pipeline.item.findings import Grade
 from pipeline.item.reading import Reading
 from pipeline.ledger import turns
 from pipeline.ledger.job import Job
@@ -95,7 +95,7 @@ def _read(document: Document, context: Context, runtime: Runtime, router: ModelR
         reading = read_fields(document.content, document.type, context=context, settings=settings, router=router)
         typing = retyped(typing, reading)
     findings = (*document.findings, *reading.findings)
-    doubts = [finding.control for finding in findings if finding.verdict in (Verdict.DOUBTED, Verdict.STOPPED)]
+    doubts = [finding.control for finding in findings if finding.verdict in (Grade.DOUBTED, Grade.STOPPED)]
     if not document.type or typing.confidence < SURE_TYPE:
         doubts.append("document_type")
     state = DocumentState.REVIEW if doubts else DocumentState.DONE

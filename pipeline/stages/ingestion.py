@@ -15,7 +15,7 @@ from pipeline.documents import adding
 from pipeline.item import codec
 from pipeline.item.controls import Control
 from pipeline.item.dossier import FIRST_RECEIPT
-from pipeline.item.findings import Finding, Verdict
+from pipeline.item.findings import Finding, Grade
 from pipeline.ledger import progress
 from pipeline.ledger.job import Job
 from pipeline.ledger.result import Result, read_together
@@ -58,7 +58,7 @@ def run(job: Job, runtime: Runtime) -> Result[Opened]:
         source = check_source(message, mailbox=item.mailbox, settings=runtime.settings.source, provider=provider)
         authentication, findings = source.authentication, source.findings
     if losses := describe_losses(message.defects, runtime.settings.ingestion):
-        findings += (Control.STRUCTURE.found(Verdict.DOUBTED, losses),)
+        findings += (Control.STRUCTURE.found(Grade.DOUBTED, losses),)
     rows = adding.keep_files(runtime.blobs, adding.Container(item.id, item.key), message.files)
     stored = {
         "item_id": item.id,

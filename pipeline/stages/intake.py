@@ -16,7 +16,7 @@ from pipeline.core.text import storable
 from pipeline.ledger import turns
 from pipeline.ledger.transaction import Work
 from pipeline.mail.identity import identify
-from pipeline.mail.paths import Entry, read_arrivals
+from pipeline.mail.paths import FoundFile, read_arrivals
 from pipeline.runtime import Runtime
 
 log = structlog.get_logger()
@@ -62,7 +62,7 @@ def store(runtime: Runtime, arrivals: Iterable[Arrival]) -> Iterator[Stored]:
         yield from _commit(runtime, rows)
 
 
-def store_files(runtime: Runtime, files: Sequence[Entry]) -> Iterator[Stored]:
+def store_files(runtime: Runtime, files: Sequence[FoundFile]) -> Iterator[Stored]:
     """Files that an operator hands in."""
     found = read_arrivals(files)
     return store(runtime, (Arrival(each.source, each.format, each.data, each.filename, trusted=True) for each in found))

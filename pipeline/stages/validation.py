@@ -16,9 +16,9 @@ from models.states import DocumentState
 from pipeline.core.database import any_of
 from pipeline.documents import adding, clearance
 from pipeline.documents.doctypes import pages_of, split_pages
-from pipeline.documents.limits import Usage, over_limits
+from pipeline.documents.limits import Expansion, over_limits
 from pipeline.item import codec
-from pipeline.item.findings import Finding, Inspection, Verdict
+from pipeline.item.findings import Finding, Grade, Inspection
 from pipeline.item.message import File
 from pipeline.ledger import progress
 from pipeline.ledger.job import Job
@@ -60,7 +60,7 @@ class Inspected:
 
 
 def run(job: Job, runtime: Runtime) -> Result[Inspected]:
-    row, used = read_together(job, runtime, _read)[job.unit], Usage()
+    row, used = read_together(job, runtime, _read)[job.unit], Expansion()
     if row.parent_id:
         with runtime.reading() as connection:
             used = _used(connection, row)
@@ -91,9 +91,9 @@ def _store(transaction: Transaction, runtime: Runtime, inspected: Sequence[Inspe
     progress.classify_when_settled(transaction, *(each.row.item_id for each in inspected))
 
 
-def _inspect(job: Job, runtime: Runtime, row: AnyRow, used: Usage) -> Inspection:
+def _inspect(job: Job, runtime: Runtime, row: AnyRow, used: Expansion) -> Inspection:
     source = (codec.load(Finding, finding) for finding in row.source_findings)
-    if not row.released and (refusal := next((each for each in source if each.verdict is Verdict.STOPPED), None)):
+    if not row.released and (refusal := next((each for each in source if each.verdict is Grade.STOPPED), None)):
         return _stopped(Inspection(DocumentState.PENDING, "application/octet-stream", ()), refusal)
     file = File(row.path, row.filename, runtime.blobs.get(row.sha256), row.declared_type, row.ignored)
     inspector = clearance.lenient_inspector(runtime) if row.released else runtime.inspector
@@ -109,15 +109,15 @@ def _inspect(job: Job, runtime: Runtime, row: AnyRow, used: Usage) -> Inspection
     return clearance.as_released(found) if row.released else found
 
 
-def _used(connection: Connection, row: AnyRow) -> Usage:
+def _used(connection: Connection, row: AnyRow) -> Expansion:
     members, size = connection.execute(_USED, {"item": row.item_id, "document": row.id}).one()
-    return Usage(members, int(size))
+    return Expansion(members, int(size))
 
 
 def _excess(connection: Connection, runtime: Runtime, row: AnyRow, inspection: Inspection) -> Finding | None:
     """An item's archives share one allowance, and another worker may have spent some of it meanwhile."""
     used, children = _used(connection, row), inspection.children
-    total = Usage(used.members + len(children), used.expanded_bytes + sum(len(child.data) for child in children))
+    total = Expansion(used.members + len(children), used.expanded_bytes + sum(len(child.data) for child in children))
     return over_limits(total, runtime.settings.validation)
 
 

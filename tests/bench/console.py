@@ -27,7 +27,7 @@ from pipeline.item import codec
 from pipeline.review.accounts import Role
 from pipeline.review.accounts.users import add_user
 from pipeline.review.lexemes import EDITION
-from pipeline.review.triage.suggestion import Suggestion
+from pipeline.review.triage.suggestion import TaskSuggestion
 from pipeline.review.triage.tasks import Task
 
 TARGET_SECONDS = 0.5
@@ -66,7 +66,7 @@ _FILL = (
 
 
 def fill(connection: Connection, items: int, waiting: int) -> None:
-    suggestion = Suggestion(
+    suggestion = TaskSuggestion(
         Task.TRIAGE, 0.9, "It says “Our invoice is attached”", "bench", datetime.now(UTC), ("invoice.received",)
     )
     values = {

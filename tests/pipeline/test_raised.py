@@ -8,7 +8,7 @@ from pipeline.documents.readers import html, prose
 from pipeline.documents.request import Request
 from pipeline.item.message import File
 from pipeline.mail.opening import open_mail
-from pipeline.mail.outlook.mapi import Tag
+from pipeline.mail.outlook.mapi import PropertyTag
 from tests.support.files import word_document
 from tests.support.mails import multipart, opened, text
 from tests.support.outlook import msg
@@ -86,4 +86,4 @@ def test_word_and_outlook_raise_cents_too():
     cents = '<w:r><w:rPr><w:vertAlign w:val="superscript"/></w:rPr><w:t>75</w:t></w:r>'
     assert read(prose, word_document(f"<w:p><w:r><w:t>$14</w:t></w:r>{cents}</w:p>")) == "$14.75"
     rtf = compress(rb"{\rtf1 $14{\super 75} or $15\super 20\nosupersub  for 30}")
-    assert open_mail(msg({Tag.RTF: rtf}), Format.MSG).text == "$14.75 or $15.20 for 30"
+    assert open_mail(msg({PropertyTag.RTF: rtf}), Format.MSG).text == "$14.75 or $15.20 for 30"

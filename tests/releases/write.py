@@ -16,20 +16,24 @@ from models.states import Stage
 from ops.embedded import Services
 from ops.embedded.postgres import program
 from pipeline.core import database
-from pipeline.mail.outlook.mapi import Tag
+from pipeline.mail.outlook.mapi import PropertyTag
 from pipeline.mail.paths import find_files
-from pipeline.review.states import Kind
+from pipeline.review.states import VerdictKind
 from pipeline.stages.intake import store_files
 from tests.support import outlook, post
 from tests.support.home import Home
 from tests.support.office import Office
 from tests.support.reviewing import Desk
 
-SAVED = {Tag.SUBJECT: "SH-26-0301", Tag.BODY: "The vessel has sailed.", Tag.SENDER_SMTP_ADDRESS: "ops@tide.example"}
+SAVED = {
+    PropertyTag.SUBJECT: "SH-26-0301",
+    PropertyTag.BODY: "The vessel has sailed.",
+    PropertyTag.SENDER_SMTP_ADDRESS: "ops@tide.example",
+}
 INBOX = {
     "invoice.eml": post.invoice_mail(iban=post.IBAN),
     "ready.eml": post.ready_mail(),
-    "saved.msg": outlook.msg({**SAVED, Tag.SUBMIT_TIME: 134_221_860_000_000_000}),
+    "saved.msg": outlook.msg({**SAVED, PropertyTag.SUBMIT_TIME: 134_221_860_000_000_000}),
     "scan.pdf": post.invoice("KW-5002", "PO-26-1002", "80.00"),
     "thanks.eml": post.mail("PO-26-1003", "Thank you, noted."),
     "unknown.eml": post.ready_mail("PO-26-9999"),
@@ -45,7 +49,7 @@ def fill(office):
     stored = {Path(each.source).name: each.item_id for each in store_files(office.runtime, find_files(["inbox"]))}
     office.work()
     desk.approve(desk.receive(post.invoice_mail(total="1250.00", iban=post.IBAN)))
-    desk.decide(stored["unknown.eml"], Kind.HANDLED)
+    desk.decide(stored["unknown.eml"], VerdictKind.HANDLED)
     desk.pass_window()
     office.receive(post.invoice_mail("KW-5004", "PO-26-1003", "44.00"))
     office.work(until=Stage.EXTRACTION)

@@ -8,7 +8,7 @@ from sqlalchemy import DateTime, select, update
 
 from models.schema import declared
 from pipeline.admin.care import collector, erasure, retention
-from pipeline.admin.care.senders import Sender
+from pipeline.admin.care.senders import Correspondent
 
 
 def age(office, days):
@@ -29,7 +29,7 @@ def purge(office):
 
 
 def erase(office, typed, *, mentions=False, unfinished=False):
-    sender = Sender.parse(typed)
+    sender = Correspondent.parse(typed)
     with office.engine.connect() as connection:
         chosen = erasure.find(connection, sender).chosen(mentions=mentions)
     return erasure.erase(office.runtime, sender, chosen, by="test", unfinished=unfinished)

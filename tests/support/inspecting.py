@@ -2,7 +2,7 @@
 
 from pipeline.core.settings.validation import ValidationSettings
 from pipeline.documents.inspector import Inspector
-from pipeline.documents.limits import Usage
+from pipeline.documents.limits import Expansion
 from pipeline.item.message import File
 
 
@@ -25,12 +25,12 @@ class Desk:
 
     def all_of(self, files, **options):
         """Each file's inspection by name, and those of the files inside them."""
-        results, used = {}, Usage()
+        results, used = {}, Expansion()
         waiting = [(File("1", name, data), 0) for name, data in files.items()]
         for file, depth in waiting:
             result = self(file.data, file.filename, ignored=file.ignored, depth=depth, used=used, **options)
             sizes = [len(child.data) for child in result.children]
-            used = Usage(used.members + len(sizes), used.expanded_bytes + sum(sizes))
+            used = Expansion(used.members + len(sizes), used.expanded_bytes + sum(sizes))
             waiting += [(child, depth + 1) for child in result.children]
             results[file.filename] = result
         return results

@@ -9,7 +9,7 @@ from pipeline.core.settings.documents import DocumentSettings
 from pipeline.documents.doctypes import type_document
 from pipeline.documents.fields import Context, read_fields
 from pipeline.item.content import Content, Page, Sheet, Word
-from pipeline.item.findings import Verdict
+from pipeline.item.findings import Grade
 
 
 class Model:
@@ -82,4 +82,4 @@ def lines(reading, *names):
 
 
 def doubts(reading):
-    return {finding.control: finding.detail for finding in reading.findings if finding.verdict is Verdict.DOUBTED}
+    return {finding.control: finding.detail for finding in reading.findings if finding.verdict is Grade.DOUBTED}

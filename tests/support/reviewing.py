@@ -17,7 +17,7 @@ from pipeline.review.deciding.prefilling import entries_of, entry_of
 from pipeline.review.deciding.verdict import Submission
 from pipeline.review.matter import Matter
 from pipeline.review.sorting.clerk import Clerk
-from pipeline.review.states import Kind
+from pipeline.review.states import VerdictKind
 
 PASSWORD = "a password for tests"
 NO_ENCODER = "[review]\nembeddings = false\n"
@@ -60,7 +60,7 @@ class Desk:
         return {each.group.value: [line.row.id for line in each.lines] for each in sections if each.lines}
 
     def decide(self, item_id, submission=None, by="reviewer"):
-        submission = Submission(submission) if isinstance(submission, Kind) else submission
+        submission = Submission(submission) if isinstance(submission, VerdictKind) else submission
         return recording.decide(self.runtime, by, item_id, submission, seen=self.matter(item_id).seen)
 
     def approve(self, item_id, *, accepted=(), amendments=(), reason="", **changes):
@@ -69,7 +69,7 @@ class Desk:
         [entry] = entries_of(matter) or [entry_of(matter, offer) for offer in matter.leading]
         changes["payload"] = {**entry.payload, **changes.get("payload", {})}
         return self.decide(
-            item_id, Submission(Kind.APPROVE, (replace(entry, **changes),), amendments, reason, accepted)
+            item_id, Submission(VerdictKind.APPROVE, (replace(entry, **changes),), amendments, reason, accepted)
         )
 
     def undo(self, batch):

@@ -15,7 +15,7 @@ from pipeline.core import audit
 from pipeline.documents.clearance import password_of
 from pipeline.item.controls import Control
 from pipeline.item.dossier import Document
-from pipeline.item.findings import Verdict
+from pipeline.item.findings import Grade
 from pipeline.review.accounts import Role
 from pipeline.review.rereading import sealed_password
 from pipeline.review.states import Refused
@@ -86,7 +86,7 @@ def _check_safe(connection: Connection, visit: Visit, item_id: str, path: str | 
 
 def _is_dangerous(row: AnyRow) -> bool:
     """The findings outlast a second check that fails, and the reason does not."""
-    stops = [each["control"] for each in row.findings if each["verdict"] == Verdict.STOPPED]
+    stops = [each["control"] for each in row.findings if each["verdict"] == Grade.STOPPED]
     reasons = [row.reason] if row.state == DocumentState.QUARANTINED else []
     return any(control in _DANGERS for control in (*stops, *reasons))
 

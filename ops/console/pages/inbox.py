@@ -8,7 +8,7 @@ from pipeline.review import inbox
 from pipeline.review.accounts import Role
 from pipeline.review.inbox import View
 from pipeline.review.search import PAGE, search
-from pipeline.review.states import Kind
+from pipeline.review.states import VerdictKind
 from pipeline.review.triage.tasks import Group
 
 pages = Pages()
@@ -45,7 +45,7 @@ def returned(visit: Visit) -> Response:
 
 @pages.get("/decided", Role.VIEWER)
 def decided(visit: Visit) -> Response:
-    kind = visit.choice("kind", Kind)
+    kind = visit.choice("kind", VerdictKind)
     with visit.runtime.reading() as connection:
         rows = inbox.decided(connection, kind=kind, before=visit.number("before"), limit=PAGE + 1)
     lasts = visit.runtime.settings.retention.period("discarded")

@@ -10,7 +10,7 @@ from models.items import documents, items, messages, receipts
 from models.jobs import jobs
 from models.states import JobState
 from pipeline.admin.care import collector, purging, traces
-from pipeline.admin.care.senders import Sender
+from pipeline.admin.care.senders import Correspondent
 from pipeline.core import audit
 from pipeline.core.database import among
 from pipeline.runtime import Runtime
@@ -45,7 +45,7 @@ class Erased:
     waiting_files: int = 0
 
 
-def find(connection: Connection, sender: Sender) -> Findings:
+def find(connection: Connection, sender: Correspondent) -> Findings:
     by_envelope = select(receipts.c.item_id).where(sender.is_in(receipts.c.envelope_from))
     written = union(
         select(items.c.id).where(sender.is_in(items.c.sender)),
@@ -77,7 +77,13 @@ def find(connection: Connection, sender: Sender) -> Findings:
 
 
 def erase(
-    runtime: Runtime, sender: Sender, item_ids: Sequence[str], *, by: str, unfinished: bool, case: str | None = None
+    runtime: Runtime,
+    sender: Correspondent,
+    item_ids: Sequence[str],
+    *,
+    by: str,
+    unfinished: bool,
+    case: str | None = None,
 ) -> Erased:
     """If it is cut short, another call finishes it. `case` is the operator's own reference, for the audit log."""
     erased: set[str] = set()

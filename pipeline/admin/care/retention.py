@@ -19,7 +19,7 @@ from models.states import Stage
 from pipeline.admin.care import collector, purging
 from pipeline.core import audit
 from pipeline.core.database import among
-from pipeline.review.states import SETTLED, Kind, VerdictState
+from pipeline.review.states import SETTLED, VerdictKind, VerdictState
 from pipeline.runtime import Runtime
 
 log = structlog.get_logger()
@@ -29,7 +29,7 @@ REST_SECONDS = 300
 
 _SETTLED_ITEMS = select(items.c.id).where(items.c.purged_at.is_(None), purging.FINISHED)
 _ACTED = exists().where(decisions.c.item_id == items.c.id, decisions.c.event_id.is_not(None))
-_DISCARDS = select(verdicts.c.item_id).where(SETTLED, verdicts.c.kind == Kind.DISCARD.value)
+_DISCARDS = select(verdicts.c.item_id).where(SETTLED, verdicts.c.kind == VerdictKind.DISCARD.value)
 _LATER = verdicts.alias("later")
 _IS_OVERRULED = exists().where(
     _LATER.c.item_id == verdicts.c.item_id, _LATER.c.id > verdicts.c.id, _LATER.c.state == VerdictState.APPLIED.value
@@ -41,7 +41,7 @@ Cutoff = ColumnElement[Any]
 
 
 @dataclass(frozen=True)
-class Rule:
+class RetentionRule:
     #: As its setting names it.
     kind: str
     noun: str
@@ -84,23 +84,23 @@ def _remove_by(column: Any) -> Callable[[Connection, Sequence[Any]], object]:
     return lambda connection, ids: connection.execute(delete(column.table).where(among(column, ids)))
 
 
-def _rows_rule(kind: str, noun: str, stamp: Any) -> Rule:
+def _rows_rule(kind: str, noun: str, stamp: Any) -> RetentionRule:
     key = stamp.table.c.id
-    return Rule(kind, noun, lambda cutoff: select(key).where(stamp < cutoff), _remove_by(key), of_items=False)
+    return RetentionRule(kind, noun, lambda cutoff: select(key).where(stamp < cutoff), _remove_by(key), of_items=False)
 
 
 def _purge_rule(
     kind: str, due: Callable[[Cutoff], Select[Any]], reason: str = "Purged after its retention period"
-) -> Rule:
-    return Rule(kind, "item", due, partial(purging.purge, reason=reason), purges=True)
+) -> RetentionRule:
+    return RetentionRule(kind, "item", due, partial(purging.purge, reason=reason), purges=True)
 
 
 RULES = (
     _purge_rule("discarded", _discarded, "Discarded, and purged"),
     _purge_rule("mail", _mail),
     _purge_rule("no_action", lambda cutoff: _mail(cutoff).where(~_ACTED)),
-    Rule("events", "event", _events, _remove_events),
-    Rule("attempts", "job", _histories, _remove_by(attempts.c.job_id)),
+    RetentionRule("events", "event", _events, _remove_events),
+    RetentionRule("attempts", "job", _histories, _remove_by(attempts.c.job_id)),
     _rows_rule("model_calls", "call", model_calls.c.called_at),
     _rows_rule("audit", "record", audit_log.c.at),
 )
@@ -145,13 +145,13 @@ class Caretaker:
                 collector.forget_removed(connection)
 
 
-def _in_force(runtime: Runtime) -> Iterator[tuple[Rule, Select[Any]]]:
+def _in_force(runtime: Runtime) -> Iterator[tuple[RetentionRule, Select[Any]]]:
     for rule in RULES:
         if period := runtime.settings.retention.period(rule.kind):
             yield rule, rule.due(func.now() - period)
 
 
-def _remove_batch(runtime: Runtime, rule: Rule, due: Select[Any], by: str) -> int:
+def _remove_batch(runtime: Runtime, rule: RetentionRule, due: Select[Any], by: str) -> int:
     columns = list(due.selected_columns)
     key, item = columns[0], columns[-1]
     with runtime.engine.begin() as connection:

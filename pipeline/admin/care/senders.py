@@ -13,11 +13,11 @@ from pipeline.item.parties import Party, ascii_domain
 
 
 @dataclass(frozen=True)
-class Sender:
+class Correspondent:
     party: Party
 
     @classmethod
-    def parse(cls, typed: str) -> "Sender":
+    def parse(cls, typed: str) -> "Correspondent":
         named = re.fullmatch(r"[^<>@]*<([^<>]+)>", typed.strip())
         try:
             party = Party.parse(named[1] if named else typed)

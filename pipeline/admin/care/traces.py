@@ -10,7 +10,7 @@ from models.decisions import decisions
 from models.records import records, sent_mails
 from models.review import rules
 from models.sources import waiting_sent_mails
-from pipeline.admin.care.senders import Sender
+from pipeline.admin.care.senders import Correspondent
 from pipeline.core.database import among
 from pipeline.decisions.accounts import UNKNOWN_ACCOUNT
 from pipeline.review.learning import editions
@@ -26,7 +26,7 @@ def forget_accounts(connection: Connection, item_ids: Sequence[str]) -> None:
     connection.execute(forgotten.values(account=UNKNOWN_ACCOUNT))
 
 
-def forget_address(connection: Connection, sender: Sender) -> None:
+def forget_address(connection: Connection, sender: Correspondent) -> None:
     addressed = select(*sent_mails.c["message_id", "recipients"]).where(sender.is_named_in(sent_mails.c.recipients))
     for message_id, recipients in connection.execute(addressed).all():
         # An import keeps the cell as it was typed, so whatever is no address may be their name.
@@ -40,7 +40,7 @@ def forget_address(connection: Connection, sender: Sender) -> None:
         editions.advance(connection)
 
 
-def records_naming(connection: Connection, sender: Sender) -> list[str]:
+def records_naming(connection: Connection, sender: Correspondent) -> list[str]:
     likely = cast(records.c.parties, Text).contains(sender.party.domain, autoescape=True)
     rows = connection.execute(select(*records.c["reference", "parties"]).where(likely).order_by(records.c.id))
     return [row.reference for row in rows if any(sender.covers(each.rpartition(":")[2]) for each in row.parties)]

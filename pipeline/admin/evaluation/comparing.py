@@ -5,11 +5,11 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from pipeline.admin.evaluation.marks import Figure, MarkedMail
+from pipeline.admin.evaluation.marks import MarkedMail, Measure
 from pipeline.admin.evaluation.report import Report
 from pipeline.core.errors import SetupError
 
-_WORK_SAVED = (Figure.AUTOMATED, Figure.NOISE_CLOSED)
+_WORK_SAVED = (Measure.AUTOMATED, Measure.NOISE_CLOSED)
 
 
 class Change(BaseModel):

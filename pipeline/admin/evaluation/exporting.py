@@ -14,7 +14,7 @@ from models.states import Format
 from pipeline.admin.evaluation.labels import FILE_NAME
 from pipeline.core.errors import SetupError
 from pipeline.review.matter import OF_READING, Matter
-from pipeline.review.states import SETTLED, Kind
+from pipeline.review.states import SETTLED, VerdictKind
 from pipeline.runtime import Runtime
 
 
@@ -23,7 +23,9 @@ def export(runtime: Runtime, folder: Path) -> int:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise SetupError(f"{folder} exists already. Name a new or empty folder")
     with runtime.reading() as connection:
-        decided = select(verdicts.c.item_id).where(SETTLED, ~verdicts.c.bulk, verdicts.c.kind != Kind.MERGE.value)
+        decided = select(verdicts.c.item_id).where(
+            SETTLED, ~verdicts.c.bulk, verdicts.c.kind != VerdictKind.MERGE.value
+        )
         item_ids = list(dict.fromkeys(connection.scalars(decided.order_by(verdicts.c.id))))
         if not item_ids:
             raise SetupError("nobody has decided anything yet, so there is nothing to export")
@@ -60,7 +62,7 @@ def _label(matter: Matter) -> dict[str, Any]:
     holds = [*matter.item.holds, *(hold for offer in verdict.original["offers"] for hold in offer["holds"])]
     was_held = any(hold["cause"] not in OF_READING for hold in holds)
     expect: dict[str, Any] = {"disposition": "no_action_needed", "anchors": anchors}
-    if was_held or (not actions and verdict.kind in (Kind.HANDLED, Kind.APPROVE)):
+    if was_held or (not actions and verdict.kind in (VerdictKind.HANDLED, VerdictKind.APPROVE)):
         expect["disposition"] = "review"
     elif actions:
         expect |= {"disposition": "actioned", "actions": actions}

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from pipeline.admin.evaluation.labels import DueAction, DueDocument, Expectation, Label
-from pipeline.admin.evaluation.marks import Figure, Mark, MarkedMail
+from pipeline.admin.evaluation.marks import Mark, MarkedMail, Measure
 from pipeline.admin.evaluation.values import agree, folded
 from pipeline.core.keys import key_of
 
@@ -34,22 +34,22 @@ def _actions(expect: Expectation, result: Json, required: Required) -> Iterator[
         absent = [field for field in (due.payload if due else ()) if field not in action["payload"]]
         if lacking := [field for field in absent if field in required.get(action["name"], ())]:
             due, fault = None, f"it has no {lacking[0]}"
-        yield _decision(Figure.WRONG_ACTIONS, action, fault)
+        yield _decision(Measure.WRONG_ACTIONS, action, fault)
         if due:
             unmet.remove(due)
-            yield Mark(figure=Figure.AUTOMATED, action=due.name)
-            yield Mark(figure=Figure.AUTOMATED_OR_PROPOSED, action=due.name)
+            yield Mark(figure=Measure.AUTOMATED, action=due.name)
+            yield Mark(figure=Measure.AUTOMATED_OR_PROPOSED, action=due.name)
             for field in due.payload:
-                yield _mark(Figure.PAYLOAD_FIELDS, field not in absent, f"it has no {field}", due.name)
-    yield from (_mark(Figure.AUTOMATED, False, "it was not published", due.name) for due in unmet)
+                yield _mark(Measure.PAYLOAD_FIELDS, field not in absent, f"it has no {field}", due.name)
+    yield from (_mark(Measure.AUTOMATED, False, "it was not published", due.name) for due in unmet)
     # The proposals after these are runners-up. A mail that is labelled for a person has no right proposal.
     for action in result["proposed"][: 0 if expect.disposition == "review" else max(len(unmet), 1)]:
         due, fault = _judge(action, unmet, spare, expect)
-        yield _decision(Figure.PROPOSALS_RIGHT, action, fault)
+        yield _decision(Measure.PROPOSALS_RIGHT, action, fault)
         if due:
             unmet.remove(due)
-            yield Mark(figure=Figure.AUTOMATED_OR_PROPOSED, action=due.name)
-    yield from (_mark(Figure.AUTOMATED_OR_PROPOSED, False, "it was not proposed first", due.name) for due in unmet)
+            yield Mark(figure=Measure.AUTOMATED_OR_PROPOSED, action=due.name)
+    yield from (_mark(Measure.AUTOMATED_OR_PROPOSED, False, "it was not proposed first", due.name) for due in unmet)
 
 
 def _judge(
@@ -82,19 +82,19 @@ def _handling(expect: Expectation, result: Json) -> Iterator[Mark]:
     holders = [result] if result["anchor"] else [*result["actions"], *result["proposed"]]
     strays = [_reference(each) for each in holders if each["anchor"] and not _is_among(each, anchors)]
     if strays:
-        yield Mark(figure=Figure.WRONG_ANCHORS, fault=f"it is not about {strays[0]}")
+        yield Mark(figure=Measure.WRONG_ANCHORS, fault=f"it is not about {strays[0]}")
     if expect.disposition == "no_action_needed":
-        yield _mark(Figure.NOISE_CLOSED, closed, "it was not closed")
+        yield _mark(Measure.NOISE_CLOSED, closed, "it was not closed")
     else:
         if anchors:
             found = not strays and any(each["anchor"] for each in holders)
-            yield _mark(Figure.ANCHORED, found, f"it is about {' or '.join(anchors)}")
+            yield _mark(Measure.ANCHORED, found, f"it is about {' or '.join(anchors)}")
         if closed:
-            yield Mark(figure=Figure.WRONG_CLOSURES, fault="it was closed, though it needs something")
+            yield Mark(figure=Measure.WRONG_CLOSURES, fault="it was closed, though it needs something")
     if result["state"] == "pending":
-        yield Mark(figure=Figure.WRONG_UNSETTLED, fault="it is still pending")
+        yield Mark(figure=Measure.WRONG_UNSETTLED, fault="it is still pending")
     elif not (closed or result["actions"] or result["state"] == "review"):
-        yield Mark(figure=Figure.WRONG_ROUTING, fault=f"it is {result['state']}, with no action and no reviewer")
+        yield Mark(figure=Measure.WRONG_ROUTING, fault=f"it is {result['state']}, with no action and no reviewer")
 
 
 def _document(due: DueDocument, unclaimed: list[Json]) -> Iterator[Mark]:
@@ -103,10 +103,10 @@ def _document(due: DueDocument, unclaimed: list[Json]) -> Iterator[Mark]:
     if found:
         unclaimed.remove(found)
     accepted = found.get("state") == "done"
-    yield _mark(Figure.DOCUMENT_ACCEPTED, accepted, f"{due.filename} is {found.get('state', 'missing')}")
-    readings = [(Figure.DOCUMENT_TYPES, "type", found.get("type"), due.type)] if due.type else []
+    yield _mark(Measure.DOCUMENT_ACCEPTED, accepted, f"{due.filename} is {found.get('state', 'missing')}")
+    readings = [(Measure.DOCUMENT_TYPES, "type", found.get("type"), due.type)] if due.type else []
     readings += [
-        (Figure.DOCUMENT_FIELDS, name, found.get("fields", {}).get(name), due.fields[name]) for name in due.fields
+        (Measure.DOCUMENT_FIELDS, name, found.get("fields", {}).get(name), due.fields[name]) for name in due.fields
     ]
     for figure, name, read, labelled in readings:
         # A credit note may print its amounts with either sign.
@@ -115,14 +115,14 @@ def _document(due: DueDocument, unclaimed: list[Json]) -> Iterator[Mark]:
         fault = f"the {name} of {due.filename} is {read or 'missing'}, not {labelled}"
         yield _mark(figure, right, fault)
         if accepted and not right and read is not None and (name, read) != ("type", "other"):
-            yield Mark(figure=Figure.WRONG_ACCEPTED_VALUES, fault=fault)
+            yield Mark(figure=Measure.WRONG_ACCEPTED_VALUES, fault=fault)
 
 
-def _mark(figure: Figure, right: bool, fault: str, action: str | None = None) -> Mark:
+def _mark(figure: Measure, right: bool, fault: str, action: str | None = None) -> Mark:
     return Mark(figure=figure, fault=None if right else fault, action=action)
 
 
-def _decision(figure: Figure, action: Json, fault: str | None) -> Mark:
+def _decision(figure: Measure, action: Json, fault: str | None) -> Mark:
     name = action["name"]
     return Mark(figure=figure, fault=fault and f"{name}: {fault}", action=name, confidence=action["confidence"])
 

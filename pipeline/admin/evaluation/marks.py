@@ -5,7 +5,7 @@ from enum import StrEnum
 from pydantic import BaseModel
 
 
-class Figure(StrEnum):
+class Measure(StrEnum):
     """The values are printed and saved. Those that start with `wrong_` count errors, and the rest are shares."""
 
     WRONG_ACTIONS = "wrong_actions"
@@ -30,7 +30,7 @@ class Figure(StrEnum):
 
 
 class Mark(BaseModel):
-    figure: Figure
+    figure: Measure
     #: What went amiss. None means that it was right.
     fault: str | None = None
     #: The action that it is counted under.

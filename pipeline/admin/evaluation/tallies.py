@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from pydantic import BaseModel
 
-from pipeline.admin.evaluation.marks import Figure, Mark, MarkedMail
+from pipeline.admin.evaluation.marks import Mark, MarkedMail, Measure
 
 #: Where each row of the calibration table starts.
 STEPS = (0, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
@@ -43,7 +43,7 @@ def figures(marks: Sequence[Mark]) -> dict[str, int | float]:
     amiss = Counter(mark.figure for mark in marks if mark.fault)
     return {
         figure.value: amiss[figure] if figure.counts_errors else round(1 - amiss[figure] / asked[figure], 3)
-        for figure in Figure
+        for figure in Measure
         if figure.counts_errors or asked[figure]
     }
 
@@ -57,17 +57,17 @@ def by_tag(mails: Iterable[MarkedMail]) -> dict[str, Tally]:
 
 
 def _tallies(pairs: Iterable[tuple[str, Mark]]) -> dict[str, Tally]:
-    counts: dict[str, Counter[tuple[Figure, bool]]] = defaultdict(Counter)
+    counts: dict[str, Counter[tuple[Measure, bool]]] = defaultdict(Counter)
     for name, mark in pairs:
         counts[name][mark.figure, mark.fault is None] += 1
     return {
         name: Tally(
-            due=count[Figure.AUTOMATED, True] + count[Figure.AUTOMATED, False],
-            automated=count[Figure.AUTOMATED, True],
-            proposed=count[Figure.AUTOMATED_OR_PROPOSED, True] - count[Figure.AUTOMATED, True],
-            missed=count[Figure.AUTOMATED_OR_PROPOSED, False],
-            wrong_actions=count[Figure.WRONG_ACTIONS, False],
-            wrong_proposals=count[Figure.PROPOSALS_RIGHT, False],
+            due=count[Measure.AUTOMATED, True] + count[Measure.AUTOMATED, False],
+            automated=count[Measure.AUTOMATED, True],
+            proposed=count[Measure.AUTOMATED_OR_PROPOSED, True] - count[Measure.AUTOMATED, True],
+            missed=count[Measure.AUTOMATED_OR_PROPOSED, False],
+            wrong_actions=count[Measure.WRONG_ACTIONS, False],
+            wrong_proposals=count[Measure.PROPOSALS_RIGHT, False],
         )
         for name, count in sorted(counts.items())
     }

@@ -13,9 +13,9 @@ from urllib.parse import unquote
 from pipeline.corpus.captures import stamp
 from pipeline.corpus.captures.markdown import Markdown
 from pipeline.corpus.captures.values import dict_in, list_in, text_in, time_in
-from pipeline.corpus.errors import Problem, Refused, noting
-from pipeline.corpus.storage.folder import STATE, Folder, digest_of, is_in, is_markdown
-from pipeline.review.triage.suggestion import Suggestion
+from pipeline.corpus.errors import FileProblem, Refused, noting
+from pipeline.corpus.storage.folder import STATE, CorpusFolder, digest_of, is_in, is_markdown
+from pipeline.review.triage.suggestion import TaskSuggestion
 from pipeline.review.triage.tasks import Task
 from pipeline.review.triage.words import host_of, tidy, words_of
 
@@ -46,7 +46,7 @@ class Capture:
     #: The digest of the file as it was read.
     version: str
     markdown: Markdown
-    suggestion: Suggestion | None
+    suggestion: TaskSuggestion | None
     asset: Asset | None
     mode: int
     modified: datetime
@@ -107,7 +107,7 @@ class Capture:
         return path if path and path.lower().endswith(".pdf") else None
 
 
-def read_capture(folder: Folder, path: str) -> Capture:
+def read_capture(folder: CorpusFolder, path: str) -> Capture:
     with folder.open(path) as file:
         status = os.fstat(file.fileno())
         data = file.read(LARGEST_BYTES + 1)
@@ -123,14 +123,14 @@ def read_capture(folder: Folder, path: str) -> Capture:
     return Capture(path, digest_of(data), markdown, suggestion, asset, stat.S_IMODE(status.st_mode), modified)
 
 
-def captures_in(folder: Folder, place: str, problems: list[Problem]) -> Iterator[Capture]:
+def captures_in(folder: CorpusFolder, place: str, problems: list[FileProblem]) -> Iterator[Capture]:
     for path, _ in folder.walk(place):
         if is_markdown(path):
             with noting(problems, path):
                 yield read_capture(folder, path)
 
 
-def _find_asset(folder: Folder, capture: str, value: object) -> Asset | None:
+def _find_asset(folder: CorpusFolder, capture: str, value: object) -> Asset | None:
     written = value if isinstance(value, str) else dict_in(value).get("path")
     declared = text_in(dict_in(value).get("sha256")).lower()
     declared = declared if re.fullmatch("[0-9a-f]{64}", declared) else ""

@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from pipeline.corpus.captures.outline import Node, outline
+from pipeline.corpus.captures.outline import YamlNode, outline
 from pipeline.corpus.errors import Refused
 
 _OPENING = re.compile(r"\ufeff?\s*?---[ \t]*(\r\n|\n|\r)")
@@ -54,7 +54,7 @@ class Markdown:
         return cls(opening[0], front, closing[0], text[closing.end() :], encoding, opening[1])
 
     @cached_property
-    def _root(self) -> Node:
+    def _root(self) -> YamlNode:
         return outline(self.front, first_line=len(self.opening.splitlines()) + 1)
 
     @property

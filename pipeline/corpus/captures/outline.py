@@ -13,19 +13,19 @@ _NULLS = ("", "~", "null", "Null", "NULL")
 
 
 @dataclass
-class Node:
+class YamlNode:
     #: Text, None, a list or a dict. Nothing is taken for a number or a date, so the title `2024` stays text.
     value: Any
     start: int
     end: int
     #: A mapping's keys and values.
-    members: dict[str, tuple["Node", "Node"]] = field(default_factory=dict)
+    members: dict[str, tuple["YamlNode", "YamlNode"]] = field(default_factory=dict)
     #: Where its scalars are. A `#` anywhere else begins a comment.
     scalars: list[tuple[int, int]] = field(default_factory=list)
     is_flow: bool = False
 
 
-def outline(text: str, first_line: int = 1) -> Node:
+def outline(text: str, first_line: int = 1) -> YamlNode:
     try:
         events: Iterator[Any] = iter(list(yaml.parse(text, yaml.CBaseLoader)))
     except yaml.MarkedYAMLError as error:
@@ -35,15 +35,15 @@ def outline(text: str, first_line: int = 1) -> Node:
         ) from None
     except (yaml.YAMLError, UnicodeError):
         raise Refused("its front matter holds a character that YAML does not allow") from None
-    anchors: dict[str, Node] = {}
+    anchors: dict[str, YamlNode] = {}
     roots = [_node(event, events, anchors, 0) for event in events if isinstance(event, yaml.NodeEvent)]
     if len(roots) > 1 or (roots and not isinstance(roots[0].value, dict)):
         raise Refused("its front matter is not a list of `key: value` lines")
-    return roots[0] if roots else Node({}, len(text), len(text))
+    return roots[0] if roots else YamlNode({}, len(text), len(text))
 
 
-def _node(event: Any, events: Iterator[Any], anchors: dict[str, Node], depth: int) -> Node:
-    node = Node(None, event.start_mark.index, event.end_mark.index)
+def _node(event: Any, events: Iterator[Any], anchors: dict[str, YamlNode], depth: int) -> YamlNode:
+    node = YamlNode(None, event.start_mark.index, event.end_mark.index)
     if isinstance(event, yaml.AliasEvent):
         if event.anchor not in anchors:
             raise Refused("its front matter has a value that begins with * and is not in quotes")
@@ -61,7 +61,7 @@ def _node(event: Any, events: Iterator[Any], anchors: dict[str, Node], depth: in
     return node
 
 
-def _fill(node: Node, opening: Any, events: Iterator[Any], anchors: dict[str, Node], depth: int) -> None:
+def _fill(node: YamlNode, opening: Any, events: Iterator[Any], anchors: dict[str, YamlNode], depth: int) -> None:
     if depth > _DEEPEST:
         raise Refused("its front matter is nested too deeply")
     children = []

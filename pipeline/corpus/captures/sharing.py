@@ -9,13 +9,13 @@ from urllib.parse import unquote
 
 from pipeline.corpus.captures.capture import ASSET, LARGEST_BYTES, read_capture
 from pipeline.corpus.errors import Refused
-from pipeline.corpus.storage.folder import Folder, is_in, is_markdown
+from pipeline.corpus.storage.folder import CorpusFolder, is_in, is_markdown
 
 
 class AssetUsers:
     """It reads the whole corpus once, so it serves one batch."""
 
-    def __init__(self, folder: Folder) -> None:
+    def __init__(self, folder: CorpusFolder) -> None:
         self._folder = folder
         self._users: dict[str, list[str]] = defaultdict(list)
         #: The text of each capture that names an asset in a way that cannot be followed.

@@ -6,14 +6,14 @@ from typing import Any
 from pipeline.corpus.captures.values import dict_in, list_in, number_in, text_in, time_in
 from pipeline.corpus.errors import Refused
 from pipeline.corpus.storage.folder import DISCARDED, TOPICS
-from pipeline.review.triage.suggestion import Match, Similar, Suggestion
+from pipeline.review.triage.suggestion import MatchKind, Similar, TaskSuggestion
 from pipeline.review.triage.tasks import Task
 
 KEY = "triage_suggestion"
 _UNDATED = datetime.fromtimestamp(0, UTC)
 
 
-def write_stamp(suggestion: Suggestion) -> dict[str, Any]:
+def write_stamp(suggestion: TaskSuggestion) -> dict[str, Any]:
     stamp: dict[str, Any] = {"action": suggestion.task.value}
     if target := suggestion.target:
         if not target.startswith(TOPICS):
@@ -36,7 +36,7 @@ def write_stamp(suggestion: Suggestion) -> dict[str, Any]:
     }
 
 
-def read_stamp(value: object) -> Suggestion | None:
+def read_stamp(value: object) -> TaskSuggestion | None:
     if not value:
         return None
     stamp = dict_in(value)
@@ -46,7 +46,7 @@ def read_stamp(value: object) -> Suggestion | None:
     if confidence is None or not 0 <= confidence <= 1:
         raise Refused(f"its {KEY} needs a confidence from 0 to 1")
     signals = {name: (number_in(each), text_in(each)) for name, each in dict_in(stamp.get("signals")).items()}
-    return Suggestion(
+    return TaskSuggestion(
         Task(action),
         confidence,
         text_in(stamp.get("rationale")),
@@ -69,5 +69,5 @@ def _targets(stamp: dict[str, Any]) -> tuple[str, ...]:
 
 def _similar(found: dict[str, Any]) -> Similar:
     kind, path = text_in(found.get("match_kind")), found.get("corpus_path")
-    match = Match(kind) if kind in list(Match) else Match.LIKENESS
+    match = MatchKind(kind) if kind in list(MatchKind) else MatchKind.LIKENESS
     return Similar(path if isinstance(path, str) else "", match, number_in(found.get("similarity")) or 0)

@@ -11,16 +11,16 @@ from pipeline.corpus.deciding.merging import MERGED_INTO
 from pipeline.corpus.errors import Refused
 from pipeline.corpus.storage.audit import Entry
 from pipeline.corpus.storage.edits import KEPT, Edit
-from pipeline.corpus.storage.folder import Folder, is_markdown
+from pipeline.corpus.storage.folder import CorpusFolder, is_markdown
 
 
-def kept(folder: Folder, digest: str | None) -> Markdown:
+def kept(folder: CorpusFolder, digest: str | None) -> Markdown:
     if not folder.exists(f"{KEPT}/{digest}"):
         raise Refused(f"its earlier contents are no longer in {KEPT}")
     return Markdown.parse(folder.read(f"{KEPT}/{digest}"))
 
 
-def is_same(folder: Folder, path: str, digest: str | None) -> bool:
+def is_same(folder: CorpusFolder, path: str, digest: str | None) -> bool:
     """Whether the file holds those contents. A suggestion, or where its original now lies, is nobody's work."""
     now = folder.digest(path)
     return now == digest or (
@@ -28,7 +28,7 @@ def is_same(folder: Folder, path: str, digest: str | None) -> bool:
     )
 
 
-def trace(folder: Folder, edit: Edit, later: Sequence[Entry]) -> list[str]:
+def trace(folder: CorpusFolder, edit: Edit, later: Sequence[Entry]) -> list[str]:
     """Where the later entries have left the file that the edit wrote. Raises `Refused` if a person has had a hand."""
     places = {edit.path: edit.after}
     for entry in later:

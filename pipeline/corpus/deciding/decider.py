@@ -14,7 +14,7 @@ from pipeline.corpus.deciding.moving import Mover, rewrite
 from pipeline.corpus.errors import Refused, Stale
 from pipeline.corpus.storage.audit import Action, Entry
 from pipeline.corpus.storage.edits import Edit
-from pipeline.corpus.storage.folder import DISCARDED, INBOX, MERGED, TOPICS, Folder, is_in, is_markdown, shelf_of
+from pipeline.corpus.storage.folder import DISCARDED, INBOX, MERGED, TOPICS, CorpusFolder, is_in, is_markdown, shelf_of
 from pipeline.corpus.storage.journal import Journal
 from pipeline.review.triage.suggestion import Provenance
 from pipeline.review.triage.tasks import FLAG_LASTS, Task
@@ -23,7 +23,7 @@ _TRIAGED = ("triaged_at", "triaged_to", "triaged_by", "triaged_note", MERGED_INT
 _NO_STAMP = {stamp.KEY: None}
 
 
-def open_capture(folder: Folder, decision: Decision) -> Capture:
+def open_capture(folder: CorpusFolder, decision: Decision) -> Capture:
     places = (DISCARDED, MERGED) if decision.action is Action.RESTORE else (INBOX,)
     if not is_markdown(decision.path) or not any(is_in(decision.path, place) for place in places):
         raise Refused(f"{decision.path}: a capture is a .md file in {' or '.join(places)}")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from pipeline.corpus.errors import Problem
+from pipeline.corpus.errors import FileProblem
 from pipeline.corpus.storage.audit import Action, Entry
 
 
@@ -25,7 +25,7 @@ class Decision:
 class Outcome:
     entries: list[Entry] = field(default_factory=list)
     #: What was left as it is, and why.
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[FileProblem] = field(default_factory=list)
     #: Set when this moved the threshold.
     notice: str | None = None
 

@@ -6,7 +6,7 @@ from pipeline.corpus.captures.capture import Capture
 from pipeline.corpus.deciding.decision import Decision
 from pipeline.corpus.errors import Refused
 from pipeline.corpus.storage.audit import Action
-from pipeline.review.triage.suggestion import Provenance, Suggestion
+from pipeline.review.triage.suggestion import Provenance, TaskSuggestion
 from pipeline.review.triage.tasks import Task
 
 _ACCEPTING = {
@@ -33,7 +33,7 @@ def resolve(decision: Decision, capture: Capture) -> tuple[Action, tuple[str, ..
     return action, targets
 
 
-def judge(action: Action, targets: Sequence[str], suggestion: Suggestion | None) -> tuple[Provenance, bool]:
+def judge(action: Action, targets: Sequence[str], suggestion: TaskSuggestion | None) -> tuple[Provenance, bool]:
     """The provenance, and whether it is an override."""
     if suggestion is None or suggestion.task not in _ACCEPTING:
         return Provenance.PERSON, False

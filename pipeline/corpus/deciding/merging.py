@@ -11,7 +11,7 @@ from pipeline.corpus.deciding.moving import rewrite
 from pipeline.corpus.errors import Refused
 from pipeline.corpus.storage.audit import standing
 from pipeline.corpus.storage.edits import Edit
-from pipeline.corpus.storage.folder import INBOX, MERGED, Folder, is_in, is_markdown, shelf_of
+from pipeline.corpus.storage.folder import INBOX, MERGED, CorpusFolder, is_in, is_markdown, shelf_of
 from pipeline.corpus.storage.journal import Journal
 
 MERGED_FROM, MERGED_INTO = "merged_from", "merged_into"
@@ -27,7 +27,7 @@ def find_original(journal: Journal, copy: Capture, path: str) -> str:
     return path
 
 
-def note_merge(folder: Folder, path: str, copy: Capture, kept_at: str) -> list[Edit]:
+def note_merge(folder: CorpusFolder, path: str, copy: Capture, kept_at: str) -> list[Edit]:
     if not is_markdown(path):
         return []
     original = read_capture(folder, path)
@@ -41,7 +41,7 @@ def note_merge(folder: Folder, path: str, copy: Capture, kept_at: str) -> list[E
     return [rewrite(folder, original, markdown)]
 
 
-def forget_merge(folder: Folder, copy: Capture) -> list[Edit]:
+def forget_merge(folder: CorpusFolder, copy: Capture) -> list[Edit]:
     """Takes the copy, and what it gave, out of each capture that notes it, wherever that has been moved since."""
     edits = []
     for original in _originals(folder):
@@ -56,7 +56,7 @@ def forget_merge(folder: Folder, copy: Capture) -> list[Edit]:
     return edits
 
 
-def repoint_copies(folder: Folder, original: Markdown, path: str) -> list[Edit]:
+def repoint_copies(folder: CorpusFolder, original: Markdown, path: str) -> list[Edit]:
     """Has the copies of an original that moves name its new path."""
     edits = []
     for kept_at in dict.fromkeys(text_in(dict_in(note).get("path")) for note in _notes(original)):
@@ -70,7 +70,7 @@ def _notes(markdown: Markdown) -> list[Any]:
     return list_in(markdown.values.get(MERGED_FROM))
 
 
-def _originals(folder: Folder) -> Iterator[Capture]:
+def _originals(folder: CorpusFolder) -> Iterator[Capture]:
     spellings = [MERGED_FROM.encode(encoding) for encoding in ("ascii", "utf-16-le")]
     for path in filter(is_markdown, (path for top in folder.folders() for path, _ in folder.walk(top))):
         with suppress(Refused, OSError):

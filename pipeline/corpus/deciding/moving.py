@@ -10,10 +10,10 @@ from pipeline.corpus.captures.markdown import Markdown
 from pipeline.corpus.captures.sharing import AssetUsers
 from pipeline.corpus.errors import Refused
 from pipeline.corpus.storage.edits import Edit, keep
-from pipeline.corpus.storage.folder import Folder, is_in
+from pipeline.corpus.storage.folder import CorpusFolder, is_in
 
 
-def free_paths(folder: Folder, paths: Sequence[str]) -> list[str]:
+def free_paths(folder: CorpusFolder, paths: Sequence[str]) -> list[str]:
     """All get the same number, so that a capture and its PDF still look like a pair."""
     for number in count(1):
         suffix = f"-{number}" if number > 1 else ""
@@ -24,7 +24,7 @@ def free_paths(folder: Folder, paths: Sequence[str]) -> list[str]:
     return numbered
 
 
-def rewrite(folder: Folder, capture: Capture, markdown: Markdown) -> Edit:
+def rewrite(folder: CorpusFolder, capture: Capture, markdown: Markdown) -> Edit:
     return Edit(capture.path, capture.version, keep(folder, markdown.to_bytes(), capture.mode), capture.mode)
 
 
@@ -38,7 +38,7 @@ def pointing_to(markdown: Markdown, asset: str) -> Markdown:
 class Mover:
     """For one batch."""
 
-    def __init__(self, folder: Folder) -> None:
+    def __init__(self, folder: CorpusFolder) -> None:
         self._folder = folder
         self._users: AssetUsers | None = None
 

@@ -6,10 +6,10 @@ from datetime import datetime
 from pipeline.corpus.captures.capture import Capture, captures_in
 from pipeline.corpus.captures.sharing import AssetUsers
 from pipeline.corpus.deciding.decision import Outcome
-from pipeline.corpus.errors import Problem, noting
+from pipeline.corpus.errors import FileProblem, noting
 from pipeline.corpus.storage.audit import Action
 from pipeline.corpus.storage.edits import KEPT, Edit
-from pipeline.corpus.storage.folder import DISCARDED, MERGED, Folder, is_in
+from pipeline.corpus.storage.folder import DISCARDED, MERGED, CorpusFolder, is_in
 from pipeline.corpus.storage.journal import Journal
 from pipeline.review.triage.suggestion import Provenance
 from pipeline.review.triage.tasks import DISCARD_LASTS
@@ -27,7 +27,7 @@ class SetAside:
     purged_at: datetime | None
 
 
-def set_aside(folder: Folder) -> list[SetAside]:
+def set_aside(folder: CorpusFolder) -> list[SetAside]:
     captures = [*captures_in(folder, DISCARDED, []), *captures_in(folder, MERGED, [])]
     return [SetAside(each.path, each.version, each.title, each.text("triaged_note"), _due(each)) for each in captures]
 
@@ -51,7 +51,7 @@ def purge(journal: Journal) -> Outcome:
     return outcome
 
 
-def _drop_old_copies(journal: Journal, problems: list[Problem]) -> None:
+def _drop_old_copies(journal: Journal, problems: list[FileProblem]) -> None:
     """Those that no undo can need any longer."""
     recent = (each for each in journal.entries if journal.now - each.at <= DISCARD_LASTS)
     edits = [edit for entry in recent if entry.action is not Action.PURGE for edit in entry.edits]

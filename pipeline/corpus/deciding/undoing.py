@@ -10,7 +10,7 @@ from pipeline.corpus.deciding.merging import repoint_copies
 from pipeline.corpus.errors import Refused, noting
 from pipeline.corpus.storage.audit import Action, Entry, standing
 from pipeline.corpus.storage.edits import Edit, keep, remove_if_empty
-from pipeline.corpus.storage.folder import Folder, is_markdown
+from pipeline.corpus.storage.folder import CorpusFolder, is_markdown
 from pipeline.corpus.storage.journal import Journal
 from pipeline.review.triage.suggestion import Provenance
 from pipeline.review.triage.tasks import DISCARD_LASTS
@@ -43,7 +43,7 @@ def undo(journal: Journal, batch: str | None, by: str) -> Outcome:
     return outcome
 
 
-def _plan(folder: Folder, entry: Entry, later: Sequence[Entry]) -> list[Edit]:
+def _plan(folder: CorpusFolder, entry: Entry, later: Sequence[Entry]) -> list[Edit]:
     own = [edit for edit in entry.edits if edit.path in (entry.path, *entry.now_at)]
     edits = _reverse_capture(folder, entry, own, later)
     for edit in entry.edits:
@@ -55,7 +55,7 @@ def _plan(folder: Folder, entry: Entry, later: Sequence[Entry]) -> list[Edit]:
     return list({edit.path: edit for edit in [*_repointed(folder, entry, edits), *edits]}.values())
 
 
-def _reverse_capture(folder: Folder, entry: Entry, edits: Sequence[Edit], later: Sequence[Entry]) -> list[Edit]:
+def _reverse_capture(folder: CorpusFolder, entry: Entry, edits: Sequence[Edit], later: Sequence[Entry]) -> list[Edit]:
     """The capture leaves each place that the entry put it in, and is what it was, with what it has gained since."""
     was = next((edit for edit in edits if edit.before), None)
     restored: Markdown | None = None
@@ -79,7 +79,7 @@ def _reverse_capture(folder: Folder, entry: Entry, edits: Sequence[Edit], later:
     return list(present.values())
 
 
-def _reverse_mention(folder: Folder, edit: Edit, later: Sequence[Entry]) -> list[Edit]:
+def _reverse_mention(folder: CorpusFolder, edit: Edit, later: Sequence[Entry]) -> list[Edit]:
     """What the entry wrote about its capture in another, wherever that other has been moved since."""
     if is_same(folder, edit.path, edit.after):
         return [replace(edit.reversed(), before=folder.digest(edit.path))]
@@ -90,7 +90,7 @@ def _reverse_mention(folder: Folder, edit: Edit, later: Sequence[Entry]) -> list
     return edits
 
 
-def _reverse_asset(folder: Folder, edit: Edit) -> Edit:
+def _reverse_asset(folder: CorpusFolder, edit: Edit) -> Edit:
     now = folder.digest(edit.path)
     if now == edit.after:
         return edit.reversed()
@@ -104,6 +104,6 @@ def _reverse_asset(folder: Folder, edit: Edit) -> Edit:
     raise Refused(f"{edit.path} {cause}")
 
 
-def _repointed(folder: Folder, entry: Entry, edits: Sequence[Edit]) -> list[Edit]:
+def _repointed(folder: CorpusFolder, entry: Entry, edits: Sequence[Edit]) -> list[Edit]:
     back = next(edit for edit in edits if edit.path == entry.path)
     return repoint_copies(folder, kept(folder, back.after), back.path) if back.after else []

@@ -9,7 +9,7 @@ from pipeline.core.errors import SetupError
 from pipeline.corpus.captures.capture import LARGEST_BYTES, prose_of, read_capture
 from pipeline.corpus.captures.markdown import decode
 from pipeline.corpus.errors import Refused
-from pipeline.corpus.storage.folder import STATE, Folder, is_markdown
+from pipeline.corpus.storage.folder import STATE, CorpusFolder, is_markdown
 from pipeline.review.triage.similarity import Terms, terms_from, terms_of
 from pipeline.review.triage.words import words_of
 
@@ -19,7 +19,7 @@ _SCHEMA = "create table if not exists files (path blob primary key, state, sha25
 
 
 @dataclass(frozen=True)
-class Known:
+class IndexedCapture:
     path: str
     #: An asset's own, or the one that a capture declares for its asset.
     sha256: str
@@ -29,7 +29,7 @@ class Known:
     terms: Terms
 
 
-def refresh(folder: Folder) -> list[Known]:
+def refresh(folder: CorpusFolder) -> list[IndexedCapture]:
     folder.locate(STATE).mkdir(exist_ok=True)
     try:
         try:
@@ -43,7 +43,7 @@ def refresh(folder: Folder) -> list[Known]:
         raise SetupError(f"cannot use {folder.root / PATH}: {error}") from None
 
 
-def _refresh(folder: Folder) -> list[Known]:
+def _refresh(folder: CorpusFolder) -> list[IndexedCapture]:
     with closing(sqlite3.connect(folder.locate(PATH), timeout=120)) as database:
         database.execute(_SCHEMA)
         stored = {row[0]: row for row in database.execute("select * from files")}
@@ -58,21 +58,23 @@ def _refresh(folder: Folder) -> list[Known]:
         with database:
             database.executemany("delete from files where path = ?", [(key,) for key in stored])
             database.executemany("replace into files values (?, ?, ?, ?, ?, ?)", fresh)
-    return [Known(os.fsdecode(row[0]), row[2], os.fsdecode(row[3]), row[4], terms_from(row[5])) for row in rows]
+    return [
+        IndexedCapture(os.fsdecode(row[0]), row[2], os.fsdecode(row[3]), row[4], terms_from(row[5])) for row in rows
+    ]
 
 
-def _read(folder: Folder, path: str) -> Known:
+def _read(folder: CorpusFolder, path: str) -> IndexedCapture:
     with suppress(Refused, OSError):
         if not is_markdown(path):
-            return Known(path, folder.digest(path) or "", "", 0, terms_of([]))
+            return IndexedCapture(path, folder.digest(path) or "", "", 0, terms_of([]))
         capture = read_capture(folder, path)
         declared, asset = (capture.asset.declared_sha256, capture.asset.path or "") if capture.asset else ("", "")
         day = capture.date.toordinal() if capture.date else 0
-        return Known(path, declared, asset, day, terms_of([*words_of(capture.title), *capture.words]))
-    return Known(path, "", "", 0, terms_of(words_in(folder, path)))
+        return IndexedCapture(path, declared, asset, day, terms_of([*words_of(capture.title), *capture.words]))
+    return IndexedCapture(path, "", "", 0, terms_of(words_in(folder, path)))
 
 
-def words_in(folder: Folder, path: str) -> list[str]:
+def words_in(folder: CorpusFolder, path: str) -> list[str]:
     """A filed note with no front matter, or with broken front matter, still says what its folder is about."""
     with suppress(Refused, OSError):
         return read_capture(folder, path).words

@@ -10,9 +10,9 @@ import numpy as np
 from pipeline.corpus.captures.capture import Capture
 from pipeline.corpus.errors import noting
 from pipeline.corpus.proposing import index
-from pipeline.corpus.storage.folder import TOPICS, Folder, is_markdown, shelf_of
+from pipeline.corpus.storage.folder import TOPICS, CorpusFolder, is_markdown, shelf_of
 from pipeline.review.triage.similarity import Library, resemblance, terms_of
-from pipeline.review.triage.suggestion import Match, Similar
+from pipeline.review.triage.suggestion import MatchKind, Similar
 from pipeline.review.triage.tasks import DUPLICATE_ABOVE
 from pipeline.review.triage.words import words_of
 
@@ -37,8 +37,8 @@ class Shelf:
     shared_terms: float
 
 
-class Likeness:
-    def __init__(self, folder: Folder, inbox: Sequence[Capture], slugs: Collection[str]) -> None:
+class Resemblance:
+    def __init__(self, folder: CorpusFolder, inbox: Sequence[Capture], slugs: Collection[str]) -> None:
         self._folder = folder
         known = index.refresh(folder)
         filed = [each for each in known if is_markdown(each.path)]
@@ -65,14 +65,16 @@ class Likeness:
         earlier = likeness[: self._places[capture.path]]
         digest = self._digests[capture.path]
         holder = self._holders[digest] if digest else capture.path
-        copies = [] if holder == capture.path else [Similar(holder, Match.HASH, 1.0)]
+        copies = [] if holder == capture.path else [Similar(holder, MatchKind.HASH, 1.0)]
         for place in _best(earlier, 3):
             path = self._paths[place]
             if earlier[place] >= _LIKENESS_OF_A_COPY and len(capture.words) >= _WORDS_OF_A_COPY and path != holder:
                 words = self._inbox[path].words if path in self._inbox else index.words_in(self._folder, path)
                 if (shared := resemblance(capture.words, words)) > DUPLICATE_ABOVE:
-                    copies.append(Similar(path, Match.NEAR_DUPLICATE, round(shared, 3)))
-        copies.sort(key=lambda copy: (-copy.similarity, self._places.get(copy.key, 0) * (copy.match is not Match.HASH)))
+                    copies.append(Similar(path, MatchKind.NEAR_DUPLICATE, round(shared, 3)))
+        copies.sort(
+            key=lambda copy: (-copy.similarity, self._places.get(copy.key, 0) * (copy.match is not MatchKind.HASH))
+        )
         return copies, self._vote(capture, likeness[: len(self._shelves)] * self._is_target)
 
     def _vote(self, capture: Capture, likeness: np.ndarray) -> list[Shelf]:
@@ -91,7 +93,7 @@ class Likeness:
             Shelf(
                 target,
                 sum(vote * float(weighed[place]) for vote, place in zip(_VOTES, found, strict=False)),
-                tuple(Similar(self._paths[at], Match.LIKENESS, round(float(likeness[at]), 3)) for at in found[:3]),
+                tuple(Similar(self._paths[at], MatchKind.LIKENESS, round(float(likeness[at]), 3)) for at in found[:3]),
                 int(apart[found[0]]) if apart[found[0]] >= 0 else None,
                 float(likeness[found[0]]) * self._terms[capture.path].shape[1],
             )
@@ -108,7 +110,7 @@ class Likeness:
         return "" if capture.asset.path else capture.asset.declared_sha256
 
 
-def _holders(known: Sequence[index.Known]) -> dict[str, str]:
+def _holders(known: Sequence[index.IndexedCapture]) -> dict[str, str]:
     """For each digest, the capture whose asset has it, or else the bare file."""
     files = {each.path: each.sha256 for each in known if not is_markdown(each.path)}
     captures = {files.get(each.asset, each.sha256): each.path for each in reversed(known) if is_markdown(each.path)}

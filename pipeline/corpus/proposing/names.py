@@ -21,7 +21,7 @@ _SENTENCE_END = re.compile(r"[.!?:|—]|\s[-–]\s|\n")
 
 
 @dataclass(frozen=True)
-class Mention:
+class NameMention:
     slug: str
     #: How many words come before it.
     place: int
@@ -54,12 +54,12 @@ class Names:
         for form in sorted(forms, key=lambda form: (-len(form.words), form.is_short)):
             self._by_first_word[form.words[0]].append(form)
 
-    def find(self, text: str) -> list[Mention]:
+    def find(self, text: str) -> list[NameMention]:
         """Where two names overlap, the longer is meant."""
         text = text.replace("&amp;", "&").replace("&", " and ")
         tokens = list(WORD.finditer(text))
         words = [fold(token[0]) for token in tokens]
-        mentions: list[Mention] = []
+        mentions: list[NameMention] = []
         taken = 0
         for place, word in enumerate(words):
             if place < taken or word not in self._by_first_word:
@@ -97,7 +97,7 @@ def _fits(form: _Form, text: str, tokens: list[re.Match[str]], words: list[str],
     return form.is_punctuated or not _BREAK.search(text, tokens[place].start(), tokens[end - 1].end())
 
 
-def _mention(form: _Form, text: str, tokens: list[re.Match[str]], words: list[str], place: int) -> Mention:
+def _mention(form: _Form, text: str, tokens: list[re.Match[str]], words: list[str], place: int) -> NameMention:
     end = place + len(form.words)
 
     def gap(before: int) -> str:
@@ -124,4 +124,4 @@ def _mention(form: _Form, text: str, tokens: list[re.Match[str]], words: list[st
         extended_by = right if is_other_body or (has_cases and has_no_kind) else None
     is_as_funder = place - first <= 1 or not _FUNDING.isdisjoint([*words[first:place], *words[end:last]])
     is_everyday = has_no_kind and tokens[end - 1][0].islower() and not text.islower()
-    return Mention(form.slug, place, form.is_short, (left, right), extended_by, is_as_funder, is_everyday)
+    return NameMention(form.slug, place, form.is_short, (left, right), extended_by, is_as_funder, is_everyday)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pipeline.corpus.captures.capture import Capture
 from pipeline.corpus.proposing.evidence import Evidence, lead_of
 from pipeline.corpus.proposing.likeness import Shelf
-from pipeline.corpus.proposing.names import Mention, Names
+from pipeline.corpus.proposing.names import NameMention, Names
 from pipeline.corpus.roster import Funder
 from pipeline.corpus.storage.folder import TOPICS
 from pipeline.review.triage.tasks import AUTO_ROUTABLE_AT, SUGGESTED_AT
@@ -20,7 +20,7 @@ _CLOSE_CALL = 0.88
 
 
 @dataclass(frozen=True)
-class Route:
+class Destination:
     confidence: float
     candidates: tuple[Evidence, ...]
 
@@ -30,13 +30,13 @@ class Route:
         return text[0].upper() + text[1:] if text.startswith(("the ", "it ")) else text
 
 
-class Router:
+class CaptureRouter:
     def __init__(self, roster: Sequence[Funder], topics: Sequence[str]) -> None:
         self._roster = {funder.slug: funder for funder in roster}
         self._names = Names(roster)
         self._topics = {topic: " ".join(words_of(topic.removeprefix(TOPICS))) for topic in topics}
 
-    def route(self, capture: Capture, shelves: Sequence[Shelf]) -> Route | None:
+    def route(self, capture: Capture, shelves: Sequence[Shelf]) -> Destination | None:
         ranked = sorted(self._gather(capture, shelves), key=lambda each: (-each.confidence, -each.mentions))
         if not ranked or ranked[0].confidence < SUGGESTED_AT:
             return None
@@ -46,7 +46,7 @@ class Router:
             # A round-up of many funders is general material.
             topic = next((each for each in ranked if each.target in self._topics), None)
             if topic and topic.confidence >= SUGGESTED_AT:
-                return Route(round(topic.confidence, 2), (topic,))
+                return Destination(round(topic.confidence, 2), (topic,))
             if named[0].mentions <= named[2].mentions + 1:
                 return None
         is_sure = best.confidence >= AUTO_ROUTABLE_AT and best.title == "exact"
@@ -54,12 +54,12 @@ class Router:
         rivals = [each for each in rivals if each.is_named or not is_sure]
         if rivals:
             lowered = min(_CLOSE_CALL, best.confidence - (rivals[0].confidence - 0.5) / 2)
-            return Route(round(max(SUGGESTED_AT, lowered), 2), (best, rivals[0]))
+            return Destination(round(max(SUGGESTED_AT, lowered), 2), (best, rivals[0]))
         if any(each.title and each.target in self._roster for each in others):
-            return Route(round(min(best.confidence, _CLOSE_CALL), 2), (best,))
+            return Destination(round(min(best.confidence, _CLOSE_CALL), 2), (best,))
         if len(named) > 1:
-            return Route(round(min(best.confidence, AUTO_ROUTABLE_AT if is_sure else _CLOSE_CALL), 2), (best,))
-        return Route(round(best.confidence, 2), (best,))
+            return Destination(round(min(best.confidence, AUTO_ROUTABLE_AT if is_sure else _CLOSE_CALL), 2), (best,))
+        return Destination(round(best.confidence, 2), (best,))
 
     def _gather(self, capture: Capture, shelves: Sequence[Shelf]) -> list[Evidence]:
         found: dict[str, Evidence] = {}
@@ -100,7 +100,9 @@ class Router:
         longest = max((len(domain) for _, domain in owners), default=0)
         return {slug: domain for slug, domain in owners if len(domain) == longest}
 
-    def _mentions(self, capture: Capture, owners: Collection[str]) -> tuple[list[Mention], list[Mention], set[str]]:
+    def _mentions(
+        self, capture: Capture, owners: Collection[str]
+    ) -> tuple[list[NameMention], list[NameMention], set[str]]:
         """In the title and in the body, without those that mean something else; and whose names those were."""
         prose = capture.prose
         if len(prose) > _START + _END:
@@ -111,7 +113,7 @@ class Router:
         longer = {(each.slug, each.extended_by) for each in whole if each.extended_by}
         everyday = {each.slug for each in whole} - {each.slug for each in whole if not each.is_everyday}
 
-        def is_meant(mention: Mention) -> bool:
+        def is_meant(mention: NameMention) -> bool:
             if mention.extended_by or any((mention.slug, word) in longer for word in mention.neighbours):
                 return mention.slug in owners and mention.extended_by == mention.neighbours[1]
             return mention.slug in owners or not (mention.is_everyday or mention.slug in everyday)

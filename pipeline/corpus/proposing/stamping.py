@@ -6,14 +6,14 @@ from datetime import datetime
 
 from pipeline.corpus.captures import stamp
 from pipeline.corpus.captures.capture import Capture, captures_in
-from pipeline.corpus.errors import Problem, Stale, noting
-from pipeline.corpus.holds import HOLDS, Hold
+from pipeline.corpus.errors import FileProblem, Stale, noting
+from pipeline.corpus.holds import HOLDS, HeldCapture
 from pipeline.corpus.proposing.proposer import NAME, Proposer
 from pipeline.corpus.roster import Funder
 from pipeline.corpus.storage import notes
-from pipeline.corpus.storage.folder import INBOX, STATE, TOPICS, Folder
+from pipeline.corpus.storage.folder import INBOX, STATE, TOPICS, CorpusFolder
 from pipeline.corpus.storage.journal import UNDER_WAY, writing
-from pipeline.review.triage.suggestion import Suggestion
+from pipeline.review.triage.suggestion import TaskSuggestion
 from pipeline.review.triage.tasks import Task
 
 WEAKER = "weaker.jsonl"
@@ -23,7 +23,7 @@ WEAKER = "weaker.jsonl"
 class Weaker:
     path: str
     standing_confidence: float
-    suggestion: Suggestion
+    suggestion: TaskSuggestion
 
     @property
     def gist(self) -> object:
@@ -31,20 +31,22 @@ class Weaker:
 
 
 @dataclass
-class Proposed:
+class Stamped:
     stamped: list[str] = field(default_factory=list)
     #: Those whose suggestion no longer applied, with none to take its place.
     withdrawn: list[str] = field(default_factory=list)
     weaker: list[Weaker] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[FileProblem] = field(default_factory=list)
 
 
-def propose(folder: Folder, roster: Sequence[Funder], now: datetime, only: Collection[str] | None = None) -> Proposed:
+def propose(
+    folder: CorpusFolder, roster: Sequence[Funder], now: datetime, only: Collection[str] | None = None
+) -> Stamped:
     if folder.exists(f"{STATE}/{UNDER_WAY}"):
         # A capture that a kill left in two places would be taken for its own duplicate.
         with writing(folder, now):
             pass
-    result = Proposed()
+    result = Stamped()
     inbox = list(captures_in(folder, INBOX, result.problems))
     proposer = Proposer(folder, roster, inbox, now)
     # The thinking is done before the lock is taken, so that the console does not wait for it.
@@ -52,14 +54,14 @@ def propose(folder: Folder, roster: Sequence[Funder], now: datetime, only: Colle
     slugs = {funder.slug for funder in roster}
     with writing(folder, now):
         unseen = {each.path for each in inbox} - {each.path for each, _ in found}
-        holds = [hold for hold in notes.read(folder, HOLDS, Hold) if hold.path in unseen]
+        holds = [hold for hold in notes.read(folder, HOLDS, HeldCapture) if hold.path in unseen]
         for capture, tasks in found:
             fresh, standing = next(iter(tasks), None), capture.suggestion
             if standing and not _has_lapsed(folder, standing, tasks, slugs) and not _gives_way(standing, fresh):
                 if fresh and (fresh.confidence < standing.confidence or not fresh.agrees_with(standing)):
                     result.weaker.append(Weaker(capture.path, standing.confidence, fresh))
                 if doubt := _doubt(standing, fresh, slugs):
-                    holds.append(Hold(capture.path, standing.proposed_at, doubt))
+                    holds.append(HeldCapture(capture.path, standing.proposed_at, doubt))
             elif fresh or standing:
                 with noting(result.problems, capture.path):
                     if _stamp(folder, capture, fresh):
@@ -70,7 +72,7 @@ def propose(folder: Folder, roster: Sequence[Funder], now: datetime, only: Colle
     return replace(result, problems=[each for each in result.problems if only is None or each.path in only])
 
 
-def _stamp(folder: Folder, capture: Capture, suggestion: Suggestion | None) -> bool:
+def _stamp(folder: CorpusFolder, capture: Capture, suggestion: TaskSuggestion | None) -> bool:
     edited = capture.markdown.with_values(**{stamp.KEY: suggestion and stamp.write_stamp(suggestion)})
     try:
         folder.replace(capture.path, edited.to_bytes(), expected=capture.version)
@@ -80,11 +82,13 @@ def _stamp(folder: Folder, capture: Capture, suggestion: Suggestion | None) -> b
     return True
 
 
-def _gives_way(standing: Suggestion, fresh: Suggestion | None) -> bool:
+def _gives_way(standing: TaskSuggestion, fresh: TaskSuggestion | None) -> bool:
     return fresh is not None and fresh.replaces(standing)
 
 
-def _has_lapsed(folder: Folder, standing: Suggestion, tasks: Sequence[Suggestion], slugs: Collection[str]) -> bool:
+def _has_lapsed(
+    folder: CorpusFolder, standing: TaskSuggestion, tasks: Sequence[TaskSuggestion], slugs: Collection[str]
+) -> bool:
     """Whether what it asked for has been done, or can no longer be. Then its confidence protects nothing."""
     if standing.task is Task.TRIAGE:
         target = standing.target or ""
@@ -101,7 +105,7 @@ def _is_off_roster(target: str, slugs: Collection[str]) -> bool:
     return target.split("/")[0] not in (*slugs, TOPICS)
 
 
-def _doubt(standing: Suggestion, fresh: Suggestion | None, slugs: Collection[str]) -> str | None:
+def _doubt(standing: TaskSuggestion, fresh: TaskSuggestion | None, slugs: Collection[str]) -> str | None:
     """A stamp stays, but is not applied unseen once the facts are against it."""
     if standing.task is not Task.TRIAGE:
         return None

@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from pipeline.corpus.storage.edits import Edit
 from pipeline.review.triage.noise import Lesson
-from pipeline.review.triage.suggestion import Provenance, Suggestion
+from pipeline.review.triage.suggestion import Provenance, TaskSuggestion
 from pipeline.review.triage.tasks import Task
 from pipeline.review.triage.threshold import Threshold
 
@@ -43,7 +43,7 @@ class Entry:
     #: Where the capture is afterwards: in two places when it was copied to both.
     now_at: tuple[str, ...] = ()
     #: What had been suggested, with its signals.
-    suggestion: Suggestion | None = None
+    suggestion: TaskSuggestion | None = None
     #: Whether the person went against the suggestion.
     override: bool = False
     bulk: bool = False

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from pipeline.corpus.errors import Refused, Stale
-from pipeline.corpus.storage.folder import INBOX, STATE, Folder, digest_of
+from pipeline.corpus.storage.folder import INBOX, STATE, CorpusFolder, digest_of
 
 #: Contents by digest: what an edit is about to write, and what undoing it will need.
 KEPT = f"{STATE}/kept"
@@ -26,14 +26,14 @@ class Edit:
         return replace(self, before=self.after, after=self.before)
 
 
-def keep(folder: Folder, data: bytes, mode: int | None = None) -> str:
+def keep(folder: CorpusFolder, data: bytes, mode: int | None = None) -> str:
     digest = digest_of(data)
     if not folder.exists(f"{KEPT}/{digest}"):
         folder.create(f"{KEPT}/{digest}", data, mode=mode)
     return digest
 
 
-def carry_out(folder: Folder, edits: Sequence[Edit]) -> None:
+def carry_out(folder: CorpusFolder, edits: Sequence[Edit]) -> None:
     """Writes first and removes last, so that at every moment each file is in at least one place."""
     now = {edit.path: folder.digest(edit.path) for edit in edits}
     if changed := next((edit for edit in edits if now[edit.path] not in (edit.before, edit.after)), None):
@@ -53,7 +53,7 @@ def carry_out(folder: Folder, edits: Sequence[Edit]) -> None:
         now[edit.path] = edit.after
 
 
-def _write(folder: Folder, edit: Edit, source: str | None) -> None:
+def _write(folder: CorpusFolder, edit: Edit, source: str | None) -> None:
     if source is None and folder.digest(f"{KEPT}/{edit.after}") != edit.after:
         raise Refused(f"{edit.path}: its earlier contents are no longer in {KEPT}")
     with folder.open(source or f"{KEPT}/{edit.after}") as content:
@@ -64,7 +64,7 @@ def _write(folder: Folder, edit: Edit, source: str | None) -> None:
             folder.create(edit.path, content, mode=edit.mode, mtime=mtime)
 
 
-def take_back(folder: Folder, edits: Sequence[Edit]) -> None:
+def take_back(folder: CorpusFolder, edits: Sequence[Edit]) -> None:
     """Reverses as much as was done."""
     done = []
     for edit in edits:
@@ -76,7 +76,7 @@ def take_back(folder: Folder, edits: Sequence[Edit]) -> None:
     carry_out(folder, done)
 
 
-def missing_folders(folder: Folder, edits: Sequence[Edit]) -> tuple[str, ...]:
+def missing_folders(folder: CorpusFolder, edits: Sequence[Edit]) -> tuple[str, ...]:
     missing = set()
     for edit in edits:
         path = edit.path
@@ -85,7 +85,7 @@ def missing_folders(folder: Folder, edits: Sequence[Edit]) -> tuple[str, ...]:
     return tuple(sorted(missing))
 
 
-def remove_if_empty(folder: Folder, folders: Sequence[str]) -> None:
+def remove_if_empty(folder: CorpusFolder, folders: Sequence[str]) -> None:
     for path in sorted(set(folders) - {INBOX}, reverse=True):
         with suppress(OSError, Refused):
             folder.locate(path).rmdir()

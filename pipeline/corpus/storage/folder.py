@@ -44,7 +44,7 @@ def shelf_of(path: str) -> str | None:
     return first if rest and first.casefold() != INBOX and not first.startswith(("_", ".")) else None
 
 
-class Folder:
+class CorpusFolder:
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
         if not (self.root / INBOX).is_dir():

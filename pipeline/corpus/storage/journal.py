@@ -15,7 +15,7 @@ from pipeline.corpus.errors import Refused
 from pipeline.corpus.storage import notes
 from pipeline.corpus.storage.audit import Action, Entry
 from pipeline.corpus.storage.edits import carry_out, missing_folders, remove_if_empty, take_back
-from pipeline.corpus.storage.folder import SCRATCH, STATE, Folder
+from pipeline.corpus.storage.folder import SCRATCH, STATE, CorpusFolder
 from pipeline.review.triage.suggestion import Provenance
 
 AUDIT = "audit.jsonl"
@@ -23,14 +23,14 @@ UNDER_WAY = "under-way.jsonl"
 LOCK_SECONDS = 120
 
 
-def read_audit(folder: Folder) -> list[Entry]:
+def read_audit(folder: CorpusFolder) -> list[Entry]:
     return notes.read(folder, AUDIT, Entry)
 
 
 class Journal:
     """What is committed through one journal is one batch."""
 
-    def __init__(self, folder: Folder, now: datetime) -> None:
+    def __init__(self, folder: CorpusFolder, now: datetime) -> None:
         self.folder = folder
         self.now = now
         self.batch = f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
@@ -75,7 +75,7 @@ class Journal:
 
 
 @contextmanager
-def writing(folder: Folder, now: datetime) -> Iterator[Journal]:
+def writing(folder: CorpusFolder, now: datetime) -> Iterator[Journal]:
     folder.locate(STATE).mkdir(exist_ok=True)
     try:
         with FileLock(folder.locate(f"{STATE}/lock"), timeout=LOCK_SECONDS):

@@ -8,13 +8,13 @@ from dataclasses import asdict
 from typing import Any, TypeVar
 
 from pipeline.corpus.errors import Stale
-from pipeline.corpus.storage.folder import STATE, Folder
+from pipeline.corpus.storage.folder import STATE, CorpusFolder
 from pipeline.item.codec import load
 
 Note = TypeVar("Note")
 
 
-def read(folder: Folder, name: str, kind: type[Note]) -> list[Note]:
+def read(folder: CorpusFolder, name: str, kind: type[Note]) -> list[Note]:
     """A line that a crash cut short is passed over."""
     notes = []
     with suppress(Stale):
@@ -24,7 +24,7 @@ def read(folder: Folder, name: str, kind: type[Note]) -> list[Note]:
     return notes
 
 
-def append(folder: Folder, name: str, notes: Iterable[Any]) -> None:
+def append(folder: CorpusFolder, name: str, notes: Iterable[Any]) -> None:
     if lines := _lines(notes):
         with folder.locate(f"{STATE}/{name}").open("a+b") as file:
             is_torn = file.tell() and os.pread(file.fileno(), 1, file.tell() - 1) != b"\n"
@@ -33,7 +33,7 @@ def append(folder: Folder, name: str, notes: Iterable[Any]) -> None:
             os.fsync(file.fileno())
 
 
-def write(folder: Folder, name: str, notes: Iterable[Any]) -> None:
+def write(folder: CorpusFolder, name: str, notes: Iterable[Any]) -> None:
     """Touches nothing if the file already says so."""
     path, lines = f"{STATE}/{name}", _lines(notes)
     if not lines:

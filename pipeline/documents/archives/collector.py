@@ -5,8 +5,8 @@ import re
 from typing import IO
 
 from pipeline.core.settings.validation import MEGABYTE
-from pipeline.documents.limits import Usage, over_limits
-from pipeline.documents.request import Reading, Request
+from pipeline.documents.limits import Expansion, over_limits
+from pipeline.documents.request import Readout, Request
 from pipeline.item.controls import Control, Stop
 from pipeline.item.findings import Finding
 from pipeline.item.message import File
@@ -30,7 +30,7 @@ class Collector:
 
     def expect(self, members: int, size: int) -> None:
         """Refuses on an archive's own word, before anything is expanded. What it really holds is counted as well."""
-        used = Usage(self._used.members + members, self._used.expanded_bytes + size)
+        used = Expansion(self._used.members + members, self._used.expanded_bytes + size)
         if finding := over_limits(used, self._settings):
             raise Stop(finding)
 
@@ -48,9 +48,9 @@ class Collector:
 
     def add_file(self, file: File) -> None:
         self.expect(1, len(file.data))
-        self._used = Usage(self._used.members + 1, self._used.expanded_bytes + len(file.data))
+        self._used = Expansion(self._used.members + 1, self._used.expanded_bytes + len(file.data))
         self.files.append(file)
 
-    def reading(self, *findings: Finding) -> Reading:
+    def reading(self, *findings: Finding) -> Readout:
         limits = (Control.ARCHIVE_DEPTH.passed(), Control.ARCHIVE_MEMBERS.passed(), Control.ARCHIVE_SIZE.passed())
-        return Reading(findings=(*limits, *findings), children=tuple(self.files), container=True)
+        return Readout(findings=(*limits, *findings), children=tuple(self.files), container=True)

@@ -7,13 +7,13 @@ import py7zr
 from py7zr.io import Py7zIO, WriterFactory
 
 from pipeline.documents.archives.collector import Collector
-from pipeline.documents.request import Reading, Request
+from pipeline.documents.request import Readout, Request
 from pipeline.item.controls import Control, corrupt, locked
 
 _DAMAGE = (py7zr.exceptions.ArchiveError, lzma.LZMAError, EOFError, OSError, TypeError, ValueError)
 
 
-def unpack(request: Request) -> Reading:
+def unpack(request: Request) -> Readout:
     collector = Collector(request)
     outputs = _Outputs(collector)
     is_locked = bool(request.password)

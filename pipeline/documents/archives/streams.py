@@ -13,13 +13,13 @@ from pipeline.core.settings.validation import MEGABYTE
 from pipeline.documents.archives.collector import Collector
 from pipeline.documents.archives.members import decode_names
 from pipeline.documents.identify import kinds
-from pipeline.documents.identify.kinds import Kind
+from pipeline.documents.identify.kinds import FileKind
 from pipeline.documents.identify.sniffing import extension, sniff
-from pipeline.documents.request import Reading, Request
+from pipeline.documents.request import Readout, Request
 from pipeline.item.controls import Control, corrupt
 from pipeline.item.message import File
 
-_OPENERS: dict[Kind, Callable[[IO[bytes]], Any]] = {
+_OPENERS: dict[FileKind, Callable[[IO[bytes]], Any]] = {
     kinds.TAR: lambda stream: stream,
     kinds.GZIP: gzip.open,
     kinds.BZIP2: bz2.open,
@@ -29,7 +29,7 @@ _DAMAGE = (tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, OSError)
 _GZIP_NAME_ONLY = 0x08
 
 
-def unpack(request: Request) -> Reading:
+def unpack(request: Request) -> Readout:
     file, collector = request.file, Collector(request)
     kind = sniff(file)
     try:
@@ -44,7 +44,7 @@ def unpack(request: Request) -> Reading:
     return _untar(stream, collector)
 
 
-def _untar(stream: IO[bytes], collector: Collector) -> Reading:
+def _untar(stream: IO[bytes], collector: Collector) -> Readout:
     members: list[tuple[int, bytes, bytes]] = []
     size, is_whole = 0, False
     try:
@@ -77,7 +77,7 @@ def _ends_well(stream: IO[bytes], offset: int, collector: Collector) -> bool:
     return True
 
 
-def _inner_name(file: File, kind: Kind) -> str:
+def _inner_name(file: File, kind: FileKind) -> str:
     if extension(file) in kind.extensions:
         return (file.filename or "").rpartition(".")[0]
     if kind is kinds.GZIP and file.data[3] == _GZIP_NAME_ONLY:

@@ -9,7 +9,7 @@ import zlib
 
 from pipeline.documents.archives.collector import Collector
 from pipeline.documents.archives.members import Losses, decode_names
-from pipeline.documents.request import Reading, Request
+from pipeline.documents.request import Readout, Request
 from pipeline.item.controls import corrupt
 
 ENCRYPTED_FLAG = 0x1
@@ -26,7 +26,7 @@ def open_zip(data: bytes) -> zipfile.ZipFile:
         raise corrupt("It is a zip archive or an Office file that is cut short or damaged.") from None
 
 
-def unpack(request: Request) -> Reading:
+def unpack(request: Request) -> Readout:
     collector, losses = Collector(request), Losses()
     with open_zip(request.file.data) as archive:
         entries = archive.infolist()

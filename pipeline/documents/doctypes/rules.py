@@ -14,7 +14,7 @@ from pipeline.documents.doctypes.signs import (
     from_titles,
 )
 from pipeline.documents.doctypes.titles import CLEAR
-from pipeline.documents.layout import Form, Label, lay_out, lexicon
+from pipeline.documents.layout import FieldLabel, Form, lay_out, lexicon
 from pipeline.item.content import Content
 from pipeline.item.reading import Typing
 
@@ -74,7 +74,7 @@ def _weigh(signs: list[Sign], heading: Sign | None) -> Typing:
     return Typing(best, 0.8 if margin >= 1.5 else 0.6, evidence, VERSION)
 
 
-def _is_a_heading(form: Form, remark: Label) -> bool:
+def _is_a_heading(form: Form, remark: FieldLabel) -> bool:
     """Small print may ask us to "return invoice with payment", and a sum may be captioned "Sales returns"."""
     cell = remark.cell
     runs_on = re.match(r" (?!n[or]\b|number)[a-z]{2}", cell.text[remark.end :]) is not None

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from statistics import median
 
-from pipeline.documents.layout import TOKEN, Cell, Form, Label, identifier_at, lexicon
+from pipeline.documents.layout import TOKEN, Cell, FieldLabel, Form, identifier_at, lexicon
 
 #: A title of this strength needs no other evidence.
 CLEAR = 5.0
@@ -53,11 +53,11 @@ def _by_size(size: float) -> float:
     return -1.0 if size < 0.9 else 0.0
 
 
-def _types_of(label: Label) -> list[str]:
+def _types_of(label: FieldLabel) -> list[str]:
     return _titled_types(label.kinds) or _numbered_title(label)
 
 
-def _numbered_title(label: Label) -> list[str]:
+def _numbered_title(label: FieldLabel) -> list[str]:
     """A heading may run on into its number, as "Invoice no. 17" does."""
     if not any(kind.startswith("number:") for kind in label.kinds):
         return []
@@ -75,7 +75,7 @@ def _type_among(types: list[str]) -> str:
     return next((type for type in types if _NARROWS.get(type) == types[0]), types[0])
 
 
-def _wording(form: Form, label: Label) -> float:
+def _wording(form: Form, label: FieldLabel) -> float:
     """How much the cell reads as a heading: the name, perhaps a number and a date, and little else."""
     cell = label.cell
     before, after = _other_words(form, cell, 0, label.start), _other_words(form, cell, label.end, len(cell.text))

@@ -3,7 +3,7 @@
 import re
 
 from pipeline.documents.fields.references import is_a_prefix
-from pipeline.documents.layout import Cell, Label, Span, lexicon
+from pipeline.documents.layout import Cell, FieldLabel, Span, lexicon
 
 WORD = re.compile(r"[^\W\d_]+")
 _OTHER_NUMBERS = (
@@ -22,7 +22,7 @@ _NEW_SENTENCE = re.compile(r"[a-z]{4}[.?!] ")
 _INTRODUCES = re.compile(r"(?: [^\W\d]+){0,4} ?: ?")
 
 
-def labels_in(cell: Cell) -> list[Label]:
+def labels_in(cell: Cell) -> list[FieldLabel]:
     """The BG of BG-2610 is a part of that reference."""
     return [
         label
@@ -64,7 +64,7 @@ def _reaches(kind: str, between: str) -> bool:
     return is_a_name or len(words) <= _MOST_WORDS[kind]
 
 
-def _is_of_another_number(label: Label) -> bool:
+def _is_of_another_number(label: FieldLabel) -> bool:
     return any(kind.startswith(("number", "title:", "name:")) or kind in _OTHER_NUMBERS for kind in label.kinds)
 
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 from decimal import Decimal
 
 from pipeline.documents.fields.arithmetic import CENT
-from pipeline.documents.fields.candidates import Candidate
-from pipeline.documents.fields.captions import Role, caption_in
+from pipeline.documents.fields.candidates import PossibleTotal
+from pipeline.documents.fields.captions import FigureRole, caption_in
 from pipeline.documents.fields.currencies import currency_named_by
 from pipeline.documents.fields.draft import Draft
 from pipeline.documents.fields.figures import Figure
@@ -20,7 +20,7 @@ from pipeline.documents.fields.table import Table
 _CONDITION = re.compile(r"\b(?:if|after|once|when|until|upon|unless|nach|sobald|apres)\b")
 
 
-def read_amount_due(paper: Paper, table: Table, draft: Draft, parted: Parted, best: Candidate) -> None:
+def read_amount_due(paper: Paper, table: Table, draft: Draft, parted: Parted, best: PossibleTotal) -> None:
     total = best.figure
     if total.number.value <= 0:
         return
@@ -29,7 +29,7 @@ def read_amount_due(paper: Paper, table: Table, draft: Draft, parted: Parted, be
     steps = _steps_down(parted, best)
     if not stated and steps[1:]:
         stated = steps[-1:]
-    if any(offset.role is Role.EARLIER for offsets in parted.closings.values() for offset in offsets):
+    if any(offset.role is FigureRole.EARLIER for offsets in parted.closings.values() for offset in offsets):
         fault = _from_an_account(draft, parted, total, deductions, stated)
     elif stated:
         fault = _from_the_stated(paper, draft, parted, total, deductions, stated)
@@ -52,7 +52,7 @@ def read_amount_due(paper: Paper, table: Table, draft: Draft, parted: Parted, be
         draft.doubt("amount_due", fault)
 
 
-def _stated(parted: Parted, best: Candidate) -> list[Figure]:
+def _stated(parted: Parted, best: PossibleTotal) -> list[Figure]:
     """What the document calls due, where that is not its total, a part of that or the account's balance."""
     total = best.figure
     return [
@@ -60,47 +60,57 @@ def _stated(parted: Parted, best: Candidate) -> list[Figure]:
         for figure in parted.figures
         if figure.number.value != total.size and _in_one_currency(figure, total)
         if figure in parted.closings
-        or (figure.role is Role.DUE and figure.clear and _is_a_sum(figure, total) and not _is_a_part(figure, best))
-        if all(offset.role is not Role.EARLIER for offset in parted.closings.get(figure, ()))
+        or (
+            figure.role is FigureRole.DUE and figure.clear and _is_a_sum(figure, total) and not _is_a_part(figure, best)
+        )
+        if all(offset.role is not FigureRole.EARLIER for offset in parted.closings.get(figure, ()))
     ]
 
 
-def _steps_down(parted: Parted, best: Candidate) -> list[Figure]:
+def _steps_down(parted: Parted, best: PossibleTotal) -> list[Figure]:
     """Whatever their captions: what is taken off straight after the total, and then the rest if it is there."""
     total = best.figure
     after = [figure for figure in parted.figures if 0 < figure.row - total.row <= 6 and _in_one_currency(figure, total)]
     steps: list[Figure] = []
     for figure in after:
         if steps and abs(total.size - _sum(steps) - figure.number.value) <= CENT:
-            return [*steps, figure] if figure.role is not Role.EARLY else []
+            return [*steps, figure] if figure.role is not FigureRole.EARLY else []
         is_a_step = figure.number.value < 0 or "less" in figure.words
-        if is_a_step and figure.size and figure.role not in (Role.EARLY, Role.EARLIER, Role.ROUNDING, Role.ACCOUNT):
+        if (
+            is_a_step
+            and figure.size
+            and figure.role not in (FigureRole.EARLY, FigureRole.EARLIER, FigureRole.ROUNDING, FigureRole.ACCOUNT)
+        ):
             steps.append(figure)
     own = best.proof.parts if best.proof else []
     return [
-        step for step in steps if step.role in (None, Role.DISCOUNT) and step not in own and step.row - total.row < 3
+        step
+        for step in steps
+        if step.role in (None, FigureRole.DISCOUNT) and step not in own and step.row - total.row < 3
     ][:1]
 
 
 def _unsettled(parted: Parted, total: Figure, steps: list[Figure]) -> str | None:
     if steps:
         return f"{plain(steps[0].size)} seems to come off the total, but the document does not say what is left to pay."
-    balances = [figure for figure in parted.figures if figure.role is Role.ACCOUNT and figure not in parted.closings]
+    balances = [
+        figure for figure in parted.figures if figure.role is FigureRole.ACCOUNT and figure not in parted.closings
+    ]
     if any(figure.number.value < total.size and _in_one_currency(figure, total) for figure in balances):
         return "The account's balance is less than this invoice's total, so a part of it may have been paid."
     return None
 
 
-def _may_be_a_smaller_bill(parted: Parted, best: Candidate) -> bool:
+def _may_be_a_smaller_bill(parted: Parted, best: PossibleTotal) -> bool:
     """With no tax to tell them apart, a bare "Total" after a deposit reads two ways."""
     is_reckoned = best.figure not in parted.figures and not (best.proof and best.proof.tax)
     return (
         is_reckoned
         and any(
-            closing.role is not Role.DUE and all(offset.role is Role.PAID for offset in offsets)
+            closing.role is not FigureRole.DUE and all(offset.role is FigureRole.PAID for offset in offsets)
             for closing, offsets in parted.closings.items()
         )
-        and not parted.of(Role.DUE)
+        and not parted.of(FigureRole.DUE)
     )
 
 
@@ -113,7 +123,7 @@ def _is_a_sum(figure: Figure, total: Figure) -> bool:
     return figure.number.looks_like_money or is_nothing or not (has_cents or 0 < figure.size <= 366)
 
 
-def _is_a_part(figure: Figure, best: Candidate) -> bool:
+def _is_a_part(figure: Figure, best: PossibleTotal) -> bool:
     return bool(figure.size) and figure.size in best.parts
 
 
@@ -123,13 +133,13 @@ def _in_one_currency(one: Figure, other: Figure) -> bool:
 
 def _deductions(parted: Parted, total: Figure) -> list[Figure]:
     """Without the payments that went to an earlier balance."""
-    earlier = parted.of(Role.EARLIER)
+    earlier = parted.of(FigureRole.EARLIER)
     return [
         figure
         for figure in parted.of(*DEDUCTIONS)
         # The rate of withholding may have a column of its own.
         if figure.number.looks_like_money or figure.size > 100 or "%" not in figure.caption
-        if not (earlier and figure.role is Role.PAID and "deposit" not in figure.words)
+        if not (earlier and figure.role is FigureRole.PAID and "deposit" not in figure.words)
         or (figure.row > total.row and all(figure.size != each.size for each in earlier))
     ]
 
@@ -174,10 +184,12 @@ def _listed_deposits(paper: Paper, parted: Parted, total: Figure, due: Figure) -
     if not any("deposit" in caption_in(cell.text).words for row in rows[:30] for cell in row):
         return ()
     between = [
-        each for each in parted.figures if total.row < each.row < due.row and each.role not in (Role.NET, Role.TAX)
+        each
+        for each in parted.figures
+        if total.row < each.row < due.row and each.role not in (FigureRole.NET, FigureRole.TAX)
     ]
     found = (chosen for chosen in subsets(between) if abs(total.size - _sum(chosen) - due.number.value) <= CENT)
-    return tuple(replace(each, role=Role.PAID, words=frozenset({"paid"})) for each in next(found, ()))
+    return tuple(replace(each, role=FigureRole.PAID, words=frozenset({"paid"})) for each in next(found, ()))
 
 
 def _is_listed(gap: Decimal, parted: Parted, deductions: list[Figure]) -> bool:
@@ -185,19 +197,21 @@ def _is_listed(gap: Decimal, parted: Parted, deductions: list[Figure]) -> bool:
     others = [
         figure
         for figure in parted.figures
-        if figure.role in (None, Role.DISCOUNT, Role.ROUNDING, Role.AMOUNT, Role.TAX)
+        if figure.role in (None, FigureRole.DISCOUNT, FigureRole.ROUNDING, FigureRole.AMOUNT, FigureRole.TAX)
     ]
     rests = {gap, *(gap - _sum(chosen) for chosen in subsets(deductions))}
     is_their_sum = any(_sum(chosen) in rests for chosen in subsets([each for each in others if is_taken_off(each)]))
     return (
         abs(gap) <= CENT
         or is_their_sum
-        or any(figure.size in rests or (figure.role is Role.ROUNDING and -figure.size in rests) for figure in others)
+        or any(
+            figure.size in rests or (figure.role is FigureRole.ROUNDING and -figure.size in rests) for figure in others
+        )
     )
 
 
 def _from_deductions(draft: Draft, total: Figure, deductions: list[Figure]) -> str | None:
-    whole = [figure for figure in deductions if figure.size == total.size and figure.role is Role.PAID]
+    whole = [figure for figure in deductions if figure.size == total.size and figure.role is FigureRole.PAID]
     if paid := next((each for each in whole if is_taken_off(each) and (each.clear or each.opens)), None):
         _put(draft, paid, total.size - total.size, [paid])
         return None
@@ -232,8 +246,12 @@ def _from_an_account(
     draft: Draft, parted: Parted, total: Figure, deductions: list[Figure], stated: list[Figure]
 ) -> str | None:
     """The last figure is the account's balance, so only what comes off before the earlier balance is this bill's."""
-    first = parted.of(Role.EARLIER)[0]
-    own = [each for each in deductions if each.row < first.row or each.role is Role.WITHHELD or "deposit" in each.words]
+    first = parted.of(FigureRole.EARLIER)[0]
+    own = [
+        each
+        for each in deductions
+        if each.row < first.row or each.role is FigureRole.WITHHELD or "deposit" in each.words
+    ]
     due = total.size - _sum(own)
     if own:
         _put(draft, own[0], due, own)
@@ -252,5 +270,5 @@ def _sum(figures: Sequence[Figure]) -> Decimal:
 
 def _put(draft: Draft, source: Figure, due: Decimal, deductions: Sequence[Figure]) -> None:
     draft.fields["amount_due"] = source.number.span.value(plain(due))
-    if paid := [figure for figure in deductions if figure.role is Role.PAID]:
+    if paid := [figure for figure in deductions if figure.role is FigureRole.PAID]:
         draft.fields["prepaid"] = paid[0].number.span.value(plain(_sum(paid)))

@@ -5,12 +5,18 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import product
 
-from pipeline.documents.fields.captions import Role
+from pipeline.documents.fields.captions import FigureRole
 from pipeline.documents.fields.figures import Figure
 
 CENT = Decimal("0.01")
-_BASES = (Role.NET, Role.SUBTOTAL, Role.TOTAL, Role.GROSS, Role.AMOUNT)
-_SIGNS = {Role.TAX: (1, 0), Role.CHARGE: (1, 0), Role.DISCOUNT: (-1, 0), Role.ROUNDING: (1, -1, 0), None: (1, -1, 0)}
+_BASES = (FigureRole.NET, FigureRole.SUBTOTAL, FigureRole.TOTAL, FigureRole.GROSS, FigureRole.AMOUNT)
+_SIGNS = {
+    FigureRole.TAX: (1, 0),
+    FigureRole.CHARGE: (1, 0),
+    FigureRole.DISCOUNT: (-1, 0),
+    FigureRole.ROUNDING: (1, -1, 0),
+    None: (1, -1, 0),
+}
 _MOST_STEPS = 6
 
 
@@ -55,7 +61,7 @@ class Sums:
 
     def _tax_groups(self) -> Iterator[tuple[Figure, ...]]:
         """Each tax alone, then the taxes at several rates together."""
-        taxes = [figure for figure in self.figures if figure.role is Role.TAX][-12:]
+        taxes = [figure for figure in self.figures if figure.role is FigureRole.TAX][-12:]
         yield from ((tax,) for tax in sorted(taxes, key=lambda tax: (-tax.size, tax.unknown_words)))
         for length in range(2, 6):
             yield from (tuple(taxes[start : start + length]) for start in range(len(taxes) - length + 1))
@@ -64,7 +70,7 @@ class Sums:
         return self._by_captioned_tax(total) or self._by_uncaptioned_tax(total)
 
     def _by_captioned_tax(self, total: Figure) -> Proof | None:
-        roundings = [figure.size for figure in self.figures if figure.role is Role.ROUNDING][:2]
+        roundings = [figure.size for figure in self.figures if figure.role is FigureRole.ROUNDING][:2]
         slips = (Decimal(0), *roundings, *(-rounding for rounding in roundings), CENT, -CENT)
         charges_tax = any(tax.size and tax.clear and tax.number.looks_like_money for (tax, *_) in self._taxes)
         for slip, taxes in product(slips, self._taxes):
@@ -72,10 +78,10 @@ class Sums:
             # A rate of zero proves nothing where another rate is charged.
             if not tax and charges_tax:
                 continue
-            roles = (*_BASES, None) if tax else (Role.NET, Role.SUBTOTAL)
+            roles = (*_BASES, None) if tax else (FigureRole.NET, FigureRole.SUBTOTAL)
             fitting = self._by_size.get(total.size - tax + slip, ())
             if nets := [net for net in fitting if net.role in roles and net is not total and net not in taxes]:
-                net = min(nets, key=lambda net: (net.role is not Role.NET, net.role is None))
+                net = min(nets, key=lambda net: (net.role is not FigureRole.NET, net.role is None))
                 if net.role or tax < net.size:
                     return Proof(net, taxes)
         return None
@@ -85,7 +91,11 @@ class Sums:
         for net in (figure for figure in self.figures if figure.role in (*_BASES, None)):
             for tax in self._by_size.get(total.size - net.size, ()):
                 same_row = net.row == tax.row == total.row and tax.size * 3 < net.size
-                if tax.size and tax.role in (None, Role.AMOUNT) and (same_row or self.is_a_share(tax.size, net.size)):
+                if (
+                    tax.size
+                    and tax.role in (None, FigureRole.AMOUNT)
+                    and (same_row or self.is_a_share(tax.size, net.size))
+                ):
                     return Proof(net, (tax,))
         return None
 
@@ -98,14 +108,16 @@ class Sums:
                 steps = self._steps(base.size, between, total.size)
                 # What comes off a finished total, such as a discount for paying early, does not change it.
                 if steps and (total.size > base.size or self._may_fall(base, steps, total)):
-                    return Proof(None, tuple(step for step in steps if step.role is Role.TAX), base, steps)
+                    return Proof(None, tuple(step for step in steps if step.role is FigureRole.TAX), base, steps)
         if (steps := self.steps_from_lines(total)) and all(step.role for step in steps):
-            return Proof(None, tuple(step for step in steps if step.role is Role.TAX), None, steps)
+            return Proof(None, tuple(step for step in steps if step.role is FigureRole.TAX), None, steps)
         return None
 
     def _may_fall(self, base: Figure, steps: tuple[Figure, ...], total: Figure) -> bool:
-        unfinished = base.role in (Role.NET, Role.SUBTOTAL) or (base.role is Role.TOTAL and total.role is Role.GROSS)
-        if unfinished and total.role in (Role.TOTAL, Role.GROSS):
+        unfinished = base.role in (FigureRole.NET, FigureRole.SUBTOTAL) or (
+            base.role is FigureRole.TOTAL and total.role is FigureRole.GROSS
+        )
+        if unfinished and total.role in (FigureRole.TOTAL, FigureRole.GROSS):
             return True
         return all(step.role for step in steps) and self._by_net_and_tax(base) is None and total.clear
 
@@ -114,13 +126,13 @@ class Sums:
         running, cell = Decimal(0), total.number.span.cell
         for figure in reversed(self.figures[: self.figures.index(total)]):
             if abs(figure.number.span.cell.x1 - cell.x1) < 4 * cell.height and figure.row < total.row:
-                running += -figure.size if figure.role is Role.DISCOUNT else figure.number.value
+                running += -figure.size if figure.role is FigureRole.DISCOUNT else figure.number.value
                 if abs(running) == total.size:
                     return True
         return False
 
     def _by_included_tax(self, total: Figure) -> Proof | None:
-        nets = [figure for figure in self.figures if figure.role is Role.NET]
+        nets = [figure for figure in self.figures if figure.role is FigureRole.NET]
         for taxes in self._taxes:
             tax = sum((figure.size for figure in taxes), Decimal(0))
             by_rate = len(taxes) > 1 and any(

@@ -16,7 +16,7 @@ _ASIDES = _PAYMENTS | {"other", "charge", "discount", "less", "withheld"}
 _WHOLES = frozenset(("total", "gross", "due", "amount", "net", "current"))
 
 
-class Role(Enum):
+class FigureRole(Enum):
     #: The total, said to be with tax, or to be the last word.
     GROSS = auto()
     TOTAL = auto()
@@ -46,7 +46,7 @@ class Role(Enum):
 
 
 class Caption(NamedTuple):
-    role: Role | None
+    role: FigureRole | None
     #: How many of its words we do not know. A sentence has many.
     unknown_words: int
     #: Whether it starts with a word that we know.
@@ -81,68 +81,68 @@ def caption_in(text: str) -> Caption:
     return Caption(_role(words), unknown_words, opens, frozenset(words))
 
 
-def _role(words: list[str]) -> Role | None:
+def _role(words: list[str]) -> FigureRole | None:
     words = ["due" if word == "balance" else word for word in words]
     if "carried" in words or "other" in words:
-        return Role.CARRIED if "carried" in words else Role.OTHER
+        return FigureRole.CARRIED if "carried" in words else FigureRole.OTHER
     return _of_the_account(words) or _of_a_deduction(words) or _of_the_price(words)
 
 
-def _of_the_account(words: list[str]) -> Role | None:
+def _of_the_account(words: list[str]) -> FigureRole | None:
     """Sums that hang on other invoices, or on when this one is paid."""
     for place, word in enumerate(words):
         if word in ("earlier", "early") and "excluding" in words[:place]:
-            return _role(words[: words.index("excluding")]) or Role.AMOUNT
+            return _role(words[: words.index("excluding")]) or FigureRole.AMOUNT
     if "earlier" in words:
-        return Role.ACCOUNT if "including" in words[: words.index("earlier")] else Role.EARLIER
+        return FigureRole.ACCOUNT if "including" in words[: words.index("earlier")] else FigureRole.EARLIER
     if "early" in words or ("discount" in words and {"paid", "payment"} & {*words} and "including" not in words):
-        return Role.EARLY
-    return Role.ACCOUNT if "account" in words else None
+        return FigureRole.EARLY
+    return FigureRole.ACCOUNT if "account" in words else None
 
 
-def _of_a_deduction(words: list[str]) -> Role | None:
+def _of_a_deduction(words: list[str]) -> FigureRole | None:
     place = next((place for place, word in enumerate(words) if word in (*_PAYMENTS, "withheld")), None)
     if place is None:
         return None
     head = words[:place]
     if head and head[0] in _WHOLES and head[-1] in ("including", "less", "excluding"):
-        return Role.TOTAL if head[-1] == "excluding" else Role.DUE
+        return FigureRole.TOTAL if head[-1] == "excluding" else FigureRole.DUE
     if "withheld" in words:
         if "due" in head:
-            return Role.DUE
-        return Role.OTHER if head == ["net"] else Role.WITHHELD
+            return FigureRole.DUE
+        return FigureRole.OTHER if head == ["net"] else FigureRole.WITHHELD
     # As in "Freight prepaid" and "VAT paid on receipts".
     if ("charge" in words or words[0] == "tax") and "deposit" not in words and "less" not in words:
-        return Role.CHARGE if "charge" in words else Role.TAX
+        return FigureRole.CHARGE if "charge" in words else FigureRole.TAX
     # "Payment due" and "Balance payment" ask for money, and "Balance paid" does not.
     if "due" in words and "paid" not in words and "less" not in words and ("due" in head or "deposit" not in words):
-        return Role.DUE
-    return Role.PAID
+        return FigureRole.DUE
+    return FigureRole.PAID
 
 
-def _of_the_price(words: list[str]) -> Role | None:
+def _of_the_price(words: list[str]) -> FigureRole | None:
     words = [{"less": "discount", "current": "gross"}.get(word, word) for word in words]
     turn = next((place for place, word in enumerate(words) if word in ("including", "excluding")), None)
     if turn is not None:
         head, tail = words[:turn], words[turn + 1 :]
         if "tax" in tail and head not in (["tax"], ["charge"], ["discount"]):
             if words[turn] == "excluding":
-                return Role.NET
+                return FigureRole.NET
             if not head:
-                return Role.TAX
-            return Role.SUBTOTAL if head == ["subtotal"] else Role.GROSS
+                return FigureRole.TAX
+            return FigureRole.SUBTOTAL if head == ["subtotal"] else FigureRole.GROSS
         if head[-1:] == ["tax"] and len(head) > 1 and not tail:
-            return Role.GROSS if words[turn] == "including" else Role.NET
-        if words[turn] == "excluding" and tail and _role(head) is Role.TOTAL:
-            return Role.SUBTOTAL
+            return FigureRole.GROSS if words[turn] == "including" else FigureRole.NET
+        if words[turn] == "excluding" and tail and _role(head) is FigureRole.TOTAL:
+            return FigureRole.SUBTOTAL
         words = head or tail
     if "due" in words and "tax" not in words and words[0] not in ("discount", "charge"):
-        return Role.DUE
+        return FigureRole.DUE
     if words == ["total", "tax", "due"] or words[:2] == ["due", "tax"]:
-        return Role.TAX
+        return FigureRole.TAX
     ranked = (
-        ("rounding", Role.ROUNDING), ("discount", Role.DISCOUNT), ("charge", Role.CHARGE),
-        ("net", Role.NET), ("gross", Role.GROSS), ("tax", Role.TAX), ("subtotal", Role.SUBTOTAL), ("total", Role.TOTAL),
-        ("amount", Role.AMOUNT),
+        ("rounding", FigureRole.ROUNDING), ("discount", FigureRole.DISCOUNT), ("charge", FigureRole.CHARGE),
+        ("net", FigureRole.NET), ("gross", FigureRole.GROSS), ("tax", FigureRole.TAX),
+        ("subtotal", FigureRole.SUBTOTAL), ("total", FigureRole.TOTAL), ("amount", FigureRole.AMOUNT),
     )  # fmt: skip
     return next((role for word, role in ranked if word in words), None)

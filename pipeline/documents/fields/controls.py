@@ -11,7 +11,7 @@ from pipeline.documents.fields.draft import AMOUNT_FIELDS, Draft
 from pipeline.documents.fields.numbers import plain
 from pipeline.documents.fields.paper import Paper
 from pipeline.documents.fields.value_types import allowed_formats, fits_a_format, is_of_type
-from pipeline.documents.layout import Lexicon, Span, identifier_at, phrase_key
+from pipeline.documents.layout import LabelFinder, Span, identifier_at, phrase_key
 from pipeline.item.reading import Value
 
 
@@ -19,7 +19,7 @@ def read_own_labels(paper: Paper, draft: Draft, controls: Controls) -> None:
     """The user's label wins over what the built-in ones found."""
     if not controls.labels:
         return
-    own = Lexicon((phrase, name, "") for name, phrases in controls.labels.items() for phrase in phrases)
+    own = LabelFinder((phrase, name, "") for name, phrases in controls.labels.items() for phrase in phrases)
     done: set[str] = set()
     for label in (label for cell in paper.layout.cells() for label in own.find(cell)):
         for name in label.kinds - done:

@@ -9,7 +9,7 @@ from pipeline.documents.fields.dates import WrittenDate, date_at, dates_in
 from pipeline.documents.fields.draft import BILLS, Draft
 from pipeline.documents.fields.paper import Paper
 from pipeline.documents.fields.terms import due_date_among
-from pipeline.documents.layout import Label, Span
+from pipeline.documents.layout import FieldLabel, Span
 
 DATE_FIELDS = ("issue_date", "due_date", "valid_until", "etd", "eta", "ship_date")
 #: A letter's date stands with no label, near its head.
@@ -95,7 +95,7 @@ def _issue_dates(paper: Paper, type: str | None, number: Span | None) -> list[tu
     return found or [(0.5, written) for written in _unlabelled(paper)]
 
 
-def _dates_something_else(paper: Paper, label: Label, number: Span | None) -> bool:
+def _dates_something_else(paper: Paper, label: FieldLabel, number: Span | None) -> bool:
     """In "Order no. 17, date 3 May" the date is the order's, and over a list of dates it is a column's heading."""
     cell = label.cell
     before = [other for other in paper.form.labels_in(cell) if other.end <= label.start]

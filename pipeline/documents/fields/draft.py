@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from pipeline.item.findings import Finding, Verdict
+from pipeline.item.findings import Finding, Grade
 from pipeline.item.reading import Reading, Value
 
 #: The types that state a price, and those among them on which money moves.
@@ -24,13 +24,13 @@ class Draft:
         return self.fields[name].text if name in self.fields else None
 
     def passed(self, control: str, detail: str = "") -> None:
-        self.findings.append(Finding(control, Verdict.PASSED, detail))
+        self.findings.append(Finding(control, Grade.PASSED, detail))
 
     def flag(self, control: str, detail: str) -> None:
-        self.findings.append(Finding(control, Verdict.FLAGGED, detail))
+        self.findings.append(Finding(control, Grade.FLAGGED, detail))
 
     def doubt(self, control: str, detail: str) -> None:
-        self.findings.append(Finding(control, Verdict.DOUBTED, detail))
+        self.findings.append(Finding(control, Grade.DOUBTED, detail))
 
     def doubt_date_order(self, written: str) -> None:
         self.doubt("date_format", f"{written} may have the day or the month first. Set date_order for this sender.")
@@ -42,7 +42,7 @@ class Draft:
         more = f" And {len(faults) - 3} more." if len(faults) > 3 else ""
         self.doubt(control, " ".join(faults[:3]) + more)
 
-    def has(self, control: str, verdict: Verdict) -> bool:
+    def has(self, control: str, verdict: Grade) -> bool:
         return any(finding.control == control and finding.verdict is verdict for finding in self.findings)
 
     def finish(self, version: str) -> Reading:

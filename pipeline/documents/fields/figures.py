@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import islice
 
-from pipeline.documents.fields.captions import Caption, Role, caption_in, caption_of
+from pipeline.documents.fields.captions import Caption, FigureRole, caption_in, caption_of
 from pipeline.documents.fields.numbers import Number
 from pipeline.documents.fields.paper import Paper
 from pipeline.documents.fields.signs import sign_filling, sign_in
@@ -19,13 +19,13 @@ _NO_CAPTION = Caption(None, 0)
 #: In a row of totals, the sum of the quantities stands between the caption and the amount.
 _COUNT = re.compile(r"[\d.,]+ ?[^\W\d]{1,7}\.?")
 _CREDIT = re.compile(r"\(?(?:cr|credit|in credit|haben|guthaben)\.?\)?")
-_TOTALS = (Role.TOTAL, Role.GROSS, Role.SUBTOTAL, Role.AMOUNT)
+_TOTALS = (FigureRole.TOTAL, FigureRole.GROSS, FigureRole.SUBTOTAL, FigureRole.AMOUNT)
 
 
 @dataclass(frozen=True, eq=False)
 class Figure:
     number: Number
-    role: Role | None
+    role: FigureRole | None
     #: How many words of its caption we do not know.
     unknown_words: int = 0
     #: The words before it, in which its currency may be named.
@@ -74,15 +74,17 @@ def _figures_in(paper: Paper, cell: Cell, table: Table) -> Iterator[Figure]:
         elif start and caption.role is None and not caption.unknown_words and number is numbers[-1]:
             # "VAT 20% on 100.00 = 20.00"
             caption = caption_in(cell.text[: numbers[0].span.start] if len(numbers) < 4 else "")
-            caption = caption if caption.role is Role.TAX else _NO_CAPTION
+            caption = caption if caption.role is FigureRole.TAX else _NO_CAPTION
         # In "VAT 20% on 100.00" the sum is the base, and the tax comes next.
-        is_the_base = caption.role is Role.TAX and start == 0 < number.span.start and _more_follows(paper, number)
+        is_the_base = caption.role is FigureRole.TAX and start == 0 < number.span.start and _more_follows(paper, number)
         role = None if is_the_base else caption.role
         start = number.span.end
         if role and not number.looks_like_money and not caption.unknown_words:
             # In "Total NT$  52,500" only the caption shows that it is money.
             number = replace(number, sign=sign_in(words))
-        if role not in (Role.OTHER, Role.CARRIED) and (number.looks_like_money or (role and not caption.unknown_words)):
+        if role not in (FigureRole.OTHER, FigureRole.CARRIED) and (
+            number.looks_like_money or (role and not caption.unknown_words)
+        ):
             yield Figure(_signed(paper, number), role, caption.unknown_words, words, caption.words, caption.opens)
 
 
@@ -119,18 +121,22 @@ def _from_around(paper: Paper, cell: Cell, table: Table) -> tuple[Caption, str]:
     after = _more_follows(paper, paper.numbers.in_cell(cell)[-1])
     if left.role and not others and not after:
         return left, words
-    if left.role is Role.NET and "%" in words and others + after == 1:
+    if left.role is FigureRole.NET and "%" in words and others + after == 1:
         # "Taxable at 20%", then the base and the tax on it.
-        return (left if after else left._replace(role=Role.TAX)), words
-    if left.role is Role.TOTAL and table.is_under_tax(cell):
-        return left._replace(role=Role.TAX), words
+        return (left if after else left._replace(role=FigureRole.TAX)), words
+    if left.role is FigureRole.TOTAL and table.is_under_tax(cell):
+        return left._replace(role=FigureRole.TAX), words
     heading = _heading_over(paper, cell, table)
     over = caption_of(heading.whole()) if heading else _NO_CAPTION
-    if heading and over.role and over.unknown_words <= 2 and (left.role in (None, Role.TAX, *_TOTALS)):
-        if over.role is Role.AMOUNT:
+    if heading and over.role and over.unknown_words <= 2 and (left.role in (None, FigureRole.TAX, *_TOTALS)):
+        if over.role is FigureRole.AMOUNT:
             # A bare "Amount" is an amount of whatever its row or its table is about.
             topics = [caption_of(other.whole()) for other in paper.layout.left_of(heading)]
-            over = left if left.role else next((topic for topic in topics if topic.role in (Role.TAX, Role.PAID)), over)
+            over = (
+                left
+                if left.role
+                else next((topic for topic in topics if topic.role in (FigureRole.TAX, FigureRole.PAID)), over)
+            )
         return over, f"{words} {heading.text}"
     return (_NO_CAPTION if after else left), words
 
@@ -142,14 +148,14 @@ def _to_the_left(paper: Paper, cell: Cell) -> tuple[Caption, str, int]:
         if _is_a_sum(paper, other):
             others += 1
             continue
-        if _COUNT.fullmatch(other.text) and caption_of(other.whole()).role is not Role.TAX:
+        if _COUNT.fullmatch(other.text) and caption_of(other.whole()).role is not FigureRole.TAX:
             continue
         words = f"{other.text} {words}"
         caption = caption_in(words)
         if caption.role or caption.unknown_words:
             money = [number for number in paper.numbers.in_cell(other) if number.looks_like_money]
             # A caption that ends in a sum is that sum's, unless it says on what it is reckoned.
-            reckoned = caption.role in (Role.TAX, Role.DISCOUNT, Role.CHARGE)
+            reckoned = caption.role in (FigureRole.TAX, FigureRole.DISCOUNT, FigureRole.CHARGE)
             taken = money and money[-1].span.end == len(other.text) and not reckoned
             return (_NO_CAPTION if taken else caption), words, others
     return _NO_CAPTION, words, others

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from pipeline.documents.fields.paper import Paper
 from pipeline.documents.fields.price_bases import base_in
-from pipeline.documents.layout import Cell, Label, lexicon
+from pipeline.documents.layout import Cell, FieldLabel, lexicon
 from pipeline.documents.layout.cells import overlap
 
 NUMERIC = (
@@ -102,7 +102,7 @@ def _named(stacks: list[list[Cell]]) -> list[Column]:
     return _one_of_each(columns)
 
 
-def _are_separate(labels: list[Label]) -> bool:
+def _are_separate(labels: list[FieldLabel]) -> bool:
     """Whether one cell is the headings of several narrow columns."""
     names = [_name_of([label]) for label in labels]
     if len(set(names)) < max(len(names), 2) or len(labels[0].cell.words) < 2:
@@ -118,7 +118,7 @@ def _are_separate(labels: list[Label]) -> bool:
     )
 
 
-def _name_of(labels: list[Label]) -> str:
+def _name_of(labels: list[FieldLabel]) -> str:
     names = [min(label.kinds, key=lambda kind: (kind == "other", kind)) for label in labels]
     for name in ("net_weight", "gross_weight", "volume", "packages", "unit_price", "quantity", "description"):
         if name in names:

@@ -9,7 +9,7 @@ from pipeline.documents.fields.draft import BILLS, Draft
 from pipeline.documents.fields.paper import Paper
 from pipeline.documents.fields.references import is_a_prefix
 from pipeline.documents.fields.replaced import find_replaced
-from pipeline.documents.layout import Label, Span, identifier_at, phrase_key
+from pipeline.documents.layout import FieldLabel, Span, identifier_at, phrase_key
 
 #: Letters that OCR takes digits for, where they stand among digits.
 _MISREADABLE = re.compile(r"\d[OoIlSB]\d|\d[Ool]|[ol]\d|[A-Z][01][A-Z]|[-/][OI]\d")
@@ -22,7 +22,7 @@ _MAY_BE_ANOTHERS = 1.8
 class _Candidate(NamedTuple):
     rank: float
     span: Span
-    label: Label
+    label: FieldLabel
 
 
 def read_number(paper: Paper, draft: Draft) -> Span | None:
@@ -105,7 +105,7 @@ def _penalty(kind: str, *, leads: bool, apart: bool) -> float:
     return penalty + 0.9 if apart and kind.startswith("title:") else penalty
 
 
-def _stands_out(label: Label, found: Span) -> bool:
+def _stands_out(label: FieldLabel, found: Span) -> bool:
     """Whether a vaguely labelled value is more than a house number, a postcode or a line's position."""
     rest = found.cell.text[found.end :].strip(" .)")
     ends = not rest or bool(dates_in(found.cell))
@@ -114,7 +114,7 @@ def _stands_out(label: Label, found: Span) -> bool:
     return ends or "any_number" not in label.kinds or len(found.text) > 6 or label.start > 0
 
 
-def _follows_a_title(paper: Paper, label: Label) -> bool:
+def _follows_a_title(paper: Paper, label: FieldLabel) -> bool:
     before = label.cell.text[: label.start]
     titled = any(
         kind.startswith("title:")
@@ -130,7 +130,7 @@ def _follows_a_title(paper: Paper, label: Label) -> bool:
     )
 
 
-def _stands_by_the_title(paper: Paper, label: Label, type: str | None) -> bool:
+def _stands_by_the_title(paper: Paper, label: FieldLabel, type: str | None) -> bool:
     near = (cell for row in paper.layout.rows[max(label.cell.row - 3, 0) : label.cell.row + 4] for cell in row)
     return label.start == 0 and any(
         f"title:{type}" in other.kinds for cell in near for other in paper.form.labels_in(cell)

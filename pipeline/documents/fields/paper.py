@@ -7,7 +7,7 @@ from pipeline.core.settings.documents import Habits
 from pipeline.documents.fields import vocabulary
 from pipeline.documents.fields.context import Context
 from pipeline.documents.fields.numbers import Numbers
-from pipeline.documents.layout import Form, Label, Layout, fold, lexicon, phrase_key
+from pipeline.documents.layout import FieldLabel, Form, Layout, fold, lexicon, phrase_key
 
 _DINARS = [sign for sign, code in vocabulary.SHORT_SIGNS.items() if code in vocabulary.THREE_DECIMALS]
 _THOUSANDTHS = re.compile(rf"(?<![A-Za-z])(?:{'|'.join(vocabulary.THREE_DECIMALS)})(?![A-Za-z])")
@@ -34,13 +34,13 @@ class Paper:
         return fold(self.text)
 
     @cached_property
-    def _remarks(self) -> list[Label]:
+    def _remarks(self) -> list[FieldLabel]:
         return [remark for cell in self.layout.cells() for remark in lexicon("remarks").find(cell)]
 
-    def remarks(self, kind: str) -> list[Label]:
+    def remarks(self, kind: str) -> list[FieldLabel]:
         return [remark for remark in self._remarks if kind in remark.kinds]
 
-    def is_a_stamp(self, remark: Label, type: str | None) -> bool:
+    def is_a_stamp(self, remark: FieldLabel, type: str | None) -> bool:
         """Whether it stands by itself, or with the document's title."""
         cell = remark.cell
         titled = any(f"title:{type}" in label.kinds for label in self.form.labels_in(cell))

@@ -5,7 +5,7 @@ import re
 from pipeline.documents.fields import vocabulary
 from pipeline.documents.fields.draft import Draft
 from pipeline.documents.fields.paper import Paper
-from pipeline.documents.layout import Cell, Label, Span, lexicon, phrase_key
+from pipeline.documents.layout import Cell, FieldLabel, Span, lexicon, phrase_key
 
 _FORMS = "|".join(r"\.? ?".join(form) if len(form) < 5 else form for form in vocabulary.LEGAL_FORMS.split())
 _COMPANY = re.compile(
@@ -37,7 +37,7 @@ def read_issuer(paper: Paper, draft: Draft) -> None:
         draft.fields["issuer_tax_id"] = found[0].value(phrase_key(found[0].text).upper())
 
 
-def _introduces(paper: Paper, label: Label) -> bool:
+def _introduces(paper: Paper, label: FieldLabel) -> bool:
     rest = paper.form.rest_of(label)
     return label.start == 0 and (not rest.text or ":" in label.cell.text[label.end : rest.start])
 
@@ -48,7 +48,7 @@ def _blocks(paper: Paper, kind: str) -> set[Cell]:
     }
 
 
-def _block(paper: Paper, label: Label) -> list[Cell]:
+def _block(paper: Paper, label: FieldLabel) -> list[Cell]:
     """The cells of the address that a label heads."""
     layout, cells = paper.layout, []
     beside = [] if paper.form.rest_of(label).text else layout.right_of(label.cell)[:1]

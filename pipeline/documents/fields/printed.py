@@ -17,7 +17,7 @@ from pipeline.documents.fields.standing import read_standing
 from pipeline.documents.fields.table import Table, find_table
 from pipeline.documents.fields.totals import read_totals
 from pipeline.documents.fields.verdicts import read_result
-from pipeline.item.findings import Verdict
+from pipeline.item.findings import Grade
 
 #: The fields that each control puts in doubt. The other controls are about money.
 _DOUBTED_BY = {
@@ -61,8 +61,8 @@ def read_printed(paper: Paper, type: str | None) -> Draft:
 def _drop_what_is_doubted(draft: Draft) -> None:
     """A notice or a statement need have no number, date or total, so one in doubt is left out and stops nothing."""
     for place, finding in enumerate(draft.findings):
-        if finding.verdict is Verdict.DOUBTED:
-            draft.findings[place] = replace(finding, verdict=Verdict.FLAGGED)
+        if finding.verdict is Grade.DOUBTED:
+            draft.findings[place] = replace(finding, verdict=Grade.FLAGGED)
             for name in _DOUBTED_BY.get(finding.control, (*AMOUNT_FIELDS, "currency")):
                 draft.fields.pop(name, None)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pipeline.documents.fields.draft import PRICED, Draft
 from pipeline.documents.fields.headings import columns_at
 from pipeline.documents.fields.paper import Paper
-from pipeline.documents.layout import Label, Span, identifier_at
+from pipeline.documents.layout import FieldLabel, Span, identifier_at
 
 #: The fields that are read from one kind of label each.
 _REFERENCES = {
@@ -54,7 +54,7 @@ def _order_reference(paper: Paper, draft: Draft) -> Span | None:
     return next(iter(named), None)
 
 
-def _is_answered_in_words(paper: Paper, label: Label) -> bool:
+def _is_answered_in_words(paper: Paper, label: FieldLabel) -> bool:
     """After "Your order: verbal" or "Order no: J. Smith", the next number is something else."""
     form, cell = paper.form, label.cell
     if is_a_prefix(label):
@@ -95,7 +95,7 @@ def _is_anothers(paper: Paper, span: Span, draft: Draft) -> bool:
     return in_a_table or (draft.type != "purchase_order" and own is not None and own == span.value())
 
 
-def identifiers_of(paper: Paper, labels: list[Label]) -> Iterator[Span]:
+def identifiers_of(paper: Paper, labels: list[FieldLabel]) -> Iterator[Span]:
     for label in labels:
         named = not any(kind.startswith(("name:", "title:")) for kind in label.kinds)
         if is_a_prefix(label):
@@ -106,7 +106,7 @@ def identifiers_of(paper: Paper, labels: list[Label]) -> Iterator[Span]:
             yield found
 
 
-def is_a_prefix(label: Label) -> bool:
+def is_a_prefix(label: FieldLabel) -> bool:
     """The PO of PO-17 is part of the reference, and no label."""
     return (
         re.match(r"[-/_]?[\da-z]", label.cell.folded[label.end :]) is not None

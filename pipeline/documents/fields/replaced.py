@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pipeline.documents.fields.dates import date_at, dates_in
 from pipeline.documents.fields.paper import Paper
 from pipeline.documents.fields.references import EARLIER, REPLACED, identifiers_of
-from pipeline.documents.layout import Cell, Label, Span, identifier_at
+from pipeline.documents.layout import Cell, FieldLabel, Span, identifier_at
 
 _INVOICES = frozenset(("title:invoice", "name:invoice", "number:invoice", "date:invoice", "invoices", *EARLIER))
 #: "The incorrect", "unsere fehlerhafte".
@@ -19,7 +19,7 @@ _NUMBER_NEXT = re.compile(r"[ ,]*(?:(?:with |under )?(?:no|nr|n|number|numero)\b
 
 class Replaced(NamedTuple):
     #: The words that say so, and the number if one follows.
-    label: Label
+    label: FieldLabel
     number: Span | None
 
 
@@ -37,17 +37,17 @@ def find_bare(paper: Paper) -> list[Span]:
     return [number for number in identifiers_of(paper, verbs) if not paper.context.is_record(number.text)]
 
 
-def is_small_print(label: Label) -> bool:
+def is_small_print(label: FieldLabel) -> bool:
     """It tells how to ask for the correction of an invoice, or when to ignore this one."""
     before = label.cell.folded[: label.start]
     return label.start > 60 or _CONDITION.search(before) is not None or _THIS.search(before) is not None
 
 
-def _verbs(paper: Paper) -> list[Label]:
+def _verbs(paper: Paper) -> list[FieldLabel]:
     return paper.form.labels("replaces", "corrects")[:20]
 
 
-def _object_of(paper: Paper, verb: Label) -> Label | None:
+def _object_of(paper: Paper, verb: FieldLabel) -> FieldLabel | None:
     """The word "invoice" after it, perhaps on the next line."""
     cell = verb.cell
     places = [(cell, verb.end)]
@@ -63,12 +63,12 @@ def _object_of(paper: Paper, verb: Label) -> Label | None:
     return None
 
 
-def _follows_an_invoice(paper: Paper, verb: Label) -> bool:
+def _follows_an_invoice(paper: Paper, verb: FieldLabel) -> bool:
     before = [label for label in paper.form.labels_in(verb.cell) if label.end <= verb.start]
     return any(label.kinds & _INVOICES for label in before) or "this" in verb.cell.folded[: verb.start].split()
 
 
-def _number_of(paper: Paper, label: Label) -> Span | None:
+def _number_of(paper: Paper, label: FieldLabel) -> Span | None:
     return next(identifiers_of(paper, [label]), None) or paper.form.value_of(label, _after_a_date, below=False)
 
 

@@ -3,18 +3,18 @@
 import re
 from statistics import median
 
-from pipeline.documents.fields.captions import Role, caption_in
+from pipeline.documents.fields.captions import FigureRole, caption_in
 from pipeline.documents.fields.dates import dates_in
 from pipeline.documents.fields.paper import Paper
 from pipeline.documents.fields.table import Table
 from pipeline.documents.fields.vocabulary import DENIALS
-from pipeline.documents.layout import Label
+from pipeline.documents.layout import FieldLabel
 
 _DENIED = re.compile(r"\b(?:not|nicht|non|no|niet|to be|part|partly|partially)\W+$")
 _STARTS_A_SENTENCE = re.compile(r"(?:^|[.:!|*(-])\s*$")
 
 
-def mark_of_payment(paper: Paper, table: Table) -> Label | None:
+def mark_of_payment(paper: Paper, table: Table) -> FieldLabel | None:
     """A stamp, or a sentence, that says that the invoice has been paid."""
     marks = paper.remarks("stamped_paid")[:50]
     if large := next((remark for remark in marks if _is_large(paper, remark)), None):
@@ -29,15 +29,15 @@ def mark_of_payment(paper: Paper, table: Table) -> Label | None:
         and not re.match(r" (?:until|before|within|if|when|unless)\b", remark.cell.folded[remark.end :])
     )
     nothing = (
-        Label(cell, 0, len(cell.text), frozenset(), frozenset())
+        FieldLabel(cell, 0, len(cell.text), frozenset(), frozenset())
         for cell in paper.layout.cells()
         if cell.folded.split()[-1:] == ["nil"] and cell.row not in table.rows
-        if caption_in(" ".join(each.text for each in (*paper.layout.left_of(cell)[:1], cell))).role is Role.DUE
+        if caption_in(" ".join(each.text for each in (*paper.layout.left_of(cell)[:1], cell))).role is FigureRole.DUE
     )
     return next((mark for mark in (*stamps, *sentences, *nothing) if not _captions_a_sum(paper, mark)), None)
 
 
-def _is_large(paper: Paper, remark: Label) -> bool:
+def _is_large(paper: Paper, remark: FieldLabel) -> bool:
     """A stamp may fall across other words."""
     usual = median(row[0].height for row in paper.layout.rows[:100])
     _, top, _, bottom = remark.span.box
@@ -48,7 +48,7 @@ def _is_large(paper: Paper, remark: Label) -> bool:
     )
 
 
-def _is_stamped(remark: Label) -> bool:
+def _is_stamped(remark: FieldLabel) -> bool:
     cell = remark.cell
     words = re.sub(r"[\W\d_]+", " ", f"{cell.folded[: remark.start]} {cell.folded[remark.end :]}").split()
     dated = remark.start == 0 and len(words) <= 2 and (dates := dates_in(cell)) and dates[0].span.start - remark.end < 6
@@ -56,7 +56,7 @@ def _is_stamped(remark: Label) -> bool:
     return not remark.span.text.islower() and (is_alone or (bool(dated) and "by" not in words))
 
 
-def _captions_a_sum(paper: Paper, mark: Label) -> bool:
+def _captions_a_sum(paper: Paper, mark: FieldLabel) -> bool:
     """As does the "Paid" beside or over 0.00, or beside "No"."""
     cell = mark.cell
     beside = paper.layout.right_of(cell)[:1]

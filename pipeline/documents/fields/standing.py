@@ -8,7 +8,7 @@ from pipeline.documents.fields.references import EARLIER, identifiers_of
 from pipeline.documents.fields.replaced import find_bare, find_replaced, is_small_print
 from pipeline.documents.fields.table import Table
 from pipeline.documents.fields.vocabulary import DENIALS
-from pipeline.documents.layout import Label, lexicon
+from pipeline.documents.layout import FieldLabel, lexicon
 from pipeline.item.reading import Value
 
 NAMES_NONE = "The invoice corrects an earlier one, but does not say which."
@@ -46,7 +46,7 @@ def _read_replaced(paper: Paper, table: Table, draft: Draft, *, is_corrective: b
         draft.doubt("replaces", NAMES_NONE)
 
 
-def _is_a_heading(remark: Label) -> bool:
+def _is_a_heading(remark: FieldLabel) -> bool:
     """Small print may promise a corrected invoice, or tell how to ask for one."""
     before = remark.cell.folded[: remark.start].split()
     is_passive = remark.cell.folded[remark.start : remark.end].startswith(("replaced", "superseded"))
@@ -54,7 +54,7 @@ def _is_a_heading(remark: Label) -> bool:
     return is_passive or (len(before) < 2 and not has_an_article) or before[:2] == ["this", "is"]
 
 
-def _is_denied(paper: Paper, remark: Label) -> bool:
+def _is_denied(paper: Paper, remark: FieldLabel) -> bool:
     """As in a form's "Self-billing: no". In "Self-billing no: 17" that word stands for "number"."""
     cell = remark.cell
     answer = cell.folded[remark.end :].strip()

@@ -22,7 +22,7 @@ from pipeline.documents.fields.table import Table
 from pipeline.documents.fields.terms import read_terms
 from pipeline.documents.layout import lay_out, phrase_key
 from pipeline.item.content import Content
-from pipeline.item.findings import Verdict
+from pipeline.item.findings import Grade
 from pipeline.item.reading import Value
 
 _AMOUNTS = (
@@ -88,7 +88,7 @@ def check_standing(einvoice: EInvoice, draft: Draft, context: Context, habits: H
         einvoice.corrective
         and draft.type == "invoice"
         and "replaces" not in draft.fields
-        and not draft.has("replaces", Verdict.DOUBTED)
+        and not draft.has("replaces", Grade.DOUBTED)
     ):
         draft.doubt("replaces", NAMES_NONE)
 
@@ -128,7 +128,7 @@ def _take_standing(draft: Draft, printed: Draft) -> None:
 
 
 def _is_doubted(printed: Draft, name: str) -> bool:
-    return any(printed.has(control, Verdict.DOUBTED) for control in _COMPARED[name])
+    return any(printed.has(control, Grade.DOUBTED) for control in _COMPARED[name])
 
 
 def _disagreement(name: str, draft: Draft, printed: Draft, paper: Paper) -> str | None:

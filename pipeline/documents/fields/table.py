@@ -4,14 +4,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from pipeline.documents.fields.captions import Role, caption_of
+from pipeline.documents.fields.captions import FigureRole, caption_of
 from pipeline.documents.fields.headings import Column, columns_at
 from pipeline.documents.fields.lines import Line, line_by_arithmetic, line_under
 from pipeline.documents.fields.paper import Paper
 from pipeline.documents.layout import Cell
 from pipeline.documents.layout.cells import overlap
 
-_SUMS = (Role.GROSS, Role.TOTAL, Role.DUE, Role.ACCOUNT, Role.NET, Role.SUBTOTAL, Role.TAX)
+_SUMS = (
+    FigureRole.GROSS,
+    FigureRole.TOTAL,
+    FigureRole.DUE,
+    FigureRole.ACCOUNT,
+    FigureRole.NET,
+    FigureRole.SUBTOTAL,
+    FigureRole.TAX,
+)
 #: An item has a value in the first of these columns that its table has.
 _KEYS = ("amount", "unit_price", "quantity", "packages", "result")
 #: After this many rows with no item in them, the table is over.
@@ -78,7 +86,7 @@ def _read_body(paper: Paper, table: Table, columns: Sequence[Column], key: str, 
             continue
         if role in _SUMS or gap > _LONGEST_GAP or (key not in line.numbers and columns_at(paper, index)[0]):
             return index
-        if role in (Role.CARRIED, Role.EARLIER):
+        if role in (FigureRole.CARRIED, FigureRole.EARLIER):
             continue
         close = _is_close(rows[index - 1][0], cells[0])
         if _is_an_item(line, key, gap):
@@ -128,7 +136,7 @@ def _is_an_item(line: Line, key: str, gap: int) -> bool:
     return number.looks_like_money or len(line.numbers) > 1 or (bool(line.texts) and gap < 3)
 
 
-def _role_of(paper: Paper, cells: Sequence[Cell], line: Line | None) -> Role | None:
+def _role_of(paper: Paper, cells: Sequence[Cell], line: Line | None) -> FigureRole | None:
     """The role of a row of sums, or of the headings over one. "Total care shampoo" is an item all the same."""
     if line and line.multiplies_out() and "description" in line.texts and line.numbers["amount"].value:
         return None
@@ -138,10 +146,12 @@ def _role_of(paper: Paper, cells: Sequence[Cell], line: Line | None) -> Role | N
         return sums[0] if len(sums) > 1 else None
     worded = [caption for caption in captions if caption.role or caption.unknown_words]
     for caption in worded:
-        if caption.role is Role.CARRIED or (caption.role is Role.EARLIER and caption.opens and len(worded) < 3):
+        if caption.role is FigureRole.CARRIED or (
+            caption.role is FigureRole.EARLIER and caption.opens and len(worded) < 3
+        ):
             return caption.role
         # A tax's name in an item's row is the rate of that item, and on a customs entry it is the item.
-        if caption.role is Role.TAX and (caption.unknown_words or len(worded) > 1):
+        if caption.role is FigureRole.TAX and (caption.unknown_words or len(worded) > 1):
             continue
         if caption.role in _SUMS and caption.unknown_words <= (3 if caption.opens else 0):
             return caption.role

@@ -9,7 +9,7 @@ from pipeline.documents.fields.captions import caption_in
 from pipeline.documents.fields.dates import WrittenDate, date_at, dates_in
 from pipeline.documents.fields.draft import Draft
 from pipeline.documents.fields.paper import Paper
-from pipeline.documents.layout import Cell, Label, lexicon
+from pipeline.documents.layout import Cell, FieldLabel, lexicon
 from pipeline.item.reading import Value
 
 ONLY_A_DISCOUNT = "The only day that it gives for payment may be the last day of a discount."
@@ -23,7 +23,7 @@ _BREAK = re.compile(
 )
 
 
-def discount_words(cell: Cell) -> list[Label]:
+def discount_words(cell: Cell) -> list[FieldLabel]:
     """Those that say that a term has a discount, or that it has none."""
     return [
         label._replace(kinds=frozenset({"discount"})) if "rate_off" in label.kinds else label

@@ -6,8 +6,8 @@ from decimal import Decimal
 
 from pipeline.documents.fields.amount_due import read_amount_due
 from pipeline.documents.fields.arithmetic import CENT, Proof, Sums
-from pipeline.documents.fields.candidates import Candidate, choose, find_candidates, larger_than, rival_of
-from pipeline.documents.fields.captions import Role
+from pipeline.documents.fields.candidates import PossibleTotal, choose, find_candidates, larger_than, rival_of
+from pipeline.documents.fields.captions import FigureRole
 from pipeline.documents.fields.draft import BILLS, PRICED, Draft
 from pipeline.documents.fields.figures import Figure, find_figures
 from pipeline.documents.fields.numbers import plain
@@ -47,7 +47,7 @@ def read_totals(paper: Paper, table: Table, draft: Draft) -> Figure | None:
         draft.doubt("total", f"The total {size} includes {plain(added.size)}, which may be owed on another invoice.")
     elif best.proof:
         draft.passed("totals_add_up")
-    elif not (confirmed or best.named) or (total.role is Role.NET and draft.type in BILLS and sums.rates):
+    elif not (confirmed or best.named) or (total.role is FigureRole.NET and draft.type in BILLS and sums.rates):
         draft.doubt("total", f"No caption says that {size} is the total, and nothing shows it.")
     elif not confirmed and _may_be_a_fragment(paper, total):
         draft.doubt("total", f"{size} may be only a part of the total as it is written.")
@@ -60,15 +60,17 @@ def read_totals(paper: Paper, table: Table, draft: Draft) -> Figure | None:
     return total
 
 
-def _added_to_a_finished_total(best: Candidate, sums: Sums) -> Figure | None:
+def _added_to_a_finished_total(best: PossibleTotal, sums: Sums) -> Figure | None:
     """What has no caption that we know, and comes on top of a total with its tax, may be an earlier balance."""
     proof = best.proof or Proof()
     added = next((step for step in proof.steps if step.role is None), None)
     if added is None or proof.base is None or proof.base.size > best.figure.size:
         return None
-    taxes = [step for step in proof.steps if step.role is Role.TAX]
+    taxes = [step for step in proof.steps if step.role is FigureRole.TAX]
     is_finished = (
-        proof.base.role in (Role.TOTAL, Role.GROSS) and not taxes and not sums.is_a_share(added.size, proof.base.size)
+        proof.base.role in (FigureRole.TOTAL, FigureRole.GROSS)
+        and not taxes
+        and not sums.is_a_share(added.size, proof.base.size)
     )
     return added if is_finished or (taxes and taxes[-1].row < added.row and added.size * 4 > proof.base.size) else None
 
@@ -94,17 +96,17 @@ def _rates(paper: Paper) -> set[Decimal]:
     return {abs(number.value) for number in numbers if number.unit == "%" and 0 < abs(number.value) < 30}
 
 
-def _fill(draft: Draft, best: Candidate, figures: Sequence[Figure]) -> None:
+def _fill(draft: Draft, best: PossibleTotal, figures: Sequence[Figure]) -> None:
     proof = best.proof or Proof()
     clear = {figure.role: figure for figure in figures if figure.clear and figure.number.looks_like_money}
-    stated, tax = clear.get(Role.NET) or clear.get(Role.SUBTOTAL), clear.get(Role.TAX)
+    stated, tax = clear.get(FigureRole.NET) or clear.get(FigureRole.SUBTOTAL), clear.get(FigureRole.TAX)
     found = {"total": best.figure, "net": proof.net}
     is_taxed = bool(tax and tax.size)
     # Figures that do not add up go to a person, who needs to see them.
     if stated and (not best.proof if is_taxed else stated.size == best.figure.size):
         found |= {"net": stated, "tax": tax}
     elif not proof.net:
-        taxed_next = proof.base and proof.base.role is Role.NET and proof.steps[0].role is Role.TAX
+        taxed_next = proof.base and proof.base.role is FigureRole.NET and proof.steps[0].role is FigureRole.TAX
         found["net" if taxed_next else "subtotal"] = proof.base
     sign = best.figure.number.value
     for name, figure in found.items():
@@ -114,12 +116,12 @@ def _fill(draft: Draft, best: Candidate, figures: Sequence[Figure]) -> None:
         draft.fields["tax"] = proof.taxes[0].number.span.value(plain(proof.tax.copy_sign(sign)))
 
 
-def _contradiction(best: Candidate, sums: Sums) -> str | None:
+def _contradiction(best: PossibleTotal, sums: Sums) -> str | None:
     """Where a net or a tax is stated, the total must follow from it."""
     total, proof, size = best.figure, best.proof or Proof(), plain(best.figure.size)
     clear = [figure for figure in sums.figures if figure.clear and figure.size and figure.number.looks_like_money]
-    nets = [figure.size for figure in clear if figure.role in (Role.NET, Role.SUBTOTAL)]
-    taxes = [figure for figure in clear if figure.role is Role.TAX]
+    nets = [figure.size for figure in clear if figure.role in (FigureRole.NET, FigureRole.SUBTOTAL)]
+    taxes = [figure for figure in clear if figure.role is FigureRole.TAX]
     fitting = {total.size, total.size - proof.tax, *best.parts}
     if nets and taxes and not best.proof:
         return f"The net {plain(nets[-1])} and the tax {plain(taxes[-1].size)} do not add up to the total {size}."
@@ -132,14 +134,14 @@ def _contradiction(best: Candidate, sums: Sums) -> str | None:
     unplaced = [tax for tax in taxes if not best.proof or (tax.row > total.row and not proof.taxes)]
     if (
         unplaced
-        and total.role in (Role.TOTAL, Role.AMOUNT, Role.NET, Role.SUBTOTAL)
+        and total.role in (FigureRole.TOTAL, FigureRole.AMOUNT, FigureRole.NET, FigureRole.SUBTOTAL)
         and unplaced[-1].size != total.size
     ):
         return f"Nothing shows whether the total {size} includes the tax of {plain(unplaced[-1].size)}."
     return None
 
 
-def _check_lines(draft: Draft, table: Table, sums: Sums, best: Candidate) -> bool:
+def _check_lines(draft: Draft, table: Table, sums: Sums, best: PossibleTotal) -> bool:
     """Whether the line items lead to the total."""
     if not sums.line_sums:
         return sums.closes_a_column(best.figure)
@@ -157,7 +159,9 @@ def _check_lines(draft: Draft, table: Table, sums: Sums, best: Candidate) -> boo
     # Where net and tax confirm the total, a table that we could not read whole is no reason to stop the document.
     whole = not table.ragged and all(line.multiplies_out() or "unit_price" not in line.numbers for line in table.lines)
     subtotalled = any(
-        is_their_sum(figure.size) for figure in sums.figures if figure.role in (Role.SUBTOTAL, Role.NET, Role.TOTAL)
+        is_their_sum(figure.size)
+        for figure in sums.figures
+        if figure.role in (FigureRole.SUBTOTAL, FigureRole.NET, FigureRole.TOTAL)
     )
     doubtful = not best.proof or (whole and not subtotalled and draft.type in BILLS)
     # A customs entry lists the goods' values, and charges only the duty on them.

@@ -6,7 +6,7 @@ from functools import partial
 
 from pipeline.documents.fields.draft import Draft
 from pipeline.documents.fields.paper import Paper
-from pipeline.documents.layout import Cell, Label, Span, lexicon
+from pipeline.documents.layout import Cell, FieldLabel, Span, lexicon
 
 #: A result in a table's cell has at most this many other characters. More make a sentence.
 _SHORT = 12
@@ -39,24 +39,24 @@ def read_result(paper: Paper, draft: Draft, table_rows: set[int]) -> None:
         draft.fields["result"] = overall[0].span.value(outcomes.pop())
 
 
-def _heads_a_column(paper: Paper, label: Label, table_rows: set[int]) -> bool:
+def _heads_a_column(paper: Paper, label: FieldLabel, table_rows: set[int]) -> bool:
     """Over a column, "Verdict" speaks of each test and not of the whole."""
     cells = paper.layout.rows[label.cell.row]
     alone = " " not in label.cell.text and not label.cell.text.endswith(":")
     return label.cell.row in table_rows or (alone and len(cells) > (1 if label.cell is cells[-1] else 2))
 
 
-def _outcome_at(paper: Paper, place: Span) -> Label | None:
+def _outcome_at(paper: Paper, place: Span) -> FieldLabel | None:
     """The outcome in the sentence that starts here, which may take three lines."""
     cell: Cell | None = place.cell
-    words: list[Label] = []
+    words: list[FieldLabel] = []
     while cell and cell.row <= place.cell.row + 2:
         words += [word for word in lexicon("results").find(cell) if cell is not place.cell or word.start >= place.start]
         cell = paper.layout.below(cell, reach=0.9) if len(cell.text) > 45 and not cell.text.endswith(".") else None
     return _outcome_among(words)
 
 
-def _outcome_of(cell: Cell) -> Label | None:
+def _outcome_of(cell: Cell) -> FieldLabel | None:
     """None for a key to the table, for a heading such as "Pass/Fail", and for a requirement such as "No failure"."""
     words = lexicon("results").find(cell)
     if "=" in cell.text or any(re.search(r"/| or ", word.span.text) for word in words):
@@ -65,7 +65,7 @@ def _outcome_of(cell: Cell) -> Label | None:
     return None if no_failure else _outcome_among(words)
 
 
-def _outcome_among(words: list[Label]) -> Label | None:
+def _outcome_among(words: list[FieldLabel]) -> FieldLabel | None:
     """Any failure makes a failure, and some other denial leaves it to a person."""
     found = [word for word in words if "denial" not in word.kinds]
     failure = next((word for word in found if "fail" in word.kinds), None)
@@ -74,12 +74,12 @@ def _outcome_among(words: list[Label]) -> Label | None:
     return failure or next(iter(found), None)
 
 
-def _is_a_test(paper: Paper, found: Label) -> bool:
+def _is_a_test(paper: Paper, found: FieldLabel) -> bool:
     labelled = any("any_result" in label.kinds and label.start == 0 for label in paper.form.labels_in(found.cell))
     return (labelled and ":" in found.cell.text) or len(found.cell.text) - (found.end - found.start) <= _SHORT
 
 
-def _unknown_results(paper: Paper, tests: list[Label]) -> Iterator[Cell]:
+def _unknown_results(paper: Paper, tests: list[FieldLabel]) -> Iterator[Cell]:
     """What else stands in a column of passes, under its heading."""
     layout, known = paper.layout, {found.cell for found in tests}
     for cell in known:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from pipeline.core.settings.documents import Controls
-from pipeline.documents.fields.captions import Role, caption_in
+from pipeline.documents.fields.captions import FigureRole, caption_in
 from pipeline.documents.fields.draft import Draft
 from pipeline.documents.fields.value_types import allowed_formats, is_of_type
 from pipeline.documents.layout import phrase_key
@@ -83,4 +83,4 @@ def _cell_faults(
 
 def _is_a_sum(filled: list[str]) -> bool:
     caption = caption_in(filled[0][:80])
-    return caption.role in (Role.TOTAL, Role.SUBTOTAL, Role.GROSS) and not caption.unknown_words
+    return caption.role in (FigureRole.TOTAL, FigureRole.SUBTOTAL, FigureRole.GROSS) and not caption.unknown_words

@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 
 from pipeline.documents.identify import kinds
-from pipeline.documents.identify.kinds import Kind
+from pipeline.documents.identify.kinds import FileKind
 from pipeline.documents.identify.sniffing import HEAD_BYTES, extension, sniff
 from pipeline.documents.readers.decoding import glimpse
 from pipeline.documents.readers.table import find_separator
@@ -36,7 +36,7 @@ _HTML = re.compile(
 _ELEMENT = re.compile(r"<(?:!DOCTYPE\s|[^\W\d][\w:.-]*[\s>/])")
 
 
-def detect(file: File) -> Kind:
+def detect(file: File) -> FileKind:
     kind = sniff(file)
     if kind is kinds.ZIP:
         return _within_zip(file.data)
@@ -49,7 +49,7 @@ def detect(file: File) -> Kind:
     return _name_unsupported(file.data) if kind is kinds.UNKNOWN else kind
 
 
-def _within_zip(data: bytes) -> Kind:
+def _within_zip(data: bytes) -> FileKind:
     from pipeline.documents.archives.zips import open_zip
 
     with open_zip(data) as package:
@@ -68,7 +68,7 @@ def _within_zip(data: bytes) -> Kind:
     return kinds.JAR if is_java or "classes.dex" in names else kinds.ZIP
 
 
-def _within_ole(data: bytes) -> Kind:
+def _within_ole(data: bytes) -> FileKind:
     import olefile
 
     try:
@@ -81,7 +81,7 @@ def _within_ole(data: bytes) -> Kind:
         return next((kind for stream, kind in _OLE_STREAMS if storage.exists(stream)), kinds.OLE)
 
 
-def _within_text(file: File) -> Kind:
+def _within_text(file: File) -> FileKind:
     head = glimpse(file.data[:HEAD_BYTES])
     prologue = _PROLOGUE.match(head)
     start = prologue.end() if prologue else 0
@@ -96,7 +96,7 @@ def _within_text(file: File) -> Kind:
     return kinds.CSV if labelled or find_separator(head, strict=True) else kinds.TEXT
 
 
-def _name_unsupported(data: bytes) -> Kind:
+def _name_unsupported(data: bytes) -> FileKind:
     import puremagic
 
     try:

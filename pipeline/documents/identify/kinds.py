@@ -18,7 +18,7 @@ class Family(StrEnum):
 
 
 @dataclass(frozen=True)
-class Kind:
+class FileKind:
     #: As it reads after "It is".
     name: str
     family: Family
@@ -28,11 +28,11 @@ class Kind:
     reader: str | None = None
 
 
-KNOWN: list[Kind] = []
+KNOWN: list[FileKind] = []
 
 
-def _kind(name: str, family: Family, media_type: str, extensions: str = "", reader: str | None = None) -> Kind:
-    KNOWN.append(Kind(name, family, media_type, tuple(extensions.split()), reader))
+def _kind(name: str, family: Family, media_type: str, extensions: str = "", reader: str | None = None) -> FileKind:
+    KNOWN.append(FileKind(name, family, media_type, tuple(extensions.split()), reader))
     return KNOWN[-1]
 
 

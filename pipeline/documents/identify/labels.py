@@ -2,7 +2,7 @@
 
 from pipeline.core.settings.validation import Policy
 from pipeline.documents.identify import kinds
-from pipeline.documents.identify.kinds import Family, Kind
+from pipeline.documents.identify.kinds import Family, FileKind
 from pipeline.documents.identify.sniffing import extension
 from pipeline.item.controls import Control
 from pipeline.item.findings import Finding
@@ -12,7 +12,7 @@ _BY_EXTENSION = {suffix: kind for kind in kinds.KNOWN for suffix in kind.extensi
 _BY_MEDIA_TYPE = {kind.media_type: kind for kind in kinds.KNOWN if kind.extensions}
 
 
-def needs_no_reading(file: File, kind: Kind) -> str | None:
+def needs_no_reading(file: File, kind: FileKind) -> str | None:
     """The reason to ignore a file. An empty one is litter, unless its labels promise a document."""
     if kind is kinds.SIGNATURE:
         return "signature"
@@ -20,7 +20,7 @@ def needs_no_reading(file: File, kind: Kind) -> str | None:
     return "empty" if kind is kinds.EMPTY and claims <= {None, kinds.TEXT, kinds.HTML} else None
 
 
-def check_program(file: File, kind: Kind) -> Finding:
+def check_program(file: File, kind: FileKind) -> Finding:
     if kind.family is Family.PROGRAM:
         return Control.EXECUTABLE.stopped(f"It is {kind.name}.")
     # A document's name may end like a program's by chance, as in "Your order at shop.com".
@@ -30,7 +30,7 @@ def check_program(file: File, kind: Kind) -> Finding:
     return Control.EXECUTABLE.passed()
 
 
-def check_type(file: File, kind: Kind) -> Finding:
+def check_type(file: File, kind: FileKind) -> Finding:
     named = _BY_EXTENSION.get(extension(file))
     if kind is kinds.EMPTY:
         return Control.TYPE.stopped("It is empty.")
@@ -43,7 +43,7 @@ def check_type(file: File, kind: Kind) -> Finding:
     return Control.TYPE.passed(f"It is {kind.name}.")
 
 
-def check_labels(file: File, kind: Kind, policy: Policy) -> Finding:
+def check_labels(file: File, kind: FileKind, policy: Policy) -> Finding:
     claims = {"named": _BY_EXTENSION.get(extension(file)), "declared": _BY_MEDIA_TYPE.get(file.declared_type or "")}
     wrong = [f"{how} as {claim.name}" for how, claim in claims.items() if claim and not _fits(claim, kind)]
     if wrong:
@@ -51,7 +51,7 @@ def check_labels(file: File, kind: Kind, policy: Policy) -> Finding:
     return Control.TYPE_MISMATCH.passed()
 
 
-def _fits(claim: Kind, kind: Kind) -> bool:
+def _fits(claim: FileKind, kind: FileKind) -> bool:
     if kind.family is Family.TEXT:
         # Windows declares every CSV file as an Excel workbook.
         return claim.family is Family.TEXT or (claim, kind) == (kinds.XLS, kinds.CSV)

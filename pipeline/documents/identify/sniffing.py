@@ -3,7 +3,7 @@
 import re
 
 from pipeline.documents.identify import kinds
-from pipeline.documents.identify.kinds import Kind
+from pipeline.documents.identify.kinds import FileKind
 from pipeline.item.message import File
 
 HEAD_BYTES = 8192
@@ -58,7 +58,7 @@ _ENCRYPTED_LABELS = {
 }
 
 
-def sniff(file: File) -> Kind:
+def sniff(file: File) -> FileKind:
     """Zip, OLE and text stand here for all the formats that are built on them."""
     head = file.data[:HEAD_BYTES]
     if not head:

@@ -4,15 +4,15 @@ from pipeline.documents.layout.building import lay_out
 from pipeline.documents.layout.cells import Cell, Layout, Span, fold
 from pipeline.documents.layout.form import Form
 from pipeline.documents.layout.identifiers import identifier_at
-from pipeline.documents.layout.lexicon import TOKEN, Label, Lexicon, lexicon, phrase_key
+from pipeline.documents.layout.lexicon import TOKEN, FieldLabel, LabelFinder, lexicon, phrase_key
 
 __all__ = [
     "TOKEN",
     "Cell",
+    "FieldLabel",
     "Form",
-    "Label",
+    "LabelFinder",
     "Layout",
-    "Lexicon",
     "Span",
     "fold",
     "identifier_at",

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from pipeline.documents.layout.cells import Cell, Layout, Span
 from pipeline.documents.layout.identifiers import identifier_at
-from pipeline.documents.layout.lexicon import Label, lexicon
+from pipeline.documents.layout.lexicon import FieldLabel, lexicon
 
 Found = TypeVar("Found")
 
@@ -25,8 +25,8 @@ _VAGUE = frozenset(("any_number", "date"))
 class Form:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
-        self._in_cell: dict[Cell, list[Label]] = {}
-        self._of_kind: dict[str, list[Label]] = defaultdict(list)
+        self._in_cell: dict[Cell, list[FieldLabel]] = {}
+        self._of_kind: dict[str, list[FieldLabel]] = defaultdict(list)
         find = lexicon("labels").find
         for cell in layout.cells():
             labels = self._in_cell[cell] = find(cell)[:_MOST_LABELS_IN_A_CELL]
@@ -36,11 +36,11 @@ class Form:
                 for kind in label.kinds:
                     self._of_kind[kind].append(label)
 
-    def labels(self, *kinds: str) -> list[Label]:
+    def labels(self, *kinds: str) -> list[FieldLabel]:
         found = dict.fromkeys(label for kind in kinds for label in self._of_kind.get(kind, ()))
         return sorted(found, key=lambda label: (label.cell.row, label.cell.x0, label.start))
 
-    def labels_in(self, cell: Cell) -> list[Label]:
+    def labels_in(self, cell: Cell) -> list[FieldLabel]:
         return self._in_cell.get(cell, [])
 
     @cached_property
@@ -55,7 +55,7 @@ class Form:
         counts = Counter(language for language, _ in own)
         return frozenset(name for name, count in counts.items() if count >= max(counts.values()) / 3)
 
-    def leads(self, label: Label) -> bool:
+    def leads(self, label: FieldLabel) -> bool:
         """Whether it starts a phrase. "Date" does not in "Delivery date", and does in "No. 12 Date"."""
         if not _ENDS_IN_A_WORD.search(label.cell.folded[max(label.start - 30, 0) : label.start]):
             return True
@@ -65,17 +65,17 @@ class Form:
         introduces = any(kind.startswith("title:") or kind == "qualifier" for kind in before[-1].kinds)
         return bool(introduces or before[-1].kinds & label.kinds) and self.leads(before[-1])
 
-    def value_of(self, label: Label, read: Callable[[Span], Found | None], *, below: bool = True) -> Found | None:
+    def value_of(self, label: FieldLabel, read: Callable[[Span], Found | None], *, below: bool = True) -> Found | None:
         """What `read` makes of the first place beside or below the label that it accepts."""
         return next((found for place in self._places(label, below) if (found := read(place)) is not None), None)
 
-    def identifier_of(self, label: Label, *, below: bool = True) -> Span | None:
+    def identifier_of(self, label: FieldLabel, *, below: bool = True) -> Span | None:
         """In another cell, one that fills it comes before one that words follow, as they do a postcode."""
         found = [span for place in self._places(label, below) if (span := identifier_at(place))]
         whole = (span for span in found if span.cell is label.cell or span.end >= len(span.cell.text) - 1)
         return next(whole, found[0] if found else None)
 
-    def kinds_stated(self) -> list[Label]:
+    def kinds_stated(self) -> list[FieldLabel]:
         """The remarks that say which kind of invoice it is, as in "Invoice type: return" or "Invoice - return"."""
         labels = self.labels("document_kind", "title:invoice")[:20]
         places = (
@@ -90,7 +90,7 @@ class Form:
             if remark.start == place.start and not place.cell.text[remark.end :].strip(" .)")
         ]
 
-    def rest_of(self, label: Label) -> Span:
+    def rest_of(self, label: FieldLabel) -> Span:
         """What follows the label in its cell, past punctuation, notes in brackets and translations."""
         cell, place = label.cell, _skip(_CLOSING, label.cell, label.end)
         for other in self._in_cell[cell]:
@@ -99,7 +99,7 @@ class Form:
                 place = _skip(_CLOSING, cell, other.end)
         return Span(cell, _skip(_FILLER, cell, _skip(_TRANSLATION, cell, place)), len(cell.text))
 
-    def _places(self, label: Label, below: bool) -> Iterator[Span]:
+    def _places(self, label: FieldLabel, below: bool) -> Iterator[Span]:
         cell, rest = label.cell, self.rest_of(label)
         if rest.text:
             yield rest
@@ -121,7 +121,7 @@ class Form:
         joined = Cell([*cell.words, *following.words], cell.page, cell.row, cell.medium)
         return Span(joined, rest.start + (not rest.text), len(joined.text))
 
-    def _under(self, label: Label) -> Span | None:
+    def _under(self, label: FieldLabel) -> Span | None:
         cell = self.layout.below(label.cell)
         if cell and not self._past_echo(label, cell):
             cell = self.layout.below(cell)
@@ -132,7 +132,7 @@ class Form:
             start = sum(len(word.text) + 1 for word in cell.words if word.x1 < left)
         return Span(cell, _skip(_FILLER, cell, min(start, len(cell.text))), len(cell.text))
 
-    def _past_echo(self, label: Label, cell: Cell) -> Span | None:
+    def _past_echo(self, label: FieldLabel, cell: Cell) -> Span | None:
         """A neighbouring cell, or None if it holds only a colon or the same label in another language."""
         first = next(iter(self._in_cell[cell]), None)
         if first and first.start <= 1 and first.kinds & label.kinds and not _joins_a_number(first):
@@ -145,7 +145,7 @@ class Form:
         starts = any(label.start == span.start for label in self._in_cell[span.cell])
         return starts and not any(map(str.isdigit, span.text))
 
-    def _with_line_above(self, label: Label) -> Label:
+    def _with_line_above(self, label: FieldLabel) -> FieldLabel:
         """A narrow column breaks "Invoice number", or "Invoice date / Delivery date", over two lines."""
         above = self.layout.above(label.cell, reach=0.6)
         if above is None or above.text.endswith(":") or len(above.text) > 30:
@@ -160,6 +160,6 @@ def _skip(pattern: re.Pattern[str], cell: Cell, place: int) -> int:
     return match.end() if match else place
 
 
-def _joins_a_number(label: Label) -> bool:
+def _joins_a_number(label: FieldLabel) -> bool:
     """In "PO: PO-17" the second is part of the value."""
     return bool(re.match(r"[-/_ ]?\d|[-/_][a-z]", label.cell.folded[label.end :])) and label.span.text.isupper()

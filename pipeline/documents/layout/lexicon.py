@@ -21,7 +21,7 @@ _CHOICE = re.compile(r"\{([^}]*)\}")
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})
 
 
-class Label(NamedTuple):
+class FieldLabel(NamedTuple):
     cell: Cell
     start: int
     end: int
@@ -40,7 +40,7 @@ def phrase_key(phrase: str) -> str:
     return "".join(TOKEN.findall(fold(phrase)))
 
 
-class Lexicon:
+class LabelFinder:
     def __init__(self, entries: Iterable[tuple[str, str, str]]) -> None:
         """Each entry is a phrase, its kind and its language."""
         found: dict[str, tuple[set[str], set[str]]] = defaultdict(lambda: (set(), set()))
@@ -53,9 +53,9 @@ class Lexicon:
         # A supplier's labels are the same on each of its documents.
         self._scan = lru_cache(maxsize=4096)(self._scan_anew)
 
-    def find(self, cell: Cell) -> list[Label]:
+    def find(self, cell: Cell) -> list[FieldLabel]:
         """The longest phrases, from left to right, none inside another."""
-        labels = [Label(cell, *found) for found in self._scan(cell.folded)] if cell.folded.strip(_FIGURES) else []
+        labels = [FieldLabel(cell, *found) for found in self._scan(cell.folded)] if cell.folded.strip(_FIGURES) else []
         return self._with_misread(cell, labels) if cell.medium == "scan" else labels
 
     def _scan_anew(self, text: str) -> list[tuple[int, int, frozenset[str], frozenset[str]]]:
@@ -76,7 +76,7 @@ class Lexicon:
             first = following
         return found
 
-    def _with_misread(self, cell: Cell, labels: list[Label]) -> list[Label]:
+    def _with_misread(self, cell: Cell, labels: list[FieldLabel]) -> list[FieldLabel]:
         """OCR may get one letter wrong in the phrase with which a cell starts."""
         head = _HEAD.match(cell.folded)
         key = phrase_key(head[0]) if head else ""
@@ -87,7 +87,7 @@ class Lexicon:
         if len(near) != 1:
             return labels
         later = (label for label in labels if label.start >= head.end())
-        return [Label(cell, 0, head.end(), near.pop(), languages=frozenset()), *later]
+        return [FieldLabel(cell, 0, head.end(), near.pop(), languages=frozenset()), *later]
 
     def meaning_of(self, phrase: str) -> frozenset[str]:
         meaning = self._meanings.get(phrase_key(phrase))
@@ -95,7 +95,7 @@ class Lexicon:
 
 
 @cache
-def lexicon(table: str) -> Lexicon:
+def lexicon(table: str) -> LabelFinder:
     """One table of every language's file. `labels` includes the documents' names, and the labels made from them."""
     entries = []
     for language, tables in _languages().items():
@@ -103,7 +103,7 @@ def lexicon(table: str) -> Lexicon:
             entries += [(phrase, kind, language) for phrase in expand(phrases)]
         if table == "labels":
             entries += [(phrase, kind, language) for phrase, kind in _made_from_names(tables)]
-    return Lexicon(entries)
+    return LabelFinder(entries)
 
 
 @cache

@@ -7,14 +7,14 @@ from pipeline.documents.identify.sniffing import HEAD_BYTES, extension, sniff
 from pipeline.documents.readers.decoding import glimpse
 from pipeline.documents.readers.mupdf import Pdf
 from pipeline.documents.readers.xml import clean_xml
-from pipeline.documents.request import Reading, Request
+from pipeline.documents.request import Readout, Request
 from pipeline.item.content import Content
 from pipeline.item.controls import Control, Stop
-from pipeline.item.findings import Finding, Verdict
+from pipeline.item.findings import Finding, Grade
 from pipeline.item.message import File
 
 
-def read_embedded(pdf: Pdf, request: Request) -> Reading:
+def read_embedded(pdf: Pdf, request: Request) -> Readout:
     if pdf.has("Collection"):
         # A portfolio's own page only says to open it in Acrobat.
         collector = Collector(request)
@@ -27,7 +27,7 @@ def read_embedded(pdf: Pdf, request: Request) -> Reading:
     for name, data in pdf.attachments():
         file = File("", name, data)
         kind = sniff(file)
-        if check_program(file, kind).verdict is Verdict.STOPPED:
+        if check_program(file, kind).verdict is Grade.STOPPED:
             raise Stop(Control.EXECUTABLE.stopped("The PDF carries a program or a script as an attachment."))
         if kind is kinds.TEXT and (extension(file) == "xml" or glimpse(data[:HEAD_BYTES]).lstrip().startswith("<?xml")):
             try:
@@ -36,12 +36,12 @@ def read_embedded(pdf: Pdf, request: Request) -> Reading:
                 broken += 1
         else:
             others += 1
-    return Reading(Content("", xml=tuple(xml)), _findings(len(xml), broken, others))
+    return Readout(Content("", xml=tuple(xml)), _findings(len(xml), broken, others))
 
 
 def _findings(xml: int, broken: int, others: int) -> tuple[Finding, ...]:
     if broken:
-        return (Control.EMBEDDED_FILES.found(Verdict.DOUBTED, "An XML file inside the PDF cannot be read."),)
+        return (Control.EMBEDDED_FILES.found(Grade.DOUBTED, "An XML file inside the PDF cannot be read."),)
     if others:
-        return (Control.EMBEDDED_FILES.found(Verdict.FLAGGED, f"Files inside the PDF that were not read: {others}."),)
+        return (Control.EMBEDDED_FILES.found(Grade.FLAGGED, f"Files inside the PDF that were not read: {others}."),)
     return (Control.EMBEDDED_FILES.passed(),) if xml else ()

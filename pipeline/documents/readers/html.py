@@ -10,7 +10,7 @@ from pipeline.core.raised import SMALLER, as_raised, is_set_apart, with_cents
 from pipeline.core.text import storable
 from pipeline.documents.readers.decoding import decode
 from pipeline.documents.readers.sheets import Sheets, table_row_text
-from pipeline.documents.request import Reading, Request
+from pipeline.documents.request import Readout, Request
 from pipeline.item.content import Content
 from pipeline.mail.body.classes import class_rules
 from pipeline.mail.body.markup import Tag
@@ -26,14 +26,14 @@ _BLOCKS = {
 _SPACE = re.compile(r"\s+")
 
 
-def read(request: Request) -> Reading:
+def read(request: Request) -> Readout:
     declared = _DECLARED.search(request.file.data, 0, 4096)
     source, encoding = decode(request.file.data, declared[1].decode() if declared else None)
     sheets = Sheets(request.settings)
     page = LexborHTMLParser(source)
     _apply_class_rules(page, class_rules(source))
     body = page.body
-    return Reading(Content(storable(_text(body, sheets)) if body else "", sheets=sheets.all, encoding=encoding))
+    return Readout(Content(storable(_text(body, sheets)) if body else "", sheets=sheets.all, encoding=encoding))
 
 
 def _apply_class_rules(page: LexborHTMLParser, rules: dict[str, str]) -> None:

@@ -10,7 +10,7 @@ from pipeline.documents.identify import kinds
 from pipeline.documents.identify.sniffing import sniff
 from pipeline.documents.readers.layout import text_of
 from pipeline.documents.readers.paging import index_of, require_ocr
-from pipeline.documents.request import Reading, Request
+from pipeline.documents.request import Readout, Request
 from pipeline.documents.scans.recognition import check_confidence, ocr_scale, recognise
 from pipeline.item.content import Content, Page
 from pipeline.item.controls import Control, corrupt, too_much
@@ -27,18 +27,18 @@ MOST_ENLARGEMENT = 3
 Image.MAX_IMAGE_PIXELS = None
 
 
-def read(request: Request) -> Reading:
+def read(request: Request) -> Readout:
     with _open(request) as image:
         count = _page_count(image)
         if _is_tiny(image):
             _frame(image, 0, request)
-            return Reading(Content("", pages=(Page(*_points(image), ()),)), (Control.OCR.passed("It is too small."),))
+            return Readout(Content("", pages=(Page(*_points(image), ()),)), (Control.OCR.passed("It is too small."),))
         if request.tesseract is None:
             # A damaged picture should not wait its turn for OCR to fail.
             _frame(image, count - 1, request)
         require_ocr(count, request)
         pages, confidences = zip(*(_recognise(image, index, request) for index in range(count)), strict=True)
-    return Reading(Content(text_of(pages), pages=pages), (check_confidence(confidences, request.settings),))
+    return Readout(Content(text_of(pages), pages=pages), (check_confidence(confidences, request.settings),))
 
 
 def read_page(request: Request, number: int) -> Page:

@@ -7,25 +7,25 @@ from datetime import datetime
 from models.states import Format
 from pipeline.core.errors import Permanent
 from pipeline.documents.archives.collector import Collector
-from pipeline.documents.request import Reading, Request
+from pipeline.documents.request import Readout, Request
 from pipeline.item.content import Content
 from pipeline.item.controls import Control, corrupt
-from pipeline.item.findings import Verdict
+from pipeline.item.findings import Grade
 from pipeline.item.message import Forward, Message
 from pipeline.mail.losses import describe_losses
 from pipeline.mail.opening import open_mail, open_tnef
 from pipeline.mail.outlook.wrapped_body import OWN_TYPE
 
 
-def read_eml(request: Request) -> Reading:
+def read_eml(request: Request) -> Readout:
     return _read(request, lambda raw: open_mail(raw, Format.EML, request.mail_limits), is_forward=True)
 
 
-def read_msg(request: Request) -> Reading:
+def read_msg(request: Request) -> Readout:
     return _read(request, lambda raw: open_mail(raw, Format.MSG, request.mail_limits), is_forward=True)
 
 
-def read_tnef(request: Request) -> Reading:
+def read_tnef(request: Request) -> Readout:
     is_forward = request.file.declared_type != OWN_TYPE
     reading = _read(request, lambda raw: open_tnef(raw, request.mail_limits), is_forward=is_forward)
     # One that has neither an author nor words is only a wrapper for its files.
@@ -35,7 +35,7 @@ def read_tnef(request: Request) -> Reading:
     )
 
 
-def _read(request: Request, opener: Callable[[bytes], Message], *, is_forward: bool) -> Reading:
+def _read(request: Request, opener: Callable[[bytes], Message], *, is_forward: bool) -> Readout:
     collector = Collector(request)
     try:
         mail = opener(request.file.data)
@@ -50,7 +50,7 @@ def _read(request: Request, opener: Callable[[bytes], Message], *, is_forward: b
         mail.sender, mail.subject, mail.text, _plain(mail.sent_at), mail.signature, mail.afterwords, inner, mail.defects
     )
     losses = describe_losses(mail.defects, request.mail_limits)
-    doubts = [Control.STRUCTURE.found(Verdict.DOUBTED, losses)] if losses else []
+    doubts = [Control.STRUCTURE.found(Grade.DOUBTED, losses)] if losses else []
     content = Content("\n\n".join(filter(None, said)))
     return replace(collector.reading(*doubts), content=content, forward=forward if is_forward else None)
 

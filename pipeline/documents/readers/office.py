@@ -10,7 +10,7 @@ import olefile
 from pipeline.core.settings.validation import Policy
 from pipeline.documents.archives.zips import open_zip
 from pipeline.documents.identify import kinds
-from pipeline.documents.identify.kinds import Kind
+from pipeline.documents.identify.kinds import FileKind
 from pipeline.item.controls import Control, Stop, locked
 from pipeline.item.findings import Finding
 from pipeline.item.message import File
@@ -26,7 +26,7 @@ _END_RECORD, _PASSWORD_RECORD, _SHEET_RECORD = 0x0A, 0x2F, 0x85
 _MACRO_SHEETS = (1, 6)
 
 
-def unlock(file: File, kind: Kind, password: str | None) -> tuple[File, Finding]:
+def unlock(file: File, kind: FileKind, password: str | None) -> tuple[File, Finding]:
     """The file itself, or a decrypted copy."""
     if file.data.startswith(b"PK"):
         with open_zip(file.data) as package:

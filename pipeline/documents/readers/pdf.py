@@ -11,10 +11,10 @@ from pipeline.documents.readers.garbling import is_garbled
 from pipeline.documents.readers.layout import text_of
 from pipeline.documents.readers.mupdf import Pdf, open_pdf
 from pipeline.documents.readers.paging import index_of, require_ocr
-from pipeline.documents.request import Reading, Request
+from pipeline.documents.request import Readout, Request
 from pipeline.item.content import Content, Page
 from pipeline.item.controls import Control, corrupt, too_much
-from pipeline.item.findings import Finding, Verdict
+from pipeline.item.findings import Finding, Grade
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -26,7 +26,7 @@ SCAN_SHARE = 0.25
 _OBJECT = re.compile(rb"\d\s+\d+\s+obj\b")
 
 
-def read(request: Request) -> Reading:
+def read(request: Request) -> Readout:
     if is_truncated(request.file.data):
         raise corrupt("The PDF is cut short: its end is missing.")
     with _open(request) as pdf:
@@ -40,7 +40,7 @@ def read(request: Request) -> Reading:
         pages, findings = _read_pages(pdf, request)
         findings = [_encryption(pdf), *embedded.findings, *findings]
     content = replace(embedded.content or Content(""), text=text_of(pages), pages=tuple(pages))
-    return Reading(content, tuple(findings))
+    return Readout(content, tuple(findings))
 
 
 def read_page(request: Request, number: int) -> Page:
@@ -136,12 +136,12 @@ def _structure(pdf: Pdf, pages: list[Page], damaged: list[int]) -> Finding:
     if damaged and not any(page.words for page in pages):
         raise corrupt("The PDF's pages are damaged.")
     if damaged:
-        return Control.STRUCTURE.found(Verdict.DOUBTED, f"Page {damaged[0]} is damaged, so text may be missing.")
+        return Control.STRUCTURE.found(Grade.DOUBTED, f"Page {damaged[0]} is damaged, so text may be missing.")
     if pdf.obscured:
         detail = f"Something is drawn over text on page {min(pdf.obscured)}, and what is seen there cannot be read."
-        return Control.STRUCTURE.found(Verdict.DOUBTED, detail)
+        return Control.STRUCTURE.found(Grade.DOUBTED, detail)
     if pdf.has("NeedsRendering"):
-        return Control.STRUCTURE.found(Verdict.DOUBTED, "It is an XFA form, whose pages only Adobe Reader can draw.")
+        return Control.STRUCTURE.found(Grade.DOUBTED, "It is an XFA form, whose pages only Adobe Reader can draw.")
     if pdf.repaired:
-        return Control.STRUCTURE.found(Verdict.FLAGGED, "The PDF's index was wrong, and was rebuilt.")
+        return Control.STRUCTURE.found(Grade.FLAGGED, "The PDF's index was wrong, and was rebuilt.")
     return Control.STRUCTURE.passed()

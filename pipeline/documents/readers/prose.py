@@ -8,10 +8,10 @@ from pipeline.core.raised import as_raised, is_set_apart, with_cents
 from pipeline.documents.archives.zips import open_zip
 from pipeline.documents.readers.sheets import Sheets, table_row_text
 from pipeline.documents.readers.xml import local_name, parse
-from pipeline.documents.request import Reading, Request
+from pipeline.documents.request import Readout, Request
 from pipeline.item.content import Content
 from pipeline.item.controls import Control, too_much
-from pipeline.item.findings import Verdict
+from pipeline.item.findings import Grade
 
 #: The parts that hold text, in reading order.
 _PARTS = tuple(
@@ -33,7 +33,7 @@ _SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "line-break": "\n",
 _PICTURES = re.compile(r"(?:word|ppt)/media/|Pictures/")
 
 
-def read(request: Request) -> Reading:
+def read(request: Request) -> Readout:
     sheets, lines, imports_text = Sheets(request.settings), list[str](), False
     with open_zip(request.file.data) as package:
         # By length first, so that slide10 follows slide9.
@@ -47,12 +47,12 @@ def read(request: Request) -> Reading:
     text = "\n".join(line for line in lines if line.strip())
     if imports_text:
         # Report writers leave a piece of HTML or RTF in the package, for Word to convert when it opens it.
-        unread = Control.STRUCTURE.found(Verdict.DOUBTED, "A part of it is in another format, and is not read.")
-        return Reading(Content(text, sheets=sheets.all), (unread,))
+        unread = Control.STRUCTURE.found(Grade.DOUBTED, "A part of it is in another format, and is not read.")
+        return Readout(Content(text, sheets=sheets.all), (unread,))
     if not text and any(_PICTURES.match(name) for name in names):
-        unread = Control.STRUCTURE.found(Verdict.DOUBTED, "It holds only pictures, which are not read.")
-        return Reading(Content(""), (unread,))
-    return Reading(Content(text, sheets=sheets.all))
+        unread = Control.STRUCTURE.found(Grade.DOUBTED, "It holds only pictures, which are not read.")
+        return Readout(Content(""), (unread,))
+    return Readout(Content(text, sheets=sheets.all))
 
 
 def _blocks(parent: Element, sheets: Sheets) -> Iterator[str]:

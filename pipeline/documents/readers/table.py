@@ -8,10 +8,10 @@ from itertools import islice
 
 from pipeline.documents.readers.decoding import decode
 from pipeline.documents.readers.sheets import Sheets
-from pipeline.documents.request import Reading, Request
+from pipeline.documents.request import Readout, Request
 from pipeline.item.content import Content
 from pipeline.item.controls import Control
-from pipeline.item.findings import Finding, Verdict
+from pipeline.item.findings import Finding, Grade
 
 #: On a tie the earlier wins: commas are also found in amounts and in prose, and the others are not.
 SEPARATORS = "\t;|,"
@@ -25,7 +25,7 @@ _AS_TEXT = re.compile(r'="([^"]*)"')
 csv.field_size_limit(2**31 - 1)
 
 
-def read(request: Request) -> Reading:
+def read(request: Request) -> Readout:
     text, encoding = decode(request.file.data)
     if hint := _EXCEL_HINT.match(text):
         text, separator = text[hint.end() :], hint[1]
@@ -36,9 +36,9 @@ def read(request: Request) -> Reading:
     findings: tuple[Finding, ...] = ()
     if _ends_inside_quotes(text, separator):
         rows = (line.split(separator) for line in text.split("\n"))
-        findings = (Control.STRUCTURE.found(Verdict.DOUBTED, "A quoted cell never ends: it may be cut short."),)
+        findings = (Control.STRUCTURE.found(Grade.DOUBTED, "A quoted cell never ends: it may be cut short."),)
     sheets.add("", ([_unwrapped(cell) for cell in row] for row in rows))
-    return Reading(Content(sheets.text(), sheets=sheets.all, encoding=encoding), findings)
+    return Readout(Content(sheets.text(), sheets=sheets.all, encoding=encoding), findings)
 
 
 def find_separator(sample: str, *, strict: bool = False) -> str | None:

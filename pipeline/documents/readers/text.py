@@ -3,17 +3,17 @@
 from pipeline.core.raised import with_cents
 from pipeline.core.text import storable
 from pipeline.documents.readers.decoding import decode
-from pipeline.documents.request import Reading, Request
+from pipeline.documents.request import Readout, Request
 from pipeline.item.content import Content
 from pipeline.item.controls import corrupt
 
 
-def read(request: Request) -> Reading:
+def read(request: Request) -> Readout:
     text, encoding = decode(request.file.data)
-    return Reading(Content(with_cents(text), encoding=encoding))
+    return Readout(Content(with_cents(text), encoding=encoding))
 
 
-def read_rtf(request: Request) -> Reading:
+def read_rtf(request: Request) -> Readout:
     from striprtf.striprtf import rtf_to_text
 
     source, _ = decode(request.file.data)
@@ -22,4 +22,4 @@ def read_rtf(request: Request) -> Reading:
         raise corrupt("The RTF document is cut short.")
     # Left as they are, cells would end in a bar. Characters beyond the first plane come as two surrogates.
     text = rtf_to_text(source.replace("\\cell ", "\\tab ").replace("\\cell\\", "\\tab\\"), errors="replace")  # type: ignore[no-untyped-call]
-    return Reading(Content(storable(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")).strip()))
+    return Readout(Content(storable(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")).strip()))

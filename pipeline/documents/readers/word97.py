@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import olefile
 
 from pipeline.core.text import storable
-from pipeline.documents.request import Reading, Request
+from pipeline.documents.request import Readout, Request
 from pipeline.item.content import Content
 from pipeline.item.controls import Control, Stop, corrupt
 
@@ -22,7 +22,7 @@ _FIELD = re.compile("\x13[^\x13\x14\x15]*(?:\x14([^\x13\x14\x15]*))?\x15")
 _MARKS = dict.fromkeys(range(32)) | str.maketrans("\r\x0b\x0c\x07\t\x1e", "\n\n\n\t\t-")
 
 
-def read(request: Request) -> Reading:
+def read(request: Request) -> Readout:
     with olefile.OleFileIO(io.BytesIO(request.file.data)) as storage:
         document = storage.openstream("WordDocument").read()
         version, flags = struct.unpack_from("<2xH6xH", document)
@@ -34,7 +34,7 @@ def read(request: Request) -> Reading:
     while fields:
         text, fields = _FIELD.subn(r"\1", text)
     # A row ends with the same mark as its last cell.
-    return Reading(Content(storable(text.replace("\x07\x07", "\r").translate(_MARKS)).strip()))
+    return Readout(Content(storable(text.replace("\x07\x07", "\r").translate(_MARKS)).strip()))
 
 
 def _pieces(document: bytes, table: bytes) -> Iterator[str]:

@@ -10,10 +10,10 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from pipeline.documents.archives.zips import open_zip
 from pipeline.documents.readers.sheets import Sheets
-from pipeline.documents.request import Reading, Request
+from pipeline.documents.request import Readout, Request
 from pipeline.item.content import Content
 from pipeline.item.controls import Control, too_much
-from pipeline.item.findings import Verdict
+from pipeline.item.findings import Grade
 
 #: A stray cell far out makes a grid that is nearly all empty. Those cells are cheap, but not free.
 EMPTY_CELLS_PER_CELL = 5
@@ -23,7 +23,7 @@ _USUAL_RELATIONS = b"http://schemas.openxmlformats.org/officeDocument/2006/relat
 _LINKING_PART = re.compile(r".*\.rels|xl/workbook\.xml", re.IGNORECASE)
 
 
-def read(request: Request) -> Reading:
+def read(request: Request) -> Readout:
     sheets, limit = Sheets(request.settings), request.settings.max_cells
     with _open(request.file.data) as workbook:
         listed = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
@@ -35,8 +35,8 @@ def read(request: Request) -> Reading:
             if sheet.end and (sheet.end[0] + 1) * (sheet.end[1] + 1) > limit * EMPTY_CELLS_PER_CELL:
                 raise too_much("cells", limit, "max_cells")
             sheets.add(name, ([_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)))
-    findings = (Control.STRUCTURE.found(Verdict.FLAGGED, f"Hidden sheets: {len(hidden)}."),) if hidden else ()
-    return Reading(Content(sheets.text(), sheets=sheets.all), findings)
+    findings = (Control.STRUCTURE.found(Grade.FLAGGED, f"Hidden sheets: {len(hidden)}."),) if hidden else ()
+    return Readout(Content(sheets.text(), sheets=sheets.all), findings)
 
 
 def _open(data: bytes) -> CalamineWorkbook:

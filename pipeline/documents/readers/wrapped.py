@@ -5,12 +5,12 @@ import binascii
 
 from pipeline.documents.archives.collector import Collector
 from pipeline.documents.identify.sniffing import extension
-from pipeline.documents.request import Reading, Request
+from pipeline.documents.request import Readout, Request
 from pipeline.item.controls import corrupt
 from pipeline.mail.mime.smime import signed_content
 
 
-def read_signed(request: Request) -> Reading:
+def read_signed(request: Request) -> Readout:
     """Such as an Italian `.xml.p7m` invoice. The signature is not verified, and earns the file no trust."""
     file, collector = request.file, Collector(request)
     name, content = file.filename or "", signed_content(file.data)
@@ -20,7 +20,7 @@ def read_signed(request: Request) -> Reading:
     return collector.reading()
 
 
-def read_base64(request: Request) -> Reading:
+def read_base64(request: Request) -> Readout:
     """Home-made mailers encode a file themselves, and their mail library then encodes it again."""
     collector = Collector(request)
     try:

@@ -8,7 +8,7 @@ from xml.parsers import expat
 
 from pipeline.documents.readers.decoding import decode
 from pipeline.documents.readers.sheets import Sheets
-from pipeline.documents.request import Reading, Request
+from pipeline.documents.request import Readout, Request
 from pipeline.item.content import Content
 from pipeline.item.controls import corrupt
 
@@ -29,14 +29,14 @@ class Xml(NamedTuple):
     encoding: str
 
 
-def read(request: Request) -> Reading:
+def read(request: Request) -> Readout:
     xml = clean_xml(request.file.data)
     if xml.root.tag == f"{_EXCEL_2003}Workbook":
         sheets = Sheets(request.settings)
         for sheet in xml.root.iter(f"{_EXCEL_2003}Worksheet"):
             sheets.add(sheet.get(f"{_EXCEL_2003}Name", ""), map(_cells, sheet.iter(f"{_EXCEL_2003}Row")))
-        return Reading(Content(sheets.text(), sheets=sheets.all, encoding=xml.encoding))
-    return Reading(Content("\n".join(_values(xml.root)), xml=(xml.source,), encoding=xml.encoding))
+        return Readout(Content(sheets.text(), sheets=sheets.all, encoding=xml.encoding))
+    return Readout(Content("\n".join(_values(xml.root)), xml=(xml.source,), encoding=xml.encoding))
 
 
 def clean_xml(data: bytes) -> Xml:

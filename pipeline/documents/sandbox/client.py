@@ -11,7 +11,7 @@ from contextlib import suppress
 
 from pipeline.core.errors import Retryable
 from pipeline.documents.request import NeedsOcr
-from pipeline.documents.sandbox.wire import Reply, read_reply, send
+from pipeline.documents.sandbox.wire import SandboxReply, read_reply, send
 from pipeline.item.controls import Control, Stop, corrupt
 
 START_SECONDS = 120
@@ -48,7 +48,7 @@ class Sandbox:
             if child:
                 child.end()
 
-    def _ask_twice(self, message: object, seconds: float) -> Reply:
+    def _ask_twice(self, message: object, seconds: float) -> SandboxReply:
         """One death may be the host's doing, or an earlier file's. Only a second one is laid on this file."""
         for _ in range(2):
             try:
@@ -60,7 +60,7 @@ class Sandbox:
                 continue
         raise corrupt("It crashes the parser, or exhausts its memory (validation.parser_megabytes).")
 
-    def _ask(self, message: object, seconds: float) -> Reply:
+    def _ask(self, message: object, seconds: float) -> SandboxReply:
         if self._child is None or self._child.owner != os.getpid():
             self._child = self._start()
         try:
@@ -100,7 +100,7 @@ class _Child:
                 start_new_session=True,
             )
 
-    def ask(self, message: object, seconds: float) -> Reply:
+    def ask(self, message: object, seconds: float) -> SandboxReply:
         self._socket.settimeout(seconds)
         send(self._stream, message)
         return read_reply(self._stream)

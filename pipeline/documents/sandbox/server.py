@@ -19,7 +19,7 @@ from pipeline.core.settings.validation import MEGABYTE
 from pipeline.documents.examination import examine
 from pipeline.documents.rendering import render
 from pipeline.documents.request import NeedsOcr
-from pipeline.documents.sandbox.wire import Reply, send
+from pipeline.documents.sandbox.wire import SandboxReply, send
 from pipeline.item.controls import Stop
 
 SPENT_BYTES = 220 * MEGABYTE
@@ -46,17 +46,17 @@ def confine(megabytes: int) -> None:
         resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
 
 
-def answer(task: str, arguments: tuple[object, ...]) -> Reply:
+def answer(task: str, arguments: tuple[object, ...]) -> SandboxReply:
     try:
-        return Reply(_TASKS[task](*arguments))
+        return SandboxReply(_TASKS[task](*arguments))
     except Stop as stop:
-        return Reply(stop=stop.finding)
+        return SandboxReply(stop=stop.finding)
     except NeedsOcr as need:
-        return Reply(ocr_pages=need.pages)
+        return SandboxReply(ocr_pages=need.pages)
     except Retryable as outage:
-        return Reply(outage=(outage.kind, outage.summary))
+        return SandboxReply(outage=(outage.kind, outage.summary))
     except ImportError as error:
-        return Reply(outage=("parser_unavailable", f"the parser {error.name} cannot be loaded"), spent=True)
+        return SandboxReply(outage=("parser_unavailable", f"the parser {error.name} cannot be loaded"), spent=True)
 
 
 def serve_one(stream: BufferedIOBase, process: psutil.Process) -> None:

@@ -14,13 +14,13 @@ _PLAIN_VALUES = {
     "models.states": {"DocumentState"},
     "pipeline.item.content": {"Content", "Page", "Sheet", "Word"},
     "pipeline.item.message": {"File", "Forward"},
-    "pipeline.item.findings": {"Finding", "Inspection", "Verdict"},
-    __name__: {"Reply"},
+    "pipeline.item.findings": {"Finding", "Grade", "Inspection"},
+    __name__: {"SandboxReply"},
 }
 
 
 @dataclass(frozen=True)
-class Reply:
+class SandboxReply:
     value: object = None
     stop: Finding | None = None
     ocr_pages: int = 0
@@ -48,8 +48,8 @@ def send(stream: BufferedIOBase, message: object) -> None:
     stream.flush()
 
 
-def read_reply(stream: BufferedIOBase) -> Reply:
+def read_reply(stream: BufferedIOBase) -> SandboxReply:
     reply = _ReplyReader(stream).load()
-    if not isinstance(reply, Reply):
+    if not isinstance(reply, SandboxReply):
         raise pickle.UnpicklingError("not a reply")
     return reply

@@ -15,10 +15,10 @@ from pipeline.documents.request import Request
 from pipeline.documents.scans.cleaning import at_print_size, ink_of, on_white, without_rules
 from pipeline.documents.scans.noise import without_noise
 from pipeline.documents.scans.straightening import find_skew, lies_sideways, turned
-from pipeline.documents.scans.tesseract import IDEOGRAPHS, Layout, OcrWord, read_words
+from pipeline.documents.scans.tesseract import IDEOGRAPHS, OcrWord, Segmentation, read_words
 from pipeline.item.content import Page, Word
 from pipeline.item.controls import Control
-from pipeline.item.findings import Finding, Verdict
+from pipeline.item.findings import Finding, Grade
 
 PIXELS_PER_POINT = 300 / 72
 MOST_PIXELS = 12_000_000
@@ -56,7 +56,7 @@ def recognise(picture: Image.Image, size: tuple[float, float], request: Request)
         return blank
     readings: dict[int, list[OcrWord]] = {}
     for rotation in (90, 270, 0, 180) if lies_sideways(ink_of(picture)) else (0, 180, 90, 270):
-        readings[rotation] = read_words(turned(picture, rotation, 0), Layout.SCATTERED, request)
+        readings[rotation] = read_words(turned(picture, rotation, 0), Segmentation.SCATTERED, request)
         if _is_upright(readings[rotation]):
             break
     else:
@@ -87,17 +87,17 @@ def with_text_layer(scan: Page, layer: Page) -> Page:
 def check_confidence(confidences: Sequence[float | None], settings: ValidationSettings) -> Finding:
     known = [confidence for confidence in confidences if confidence is not None]
     if not known:
-        return Control.OCR.found(Verdict.FLAGGED, "OCR found no text.")
+        return Control.OCR.found(Grade.FLAGGED, "OCR found no text.")
     detail = f"Pages read by OCR: {len(known)}, with a mean confidence of {fmean(known):.2f}."
     if fmean(known) < settings.ocr_min_confidence:
-        return Control.OCR.found(Verdict.DOUBTED, f"{detail} That is too low (validation.ocr_min_confidence).")
+        return Control.OCR.found(Grade.DOUBTED, f"{detail} That is too low (validation.ocr_min_confidence).")
     return Control.OCR.passed(detail)
 
 
 def _completed(picture: Image.Image, first: list[OcrWord], request: Request) -> list[OcrWord]:
     found = [each for each in first if not _is_speck(each)]
     if sum(IDEOGRAPHS.match(word.text) is not None for word, _ in found) > 0.15 * len(found):
-        return [each for each in read_words(picture, Layout.BLOCK, request) if not _is_speck(each)] or found
+        return [each for each in read_words(picture, Segmentation.BLOCK, request) if not _is_speck(each)] or found
     return found + _lone_figures(picture, found, request)
 
 
@@ -113,7 +113,7 @@ def _lone_figures(picture: Image.Image, found: list[OcrWord], request: Request) 
     height = median(word.y1 - word.y0 for word, _ in found)
     return [
         each
-        for each in read_words(Image.fromarray(~ink), Layout.BLOCK, request)
+        for each in read_words(Image.fromarray(~ink), Segmentation.BLOCK, request)
         if each.confidence >= 0.5
         and _FIGURE.search(each.word.text)
         and 0.5 < (each.word.y1 - each.word.y0) / height < 2

@@ -20,7 +20,7 @@ _LINE, _WORD = "4", "5"
 _FROM_OUTSIDE = (-signal.SIGKILL, -signal.SIGTERM)
 
 
-class Layout(StrEnum):
+class Segmentation(StrEnum):
     """Tesseract's page segmentation modes. Its default looks for columns of prose, and drops much of a form."""
 
     #: Finds text wherever it is, but not a figure that stands alone, and it breaks Chinese characters up.
@@ -35,7 +35,7 @@ class OcrWord(NamedTuple):
     confidence: float
 
 
-def read_words(picture: Image.Image, layout: Layout, request: Request) -> list[OcrWord]:
+def read_words(picture: Image.Image, layout: Segmentation, request: Request) -> list[OcrWord]:
     done = _run(picture, layout, request)
     if done.returncode:
         if done.returncode in _FROM_OUTSIDE or _run(Image.new("L", (64, 64), "white"), layout, request).returncode:
@@ -50,7 +50,7 @@ def read_words(picture: Image.Image, layout: Layout, request: Request) -> list[O
                 line = top, top + height
             elif text := storable(fields[10]).strip():
                 # With its line's height, as in a PDF, a comma or a dash stays in line with the words around it.
-                y0, y1 = line if layout is Layout.SCATTERED else (top, top + height)
+                y0, y1 = line if layout is Segmentation.SCATTERED else (top, top + height)
                 ocr_words.append(OcrWord(Word(text, left, y0, left + width, y1), confidence / 100))
     return _with_ideographs_joined(ocr_words)
 
@@ -72,7 +72,7 @@ def _runs_on(left: Word, right: Word) -> bool:
     return is_close and IDEOGRAPHS.fullmatch(left.text[-1] + right.text[0]) is not None
 
 
-def _run(picture: Image.Image, layout: Layout, request: Request) -> subprocess.CompletedProcess[bytes]:
+def _run(picture: Image.Image, layout: Segmentation, request: Request) -> subprocess.CompletedProcess[bytes]:
     settings, pixels = request.settings, io.BytesIO()
     picture.save(pixels, "PPM")
     command = [str(request.tesseract), "stdin", "stdout", "-l", "+".join(settings.ocr_languages), "--dpi", "300"]

@@ -9,7 +9,7 @@ from pipeline.documents.sensitive import checksums
 
 
 @dataclass(frozen=True)
-class Pattern:
+class SensitivePattern:
     kind: str
     name: str
     shape: re.Pattern[str]
@@ -23,10 +23,10 @@ class Pattern:
 
 def _pattern(
     kind: str, name: str, shape: str, check: Callable[[str], bool] | None = None, *, after: str = "", like: str = ""
-) -> Pattern:
+) -> SensitivePattern:
     # Not a part of a longer code, nor the decimals of an amount. ASCII, since Chinese puts no space before a number.
     whole = re.compile(rf"(?<![\w/-])(?<!\d\.)(?:{shape})(?!\w|[-/.]\d)", re.ASCII)
-    return Pattern(kind, name, whole, check, *(tuple(filter(None, each.split("|"))) for each in (after, like)))
+    return SensitivePattern(kind, name, whole, check, *(tuple(filter(None, each.split("|"))) for each in (after, like)))
 
 
 _card = partial(_pattern, "card_number", "payment card number")

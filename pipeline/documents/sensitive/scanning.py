@@ -5,7 +5,7 @@ from collections import Counter
 from string import ascii_uppercase, digits
 
 from pipeline.core.settings.validation import Policy, SensitivePolicies
-from pipeline.documents.sensitive.patterns import IBAN, PATTERNS, Pattern
+from pipeline.documents.sensitive.patterns import IBAN, PATTERNS, SensitivePattern
 from pipeline.item.controls import Control
 from pipeline.item.findings import Finding
 
@@ -28,8 +28,8 @@ def check_sensitive(text: str, policies: SensitivePolicies) -> tuple[Finding, tu
     return Control.SENSITIVE_DATA.passed(), ()
 
 
-def _count(whole: str) -> Counter[Pattern]:
-    counts: Counter[Pattern] = Counter()
+def _count(whole: str) -> Counter[SensitivePattern]:
+    counts: Counter[SensitivePattern] = Counter()
 
     def hide_iban(match: re.Match[str]) -> str:
         # The pattern may have run on into the next word, such as BIC.
@@ -44,7 +44,7 @@ def _count(whole: str) -> Counter[Pattern]:
     text = whole.replace("\xa0", " ").replace("\u202f", " ")
     lowered, outline = text.lower(), text.encode(errors="replace").translate(_OUTLINE).decode()
 
-    def may_hold(pattern: Pattern) -> bool:
+    def may_hold(pattern: SensitivePattern) -> bool:
         return any(label in lowered for label in pattern.labels) or any(part in outline for part in pattern.outlines)
 
     # The middle of an IBAN can pass for a card number.
@@ -56,7 +56,7 @@ def _count(whole: str) -> Counter[Pattern]:
     return counts
 
 
-def is_real(pattern: Pattern, match: re.Match[str]) -> bool:
+def is_real(pattern: SensitivePattern, match: re.Match[str]) -> bool:
     if pattern.labels:
         before = match.string[max(match.start() - LABEL_REACH, 0) : match.start()].lower()
         if not any(label in before for label in pattern.labels):

@@ -20,7 +20,7 @@ _SHOWN_IN_BODY = 4
 _STORED_AS = {20866: 1251, 21866: 1251, 28595: 1251, 28592: 1250, 50220: 932, 50221: 932, 50222: 932, 51932: 932}
 
 
-class Tag(IntEnum):
+class PropertyTag(IntEnum):
     """The properties that are read, numbered as in MS-OXPROPS."""
 
     MESSAGE_CLASS = 0x001A
@@ -61,17 +61,17 @@ class Properties:
     #: Each property's type and bytes.
     values: dict[int, tuple[int, bytes]] = field(default_factory=dict)
 
-    def data(self, tag: Tag) -> bytes:
+    def data(self, tag: PropertyTag) -> bytes:
         return self.values.get(tag, (0, b""))[1]
 
-    def number(self, tag: Tag) -> int:
+    def number(self, tag: PropertyTag) -> int:
         return int.from_bytes(self.data(tag)[:4], "little")
 
-    def text(self, tag: Tag, charset: str | None) -> str:
+    def text(self, tag: PropertyTag, charset: str | None) -> str:
         kind, data = self.values.get(tag, (0, b""))
         return decode_text(data, "utf-16-le" if kind == UNICODE else charset)
 
-    def time(self, tag: Tag) -> datetime | None:
+    def time(self, tag: PropertyTag) -> datetime | None:
         ticks = int.from_bytes(self.data(tag)[:8], "little")
         return datetime(1601, 1, 1, tzinfo=UTC) + timedelta(seconds=ticks // 10**7) if 0 < ticks < 2**61 else None
 
@@ -85,7 +85,7 @@ class MapiMail:
 
     @property
     def charset(self) -> str | None:
-        number = self.properties.number(Tag.CODE_PAGE) or self.properties.number(Tag.INTERNET_CODE_PAGE)
+        number = self.properties.number(PropertyTag.CODE_PAGE) or self.properties.number(PropertyTag.INTERNET_CODE_PAGE)
         # Properties that are not marked as Unicode never are, whatever the code page says.
         return code_page(_STORED_AS.get(number, number)) if number not in (0, 1200) else None
 
@@ -95,7 +95,7 @@ def to_letter(mail: MapiMail, limits: IngestionSettings) -> Letter:
     letter = Letter(to_headers(mail), [_body(mail, limits)], defects=mail.defects)
     for number, properties in enumerate(mail.attachments, 1):
         file = _attachment(properties, str(number), mail.charset)
-        if Tag.DATA not in properties.values:
+        if PropertyTag.DATA not in properties.values:
             letter.defects.append("attachment_without_content")
         if len(mail.attachments) == 1 and (signed := _signed_mail(file, limits)):
             letter.passages = signed.passages or letter.passages
@@ -109,28 +109,35 @@ def to_letter(mail: MapiMail, limits: IngestionSettings) -> Letter:
 def to_headers(mail: MapiMail) -> Headers:
     """The headers that the mail arrived with, and Outlook's own properties for those that it lacks."""
 
-    def text(*tags: Tag, of: Properties = mail.properties) -> list[str]:
+    def text(*tags: PropertyTag, of: Properties = mail.properties) -> list[str]:
         return [value for tag in tags if (value := of.text(tag, mail.charset).strip())]
 
-    def address(*tags: Tag, of: Properties = mail.properties) -> str:
+    def address(*tags: PropertyTag, of: Properties = mail.properties) -> str:
         # Inside Exchange an address is an X.500 name, which is of no use here.
         return next((value for value in text(*tags, of=of) if "@" in value and not value.startswith("/")), "")
 
-    transport = "".join(text(Tag.TRANSPORT_HEADERS))
+    transport = "".join(text(PropertyTag.TRANSPORT_HEADERS))
     arrived = Headers.of(read_head(re.sub(r"^Microsoft Mail Internet Headers.*\n", "", transport).encode()))
-    name = re.sub(r'["\\]', "", next(iter(text(Tag.AUTHOR_NAME, Tag.SENDER_NAME)), ""))
-    sender = address(Tag.AUTHOR_SMTP_ADDRESS, Tag.AUTHOR_ADDRESS, Tag.SENDER_SMTP_ADDRESS, Tag.SENDER_ADDRESS)
-    visible = [each for each in mail.recipients if each.number(Tag.RECIPIENT_TYPE) != 3]
-    sent = mail.properties.time(Tag.SUBMIT_TIME) or mail.properties.time(Tag.DELIVERY_TIME)
+    name = re.sub(r'["\\]', "", next(iter(text(PropertyTag.AUTHOR_NAME, PropertyTag.SENDER_NAME)), ""))
+    sender = address(
+        PropertyTag.AUTHOR_SMTP_ADDRESS,
+        PropertyTag.AUTHOR_ADDRESS,
+        PropertyTag.SENDER_SMTP_ADDRESS,
+        PropertyTag.SENDER_ADDRESS,
+    )
+    visible = [each for each in mail.recipients if each.number(PropertyTag.RECIPIENT_TYPE) != 3]
+    sent = mail.properties.time(PropertyTag.SUBMIT_TIME) or mail.properties.time(PropertyTag.DELIVERY_TIME)
     own = {
         "from": f'"{name}" <{sender}>' if sender else name.replace("@", " "),
-        "to": ", ".join(filter(None, (address(Tag.SMTP_ADDRESS, Tag.ADDRESS, of=each) for each in visible))),
-        "subject": "".join(text(Tag.SUBJECT)),
+        "to": ", ".join(
+            filter(None, (address(PropertyTag.SMTP_ADDRESS, PropertyTag.ADDRESS, of=each) for each in visible))
+        ),
+        "subject": "".join(text(PropertyTag.SUBJECT)),
         "date": format_datetime(sent) if sent else "",
-        "message-id": "".join(text(Tag.MESSAGE_ID)),
-        "in-reply-to": "".join(text(Tag.IN_REPLY_TO, Tag.ORIGINAL_MESSAGE_ID)[:1]),
-        "references": "".join(text(Tag.REFERENCES)),
-        "x-message-class": "".join(text(Tag.MESSAGE_CLASS)),
+        "message-id": "".join(text(PropertyTag.MESSAGE_ID)),
+        "in-reply-to": "".join(text(PropertyTag.IN_REPLY_TO, PropertyTag.ORIGINAL_MESSAGE_ID)[:1]),
+        "references": "".join(text(PropertyTag.REFERENCES)),
+        "x-message-class": "".join(text(PropertyTag.MESSAGE_CLASS)),
     }
     # Outlook shows its own subject, which a user or a rule may have changed.
     fields = [(key, value) for key, value in arrived.fields if value and not (key == "subject" and own["subject"])]
@@ -140,22 +147,25 @@ def to_headers(mail: MapiMail) -> Headers:
 
 def _body(mail: MapiMail, limits: IngestionSettings) -> Passage:
     properties = mail.properties
-    plain = properties.text(Tag.BODY, mail.charset)
-    html = properties.text(Tag.HTML, code_page(properties.number(Tag.INTERNET_CODE_PAGE)))
-    if not plain.strip() and not html.strip() and (rtf := properties.data(Tag.RTF)):
+    plain = properties.text(PropertyTag.BODY, mail.charset)
+    html = properties.text(PropertyTag.HTML, code_page(properties.number(PropertyTag.INTERNET_CODE_PAGE)))
+    if not plain.strip() and not html.strip() and (rtf := properties.data(PropertyTag.RTF)):
         plain = compressed_rtf_text(rtf, limits, mail.defects)
     return Passage(plain.replace("\r\n", "\n").replace("\r", "\n"), html)
 
 
 def _attachment(properties: Properties, path: str, charset: str | None) -> Attachment:
-    names = (properties.text(tag, charset) for tag in (Tag.FILENAME, Tag.SHORT_FILENAME, Tag.DISPLAY_NAME))
+    names = (
+        properties.text(tag, charset)
+        for tag in (PropertyTag.FILENAME, PropertyTag.SHORT_FILENAME, PropertyTag.DISPLAY_NAME)
+    )
     return Attachment(
         path,
         next(filter(None, names), None),
-        properties.data(Tag.DATA),
-        read_parameters(properties.text(Tag.MIME_TYPE, charset)[:300])[0] or None,
-        properties.text(Tag.CONTENT_ID, charset).strip("<> ") or None,
-        inline=bool(properties.number(Tag.HIDDEN) & 1 or properties.number(Tag.FLAGS) & _SHOWN_IN_BODY),
+        properties.data(PropertyTag.DATA),
+        read_parameters(properties.text(PropertyTag.MIME_TYPE, charset)[:300])[0] or None,
+        properties.text(PropertyTag.CONTENT_ID, charset).strip("<> ") or None,
+        inline=bool(properties.number(PropertyTag.HIDDEN) & 1 or properties.number(PropertyTag.FLAGS) & _SHOWN_IN_BODY),
     )
 
 

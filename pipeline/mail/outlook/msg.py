@@ -7,14 +7,14 @@ from collections.abc import Callable
 from typing import Any
 
 from pipeline.core.errors import Permanent
-from pipeline.mail.outlook.mapi import UNICODE, MapiMail, Properties, Tag
+from pipeline.mail.outlook.mapi import UNICODE, MapiMail, Properties, PropertyTag
 
 #: How deep embedded mail is read for an item's key, which must not change with the settings.
 _KEYED_DEPTH = 10
 
 _STREAM = re.compile(r"__substg1\.0_([0-9a-f]{4})([0-9a-f]{4})")
 _FIXED_TYPES = (0x0002, 0x0003, 0x000B, 0x0040)
-_WANTED = frozenset(Tag)
+_WANTED = frozenset(PropertyTag)
 # The length of the header before the table of fixed-size properties.
 _TOP, _EMBEDDED, _ROW = 32, 24, 8
 
@@ -61,16 +61,16 @@ class _Reader:
             return properties
         place = (*path, inner.name)
         if "__properties_version1.0" in inner.kids_dict:
-            name = properties.text(Tag.DISPLAY_NAME, parent.charset) or "message"
+            name = properties.text(PropertyTag.DISPLAY_NAME, parent.charset) or "message"
             embedded = self.mail(inner, place, _EMBEDDED)
-            properties.values[Tag.DATA] = (0, self.pack(embedded))
+            properties.values[PropertyTag.DATA] = (0, self.pack(embedded))
             # Its packed bytes no longer show what was lost.
             parent.defects += embedded.defects
-            properties.values[Tag.MIME_TYPE] = (0, b"message/rfc822")
-            properties.values[Tag.FILENAME] = (UNICODE, f"{name}.eml".encode("utf-16-le"))
+            properties.values[PropertyTag.MIME_TYPE] = (0, b"message/rfc822")
+            properties.values[PropertyTag.FILENAME] = (UNICODE, f"{name}.eml".encode("utf-16-le"))
         elif content := inner.kids_dict.get("contents") or inner.kids_dict.get("package"):
             # A document or picture that was pasted into a rich-text body.
-            properties.values[Tag.DATA] = (0, self._read(content, place))
+            properties.values[PropertyTag.DATA] = (0, self._read(content, place))
         return properties
 
     def _properties(self, storage: Any, path: tuple[str, ...], header: int) -> Properties:

@@ -1,14 +1,19 @@
 """Reads `winmail.dat`, as MS-OXTNEF lays it out: a run of attributes, some of which hold lists of properties."""
 
 from pipeline.core.errors import Permanent
-from pipeline.mail.outlook.mapi import MapiMail, Properties, Tag
+from pipeline.mail.outlook.mapi import MapiMail, Properties, PropertyTag
 
 SIGNATURE = b"\x78\x9f\x3e\x22"
 
 _NEW_ATTACHMENT, _MAIL_PROPERTIES, _ATTACHMENT_PROPERTIES, _CODE_PAGE = 0x9002, 0x9003, 0x9005, 0x9007
 # Older attributes, which a property of the same meaning overrides.
-_OF_MAIL = {0x8004: Tag.SUBJECT, 0x8008: Tag.MESSAGE_CLASS, 0x800C: Tag.BODY, _CODE_PAGE: Tag.CODE_PAGE}
-_OF_ATTACHMENT = {0x800F: Tag.DATA, 0x8010: Tag.SHORT_FILENAME}
+_OF_MAIL = {
+    0x8004: PropertyTag.SUBJECT,
+    0x8008: PropertyTag.MESSAGE_CLASS,
+    0x800C: PropertyTag.BODY,
+    _CODE_PAGE: PropertyTag.CODE_PAGE,
+}
+_OF_ATTACHMENT = {0x800F: PropertyTag.DATA, 0x8010: PropertyTag.SHORT_FILENAME}
 _FIXED_SIZES = {1: 4, 2: 4, 3: 4, 4: 4, 5: 8, 6: 8, 7: 8, 0x0A: 4, 0x0B: 4, 0x14: 8, 0x40: 8, 0x48: 16}
 _OBJECT, _MULTIPLE = 0x000D, 0x1000
 _VARIABLE = (_OBJECT, 0x001E, 0x001F, 0x0102)

@@ -7,7 +7,7 @@ from pipeline.item.message import Message
 from pipeline.mail.fields import read_mailboxes
 from pipeline.mail.senders.domains import aligned, domain_of
 from pipeline.mail.senders.providers import provider_at
-from pipeline.mail.senders.results import Report, Result, parse_results
+from pipeline.mail.senders.results import MethodResult, ServerReport, parse_results
 
 _IDENTITIES = {"spf": ("smtp.mailfrom",), "dkim": ("header.d", "header.i"), "dmarc": ("header.from",)}
 _FAILURES = ("fail", "softfail", "hardfail")
@@ -42,7 +42,7 @@ def authenticate(message: Message, authserv_id: str | None, provider: MailProvid
     return failure if failure and outcome[0] is Authentication.UNCHECKED else outcome
 
 
-def _by_server(message: Message, reports: Sequence[Report], server: str) -> Outcome:
+def _by_server(message: Message, reports: Sequence[ServerReport], server: str) -> Outcome:
     report = _report_of(server, reports)
     if report is None:
         return Authentication.UNCHECKED, f"The mail has no Authentication-Results header from {server}"
@@ -53,7 +53,7 @@ def _by_server(message: Message, reports: Sequence[Report], server: str) -> Outc
     return _judge(report, domain_of(message.sender or ""))
 
 
-def _report_of(server: str, reports: Sequence[Report]) -> Report | None:
+def _report_of(server: str, reports: Sequence[ServerReport]) -> ServerReport | None:
     """Only the topmost: a sender can write any header, but not above our server's."""
     provider = provider_at(server)
     for position, report in enumerate(reports):
@@ -65,7 +65,7 @@ def _report_of(server: str, reports: Sequence[Report]) -> Report | None:
     return None
 
 
-def _stated_failure(message: Message, report: Report) -> Outcome | None:
+def _stated_failure(message: Message, report: ServerReport) -> Outcome | None:
     outcome = _judge(report, domain_of(message.sender or ""))
     return outcome if outcome[0] is Authentication.FAIL and _failed(report) else None
 
@@ -88,7 +88,7 @@ def _has_no_single_author(message: Message) -> bool:
     return not message.sender or len(set(values)) > 1 or len(domains) > 1
 
 
-def _judge(report: Report, domain: str) -> Outcome:
+def _judge(report: ServerReport, domain: str) -> Outcome:
     results = [result for result in report.results if result.method in _IDENTITIES]
     if any(result.method == "dmarc" and result.outcome in _FAILURES for result in results):
         return Authentication.FAIL, "DMARC failed"
@@ -109,11 +109,11 @@ def _judge(report: Report, domain: str) -> Outcome:
     return Authentication.UNCHECKED, "The sender's domain offers nothing to check it by"
 
 
-def _failed(report: Report) -> Result | None:
+def _failed(report: ServerReport) -> MethodResult | None:
     """`compauth` is Microsoft's own verdict, which it also gives where the sender's domain publishes nothing."""
     checks = (*_IDENTITIES, "compauth")
     return next((each for each in report.results if each.method in checks and each.outcome in _FAILURES), None)
 
 
-def _identity(result: Result) -> str:
+def _identity(result: MethodResult) -> str:
     return domain_of(next(filter(None, map(result.properties.get, _IDENTITIES[result.method])), ""))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from models.states import Authentication, MailProvider
 from pipeline.core.settings.source import SourceSettings
-from pipeline.item.findings import Finding, Verdict
+from pipeline.item.findings import Finding, Grade
 from pipeline.item.message import Message
 from pipeline.mail.senders.authentication import authenticate
 from pipeline.mail.senders.domains import is_listed
@@ -22,7 +22,7 @@ def check_source(
     """`mailbox` is where the mail was received. It is None for what an operator hands in."""
     authentication, detail = authenticate(message, settings.authserv_id, provider)
     # A failure does not stop the documents: the person who decides needs to see what they say.
-    verdict = Verdict.PASSED if authentication is Authentication.PASS else Verdict.FLAGGED
+    verdict = Grade.PASSED if authentication is Authentication.PASS else Grade.FLAGGED
     findings = (
         _check_sender(message.sender, settings),
         _check_mailbox(mailbox, settings),
@@ -45,13 +45,13 @@ def is_approved_mailbox(mailbox: str, settings: SourceSettings) -> bool:
 
 def _check_sender(sender: str | None, settings: SourceSettings) -> Finding:
     if is_listed(sender, settings.blocked_senders):
-        return Finding("sender", Verdict.STOPPED, "The sender is listed in source.blocked_senders")
+        return Finding("sender", Grade.STOPPED, "The sender is listed in source.blocked_senders")
     if settings.allowed_senders and not is_listed(sender, (*settings.allowed_senders, *settings.trusted_forwarders)):
-        return Finding("sender", Verdict.STOPPED, "The sender is not listed in source.allowed_senders")
-    return Finding("sender", Verdict.PASSED)
+        return Finding("sender", Grade.STOPPED, "The sender is not listed in source.allowed_senders")
+    return Finding("sender", Grade.PASSED)
 
 
 def _check_mailbox(mailbox: str | None, settings: SourceSettings) -> Finding:
     if mailbox is not None and not is_approved_mailbox(mailbox, settings):
-        return Finding("mailbox", Verdict.STOPPED, "The mailbox is not listed in source.approved_mailboxes")
-    return Finding("mailbox", Verdict.PASSED)
+        return Finding("mailbox", Grade.STOPPED, "The mailbox is not listed in source.approved_mailboxes")
+    return Finding("mailbox", Grade.PASSED)

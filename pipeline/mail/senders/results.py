@@ -8,20 +8,20 @@ _PAIR = re.compile(r"(?<!\S)([\w./-]++)\s*+=\s*+(\S*+)")
 
 
 @dataclass(frozen=True)
-class Result:
+class MethodResult:
     method: str
     outcome: str
     properties: dict[str, str]
 
 
 @dataclass(frozen=True)
-class Report:
+class ServerReport:
     #: None where the header starts with a result, as Microsoft 365 writes it.
     server: str | None
-    results: tuple[Result, ...]
+    results: tuple[MethodResult, ...]
 
 
-def parse_results(header: str) -> Report:
+def parse_results(header: str) -> ServerReport:
     statements = _statements(header.lower())
     server = None if "=" in statements[0] else next(iter(statements[0].split()), "").rstrip(".")
     results = []
@@ -29,8 +29,8 @@ def parse_results(header: str) -> Report:
         # Microsoft also puts bare domains between the results.
         if pairs := _PAIR.findall(statement):
             (method, outcome), *properties = pairs
-            results.append(Result(method.partition("/")[0], outcome, dict(reversed(properties))))
-    return Report(server, tuple(results))
+            results.append(MethodResult(method.partition("/")[0], outcome, dict(reversed(properties))))
+    return ServerReport(server, tuple(results))
 
 
 def _statements(header: str) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from models.states import AnchorMethod
 from pipeline.item.anchors import Anchor, Anchoring
 from pipeline.records.anchoring.family import Families
-from pipeline.records.anchoring.mentions import Mention, Named
+from pipeline.records.anchoring.mentions import Named, RecordMention
 
 
 @dataclass(frozen=True)
@@ -125,7 +125,7 @@ class _Chooser:
         return " and ".join(filter(None, [", ".join(references[:-1]), *references[-1:]]))
 
 
-def _anchor(mention: Mention, method: AnchorMethod) -> Anchor:
+def _anchor(mention: RecordMention, method: AnchorMethod) -> Anchor:
     return Anchor(record_id=mention.record_id, method=method, evidence=mention.written)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pipeline.documents.layout import fold
 from pipeline.records.anchoring import vocabulary as words
-from pipeline.records.anchoring.labels import Label, sort_named
+from pipeline.records.anchoring.labels import NumberLabel, sort_named
 from pipeline.records.anchoring.scanning import LABELS
 from pipeline.records.anchoring.vocabulary import Sort
 
@@ -14,7 +14,7 @@ _OF_ALIASES = (Sort.LOT, Sort.QUOTE, Sort.CARRIAGE, Sort.THEIRS)
 
 
 @dataclass(frozen=True)
-class Entry:
+class RecordName:
     """A record's reference, or one of its aliases."""
 
     record_id: int
@@ -24,7 +24,7 @@ class Entry:
     kind: str = ""
 
 
-def vouches(label: Label | None, entry: Entry) -> bool:
+def vouches(label: NumberLabel | None, entry: RecordName) -> bool:
     """Whether the label says that the number is such a record's."""
     if label is None:
         return False
@@ -43,7 +43,7 @@ def vouches(label: Label | None, entry: Entry) -> bool:
     return label.sort in (Sort.ANY, Sort.THEIRS, Sort.ACCOUNT) and any(word in label.words for word in named)
 
 
-def denies(label: Label | None, entry: Entry, key: str) -> bool:
+def denies(label: NumberLabel | None, entry: RecordName, key: str) -> bool:
     """Whether the label says that the number is something else. Letters make that a rare coincidence."""
     if label is None or label.sort is Sort.ANY or vouches(label, entry):
         return False

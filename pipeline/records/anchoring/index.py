@@ -10,10 +10,10 @@ from models.records import imports, record_keys, records, reference_shapes
 from pipeline.core.database import any_of
 from pipeline.core.keys import tidy
 from pipeline.core.settings.fleet import AnchoringSettings
-from pipeline.records.anchoring.claiming import Entry, names_itself, vouches
-from pipeline.records.anchoring.labels import Label, Labels
+from pipeline.records.anchoring.claiming import RecordName, names_itself, vouches
+from pipeline.records.anchoring.labels import Labels, NumberLabel
 from pipeline.records.anchoring.mentions import Called, Named, read_mentions
-from pipeline.records.anchoring.scanning import Candidate, Shapes, scan
+from pipeline.records.anchoring.scanning import Shapes, Spotted, scan
 
 _EDITION = select(func.coalesce(func.max(imports.c.id), 0))
 _ENTRIES = select(record_keys, records.c.kind).join(records).where(any_of(record_keys.c.key, "keys"))
@@ -47,7 +47,7 @@ class Lookup:
 
 
 #: Of some keys, those that the item's documents show to be something else.
-OwnNumbers = Callable[[Collection[str]], Iterable[tuple[str, Label]]]
+OwnNumbers = Callable[[Collection[str]], Iterable[tuple[str, NumberLabel]]]
 
 
 def look_up(
@@ -63,9 +63,9 @@ def look_up(
     tidied = {name: tidy(text) for name, text in texts.items()}
     candidates = {name: list(scan(text, shapes)) for name, text in tidied.items()}
     keys = tuple(dict.fromkeys(candidate.key for found in candidates.values() for candidate in found))
-    entries: dict[str, list[Entry]] = defaultdict(list)
+    entries: dict[str, list[RecordName]] = defaultdict(list)
     for row in connection.execute(_ENTRIES, {"keys": list(keys)}) if keys else ():
-        entries[row.key].append(Entry(row.record_id, row.spelling, row.alias, row.kind))
+        entries[row.key].append(RecordName(row.record_id, row.spelling, row.alias, row.kind))
     labels = {}
     for name, found in candidates.items():
         finder = Labels(tidied[name], is_bill=name in bills)
@@ -77,13 +77,15 @@ def look_up(
 
 
 def _by_key(
-    labels: Iterable[Mapping[Candidate, Label | None]], entries: Mapping[str, list[Entry]], own_numbers: OwnNumbers
-) -> dict[str, set[Label]]:
-    anywhere: dict[str, set[Label]] = defaultdict(set)
+    labels: Iterable[Mapping[Spotted, NumberLabel | None]],
+    entries: Mapping[str, list[RecordName]],
+    own_numbers: OwnNumbers,
+) -> dict[str, set[NumberLabel]]:
+    anywhere: dict[str, set[NumberLabel]] = defaultdict(set)
     for candidate, label in (pair for found in labels for pair in found.items()):
         anywhere[candidate.key].update(filter(None, [label]))
 
-    def stands(key: str, entry: Entry) -> bool:
+    def stands(key: str, entry: RecordName) -> bool:
         return names_itself(key, entry.kind) or any(vouches(label, entry) for label in anywhere[key])
 
     # Reading a document is dear, so it is spared where it could change nothing.

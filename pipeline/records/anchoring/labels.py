@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 
-from pipeline.documents.layout import Cell, Lexicon, fold, lexicon
+from pipeline.documents.layout import Cell, LabelFinder, fold, lexicon
 from pipeline.documents.layout.lexicon import expand
 from pipeline.records.anchoring import vocabulary as words
 from pipeline.records.anchoring.vocabulary import Sort
@@ -47,7 +47,7 @@ _PLACE = re.compile(rf"\b(?:{words.PLACES})[ ,-]{{1,3}}$|〒 ?$|(?:\+\d{{1,3}}|\
 
 
 @dataclass(frozen=True)
-class Label:
+class NumberLabel:
     sort: Sort
     #: "Invoice no." is firm. A bare "Invoice" may also stand before the reference of the order that is billed.
     firm: bool = True
@@ -61,21 +61,21 @@ class Labels:
     def __init__(self, text: str, *, is_bill: bool = False) -> None:
         self._text, self._is_bill = text, is_bill
 
-    def of(self, start: int, end: int) -> Label | None:
+    def of(self, start: int, end: int) -> NumberLabel | None:
         label = self._nearest(start, end)
         if label and label.sort in (Sort.ORDER, Sort.ANY, Sort.THEIRS) and _OUR.search(label.words):
             # In a mail, "our order" may be a colleague's words, or our own.
             return replace(label, sort=Sort.THEIRS if self._is_bill else Sort.ANY)
         return label
 
-    def _nearest(self, start: int, end: int) -> Label | None:
+    def _nearest(self, start: int, end: int) -> NumberLabel | None:
         row = bisect_right(self._starts, start) - 1
         before = fold(self._text[max(self._starts[row], start - _REACH) : start])
         beside = _label_ending(_without_siblings(before, end - start))
         if beside and beside.sort is not Sort.ANY and (beside.firm or beside.sort in (Sort.ORDER, Sort.LOT)):
             return beside
         if _UNIT.match(fold(self._text[end : end + 20])) or _PLACE.search(before):
-            return Label(Sort.FIGURE, firm=False)
+            return NumberLabel(Sort.FIGURE, firm=False)
         *cells, own = _GAP.split(self._text[max(self._starts[row], start - _LONGEST_ROW) : start].lstrip(" |"))
         if _FILLING.fullmatch(fold(own)):
             # The last word of a description is no label for the next cell.
@@ -93,7 +93,7 @@ class Labels:
                 return above
         return beside
 
-    def _above(self, row: int, column: int) -> Label | None:
+    def _above(self, row: int, column: int) -> NumberLabel | None:
         heading, is_next = self._headings[row]
         cells, width = _cells(heading), len(_cells(self._lines[row]))
         labels = [_label_ending(fold(cell)) if len(cell) < _LONGEST_HEADING else None for cell in cells]
@@ -109,7 +109,7 @@ class Labels:
         # With cells missing, the column is unknown. It is enough that none could hold a reference.
         may_hold = _SHORTENED.search(heading) or any(label.sort in (Sort.ORDER, Sort.LOT, Sort.ANY) for label in known)
         if width > 1 and len(known) > 1 and not may_hold:
-            return Label(known[0].sort, firm=False)
+            return NumberLabel(known[0].sort, firm=False)
         return None
 
     @cached_property
@@ -138,7 +138,7 @@ def _cells(line: str) -> list[str]:
     return _GAP.split(line[:_LONGEST_ROW].strip(" |\r"))
 
 
-def _first_of_several(heading: str) -> Label | None:
+def _first_of_several(heading: str) -> NumberLabel | None:
     """Where only single spaces part the headings, a row's first value belongs to the first of them."""
     firm = [(start, end, label) for start, end, label in _labels_in(heading) if label.firm]
     first = max((each for each in firm if each[0] == 0), key=lambda each: each[1], default=None)
@@ -151,7 +151,7 @@ def _without_siblings(before: str, length: int) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _label_ending(before: str) -> Label | None:
+def _label_ending(before: str) -> NumberLabel | None:
     """The label with which a folded text ends. Of two, the longer counts, and then our own."""
     if not before.strip():
         return None
@@ -167,7 +167,7 @@ def _label_ending(before: str) -> Label | None:
     return max(found, key=lambda each: each[:4])[4] if found else None
 
 
-def _labels_in(before: str) -> Iterator[tuple[int, int, Label]]:
+def _labels_in(before: str) -> Iterator[tuple[int, int, NumberLabel]]:
     cell = Cell.of(before)
     own = _own_lexicon().find(cell)
     for found in own:
@@ -191,9 +191,9 @@ def _labels_in(before: str) -> Iterator[tuple[int, int, Label]]:
             yield found.start, found.end, _label(list(Sort)[place], not bare, before, found.start, found.end)
 
 
-def _label(sort: Sort, firm: bool, before: str, start: int, end: int) -> Label:
+def _label(sort: Sort, firm: bool, before: str, start: int, end: int) -> NumberLabel:
     lead = re.search(r"[a-z]{0,20} ?$", before[:start])
-    return Label(sort, firm, before[lead.start() if lead else start : end])
+    return NumberLabel(sort, firm, before[lead.start() if lead else start : end])
 
 
 @lru_cache(maxsize=256)
@@ -205,11 +205,11 @@ def sort_named(kind: str) -> set[Sort]:
 
 
 @cache
-def _own_lexicon() -> Lexicon:
+def _own_lexicon() -> LabelFinder:
     entries = [(phrase, f"{sort}:firm", "") for sort, phrases in words.PHRASES.items() for phrase in expand(phrases)]
     forms = [form for source in words.NUMBER_OF for form in expand(source)]
     for sort, nouns in words.NOUNS.items():
         for noun in map(str.strip, expand(nouns)):
             entries += [(noun, f"{sort}:colon" if noun in words.NEVER_BARE.split() else sort.value, "")]
             entries += [(form.replace("@", noun), f"{sort}:firm", "") for form in forms]
-    return Lexicon(entries)
+    return LabelFinder(entries)

@@ -7,9 +7,9 @@ from enum import IntEnum
 from itertools import accumulate
 
 from pipeline.core.keys import TOKEN, groups_of
-from pipeline.records.anchoring.claiming import Entry, denies, vouches
-from pipeline.records.anchoring.labels import Label
-from pipeline.records.anchoring.scanning import LABELS, Candidate, Shapes
+from pipeline.records.anchoring.claiming import RecordName, denies, vouches
+from pipeline.records.anchoring.labels import NumberLabel
+from pipeline.records.anchoring.scanning import LABELS, Shapes, Spotted
 
 _JOINERS = "-‐‑–_/"
 _NEXT = re.compile(rf"[{_JOINERS}]({TOKEN.pattern})|[.,](\d+)")
@@ -26,7 +26,7 @@ SURE_DIGITS = 6
 
 
 @dataclass(frozen=True)
-class Mention:
+class RecordMention:
     record_id: int
     #: As the text has it.
     written: str
@@ -37,7 +37,7 @@ class Mention:
 class Named:
     """What one text names."""
 
-    mentions: tuple[Mention, ...] = ()
+    mentions: tuple[RecordMention, ...] = ()
     #: What is written like a reference of ours and is no record's.
     unknown: tuple[str, ...] = ()
 
@@ -51,9 +51,9 @@ class Named:
 class Called:
     """What the numbers in one text are called."""
 
-    here: Mapping[Candidate, Label | None]
+    here: Mapping[Spotted, NumberLabel | None]
     #: By key, what the same number is called anywhere in the item.
-    anywhere: Mapping[str, Collection[Label]]
+    anywhere: Mapping[str, Collection[NumberLabel]]
     #: A scanner or an ERP numbers files as it likes.
     is_file_name: bool = False
 
@@ -69,18 +69,22 @@ class _Fit(IntEnum):
 @dataclass(frozen=True)
 class _Match:
     fit: _Fit
-    candidate: Candidate
+    candidate: Spotted
     #: None if it is no record's, or several records'.
-    owner: Entry | None = None
+    owner: RecordName | None = None
 
 
 def read_mentions(
-    text: str, candidates: Sequence[Candidate], entries: Mapping[str, Sequence[Entry]], shapes: Shapes, called: Called
+    text: str,
+    candidates: Sequence[Spotted],
+    entries: Mapping[str, Sequence[RecordName]],
+    shapes: Shapes,
+    called: Called,
 ) -> Named:
     matches = (_match(text, candidate, entries.get(candidate.key, ()), shapes, called) for candidate in candidates)
     chosen = _without_overlaps(filter(None, matches))
     edges = {edge for match in chosen for edge in (match.candidate.start, match.candidate.end)}
-    mentions: dict[int, Mention] = {}
+    mentions: dict[int, RecordMention] = {}
     unknown = {}
     for match in chosen:
         candidate, owner = match.candidate, match.owner
@@ -88,11 +92,13 @@ def read_mentions(
         if match.fit is _Fit.UNKNOWN:
             unknown[candidate.key] = written
         elif owner and not _is_inside_a_longer_one(text, candidate, edges):
-            mentions.setdefault(owner.record_id, Mention(owner.record_id, written, owner.alias))
+            mentions.setdefault(owner.record_id, RecordMention(owner.record_id, written, owner.alias))
     return Named(tuple(mentions.values()), tuple(unknown.values()))
 
 
-def _match(text: str, candidate: Candidate, entries: Sequence[Entry], shapes: Shapes, called: Called) -> _Match | None:
+def _match(
+    text: str, candidate: Spotted, entries: Sequence[RecordName], shapes: Shapes, called: Called
+) -> _Match | None:
     written = text[candidate.start : candidate.end]
     if not _is_written_as_one(written):
         return None
@@ -121,7 +127,7 @@ def _without_overlaps(matches: Iterable[_Match]) -> list[_Match]:
     return sorted(chosen, key=lambda match: match.candidate.start)
 
 
-def _owner(entries: Sequence[Entry], written: str) -> Entry | None:
+def _owner(entries: Sequence[RecordName], written: str) -> RecordName | None:
     """Our own reference comes before anyone's alias. What two records share names neither."""
     rivals = [entry for entry in entries if not entry.alias] or entries
     if len(rivals) > 1 and not rivals[0].alias:
@@ -135,7 +141,7 @@ def _is_written_as_one(written: str) -> bool:
     return not (head and tail.isalpha() and tail.islower() and not all(c.isalnum() or c == " " for c in head))
 
 
-def _may_be(entry: Entry, candidate: Candidate, called: Called) -> bool:
+def _may_be(entry: RecordName, candidate: Spotted, called: Called) -> bool:
     """An invoice repeats its number in its footer, its file's name and the mail, often with no label or a vague one."""
     if vouches(called.here[candidate], entry):
         return True
@@ -144,7 +150,7 @@ def _may_be(entry: Entry, candidate: Candidate, called: Called) -> bool:
     return not any(denies(label, entry, candidate.key) for label in called.anywhere.get(candidate.key, ()))
 
 
-def _fits(entry: Entry, text: str, candidate: Candidate, label: Label | None) -> bool:
+def _fits(entry: RecordName, text: str, candidate: Spotted, label: NumberLabel | None) -> bool:
     written = text[candidate.start : candidate.end]
     foreign_cuts = _cuts(written) - _cuts(entry.spelling)
     if candidate.key.isdigit():
@@ -170,7 +176,7 @@ def _cuts(spelling: str) -> set[int]:
     return {place for place in accumulate(map(len, groups[:-1])) if key[place - 1 : place + 1].isdigit()}
 
 
-def _is_inside_a_longer_one(text: str, candidate: Candidate, edges: set[int]) -> bool:
+def _is_inside_a_longer_one(text: str, candidate: Spotted, edges: set[int]) -> bool:
     """`edges` are where references start and end, since two may be written with only a stroke between them."""
     after = _NEXT.match(text, candidate.end)
     if after and candidate.end + 1 not in edges and _is_code(after[1] or after[2]):

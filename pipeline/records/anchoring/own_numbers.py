@@ -8,7 +8,7 @@ from pipeline.core.keys import key_of
 from pipeline.documents.fields import own_number
 from pipeline.documents.readers.xml import local_name, parse
 from pipeline.item.dossier import Document
-from pipeline.records.anchoring.labels import Label
+from pipeline.records.anchoring.labels import NumberLabel
 from pipeline.records.anchoring.vocabulary import Sort
 
 _TYPES = {
@@ -29,7 +29,7 @@ _ELEMENTS = {
 }
 
 
-def own_numbers(documents: Sequence[Document], keys: Collection[str]) -> Iterator[tuple[str, Label]]:
+def own_numbers(documents: Sequence[Document], keys: Collection[str]) -> Iterator[tuple[str, NumberLabel]]:
     """Those of the keys that a document shows to be something else, each with what it is."""
     for document in documents:
         compact = key_of(document.text) if document.type in _TYPES else ""
@@ -38,11 +38,11 @@ def own_numbers(documents: Sequence[Document], keys: Collection[str]) -> Iterato
         for source in document.content.xml:
             labelled = [(key, sort) for key, sort in _values(parse(source.encode())[0]) if key in keys]
             orders = {key for key, sort in labelled if sort is Sort.ORDER}
-            yield from ((key, Label(sort)) for key, sort in labelled if key not in orders)
+            yield from ((key, NumberLabel(sort)) for key, sort in labelled if key not in orders)
         if document.type in _TYPES and not document.content.xml:
             number = own_number(document.content, document.type, lambda written: key_of(written) in keys)
             if number and key_of(number) in keys:
-                yield key_of(number), Label(_TYPES[document.type])
+                yield key_of(number), NumberLabel(_TYPES[document.type])
 
 
 def _values(root: Element) -> Iterator[tuple[str, Sort]]:

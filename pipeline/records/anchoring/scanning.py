@@ -15,7 +15,7 @@ _LABELLED = re.compile(rf"(?:{'|'.join(sorted(LABELS))})(?=\d+$)", re.IGNORECASE
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Spotted:
     key: str
     start: int
     end: int
@@ -36,12 +36,12 @@ class Shapes:
         return self._ours.fullmatch(key) is not None
 
 
-def scan(text: str, shapes: Shapes) -> Iterator[Candidate]:
+def scan(text: str, shapes: Shapes) -> Iterator[Spotted]:
     """`text` must be tidy. Candidates start and end where words do, and may overlap."""
     tokens = list(TOKEN.finditer(text))
     for first, token in enumerate(tokens):
         if (label := _LABELLED.match(token[0])) and _outline(token[0][label.end() :]) in shapes.outlines:
-            yield Candidate(token[0][label.end() :], token.start() + label.end(), token.end())
+            yield Spotted(token[0][label.end() :], token.start() + label.end(), token.end())
         key = outline = ""
         for last in range(first, len(tokens)):
             part = tokens[last]
@@ -52,7 +52,7 @@ def scan(text: str, shapes: Shapes) -> Iterator[Candidate]:
                 break
             key += part[0].upper()
             if outline in shapes.outlines:
-                yield Candidate(key, token.start(), part.end())
+                yield Spotted(key, token.start(), part.end())
 
 
 def _outline(token: str) -> str:

@@ -23,17 +23,17 @@ from pipeline.review.deciding import marking, publishing
 from pipeline.review.deciding.verdict import Verdict
 from pipeline.review.learning import editions, thresholds
 from pipeline.review.matter import Matter
-from pipeline.review.states import Kind, Refused, VerdictState, stands
+from pipeline.review.states import Refused, VerdictKind, VerdictState, stands
 from pipeline.runtime import Runtime
 
 log = structlog.get_logger()
 
 _REASONS = {
-    Kind.APPROVE: "Checked by {by}",
-    Kind.SKIP: "{by} found that nothing follows from it",
-    Kind.HANDLED: "Handled by {by}",
-    Kind.DISCARD: "Discarded by {by}",
-    Kind.MERGE: "Merged by {by} into {other}, of which it is a copy",
+    VerdictKind.APPROVE: "Checked by {by}",
+    VerdictKind.SKIP: "{by} found that nothing follows from it",
+    VerdictKind.HANDLED: "Handled by {by}",
+    VerdictKind.DISCARD: "Discarded by {by}",
+    VerdictKind.MERGE: "Merged by {by} into {other}, of which it is a copy",
 }
 
 
@@ -63,8 +63,8 @@ def apply(runtime: Runtime, verdict_id: int, item_id: str) -> None:
 def _carry_out(connection: Connection, runtime: Runtime, row: AnyRow) -> list[dict[str, Any]]:
     matter, verdict = Matter.load(connection, runtime, row.item_id), codec.load(Verdict, row.final)
     _refuse_if_read_since(matter, row)
-    outcome = publishing.prepare(connection, runtime, matter, verdict) if verdict.kind is Kind.APPROVE else None
-    if verdict.kind is Kind.HANDLED:
+    outcome = publishing.prepare(connection, runtime, matter, verdict) if verdict.kind is VerdictKind.APPROVE else None
+    if verdict.kind is VerdictKind.HANDLED:
         publishing.mark_handled(connection, matter)
     decided = outcome.decisions if outcome else ()
     taken = {(each.topic, each.name, each.revision) for each in decided}
@@ -102,7 +102,7 @@ def _refuse_if_read_since(matter: Matter, row: AnyRow) -> None:
         raise Refused("A document was read during the undo window. Look at it again.")
 
 
-def _store_corrections(connection: Connection, matter: Matter, verdict: Verdict, outcome: publishing.Outcome) -> None:
+def _store_corrections(connection: Connection, matter: Matter, verdict: Verdict, outcome: publishing.Prepared) -> None:
     assert matter.dossier
     for before, after in zip(matter.dossier.documents, outcome.dossier.documents, strict=True):
         if after is not before:

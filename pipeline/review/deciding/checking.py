@@ -13,7 +13,7 @@ from pipeline.review.deciding import values
 from pipeline.review.deciding.acts import act_of
 from pipeline.review.deciding.verdict import Act, Amendment, Concern, Submission, Verdict
 from pipeline.review.matter import Matter
-from pipeline.review.states import Kind, Refused
+from pipeline.review.states import Refused, VerdictKind
 from pipeline.review.triage.tasks import Task
 
 DOCUMENT_TYPES: tuple[str, ...] = get_args(DocumentType)
@@ -22,13 +22,13 @@ COMMON_FIELDS = ("number", "issue_date", "due_date", "currency", "net", "tax", "
 
 def checked(connection: Connection, matter: Matter, submission: Submission, specs: Mapping[str, ActionSpec]) -> Verdict:
     verdict = Verdict(submission.kind, reason=values.note_of(submission.reason))
-    if submission.kind in (Kind.DISCARD, Kind.MERGE) and any(offer.event_id for offer in matter.offers):
+    if submission.kind in (VerdictKind.DISCARD, VerdictKind.MERGE) and any(offer.event_id for offer in matter.offers):
         raise Refused("It has published an action, so it stays on record. Mark it as handled instead.")
-    if submission.kind is Kind.MERGE:
+    if submission.kind is VerdictKind.MERGE:
         if not (matter.suggestion and matter.suggestion.task is Task.DEDUPE):
             raise Refused("No other item is known of which this is a copy.")
         return replace(verdict, copy_of=matter.suggestion.target)
-    if submission.kind is not Kind.APPROVE:
+    if submission.kind is not VerdictKind.APPROVE:
         return verdict
     if matter.dossier is None:
         raise Refused("It could not be opened, so it can publish nothing. Replay it, or mark it as handled.")

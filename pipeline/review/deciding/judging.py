@@ -8,7 +8,7 @@ from pipeline.meaning.outcome import Example
 from pipeline.review.deciding import values
 from pipeline.review.deciding.verdict import Act, Verdict
 from pipeline.review.matter import Matter, Offer
-from pipeline.review.states import NOTHING, Kind
+from pipeline.review.states import NOTHING, VerdictKind
 from pipeline.review.triage.suggestion import Provenance
 from pipeline.review.triage.tasks import Task
 
@@ -24,9 +24,13 @@ def judgement(matter: Matter, verdict: Verdict, *, bulk: bool) -> dict[str, Any]
     agreed = _agrees(matter, verdict)
     # Turning down a forged mail, a copy, or news of a record that is not ours says nothing of how it was read.
     is_sound = not matter.warnings and all(offer.record_id for offer in matter.leading)
-    is_on_meaning = verdict.kind is Kind.APPROVE or (verdict.kind in (Kind.SKIP, Kind.DISCARD) and is_sound)
+    is_on_meaning = verdict.kind is VerdictKind.APPROVE or (
+        verdict.kind in (VerdictKind.SKIP, VerdictKind.DISCARD) and is_sound
+    )
     is_copy = (
-        matter.suggestion is not None and matter.suggestion.task is Task.DEDUPE and verdict.kind is not Kind.APPROVE
+        matter.suggestion is not None
+        and matter.suggestion.task is Task.DEDUPE
+        and verdict.kind is not VerdictKind.APPROVE
     )
     teaches = is_on_meaning and not bulk and not is_copy
     corrected = [offer for offer in matter.published if any(act.replaces == offer.event_id for act in verdict.acts)]
@@ -43,12 +47,12 @@ def judgement(matter: Matter, verdict: Verdict, *, bulk: bool) -> dict[str, Any]
 
 def _agrees(matter: Matter, verdict: Verdict) -> bool | None:
     suggestion = matter.suggestion
-    if suggestion is None or verdict.kind is Kind.HANDLED:
+    if suggestion is None or verdict.kind is VerdictKind.HANDLED:
         return None
     if suggestion.task is Task.DEDUPE:
-        return verdict.kind is Kind.MERGE
+        return verdict.kind is VerdictKind.MERGE
     if suggestion.task is Task.DISCARD or suggestion.target == NOTHING:
-        return verdict.kind in (Kind.DISCARD, Kind.SKIP)
+        return verdict.kind in (VerdictKind.DISCARD, VerdictKind.SKIP)
     if suggestion.task is not Task.TRIAGE:
         return None
     if any(offer.name == suggestion.target for offer in matter.leading):
@@ -68,7 +72,7 @@ def _keeps(act: Act, offer: Offer) -> bool:
 
 def _example(matter: Matter, verdict: Verdict) -> Example | None:
     dossier = matter.dossier
-    labels = {act.name for act in verdict.acts} if verdict.kind is Kind.APPROVE else {NOTHING}
+    labels = {act.name for act in verdict.acts} if verdict.kind is VerdictKind.APPROVE else {NOTHING}
     if dossier is None or len(labels) != 1 or not dossier.new_text.strip() or (matter.published and not verdict.acts):
         return None
     return Example(dossier.message.subject, dossier.new_text[:_EXAMPLE_LENGTH], labels.pop())

@@ -2,7 +2,7 @@
 
 from pipeline.review.deciding.verdict import Entry, Submission
 from pipeline.review.matter import Matter, Offer
-from pipeline.review.states import NOTHING, Kind, Refused
+from pipeline.review.states import NOTHING, Refused, VerdictKind
 from pipeline.review.triage.tasks import SUGGESTED_AT, Task
 
 
@@ -11,10 +11,10 @@ def as_suggested(matter: Matter) -> Submission:
     if suggestion is None or suggestion.task not in (Task.TRIAGE, Task.DISCARD, Task.DEDUPE):
         raise Refused("It has no suggestion that can be accepted as it is.")
     if suggestion.task is not Task.TRIAGE:
-        return Submission(Kind.DISCARD if suggestion.task is Task.DISCARD else Kind.MERGE)
+        return Submission(VerdictKind.DISCARD if suggestion.task is Task.DISCARD else VerdictKind.MERGE)
     if suggestion.target == NOTHING:
-        return Submission(Kind.SKIP)
-    return Submission(Kind.APPROVE, tuple(entries_of(matter)))
+        return Submission(VerdictKind.SKIP)
+    return Submission(VerdictKind.APPROVE, tuple(entries_of(matter)))
 
 
 def entries_of(matter: Matter) -> list[Entry]:

@@ -28,7 +28,7 @@ from pipeline.runtime import Runtime
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Prepared:
     #: With the person's amendments.
     dossier: Dossier
     decisions: Sequence[Decision]
@@ -40,7 +40,7 @@ class Outcome:
         return f"No event is sent for a copy: {'; '.join(copies)}." if copies else None
 
 
-def prepare(connection: Connection, runtime: Runtime, matter: Matter, verdict: Verdict) -> Outcome:
+def prepare(connection: Connection, runtime: Runtime, matter: Matter, verdict: Verdict) -> Prepared:
     """Claims the bills among its actions, and raises `Unseen` for whatever the person has not been told.
 
     Run it in a savepoint.
@@ -82,7 +82,7 @@ def prepare(connection: Connection, runtime: Runtime, matter: Matter, verdict: V
     if unseen := [concern for concern in dict.fromkeys(concerns) if concern.key not in verdict.accepted]:
         raise Unseen(unseen)
     due = [decision for decision in final if decision.state is DecisionState.PUBLISHED]
-    return Outcome(dossier, final, [outbox.draft(decision, dossier, families) for decision in due])
+    return Prepared(dossier, final, [outbox.draft(decision, dossier, families) for decision in due])
 
 
 def mark_handled(connection: Connection, matter: Matter) -> None:

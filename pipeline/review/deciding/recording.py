@@ -22,24 +22,24 @@ from pipeline.review.inbox import may_take_in_bulk
 from pipeline.review.matter import Matter
 from pipeline.review.seen import Seen
 from pipeline.review.sorting.suggesting import ease_of
-from pipeline.review.states import BEING_DECIDED, WAITS, Ease, Kind, Refused, Stale, VerdictState
+from pipeline.review.states import BEING_DECIDED, WAITS, Ease, Refused, Stale, VerdictKind, VerdictState
 from pipeline.review.triage.tasks import Group
 from pipeline.runtime import Runtime
 
 #: The most that one click decides, so that its transaction stays short.
 MOST_AT_ONCE = 2000
-_ON_A_SUGGESTION = (Kind.MERGE, Kind.KEEP, Kind.SEPARATE)
+_ON_A_SUGGESTION = (VerdictKind.MERGE, VerdictKind.KEEP, VerdictKind.SEPARATE)
 
 
 @dataclass(frozen=True)
-class Batch:
+class Recorded:
     id: str
     size: int
 
 
-def decide(runtime: Runtime, by: str, item_id: str, submission: Submission | None, *, seen: Seen) -> Batch:
+def decide(runtime: Runtime, by: str, item_id: str, submission: Submission | None, *, seen: Seen) -> Recorded:
     """With no submission, the item's suggestion is accepted as it is."""
-    batch = Batch(secrets.token_hex(8), 1)
+    batch = Recorded(secrets.token_hex(8), 1)
     with runtime.engine.begin() as connection:
         progress.lock_items(connection, items.c.id == item_id)
         matter = Matter.load(connection, runtime, item_id)
@@ -51,11 +51,11 @@ def decide(runtime: Runtime, by: str, item_id: str, submission: Submission | Non
             if shown in (None, Ease.OPEN) or ease_of(matter, matter.suggestion, runtime.actions) is Ease.OPEN:
                 raise Refused("It needs a look first. Open it.")
             submission = prefilling.as_suggested(matter)
-        if not matter.waits and submission.kind is not Kind.APPROVE:
+        if not matter.waits and submission.kind is not VerdictKind.APPROVE:
             raise Refused("It no longer waits for a person.")
         verdict = checking.checked(connection, matter, submission, runtime.actions)
         remark = None
-        if verdict.kind is Kind.APPROVE:
+        if verdict.kind is VerdictKind.APPROVE:
             # A rehearsal, so that the person hears of a clash now and not after the undo window.
             with connection.begin_nested() as rehearsal:
                 remark = publishing.prepare(connection, runtime, matter, verdict).remark
@@ -74,7 +74,7 @@ def decide_all(
     item_ids: Sequence[str] = (),
     spared: Sequence[str] = (),
     counted: int = MOST_AT_ONCE,
-) -> Batch:
+) -> Recorded:
     """Accepts the suggestions of a group, or of the items named, that need nobody's eyes and stood at `as_of`.
 
     `counted` is how many the person's page offered. An undo or a lapsed snooze adds an item without changing it.
@@ -105,7 +105,7 @@ def decide_all(
             raise Refused("None of them can be applied in bulk. They may be decided, claimed, or in need of a look.")
         audit.record(connection, by, "batch.applied", batch=batch_id, items=size)
         _open_window(connection, runtime, batch_id)
-    return Batch(batch_id, size)
+    return Recorded(batch_id, size)
 
 
 def _accept(connection: Connection, runtime: Runtime, by: str, item_id: str, batch: str) -> bool:

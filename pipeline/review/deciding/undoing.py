@@ -16,7 +16,7 @@ from pipeline.core import audit
 from pipeline.ledger import progress
 from pipeline.review.deciding import keys, marking
 from pipeline.review.learning import editions
-from pipeline.review.states import SETTLED, Kind, Refused, VerdictState, stands
+from pipeline.review.states import SETTLED, Refused, VerdictKind, VerdictState, stands
 from pipeline.runtime import Runtime
 
 _WAITED = (DecisionState.PROPOSED, DecisionState.ISOLATED)
@@ -61,7 +61,7 @@ def _can_be_restored(connection: Connection, row: AnyRow) -> bool:
     later = select(verdicts.c.id).where(
         verdicts.c.item_id == row.item_id, verdicts.c.id > row.id, stands(VerdictState.PENDING) | SETTLED
     )
-    return row.kind != Kind.APPROVE and not connection.scalar(later.limit(1))
+    return row.kind != VerdictKind.APPROVE and not connection.scalar(later.limit(1))
 
 
 def _restore(connection: Connection, row: AnyRow) -> None:
@@ -69,7 +69,7 @@ def _restore(connection: Connection, row: AnyRow) -> None:
         if offer["state"] in _WAITED:
             columns = {name: value for name, value in offer.items() if name not in ("id", "reference")}
             connection.execute(insert(decisions).on_conflict_do_nothing(), {**columns, "item_id": row.item_id})
-    if row.kind == Kind.HANDLED:
+    if row.kind == VerdictKind.HANDLED:
         keys.unmark_handled(connection, row.item_id)
     for job_id, state in row.original["jobs"]:
         connection.execute(update(jobs).filter_by(id=job_id, state=JobState.SKIPPED.value).values(state=state))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from pipeline.item.anchors import Anchor
 from pipeline.item.decision import Hold
-from pipeline.review.states import Kind, Refused
+from pipeline.review.states import Refused, VerdictKind
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Amendment:
 
 @dataclass(frozen=True)
 class Submission:
-    kind: Kind
+    kind: VerdictKind
     entries: tuple[Entry, ...] = ()
     amendments: tuple[Amendment, ...] = ()
     #: Why it differs from what was suggested, or how it was resolved.
@@ -60,7 +60,7 @@ class Act:
 
 @dataclass(frozen=True)
 class Verdict:
-    kind: Kind
+    kind: VerdictKind
     acts: tuple[Act, ...] = ()
     amendments: tuple[Amendment, ...] = ()
     reason: str = ""

@@ -19,13 +19,13 @@ PRIOR_WEIGHT, FEWEST = 20, 5
 
 
 @dataclass(frozen=True)
-class Tally:
+class Agreement:
     agreed: int
     total: int
 
 
 #: By action, and by the band in which the reader put it.
-Tallies = Mapping[tuple[str, str], Tally]
+Tallies = Mapping[tuple[str, str], Agreement]
 
 
 def tallies(connection: Connection) -> Tallies:
@@ -40,7 +40,7 @@ def tallies(connection: Connection) -> Tallies:
     )
     kind = (latest.c.judged_action, latest.c.judged_band)
     rows = connection.execute(select(*kind, func.count().filter(latest.c.agreed), func.count()).group_by(*kind))
-    return {(action, band): Tally(agreed, total) for action, band, agreed, total in rows}
+    return {(action, band): Agreement(agreed, total) for action, band, agreed, total in rows}
 
 
 def recalibrated(ruling: Ruling, known: Tallies, settings: DecidingSettings) -> Ruling:

@@ -23,7 +23,7 @@ from pipeline.meaning.rules import Rules
 from pipeline.review.deciding.values import plain
 from pipeline.review.learning import editions
 from pipeline.review.seen import fingerprint
-from pipeline.review.states import NOTHING, SETTLED, Kind, Refused
+from pipeline.review.states import NOTHING, SETTLED, Refused, VerdictKind
 from pipeline.runtime import Runtime
 
 #: How many of the latest mails a rule is tried on.
@@ -152,14 +152,14 @@ def try_out(runtime: Runtime, rule: Rule) -> Trial:
                 waiting += 1
             elif _outcome(row) == (rule.action or NOTHING):
                 agreeing += 1
-            elif row.kind != Kind.MERGE:
+            elif row.kind != VerdictKind.MERGE:
                 clashes.append(row.id)
     return Trial(tried, agreeing, len(clashes), waiting, tuple(clashes[:_NAMED]))
 
 
 def _outcome(row: AnyRow) -> str | None:
     """A copy of an invoice closed, and was an invoice all the same."""
-    is_nothing = row.disposition == Disposition.NO_ACTION_NEEDED and row.kind != Kind.HANDLED
+    is_nothing = row.disposition == Disposition.NO_ACTION_NEEDED and row.kind != VerdictKind.HANDLED
     return row.action or (NOTHING if is_nothing else None)
 
 

@@ -13,7 +13,7 @@ from models.review import gists, verdicts
 from models.states import Disposition
 from pipeline.review.sorting.gists import Gist
 from pipeline.review.sorting.likeness import GistIndex
-from pipeline.review.states import SETTLED, WAITS, Kind
+from pipeline.review.states import SETTLED, WAITS, VerdictKind
 
 MOST_MAILS = 1000
 _ALIKE = 0.35
@@ -30,7 +30,7 @@ def gaps(connection: Connection) -> list[Gap]:
     """Those that people have since dealt with by hand count too, or a tidy inbox would hide the gap."""
     by_hand = select(verdicts.c.item_id).where(
         SETTLED,
-        verdicts.c.kind.in_([Kind.APPROVE, Kind.HANDLED]),
+        verdicts.c.kind.in_([VerdictKind.APPROVE, VerdictKind.HANDLED]),
         verdicts.c.original["item"]["disposition"].astext == Disposition.NO_RULE.value,
     )
     waiting = select(items.c.id).where(WAITS, items.c.disposition == Disposition.NO_RULE.value)

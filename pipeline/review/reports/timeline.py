@@ -18,13 +18,13 @@ from pipeline.core.database import among
 from pipeline.decisions.delivery.events import WITHDRAWN
 from pipeline.item.parties import Party
 from pipeline.review.reports.requests import Answer, Received, Requests
-from pipeline.review.states import SETTLED, Kind
+from pipeline.review.states import SETTLED, VerdictKind
 
 PAGE = 200
 
 
 @dataclass(frozen=True)
-class Action:
+class Publication:
     event: AnyRow
     is_withdrawn: bool
     #: The event that took its place.
@@ -49,7 +49,7 @@ class Moment:
     sent: AnyRow | None = None
     documents: Sequence[AnyRow] = ()
     #: Those on this record and the ones under it.
-    actions: Sequence[Action] = ()
+    actions: Sequence[Publication] = ()
     answers: Sequence[Answer] = ()
 
     @property
@@ -89,7 +89,7 @@ def timeline_of(connection: Connection, record_id: int, handlers: Mapping[str, H
 
 def _mails(connection: Connection, members: Mapping[int, AnyRow]) -> Sequence[AnyRow]:
     about = [select(table.c.item_id).where(among(table.c.record_id, members)) for table in (classifications, decisions)]
-    handled = exists().where(verdicts.c.item_id == items.c.id, SETTLED, verdicts.c.kind == Kind.HANDLED.value)
+    handled = exists().where(verdicts.c.item_id == items.c.id, SETTLED, verdicts.c.kind == VerdictKind.HANDLED.value)
     repeats = select(func.array_agg(decisions.c.name)).where(
         decisions.c.item_id == items.c.id,
         decisions.c.state == DecisionState.CLOSED.value,
@@ -118,7 +118,9 @@ def _files(connection: Connection, item_ids: Sequence[str]) -> dict[str, list[An
     return files
 
 
-def _actions(connection: Connection, item_ids: Sequence[str], members: Mapping[int, AnyRow]) -> dict[str, list[Action]]:
+def _actions(
+    connection: Connection, item_ids: Sequence[str], members: Mapping[int, AnyRow]
+) -> dict[str, list[Publication]]:
     decided = select(events, decisions.c.state).join_from(events, decisions, decisions.c.event_id == events.c.id)
     own = decided.where(among(events.c.item_id, item_ids), among(decisions.c.record_id, members))
     rows = connection.execute(own.order_by(events.c.sequence)).all()
@@ -126,12 +128,12 @@ def _actions(connection: Connection, item_ids: Sequence[str], members: Mapping[i
     corrections = {row.supersedes: row for row in connection.execute(later)}
     actions = defaultdict(list)
     for row in rows:
-        actions[row.item_id].append(Action(row, row.state == DecisionState.WITHDRAWN, corrections.get(row.id)))
+        actions[row.item_id].append(Publication(row, row.state == DecisionState.WITHDRAWN, corrections.get(row.id)))
     return actions
 
 
 def _received(
-    mail: AnyRow, actions: Sequence[Action], members: Mapping[int, AnyRow], by_reference: Mapping[str, int]
+    mail: AnyRow, actions: Sequence[Publication], members: Mapping[int, AnyRow], by_reference: Mapping[str, int]
 ) -> Received:
     # An answer that a later mail brought up to date was an answer all the same.
     counting = [

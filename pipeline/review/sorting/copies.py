@@ -11,9 +11,9 @@ from models.states import ItemState
 from pipeline.item.decision import Cause
 from pipeline.item.dossier import Dossier
 from pipeline.review.matter import Matter
-from pipeline.review.states import WAITS, Kind, VerdictState
+from pipeline.review.states import WAITS, VerdictKind, VerdictState
 from pipeline.review.triage.similarity import resemblance
-from pipeline.review.triage.suggestion import Match, Similar
+from pipeline.review.triage.suggestion import MatchKind, Similar
 from pipeline.review.triage.tasks import DUPLICATE_ABOVE
 from pipeline.review.triage.words import words_of
 from pipeline.runtime import Runtime
@@ -23,7 +23,7 @@ _LONGEST_TEXT = 100_000
 #: An item that is to be purged, or is a copy itself, is no original.
 _SET_ASIDE = exists().where(
     verdicts.c.item_id == items.c.id,
-    verdicts.c.kind.in_([Kind.DISCARD, Kind.MERGE]),
+    verdicts.c.kind.in_([VerdictKind.DISCARD, VerdictKind.MERGE]),
     verdicts.c.state.in_([VerdictState.PENDING, VerdictState.APPLIED]),
 )
 
@@ -35,7 +35,7 @@ def original_of(connection: Connection, runtime: Runtime, matter: Matter, alike:
     billed = [each.earlier_event_id for each in matter.leading if any(hold.cause is Cause.COPY for hold in each.holds)]
     if billed and len(billed) == len(matter.leading):
         other = connection.scalar(select(events.c.item_id).filter_by(id=billed[0]))
-        return Similar(other, Match.NEAR_DUPLICATE, 1.0) if other else None
+        return Similar(other, MatchKind.NEAR_DUPLICATE, 1.0) if other else None
     marks = connection.scalar(select(search_entries.c.marks).filter_by(item_id=matter.id)) or []
     sharing = select(search_entries.c.item_id, search_entries.c.dated).where(
         search_entries.c.marks.bool_op("&&")(marks)
@@ -64,7 +64,7 @@ def _compare(matter: Matter, other: Matter) -> Similar | None:
     has_same_files = bool(hashes[0]) and hashes[0] <= hashes[1]
     # Terms of trade travel with every mail, so a shared file makes a copy only if it is what the mail is about.
     if has_same_files and (not ours.new_text.strip() or _is_about_its_files(matter)):
-        return Similar(other.id, Match.HASH, 1.0)
+        return Similar(other.id, MatchKind.HASH, 1.0)
     if not has_same_files and any(document.is_stopped for document in ours.attachments):
         return None
     our_words, their_words = _words(ours), _words(theirs)
@@ -74,7 +74,7 @@ def _compare(matter: Matter, other: Matter) -> Similar | None:
     similarity = resemblance(our_words, their_words)
     if similarity <= DUPLICATE_ABOVE or not (matter.record_id or ours.author == theirs.author):
         return None
-    return Similar(other.id, Match.HASH if has_same_files else Match.NEAR_DUPLICATE, round(similarity, 3))
+    return Similar(other.id, MatchKind.HASH if has_same_files else MatchKind.NEAR_DUPLICATE, round(similarity, 3))
 
 
 def _is_about_its_files(matter: Matter) -> bool:

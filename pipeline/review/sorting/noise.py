@@ -11,7 +11,7 @@ from sqlalchemy import Connection, select
 from models.items import items
 from models.review import verdicts
 from pipeline.core.errors import SetupError
-from pipeline.review.states import Kind, VerdictState, stands
+from pipeline.review.states import VerdictKind, VerdictState, stands
 from pipeline.review.triage.discard_rules import FILE_NAME, DiscardRules, read_rules
 from pipeline.review.triage.noise import Lesson, NoiseFilter
 
@@ -57,12 +57,15 @@ def noise_filter(connection: Connection, rules: DiscardRules) -> NoiseFilter:
         select(items.c.sender, items.c.subject, verdicts.c.kind, verdicts.c.suggestion["signals"]["noise_rule"].astext)
         .select_from(verdicts.join(items))
         .where(stands(VerdictState.APPLIED), ~verdicts.c.bulk)
-        .where(verdicts.c.kind.in_([Kind.DISCARD, Kind.KEEP, Kind.APPROVE, Kind.HANDLED]))
+        .where(verdicts.c.kind.in_([VerdictKind.DISCARD, VerdictKind.KEEP, VerdictKind.APPROVE, VerdictKind.HANDLED]))
         .order_by(verdicts.c.id.desc())
         .limit(MOST_LESSONS)
     )
     rows = reversed(connection.execute(latest).all())
     return NoiseFilter(
         rules,
-        (Lesson(host_of(sender), subject or "", kind == Kind.DISCARD, rule) for sender, subject, kind, rule in rows),
+        (
+            Lesson(host_of(sender), subject or "", kind == VerdictKind.DISCARD, rule)
+            for sender, subject, kind, rule in rows
+        ),
     )

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, select
 from models.review import gists, verdicts
 from pipeline.review.sorting.gists import Gist
 from pipeline.review.sorting.likeness import GistIndex
-from pipeline.review.states import SETTLED, Kind
+from pipeline.review.states import SETTLED, VerdictKind
 
 MOST_KEPT = 3000
 SHOWN = 5
@@ -18,7 +18,7 @@ RELATED, ALIKE = 0.3, 0.6
 @dataclass(frozen=True)
 class Precedent:
     item_id: str
-    kind: Kind
+    kind: VerdictKind
     #: An action's name, or "nothing". None if the verdict said nothing of the mail's meaning.
     label: str | None
     likeness: float
@@ -46,7 +46,7 @@ class Precedents:
     def of(self, item_id: str, gist: Gist) -> list[Precedent]:
         near = ((self._rows[place], likeness) for place, likeness in self._index.nearest(gist) if likeness >= RELATED)
         return [
-            Precedent(row.item_id, Kind(row.kind), row.label, round(likeness, 3))
+            Precedent(row.item_id, VerdictKind(row.kind), row.label, round(likeness, 3))
             for row, likeness in near
             if row.item_id != item_id
         ][:SHOWN]

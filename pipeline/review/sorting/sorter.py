@@ -21,7 +21,7 @@ from pipeline.review.sorting.referee import Referee
 from pipeline.review.sorting.suggesting import Grounds, ease_of, suggestion_for
 from pipeline.review.states import Ease, VerdictState, stands
 from pipeline.review.triage.noise import NoiseFilter
-from pipeline.review.triage.suggestion import Suggestion
+from pipeline.review.triage.suggestion import TaskSuggestion
 from pipeline.review.triage.tasks import Group, Task, group_of
 from pipeline.runtime import Runtime
 
@@ -77,7 +77,7 @@ class Sorter:
                 row = {"basis": "", "group": Group.UNCERTAIN.value, "confidence": 0, "suggestion": None}
                 _write(connection, item_id, {**row, "ease": Ease.OPEN.value, "changed_at": changed_at})
 
-    def _suggest(self, connection: Connection, matter: Matter, *, embed: bool) -> tuple[Suggestion | None, str]:
+    def _suggest(self, connection: Connection, matter: Matter, *, embed: bool) -> tuple[TaskSuggestion | None, str]:
         assert self._known
         runtime, (precedents, noise_filter) = self._runtime, self._known
         alike = []
@@ -99,7 +99,7 @@ class Sorter:
         )
         return found, hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
-    def _store(self, connection: Connection, matter: Matter, found: Suggestion | None, basis: str) -> None:
+    def _store(self, connection: Connection, matter: Matter, found: TaskSuggestion | None, basis: str) -> None:
         if not matter.waits and not matter.is_flagged:
             connection.execute(delete(tasks).filter_by(item_id=matter.id))
             return
@@ -141,13 +141,13 @@ def _warnings(matter: Matter) -> list[str]:
     return details
 
 
-def _is_discard(suggestion: Suggestion | None) -> bool:
+def _is_discard(suggestion: TaskSuggestion | None) -> bool:
     return suggestion is not None and suggestion.task is Task.DISCARD
 
 
-def _is_unlogged(connection: Connection, item_id: str, found: Suggestion) -> bool:
+def _is_unlogged(connection: Connection, item_id: str, found: TaskSuggestion) -> bool:
     logged = (
-        codec.load(Suggestion, each)
+        codec.load(TaskSuggestion, each)
         for each in connection.scalars(select(suggestions.c.suggestion).filter_by(item_id=item_id))
     )
     return not any(found.agrees_with(each) and found.confidence == each.confidence for each in logged)

@@ -12,9 +12,9 @@ from pipeline.review.matter import Matter, is_complete
 from pipeline.review.rereading import Remedy, may_check_again, remedy_for
 from pipeline.review.sorting.noise import host_of
 from pipeline.review.sorting.precedents import ALIKE, Precedent
-from pipeline.review.states import NOTHING, Ease, Kind
+from pipeline.review.states import NOTHING, Ease, VerdictKind
 from pipeline.review.triage.noise import NoiseFilter
-from pipeline.review.triage.suggestion import Match, Similar, Suggestion
+from pipeline.review.triage.suggestion import MatchKind, Similar, TaskSuggestion
 from pipeline.review.triage.tasks import SUGGESTED_AT, Task
 
 SORTER, PRECEDENT = "inbox-rules-v1", "past-decisions-v1"
@@ -35,19 +35,19 @@ class Grounds:
 
     def suggest(
         self, task: Task, confidence: float, rationale: str, *targets: str, **signals: str | float
-    ) -> Suggestion:
-        similar = tuple(Similar(each.item_id, Match.LIKENESS, each.likeness) for each in self.precedents)
-        return Suggestion(task, confidence, rationale, SORTER, self.now, targets, signals, similar)
+    ) -> TaskSuggestion:
+        similar = tuple(Similar(each.item_id, MatchKind.LIKENESS, each.likeness) for each in self.precedents)
+        return TaskSuggestion(task, confidence, rationale, SORTER, self.now, targets, signals, similar)
 
 
-def suggestion_for(grounds: Grounds) -> Suggestion | None:
+def suggestion_for(grounds: Grounds) -> TaskSuggestion | None:
     if grounds.matter.item.state == ItemState.FAILED:
         return _extract(grounds)
     steps = (_extract, _dedupe, _triage, _discard, _recalled, _enrich)
     return next(filter(None, (step(grounds) for step in steps)), None)
 
 
-def ease_of(matter: Matter, suggestion: Suggestion | None, specs: Mapping[str, ActionSpec]) -> Ease:
+def ease_of(matter: Matter, suggestion: TaskSuggestion | None, specs: Mapping[str, ActionSpec]) -> Ease:
     if suggestion is None or suggestion.task in (Task.EXTRACT, Task.ENRICH):
         return Ease.OPEN
     causes = {hold.cause for hold in matter.holds}
@@ -68,7 +68,7 @@ def ease_of(matter: Matter, suggestion: Suggestion | None, specs: Mapping[str, A
     return Ease.SINGLY if causes <= ROUTINE | {Cause.DOUBT} and len(matter.leading) == 1 else Ease.OPEN
 
 
-def _is_overtaken(matter: Matter, suggestion: Suggestion) -> bool:
+def _is_overtaken(matter: Matter, suggestion: TaskSuggestion) -> bool:
     """The item has been read again since, and no longer bears it out."""
     if suggestion.task is Task.DISCARD:
         return not _may_be_noise(matter)
@@ -88,7 +88,7 @@ def _values(matter: Matter) -> str:
     return "; and ".join([" · ".join(first.payload.values()), *more]).removeprefix("; ")
 
 
-def _extract(grounds: Grounds) -> Suggestion | None:
+def _extract(grounds: Grounds) -> TaskSuggestion | None:
     if not may_check_again(grounds.matter):
         return None
     for document in grounds.matter.documents:
@@ -99,26 +99,26 @@ def _extract(grounds: Grounds) -> Suggestion | None:
     return None
 
 
-def _dedupe(grounds: Grounds) -> Suggestion | None:
+def _dedupe(grounds: Grounds) -> TaskSuggestion | None:
     original = grounds.original
     # The same invoice again with new bank details is how a fraud looks, and no mere copy.
     if (
         not original
-        or grounds.matter.was(Kind.SEPARATE)
+        or grounds.matter.was(VerdictKind.SEPARATE)
         or any(hold.cause not in (Cause.COPY, Cause.DOUBT) for hold in grounds.matter.warnings)
     ):
         return None
     billed = next((hold.detail for hold in grounds.matter.warnings), None)
     alike = (
         "It carries the same file as another item"
-        if original.match is Match.HASH
+        if original.match is MatchKind.HASH
         else f"It is {original.similarity:.0%} the same as another item"
     )
     found = grounds.suggest(Task.DEDUPE, original.similarity, billed or alike, original.key, match=original.match.value)
     return replace(found, similar=(original, *(each for each in found.similar if each.key != original.key)))
 
 
-def _triage(grounds: Grounds) -> Suggestion | None:
+def _triage(grounds: Grounds) -> TaskSuggestion | None:
     matter = grounds.matter
     if not matter.leading or not all(is_complete(offer, grounds.specs) for offer in matter.leading):
         return None
@@ -147,10 +147,10 @@ def _triage(grounds: Grounds) -> Suggestion | None:
 def _may_be_noise(matter: Matter) -> bool:
     is_business = any(document.is_stopped or document.type not in (None, "other") for document in matter.documents)
     is_tied = matter.record_id or matter.anchoring.names_references or matter.published
-    return not (is_business or is_tied or matter.warnings or matter.was(Kind.KEEP))
+    return not (is_business or is_tied or matter.warnings or matter.was(VerdictKind.KEEP))
 
 
-def _discard(grounds: Grounds) -> Suggestion | None:
+def _discard(grounds: Grounds) -> TaskSuggestion | None:
     matter, dossier = grounds.matter, grounds.matter.dossier
     if dossier is None or dossier.message.automatic or not _may_be_noise(matter):
         return None
@@ -161,7 +161,7 @@ def _discard(grounds: Grounds) -> Suggestion | None:
     return grounds.suggest(Task.DISCARD, noise.confidence, noise.rationale, noise_rule=noise.rule) if noise else None
 
 
-def _recalled(grounds: Grounds) -> Suggestion | None:
+def _recalled(grounds: Grounds) -> TaskSuggestion | None:
     matter = grounds.matter
     alike = [each for each in grounds.precedents if each.label and each.likeness >= ALIKE]
     if not alike or matter.published or matter.warnings:
@@ -169,9 +169,9 @@ def _recalled(grounds: Grounds) -> Suggestion | None:
     [(label, votes)] = Counter(each.label or "" for each in alike).most_common(1)
     confidence = round(min(_EVIDENT, votes / len(alike) * (votes + 2) / (votes + 3)), 3)
     those = "a mail like this" if votes == 1 else f"{votes} mails like this"
-    if confidence < SUGGESTED_AT or matter.was(Kind.KEEP):
+    if confidence < SUGGESTED_AT or matter.was(VerdictKind.KEEP):
         return None
-    if all(each.kind is Kind.DISCARD for each in alike) and _may_be_noise(matter):
+    if all(each.kind is VerdictKind.DISCARD for each in alike) and _may_be_noise(matter):
         found = grounds.suggest(Task.DISCARD, confidence, f"People discarded {those}", votes=str(votes))
     elif label == NOTHING:
         found = grounds.suggest(
@@ -185,7 +185,7 @@ def _recalled(grounds: Grounds) -> Suggestion | None:
     return replace(found, proposed_by=PRECEDENT)
 
 
-def _enrich(grounds: Grounds) -> Suggestion | None:
+def _enrich(grounds: Grounds) -> TaskSuggestion | None:
     matter = grounds.matter
     for offer in matter.leading:
         if offer.confidence >= SUGGESTED_AT and (spec := grounds.specs.get(offer.name)):

@@ -12,7 +12,7 @@ from pipeline.review.triage.words import host_of, vocabulary
 FILE_NAME = "discard-rules.yaml"
 
 
-class Rule(Section):
+class DiscardRule(Section):
     name: str = Field(min_length=1)
     titles: tuple[str, ...] = ()
     phrases: tuple[str, ...] = ()
@@ -24,7 +24,7 @@ class DiscardRules(Section):
     domains: tuple[str, ...] = ()
     min_words: Annotated[int, Field(ge=0)] = 0
     furniture: tuple[str, ...] = ()
-    rules: tuple[Rule, ...] = ()
+    rules: tuple[DiscardRule, ...] = ()
 
     @field_validator("domains")
     @classmethod

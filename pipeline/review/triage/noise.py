@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from pipeline.review.triage.discard_rules import DiscardRules, Rule
+from pipeline.review.triage.discard_rules import DiscardRule, DiscardRules
 from pipeline.review.triage.words import is_under, words_of
 
 THIN = "next to no content"
@@ -81,7 +81,7 @@ class NoiseFilter:
 
     @staticmethod
     def _fit(
-        rule: Rule, titles: re.Pattern[str], phrases: re.Pattern[str], title: str, text: str, length: int
+        rule: DiscardRule, titles: re.Pattern[str], phrases: re.Pattern[str], title: str, text: str, length: int
     ) -> Noise | None:
         if length > rule.max_words:
             return None

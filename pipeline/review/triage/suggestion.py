@@ -18,7 +18,7 @@ class Provenance(StrEnum):
     AUTOMATIC = "automatic"
 
 
-class Match(StrEnum):
+class MatchKind(StrEnum):
     HASH = "hash"
     NEAR_DUPLICATE = "near_duplicate"
     LIKENESS = "likeness"
@@ -28,12 +28,12 @@ class Match(StrEnum):
 class Similar:
     #: A path or an id.
     key: str
-    match: Match
+    match: MatchKind
     similarity: float
 
 
 @dataclass(frozen=True)
-class Suggestion:
+class TaskSuggestion:
     task: Task
     confidence: float
     rationale: str
@@ -48,9 +48,9 @@ class Suggestion:
     def target(self) -> str | None:
         return self.targets[0] if self.targets else None
 
-    def agrees_with(self, other: "Suggestion") -> bool:
+    def agrees_with(self, other: "TaskSuggestion") -> bool:
         return (self.task, self.targets) == (other.task, other.targets)
 
-    def replaces(self, standing: "Suggestion | None") -> bool:
+    def replaces(self, standing: "TaskSuggestion | None") -> bool:
         """Only a more confident one does, so proposing twice changes nothing. The caller logs a weaker one."""
         return standing is None or self.confidence > standing.confidence

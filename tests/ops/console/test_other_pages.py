@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from ops.ports import url_of
 from pipeline.review import handling
 from pipeline.review.deciding.verdict import Entry, Submission
-from pipeline.review.states import Kind
+from pipeline.review.states import VerdictKind
 from tests.support import corpus, post
 from tests.support.browser import open_page
 from tests.support.home import Home, eventually
@@ -64,15 +64,15 @@ def test_records_health_and_the_export_say_what_is_so(desk, office):
     desk.receive(post.mail("Re: order", "We confirm the order.", reply_to="two@x", date="3 Feb 2026 10:00 +0000"))
     moved = desk.receive(post.ready_mail("PO-26-1001"))
     [offer] = desk.matter(moved).published
-    desk.decide(moved, Submission(Kind.APPROVE, (Entry(offer.name, "PO-26-1003", offer.payload, offer.id),)))
+    desk.decide(moved, Submission(VerdictKind.APPROVE, (Entry(offer.name, "PO-26-1003", offer.payload, offer.id),)))
     snoozed = desk.receive(post.mail("Re: order", "Which glaze would you like?", reply_to="order-1001@ours.example"))
     desk.call(handling.snooze, "reviewer", snoozed, 1)
     guess = desk.receive(post.mail("PO-26-1002", "Will the goods be ready?"))
     assert desk.matter(guess).offers and desk.matter(guess).suggestion is None
-    desk.decide(guess, Kind.SKIP)
+    desk.decide(guess, VerdictKind.SKIP)
     desk.configure(POSTROOM_SHADOW="1")
     desk.decide(desk.receive(post.invoice_mail("KW-1", "PO-26-1002")))
-    desk.decide(desk.receive(post.invoice_mail("KW-2", "PO-26-1003", "80.00")), Kind.SKIP, by="admin")
+    desk.decide(desk.receive(post.invoice_mail("KW-2", "PO-26-1003", "80.00")), VerdictKind.SKIP, by="admin")
     desk.pass_window()
 
     with logged_in(desk) as admin:
@@ -111,7 +111,7 @@ def test_records_health_and_the_export_say_what_is_so(desk, office):
 
 def test_a_rule_is_narrowed_renamed_and_edited_without_being_typed_again(desk):
     desk.receive(post.ready_mail())
-    desk.decide(desk.receive(post.mail("PO-26-1002", "Our clerk is the one who signs for it.")), Kind.SKIP)
+    desk.decide(desk.receive(post.mail("PO-26-1002", "Our clerk is the one who signs for it.")), VerdictKind.SKIP)
     desk.pass_window()
     with logged_in(desk) as admin:
         form = admin.page.locator("#new-rule")

@@ -8,7 +8,7 @@ from models.decisions import decisions
 from pipeline.core.errors import Permanent
 from pipeline.review import rereading
 from pipeline.review.masking import MASK
-from pipeline.review.states import Kind
+from pipeline.review.states import VerdictKind
 from tests.support import corpus, post
 
 
@@ -73,7 +73,7 @@ def test_a_capture_with_two_candidates_is_copied_to_both(office, reviewer):
 def test_a_row_that_offered_a_merge_publishes_nothing_once_its_suggestion_is_another(desk, office, reviewer):
     _, copy = (desk.receive(post.invoice_mail()) for _ in range(2))
     path, values = reviewer.form("/", f"#row-{copy} form")
-    desk.decide(copy, Kind.SEPARATE, by="admin")
+    desk.decide(copy, VerdictKind.SEPARATE, by="admin")
     desk.clerk.sort_now(copy)
     assert "suggestion has changed" in reviewer.post(path, data=values).text
     desk.pass_window()
@@ -82,7 +82,7 @@ def test_a_row_that_offered_a_merge_publishes_nothing_once_its_suggestion_is_ano
 
 def test_apply_all_takes_no_more_than_its_button_counted(desk, office, reviewer):
     _, taken = (desk.receive(post.ready_mail(order)) for order in ("PO-26-1002", "PO-26-1003"))
-    batch = desk.decide(taken, Kind.SKIP, by="admin")
+    batch = desk.decide(taken, VerdictKind.SKIP, by="admin")
     path, values = reviewer.form("/", "#auto_routable header form")
     desk.undo(batch)
     assert "More have joined" in reviewer.post(path, data=values).text
@@ -120,7 +120,7 @@ def test_a_value_that_no_field_can_hold_is_not_changed_by_approving_it(desk, off
 
 
 def test_a_viewers_links_and_token_are_not_masked_when_they_look_like_an_account(desk, monkeypatch, reviewer):
-    desk.decide(desk.receive(post.ready_mail()), Kind.SKIP)
+    desk.decide(desk.receive(post.ready_mail()), VerdictKind.SKIP)
     desk.receive(post.ready_mail("PO-26-1003"))
     desk.receive(post.mail("PO-26-1002", "Who signs for it?"))
     monkeypatch.setattr("ops.console.rendering.masked", lambda text, _: re.sub("[0-9a-f]{24}", MASK, text))
@@ -132,7 +132,7 @@ def test_a_viewers_links_and_token_are_not_masked_when_they_look_like_an_account
 
 
 def test_an_admin_switches_on_only_the_rule_that_the_page_showed(desk, reviewer):
-    desk.decide(desk.receive(post.mail("PO-26-1002", "Who signs for it?")), Kind.SKIP)
+    desk.decide(desk.receive(post.mail("PO-26-1002", "Who signs for it?")), VerdictKind.SKIP)
     desk.pass_window()
     admin, rule = desk.visitor("admin"), {"name": "signing", "outcome": "nothing", "sender": "kiln.example"}
     reviewer.act("/learning/rules", **rule, phrase="who signs")

@@ -12,7 +12,7 @@ from models.items import documents
 from pipeline.core import audit
 from pipeline.review import handling
 from pipeline.review.deciding.verdict import Submission
-from pipeline.review.states import Kind
+from pipeline.review.states import VerdictKind
 from tests.support import post
 from tests.support.browser import chromium
 from tests.support.clamd import MARKER, SIGNATURE, Clamd
@@ -132,11 +132,11 @@ def test_the_cursor_and_the_selection_follow_their_items(desk, sit, receiver):
     assert (seat.cursor, seat.text("[data-selected]")) == (third, "1")
     assert "Flagged “PO-26-1003 ready”" in seat.text(TOASTS)
     seat.tap("j", "j")
-    desk.decide(first, Kind.SKIP, by="admin")
+    desk.decide(first, VerdictKind.SKIP, by="admin")
     seat.press("c")
     assert seat.cursor == second
     desk.call(handling.assign, "admin", second, "admin")
-    desk.decide(second, Kind.SKIP, by="admin")
+    desk.decide(second, VerdictKind.SKIP, by="admin")
     seat.press("a")
     assert "“PO-26-1002 ready” was not recorded" in seat.text(TOASTS)
     seat.tap("a")
@@ -260,7 +260,7 @@ def test_a_viewer_reads_no_account_anywhere(desk, office, sit):
     item = desk.receive(post.mail("Invoice, pay to 66120934", text, files={"to 90817263.pdf": post.pdf(page)}))
     desk.visitor("reviewer").act(f"/items/{item}/handle/note", note="They confirmed 7382 9104")
     other = desk.receive(post.mail("4500012345: 5320130", "Who signs?"))
-    desk.decide(other, Submission(Kind.HANDLED, reason="Paid to 5050-1055"))
+    desk.decide(other, Submission(VerdictKind.HANDLED, reason="Paid to 5050-1055"))
     secrets = ("345678", "20-45", "7382", "9104", "5320130", "5050", "31926819", "66120934", "90817263")
     for path in ("/decided", "/search?q=invoice", "/record?reference=4500012345", "/gaps", "/", f"/items/{item}"):
         seat.page.goto(path)

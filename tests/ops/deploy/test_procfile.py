@@ -10,7 +10,7 @@ import pytest
 
 from ops.cli.deploy import PROCESS
 from ops.embedded import Services, postgres
-from ops.health import Health, health_of
+from ops.health import Liveness, health_of
 from ops.metrics.catalogue import Metric
 from pipeline.core.programs import provide
 from tests.support import post
@@ -75,7 +75,7 @@ def test_honcho_runs_the_fleet_from_an_empty_database_to_a_delivered_event(
             assert [event["item"] for event in receiver.accepted] == [item_id], office.story(item_id)
             office.close()
             for name in PROCESS.choices:
-                expected = Health.IDLE if name in SOURCES else Health.LISTENING
+                expected = Liveness.IDLE if name in SOURCES else Liveness.LISTENING
                 eventually(lambda name=name, expected=expected: health_of(name) is expected)
             console, flower, metrics = (
                 (home.path / "run" / f"{name}.url").read_text() for name in ("console", "flower", "metrics")

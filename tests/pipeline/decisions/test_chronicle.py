@@ -4,7 +4,7 @@ import pytest
 
 from models.states import Format, Stage
 from pipeline.admin.care import purging
-from pipeline.mail.outlook.mapi import Tag
+from pipeline.mail.outlook.mapi import PropertyTag
 from pipeline.stages.intake import Arrival, store
 from tests.support import outlook, post
 from tests.support.office import causes, names
@@ -97,8 +97,12 @@ def test_a_repeat_of_what_the_record_has_closes(office, first, again):
 
 
 def test_one_mail_saved_in_two_formats_is_one_event_even_when_both_are_decided_at_once(office):
-    saved = {Tag.SUBJECT: "SH-26-0400", Tag.BODY: "The vessel has sailed.\r\n", Tag.SUBMIT_TIME: SECOND_OF_MAY}
-    arrival = Arrival("test", Format.MSG, outlook.msg({**saved, Tag.SENDER_SMTP_ADDRESS: TIDE}), trusted=True)
+    saved = {
+        PropertyTag.SUBJECT: "SH-26-0400",
+        PropertyTag.BODY: "The vessel has sailed.\r\n",
+        PropertyTag.SUBMIT_TIME: SECOND_OF_MAY,
+    }
+    arrival = Arrival("test", Format.MSG, outlook.msg({**saved, PropertyTag.SENDER_SMTP_ADDRESS: TIDE}), trusted=True)
     ids = [office.receive(news(2, "The vessel has sailed.")), next(store(office.runtime, [arrival])).item_id]
     office.work(until=Stage.EXTRACTION)
     with ThreadPoolExecutor(2) as pool:

@@ -4,7 +4,7 @@ import pytest
 
 from models.states import Format
 from pipeline.mail.identity import identify
-from pipeline.mail.outlook.mapi import Tag
+from pipeline.mail.outlook.mapi import PropertyTag
 from tests.support.mails import PDF, attachment, mail, multipart, text
 from tests.support.outlook import msg, msg_storage
 
@@ -25,7 +25,8 @@ def test_keys_stay_the_same_from_release_to_release():
     assert key(MAIL) == "19f21a086b9c3c17c336150dd4b623662bcb3a8c27016e4b0bd527a7bd435852"
     assert key(PDF, Format.FILE) == "6c0d941ef8f8da51d307979e0e157f75691b0221fb34275b263fc1465c169e9c"
     assert (
-        key(msg({Tag.SUBJECT: "s"}), Format.MSG) == "1f4586a32b0e18755696b90b24e5a94433b8c914a375ab36913f4e3badc201be"
+        key(msg({PropertyTag.SUBJECT: "s"}), Format.MSG)
+        == "1f4586a32b0e18755696b90b24e5a94433b8c914a375ab36913f4e3badc201be"
     )
 
 
@@ -58,8 +59,10 @@ def test_different_content_is_a_different_item_whatever_its_id(message_id):
 
 def test_an_outlook_mail_saved_twice_has_the_same_key():
     def saved(data, read):
-        embedded = {Tag.DATA: msg_storage({Tag.SUBJECT: "Inner"}, [{Tag.DATA: data}], header=24)}
-        return key(msg({Tag.SUBJECT: "Lot 7", 0x0E07: read}, [embedded]), Format.MSG)
+        embedded = {
+            PropertyTag.DATA: msg_storage({PropertyTag.SUBJECT: "Inner"}, [{PropertyTag.DATA: data}], header=24)
+        }
+        return key(msg({PropertyTag.SUBJECT: "Lot 7", 0x0E07: read}, [embedded]), Format.MSG)
 
     assert saved(PDF, read=0) == saved(PDF, read=1) != saved(b"other", read=0)
 

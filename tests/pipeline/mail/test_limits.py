@@ -7,7 +7,7 @@ from models.states import Format
 from pipeline.core.settings.ingestion import IngestionSettings
 from pipeline.mail.losses import describe_losses
 from pipeline.mail.opening import open_mail, open_tnef
-from pipeline.mail.outlook.mapi import Tag
+from pipeline.mail.outlook.mapi import PropertyTag
 from tests.support import post
 from tests.support.mails import PDF, attachment, mail, multipart, part, text
 from tests.support.office import names
@@ -20,7 +20,7 @@ RTF = compress(rb"{\rtf1 Ready.}")
 
 
 def embedding(properties, attachments=()):
-    return [{Tag.DATA: msg_storage(properties, attachments, header=24)}]
+    return [{PropertyTag.DATA: msg_storage(properties, attachments, header=24)}]
 
 
 #: A setting, the least value under which the mail is read whole, and the mail.
@@ -35,10 +35,15 @@ CASES = [
     ("max_html_tokens", 4, Format.EML, mail(multipart(text("<b>One", "html"), text("<b>Two", "html")))),
     ("max_pictures", 2, Format.EML, mail(multipart(text("Two pages."), PASTED, subtype="alternative"))),
     ("max_forwards", 2, Format.EML, mail(FORWARD * 2)),
-    ("max_msg_depth", 2, Format.MSG, msg({Tag.SUBJECT: "a"}, embedding({}, embedding({Tag.SUBJECT: "c"})))),
-    ("max_rtf_bytes", len(RTF), Format.MSG, msg({Tag.SUBJECT: "a", Tag.RTF: RTF})),
-    ("max_rtf_tokens", 4, Format.MSG, msg({Tag.SUBJECT: "a"}, embedding({Tag.RTF: RTF}))),
-    ("max_tnef_values", 5, Format.FILE, tnef(tnef_file(b"a.pdf", PDF, {Tag.FILENAME: "a.pdf"}))),
+    (
+        "max_msg_depth",
+        2,
+        Format.MSG,
+        msg({PropertyTag.SUBJECT: "a"}, embedding({}, embedding({PropertyTag.SUBJECT: "c"}))),
+    ),
+    ("max_rtf_bytes", len(RTF), Format.MSG, msg({PropertyTag.SUBJECT: "a", PropertyTag.RTF: RTF})),
+    ("max_rtf_tokens", 4, Format.MSG, msg({PropertyTag.SUBJECT: "a"}, embedding({PropertyTag.RTF: RTF}))),
+    ("max_tnef_values", 5, Format.FILE, tnef(tnef_file(b"a.pdf", PDF, {PropertyTag.FILENAME: "a.pdf"}))),
 ]
 
 

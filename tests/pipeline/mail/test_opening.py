@@ -16,7 +16,7 @@ from models.states import Format
 from pipeline.core.errors import Permanent
 from pipeline.mail.identity import identify
 from pipeline.mail.opening import open_mail, open_tnef
-from pipeline.mail.outlook.mapi import Tag
+from pipeline.mail.outlook.mapi import PropertyTag
 from tests.support.mails import PDF, attachment, files_of, mail, multipart, opaque_signed, part, png, text
 from tests.support.outlook import msg, msg_storage, tnef, tnef_attribute, tnef_file, tnef_properties
 
@@ -50,9 +50,14 @@ def test_a_mail_built_from_random_parts_gives_back_the_same_files(tree, policy):
 
 @given(st.lists(st.tuples(NAMES, st.binary(min_size=1, max_size=300)), max_size=4))
 def test_outlooks_formats_give_back_the_same_files(files):
-    saved = msg({Tag.SUBJECT: "s"}, [{Tag.FILENAME: name, Tag.DATA: data} for name, data in files])
+    saved = msg(
+        {PropertyTag.SUBJECT: "s"}, [{PropertyTag.FILENAME: name, PropertyTag.DATA: data} for name, data in files]
+    )
     assert files_of(open_mail(saved, Format.MSG)) == files
-    assert files_of(open_tnef(tnef(*(tnef_file(b"A", data, {Tag.FILENAME: name}) for name, data in files)))) == files
+    assert (
+        files_of(open_tnef(tnef(*(tnef_file(b"A", data, {PropertyTag.FILENAME: name}) for name, data in files))))
+        == files
+    )
 
 
 BODY = "Ready.\n\nRegards\nMei\n\nOn 3 Mar 2026 10:00, A <a@b.example> wrote:\n> Ready?\n\n"
@@ -67,9 +72,12 @@ EML = mail(
     Subject="Fwd: =?utf-8?q?caf=C3=A9?= =?gb2312?b?t6LGsQ==?=",
     From='"Lin, Mei" (Sales) <mei@mill.example>',
 )
-PROPERTIES = {Tag.SUBJECT: "s", Tag.BODY: BODY}
-MSG = msg(PROPERTIES | {Tag.SUBMIT_TIME: 2**57}, [{Tag.DATA: PDF}, {Tag.DATA: msg_storage(PROPERTIES, header=24)}])
-TNEF = tnef(tnef_attribute(0x69003, tnef_properties(PROPERTIES)), tnef_file(b"a.pdf", PDF, {Tag.FILENAME: "a"}))
+PROPERTIES = {PropertyTag.SUBJECT: "s", PropertyTag.BODY: BODY}
+MSG = msg(
+    PROPERTIES | {PropertyTag.SUBMIT_TIME: 2**57},
+    [{PropertyTag.DATA: PDF}, {PropertyTag.DATA: msg_storage(PROPERTIES, header=24)}],
+)
+TNEF = tnef(tnef_attribute(0x69003, tnef_properties(PROPERTIES)), tnef_file(b"a.pdf", PDF, {PropertyTag.FILENAME: "a"}))
 SPLINTERS = [b"\0", b"\xff\xfe", b"\xed\xa0\x80", b"\r", b"\n\n", b'"', b"<", b"(", b"=?utf-7?q?+2AA-?=", b"9" * 30]
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from pipeline.meaning.guessing import Candidate, backs
+from pipeline.meaning.guessing import ReferenceAnswer, backs
 from pipeline.records.anchoring import index
 from tests.support import post
 from tests.support.office import names, reference
@@ -134,6 +134,6 @@ def test_a_number_in_a_files_name_needs_a_word_that_calls_it_a_reference(office)
 
 
 def test_a_model_cannot_make_a_reference_of_an_invoices_number():
-    guess = Candidate(reference="PO-26-0412", quote="412")
+    guess = ReferenceAnswer(reference="PO-26-0412", quote="412")
     assert backs(guess, "About order 412")
     assert not backs(guess, "About invoice no. 412")

@@ -9,7 +9,7 @@ from pipeline.documents.sealing import seal, unseal
 from pipeline.review import rereading
 from pipeline.review.deciding.verdict import Entry, Submission, Unseen
 from pipeline.review.rereading import Remedy
-from pipeline.review.states import Kind, Refused
+from pipeline.review.states import Refused, VerdictKind
 from tests.support import post
 from tests.support.office import names
 
@@ -75,7 +75,7 @@ def test_a_locked_invoice_beside_an_approved_one_is_warned_of_and_can_be_publish
 def test_a_late_reading_keeps_the_record_that_a_person_gave(desk):
     locked = pymupdf.open(stream=post.invoice("KW-5002")).tobytes(encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="pw")
     item = desk.receive(post.mail("News", "The goods are ready.", files={"a.pdf": locked}))
-    submission = Submission(Kind.APPROVE, (Entry("goods.ready", "PO-26-1002"),))
+    submission = Submission(VerdictKind.APPROVE, (Entry("goods.ready", "PO-26-1002"),))
     with pytest.raises(Unseen) as told:
         desk.decide(item, submission)
     desk.decide(item, replace(submission, accepted=tuple(each.key for each in told.value.concerns)))
@@ -88,7 +88,7 @@ def approved_while_locked(desk, page, text, entry):
     locked = pymupdf.open(stream=post.pdf(page)).tobytes(encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="pw")
     item, submission = (
         desk.receive(post.mail("PO-26-1001", text, files={"a.pdf": locked})),
-        Submission(Kind.APPROVE, (entry,)),
+        Submission(VerdictKind.APPROVE, (entry,)),
     )
     with pytest.raises(Unseen) as told:
         desk.decide(item, submission)

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from pipeline.runtime import Runtime
-from workers.sources.graph.mailbox import Mailbox
+from workers.sources.graph.mailbox import GraphMailbox
 from workers.sources.graph.reader import GraphFolder
 
 
 def configured(runtime: Runtime) -> Iterator[GraphFolder]:
     for name, settings in runtime.settings.graph.items():
-        mailbox = Mailbox(runtime, settings)
+        mailbox = GraphMailbox(runtime, settings)
         for folder in settings.all_folders():
             yield GraphFolder(runtime, f"graph:{name}/{folder}", mailbox, folder)

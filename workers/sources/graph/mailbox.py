@@ -29,7 +29,7 @@ _ADVICE = {
 }
 
 
-class Refusal(SetupError):
+class GraphRefusal(SetupError):
     def __init__(self, response: httpx.Response) -> None:
         error = json_of(response).get("error")
         self.status = response.status_code
@@ -42,14 +42,14 @@ class Refusal(SetupError):
 
 
 @dataclass(frozen=True)
-class Page:
+class DeltaPage:
     entries: list[dict[str, Any]]
     #: Where to go on: now, or at the next round if this page is the last.
     link: str
     is_last: bool
 
 
-class Mailbox:
+class GraphMailbox:
     def __init__(self, runtime: Runtime, settings: GraphSettings) -> None:
         self.settings = settings
         self._web = Web(settings.timeout_seconds)
@@ -76,14 +76,14 @@ class Mailbox:
         # With no `$filter` for the start date: a filtered delta query stops at 5,000 mails, and does not say so.
         return f"{self._root}/mailFolders/{quote(folder_id, safe='')}/messages/delta?$select={FIELDS}"
 
-    def page(self, link: str) -> Page:
+    def page(self, link: str) -> DeltaPage:
         body = json_of(self._get(link))
         onward = body.get("@odata.nextLink") or body.get("@odata.deltaLink")
         if not isinstance(onward, str) or not isinstance(body.get("value"), list):
             raise SetupError("the answer to a delta query is not Graph's. Check graph_url, and any proxy on the way")
         if urlsplit(onward.lower())[:2] != urlsplit(self.settings.graph_url.lower())[:2]:
             raise SetupError("Graph gave a link to another server, which is not sent our token. Check graph_url")
-        return Page(body["value"], onward, is_last="@odata.nextLink" not in body)
+        return DeltaPage(body["value"], onward, is_last="@odata.nextLink" not in body)
 
     def describe(self, message_id: str) -> dict[str, Any]:
         return json_of(self._get(f"{self._root}/messages/{quote(message_id, safe='')}?$select={FIELDS}"))
@@ -102,5 +102,5 @@ class Mailbox:
                 break
             self._tokens.refused(token)
         if response.status_code != 200:
-            raise Refusal(response)
+            raise GraphRefusal(response)
         return response

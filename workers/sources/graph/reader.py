@@ -15,7 +15,7 @@ from pipeline.mail.sources.cursors import Cursor
 from pipeline.runtime import Runtime
 from pipeline.stages.intake import Arrival
 from workers.sources.fetching import Fetcher
-from workers.sources.graph.mailbox import Mailbox, Page, Refusal
+from workers.sources.graph.mailbox import DeltaPage, GraphMailbox, GraphRefusal
 from workers.sources.web import THROTTLED
 
 log = structlog.get_logger()
@@ -27,7 +27,7 @@ MISSING_TRIES = 3
 
 
 class GraphFolder(Fetcher):
-    def __init__(self, runtime: Runtime, name: str, mailbox: Mailbox, folder: str) -> None:
+    def __init__(self, runtime: Runtime, name: str, mailbox: GraphMailbox, folder: str) -> None:
         super().__init__(runtime, name, mailbox.settings.poll_seconds)
         self._mailbox, self._settings, self._folder = mailbox, mailbox.settings, folder
         self._is_sent = folder == self._settings.sent_folder
@@ -65,7 +65,7 @@ class GraphFolder(Fetcher):
                 cursor = self.bookmark.read(scope)
                 try:
                     page = self._mailbox.page(cursor.position or first_link)
-                except Refusal as refusal:
+                except GraphRefusal as refusal:
                     if not (refusal.is_expired_link and may_restart):
                         raise
                     log.info("a delta link has expired, so the folder is listed afresh", source=self.name)
@@ -75,7 +75,7 @@ class GraphFolder(Fetcher):
                 return cursor
             self.health.fetched(_owed_problem(cursor))
 
-    def _take_page(self, cursor: Cursor, page: Page, stopping: threading.Event) -> Cursor:
+    def _take_page(self, cursor: Cursor, page: DeltaPage, stopping: threading.Event) -> Cursor:
         # A mail is listed again whenever someone reads or flags it.
         present = {entry["id"]: entry for entry in page.entries if "@removed" not in entry}
         taken = self.bookmark.taken([self._key(message_id) for message_id in present])
@@ -97,7 +97,7 @@ class GraphFolder(Fetcher):
                     if not (raw := self._mailbox.download(message_id)):
                         return cursor.owing(message_id)
                     self._store(message_id, raw, entry.get("conversationId"))
-            except Refusal as refusal:
+            except GraphRefusal as refusal:
                 if refusal.status in (401, 403):
                     raise
                 if refusal.code != "ErrorItemNotFound" or self._tries[message_id] < MISSING_TRIES:

@@ -13,7 +13,7 @@ from pipeline.runtime import Runtime
 from pipeline.stages.intake import Arrival
 from workers.sources.fetching import Fetcher
 from workers.sources.imap.account import Account, hang_up
-from workers.sources.imap.session import Session
+from workers.sources.imap.session import ImapSession
 
 PER_TURN = 50
 #: Some servers speak at every IDLE. Rounds that find nothing are at least this far apart.
@@ -27,7 +27,7 @@ class ImapFolder(Fetcher):
         self._is_sent = folder == self._settings.sent_folder
         self._since = self._settings.start_of(folder)
         self._move_to = None if self._is_sent else self._settings.move_to
-        self._session: Session | None = None
+        self._session: ImapSession | None = None
         self._rest_until = 0.0
 
     def check(self) -> str:
@@ -66,17 +66,17 @@ class ImapFolder(Fetcher):
             hang_up(self._session.client)
             self._session = None
 
-    def _open(self) -> Session:
+    def _open(self) -> ImapSession:
         if not self._session:
             client = self._account.connect()
             try:
-                self._session = Session(client, self._folder, writable=bool(self._move_to))
+                self._session = ImapSession(client, self._folder, writable=bool(self._move_to))
             except BaseException:
                 hang_up(client)
                 raise
         return self._session
 
-    def _take_new(self, session: Session, cursor: Cursor, stopping: threading.Event) -> Cursor:
+    def _take_new(self, session: ImapSession, cursor: Cursor, stopping: threading.Event) -> Cursor:
         new = session.uids_after(_last(cursor), self._since)
         self._rest_until = 0 if new else time.monotonic() + min(REST_SECONDS, self.poll_seconds)
         for start in range(0, len(new), PER_TURN):
@@ -94,7 +94,7 @@ class ImapFolder(Fetcher):
                         cursor = self._take(session, replace(cursor, position=str(uid)), str(uid))
         return cursor
 
-    def _take_owed(self, session: Session, scope: str) -> Cursor:
+    def _take_owed(self, session: ImapSession, scope: str) -> Cursor:
         with self.retrying_owed():
             cursor = self.bookmark.read(scope)
             try:
@@ -104,7 +104,7 @@ class ImapFolder(Fetcher):
                 self.close()
         return cursor
 
-    def _take(self, session: Session, cursor: Cursor, uid: str) -> Cursor:
+    def _take(self, session: ImapSession, cursor: Cursor, uid: str) -> Cursor:
         with self.owing_on_failure(cursor, uid):
             if raw := session.download(int(uid)):
                 source = f"{self.name};UIDVALIDITY={session.validity};UID={uid}"
@@ -114,7 +114,7 @@ class ImapFolder(Fetcher):
             is_owed = not raw and int(uid) in session.search(uid)
         return self.bookmark.save(cursor.owing(uid) if is_owed else cursor.without(uid))
 
-    def _move_stored(self, session: Session, cursor: Cursor) -> str | None:
+    def _move_stored(self, session: ImapSession, cursor: Cursor) -> str | None:
         """All that lies behind the cursor, so that a move which a crash cut off is made up for."""
         if not (self._move_to and cursor.position and self._stored(session, cursor)):
             return None
@@ -124,7 +124,7 @@ class ImapFolder(Fetcher):
             stored = self._stored(session, cursor)
             return session.move(stored, self._move_to) if stored else None
 
-    def _stored(self, session: Session, cursor: Cursor) -> list[int]:
+    def _stored(self, session: ImapSession, cursor: Cursor) -> list[int]:
         return [uid for uid in session.search(f"1:{cursor.position}", self._since) if str(uid) not in cursor.owed]
 
 

@@ -21,7 +21,7 @@ LONGEST_IDLE_SECONDS = 1500
 PER_MOVE = 200
 
 
-class Session:
+class ImapSession:
     def __init__(self, client: Any, folder: str, *, writable: bool) -> None:
         self.client = client
         # IMAPClient has no way to see what the server said unasked, or to idle when it speaks first.

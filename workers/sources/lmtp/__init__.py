@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from pipeline.runtime import Runtime
-from workers.sources.lmtp.listener import Listener
+from workers.sources.lmtp.listener import LmtpListener
 
 
-def configured(runtime: Runtime) -> Iterator[Listener]:
+def configured(runtime: Runtime) -> Iterator[LmtpListener]:
     if runtime.settings.lmtp:
-        yield Listener(runtime)
+        yield LmtpListener(runtime)

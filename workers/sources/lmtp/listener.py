@@ -25,7 +25,7 @@ WRITERS = 4
 CHECK_SECONDS = 10
 
 
-class Listener:
+class LmtpListener:
     name = "lmtp"
 
     def __init__(self, runtime: Runtime) -> None:

@@ -50,7 +50,7 @@ class Manifest(Versioned):
         return sum(each.rows for each in self.tables if each.name == table)
 
 
-class Writer:
+class BackupWriter:
     def __init__(self, file: zipfile.ZipFile) -> None:
         self._file = file
         self.checksums: dict[str, str] = {}
@@ -68,7 +68,7 @@ class Writer:
         self.add(SEAL, [self.checksums[MANIFEST].encode()])
 
 
-class Reader:
+class BackupReader:
     def __init__(self, file: zipfile.ZipFile, path: Path) -> None:
         self._file, self._path = file, path
         if MANIFEST not in file.namelist():
@@ -114,10 +114,10 @@ class Reader:
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[Reader]:
+def reading(path: Path) -> Iterator[BackupReader]:
     try:
         file = zipfile.ZipFile(path)
     except (zipfile.BadZipFile, NotImplementedError, UnicodeError):
         raise SetupError(f"{path} is not a postroom backup, or was cut short") from None
     with file:
-        yield Reader(file, path)
+        yield BackupReader(file, path)

@@ -11,7 +11,7 @@ from models import schema
 from models.jobs import jobs
 from models.states import JobState
 from pipeline.admin.care.backup import copying
-from pipeline.admin.care.backup.archive import BLOBS, HOME, TABLES, Reader
+from pipeline.admin.care.backup.archive import BLOBS, HOME, TABLES, BackupReader
 from pipeline.core import audit
 from pipeline.core.blobs import BlobStore
 from pipeline.core.database import Lock, lock
@@ -26,13 +26,13 @@ SET_ASIDE = ".restored"
 _DISPOSABLE = ("inbox_sizes", "login_tries")
 
 
-def check(backup: Reader) -> None:
+def check(backup: BackupReader) -> None:
     if backup.manifest.revision not in schema.revisions():
         raise SetupError(f"the backup has schema {backup.manifest.revision}, from a newer postroom. Upgrade this one")
     backup.verify()
 
 
-def restore(runtime: Runtime, backup: Reader, *, by: str) -> list[Path]:
+def restore(runtime: Runtime, backup: BackupReader, *, by: str) -> list[Path]:
     """Returns the files that it set aside, for the operator to look at. Call `check` first."""
     with runtime.engine.begin() as connection, ExitStack() as undo:
         copying.prepare(connection)
@@ -71,7 +71,7 @@ def _refuse_if_used(connection: Connection, tables: Sequence[Table]) -> None:
         )
 
 
-def _load(connection: Connection, backup: Reader) -> None:
+def _load(connection: Connection, backup: BackupReader) -> None:
     """Rows go into the schema that they came from, and the migrations then bring both up to date."""
     is_behind = backup.manifest.revision != schema.current_revision(connection)
     if is_behind:
@@ -97,7 +97,7 @@ def _resume(connection: Connection) -> None:
     connection.execute(update(jobs).where(is_in(JobState.RUNNING)).values(lease_until=func.now()))
 
 
-def _place(backup: Reader, name: str, home: Path, undo: ExitStack) -> Path:
+def _place(backup: BackupReader, name: str, home: Path, undo: ExitStack) -> Path:
     data, path = b"".join(backup.chunks(HOME + name)), home / name
     if path.is_file() and path.read_bytes() == data:
         return path

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Table, func, select, union
 
 from models import schema
 from pipeline.admin.care.backup import copying
-from pipeline.admin.care.backup.archive import BLOBS, FORMAT, HOME, TABLES, Manifest, TableCopy, Writer
+from pipeline.admin.care.backup.archive import BLOBS, FORMAT, HOME, TABLES, BackupWriter, Manifest, TableCopy
 from pipeline.admin.care.inventory import BLOB_COLUMNS
 from pipeline.core import audit
 from pipeline.core.blobs import BlobStore
@@ -35,7 +35,7 @@ def take(runtime: Runtime, path: Path, *, by: str) -> Manifest:
         raise SetupError(f"{path.parent} is not a folder")
     with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".postroom-backup-") as draft:
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as file:
-            manifest = _write(runtime, Writer(file))
+            manifest = _write(runtime, BackupWriter(file))
         draft.flush()
         os.fsync(draft.fileno())
         Path(draft.name).replace(path)
@@ -47,7 +47,7 @@ def take(runtime: Runtime, path: Path, *, by: str) -> Manifest:
     return manifest
 
 
-def _write(runtime: Runtime, writer: Writer) -> Manifest:
+def _write(runtime: Runtime, writer: BackupWriter) -> Manifest:
     with runtime.engine.begin() as guard:
         copying.prepare(guard)
         # Before the snapshot, so that no blob that it names is removed until we have it.
@@ -76,7 +76,7 @@ def _write(runtime: Runtime, writer: Writer) -> Manifest:
     return manifest
 
 
-def _add_table(connection: Connection, writer: Writer, table: Table) -> TableCopy:
+def _add_table(connection: Connection, writer: BackupWriter, table: Table) -> TableCopy:
     columns = table.c.keys()
     writer.add(TABLES + table.name, copying.rows_of(connection, table.name, columns))
     return TableCopy(
@@ -89,7 +89,7 @@ def _add_table(connection: Connection, writer: Writer, table: Table) -> TableCop
     )
 
 
-def _add_blob(blobs: BlobStore, writer: Writer, digest: str) -> bool:
+def _add_blob(blobs: BlobStore, writer: BackupWriter, digest: str) -> bool:
     """One lost file must not stand in the way of saving all the others. A store that is down does."""
     try:
         data = blobs.get(digest)

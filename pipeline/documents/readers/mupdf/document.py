@@ -37,7 +37,7 @@ class Raster(NamedTuple):
     samples: bytes
 
 
-class Attachment(NamedTuple):
+class EmbeddedFile(NamedTuple):
     name: str
     data: bytes
 
@@ -122,7 +122,7 @@ class Pdf:
         pymupdf.TOOLS.store_shrink(100)
         return raster
 
-    def attachments(self) -> Iterator[Attachment]:
+    def attachments(self) -> Iterator[EmbeddedFile]:
         """PyMuPDF's own list misses nested name trees, and files that only `AF` or an annotation points to."""
         seen = set()
         for specification in self._file_specifications():
@@ -133,7 +133,7 @@ class Pdf:
                 seen.add(number)
                 names = (pymupdf.mupdf.pdf_dict_gets(specification, key) for key in ("UF", "F"))
                 name = next(filter(None, map(pymupdf.mupdf.pdf_to_text_string, names)), "")
-                yield Attachment(storable(name), self._document.xref_stream(number))
+                yield EmbeddedFile(storable(name), self._document.xref_stream(number))
 
     def _file_specifications(self) -> Iterator[Any]:
         mupdf = pymupdf.mupdf

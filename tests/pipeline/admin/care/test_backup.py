@@ -51,7 +51,7 @@ def rows(office):
 
 def test_a_backup_is_of_one_instant_whatever_happens_while_it_is_taken(office, new_office, file, monkeypatch):
     office.process(post.invoice_mail(headers={"X-Odd": "tab\t \\. \\N é"}))
-    before, files, add = rows(office), blobs(office), archive.Writer.add
+    before, files, add = rows(office), blobs(office), archive.BackupWriter.add
 
     def add_and_meddle(writer, name, chunks):
         add(writer, name, chunks)
@@ -59,7 +59,7 @@ def test_a_backup_is_of_one_instant_whatever_happens_while_it_is_taken(office, n
             office.process(post.ready_mail())
             assert erase(office, post.SUPPLIER).waiting_files == 3
 
-    monkeypatch.setattr(archive.Writer, "add", add_and_meddle)
+    monkeypatch.setattr(archive.BackupWriter, "add", add_and_meddle)
     assert take(office, file).missing == []
     restore(new_office, file)
     assert (rows(new_office), blobs(new_office)) == (before, files)

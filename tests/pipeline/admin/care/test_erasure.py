@@ -7,12 +7,12 @@ from models.accounts import audit_log
 from models.jobs import jobs
 from models.review import rules
 from models.sources import waiting_sent_mails
-from pipeline.admin.care.senders import Sender
+from pipeline.admin.care.senders import Correspondent
 from pipeline.core.errors import SetupError
 from pipeline.meaning.router import cache
 from pipeline.review import handling
 from pipeline.review.learning import editions
-from pipeline.review.states import Kind
+from pipeline.review.states import VerdictKind
 from tests.support import post
 from tests.support.caring import age, blobs, erase, places_of, purge
 from tests.support.office import causes, names
@@ -45,7 +45,7 @@ def test_a_marker_in_a_senders_mail_is_in_no_table_and_no_file_after_erasure(off
     ids = [desk.receive(mail, envelope_from=ANN) for mail in mails[:3]] + [desk.receive(mail) for mail in mails[3:]]
     other = office.process(post.ready_mail())
     desk.call(handling.add_note, "reviewer", ids[1], f"About a {MARKER}")
-    desk.decide(ids[1], Kind.SKIP)
+    desk.decide(ids[1], VerdictKind.SKIP)
     desk.pass_window()
     desk.call(cache.keep, "hash", ids[0], MARKER, office.runtime.settings.models)
     office.import_sent(f"message_id,template,reference,to\n<a@ours.example>,,PO-26-1001,{ANN};bo@kiln.example\n")
@@ -123,8 +123,8 @@ def test_erasure_finds_a_mail_that_is_forwarded_within_an_attached_one(office, i
 @pytest.mark.parametrize("typed", ["", "ann", "com", "%", "*@kiln.example", "a@b.example,c@d.example", "a\0@b.example"])
 def test_what_is_not_one_address_or_domain_is_refused(typed):
     with pytest.raises(SetupError, match="one address"):
-        Sender.parse(typed)
+        Correspondent.parse(typed)
 
 
 def test_an_address_may_be_pasted_with_its_name():
-    assert Sender.parse(f' "Ann Q" <{ANN}> ') == Sender.parse(ANN)
+    assert Correspondent.parse(f' "Ann Q" <{ANN}> ') == Correspondent.parse(ANN)

@@ -11,7 +11,7 @@ from pipeline.admin.care import retention
 from pipeline.core.errors import SetupError
 from pipeline.ledger import replay
 from pipeline.review import handling
-from pipeline.review.states import Kind, Refused
+from pipeline.review.states import Refused, VerdictKind
 from tests.support import post
 from tests.support.caring import age, blobs, places_of, purge
 from tests.support.office import names, reference
@@ -27,7 +27,11 @@ def test_by_default_only_a_discard_goes_and_only_after_thirty_days(office):
     mails = [post.mail("Golf", f"Who plays {word}?", files={"a.txt": b"A map"}) for word in (MARKER, "now", "then")]
     gone, restored, skipped = map(desk.receive, mails)
     office.process(post.ready_mail())
-    batches = [desk.decide(gone, Kind.DISCARD), desk.decide(restored, Kind.DISCARD), desk.decide(skipped, Kind.SKIP)]
+    batches = [
+        desk.decide(gone, VerdictKind.DISCARD),
+        desk.decide(restored, VerdictKind.DISCARD),
+        desk.decide(skipped, VerdictKind.SKIP),
+    ]
     desk.pass_window()
     desk.undo(batches[1])
     before = blobs(office)

@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.documents.limits import Usage
+from pipeline.documents.limits import Expansion
 from tests.support import files
 from tests.support.inspecting import files_in, outcome
 from tests.support.post import zipped
@@ -53,11 +53,11 @@ def test_a_compressed_file_has_one_member_and_a_limit(inspect, compress, suffix)
     ("options", "control"),
     [
         ({"settings": {"max_members": 2}}, "archive_members"),
-        ({"used": Usage(members=998)}, "archive_members"),
+        ({"used": Expansion(members=998)}, "archive_members"),
         ({"settings": {"max_expanded_megabytes": 0.002}}, "archive_size"),
-        ({"used": Usage(expanded_bytes=300 * files.MEGABYTE - 2999)}, "archive_size"),
+        ({"used": Expansion(expanded_bytes=300 * files.MEGABYTE - 2999)}, "archive_size"),
         ({"depth": 6}, "archive_depth"),
-        ({"depth": 5, "used": Usage(997, 300 * files.MEGABYTE - 3000)}, None),
+        ({"depth": 5, "used": Expansion(997, 300 * files.MEGABYTE - 3000)}, None),
     ],
 )
 def test_the_limits_count_what_the_item_has_used(inspect, pack, options, control):

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from pipeline.core.errors import Retryable
-from pipeline.documents.sandbox.wire import Reply, read_reply
+from pipeline.documents.sandbox.wire import SandboxReply, read_reply
 from tests.support import files
 from tests.support.inspecting import Desk, outcome
 from tests.support.post import invoice
@@ -114,4 +114,4 @@ def test_parsers_see_no_secret_and_no_module_of_the_working_folder(monkeypatch, 
 
 def test_a_reply_can_hold_nothing_but_plain_values():
     with pytest.raises(pickle.UnpicklingError):
-        read_reply(io.BytesIO(pickle.dumps(Reply(os.getcwd))))
+        read_reply(io.BytesIO(pickle.dumps(SandboxReply(os.getcwd))))

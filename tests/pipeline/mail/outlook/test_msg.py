@@ -4,17 +4,17 @@ from compressed_rtf import compress
 from models.states import Automatic, Format
 from pipeline.core.errors import Permanent
 from pipeline.mail.opening import open_mail
-from pipeline.mail.outlook.mapi import Tag
+from pipeline.mail.outlook.mapi import PropertyTag
 from tests.support.mails import PDF, attachment, files_of, multipart, opaque_signed, text
 from tests.support.outlook import compound_file, msg, msg_storage
 
 MAIL = {
-    Tag.SUBJECT: "Größe",
-    Tag.BODY: "Ready.\r\n",
-    Tag.SENDER_NAME: "Lin, Mei",
-    Tag.SENDER_ADDRESS: "Mei@mill.example",
+    PropertyTag.SUBJECT: "Größe",
+    PropertyTag.BODY: "Ready.\r\n",
+    PropertyTag.SENDER_NAME: "Lin, Mei",
+    PropertyTag.SENDER_ADDRESS: "Mei@mill.example",
 }
-INVOICE = {Tag.FILENAME: "März.pdf", Tag.SHORT_FILENAME: "MRZ~1.PDF", Tag.DATA: PDF * 100}
+INVOICE = {PropertyTag.FILENAME: "März.pdf", PropertyTag.SHORT_FILENAME: "MRZ~1.PDF", PropertyTag.DATA: PDF * 100}
 
 
 def opened(*arguments):
@@ -22,8 +22,15 @@ def opened(*arguments):
 
 
 def test_an_outlook_file_gives_its_fields_and_files():
-    properties = MAIL | {Tag.SUBMIT_TIME: 134170902000000000, Tag.MESSAGE_ID: "<1@m>", Tag.IN_REPLY_TO: "<0@b>"}
-    recipients = [{Tag.SMTP_ADDRESS: "a@buyer.example"}, {Tag.ADDRESS: "blind@buyer.example", Tag.RECIPIENT_TYPE: 3}]
+    properties = MAIL | {
+        PropertyTag.SUBMIT_TIME: 134170902000000000,
+        PropertyTag.MESSAGE_ID: "<1@m>",
+        PropertyTag.IN_REPLY_TO: "<0@b>",
+    }
+    recipients = [
+        {PropertyTag.SMTP_ADDRESS: "a@buyer.example"},
+        {PropertyTag.ADDRESS: "blind@buyer.example", PropertyTag.RECIPIENT_TYPE: 3},
+    ]
     message = opened(properties, [INVOICE], recipients)
     assert (message.subject, message.text) == ("Größe", "Ready.")
     assert (message.sender, message.sender_name) == ("mei@mill.example", "Lin, Mei")
@@ -36,31 +43,31 @@ def test_the_headers_that_a_mail_arrived_with_come_first():
     headers = (
         "Microsoft Mail Internet Headers Version 2.0\r\nFrom: <ana@lab.example>\r\nAuto-Submitted: auto-replied\r\n"
     )
-    message = opened(MAIL | {Tag.TRANSPORT_HEADERS: headers})
+    message = opened(MAIL | {PropertyTag.TRANSPORT_HEADERS: headers})
     assert (message.sender, message.automatic) == ("ana@lab.example", Automatic.AUTO_REPLY)
 
 
 def test_an_exchange_name_is_not_an_address():
-    inside = MAIL | {Tag.SENDER_ADDRESS: "/O=MILL/CN=MEI"}
+    inside = MAIL | {PropertyTag.SENDER_ADDRESS: "/O=MILL/CN=MEI"}
     assert opened(inside).sender is None
-    assert opened(inside | {Tag.SENDER_SMTP_ADDRESS: "mei@mill.example"}).sender == "mei@mill.example"
+    assert opened(inside | {PropertyTag.SENDER_SMTP_ADDRESS: "mei@mill.example"}).sender == "mei@mill.example"
 
 
-@pytest.mark.parametrize("code_page", [{Tag.CODE_PAGE: 1251}, {Tag.INTERNET_CODE_PAGE: 20866}])
+@pytest.mark.parametrize("code_page", [{PropertyTag.CODE_PAGE: 1251}, {PropertyTag.INTERNET_CODE_PAGE: 20866}])
 def test_text_that_is_not_unicode_is_read_in_the_files_code_page(code_page):
-    assert opened({Tag.SUBJECT: (0x1E, "Счёт\0".encode("cp1251"))} | code_page).subject == "Счёт"
+    assert opened({PropertyTag.SUBJECT: (0x1E, "Счёт\0".encode("cp1251"))} | code_page).subject == "Счёт"
 
 
 def test_a_body_may_be_html_or_rtf_alone():
-    assert opened({Tag.HTML: "<p>Größe</p>".encode(), Tag.INTERNET_CODE_PAGE: 65001}).text == "Größe"
+    assert opened({PropertyTag.HTML: "<p>Größe</p>".encode(), PropertyTag.INTERNET_CODE_PAGE: 65001}).text == "Größe"
     rtf = rb"{\rtf1\ansicpg1252{\fonttbl{\f1\fcharset204 Arial;}}{\*\htmltag <p>}Gr\'f6\u223?e\par{\f1\'c4\'e0} \{1\}}"
-    assert opened({Tag.RTF: compress(rtf)}).text == "Größe\nДа {1}"
-    assert "unreadable_body" in opened({Tag.SUBJECT: "s", Tag.RTF: compress(rtf)[:-9]}).defects
+    assert opened({PropertyTag.RTF: compress(rtf)}).text == "Größe\nДа {1}"
+    assert "unreadable_body" in opened({PropertyTag.SUBJECT: "s", PropertyTag.RTF: compress(rtf)[:-9]}).defects
 
 
 def test_an_embedded_mail_comes_out_as_a_mail_file():
-    embedded = {Tag.DISPLAY_NAME: "Result", Tag.DATA: msg_storage(MAIL, [INVOICE], header=24)}
-    (file,) = opened({Tag.SUBJECT: "FW"}, [embedded]).files
+    embedded = {PropertyTag.DISPLAY_NAME: "Result", PropertyTag.DATA: msg_storage(MAIL, [INVOICE], header=24)}
+    (file,) = opened({PropertyTag.SUBJECT: "FW"}, [embedded]).files
     inner = open_mail(file.data, Format.EML)
     assert (file.filename, file.declared_type) == ("Result.eml", "message/rfc822")
     assert (inner.sender, inner.subject, inner.text) == ("mei@mill.example", "Größe", "Ready.")
@@ -68,11 +75,13 @@ def test_an_embedded_mail_comes_out_as_a_mail_file():
 
 
 def test_a_document_pasted_into_rich_text_is_a_file():
-    assert files_of(opened(MAIL, [{Tag.DISPLAY_NAME: "Scan", Tag.DATA: {"CONTENTS": PDF}}])) == [("Scan", PDF)]
+    assert files_of(opened(MAIL, [{PropertyTag.DISPLAY_NAME: "Scan", PropertyTag.DATA: {"CONTENTS": PDF}}])) == [
+        ("Scan", PDF)
+    ]
 
 
 def test_a_link_to_a_file_is_listed_though_it_has_no_content():
-    message = opened(MAIL, [{Tag.FILENAME: "shared.pdf"}])
+    message = opened(MAIL, [{PropertyTag.FILENAME: "shared.pdf"}])
     assert files_of(message) == [("shared.pdf", b"")]
     assert "attachment_without_content" in message.defects
 
@@ -81,12 +90,15 @@ def test_a_link_to_a_file_is_listed_though_it_has_no_content():
 def test_a_signed_mail_is_unwrapped(media_type):
     content = multipart(text("Signed."), attachment())
     data = multipart(content, subtype="signed") if media_type == "multipart/signed" else opaque_signed(content)
-    message = opened({Tag.SUBJECT: "s"}, [{Tag.MIME_TYPE: media_type, Tag.FILENAME: "smime.p7m", Tag.DATA: data}])
+    message = opened(
+        {PropertyTag.SUBJECT: "s"},
+        [{PropertyTag.MIME_TYPE: media_type, PropertyTag.FILENAME: "smime.p7m", PropertyTag.DATA: data}],
+    )
     assert (message.text, files_of(message)) == ("Signed.", [("invoice.pdf", PDF)])
 
 
 def test_outlooks_own_report_is_a_bounce():
-    message = opened({Tag.MESSAGE_CLASS: "REPORT.IPM.Note.NDR", Tag.ORIGINAL_MESSAGE_ID: "<ours@b>"})
+    message = opened({PropertyTag.MESSAGE_CLASS: "REPORT.IPM.Note.NDR", PropertyTag.ORIGINAL_MESSAGE_ID: "<ours@b>"})
     assert (message.automatic, message.bounced_message_id) == (Automatic.BOUNCE, "ours@b")
 
 

@@ -1,14 +1,14 @@
 import pytest
 
 from pipeline.core.settings.source import SourceSettings
-from pipeline.item.findings import Verdict
+from pipeline.item.findings import Grade
 from pipeline.mail.senders import check_source, is_trusted_forwarder
 from tests.support.mails import opened
 
 
 def stopped_by(sender="mei@mill.example", mailbox=None, **settings):
     check = check_source(opened(From=sender), mailbox=mailbox, settings=SourceSettings(**settings))
-    return [finding.control for finding in check.findings if finding.verdict is Verdict.STOPPED]
+    return [finding.control for finding in check.findings if finding.verdict is Grade.STOPPED]
 
 
 def test_each_control_gives_its_own_result_and_failed_authentication_stops_no_document():

@@ -8,7 +8,7 @@ from pipeline.review import handling, rereading
 from pipeline.review.deciding import recording
 from pipeline.review.deciding.prefilling import entry_of
 from pipeline.review.deciding.verdict import Amendment, Entry, Submission, Unseen
-from pipeline.review.states import Kind, Refused
+from pipeline.review.states import Refused, VerdictKind
 from pipeline.review.triage.tasks import Group
 from tests.support import post
 
@@ -23,7 +23,9 @@ def test_an_invoice_entered_on_a_retyped_document_has_its_account_checked(desk, 
     for offer_id in (None, *(offer.id for offer in matter.offers)):
         entry = Entry("invoice.received", "PO-26-1001", payload, offer_id)
         with pytest.raises(Unseen, match="bank account"):
-            desk.decide(matter.id, Submission(Kind.APPROVE, (entry,), (Amendment(matter.documents[0].id, "invoice"),)))
+            desk.decide(
+                matter.id, Submission(VerdictKind.APPROVE, (entry,), (Amendment(matter.documents[0].id, "invoice"),))
+            )
 
 
 def test_one_mail_gives_the_same_news_of_two_records_and_each_can_be_corrected(desk, office):
@@ -31,12 +33,12 @@ def test_one_mail_gives_the_same_news_of_two_records_and_each_can_be_corrected(d
     one, two = (Entry("goods.ready", each, {"ready_date": "2026-03-04"}) for each in ("PO-26-1002", "PO-26-1003"))
     for twice in ((one, one), (one, two, two)):
         with pytest.raises(Refused, match="entered twice"):
-            desk.decide(item, Submission(Kind.APPROVE, twice))
-    desk.decide(item, Submission(Kind.APPROVE, (one, two)))
+            desk.decide(item, Submission(VerdictKind.APPROVE, twice))
+    desk.decide(item, Submission(VerdictKind.APPROVE, (one, two)))
     desk.pass_window()
     matter = desk.matter(item)
     one, two = (entry_of(matter, offer) for offer in matter.published)
-    desk.decide(item, Submission(Kind.APPROVE, (one, replace(two, payload={"ready_date": "2026-03-05"}))))
+    desk.decide(item, Submission(VerdictKind.APPROVE, (one, replace(two, payload={"ready_date": "2026-03-05"}))))
     desk.pass_window()
     events = office.events()
     assert [(each["anchor"]["reference"], each["supersedes"]) for each in events] == [

@@ -6,7 +6,7 @@ from sqlalchemy import select
 from models.bills import bills
 from pipeline.review.deciding.prefilling import entry_of
 from pipeline.review.deciding.verdict import Submission, Unseen
-from pipeline.review.states import Kind, Refused
+from pipeline.review.states import Refused, VerdictKind
 from tests.support import post
 
 
@@ -14,7 +14,7 @@ def renumber(desk, item, number, accepted=(), **changes):
     matter = desk.matter(item)
     entry = entry_of(matter, matter.published[0])
     entry = replace(entry, payload={**entry.payload, "number": number}, **changes)
-    desk.decide(item, Submission(Kind.APPROVE, (entry,), accepted=accepted))
+    desk.decide(item, Submission(VerdictKind.APPROVE, (entry,), accepted=accepted))
     desk.pass_window()
 
 
@@ -49,7 +49,7 @@ def test_a_bill_that_is_given_the_number_of_another_supersedes_only_itself(desk,
 
 
 def test_the_copy_of_a_handled_bill_waits_for_a_person_who_may_publish_it(desk, office):
-    desk.decide(desk.receive(post.invoice_mail(sender="rep@mailbox.example")), Kind.HANDLED)
+    desk.decide(desk.receive(post.invoice_mail(sender="rep@mailbox.example")), VerdictKind.HANDLED)
     desk.pass_window()
     copy = desk.receive(post.invoice_mail())
     assert (office.events(), [hold.cause for hold in desk.matter(copy).warnings]) == ([], ["handled"])
@@ -59,7 +59,7 @@ def test_the_copy_of_a_handled_bill_waits_for_a_person_who_may_publish_it(desk, 
 
 
 def test_restoring_a_handled_bill_lifts_its_mark(desk, office):
-    batch = desk.decide(desk.receive(post.invoice_mail(sender="rep@mailbox.example")), Kind.HANDLED)
+    batch = desk.decide(desk.receive(post.invoice_mail(sender="rep@mailbox.example")), VerdictKind.HANDLED)
     desk.pass_window()
     desk.undo(batch)
     assert office.process(post.invoice_mail())["disposition"] == "actioned"

@@ -12,7 +12,7 @@ from pipeline.review.deciding import applying, recording
 from pipeline.review.deciding.due import apply_due
 from pipeline.review.deciding.prefilling import entry_of
 from pipeline.review.deciding.verdict import Entry, Submission
-from pipeline.review.states import Kind, Refused
+from pipeline.review.states import Refused, VerdictKind
 from pipeline.review.triage.tasks import Group
 from tests.support import post
 from tests.support.office import names, reference
@@ -74,7 +74,11 @@ def test_two_people_cannot_decide_one_thing_twice(shadow, office):
     shadow.pass_window()
     with pytest.raises(Refused, match="has decided it already"):
         recording.decide(
-            shadow.runtime, "e", item, Submission(Kind.APPROVE, (Entry("goods.delayed", "PO-26-1002"),)), seen=seen
+            shadow.runtime,
+            "e",
+            item,
+            Submission(VerdictKind.APPROVE, (Entry("goods.delayed", "PO-26-1002"),)),
+            seen=seen,
         )
     assert len(office.events()) == 1
 
@@ -91,8 +95,8 @@ def test_a_sweeper_that_dies_while_applying_loses_nothing(shadow, office, monkey
 
 def test_a_record_that_arrives_later_reopens_no_decision_unless_it_is_undone(desk, office):
     skipped, undone = (desk.receive(post.ready_mail(order)) for order in ("PO-26-7001", "PO-26-7002"))
-    desk.decide(skipped, Kind.SKIP)
-    batch = desk.decide(undone, Kind.HANDLED)
+    desk.decide(skipped, VerdictKind.SKIP)
+    batch = desk.decide(undone, VerdictKind.HANDLED)
     office.import_records("kind,reference\norder,PO-26-7001\norder,PO-26-7002\n")
     office.work()
     assert office.events() == []
@@ -122,10 +126,10 @@ def test_correcting_an_automatic_action_supersedes_its_event(desk, office):
     matter = desk.matter(item)
     same = entry_of(matter, matter.published[0])
     with pytest.raises(Refused, match="Nothing has changed"):
-        desk.decide(item, Submission(Kind.APPROVE, (same,)))
+        desk.decide(item, Submission(VerdictKind.APPROVE, (same,)))
     for name in ("goods.delayed", "goods.ready"):
         offer = desk.matter(item).published[0]
-        desk.decide(item, Submission(Kind.APPROVE, (Entry(name, "PO-26-1002", offer.payload, offer.id),)))
+        desk.decide(item, Submission(VerdictKind.APPROVE, (Entry(name, "PO-26-1002", offer.payload, offer.id),)))
         desk.pass_window()
     first, second, third = office.events()
     assert [second["supersedes"], third["supersedes"]] == [first["id"], second["id"]]
@@ -135,7 +139,7 @@ def test_correcting_an_automatic_action_supersedes_its_event(desk, office):
 def test_a_discard_is_restored_as_it_was(shadow, office):
     item = shadow.receive(post.ready_mail())
     before = office.result(item)
-    batch = shadow.decide(item, Kind.DISCARD)
+    batch = shadow.decide(item, VerdictKind.DISCARD)
     shadow.pass_window()
     assert (office.result(item)["state"], shadow.groups()) == ("done", {})
     shadow.undo(batch)
@@ -150,7 +154,7 @@ def test_an_invoice_that_a_replay_reads_in_the_undo_window_is_not_buried(desk, o
     office.work(until=Stage.VALIDATION)
     office.run(office.due()[0], fail)
     office.work()
-    desk.decide(item, Kind.SKIP)
+    desk.decide(item, VerdictKind.SKIP)
     replay(desk.runtime, Selection(), by="admin")
     office.work()
     desk.pass_window()

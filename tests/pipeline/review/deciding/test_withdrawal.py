@@ -6,7 +6,7 @@ from pipeline.review import handling
 from pipeline.review.deciding.prefilling import entry_of
 from pipeline.review.deciding.verdict import Entry, Submission, Unseen
 from pipeline.review.deciding.withdrawal import take_back
-from pipeline.review.states import Kind, Refused
+from pipeline.review.states import Refused, VerdictKind
 from tests.support import post
 
 
@@ -37,14 +37,14 @@ def test_only_an_action_that_stands_is_withdrawn_with_a_reason_by_whoever_may_de
 def test_a_withdrawn_correction_leaves_nothing_standing_and_can_be_published_again(desk, office, mail):
     item = desk.receive(mail())
     [offer] = desk.matter(item).published
-    desk.decide(item, Submission(Kind.APPROVE, (Entry(offer.name, "PO-26-1003", offer.payload, offer.id),)))
+    desk.decide(item, Submission(VerdictKind.APPROVE, (Entry(offer.name, "PO-26-1003", offer.payload, offer.id),)))
     with pytest.raises(Refused, match="decided it already"):
         withdraw(desk, item, office.events()[0])
     desk.pass_window()
     withdraw(desk, item, office.events()[1])
     matter = desk.matter(item)
     assert (matter.published, office.result(item)["disposition"]) == ([], "no_action_needed")
-    again = Submission(Kind.APPROVE, (entry_of(matter, *matter.withdrawn),))
+    again = Submission(VerdictKind.APPROVE, (entry_of(matter, *matter.withdrawn),))
     try:
         desk.decide(item, again)
     except Unseen as told:

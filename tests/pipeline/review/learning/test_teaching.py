@@ -14,8 +14,8 @@ from pipeline.review import inbox
 from pipeline.review.deciding import recording
 from pipeline.review.deciding.verdict import Entry, Submission
 from pipeline.review.learning import rules, thresholds
-from pipeline.review.learning.calibration import Tally, recalibrated
-from pipeline.review.states import Kind, Refused
+from pipeline.review.learning.calibration import Agreement, recalibrated
+from pipeline.review.states import Refused, VerdictKind
 from tests.support import post
 from tests.support.office import names
 
@@ -32,7 +32,7 @@ def chit(order, sender=post.SUPPLIER):
 
 def teach_chit(desk):
     item = desk.receive(chit("PO-26-1001"))
-    desk.decide(item, Submission(Kind.APPROVE, (Entry("goods.ready", "PO-26-1001"),)))
+    desk.decide(item, Submission(VerdictKind.APPROVE, (Entry("goods.ready", "PO-26-1001"),)))
     desk.pass_window()
     return item
 
@@ -45,7 +45,7 @@ def test_three_overrides_in_a_row_raise_the_threshold_and_say_so(desk, office):
     toml = '[deciding.thresholds]\n"goods.ready" = 0.98'
     desk.configure(toml, POSTROOM_SHADOW="1")
     items = [desk.receive(ready()) for _ in range(3)]
-    desk.undo(desk.decide(items[0], Kind.SKIP))
+    desk.undo(desk.decide(items[0], VerdictKind.SKIP))
     for item in items:
         desk.approve(item, reference="PO-26-1003")
     desk.pass_window()
@@ -88,7 +88,7 @@ def test_calibration_may_hold_back_but_never_publishes_or_withdraws(read, band, 
     before = DecisionState.PUBLISHED if band == "high" else DecisionState.PROPOSED
     decision = Decision("mail", "goods.ready", {}, None, (), read, Band(band), "", "", before)
     [after] = recalibrated(
-        Ruling((decision,)), {("goods.ready", band): Tally(agreed, 20)}, DecidingSettings()
+        Ruling((decision,)), {("goods.ready", band): Agreement(agreed, 20)}, DecidingSettings()
     ).decisions
     assert (after.confidence, after.state) == (confidence, state)
 
@@ -118,7 +118,7 @@ def test_a_rule_is_switched_on_only_if_it_agrees_with_history(desk, office):
 
 def test_decisions_export_as_a_set_for_evaluation(desk, tmp_path):
     taught = teach_chit(desk)
-    desk.decide(desk.receive(post.mail("PO-26-1002", "Who signs for it?")), Kind.SKIP)
+    desk.decide(desk.receive(post.mail("PO-26-1002", "Who signs for it?")), VerdictKind.SKIP)
     desk.approve(desk.receive(post.ready_mail(sender="x@else.example")))
     desk.pass_window()
     assert exporting.export(desk.runtime, tmp_path / "set") == 3

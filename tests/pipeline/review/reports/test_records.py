@@ -7,7 +7,7 @@ from pipeline.records.moments import read_moment
 from pipeline.review.reports.finding import count_records, find_records
 from pipeline.review.reports.health import history
 from pipeline.review.reports.timeline import timeline_of
-from pipeline.review.states import Kind
+from pipeline.review.states import VerdictKind
 from tests.support import post
 
 CONFIRMING = "We confirm the order."
@@ -50,11 +50,11 @@ def test_each_recipient_owes_an_answer_of_its_own(desk, office):
 def test_a_reply_that_waits_or_was_handled_is_not_called_unanswered(desk):
     reply = desk.receive(post.mail("Re: order", "Which glaze would you like?", reply_to="order-1001@ours.example"))
     assert progress(desk, "kw 7781", "order") == ["in_review"]
-    batch = desk.decide(reply, Kind.SKIP)
+    batch = desk.decide(reply, VerdictKind.SKIP)
     desk.pass_window()
     assert progress(desk, "kw 7781", "order") == ["other_reply"]
     desk.undo(batch)
-    desk.decide(reply, Kind.HANDLED)
+    desk.decide(reply, VerdictKind.HANDLED)
     desk.pass_window()
     assert progress(desk, "kw 7781", "order") == ["handled"]
     assert [each.reference for each in timeline(desk, "kw 7781").descendants] == ["LOT-26-1001-A", "SH-26-0301"]

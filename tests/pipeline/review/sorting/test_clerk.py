@@ -12,7 +12,7 @@ from pipeline.review.deciding.verdict import Entry, Submission
 from pipeline.review.inbox import View, next_after
 from pipeline.review.sorting import noise
 from pipeline.review.sorting.clerk import Clerk
-from pipeline.review.states import Kind
+from pipeline.review.states import VerdictKind
 from tests.support import corpus, post
 
 QUESTION = "Which shipping marks do you want printed on the cartons of {}? The printer is asking for the artwork."
@@ -45,8 +45,8 @@ def test_each_thing_that_waits_has_one_task(desk):
     assert list(shown) == ["flag", "auto_routable", "dedupe", "discard", "extract", "check", "enrich", "uncertain"]
     order = [item for [item] in shown.values()]
     assert [desk.call(next_after, "admin", item) for item in order] == [*order[1:], order[0]]
-    desk.decide(items["discard"], Kind.KEEP)
-    desk.decide(items["dedupe"], Kind.SEPARATE)
+    desk.decide(items["discard"], VerdictKind.KEEP)
+    desk.decide(items["dedupe"], VerdictKind.SEPARATE)
     assert desk.groups()["uncertain"] == [items[group] for group in ("uncertain", "dedupe", "discard")]
 
 
@@ -77,7 +77,7 @@ def test_the_surest_comes_first_and_flags_and_snoozes_lapse(desk, office):
 
 def test_past_decisions_ground_a_suggestion_and_a_weaker_one_is_only_logged(desk, office):
     first, second = (desk.receive(question(f"PO-26-100{n}")) for n in (1, 2))
-    desk.decide(first, Submission(Kind.APPROVE, (Entry("order.change_requested", "PO-26-1001"),)))
+    desk.decide(first, Submission(VerdictKind.APPROVE, (Entry("order.change_requested", "PO-26-1001"),)))
     desk.pass_window()
     office.execute(update(tasks).values(changed_at=None))
     assert desk.groups() == {"suggested": [second]}
@@ -109,7 +109,7 @@ def test_discard_rules_are_a_file_plus_what_is_learnt(desk, office):
     desk.clerk.reconsider()
     assert desk.groups() == {"uncertain": [listed]}
     for topic in ("solar panels", "office plants", "water coolers"):
-        desk.decide(desk.receive(stray(f"Have you thought about {topic}?", subject=topic)), Kind.DISCARD)
+        desk.decide(desk.receive(stray(f"Have you thought about {topic}?", subject=topic)), VerdictKind.DISCARD)
     desk.pass_window()
     fourth = desk.receive(stray("Who buys your printer paper at present?", subject="Paper"))
     assert desk.groups()["discard"] == [fourth]

@@ -1,7 +1,7 @@
 import pytest
 
 from pipeline.review.deciding import recording
-from pipeline.review.states import Kind, Refused
+from pipeline.review.states import Refused, VerdictKind
 from pipeline.review.triage.tasks import Group
 from tests.support import post
 
@@ -28,7 +28,7 @@ def test_two_accounts_of_one_supplier_are_both_held_until_one_is_decided(shadow)
     assert shadow.groups() == {"check": [first, second]}
     with pytest.raises(Refused, match="needs a look"):
         shadow.decide(second)
-    batch = shadow.decide(second, Kind.DISCARD)
+    batch = shadow.decide(second, VerdictKind.DISCARD)
     shadow.pass_window()
     assert shadow.groups() == {"auto_routable": [first]}
     shadow.undo(batch)

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from pipeline.review.triage.suggestion import Suggestion
+from pipeline.review.triage.suggestion import TaskSuggestion
 from pipeline.review.triage.tasks import Group, Task, group_of, grouped
 from pipeline.review.triage.threshold import Threshold
 
@@ -46,7 +46,7 @@ def test_flags_come_first_and_a_group_is_ordered_by_confidence_then_age():
 
 
 def test_only_a_more_confident_suggestion_replaces_another():
-    standing = Suggestion(Task.TRIAGE, 0.8, "", "test", day(1))
+    standing = TaskSuggestion(Task.TRIAGE, 0.8, "", "test", day(1))
     assert standing.replaces(None)
     assert [replace(standing, confidence=each).replaces(standing) for each in (0.7, 0.8, 0.81)] == [False, False, True]
 
