@@ -11,7 +11,7 @@ from models.states import Authentication, Automatic, Band, Disposition, Document
 from ops.api.downloads import AS_FILE, DocumentId, download
 from ops.api.gate import AppRuntime, Caller, needs
 from ops.api.problems import described
-from pipeline.admin.results import results_of
+from pipeline.admin.item_results import results_of
 
 router = APIRouter(tags=["Items"], dependencies=[needs(Scope.ITEMS_READ)], responses=described(404))
 

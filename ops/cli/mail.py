@@ -23,7 +23,7 @@ def run(paths: tuple[str, ...], records: Path | None, sent: Path | None, as_json
     """
     from ops import foreground, printing
     from ops.session import Broker, configure, connect
-    from pipeline.admin.results import results_of
+    from pipeline.admin.item_results import results_of
     from pipeline.ledger.depths import troubles
     from pipeline.mail.paths import find_files
     from pipeline.meaning.registry import load_handlers

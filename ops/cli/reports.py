@@ -13,7 +13,7 @@ def export(form: str) -> None:
         raise click.UsageError("A workbook cannot be shown in a terminal. Send it to a file: > results.xlsx")
     from ops import printing, spreadsheets
     from ops.session import configure, connect
-    from pipeline.admin.results import all_results
+    from pipeline.admin.item_results import all_results
 
     with connect(configure("export")) as session, session.runtime.engine.connect() as connection:
         results = all_results(connection.execution_options(isolation_level="REPEATABLE READ"))
@@ -42,8 +42,8 @@ def show(item: str, as_json: bool) -> None:
     """Tell one mail's story, stage by stage. The start of its id is enough."""
     from ops import printing, story_text
     from ops.session import configure, connect
-    from pipeline.admin.results import find_item
-    from pipeline.admin.story import story_of
+    from pipeline.admin.item_results import find_item
+    from pipeline.admin.item_story import story_of
 
     with connect(configure("show")) as session, session.runtime.reading() as connection:
         story = story_of(connection, find_item(connection, item))

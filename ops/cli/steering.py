@@ -136,7 +136,7 @@ def _require_a_choice(choice: dict[str, Any]) -> None:
 def _select(
     runtime: "Runtime", *, ids: Sequence[str], failed: bool, stage: str | None, **filters: Any
 ) -> tuple["Selection", list["Replayed"]]:
-    from pipeline.admin.results import find_item
+    from pipeline.admin.item_results import find_item
     from pipeline.ledger.replay import Selection, find
 
     with runtime.reading() as connection:

@@ -8,8 +8,8 @@ import click
 from ops.printing import json_lines
 from ops.words import count, plain
 from pipeline.corpus.api import Action, Entry, Item, Listing, Outcome
-from pipeline.corpus.deciding.purging import SetAside
 from pipeline.corpus.errors import FileProblem
+from pipeline.corpus.filing.purging import SetAside
 from pipeline.corpus.proposing.stamping import Stamped
 from pipeline.corpus.watching import Round
 from pipeline.review.triage.tasks import Group

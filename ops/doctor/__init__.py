@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from ops.doctor import reading, servers, storage, subscribers, traps
-from ops.doctor.finding import Diagnosis, Level, attempt
+from ops.doctor.diagnosis import Diagnosis, Level, attempt
 from ops.embedded import Services
 from ops.session import make_home
 from pipeline.core import database

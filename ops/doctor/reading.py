@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pydantic import BaseModel
 
-from ops.doctor.finding import Diagnosis, Level
+from ops.doctor.diagnosis import Diagnosis, Level
 from ops.words import count
 from pipeline.core.errors import Retryable, StageError
 from pipeline.core.settings.models import DEFAULT, ROUTING_STEPS

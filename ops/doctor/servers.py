@@ -7,7 +7,7 @@ from sqlalchemy import Connection, text
 from sqlalchemy.exc import DBAPIError
 
 from models import schema
-from ops.doctor.finding import Diagnosis, Level
+from ops.doctor.diagnosis import Diagnosis, Level
 from ops.embedded import Services
 from ops.session import redis_url_of
 from pipeline.core import database

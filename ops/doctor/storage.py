@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from sqlalchemy import select
 
 from models.items import items
-from ops.doctor.finding import Diagnosis, Level
+from ops.doctor.diagnosis import Diagnosis, Level
 from pipeline.core.errors import Retryable
 from pipeline.runtime import Runtime
 

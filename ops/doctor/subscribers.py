@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import partial
 
-from ops.doctor.finding import Diagnosis, Level, attempt
+from ops.doctor.diagnosis import Diagnosis, Level, attempt
 from pipeline.admin.deliveries import backlogs
 from pipeline.runtime import Runtime
 from workers import subscriber

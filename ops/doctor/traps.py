@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from sqlalchemy import exists, select, text
 
 from models.records import records
-from ops.doctor.finding import Diagnosis, Level
+from ops.doctor.diagnosis import Diagnosis, Level
 from pipeline.core.settings.load import FILE_NAME, VARIABLES, unknown_variables
 from pipeline.core.settings.sources import is_loopback
 from pipeline.ledger.queues import read_orders

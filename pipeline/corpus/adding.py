@@ -8,8 +8,8 @@ from pathlib import Path
 from pipeline.corpus.captures.capture import ASSET
 from pipeline.corpus.captures.markdown import Markdown, decode
 from pipeline.corpus.captures.values import dict_in
-from pipeline.corpus.deciding.moving import free_paths, pointing_to
 from pipeline.corpus.errors import Refused
+from pipeline.corpus.filing.moving import free_paths, pointing_to
 from pipeline.corpus.storage.audit import Action, Entry
 from pipeline.corpus.storage.edits import Edit, keep
 from pipeline.corpus.storage.folder import INBOX, digest_of, is_markdown

@@ -10,11 +10,11 @@ from pipeline.core.errors import SetupError
 from pipeline.core.settings.validation import ValidationSettings
 from pipeline.corpus import adding, health
 from pipeline.corpus.batches import Step, latest_batches
-from pipeline.corpus.deciding import purging, undoing
-from pipeline.corpus.deciding.decider import Decider, open_capture
-from pipeline.corpus.deciding.decision import Decision, Outcome
-from pipeline.corpus.deciding.judging import resolve
 from pipeline.corpus.errors import FileProblem, Refused, Stale, noting
+from pipeline.corpus.filing import purging, undoing
+from pipeline.corpus.filing.decider import Decider, open_capture
+from pipeline.corpus.filing.decision import Decision, Outcome
+from pipeline.corpus.filing.judging import resolve
 from pipeline.corpus.listing import Item, Listing, list_inbox
 from pipeline.corpus.proposing.stamping import Stamped, propose
 from pipeline.corpus.roster import Funder, read_roster

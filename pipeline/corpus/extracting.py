@@ -8,9 +8,9 @@ from contextlib import closing, contextmanager
 from pipeline.core.errors import StageError
 from pipeline.core.settings.validation import MEGABYTE, ValidationSettings
 from pipeline.corpus.captures.capture import Capture, captures_in
-from pipeline.corpus.deciding.decider import open_capture
-from pipeline.corpus.deciding.decision import Decision
 from pipeline.corpus.errors import FileProblem, Refused, noting
+from pipeline.corpus.filing.decider import open_capture
+from pipeline.corpus.filing.decision import Decision
 from pipeline.corpus.storage.folder import INBOX, CorpusFolder
 from pipeline.documents.inspector import Inspector
 from pipeline.item.findings import Grade

@@ -10,7 +10,7 @@ from typing import Any
 from handlers.kit import find_amounts
 from models.base import AnyRow
 from models.bills import bills
-from pipeline.core.keys import key_of, tidy
+from pipeline.core.references import key_of, tidy
 from pipeline.decisions.payees import accounts_of
 from pipeline.item.decision import Decision
 from pipeline.item.dossier import Document, Dossier

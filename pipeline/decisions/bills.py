@@ -11,8 +11,8 @@ from models.base import AnyRow
 from models.bills import bills
 from models.states import DecisionState
 from pipeline.core.database import Lock, any_of, lock
-from pipeline.core.keys import key_of
-from pipeline.decisions import accounts, ceiling
+from pipeline.core.references import key_of
+from pipeline.decisions import accepted_accounts, ceiling
 from pipeline.decisions.bill import Bill, bill_of, differences, resembles
 from pipeline.decisions.bill_ids import BillIds
 from pipeline.item.decision import Cause, Decision, Hold
@@ -92,7 +92,7 @@ def checked(connection: Connection, decision: Decision, bill: Bill, families: Fa
         if mark := next((row for row in marks if _on_one_line(connection, row, bill)), None):
             done = "marked it as handled" if mark.total is None else "withdrew it"
             decision = decision.held(Hold(Cause.HANDLED, f"{bill.written} came before, and a person {done}"))
-        decision = decision.held(*accounts.holds_of_bill(connection, bill))
+        decision = decision.held(*accepted_accounts.holds_of_bill(connection, bill))
         if replaced := _replaced(connection, bill):
             correction = Hold(Cause.CORRECTION, f"{bill.written} corrects {bill.replaces}, which was published before")
             over = ceiling.holds(connection, bill, families, replacing=replaced.event_id)
@@ -105,7 +105,7 @@ def checked(connection: Connection, decision: Decision, bill: Bill, families: Fa
     if changes := _changes(connection, earlier, bill):
         detail = f"{bill.written} was published before, with another {' and '.join(changes)}"
         decision = decision.held(Hold(Cause.CORRECTION, detail))
-    decision = decision.held(*accounts.holds_of_bill(connection, bill))
+    decision = decision.held(*accepted_accounts.holds_of_bill(connection, bill))
     # A copy needs no confidence: it closes unless something about it is suspect.
     if all(hold.cause in (Cause.CONFIDENCE, Cause.DOUBT, Cause.ANCHOR) for hold in decision.holds):
         copy = Hold(Cause.COPY, f"{bill.written} was published before")
@@ -130,7 +130,7 @@ def claim(
         # The bill that it corrects may yet arrive, and is then known as one that has had its event.
         known = {name: bill.row[name] for name in ("issuer", "action", "record_id", "tax_id", "account")}
         connection.execute(_INSERT_BILL.on_conflict_do_nothing(), {**known, "number": number, "event_id": event_id})
-    accounts.accept(connection, bill)
+    accepted_accounts.accept(connection, bill)
 
 
 def _numbers(bill: Bill) -> set[str]:
@@ -154,7 +154,7 @@ def _on_one_line(connection: Connection, earlier: AnyRow, bill: Bill) -> bool:
 
 def _changes(connection: Connection, earlier: AnyRow, bill: Bill) -> list[str]:
     changes = differences(earlier, bill)
-    if accounts.new_accounts(bill.account, earlier.account):
+    if accepted_accounts.new_accounts(bill.account, earlier.account):
         changes.append("bank account")
     return changes if _on_one_line(connection, earlier, bill) else [*changes, "record"]
 

@@ -8,7 +8,7 @@ from decimal import Decimal
 from enum import IntEnum
 
 from handlers.kit import ActionSpec
-from pipeline.core.keys import groups_of, key_of, shape_of
+from pipeline.core.references import groups_of, key_of, shape_of
 from pipeline.item.dossier import Dossier
 from pipeline.item.parties import Party, party_named_by
 

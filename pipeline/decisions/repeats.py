@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from models.base import AnyRow
 from pipeline.decisions.bill import Bill, bill_of, differences
-from pipeline.decisions.deciding import Case
+from pipeline.decisions.ruling import Case
 from pipeline.item.decision import Cause, Decision, Hold
 
 

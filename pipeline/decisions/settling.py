@@ -14,11 +14,11 @@ from models.jobs import jobs
 from models.states import DecisionState, Disposition, DocumentState, JobState, Stage
 from pipeline.core.database import any_of
 from pipeline.core.text import storable
-from pipeline.decisions import accounts, bills, repeats
+from pipeline.decisions import accepted_accounts, bills, repeats
 from pipeline.decisions.bill import BILLS
 from pipeline.decisions.chronicle import Chronicle
-from pipeline.decisions.deciding import Case, band_of
 from pipeline.decisions.delivery import outbox
+from pipeline.decisions.ruling import Case, band_of
 from pipeline.item import codec
 from pipeline.item.decision import Cause, Decision, Hold, Ruling
 from pipeline.item.dossier import Dossier
@@ -118,8 +118,12 @@ def _offer_what_was_unread(connection: Connection, ruled: Ruled, earlier: Sequen
 def _with_accounts_checked(connection: Connection, ruled: Sequence[Ruled]) -> list[Ruled]:
     """A bill's account is checked with the bill. Any other mail may name a new one too."""
     others = [each.case for each in ruled if not any(one.name in BILLS for one in each.ruling.decisions)]
-    known = accounts.accepted_for(connection, [accounts.writer_of(case.dossier, case.families) for case in others])
-    holds = {case.dossier.id: tuple(accounts.holds_of_mail(case.dossier, case.families, known)) for case in others}
+    known = accepted_accounts.accepted_for(
+        connection, [accepted_accounts.writer_of(case.dossier, case.families) for case in others]
+    )
+    holds = {
+        case.dossier.id: tuple(accepted_accounts.holds_of_mail(case.dossier, case.families, known)) for case in others
+    }
     return [replace(each, ruling=each.ruling.held(*holds.get(each.item_id, ()))) for each in ruled]
 
 

@@ -13,7 +13,7 @@ from models.states import DecisionState, Disposition
 from pipeline.core.database import Lock, lock
 from pipeline.core.errors import SetupError
 from pipeline.core.text import storable
-from pipeline.decisions import accounts
+from pipeline.decisions import accepted_accounts
 from pipeline.decisions.delivery import outbox
 from pipeline.decisions.delivery.events import SCHEMA_VERSION, WITHDRAWN
 from pipeline.ledger import progress
@@ -47,7 +47,7 @@ def withdraw(transaction: Transaction, runtime: Runtime, event_id: str, *, by: s
             insert(bills).on_conflict_do_nothing(), {**mark, "issuer": "", "event_id": "", "twin": event_id}
         )
         if key.account:
-            accounts.take_back(connection, key)
+            accepted_accounts.take_back(connection, key)
     # With a person's name on it, a replay leaves the item alone.
     connection.execute(update(decisions).where(own).values(state=DecisionState.WITHDRAWN.value, decided_by=by))
     _conclude(transaction, event.item_id, by)

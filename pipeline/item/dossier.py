@@ -14,9 +14,9 @@ from models.states import Authentication, Automatic, DocumentState, Format
 from pipeline.core.database import any_of
 from pipeline.item import codec
 from pipeline.item.content import Content
+from pipeline.item.fields import BY_HAND, Reading, Typing
 from pipeline.item.findings import Finding
 from pipeline.item.message import Forward, Message
-from pipeline.item.reading import BY_HAND, Reading, Typing
 
 FIRST_RECEIPT = (
     select(*receipts.c["trusted", "mailbox", "thread_id", "provider"])

@@ -8,7 +8,7 @@ from sqlalchemy import select
 from models.records import record_keys
 from models.states import AnchorMethod
 from pipeline.core.database import among
-from pipeline.core.keys import groups_of, key_of
+from pipeline.core.references import groups_of, key_of
 from pipeline.item.anchors import Anchor, Anchoring
 from pipeline.item.dossier import Dossier
 from pipeline.meaning.router import ModelRouter

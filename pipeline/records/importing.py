@@ -9,7 +9,7 @@ from sqlalchemy.dialects.postgresql import insert
 
 from models.records import imports, record_keys, records, reference_shapes, sent_mails
 from pipeline.core.database import Lock, among, lock
-from pipeline.core.keys import key_of, shape_of
+from pipeline.core.references import key_of, shape_of
 from pipeline.ledger.transaction import Transaction
 from pipeline.records import waiting
 from pipeline.records.anchoring import rematch

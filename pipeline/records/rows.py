@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from pipeline.core.keys import LONGEST_KEY, key_of
+from pipeline.core.references import LONGEST_KEY, key_of
 from pipeline.item.parties import Party
 from pipeline.records.moments import read_moment
 from pipeline.records.table import Faults, Row, read_table

@@ -12,7 +12,7 @@ from models.sources import waiting_sent_mails as waiting
 from models.states import AnchorMethod, Format
 from pipeline.core.database import Lock, among, lock
 from pipeline.core.errors import Permanent
-from pipeline.core.keys import key_of
+from pipeline.core.references import key_of
 from pipeline.item import codec
 from pipeline.item.anchors import Anchor
 from pipeline.ledger.transaction import Transaction

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from handlers.kit.vocabulary import money
-from pipeline.core.keys import key_of
+from pipeline.core.references import key_of
 from pipeline.documents.sensitive.patterns import IBAN, PATTERNS
 
 MASK = "••••"

@@ -12,7 +12,7 @@ from models.items import documents
 from models.records import record_keys, reference_shapes
 from models.review import verdicts
 from pipeline.core.database import among
-from pipeline.core.keys import key_of, shape_of
+from pipeline.core.references import key_of, shape_of
 from pipeline.review.deciding.values import kind_of
 from pipeline.review.masking import LONG, Known, digits_of, keys_in
 

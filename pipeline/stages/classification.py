@@ -19,8 +19,8 @@ from pipeline.item.findings import Grade
 from pipeline.ledger.job import Job
 from pipeline.ledger.result import Result, read_together
 from pipeline.meaning import guessing
+from pipeline.meaning.handler_view import mail_of
 from pipeline.meaning.router import ModelRouter
-from pipeline.meaning.view import mail_of
 from pipeline.records.anchoring import index
 from pipeline.records.anchoring.search import Search, search
 from pipeline.runtime import Runtime

@@ -12,23 +12,23 @@ from models.items import documents
 from models.records import record_keys
 from models.states import DocumentState
 from pipeline.core.database import any_of
-from pipeline.core.keys import key_of
-from pipeline.decisions.deciding import Case, decide
+from pipeline.core.references import key_of
+from pipeline.decisions.ruling import Case, decide
 from pipeline.decisions.settling import Ruled, settle
 from pipeline.documents.doctypes import SURE_TYPE
 from pipeline.documents.fields import Context, read_fields, retyped
 from pipeline.item import codec
 from pipeline.item.anchors import Anchoring
 from pipeline.item.dossier import Document, Dossier, Rows, read_rows
+from pipeline.item.fields import Reading
 from pipeline.item.findings import Grade
-from pipeline.item.reading import Reading
 from pipeline.ledger import turns
 from pipeline.ledger.job import Job
 from pipeline.ledger.result import Result, read_together
 from pipeline.ledger.transaction import Transaction
 from pipeline.meaning import Choice
+from pipeline.meaning.handler_view import mail_of
 from pipeline.meaning.router import ModelRouter
-from pipeline.meaning.view import mail_of
 from pipeline.records.anchoring.family import Families
 from pipeline.runtime import Runtime
 

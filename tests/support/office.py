@@ -7,8 +7,8 @@ from sqlalchemy import func, select, text, update
 
 from models.jobs import jobs
 from models.states import Format, Stage
-from pipeline.admin.results import results_of
-from pipeline.admin.story import story_of
+from pipeline.admin.item_results import results_of
+from pipeline.admin.item_story import story_of
 from pipeline.core import database
 from pipeline.core.settings.load import load_settings
 from pipeline.core.settings.validation import ValidationSettings

@@ -12,7 +12,7 @@ from models.review import notes, suggestions
 from ops.console.forms import cards_of
 from ops.console.routing import Pages
 from ops.console.visit import Missing, Visit
-from pipeline.admin.story import story_of
+from pipeline.admin.item_story import story_of
 from pipeline.core import audit
 from pipeline.core.database import among
 from pipeline.item.dossier import Dossier

@@ -11,7 +11,7 @@ from pipeline.ledger.depths import depths
 from pipeline.records.rows import fold
 from pipeline.review import inbox
 from pipeline.review.accounts import Role
-from pipeline.review.reports import finding, timeline
+from pipeline.review.reports import record_search, timeline
 from pipeline.review.reports.health import history
 
 pages = Pages()
@@ -27,14 +27,17 @@ def span_of(visit: Visit) -> int:
 def record_list(visit: Visit) -> Response:
     typed, page = visit.text("q"), visit.number("page")
     with visit.runtime.reading() as connection:
-        rows, total = finding.find_records(connection, typed, page=page), finding.count_records(connection, typed)
-    return visit.show("records.html", rows=rows, typed=typed, total=total, page=page, size=finding.PAGE)
+        rows, total = (
+            record_search.find_records(connection, typed, page=page),
+            record_search.count_records(connection, typed),
+        )
+    return visit.show("records.html", rows=rows, typed=typed, total=total, page=page, size=record_search.PAGE)
 
 
 @pages.get("/references", Role.REVIEWER)
 def references(visit: Visit) -> Response:
     with visit.runtime.reading() as connection:
-        rows = finding.find_records(connection, visit.text("q"), 12)
+        rows = record_search.find_records(connection, visit.text("q"), 12)
     return JSONResponse([[row.reference, row.kind] for row in rows])
 
 

@@ -12,7 +12,7 @@ from models.review import rules
 from models.sources import waiting_sent_mails
 from pipeline.admin.care.senders import Correspondent
 from pipeline.core.database import among
-from pipeline.decisions.accounts import UNKNOWN_ACCOUNT
+from pipeline.decisions.accepted_accounts import UNKNOWN_ACCOUNT
 from pipeline.review.learning import editions
 
 

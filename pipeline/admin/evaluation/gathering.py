@@ -10,8 +10,8 @@ from models.records import records
 from pipeline.admin.evaluation.labels import Label
 from pipeline.admin.evaluation.marking import mark_mail
 from pipeline.admin.evaluation.report import Report
-from pipeline.admin.results import results_of
-from pipeline.core.keys import key_of
+from pipeline.admin.item_results import results_of
+from pipeline.core.references import key_of
 from pipeline.ledger.depths import troubles
 from pipeline.meaning.router.spending import usage
 from pipeline.runtime import Runtime

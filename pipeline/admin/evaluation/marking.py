@@ -6,7 +6,7 @@ from typing import Any
 from pipeline.admin.evaluation.labels import DueAction, DueDocument, Expectation, Label
 from pipeline.admin.evaluation.marks import Mark, MarkedMail, Measure
 from pipeline.admin.evaluation.values import agree, folded
-from pipeline.core.keys import key_of
+from pipeline.core.references import key_of
 
 Json = Mapping[str, Any]
 #: By action, the fields without which it must not be published.

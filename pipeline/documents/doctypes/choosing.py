@@ -8,7 +8,7 @@ from pipeline.documents.doctypes.signs import TYPES
 from pipeline.documents.einvoice import EInvoice, find_einvoices
 from pipeline.documents.layout import phrase_key
 from pipeline.item.content import Content
-from pipeline.item.reading import Typing
+from pipeline.item.fields import Typing
 
 #: The confidence from which a document's type is believed.
 SURE_TYPE = 0.95

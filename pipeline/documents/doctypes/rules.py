@@ -16,7 +16,7 @@ from pipeline.documents.doctypes.signs import (
 from pipeline.documents.doctypes.titles import CLEAR
 from pipeline.documents.layout import FieldLabel, Form, lay_out, lexicon
 from pipeline.item.content import Content
-from pipeline.item.reading import Typing
+from pipeline.item.fields import Typing
 
 VERSION = "rules-2"
 _ROWS, _CERTAIN = 150, 0.99

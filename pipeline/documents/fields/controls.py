@@ -12,7 +12,7 @@ from pipeline.documents.fields.numbers import plain
 from pipeline.documents.fields.paper import Paper
 from pipeline.documents.fields.value_types import allowed_formats, fits_a_format, is_of_type
 from pipeline.documents.layout import LabelFinder, Span, identifier_at, phrase_key
-from pipeline.item.reading import Value
+from pipeline.item.fields import Value
 
 
 def read_own_labels(paper: Paper, draft: Draft, controls: Controls) -> None:

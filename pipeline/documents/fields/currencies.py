@@ -9,7 +9,7 @@ from pipeline.documents.fields.figures import Figure
 from pipeline.documents.fields.paper import Paper
 from pipeline.documents.fields.signs import sign_filling, sign_in, signs_in
 from pipeline.documents.layout import Cell, Span, lexicon
-from pipeline.item.reading import Value
+from pipeline.item.fields import Value
 
 _ODD_DOLLAR = re.compile(r"\b[A-Z][A-Za-z]?[A-Z]?\$")
 _ALSO_WORDS = vocabulary.SIGNS_THAT_ARE_WORDS.split()

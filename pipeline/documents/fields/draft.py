@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from pipeline.item.fields import Reading, Value
 from pipeline.item.findings import Finding, Grade
-from pipeline.item.reading import Reading, Value
 
 #: The types that state a price, and those among them on which money moves.
 PRICED = ("invoice", "proforma_invoice", "credit_note", "purchase_order", "quotation", "customs_declaration")

@@ -15,7 +15,7 @@ from pipeline.documents.fields.draft import Draft
 from pipeline.documents.fields.paper import Paper
 from pipeline.documents.fields.vocabulary import CURRENCY_CODES, CURRENCY_NAMES
 from pipeline.documents.layout import Span, fold, phrase_key
-from pipeline.item.reading import Value
+from pipeline.item.fields import Value
 
 _MODEL_READS = 12_000
 _MEANINGS = {

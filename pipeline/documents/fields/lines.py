@@ -11,7 +11,7 @@ from pipeline.documents.fields.numbers import Number, plain
 from pipeline.documents.fields.paper import Paper
 from pipeline.documents.fields.price_bases import base_after, base_in, per_unit
 from pipeline.documents.layout import Cell, Span
-from pipeline.item.reading import Value
+from pipeline.item.fields import Value
 
 _FACTORS = ("quantity", "unit_price", "amount")
 _A_COUNT = re.compile(r"\d{1,3}(?:[.,]\d+)?")

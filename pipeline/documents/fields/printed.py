@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
-from pipeline.documents.fields.accounts import read_accounts
+from pipeline.documents.fields.bank_accounts import read_accounts
 from pipeline.documents.fields.containers import read_containers
 from pipeline.documents.fields.currencies import read_currency
 from pipeline.documents.fields.dating import DATE_FIELDS, read_dates
 from pipeline.documents.fields.draft import AMOUNT_FIELDS, BILLS, PRICED, Draft
+from pipeline.documents.fields.lab_results import read_result
 from pipeline.documents.fields.numbering import read_number
 from pipeline.documents.fields.numbers import Number, plain
 from pipeline.documents.fields.paper import Paper
@@ -16,7 +17,6 @@ from pipeline.documents.fields.references import read_references
 from pipeline.documents.fields.standing import read_standing
 from pipeline.documents.fields.table import Table, find_table
 from pipeline.documents.fields.totals import read_totals
-from pipeline.documents.fields.verdicts import read_result
 from pipeline.item.findings import Grade
 
 #: The fields that each control puts in doubt. The other controls are about money.

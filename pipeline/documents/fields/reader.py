@@ -17,7 +17,7 @@ from pipeline.documents.fields.structured import check_other_xml, check_standing
 from pipeline.documents.fields.worksheets import check_worksheets
 from pipeline.documents.layout import lay_out
 from pipeline.item.content import Content
-from pipeline.item.reading import Reading, Typing
+from pipeline.item.fields import Reading, Typing
 
 _NO_CONTROLS = Controls()
 

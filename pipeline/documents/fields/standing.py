@@ -9,7 +9,7 @@ from pipeline.documents.fields.replaced import find_bare, find_replaced, is_smal
 from pipeline.documents.fields.table import Table
 from pipeline.documents.fields.vocabulary import DENIALS
 from pipeline.documents.layout import FieldLabel, lexicon
-from pipeline.item.reading import Value
+from pipeline.item.fields import Value
 
 NAMES_NONE = "The invoice corrects an earlier one, but does not say which."
 

@@ -7,11 +7,11 @@ from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
-from pipeline.core.keys import key_of
+from pipeline.core.references import key_of
 from pipeline.core.settings.documents import Habits
 from pipeline.documents.einvoice import EInvoice
-from pipeline.documents.fields.accounts import ACCOUNT_FIELDS, accounts_among, is_same_account, put_accounts
 from pipeline.documents.fields.arithmetic import CENT
+from pipeline.documents.fields.bank_accounts import ACCOUNT_FIELDS, accounts_among, is_same_account, put_accounts
 from pipeline.documents.fields.context import Context
 from pipeline.documents.fields.draft import BILLS, Draft
 from pipeline.documents.fields.numbers import plain
@@ -22,8 +22,8 @@ from pipeline.documents.fields.table import Table
 from pipeline.documents.fields.terms import read_terms
 from pipeline.documents.layout import lay_out, phrase_key
 from pipeline.item.content import Content
+from pipeline.item.fields import Value
 from pipeline.item.findings import Grade
-from pipeline.item.reading import Value
 
 _AMOUNTS = (
     "subtotal",

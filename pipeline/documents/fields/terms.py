@@ -10,7 +10,7 @@ from pipeline.documents.fields.dates import WrittenDate, date_at, dates_in
 from pipeline.documents.fields.draft import Draft
 from pipeline.documents.fields.paper import Paper
 from pipeline.documents.layout import Cell, FieldLabel, lexicon
-from pipeline.item.reading import Value
+from pipeline.item.fields import Value
 
 ONLY_A_DISCOUNT = "The only day that it gives for payment may be the last day of a discount."
 _LONGEST_TERM = 600

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from pipeline.item.content import Word
-from pipeline.item.reading import Value
+from pipeline.item.fields import Value
 
 #: The made-up size of a spreadsheet's cell, so that one geometry serves for every kind of document.
 COLUMN_WIDTH, ROW_HEIGHT = 100.0, 10.0

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, func, select
 
 from models.records import imports, record_keys, records, reference_shapes
 from pipeline.core.database import any_of
-from pipeline.core.keys import tidy
+from pipeline.core.references import tidy
 from pipeline.core.settings.fleet import AnchoringSettings
 from pipeline.records.anchoring.claiming import RecordName, names_itself, vouches
 from pipeline.records.anchoring.labels import Labels, NumberLabel

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from itertools import accumulate
 
-from pipeline.core.keys import TOKEN, groups_of
+from pipeline.core.references import TOKEN, groups_of
 from pipeline.records.anchoring.claiming import RecordName, denies, vouches
 from pipeline.records.anchoring.labels import NumberLabel
 from pipeline.records.anchoring.scanning import LABELS, Shapes, Spotted

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from xml.etree.ElementTree import Element
 
-from pipeline.core.keys import key_of
+from pipeline.core.references import key_of
 from pipeline.documents.fields import own_number
 from pipeline.documents.readers.xml import local_name, parse
 from pipeline.item.dossier import Document

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from pipeline.core.keys import TOKEN, outline_of, tidy
+from pipeline.core.references import TOKEN, outline_of, tidy
 
 # What may stand between two parts of one reference: a line wrap, or a little punctuation and space.
 _GAP = re.compile(r"[^\S\n\f]{0,2}(?:[-‐-―−_/\\.:#·,()+&'*~]{1,2}[^\S\n\f]{0,2})?(?:\n[^\S\n\f]{0,2})?")

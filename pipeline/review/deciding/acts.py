@@ -8,7 +8,7 @@ from sqlalchemy import Connection, select
 from handlers.kit import ActionSpec
 from models.records import record_keys, records
 from models.states import AnchorMethod
-from pipeline.core.keys import key_of
+from pipeline.core.references import key_of
 from pipeline.decisions.bill import CREDIT_NOTE, INVOICE
 from pipeline.item.anchors import Anchor
 from pipeline.item.decision import MAIL

@@ -17,7 +17,7 @@ from pipeline.decisions.delivery import outbox
 from pipeline.item.anchors import Anchor
 from pipeline.item.decision import MAIL, Cause, Decision, Hold
 from pipeline.item.dossier import Document, Dossier
-from pipeline.item.reading import BY_HAND, Reading, Typing, Value
+from pipeline.item.fields import BY_HAND, Reading, Typing, Value
 from pipeline.records.anchoring.family import Families
 from pipeline.review.deciding import keys
 from pipeline.review.deciding.verdict import Act, Amendment, Concern, Unseen, Verdict

@@ -7,7 +7,7 @@ from datetime import date
 from decimal import Decimal
 
 from handlers.kit import find_dates
-from pipeline.core.keys import key_of, tidy
+from pipeline.core.references import key_of, tidy
 from pipeline.core.text import storable
 from pipeline.documents.sensitive import checksums
 from pipeline.review.states import Refused

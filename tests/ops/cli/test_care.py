@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from ops.cli import postroom
 from ops.embedded import Services
-from pipeline.admin.results import all_results
+from pipeline.admin.item_results import all_results
 from tests.support import post
 from tests.support.caring import age, blobs
 from tests.support.home import Home

@@ -6,8 +6,8 @@ from stdnum import iban
 from pipeline.decisions.payees import accounts_of, not_among
 from pipeline.item.content import Content
 from pipeline.item.dossier import Document
+from pipeline.item.fields import Typing
 from pipeline.item.message import Forward, Message
-from pipeline.item.reading import Typing
 from tests.support import post
 from tests.support.einvoices import ubl
 from tests.support.office import causes, names

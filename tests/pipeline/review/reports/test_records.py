@@ -4,8 +4,8 @@ import pytest
 
 from pipeline.decisions.withdrawing import withdraw
 from pipeline.records.moments import read_moment
-from pipeline.review.reports.finding import count_records, find_records
 from pipeline.review.reports.health import history
+from pipeline.review.reports.record_search import count_records, find_records
 from pipeline.review.reports.timeline import timeline_of
 from pipeline.review.states import VerdictKind
 from tests.support import post

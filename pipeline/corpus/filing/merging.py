@@ -7,8 +7,8 @@ from typing import Any
 from pipeline.corpus.captures.capture import LARGEST_BYTES, Capture, read_capture
 from pipeline.corpus.captures.markdown import Markdown
 from pipeline.corpus.captures.values import dict_in, list_in, text_in
-from pipeline.corpus.deciding.moving import rewrite
 from pipeline.corpus.errors import Refused
+from pipeline.corpus.filing.moving import rewrite
 from pipeline.corpus.storage.audit import standing
 from pipeline.corpus.storage.edits import Edit
 from pipeline.corpus.storage.folder import INBOX, MERGED, CorpusFolder, is_in, is_markdown, shelf_of

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from pipeline.corpus.captures.capture import Capture
-from pipeline.corpus.deciding.decision import Decision
 from pipeline.corpus.errors import Refused
+from pipeline.corpus.filing.decision import Decision
 from pipeline.corpus.storage.audit import Action
 from pipeline.review.triage.suggestion import Provenance, TaskSuggestion
 from pipeline.review.triage.tasks import Task

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pipeline.corpus.captures.markdown import Markdown
-from pipeline.corpus.deciding.carrying import carry, is_same, kept, trace
-from pipeline.corpus.deciding.decision import Outcome
-from pipeline.corpus.deciding.merging import repoint_copies
 from pipeline.corpus.errors import Refused, noting
+from pipeline.corpus.filing.carrying import carry, is_same, kept, trace
+from pipeline.corpus.filing.decision import Outcome
+from pipeline.corpus.filing.merging import repoint_copies
 from pipeline.corpus.storage.audit import Action, Entry, standing
 from pipeline.corpus.storage.edits import Edit, keep, remove_if_empty
 from pipeline.corpus.storage.folder import CorpusFolder, is_markdown

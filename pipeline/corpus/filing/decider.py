@@ -7,11 +7,11 @@ from dataclasses import replace
 from pipeline.corpus.captures import stamp
 from pipeline.corpus.captures.capture import DISMISSED, Capture, read_capture
 from pipeline.corpus.captures.markdown import Markdown
-from pipeline.corpus.deciding.decision import Decision
-from pipeline.corpus.deciding.judging import judge, resolve
-from pipeline.corpus.deciding.merging import MERGED_INTO, find_original, forget_merge, note_merge, repoint_copies
-from pipeline.corpus.deciding.moving import Mover, rewrite
 from pipeline.corpus.errors import Refused, Stale
+from pipeline.corpus.filing.decision import Decision
+from pipeline.corpus.filing.judging import judge, resolve
+from pipeline.corpus.filing.merging import MERGED_INTO, find_original, forget_merge, note_merge, repoint_copies
+from pipeline.corpus.filing.moving import Mover, rewrite
 from pipeline.corpus.storage.audit import Action, Entry
 from pipeline.corpus.storage.edits import Edit
 from pipeline.corpus.storage.folder import DISCARDED, INBOX, MERGED, TOPICS, CorpusFolder, is_in, is_markdown, shelf_of

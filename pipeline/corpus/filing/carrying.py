@@ -7,8 +7,8 @@ from typing import Any
 from pipeline.corpus.captures import stamp
 from pipeline.corpus.captures.markdown import Markdown
 from pipeline.corpus.captures.values import list_in
-from pipeline.corpus.deciding.merging import MERGED_INTO
 from pipeline.corpus.errors import Refused
+from pipeline.corpus.filing.merging import MERGED_INTO
 from pipeline.corpus.storage.audit import Entry
 from pipeline.corpus.storage.edits import KEPT, Edit
 from pipeline.corpus.storage.folder import CorpusFolder, is_markdown

@@ -6,7 +6,7 @@ from sqlalchemy import ColumnElement, Connection, Text, column, exists, func, li
 
 from models.base import AnyRow
 from models.records import record_keys, records
-from pipeline.core.keys import key_of
+from pipeline.core.references import key_of
 from pipeline.item.parties import ascii_domain
 
 PAGE = 100

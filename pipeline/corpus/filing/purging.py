@@ -5,8 +5,8 @@ from datetime import datetime
 
 from pipeline.corpus.captures.capture import Capture, captures_in
 from pipeline.corpus.captures.sharing import AssetUsers
-from pipeline.corpus.deciding.decision import Outcome
 from pipeline.corpus.errors import FileProblem, noting
+from pipeline.corpus.filing.decision import Outcome
 from pipeline.corpus.storage.audit import Action
 from pipeline.corpus.storage.edits import KEPT, Edit
 from pipeline.corpus.storage.folder import DISCARDED, MERGED, CorpusFolder, is_in

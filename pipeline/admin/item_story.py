@@ -11,7 +11,7 @@ from models.decisions import classifications, decisions
 from models.items import documents, messages, receipts
 from models.jobs import attempts, jobs
 from models.records import records
-from pipeline.admin.results import Json, results_of
+from pipeline.admin.item_results import Json, results_of
 
 
 def story_of(connection: Connection, item_id: str) -> Json:

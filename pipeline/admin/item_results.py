@@ -16,7 +16,7 @@ from pipeline.core.database import among
 from pipeline.core.errors import SetupError
 from pipeline.item import codec
 from pipeline.item.dossier import fields_and_lines
-from pipeline.item.reading import Reading
+from pipeline.item.fields import Reading
 from pipeline.review.states import AGREED, VerdictKind, VerdictState, stands
 
 Json = dict[str, Any]

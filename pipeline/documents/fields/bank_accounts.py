@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from pipeline.core.keys import key_of
+from pipeline.core.references import key_of
 from pipeline.documents.fields.check_digits import looks_like_an_iban
 from pipeline.documents.fields.domestic import Domestic, find_domestic
 from pipeline.documents.fields.draft import Draft
 from pipeline.documents.fields.ibans import find_ibans
 from pipeline.documents.fields.paper import Paper
 from pipeline.documents.layout import Layout, Span
-from pipeline.item.reading import Value
+from pipeline.item.fields import Value
 
 ACCOUNT_FIELDS = ("iban", "other_ibans", "account", "other_accounts")
 #: What a document's other long numbers are.
