@@ -108,10 +108,10 @@ def _source(state: Json) -> str:
 
 
 def handlers(found: Sequence[Json]) -> None:
-    table = _table(Column("Category", no_wrap=True), "Actions", "Templates")
+    table = _table(Column("Pack", no_wrap=True), Column("Category", no_wrap=True), "Actions", "Templates")
     for handler in found:
         actions = (f"{each['name']} ({', '.join(each['fields'])})".removesuffix(" ()") for each in handler["actions"])
-        table.add_row(_text(handler["category"]), _text(*actions), _text(*handler["templates"]))
+        table.add_row(_text(handler["pack"]), _text(handler["category"]), _text(*actions), _text(*handler["templates"]))
     _print(table)
 
 

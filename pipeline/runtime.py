@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from pipeline.decisions.delivery.subscribers import Senders
     from pipeline.documents.inspector import Inspector
     from pipeline.meaning import Reader
+    from pipeline.meaning.registry import Packs
     from pipeline.meaning.router import ModelRouter
     from pipeline.meaning.router.routes import Routes
     from pipeline.records.anchoring.index import ShapeCache
@@ -64,10 +65,16 @@ class Runtime:
         return Routes(self.settings.models)
 
     @cached_property
-    def handlers(self) -> Mapping[str, "Handler"]:
-        from pipeline.meaning.registry import load_handlers
+    def packs(self) -> "Packs":
+        from pipeline.meaning.registry import packs_for
 
-        return load_handlers(self.settings.folders_of_handlers())
+        return packs_for(self.settings)
+
+    @cached_property
+    def handlers(self) -> Mapping[str, "Handler"]:
+        from pipeline.meaning.registry import by_category
+
+        return by_category(self.packs)
 
     @cached_property
     def actions(self) -> Mapping[str, "ActionSpec"]:

@@ -1,4 +1,4 @@
-"""Reads a built-in handler's phrases from `vocabulary/cues`."""
+"""Reads phrases from the `vocabulary` folder beside a handler."""
 
 import tomllib
 from functools import cache
@@ -7,23 +7,29 @@ from pathlib import Path
 from handlers.kit.phrases import Match, Phrases
 from handlers.kit.stance import stated, undenied
 
-FOLDER = Path(__file__).parent / "vocabulary" / "cues"
+FOLDER, SHARED = "vocabulary", "shared.toml"
+_COMMON = Path(__file__).parent / FOLDER / SHARED
 
 
 @cache
-def read_file(name: str) -> dict[str, dict[str, str]]:
-    return tomllib.loads((FOLDER / f"{name}.toml").read_text("utf-8"))
+def read_file(path: Path) -> dict[str, dict[str, str]]:
+    return tomllib.loads(path.read_text("utf-8-sig"))
 
 
 class Lexicon:
-    """A file's `[phrases]`, in which `{name}` stands for any of the `[words]` of that name, there or in `shared`."""
+    """The `[phrases]` of `vocabulary/NAME.toml` beside a Python file, whose own name is the usual NAME.
 
-    def __init__(self, name: str) -> None:
-        file = read_file(name)
+    In a phrase, `{name}` stands for any of the `[words]` of that name: there, in the folder's `shared.toml` or in
+    the kit's.
+    """
+
+    def __init__(self, beside: str | Path, name: str | None = None) -> None:
+        path = Path(beside).parent / FOLDER / f"{name or Path(beside).stem}.toml"
         sets: dict[str, str] = {}
-        for key, words in (*read_file("shared")["words"].items(), *file.get("words", {}).items()):
-            sets[key] = "|".join(words.format_map(sets).split())
-        self._phrases = {key: Phrases(source.format_map(sets)) for key, source in file["phrases"].items()}
+        for file in (*filter(Path.exists, (_COMMON, path.with_name(SHARED))), path):
+            for key, words in read_file(file).get("words", {}).items():
+                sets[key] = "|".join(words.format_map(sets).split())
+        self._phrases = {key: Phrases(source.format_map(sets)) for key, source in read_file(path)["phrases"].items()}
 
     def __getitem__(self, key: str) -> str:
         return self._phrases[key].source

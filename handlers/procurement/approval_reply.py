@@ -1,6 +1,6 @@
 from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, roles
 
-WORDS = Lexicon("approval_reply")
+WORDS = Lexicon(__file__)
 
 
 class ApprovalReply(CuedHandler):

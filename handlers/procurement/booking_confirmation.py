@@ -1,6 +1,6 @@
 from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, roles, values
 
-WORDS = Lexicon("booking_confirmation")
+WORDS = Lexicon(__file__)
 
 
 class BookingConfirmation(CuedHandler):

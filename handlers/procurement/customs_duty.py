@@ -1,6 +1,6 @@
 from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, find_amounts, roles, values
 
-WORDS = Lexicon("customs_duty")
+WORDS = Lexicon(__file__)
 
 
 class CustomsDuty(CuedHandler):

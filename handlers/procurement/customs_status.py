@@ -1,6 +1,6 @@
 from handlers.kit import ActionSpec, CuedHandler, Lexicon, roles
 
-WORDS = Lexicon("customs_status")
+WORDS = Lexicon(__file__)
 
 
 class CustomsStatus(CuedHandler):

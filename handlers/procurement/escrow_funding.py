@@ -1,7 +1,7 @@
 from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, roles
-from handlers.kit.escrow import with_sum_moved
+from handlers.procurement._escrow import with_sum_moved
 
-WORDS = Lexicon("escrow_funding")
+WORDS = Lexicon(__file__)
 
 
 class EscrowFunding(CuedHandler):

@@ -2,7 +2,7 @@ from datetime import date
 
 from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, roles, values
 
-WORDS = Lexicon("goods_readiness")
+WORDS = Lexicon(__file__)
 
 
 class GoodsReadiness(CuedHandler):

@@ -2,7 +2,7 @@ from collections.abc import Sequence
 
 from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, Unsure, roles, values
 
-WORDS = Lexicon("lab_report")
+WORDS = Lexicon(__file__)
 
 
 class LabReport(CuedHandler):

@@ -1,6 +1,6 @@
 from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, roles
 
-WORDS = Lexicon("lab_sample")
+WORDS = Lexicon(__file__)
 
 
 class LabSample(CuedHandler):

@@ -2,7 +2,7 @@ from datetime import date
 
 from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, roles, values
 
-WORDS = Lexicon("shipment_status")
+WORDS = Lexicon(__file__)
 _EARLIER = ("shipment.booked", "shipment.departed")
 
 

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, Unsure, roles
 
-WORDS = Lexicon("shipping_documents")
+WORDS = Lexicon(__file__)
 PAPERS = ("bill_of_lading", "packing_list", "certificate_of_origin")
 
 

@@ -3,7 +3,7 @@ from decimal import Decimal
 
 from handlers.kit import Action, ActionSpec, CuedHandler, Document, Lexicon, Mail, Resolution, Router, Unsure, values
 
-WORDS = Lexicon("supplier_invoice")
+WORDS = Lexicon(__file__)
 #: The most by which an amount due may be rounded up.
 ROUNDING = Decimal(1)
 

@@ -12,7 +12,7 @@ from handlers.kit import (
     values,
 )
 
-WORDS = Lexicon("supplier_quote")
+WORDS = Lexicon(__file__)
 
 
 class SupplierQuote(CuedHandler):

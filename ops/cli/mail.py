@@ -26,12 +26,12 @@ def run(paths: tuple[str, ...], records: Path | None, sent: Path | None, as_json
     from pipeline.admin.item_results import results_of
     from pipeline.ledger.depths import troubles
     from pipeline.mail.paths import find_files
-    from pipeline.meaning.registry import load_handlers
+    from pipeline.meaning.registry import packs_for
     from pipeline.records import importing, rows
     from pipeline.stages.intake import store_files
 
     settings = configure("run")
-    load_handlers(settings.folders_of_handlers())
+    packs_for(settings)
     files = find_files(paths)
     record_sheet, sent_sheet = records and rows.read_records(records), sent and rows.read_sent(sent)
     with connect(settings, Broker.REQUIRED, meanwhile=foreground.load_workers) as session:

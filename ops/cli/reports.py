@@ -56,13 +56,14 @@ def show(item: str, as_json: bool) -> None:
 @click.command()
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON line for each handler.")
 def handlers(as_json: bool) -> None:
-    """List the handlers, with their actions and the templates that they claim."""
+    """List the handlers, with their packs, their actions and the templates that they claim."""
     from ops import printing
     from ops.session import configure
-    from pipeline.meaning.registry import load_handlers
+    from pipeline.meaning.registry import packs_for
 
     found = [
         {
+            "pack": pack,
             "category": handler.category,
             "description": handler.description,
             "templates": list(handler.templates),
@@ -71,7 +72,8 @@ def handlers(as_json: bool) -> None:
                 for action in handler.actions
             ],
         }
-        for handler in load_handlers(configure("handlers").folders_of_handlers()).values()
+        for pack, loaded in packs_for(configure("handlers")).items()
+        for handler in loaded
     ]
     (printing.json_lines if as_json else printing.handlers)(found)
 

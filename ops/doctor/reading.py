@@ -8,6 +8,7 @@ from ops.doctor.diagnosis import Diagnosis, Level
 from ops.words import count
 from pipeline.core.errors import Retryable, StageError
 from pipeline.core.settings.models import DEFAULT, ROUTING_STEPS
+from pipeline.core.settings.packs import shipped_packs
 from pipeline.documents import malware
 from pipeline.documents.scans.locating import locate_tesseract
 from pipeline.meaning.local import fetching
@@ -47,9 +48,12 @@ def ocr(runtime: Runtime) -> Iterator[Diagnosis]:
 
 
 def handlers(runtime: Runtime) -> Iterator[Diagnosis]:
-    yield Diagnosis(
-        "handlers", Level.OK, f"{len(runtime.handlers)} are loaded, with {count(len(runtime.actions), 'action')}"
-    )
+    if runtime.handlers:
+        loaded = f"{len(runtime.handlers)} are loaded, with {count(len(runtime.actions), 'action')}"
+        yield Diagnosis("handlers", Level.OK, f"{loaded}. Packs: {', '.join(runtime.packs)}")
+    else:
+        advice = f"Add your own, or set POSTROOM_PACKS to one of {', '.join(shipped_packs())}"
+        yield Diagnosis("handlers", Level.WARN, f"none is loaded, so no mail leads to an action. {advice}")
     if unknown := sorted(runtime.settings.deciding.thresholds.keys() - runtime.actions.keys()):
         yield Diagnosis("thresholds", Level.WARN, f"no handler has the action {', '.join(unknown)}. Check its spelling")
 

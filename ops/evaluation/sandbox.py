@@ -24,6 +24,7 @@ CARRIED = frozenset(
         "ledger",
         "logs",
         "models",
+        "packs",
         "source",
         "understanding",
         "validation",

@@ -11,7 +11,7 @@ from pipeline.admin.evaluation.marking import wanted
 from pipeline.admin.evaluation.report import Report
 from pipeline.core.errors import SetupError
 from pipeline.core.settings.load import FILE_NAME, load_settings
-from pipeline.meaning.registry import load_handlers
+from pipeline.meaning.registry import packs_for
 
 Run = Callable[[], Report]
 
@@ -35,7 +35,7 @@ def plan(
 
     def prepare(file: Path | None) -> Run:
         chosen = load_settings(file=file)
-        load_handlers(chosen.folders_of_handlers())
+        packs_for(chosen)
         usual = chosen.home / FILE_NAME
         name = str(file or (usual if usual.exists() else "the default settings"))
         return partial(evaluate, subject, labels, chosen, name=name, patience=patience, shown=shown)

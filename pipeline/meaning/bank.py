@@ -5,7 +5,7 @@ import re
 from handlers.kit import Lexicon, Match, Stance, stance_of
 from handlers.kit.sentences import LIMIT
 
-_WORDS = Lexicon("bank")
+_WORDS = Lexicon(__file__)
 #: Characters that show nothing, with which a word can be hidden from a filter.
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2064\ufeff]")
 _OVERLAP = 1_000

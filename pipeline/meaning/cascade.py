@@ -1,6 +1,6 @@
 """Picks a mail's category, from the cheapest signal to the dearest, and stops as soon as it is sure."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -10,10 +10,10 @@ from handlers.kit.checking import NOTHING
 from handlers.kit.sentences import LIMIT
 from pipeline.core.settings.understanding import Rule, UnderstandingSettings
 from pipeline.meaning import custom, hosted, odds, weighing
-from pipeline.meaning.closing import Closing, closing
+from pipeline.meaning.closing import Closing, closing, may_be_news
 from pipeline.meaning.courtesy import manner_of, tampering
-from pipeline.meaning.outcome import SURE, Candidate, Method
-from pipeline.meaning.registry import is_built_in
+from pipeline.meaning.fitted import Fitted, fitted_for
+from pipeline.meaning.outcome import LIKELY, SURE, Candidate, Method
 from pipeline.meaning.reviewers import with_recollection
 from pipeline.meaning.rules import Rules
 from pipeline.meaning.support import Gatherer, Support
@@ -42,6 +42,7 @@ class Conclusion:
 class Cascade:
     def __init__(self, handlers: Mapping[str, Handler], settings: UnderstandingSettings) -> None:
         self._handlers, self._settings = handlers, settings
+        self._fitted = {category: fitted_for(handler) for category, handler in handlers.items()}
         self._rules = Rules(settings.rules, handlers)
         self._instructions = hosted.instructions_for(handlers.values())
 
@@ -105,7 +106,7 @@ class Cascade:
         )
         found = Conclusion([ruled])
         within = {name: one for name, one in supports.items() if one.handler.category == category}
-        if not rule.action and is_built_in(self._handlers[category]):
+        if not rule.action and self._fitted[category]:
             # The rule stands in for a template: it says what to expect, and the mail must still say which.
             found = self._by_signals(mail, {name: one.expected() for name, one in within.items()}, local=local)
             found.candidates = [one.model_copy(update={"method": Method.RULE}) for one in found.candidates]
@@ -119,9 +120,12 @@ class Cascade:
         return found
 
     def _by_signals(self, mail: Mail, supports: Mapping[str, Support], *, local: bool) -> Conclusion:
-        own = {name: one for name, one in supports.items() if not is_built_in(one.handler)}
-        built_in = {name: one for name, one in supports.items() if name not in own}
-        found = self._by_built_in(mail, built_in, local=local)
+        groups: dict[Fitted | None, dict[str, Support]] = {}
+        for name, one in supports.items():
+            groups.setdefault(self._fitted[one.handler.category], {})[name] = one
+        own = groups.get(None, {})
+        weighed = [self._by_weights(mail, fitted, group, local=local) for fitted, group in groups.items() if fitted]
+        found = _together(weighed) if weighed else _by_manner(mail)
         if not own:
             return found
         guess = local and not found.settled
@@ -132,38 +136,60 @@ class Cascade:
         others = [one.doubted(f"The handler {claims[0].category} claims the mail") for one in found.candidates]
         return replace(found, candidates=[*claims, *others], closing=None)
 
-    def _by_built_in(self, mail: Mail, supports: Mapping[str, Support], *, local: bool) -> Conclusion:
+    def _by_weights(self, mail: Mail, fitted: Fitted, supports: Mapping[str, Support], *, local: bool) -> Conclusion:
         if settled := weighing.settled_by_documents(mail, supports):
             return Conclusion([settled])
-        opinion = self.advisor.model.opinion(mail.own_subject, mail.text) if local else odds.Opinion()
+        model = self.advisor.model(fitted) if local else None
+        opinion = model.opinion(mail.own_subject, mail.text) if model else odds.Opinion()
         manner = manner_of(mail)
 
         def has_news(text: str) -> bool:
             """Thanks can drown the one clause that matters, so that is read again by itself."""
-            return (
-                self.advisor.model.opinion("", text).finds_news(supports) if local else len(text.split()) > _FEW_WORDS
-            )
+            return model.opinion("", text).finds_news(supports) if model else len(text.split()) > _FEW_WORDS
+
+        def quoted(one: Candidate) -> Candidate:
+            if one.evidence or not (model and one.action):
+                return one
+            return one.model_copy(update={"evidence": model.evidence(one.action, mail.text)})
 
         rows = odds.features(supports, self._gatherer.topics(mail), opinion, manner)
-        likelihoods = odds.probabilities(rows, opinion.kind)
-        by_words_alone = odds.probabilities(rows, opinion.kind, in_context=False)
-        candidates = weighing.candidates(mail, supports, likelihoods, opinion)
+        likelihoods = odds.probabilities(rows, fitted.odds[opinion.kind])
+        by_words_alone = odds.probabilities(rows, fitted.odds[opinion.kind], in_context=False)
         return Conclusion(
-            candidates=[self._quoted(one, mail) for one in candidates] if local else candidates,
+            candidates=[quoted(one) for one in weighing.candidates(mail, supports, likelihoods, opinion)],
             closing=closing(mail, manner, supports, by_words_alone, has_news),
-            versions=[f"{self.advisor.model.version}:{opinion.kind}"] if local else [],
-            scores={label: round(likelihoods[label], 3) for label in list(likelihoods)[:4]},
+            versions=[f"{model.version}:{opinion.kind}"] if model else [],
+            scores=_scores(likelihoods),
         )
-
-    def _quoted(self, candidate: Candidate, mail: Mail) -> Candidate:
-        if candidate.evidence or not candidate.action:
-            return candidate
-        return candidate.model_copy(update={"evidence": self.advisor.model.evidence(candidate.action, mail.text)})
 
     def _recall(self, mail: Mail, supports: Mapping[str, Support], found: Conclusion) -> None:
         advisor = self.advisor
-        recalled = advisor.memory.recall(mail.own_subject, mail.text, advisor.model, advisor.embedder)
+        recalled = advisor.memory.recall(mail.own_subject, mail.text, advisor.bags, advisor.embedder)
         if recalled and (recalled.label in supports or recalled.label == NOTHING):
             found.candidates = with_recollection(recalled, found.candidates, supports)
             found.closing = found.closing if recalled.label == NOTHING else None
             found.versions.append("reviewers")
+
+
+def _by_manner(mail: Mail) -> Conclusion:
+    """With no weights to read news by, all that can be told is whether the mail has none."""
+    manner = manner_of(mail)
+    likelihoods = odds.probabilities(odds.features({}, {}, odds.Opinion(), manner), odds.UNFITTED)
+    return Conclusion(closing=closing(mail, manner, {}, likelihoods, may_be_news), scores=_scores(likelihoods))
+
+
+def _together(findings: Sequence[Conclusion]) -> Conclusion:
+    """Each folder's weights know only its own actions, so a mail closes only if all agree, and none may be rivalled."""
+    best, *others = sorted(findings, key=lambda each: -max((one.confidence for one in each.candidates[:1]), default=0))
+    rivals = [one for other in others for one in other.candidates[:1] if one.confidence >= LIKELY]
+    found = [*best.candidates[:1], *rivals, *best.candidates[1:]]
+    return Conclusion(
+        [one.doubted(f"The mail can also be read as {rivals[0].action}") for one in found] if rivals else found,
+        best.closing if all(other.closing for other in others) else None,
+        [version for each in findings for version in each.versions],
+        best.scores,
+    )
+
+
+def _scores(likelihoods: Mapping[str, float]) -> dict[str, float]:
+    return {label: round(likelihoods[label], 3) for label in list(likelihoods)[:4]}

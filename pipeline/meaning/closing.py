@@ -63,6 +63,11 @@ def closing(
     return None
 
 
+def may_be_news(remark: str) -> bool:
+    """Where no model can read a remark beside the thanks, only a pleasantry is known to be none."""
+    return not WORDS.found("pleasant", remark)
+
+
 def _says_more_than_absence(mail: Mail) -> bool:
     asks = any("?" in sentence.words and len(sentence.words) > _ASIDE + 1 for sentence in sentences(mail.text))
     return asks or bool(find_amounts(mail.text) or WORDS.found("ours", mail.text) or WORDS.undenied("alarm", mail.text))

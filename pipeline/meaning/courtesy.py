@@ -7,7 +7,7 @@ from handlers.kit.sentences import Sentence, sentences
 from handlers.kit.stance import clause_of
 from handlers.kit.vocabulary import grammar
 
-WORDS = Lexicon("courtesy")
+WORDS = Lexicon(__file__)
 _MOST_SENTENCES = 40
 _REQUEST = Phrases(grammar.REQUEST)
 

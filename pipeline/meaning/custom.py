@@ -1,4 +1,4 @@
-"""Routes mail to the user's own handlers. The local model has never heard of them, so their own word decides."""
+"""Routes mail to handlers with no fitted weights. The local model has never heard of them, so their word decides."""
 
 from collections.abc import Callable, Iterator, Mapping
 
@@ -32,7 +32,7 @@ def claims(
 
 
 def gives_way(claim: Candidate, *, closes: bool) -> bool:
-    """Whether a claim is too slight to take a mail that the built-in handlers have settled.
+    """Whether a claim is too slight to take a mail that fitted weights have settled.
 
     A template is one such, since people send their thanks, or next month's invoice, by replying to an old mail.
     """

@@ -13,14 +13,14 @@ from pipeline.meaning.support import Support
 from pipeline.meaning.weighing import CUE, DOCUMENT, HINT, MODEL, ROLE, TEMPLATE, rival_of
 
 STEP = "category"
-VERSION = "prompt-1"
+VERSION = "prompt-2"
 HOSTED = "hosted model"
 
 _LONGEST = 6_000
 #: How likely our own signals must find an action before a model's agreement publishes it.
 _AGREES_AT, _AGREES_UNSAID_AT = 0.87, 0.93
 _INSTRUCTIONS = f"""\
-You sort the inbound mail of a business that buys goods. Name the one action that is the mail's main news.
+You sort the inbound mail of a business. Name the one action that is the mail's main news.
 
 {{catalogue}}
 

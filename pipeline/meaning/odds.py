@@ -1,17 +1,12 @@
 """Turns the signals into a probability for each label, with weights that were fitted to labelled mail."""
 
-import json
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cache
-from pathlib import Path
 
 from handlers.kit.checking import BULK, NOTHING, UNCLEAR
 from pipeline.meaning.courtesy import Manner
 from pipeline.meaning.support import Support
-
-WEIGHTS = Path(__file__).parent / "local" / "odds.json"
 
 #: A score below this is noise.
 _FAINT = 0.12
@@ -29,6 +24,19 @@ CONTEXT = {
     "despite_document": -2.5,
     "off_template": -1.5,
     "related_document": 1.5,
+}
+#: Where no folder brings weights, these tell small talk, absence and bulk mail from mail that is for a person.
+UNFITTED = {
+    "nothing": 2.0,
+    "nothing_asking": -2.0,
+    "nothing_weighty": -2.0,
+    "thanks": 4.0,
+    "later": 4.0,
+    "absent": 8.0,
+    "bulk": 2.0,
+    "bulk_marked": 6.5,
+    "unsure": 4.0,
+    "unsure_asking": 2.0,
 }
 #: There is a set of weights for each half of the local model that may be missing.
 LEFT_OUT = {"meaning": (), "words": ("meaning",), "cues": ("meaning", "words")}
@@ -100,16 +108,12 @@ def _of_action(support: Support, topics: int) -> Features:
     }
 
 
-def probabilities(rows: Mapping[str, Features], kind: str, *, in_context: bool = True) -> dict[str, float]:
+def probabilities(
+    rows: Mapping[str, Features], fitted: Mapping[str, float], *, in_context: bool = True
+) -> dict[str, float]:
     """Best first. Out of context, only the mail's own words count."""
-    weights = _weights()[kind] | (CONTEXT if in_context else {})
+    weights = {**fitted, **(CONTEXT if in_context else {})}
     scores = {label: sum(weights.get(name, 0) * value for name, value in row.items()) for label, row in rows.items()}
     top = max(scores.values())
     total = sum(math.exp(score - top) for score in scores.values())
     return {label: math.exp(scores[label] - top) / total for label in sorted(scores, key=lambda label: -scores[label])}
-
-
-@cache
-def _weights() -> dict[str, dict[str, float]]:
-    fitted: dict[str, dict[str, float]] = json.loads(WEIGHTS.read_text("utf-8"))
-    return fitted

@@ -7,9 +7,9 @@ from handlers.kit import Action, Handler, Mail, NothingFollows, Router, Unsure
 from pipeline.core.errors import SetupError
 from pipeline.core.settings.understanding import UnderstandingSettings
 from pipeline.meaning.cascade import Cascade
+from pipeline.meaning.fitted import cues_version
 from pipeline.meaning.outcome import LIKELY, Candidate, Choice, Example, Interpretation, Method
 from pipeline.meaning.resolving import resolved
-from pipeline.meaning.version import cues_version
 
 if TYPE_CHECKING:
     from pipeline.meaning.local.embedder import Vectors
@@ -21,11 +21,12 @@ class Reader:
         if unknown := settings.hosted_precision.keys() - declared:
             raise SetupError(f"understanding.hosted_precision names {min(unknown)!r}, which no handler declares")
         self._handlers = handlers
+        self._version = cues_version(handlers.values())
         self._cascade = Cascade(handlers, settings)
 
     def categorise(self, mail: Mail, router: Router) -> Choice:
         found = self._cascade.run(mail, router)
-        version = " ".join((cues_version(), *found.versions))
+        version = " ".join((self._version, *found.versions))
         if closing := found.closing:
             return Choice(
                 category=None,

@@ -1,4 +1,4 @@
-"""Finds the handlers: the built-in ones, those in the user's folders, and those that installed packages offer."""
+"""Finds the handlers: those of the shipped packs, those in the user's folders, and those of installed packages."""
 
 import hashlib
 import importlib
@@ -11,19 +11,35 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from types import MappingProxyType, ModuleType
 
-import handlers
 from handlers.kit import Handler
 from handlers.kit.checking import check_handler
 from pipeline.core.errors import SetupError
+from pipeline.core.settings.load import Settings
+from pipeline.core.settings.packs import DEFAULT_PACKS, OWN, SHIPPED, pack_of_folder
+from pipeline.meaning.fitted import fitted_for
 
 ENTRY_POINT_GROUP = "postroom.handlers"
 
+#: The handlers of each pack, by its name.
+Packs = Mapping[str, Sequence[Handler]]
 
-def load_handlers(folders: Sequence[Path]) -> Mapping[str, Handler]:
-    """Every handler, by its category."""
-    found: dict[str, Handler] = {}
+
+def packs_for(settings: Settings) -> Packs:
+    return load_packs(settings.folders_of_handlers(), settings.packs)
+
+
+def load_handlers(folders: Sequence[Path], shipped: Sequence[str] = DEFAULT_PACKS) -> Mapping[str, Handler]:
+    return by_category(load_packs(folders, shipped))
+
+
+def by_category(packs: Packs) -> Mapping[str, Handler]:
+    return MappingProxyType({handler.category: handler for handlers in packs.values() for handler in handlers})
+
+
+def load_packs(folders: Sequence[Path], shipped: Sequence[str]) -> Packs:
+    found: dict[str, list[Handler]] = {}
     owners: dict[tuple[str, str], str] = {}
-    for origin, load in _sources(folders):
+    for pack, origin, load in _sources(folders, shipped):
         for handler in _handlers_in(origin, load):
             claims = [("category", handler.category)]
             claims += [("action", action.name) for action in handler.actions]
@@ -34,24 +50,21 @@ def load_handlers(folders: Sequence[Path]) -> Mapping[str, Handler]:
                         f"The {claim[0]} {claim[1]!r} is declared twice: in {owners[claim]} and in {origin}"
                     )
                 owners[claim] = origin
-            found[handler.category] = handler
+            found.setdefault(pack, []).append(handler)
     return MappingProxyType(found)
 
 
-def is_built_in(handler: Handler) -> bool:
-    return type(handler).__module__.startswith(f"{handlers.__name__}.")
-
-
-def _sources(folders: Sequence[Path]) -> Iterator[tuple[str, Callable[[], object]]]:
-    for path in _files(Path(handlers.__file__).parent / "procurement"):
-        yield str(path), partial(importlib.import_module, f"{handlers.__name__}.procurement.{path.stem}")
-    for folder in dict.fromkeys(folder.resolve() for folder in folders):
+def _sources(folders: Sequence[Path], shipped: Sequence[str]) -> Iterator[tuple[str, str, Callable[[], object]]]:
+    for pack in shipped:
+        for path in _files(SHIPPED / pack):
+            yield pack, str(path), partial(importlib.import_module, f"{SHIPPED.name}.{pack}.{path.stem}")
+    for folder, named in {folder.resolve(): folder for folder in folders}.items():
         if not folder.is_dir():
             raise SetupError(f"The handler folder {folder} does not exist")
         for path in _files(folder):
-            yield str(path), partial(_import_file, path)
+            yield pack_of_folder(named), str(path), partial(_import_file, path)
     for entry in entry_points(group=ENTRY_POINT_GROUP):
-        yield f"the entry point {entry.name} ({entry.value})", entry.load
+        yield OWN, f"the entry point {entry.name} ({entry.value})", entry.load
 
 
 def _files(folder: Path) -> list[Path]:
@@ -73,8 +86,8 @@ def _handlers_in(origin: str, load: Callable[[], object]) -> list[Handler]:
     try:
         found = [kind() for kind in _classes(load())]
         for handler in found:
-            # Tests check the built-in phrases, so only a process that reads mail pays for parsing them.
-            check_handler(handler, phrases=not is_built_in(handler))
+            # Training has parsed the phrases that it fitted weights to, so only a process that reads mail pays again.
+            check_handler(handler, phrases=not fitted_for(handler))
     except Exception as error:  # A user's file can raise anything as it is imported.
         raise SetupError(f"The handler in {origin} cannot be loaded: {type(error).__name__}: {error}") from error
     if not found:

@@ -12,10 +12,11 @@ from handlers.kit.sentences import Sentence, sentences, words_of
 from handlers.kit.stance import clause_of, dangling_condition, is_denied, negators
 from handlers.kit.vocabulary.script import UNREAD
 from pipeline.meaning.courtesy import manner_of
+from pipeline.meaning.fitted import qualifiers_of
 from pipeline.meaning.support import Support
 from pipeline.meaning.timing import untimely
 
-WORDS = Lexicon("reservations")
+WORDS = Lexicon(__file__)
 #: How many sentences after the news still bear on it, and how many after a line that opens a list.
 _REACH, _LONGEST_LIST = 2, 8
 #: In words.
@@ -104,7 +105,7 @@ def _qualifiers(mail: Mail, support: Support, quoted: Sequence[Sentence]) -> Ite
         if any(0 <= at - place <= _REACH for place in places) or _is_added(sentence, mail):
             yield from _beside(sentence, support)
         elif not support.spec.adverse and _found("our_goods", sentence, denied=True):
-            yield from _unexplained_denials(sentence, support.spec.name)
+            yield from _unexplained_denials(sentence, support)
     if not support.spec.asks:
         yield from _list_openers(text, places[0])
 
@@ -117,9 +118,11 @@ def _is_added(sentence: Sentence, mail: Mail) -> bool:
 def _beside(sentence: Sentence, support: Support) -> Iterator[Qualifier]:
     spec = support.spec
     kinds = _BESIDE_GOOD_NEWS if not spec.adverse else _BESIDE_DEMANDS if spec.asks else _BESIDE_BAD_NEWS
-    yield from _of_kinds(kinds | {f"against {spec.name}": "may not be what it seems"}, sentence)
+    yield from _of_kinds(kinds, sentence)
+    against = _found(f"against {spec.name}", sentence, words=qualifiers_of(support.handler))
+    yield from (("may not be what it seems", match) for match in against)
     if not spec.adverse:
-        yield from _unexplained_denials(sentence, spec.name)
+        yield from _unexplained_denials(sentence, support)
 
 
 def _list_openers(text: Sequence[Sentence], place: int) -> Iterator[Qualifier]:
@@ -129,14 +132,14 @@ def _list_openers(text: Sequence[Sentence], place: int) -> Iterator[Qualifier]:
         yield from _of_kinds({"list_opener": "is in a list of what may come"}, opener)
 
 
-def _unexplained_denials(sentence: Sentence, action: str) -> list[Qualifier]:
+def _unexplained_denials(sentence: Sentence, support: Support) -> list[Qualifier]:
     """Once the next step is denied, what follows from that is explained too: "not cleared yet, so send no truck"."""
     found = denials(sentence)
     if not found:
         return []
     first = found[0].places[0]
     clause = clause_of(sentence, first, first)
-    next_steps = _found(f"after {action}", sentence, denied=True)
+    next_steps = _found(f"after {support.spec.name}", sentence, denied=True, words=qualifiers_of(support.handler))
     # A form names its subject before the colon.
     start = 0 if sentence.words[clause.start - 1 : clause.start] == (":",) else clause.start
     if any(start <= match.places[0] < clause.stop for match in next_steps):
@@ -154,8 +157,8 @@ def _of_kinds(kinds: dict[str, str], sentence: Sentence) -> Iterator[Qualifier]:
     return ((reason, match) for key, reason in kinds.items() for match in _found(key, sentence))
 
 
-def _found(key: str, sentence: Sentence, *, denied: bool = False) -> list[Match]:
-    matches = WORDS.phrases(key).within(sentence) if key in WORDS else []
+def _found(key: str, sentence: Sentence, *, denied: bool = False, words: Lexicon | None = WORDS) -> list[Match]:
+    matches = words.phrases(key).within(sentence) if words and key in words else []
     return [match for match in matches if denied or not is_denied(match)]
 
 

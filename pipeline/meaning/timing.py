@@ -9,7 +9,7 @@ from handlers.kit.stance import clause_of
 from handlers.kit.values.labels import MOST_VALUES
 from pipeline.meaning.support import Support
 
-_WORDS = Lexicon("reservations")
+_WORDS = Lexicon(__file__, "reservations")
 #: An event that is older than this is told as background, and not as news.
 _STALE_AFTER = timedelta(days=90)
 _MOST_WORDS_BETWEEN = 7

@@ -1,6 +1,6 @@
 """Holds an action to the checks on qualified news, however its handler came by it.
 
-The built-in reader makes them as it weighs its cues. A user's handler, a rule and a hosted model each find an action
+Fitted weights make them as they weigh the cues. A handler without those, a rule and a hosted model each find an action
 in their own way, so here the action is traced back to the words on which it rests.
 """
 
@@ -15,8 +15,8 @@ from handlers.kit.patterns import MARKS
 from handlers.kit.sentences import Sentence, sentences, words_of
 from handlers.kit.stance import undenied
 from handlers.kit.vocabulary.grammar import RETRACTION
+from pipeline.meaning.fitted import fitted_for
 from pipeline.meaning.outcome import Candidate, Method
-from pipeline.meaning.registry import is_built_in
 from pipeline.meaning.reservations import denials, is_named, reservation, retraction
 from pipeline.meaning.support import Gatherer, Support
 
@@ -44,17 +44,17 @@ _OF_A_CLAUSE = (Stance.QUESTION, Stance.CONDITIONAL, Stance.DOUBTFUL)
 
 def objection(action: Action, handler: Handler, mail: Mail, candidate: Candidate) -> str | None:
     """Why a person should read the mail before this action is taken."""
-    built_in = is_built_in(handler)
-    if built_in and (action.document or candidate.method not in (Method.RULE, Method.HOSTED_MODEL)):
+    weighed = fitted_for(handler) is not None
+    if weighed and (action.document or candidate.method not in (Method.RULE, Method.HOSTED_MODEL)):
         return None
     support = _gatherer(handler).supports(mail)[action.name]
     if caveat := undenied(_caveats(support.spec.caveats), mail.text, mail.own_subject):
         return f"These words may mean that it is not {action.name}: “{caveat.quote}”"
-    if not built_in:
+    if not weighed:
         support = replace(support, spec=_as_named(support))
     evidence = action.evidence or candidate.evidence
     if action.document or support.document or _rests_on_no_words(evidence, support, mail, candidate):
-        return None if built_in and support.document else retraction(mail, support)
+        return None if weighed and support.document else retraction(mail, support)
     quoted = list(_places_of(evidence, sentences(mail.text))) or list(_places_of(evidence, sentences(mail.own_subject)))
     if not support.grounds:
         cues, doubt = _traced(quoted, support.spec, mail)

@@ -24,6 +24,7 @@ from pipeline.core.settings.fleet import (
 )
 from pipeline.core.settings.ingestion import IngestionSettings
 from pipeline.core.settings.models import ModelSettings
+from pipeline.core.settings.packs import DEFAULT_PACKS, NONE, PackNames, shipped_packs
 from pipeline.core.settings.retention import RetentionSettings
 from pipeline.core.settings.review import ReviewSettings
 from pipeline.core.settings.section import Section
@@ -56,6 +57,7 @@ FILE_NAME = "postroom.toml"
 VARIABLES = {
     "DATABASE_URL": "database_url",
     "REDIS_URL": "redis_url",
+    "POSTROOM_PACKS": "packs",
     "POSTROOM_STORAGE_URL": "storage.url",
     "POSTROOM_STORAGE_ENDPOINT": "storage.endpoint",
     "POSTROOM_STORAGE_REGION": "storage.region",
@@ -94,6 +96,7 @@ class Settings(Section):
     home: Path
     database_url: SecretStr | None = None
     redis_url: SecretStr | None = None
+    packs: PackNames = DEFAULT_PACKS
     handler_folders: tuple[Path, ...] = ()
     storage: StorageSettings = StorageSettings()
     ledger: LedgerSettings = LedgerSettings()
@@ -134,6 +137,17 @@ class Settings(Section):
     def _is_redis(cls, url: SecretStr) -> SecretStr:
         check_url(url.get_secret_value(), "redis", "rediss", "redis+socket", "unix")
         return url
+
+    @field_validator("packs")
+    @classmethod
+    def _are_shipped(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        known = shipped_packs()
+        if unknown := [name for name in names if name not in known]:
+            raise ValueError(
+                f"no pack named {unknown[0]!r} is shipped. Choose from {', '.join(known)}, with commas between them, "
+                f"or say {NONE} for your own handlers alone"
+            )
+        return names
 
     @field_validator("subscribers")
     @classmethod

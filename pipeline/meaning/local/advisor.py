@@ -5,10 +5,11 @@ from functools import cached_property
 from pathlib import Path
 
 from handlers.kit import Handler, Mail
+from pipeline.meaning.fitted import Fitted, fitted_for
 from pipeline.meaning.local.embedder import Embedder, Vectors
 from pipeline.meaning.local.gist import gist
 from pipeline.meaning.local.memory import Memory
-from pipeline.meaning.local.model import LocalModel, sentence_for
+from pipeline.meaning.local.model import Bags, LocalModel, sentence_for
 
 #: The cosine from which a mail fits a handler's description.
 _FITS = 0.3
@@ -18,12 +19,20 @@ class Advisor:
     def __init__(self, handlers: Iterable[Handler], folder: Path | None) -> None:
         self._handlers = tuple(handlers)
         self._descriptions: Vectors | None = None
+        self._models: dict[Fitted, LocalModel] = {}
         self.embedder = Embedder(folder)
         self.memory = Memory()
 
+    def model(self, fitted: Fitted) -> LocalModel:
+        if fitted not in self._models:
+            self._models[fitted] = LocalModel(self.embedder, fitted.weights)
+        return self._models[fitted]
+
     @cached_property
-    def model(self) -> LocalModel:
-        return LocalModel(self.embedder)
+    def bags(self) -> Bags:
+        """Any fitted model knows which words are common."""
+        fitted = next(filter(None, map(fitted_for, self._handlers)), None)
+        return self.model(fitted).bags if fitted else Bags()
 
     def described(self, mail: Mail) -> Handler | None:
         """The handler whose paragraph is nearest to the mail in meaning, if any is near."""

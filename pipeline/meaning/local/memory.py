@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from pipeline.meaning.local.embedder import Embedder, Vectors
 from pipeline.meaning.local.gist import gist
-from pipeline.meaning.local.model import LocalModel, sentence_for
+from pipeline.meaning.local.model import Bags, sentence_for
 from pipeline.meaning.outcome import Example
 
 MOST_EXAMPLES = 2_000
@@ -47,12 +47,12 @@ class Memory:
         for key in list(self._lessons)[:-MOST_EXAMPLES]:
             del self._lessons[key]
 
-    def recall(self, subject: str, text: str, model: LocalModel, embedder: Embedder) -> Recollection | None:
+    def recall(self, subject: str, text: str, bags: Bags, embedder: Embedder) -> Recollection | None:
         if not self._lessons:
             return None
         mail = _Lesson("", gist(subject, text))
-        bag = model.bag(*mail.gist)
-        cosines = {lesson: _cosine(bag, lesson, model) for lesson in reversed(self._lessons.values())}
+        bag = bags.of(*mail.gist)
+        cosines = {lesson: _cosine(bag, lesson, bags) for lesson in reversed(self._lessons.values())}
         nearest = heapq.nlargest(_SHORTLIST, cosines, key=cosines.__getitem__)
         labels = [
             lesson.label
@@ -66,9 +66,9 @@ class Memory:
         return Recollection(label, labels.count(label) / len(labels), labels.count(label))
 
 
-def _cosine(bag: dict[int, float], lesson: _Lesson, model: LocalModel) -> float:
+def _cosine(bag: dict[int, float], lesson: _Lesson, bags: Bags) -> float:
     if lesson.bag is None:
-        lesson.bag = model.bag(*lesson.gist)
+        lesson.bag = bags.of(*lesson.gist)
     return sum(bag[term] * lesson.bag[term] for term in bag.keys() & lesson.bag.keys())
 
 

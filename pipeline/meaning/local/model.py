@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
+from handlers.kit.checking import BULK, NOTHING, UNCLEAR
 from handlers.kit.sentences import sentences
 from pipeline.meaning.local.embedder import Embedder, Vectors
 from pipeline.meaning.local.gist import gist
-from pipeline.meaning.local.terms import terms
+from pipeline.meaning.local.terms import BUCKETS, terms
 from pipeline.meaning.odds import Opinion
 
-WEIGHTS = Path(__file__).parent / "weights.npz"
 #: How fast the likeness of two mails falls with the angle between them.
 _SHARPNESS = 2
 #: A text of up to this many characters is read whole.
@@ -32,12 +32,23 @@ def sentence_for(subject: str, text: str) -> str:
     return f"{text}\n{subject}"
 
 
+class Bags:
+    def __init__(self, rarity: Vectors | None = None) -> None:
+        self._rarity = np.ones(BUCKETS, dtype=np.float32) if rarity is None else rarity
+
+    def of(self, subject: str, text: str) -> dict[int, float]:
+        """The mail's terms, weighted by their rarity, as a vector of length 1."""
+        found = terms(subject, text)
+        weights = np.array(list(found.values()), dtype=np.float32) * self._rarity[list(found)]
+        return dict(zip(found, (weights / (np.linalg.norm(weights) or 1)).tolist(), strict=True))
+
+
 class LocalModel:
-    def __init__(self, embedder: Embedder, weights: Path = WEIGHTS) -> None:
+    def __init__(self, embedder: Embedder, weights: Path) -> None:
         self._embedder, self._path = embedder, weights
         with np.load(weights) as file:
             self._labels = [str(label) for label in file["labels"]]
-            self._rarity = file["rarity"].astype(np.float32)
+            self.bags = Bags(file["rarity"].astype(np.float32))
             self._by_term, self._term_scale = file["by_term"], float(file["term_scale"])
             self._examples = file["examples"].astype(np.float32) * file["example_scale"]
             self._by_example = file["by_example"].astype(np.float32)
@@ -66,7 +77,7 @@ class LocalModel:
         return " ".join(best.text.split())[:_ENOUGH]
 
     def _by_words(self, subject: str, text: str) -> Vectors:
-        bag = self.bag(subject, text)
+        bag = self.bags.of(subject, text)
         scores: Vectors = np.array(list(bag.values()), dtype=np.float32) @ self._by_term[list(bag)] * self._term_scale
         return scores
 
@@ -78,7 +89,7 @@ class LocalModel:
         """Small talk drowns a long mail's one piece of news, so only the sentences most like news are kept."""
         if len(text) <= _ENOUGH:
             return text
-        found, actions = sentences(text), ["." in label for label in self._labels]
+        found, actions = sentences(text), [label not in (NOTHING, UNCLEAR, BULK) for label in self._labels]
         kept, length = set(), 0
         for sentence in sorted(
             found, key=lambda one: -self._by_words("", one.text)[actions].max() * len(one.words) ** 0.5
@@ -87,9 +98,3 @@ class LocalModel:
                 kept.add(sentence)
                 length += len(sentence.text)
         return " ".join(sentence.text.strip() for sentence in found if sentence in kept)
-
-    def bag(self, subject: str, text: str) -> dict[int, float]:
-        """The mail's terms, weighted by their rarity, as a vector of length 1."""
-        found = terms(subject, text)
-        weights = np.array(list(found.values()), dtype=np.float32) * self._rarity[list(found)]
-        return dict(zip(found, (weights / (np.linalg.norm(weights) or 1)).tolist(), strict=True))

@@ -1,6 +1,6 @@
-"""Rebuilds `weights.npz` and `odds.json` from the mail in `training/`:
+"""Fits a folder of handlers to the mail in its `examples/`, and writes the weights into its `fitted/`:
 
-    python -m pipeline.meaning.local.train
+    python -m pipeline.meaning.local.train FOLDER
 
 Both classifiers are ridge regressions, which give each mail's score from a fit that left that mail out. The weights
 that combine them with the cues are fitted to those scores, so they reflect how the classifiers do on new mail.
@@ -16,29 +16,44 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, sparse, special
 
-from handlers.kit import Mail
+from handlers.kit import Handler, Mail
+from handlers.kit.checking import BULK, NOTHING, UNCLEAR
+from pipeline.core.errors import SetupError
 from pipeline.meaning import odds
 from pipeline.meaning.courtesy import manner_of
+from pipeline.meaning.examples import read_examples
+from pipeline.meaning.fitted import FITTED, ODDS, WEIGHTS, folder_of
 from pipeline.meaning.local import model
 from pipeline.meaning.local.embedder import Embedder
 from pipeline.meaning.local.gist import gist
 from pipeline.meaning.local.terms import BUCKETS, terms
 from pipeline.meaning.outcome import Example
-from pipeline.meaning.registry import is_built_in, load_handlers
+from pipeline.meaning.registry import load_handlers
 from pipeline.meaning.support import Gatherer
 
-FOLDER = Path(__file__).parent / "training"
+NO_ACTION = (NOTHING, UNCLEAR, BULK)
 _WORDS_RIDGE, _MEANING_RIDGE, _ODDS_RIDGE = 0.5, 0.2, 0.05
 
 Matrix = NDArray[np.float64]
 
 
-def read_examples(folder: Path = FOLDER) -> list[Example]:
-    lines = (line for path in sorted(folder.glob("*.jsonl")) for line in path.read_text("utf-8").splitlines())
-    return [Example(row["subject"], row["text"], row["label"]) for row in map(json.loads, lines)]
+def fit(folder: Path) -> dict[str, float]:
+    """The weights say how far to trust a cue, so handlers that have none are left out."""
+    found = load_handlers([folder], ()).values()
+    cued = [one for one in found if folder_of(one) == folder and any(spec.cues for spec in one.actions)]
+    if not cued:
+        raise SetupError(f"No handler in {folder} has cues, and the others need no training")
+    labels = {*NO_ACTION, *(spec.name for handler in cued for spec in handler.actions)}
+    examples = [example for example in read_examples(folder) if example.label in labels]
+    if missing := labels - {example.label for example in examples}:
+        raise SetupError(f"{folder / 'examples'} has no mail with the label {', '.join(sorted(missing))}")
+    (folder / FITTED).mkdir(exist_ok=True)
+    return train(cued, examples, Embedder(), folder / FITTED)
 
 
-def train(examples: Sequence[Example], embedder: Embedder, folder: Path) -> dict[str, float]:
+def train(
+    handlers: Sequence[Handler], examples: Sequence[Example], embedder: Embedder, folder: Path
+) -> dict[str, float]:
     """Writes both files into `folder`, and returns the share of left-out mail that each set of weights gets right."""
     labels = sorted({example.label for example in examples})
     wanted = np.eye(len(labels))[[labels.index(example.label) for example in examples]]
@@ -53,7 +68,7 @@ def train(examples: Sequence[Example], embedder: Embedder, folder: Path) -> dict
     by_example, by_meaning = _ridge(model.likeness(vectors, vectors).astype(np.float64), wanted, _MEANING_RIDGE)
     by_term, term_scale = _bytes(bags.T @ by_bag)
     np.savez_compressed(
-        folder / model.WEIGHTS.name,
+        folder / WEIGHTS,
         labels=labels,
         rarity=rarity.astype(np.float16),
         by_term=by_term,
@@ -66,11 +81,13 @@ def train(examples: Sequence[Example], embedder: Embedder, folder: Path) -> dict
         odds.Opinion(dict(zip(labels, words, strict=True)), dict(zip(labels, meaning, strict=True)))
         for words, meaning in zip(by_words, by_meaning, strict=True)
     ]
-    rows = list(_features(examples, opinions))
+    rows = list(_features(handlers, examples, opinions))
     answers = [example.label for example in examples]
     fits = {kind: _fit(rows, answers, without) for kind, without in odds.LEFT_OUT.items()}
-    weights = {kind: fit[0] for kind, fit in fits.items()}
-    (folder / odds.WEIGHTS.name).write_text(json.dumps(weights, indent=2) + "\n", "utf-8")
+    weights = {"actions": [label for label in labels if label not in NO_ACTION]} | {
+        kind: fit[0] for kind, fit in fits.items()
+    }
+    (folder / ODDS).write_text(json.dumps(weights, indent=2) + "\n", "utf-8")
     return {kind: fit[1] for kind, fit in fits.items()}
 
 
@@ -95,8 +112,10 @@ def _bytes(matrix: Matrix) -> tuple[NDArray[np.int8], float]:
     return np.round(matrix / scale).astype(np.int8), scale
 
 
-def _features(examples: Sequence[Example], opinions: Sequence[odds.Opinion]) -> Iterator[dict[str, odds.Features]]:
-    gatherer = Gatherer(filter(is_built_in, load_handlers([]).values()))
+def _features(
+    handlers: Sequence[Handler], examples: Sequence[Example], opinions: Sequence[odds.Opinion]
+) -> Iterator[dict[str, odds.Features]]:
+    gatherer = Gatherer(handlers)
     for example, opinion in zip(examples, opinions, strict=True):
         mail = Mail(example.subject, example.text, date(2026, 1, 1))
         yield odds.features(gatherer.supports(mail), gatherer.topics(mail), opinion, manner_of(mail))
@@ -122,4 +141,9 @@ def _fit(
 
 
 if __name__ == "__main__":
-    sys.stdout.write(f"{train(read_examples(), Embedder(), model.WEIGHTS.parent)}\n")
+    if len(sys.argv) != 2:
+        raise SystemExit("Name one folder of handlers")
+    try:
+        sys.stdout.write(f"{fit(Path(sys.argv[1]).resolve())}\n")
+    except SetupError as error:
+        raise SystemExit(str(error)) from None

@@ -1,7 +1,9 @@
+from pathlib import Path
+
 import pytest
 
 from handlers.kit import Lexicon, Phrases, Stance, stance_of
-from handlers.kit.lexicon import FOLDER, read_file
+from handlers.kit.lexicon import read_file
 from handlers.kit.sentences import sentences
 
 
@@ -33,10 +35,14 @@ def test_a_malformed_phrase_is_refused(phrase):
         Phrases(phrase).check()
 
 
-@pytest.mark.parametrize("name", sorted(path.stem for path in FOLDER.glob("*.toml") if path.stem != "shared"))
-def test_every_built_in_phrase_is_well_formed_and_needs_words_to_fit(name):
-    words = Lexicon(name)
-    assert not [key for key in read_file(name)["phrases"] if words.found(key, "zzz qqq")]
+ROOT = Path(__file__).parents[3]
+VOCABULARY = [*ROOT.glob("handlers/*/vocabulary/*.toml"), *ROOT.glob("pipeline/meaning/vocabulary/*.toml")]
+
+
+@pytest.mark.parametrize("path", sorted(one for one in VOCABULARY if one.stem != "shared"), ids=lambda one: one.stem)
+def test_every_shipped_phrase_is_well_formed_and_needs_words_to_fit(path):
+    words = Lexicon(path.parent, path.stem)
+    assert not [key for key in read_file(path)["phrases"] if words.found(key, "zzz qqq")]
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 
 from handlers.kit.testing import mail
+from pipeline.core.settings.packs import SHIPPED
 from pipeline.core.settings.understanding import UnderstandingSettings
 from pipeline.meaning import Example, Reader
+from pipeline.meaning.examples import read_examples
 from pipeline.meaning.local import model, train
 from pipeline.meaning.local.embedder import Embedder
 from tests.support.meaning import HANDLERS, OWNERS, published, understand, usual_reader
 
+PACK = SHIPPED / "procurement"
 JARGON = "Depot code GRN-K posted against manifest {}, kraal four."
 
 
@@ -47,19 +50,17 @@ def test_reviewers_can_stop_a_publication_or_a_closure_but_close_nothing(reader)
 
 
 def test_the_shipped_weights_are_those_of_the_shipped_training_mail():
-    examples = train.read_examples()
-    with np.load(model.WEIGHTS) as weights:
+    examples = read_examples(PACK)
+    with np.load(PACK / "fitted" / "weights.npz") as weights:
         assert len(weights["examples"]) == len(examples)
         assert set(weights["labels"]) == {one.label for one in examples} == {*OWNERS, "nothing", "unsure", "bulk"}
 
 
 def test_training_writes_a_model_that_knows_its_labels(tmp_path):
     labels = ("lab.failed", "customs.cleared", "nothing")
-    examples = [
-        one for label in labels for one in [each for each in train.read_examples() if each.label == label][-15:]
-    ]
+    examples = [one for label in labels for one in [each for each in read_examples(PACK) if each.label == label][-15:]]
     embedder = Embedder()
-    assert train.train(examples, embedder, tmp_path)["meaning"] > 0.7
+    assert train.train(list(HANDLERS.values()), examples, embedder, tmp_path)["meaning"] > 0.7
     opinion = model.LocalModel(embedder, tmp_path / "weights.npz").opinion("", "Customs released the goods.")
     assert opinion.favourite(labels[:2]) == "customs.cleared"
     assert json.loads((tmp_path / "odds.json").read_text())["cues"]["cue"] > 0

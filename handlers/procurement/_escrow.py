@@ -1,12 +1,8 @@
 """What the three escrow handlers share."""
 
-from handlers.kit import values
-from handlers.kit.contract import Action
-from handlers.kit.lexicon import Lexicon
-from handlers.kit.view import Mail
-from handlers.kit.vocabulary import roles
+from handlers.kit import Action, Lexicon, Mail, roles, values
 
-_SHARED = Lexicon("escrow")
+_SHARED = Lexicon(__file__, "escrow")
 
 
 def with_sum_moved(action: Action, mail: Mail, words: Lexicon) -> Action:
