@@ -2,7 +2,7 @@
 
 from sqlalchemy import BigInteger, Column, Index, Integer, Numeric, Table, Text
 
-from models.base import metadata, record_id, stamp
+from models.base import Json, metadata, record_id, stamp
 
 # The primary key is the business key. It names no item, so that it outlives a purge.
 bills = Table(
@@ -29,6 +29,8 @@ bills = Table(
     # Its number as it was written. The key drops the punctuation that tells 1-12 from 11-2.
     Column("written", Text),
     Column("account", Text),
+    # The name and a hash of each value in its payload, in pairs. Null where they are not known.
+    Column("digests", Json),
     # The order against whose amount, if it has one now or later, it counts.
     Column("charged_to", BigInteger),
     stamp("claimed_at"),

@@ -24,11 +24,14 @@ def check_handler(handler: Handler, *, phrases: bool = True) -> None:
         raise BrokenContract("its actions must be a tuple of ActionSpec")
     lists = [handler.templates, handler.document_types]
     lists += [names for one in specs for names in (one.roles, one.fields, one.required, one.outranks, one.documents)]
+    lists += [spec.key for spec in specs]
     if text := next((names for names in lists if isinstance(names, str)), None):
         raise BrokenContract(f"{text!r} must be a tuple: ({text!r},)")
     for spec in specs:
         if spec.name in ("", NOTHING, UNCLEAR, BULK):
             raise BrokenContract(f"an action cannot be named {spec.name!r}")
+        if (spec.payable or spec.replaces) and len(spec.key) != 1:
+            raise BrokenContract(f"{spec.name} needs a key of one field to be payable or to replace another")
         if missing := set(spec.required) - set(spec.fields):
             raise BrokenContract(f"{spec.name} requires {min(missing)!r}, which is not among its fields")
     for source in (handler.topic, *(each for spec in specs for each in (spec.cues, spec.caveats))):

@@ -58,6 +58,18 @@ class ActionSpec:
     matter: str = ""
     #: Whether each party has its own say on that matter, as each supplier has its own quote.
     per_party: bool = False
+    #: The fields that, with its name and the issuing party, are its business key. They are required. A later action
+    #: with the same key is a copy, or a correction if a value differs.
+    key: tuple[str, ...] = ()
+    #: With a key: the field of its document that gives the key of an earlier one, which it corrects.
+    replaces: str = ""
+    #: With a key: whether it is a bill for its `total`. Its bank account is then checked, and a reissue under a new
+    #: number is held. A copy may give fewer values or more, as a PDF and its XML do.
+    payable: bool = False
+
+    def __post_init__(self) -> None:
+        if self.key and not isinstance(self.key, str) and not isinstance(self.required, str):
+            object.__setattr__(self, "required", tuple(dict.fromkeys((*self.key, *self.required))))
 
 
 @dataclass(frozen=True)

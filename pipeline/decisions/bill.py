@@ -1,13 +1,15 @@
-"""An invoice or a credit note, reduced to what tells it from another."""
+"""An action with a business key, reduced to what tells it from another."""
 
 import hashlib
+import json
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from handlers.kit import find_amounts
+from handlers.kit import ActionSpec, find_amounts
 from models.base import AnyRow
 from models.bills import bills
 from pipeline.core.references import key_of, tidy
@@ -17,7 +19,7 @@ from pipeline.item.dossier import Document, Dossier
 from pipeline.item.parties import party_named_by
 from pipeline.records.anchoring.family import Families, Node
 
-BILLS = INVOICE, CREDIT_NOTE = "invoice.received", "credit_note.received"
+INVOICE = "invoice.received"
 
 _COMPARED = {
     "total": "total",
@@ -28,6 +30,7 @@ _COMPARED = {
 }
 _MOST = 200
 _CODE = re.compile(r"\w+(?:[-/.]\w+)*")
+_DECIMAL = re.compile(r"-?[0-9]+\.[0-9]+")
 _PART = re.compile(r"\d+|[^\W\d_]+")
 
 
@@ -58,6 +61,9 @@ class Bill:
     is_capped: bool
     #: For a bare file, the parties of its record.
     possible_issuers: tuple[str, ...]
+    is_payable: bool
+    #: The name and a hash of each value in its payload, besides its key.
+    digests: tuple[tuple[str, str], ...]
     #: The keys of what its mail's own words name and do not enclose, which may be the numbers of other bills.
     mentions: tuple[str, ...] = ()
 
@@ -71,8 +77,16 @@ class Bill:
         return {name: value for name, value in vars(self).items() if name in bills.c}
 
 
-def bill_of(decision: Decision, dossier: Dossier, families: Families) -> Bill | None:
-    if decision.name not in BILLS or not decision.anchor or "number" not in decision.payload:
+def key_in(payload: Mapping[str, Any], spec: ActionSpec) -> str:
+    return "/".join(key_of(str(payload.get(name, "")))[: 200 // len(spec.key)] for name in spec.key)
+
+
+def written_in(payload: Mapping[str, Any], spec: ActionSpec) -> str:
+    return " / ".join(str(payload[name]) for name in spec.key if name in payload)[:400]
+
+
+def bill_of(decision: Decision, spec: ActionSpec | None, dossier: Dossier, families: Families) -> Bill | None:
+    if not (spec and spec.key and decision.anchor and decision.payload.keys() >= set(spec.key)):
         return None
     record_id, payload, author = decision.anchor.record_id, decision.payload, dossier.author
     own = [document for document in dossier.documents if document.id == decision.topic]
@@ -81,27 +95,44 @@ def bill_of(decision: Decision, dossier: Dossier, families: Families) -> Bill | 
     tax_id, parties = key_of(fields.get("issuer_tax_id", "")), families.parties(record_id)
     issuer = party_named_by(author, parties) if author else f"@{tax_id or key_of(fields.get('issuer', ''))}"
     order = _order_of(record_id, author, families)
+    money = payload if spec.payable else {}
     return Bill(
         issuer=issuer[:300],
         action=decision.name,
-        number=key_of(payload["number"])[:200],
-        written=payload["number"][:400],
+        number=key_in(payload, spec),
+        written=written_in(payload, spec),
         record_id=record_id,
         tax_id=tax_id[:100] or None,
-        total=_amount(payload.get("total")),
-        amount_due=_amount(payload.get("amount_due", payload.get("total"))),
+        total=_amount(money.get("total")),
+        amount_due=_amount(money.get("amount_due", money.get("total"))),
         prepaid=_amount(fields.get("prepaid")),
-        lines=_hash_of_lines(own[0]) if own else None,
-        replaces=fields.get("replaces"),
-        currency=payload.get("currency"),
-        issue_date=fields.get("issue_date"),
-        due_date=payload.get("due_date"),
-        account=",".join(sorted(accounts_of(own, dossier))) or None,
+        lines=_hash_of_lines(own[0]) if own and spec.payable else None,
+        replaces=fields.get(spec.replaces),
+        currency=money.get("currency"),
+        issue_date=fields.get("issue_date") if spec.payable else None,
+        due_date=money.get("due_date"),
+        account=",".join(sorted(accounts_of(own, dossier) if spec.payable else ())) or None,
         charged_to=order.id,
-        is_capped=_has_ceiling(order),
+        is_capped=spec.payable and _has_ceiling(order),
         possible_issuers=() if author else tuple(party.domain for party in parties),
-        mentions=_mentions(dossier),
+        is_payable=spec.payable,
+        digests=tuple((name, _digest(payload[name])) for name in sorted(payload) if name not in spec.key),
+        mentions=_mentions(dossier) if spec.payable else (),
     )
+
+
+def _digest(value: object) -> str:
+    """The key outlives its mail, so it keeps no text."""
+    return hashlib.sha256(json.dumps(_plain(value), sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _plain(value: Any) -> object:
+    """Without the spacing and the trailing zeros that differ between two files of one document."""
+    if isinstance(value, str):
+        return value.rstrip("0").rstrip(".") if _DECIMAL.fullmatch(value) else " ".join(value.split())
+    if isinstance(value, Mapping):
+        return {name: _plain(each) for name, each in value.items()}
+    return [_plain(each) for each in value]
 
 
 def _amount(text: str | None) -> Decimal | None:
@@ -130,10 +161,20 @@ def _are_other_goods(one: str | None, other: str | None) -> bool:
 
 
 def differences(one: Bill | AnyRow, other: Bill) -> list[str]:
-    """The values that both give, and give differently. `one` is a bill, or a stored one."""
+    """The values that differ. Of payable ones, only those that both give. `one` is a bill, or a stored one."""
     pairs = {label: (getattr(one, name), getattr(other, name)) for name, label in _COMPARED.items()}
     pairs["number"] = one.written and re.findall(r"\d+", one.written), re.findall(r"\d+", other.written)
+    if one.digests is not None:
+        before, now, missing = dict(one.digests), dict(other.digests), None if other.is_payable else ""
+        for name in sorted({*before, *now}.difference(_COMPARED if other.is_payable else ())):
+            pairs[f"value for {name.replace('_', ' ')}"] = before.get(name, missing), now.get(name, missing)
     return [label for label, (old, new) in pairs.items() if None not in (old, new) and old != new]
+
+
+def has_other_sender(one: Bill | AnyRow, other: Bill) -> bool:
+    """Two parties of one record may use the same number, and one may write from two domains. A bare file has none."""
+    is_same = one.issuer == other.issuer or bool(one.tax_id and one.tax_id == other.tax_id)
+    return not is_same and "@" not in (one.issuer[0], other.issuer[0])
 
 
 def resembles(earlier: Bill | AnyRow, bill: Bill) -> bool:

@@ -1,4 +1,4 @@
-"""Checks an invoice or a credit note against those published before: copies, corrections, accounts and order totals."""
+"""Checks an action that has a business key against those published before: copies, corrections and accounts."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,7 +13,7 @@ from models.states import DecisionState
 from pipeline.core.database import Lock, any_of, lock
 from pipeline.core.references import key_of
 from pipeline.decisions import accepted_accounts, ceiling
-from pipeline.decisions.bill import Bill, bill_of, differences, resembles
+from pipeline.decisions.bill import Bill, bill_of, differences, has_other_sender, resembles
 from pipeline.decisions.bill_ids import BillIds
 from pipeline.item.decision import Cause, Decision, Hold
 from pipeline.records.anchoring.family import Families
@@ -90,7 +90,7 @@ def checked(connection: Connection, decision: Decision, bill: Bill, families: Fa
     if not earlier:
         marks = (row for row in rows if not row.event_id and row.total in (None, bill.total))
         if mark := next((row for row in marks if _on_one_line(connection, row, bill)), None):
-            done = "marked it as handled" if mark.total is None else "withdrew it"
+            done = "marked it as handled" if not mark.twin.startswith("evt_") else "withdrew it"
             decision = decision.held(Hold(Cause.HANDLED, f"{bill.written} came before, and a person {done}"))
         decision = decision.held(*accepted_accounts.holds_of_bill(connection, bill))
         if replaced := _replaced(connection, bill):
@@ -98,7 +98,8 @@ def checked(connection: Connection, decision: Decision, bill: Bill, families: Fa
             over = ceiling.holds(connection, bill, families, replacing=replaced.event_id)
             return replace(decision, earlier_event_id=replaced.event_id).held(correction, *over)
         if bill.replaces:
-            detail = f"{bill.written} corrects {bill.replaces}, which was not published here. Check that it is unpaid"
+            advice = ". Check that it is unpaid" if bill.is_payable else ""
+            detail = f"{bill.written} corrects {bill.replaces}, which was not published here{advice}"
             decision = decision.held(Hold(Cause.CORRECTION, detail))
         return decision.held(*ceiling.holds(connection, bill, families), *_reissue_holds(connection, bill))
     decision = replace(decision, earlier_event_id=earlier.event_id)
@@ -156,6 +157,8 @@ def _changes(connection: Connection, earlier: AnyRow, bill: Bill) -> list[str]:
     changes = differences(earlier, bill)
     if accepted_accounts.new_accounts(bill.account, earlier.account):
         changes.append("bank account")
+    if not bill.is_payable and has_other_sender(earlier, bill):
+        changes.append("sender")
     return changes if _on_one_line(connection, earlier, bill) else [*changes, "record"]
 
 
@@ -168,6 +171,8 @@ def _replaced(connection: Connection, bill: Bill) -> AnyRow | None:
 
 
 def _reissue_holds(connection: Connection, bill: Bill) -> Iterator[Hold]:
+    if not bill.is_payable:
+        return
     wanted = {"action": bill.action, "order": bill.charged_to}
     if alike := next((row for row in connection.execute(_SAME_ORDER, wanted).all() if resembles(row, bill)), None):
         yield Hold(Cause.DOUBT, f"{bill.written} may repeat or replace {alike.written}, which was published before")

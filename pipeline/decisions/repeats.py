@@ -12,13 +12,14 @@ from pipeline.item.decision import Cause, Decision, Hold
 
 class Drafted(NamedTuple):
     decision: Decision
-    #: None unless it is an invoice or a credit note.
+    #: None unless it has a business key.
     bill: Bill | None
 
 
 def draft(case: Case, found: Sequence[Decision], published: Sequence[AnyRow]) -> list[Drafted]:
     """`published` are the item's own stored decisions that gave an event, oldest first."""
-    drafts = [Drafted(each, bill_of(each, case.dossier, case.families)) for each in _new_or_changed(found, published)]
+    fresh = _new_or_changed(found, published)
+    drafts = [Drafted(each, bill_of(each, case.specs[each.name], case.dossier, case.families)) for each in fresh]
     bills = [each.bill for each in drafts if each.bill]
     return [_with_other_versions(each, bills) for each in drafts]
 

@@ -15,7 +15,6 @@ from models.states import DecisionState, Disposition, DocumentState, JobState, S
 from pipeline.core.database import any_of
 from pipeline.core.text import storable
 from pipeline.decisions import accepted_accounts, bills, repeats
-from pipeline.decisions.bill import BILLS
 from pipeline.decisions.chronicle import Chronicle
 from pipeline.decisions.delivery import outbox
 from pipeline.decisions.ruling import Case, band_of
@@ -117,7 +116,7 @@ def _offer_what_was_unread(connection: Connection, ruled: Ruled, earlier: Sequen
 
 def _with_accounts_checked(connection: Connection, ruled: Sequence[Ruled]) -> list[Ruled]:
     """A bill's account is checked with the bill. Any other mail may name a new one too."""
-    others = [each.case for each in ruled if not any(one.name in BILLS for one in each.ruling.decisions)]
+    others = [one.case for one in ruled if not any(one.case.specs[each.name].payable for each in one.ruling.decisions)]
     known = accepted_accounts.accepted_for(
         connection, [accepted_accounts.writer_of(case.dossier, case.families) for case in others]
     )
@@ -130,7 +129,7 @@ def _with_accounts_checked(connection: Connection, ruled: Sequence[Ruled]) -> li
 def _final(decision: Decision, bill: bills.Bill | None, book: bills.Book, chronicle: Chronicle, case: Case) -> Decision:
     if bill:
         decision = book.checked(decision, bill, case.families)
-    elif decision.name not in BILLS:
+    elif not case.specs[decision.name].key:
         decision = chronicle.checked(decision, case.dossier, case.families)
     if case.settings.deciding.shadow and decision.state is DecisionState.PUBLISHED:
         decision = decision.held(Hold(Cause.SHADOW, "Shadow mode publishes nothing"))

@@ -85,6 +85,7 @@ class Matter:
     offers: tuple[Offer, ...]
     #: Oldest first.
     verdicts: Sequence[AnyRow]
+    specs: Mapping[str, ActionSpec]
 
     @classmethod
     def load(cls, connection: Connection, runtime: Runtime, item_id: str) -> "Matter":
@@ -100,7 +101,8 @@ class Matter:
         )
         if dossier:
             offers = [_as_records_stand(offer, dossier, families, runtime) for offer in offers]
-        return cls(item, dossier, anchoring, families, tuple(offers), connection.execute(_VERDICTS, named).all())
+        decided = connection.execute(_VERDICTS, named).all()
+        return cls(item, dossier, anchoring, families, tuple(offers), decided, runtime.actions)
 
     @property
     def id(self) -> str:
@@ -178,6 +180,9 @@ class Matter:
     def record_id(self) -> int | None:
         named = (offer.record_id for offer in (*self.leading, *self.published) if offer.record_id)
         return next(named, self.anchoring.anchor.record_id if self.anchoring.anchor else None)
+
+    def has_key(self, name: str) -> bool:
+        return name in self.specs and bool(self.specs[name].key)
 
     def reference(self, record_id: int | None) -> str | None:
         return self.families[record_id].reference if record_id else None

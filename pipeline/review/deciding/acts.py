@@ -9,7 +9,7 @@ from handlers.kit import ActionSpec
 from models.records import record_keys, records
 from models.states import AnchorMethod
 from pipeline.core.references import key_of
-from pipeline.decisions.bill import CREDIT_NOTE, INVOICE
+from pipeline.decisions.bill import key_in
 from pipeline.item.anchors import Anchor
 from pipeline.item.decision import MAIL
 from pipeline.item.dossier import Document
@@ -40,7 +40,7 @@ def act_of(
     payload = _payload(matter, entry, offer, spec, topic, documents, changes)
     record_id, reference = _find_record(connection, entry.reference)
     # One bill is for one record, but other news may be of several.
-    if not (offer or entry.document_id) and (topic == MAIL or spec.name not in (INVOICE, CREDIT_NOTE)):
+    if not (offer or entry.document_id) and (topic == MAIL or not spec.key):
         taken = {(each.topic, each.name): each.record_id for each in matter.published}
         taken |= {(each.topic, each.name): each.anchor.record_id for each in others}
         if taken.get((topic, spec.name), record_id) != record_id:
@@ -64,7 +64,8 @@ def replaced_event(matter: Matter, offer: Offer | None, topic: str, name: str) -
 
 def _stood_in_for(published: Offer, offer: Offer, matter: Matter) -> bool:
     """Whether a person published the same news while its document could not be read."""
-    numbers = [key_of(each.payload.get("number", "")) for each in (published, offer)]
+    spec = matter.specs.get(offer.name)
+    numbers = [key_in(each.payload, spec).strip("/") if spec else "" for each in (published, offer)]
     is_same = numbers[0] == numbers[1] and (any(numbers) or published.record_id == offer.record_id)
     is_only = offer is next((each for each in matter.leading if each.name == offer.name), None) or any(numbers)
     return published.is_typed_in and published.name == offer.name and is_same and is_only

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, select
 from models.decisions import events
 from models.states import AnchorMethod, Band, DecisionState, DocumentState
 from pipeline.decisions import bills, holds
-from pipeline.decisions.bill import BILLS
+from pipeline.decisions.bill import written_in
 from pipeline.decisions.bill_ids import BillIds
 from pipeline.decisions.chronicle import Chronicle
 from pipeline.decisions.delivery import outbox
@@ -51,7 +51,7 @@ def prepare(connection: Connection, runtime: Runtime, matter: Matter, verdict: V
     dossier = replace(matter.dossier, documents=documents)
     families = Families.load(connection, [act.anchor.record_id for act in verdict.acts])
     drafted = [_decision(matter, act) for act in verdict.acts]
-    billed = [bills.bill_of(decision, dossier, families) for decision in drafted]
+    billed = [bills.bill_of(each, matter.specs.get(each.name), dossier, families) for each in drafted]
     read = [bills_as_read(matter, act.topic) if bill else [] for act, bill in zip(verdict.acts, billed, strict=True)]
     chronicle = Chronicle(connection, runtime.actions, [(decision, families) for decision in drafted])
     bills.lock_for(connection, [*filter(None, billed), *chain(*read)])
@@ -123,8 +123,8 @@ def _claim(
         found = replace(found, state=DecisionState.PROPOSED, holds=(fuller,))
     is_apart = bool(rival) and (act.separate or was_apart)
     if act.replaces and rival and not is_apart:
-        advice = "Check the number, or mark this one as a separate bill."
-        raise Refused(f"Another bill was published as {act.payload['number']}. {advice}")
+        advice = "Check the number, or mark this one as separate."
+        raise Refused(f"Another {'bill' if bill.is_payable else 'action'} was published as {bill.written}. {advice}")
     is_copy = not is_apart and found.state is DecisionState.CLOSED
     # Saying that it is another bill answers only what was shown, so a rival that came since is still a concern.
     moot = (Cause.COPY, Cause.CORRECTION) if was_apart else (Cause.COPY,) if is_copy else ()
@@ -155,7 +155,8 @@ def bills_as_read(matter: Matter, topic: str | None = None) -> list[bills.Bill]:
         if matter.dossier and offer.record_id and topic in (None, offer.topic):
             anchor = Anchor(record_id=offer.record_id, method=offer.anchor_method or AnchorMethod.PERSON, evidence="")
             act = Act(offer.topic, offer.name, anchor, "", offer.payload, offer.documents)
-            found.append(bills.bill_of(_decision(matter, act), matter.dossier, matter.families))
+            spec = matter.specs.get(offer.name)
+            found.append(bills.bill_of(_decision(matter, act), spec, matter.dossier, matter.families))
     return [bill for bill in found if bill]
 
 
@@ -170,11 +171,11 @@ def _left_out(matter: Matter) -> Iterator[Concern]:
 def _entered_unread(matter: Matter, verdict: Verdict) -> Iterator[Concern]:
     """A bill that a person typed in while its file was locked may be the one that has been read from it since."""
     corrected = {act.replaces for act in verdict.acts}
-    new = {act.name for act in verdict.acts if act.name in BILLS and act.documents and not act.replaces}
+    new = {act.name for act in verdict.acts if matter.has_key(act.name) and act.documents and not act.replaces}
     for offer in matter.published:
         if offer.name in new and offer.is_typed_in and offer.event_id not in corrected:
-            number = offer.payload.get("number", "a bill")
-            detail = f"This mail has published {number} with no file. If it is this bill, withdraw that first"
+            number = written_in(offer.payload, matter.specs[offer.name])
+            detail = f"This mail has published {number} with no file. If it is this one, withdraw that first"
             yield Concern.of(Hold(Cause.CORRECTION, detail), offer.event_id)
 
 

@@ -1,19 +1,20 @@
 """Holds the bills that wait against each other, and against those that have been published."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select
 
+from handlers.kit import ActionSpec
 from models.base import AnyRow
 from models.bills import bank_accounts, bills
 from models.decisions import events
 from models.items import items
 from models.review import tasks
 from pipeline.core.database import among
-from pipeline.decisions.bill import BILLS, INVOICE, Bill, ceiling_of, differences, resembles
+from pipeline.decisions.bill import INVOICE, Bill, ceiling_of, differences, has_other_sender, resembles
 from pipeline.decisions.ceiling import billed_by
 from pipeline.decisions.delivery.events import WITHDRAWN
 from pipeline.item import codec
@@ -30,7 +31,6 @@ _WAITING = (
 )
 #: A standing account may have thousands waiting. Publishing compares a bill with them all.
 _MOST_COMPARED = 50
-_LATEST = select(func.max(events.c.sequence)).where(events.c.name.in_([*BILLS, WITHDRAWN]))
 
 
 class Waiting(NamedTuple):
@@ -44,7 +44,8 @@ Found = Iterator[tuple[Waiting, Hold]]
 class BillConflicts:
     """It remembers how each bill fared against the published ones, until more is published."""
 
-    def __init__(self) -> None:
+    def __init__(self, specs: Mapping[str, ActionSpec]) -> None:
+        self._names = [WITHDRAWN, *(spec.name for spec in specs.values() if spec.key)]
         self._latest: int | None = None
         self._holds: dict[Bill, Sequence[Hold]] = {}
 
@@ -55,7 +56,7 @@ class BillConflicts:
 
     def _conflicts(self, connection: Connection, waiting: Sequence[Waiting]) -> Found:
         families = Families.load(connection, {each.bill.record_id for each in waiting})
-        latest = connection.scalar(_LATEST)
+        latest = connection.scalar(select(func.max(events.c.sequence)).where(events.c.name.in_(self._names)))
         known, self._holds, self._latest = self._holds if latest == self._latest else {}, {}, latest
         sound = []
         for each in waiting:
@@ -68,7 +69,9 @@ class BillConflicts:
         yield from repeats
         yield from _accounts(connection, sound)
         copies = {each for each, hold in repeats if hold.cause is Cause.COPY}
-        yield from _orders(connection, [each for each in sound if each not in copies], families)
+        yield from _orders(
+            connection, [each for each in sound if each.bill.is_payable and each not in copies], families
+        )
 
 
 def _repeats(waiting: Sequence[Waiting], families: Families) -> Found:
@@ -94,7 +97,8 @@ def _is_same_issuer(one: Bill, other: Bill, families: Families) -> bool:
 
 
 def _changes(one: Bill, other: Bill, families: Families) -> list[str]:
-    return differences(one, other) + ([] if families.in_line(one.record_id, other.record_id) else ["record"])
+    sender = ["sender"] if not one.is_payable and has_other_sender(one, other) else []
+    return differences(one, other) + sender + ([] if families.in_line(one.record_id, other.record_id) else ["record"])
 
 
 def _accounts(connection: Connection, waiting: Sequence[Waiting]) -> Found:

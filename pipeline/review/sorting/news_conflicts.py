@@ -11,7 +11,6 @@ from models.decisions import decisions
 from models.items import items
 from models.states import AnchorMethod, Band, DecisionState
 from pipeline.core.database import among
-from pipeline.decisions.bill import BILLS
 from pipeline.decisions.chronicle import NEAREST, Chronicle
 from pipeline.decisions.settling import row_of
 from pipeline.item import codec
@@ -25,7 +24,7 @@ from pipeline.runtime import Runtime
 _WAITING = (
     select(*decisions.c["id", "item_id", "name", "payload", "record_id", "holds", "earlier_event_id"])
     .join(items)
-    .where(WAITS, decisions.c.state == DecisionState.PROPOSED.value, decisions.c.name.not_in(BILLS))
+    .where(WAITS, decisions.c.state == DecisionState.PROPOSED.value)
     .where(decisions.c.record_id.is_not(None), ~decisions.c.holds.contains([{"detail": RUNNER_UP}]))
     .order_by(decisions.c.written_at, items.c.received_at, decisions.c.id)
 )
@@ -47,9 +46,9 @@ class NewsConflicts:
 
     def find(self, connection: Connection) -> Found:
         waiting: dict[int, list[AnyRow]] = defaultdict(list)
-        for row in connection.execute(_WAITING):
-            if row.name in self._runtime.actions:
-                waiting[row.record_id].append(row)
+        names = [spec.name for spec in self._runtime.actions.values() if not spec.key]
+        for row in connection.execute(_WAITING.where(among(decisions.c.name, names))):
+            waiting[row.record_id].append(row)
         standing = func.count().filter(decisions.c.state == DecisionState.PUBLISHED.value)
         sent = select(decisions.c.record_id, func.count(), standing).where(decisions.c.event_id.is_not(None))
         sent = sent.where(among(decisions.c.record_id, [*waiting])).group_by(decisions.c.record_id)

@@ -24,7 +24,7 @@ class Referee:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._busy = threading.Lock()
-        self._bills, self._news = BillConflicts(), NewsConflicts(runtime)
+        self._bills, self._news = BillConflicts(runtime.actions), NewsConflicts(runtime)
 
     def compare(self) -> list[str]:
         """Returns the items whose conflicts have changed, to be sorted again."""
