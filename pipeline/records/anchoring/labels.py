@@ -40,6 +40,9 @@ _SENTENCE_END = re.compile(r"[!?;,。，]|[a-z]{6}\.\s")
 # A telephone or a tax number is written in groups, after a country's code.
 _EARLIER_GROUPS = re.compile(r"(?:(?<![a-z])[a-z]{2} ?)?(?:[(+]{0,2}\d{1,5}[) ./-]{1,3}){0,4}$")
 _UNIT = re.compile(rf"(?:,? ?(?:{words.UNITS})(?![a-z])(?![ .]{{0,2}}[$€£\d])| ?[{words.SIGNS}](?! ?\d))")
+# A unit that has a number of its own is the next label.
+_MEASURE = re.compile(rf" ?(?:(?:{words.MEASURES})(?![a-z])(?![ .]{{0,2}}[:=\d])|[件个個套台])")
+_SIBLINGS = r"(?:(?<![\w/-])\d[\d/-]{%s}(?:,|,? (?:and|und|et|y|e|en|&|\+)|、) ?)+$"
 _SHORTENED = re.compile(r"ord|ref|best|cde|\bped", re.IGNORECASE)
 _OUR = re.compile(rf"\b(?:{words.OUR}) (?:{words.ORDER}|ref)")
 # The start of a postcode or a telephone number.
@@ -71,7 +74,9 @@ class Labels:
     def _nearest(self, start: int, end: int) -> NumberLabel | None:
         row = bisect_right(self._starts, start) - 1
         before = fold(self._text[max(self._starts[row], start - _REACH) : start])
-        beside = _label_ending(_without_siblings(before, end - start))
+        beside = _label_of_list(before, end - start)
+        if beside and not beside.firm and _MEASURE.match(fold(re.split(r"[\t\n|]|  ", self._text[end : end + 20])[0])):
+            return NumberLabel(Sort.FIGURE, firm=False)
         if beside and beside.sort is not Sort.ANY and (beside.firm or beside.sort in (Sort.ORDER, Sort.LOT)):
             return beside
         if _UNIT.match(fold(self._text[end : end + 20])) or _PLACE.search(before):
@@ -145,9 +150,12 @@ def _first_of_several(heading: str) -> NumberLabel | None:
     return first[2] if first and any(start > first[1] for start, _, _ in firm) else None
 
 
-def _without_siblings(before: str, length: int) -> str:
-    """In "invoices 10483, 10484 and 10485", each has the first one's label."""
-    return re.sub(rf"(?:(?<![\w/-])\d[\d/-]{{{length - 1}}}(?:,|,? (?:and|und|et|y|e|en|&|\+)|、) ?)+$", "", before)
+def _label_of_list(before: str, length: int) -> NumberLabel | None:
+    """In "invoices 9983, 10484 and 10485", each has the first one's label. Figures are listed only in one length."""
+    if label := _label_ending(re.sub(_SIBLINGS % (length - 1), "", before)):
+        return label
+    label = _label_ending(re.sub(_SIBLINGS % "1,20", "", before))
+    return label if label and label.sort not in (Sort.FIGURE, Sort.ORDER, Sort.LOT, Sort.ANY) else None
 
 
 @lru_cache(maxsize=1024)

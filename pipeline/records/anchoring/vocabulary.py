@@ -85,10 +85,14 @@ NUMBER_OF = (
 )
 #: What may stand between a label and its number.
 FILLERS = "is|was|are|ist|lautet|est|es|e|no|nr|n|number|ref|of|us|on|为|是|は"
+#: These make a number a quantity even after "order". In "order 10484 pallets", the pallets may be that order's.
+MEASURES = (
+    "pcs?|pieces|units|pairs|kgs?|tonnes|lbs|metres|meters|litres|stk|stuck|pces|unites|uds|unidades|piezas|pz|pezzi"
+    "|stuks|pecas|szt|adet"
+)
 #: After a number, these make it a quantity, a sum or a postcode.
 UNITS = (
-    "pcs?|pieces|units|ea|sets|pairs|cartons|ctns|boxes|pallets|kgs?|tonnes|lbs|metres|meters|litres|stk|stuck|st|pces"
-    "|unites|uds|unidades|piezas|pz|pezzi|stuks|pecas|szt|adet|usd|eur|gbp|cny|rmb|jpy|chf|inr|sek|pln|euros?|dollars"
+    f"{MEASURES}|ea|sets|cartons|ctns|boxes|pallets|st|usd|eur|gbp|cny|rmb|jpy|chf|inr|sek|pln|euros?|dollars"
     "|china|p\\.? ?r\\.? ?china|india|singapore"
 )
 SIGNS = "件个個套台元円€£$%"

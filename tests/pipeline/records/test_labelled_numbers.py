@@ -27,7 +27,9 @@ SOMETHING_ELSE = """
     Factura nº {}; Número de cliente: {}; Teléfono {}; Cantidad {}; Fattura n. {}; Codice cliente {}; Partita IVA {}
     Factuurnummer {}; Klantnummer: {}; Artikelnummer {}; Fatura nº {}; Quantidade: {}; Faktura nr {}; Nr klienta {}
     Fakturanummer {}; Kundnummer {}; Fatura No: {}; Müşteri No: {}; 发票号码：{}; 快递单号：{}; 客户编号{}; 数量：{}
-    請求書番号 {}; 電話番号 {}; 〒{}; Shenzhen {}, China; Singapore {}; Batch no. {}; PIN: {}"""
+    請求書番号 {}; 電話番号 {}; 〒{}; Shenzhen {}, China; Singapore {}; Batch no. {}; PIN: {}
+    We can order {} pieces; Your order: {} pcs; Bestellung {} Stück; Order {}kg; Invoices 9983, {}; Invoices 98 and {}
+    Rechnungen 977, 2026-4 und {}; Tracking numbers 88123456, {}"""
 LAID_OUT = [
     "Invoice no.\n{}",
     "Invoice number\n\n{}",
@@ -48,6 +50,7 @@ A_REFERENCE = """
     Invoice no. 5512, order {}; Ihre Bestellung Nr. {}; Bestellnummer {}; Auftrag {}; Votre commande n° {}; Pedido {}
     Ordine n. {}; Uw ordernummer {}; Zamówienie nr {}; Sipariş No: {}; 订单号：{}; 注文番号 {}; Our order no. {}
     Order {} 500 pcs; Order {} EUR 90; Invoice no. {0} for your order {0}; Please quote ref {}
+    Order {} pallets are ready; Order {}\nUnits in stock; Order {} pieces: 40; Order {}\tpcs; Orders 77 and {}
     Invoice no\tYour order\n5512\t{}; Invoice no\t5512\tOrder\t{}; Type\tOrder no\nInvoice\t{}"""
 
 
