@@ -15,6 +15,10 @@ class BrokenContract(ValueError):
     """The message names only what the handler's code declares, so it may be logged."""
 
 
+def has_code(handler: Handler) -> bool:
+    return type(handler).resolve is not Handler.resolve
+
+
 def check_handler(handler: Handler, *, phrases: bool = True) -> None:
     texts = (getattr(handler, name, None) for name in ("category", "description"))
     if not all(isinstance(text, str) and text.strip() for text in texts):
@@ -25,6 +29,7 @@ def check_handler(handler: Handler, *, phrases: bool = True) -> None:
     lists = [handler.templates, handler.document_types]
     lists += [names for one in specs for names in (one.roles, one.fields, one.required, one.outranks, one.documents)]
     lists += [spec.key for spec in specs]
+    lists += [spec.examples for spec in specs]
     if text := next((names for names in lists if isinstance(names, str)), None):
         raise BrokenContract(f"{text!r} must be a tuple: ({text!r},)")
     for spec in specs:
@@ -34,6 +39,10 @@ def check_handler(handler: Handler, *, phrases: bool = True) -> None:
             raise BrokenContract(f"{spec.name} needs a key of one field to be payable or to replace another")
         if missing := set(spec.required) - set(spec.fields):
             raise BrokenContract(f"{spec.name} requires {min(missing)!r}, which is not among its fields")
+        if not all(isinstance(example, str) and example.strip() for example in spec.examples):
+            raise BrokenContract(f"each example of {spec.name} must be a text")
+        if not (has_code(handler) or spec.examples or spec.meaning or spec.cues or spec.documents):
+            raise BrokenContract(f"it has no resolve, so {spec.name} needs examples, a meaning, cues or documents")
     for source in (handler.topic, *(each for spec in specs for each in (spec.cues, spec.caveats))):
         if not isinstance(source, str):
             raise BrokenContract("its topic, cues and caveats must each be one text, with ; between phrases")

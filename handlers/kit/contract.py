@@ -1,6 +1,5 @@
 """What a handler declares, and what it may answer."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -58,6 +57,8 @@ class ActionSpec:
     matter: str = ""
     #: Whether each party has its own say on that matter, as each supplier has its own quote.
     per_party: bool = False
+    #: Texts of mails that have this news. Mail that means the same is given this action, with no training.
+    examples: tuple[str, ...] = ()
     #: The fields that, with its name and the issuing party, are its business key. They are required. A later action
     #: with the same key is a copy, or a correction if a value differs.
     key: tuple[str, ...] = ()
@@ -139,7 +140,7 @@ class Unsure:
 Resolution = Action | Sequence[Action] | NothingFollows | Unsure
 
 
-class Handler(ABC):
+class Handler:
     category: ClassVar[str]
     #: One paragraph on what mail belongs here. The category model reads it.
     description: ClassVar[str]
@@ -155,9 +156,9 @@ class Handler(ABC):
     #: The types of document that it teaches the engine to recognise and read.
     document_specs: ClassVar[tuple[DocumentSpec, ...]] = ()
 
-    @abstractmethod
     def resolve(self, mail: Mail, router: Router) -> Resolution:
-        """What follows from a mail of this category."""
+        """What follows from a mail of this category. Unless overridden, it is the suggested action, with no payload."""
+        return Action(mail.suggestion.action) if mail.suggestion else Unsure("The mail fits none of its actions")
 
     def excerpts(self, mail: Mail) -> Sequence[str]:
         """Parts of the mail's documents in which this handler's cues count too, such as a report's verdict."""

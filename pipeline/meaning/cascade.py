@@ -6,13 +6,15 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from handlers.kit import Handler, Mail, Router
-from handlers.kit.checking import NOTHING
+from handlers.kit.checking import NOTHING, has_code
 from handlers.kit.sentences import LIMIT
 from pipeline.core.settings.understanding import Rule, UnderstandingSettings
-from pipeline.meaning import custom, hosted, odds, weighing
+from pipeline.meaning import custom, hosted, odds, resemblance, weighing
 from pipeline.meaning.closing import Closing, closing, may_be_news
 from pipeline.meaning.courtesy import manner_of, tampering
+from pipeline.meaning.examples import examples_for
 from pipeline.meaning.fitted import Fitted, fitted_for
+from pipeline.meaning.local.gist import gist
 from pipeline.meaning.outcome import LIKELY, SURE, Candidate, Method
 from pipeline.meaning.reviewers import with_recollection
 from pipeline.meaning.rules import Rules
@@ -43,6 +45,7 @@ class Cascade:
     def __init__(self, handlers: Mapping[str, Handler], settings: UnderstandingSettings) -> None:
         self._handlers, self._settings = handlers, settings
         self._fitted = {category: fitted_for(handler) for category, handler in handlers.items()}
+        self._examples = examples_for(handlers.values())
         self._rules = Rules(settings.rules, handlers)
         self._instructions = hosted.instructions_for(handlers.values())
 
@@ -106,7 +109,7 @@ class Cascade:
         )
         found = Conclusion([ruled])
         within = {name: one for name, one in supports.items() if one.handler.category == category}
-        if not rule.action and self._fitted[category]:
+        if not rule.action and (self._fitted[category] or not has_code(self._handlers[category])):
             # The rule stands in for a template: it says what to expect, and the mail must still say which.
             found = self._by_signals(mail, {name: one.expected() for name, one in within.items()}, local=local)
             found.candidates = [one.model_copy(update={"method": Method.RULE}) for one in found.candidates]
@@ -130,11 +133,24 @@ class Cascade:
             return found
         guess = local and not found.settled
         topics = self._gatherer.topics(mail)
-        claims = custom.claims(mail, supports, own, topics, lambda: self.advisor.described(mail) if guess else None)
+        resembled = self._by_examples(mail, supports, found) if local else None
+        claims = custom.claims(
+            mail, supports, own, topics, resembled, lambda: self.advisor.described(mail) if guess else None
+        )
         if not claims or (found.settled and custom.gives_way(claims[0], closes=bool(found.closing))):
             return found
         others = [one.doubted(f"The handler {claims[0].category} claims the mail") for one in found.candidates]
         return replace(found, candidates=[*claims, *others], closing=None)
+
+    def _by_examples(self, mail: Mail, supports: Mapping[str, Support], weighed: Conclusion) -> Candidate | None:
+        """Advertising is about the same things as real mail, and an attached invoice says more than its note."""
+        is_bulk = weighed.closing and weighed.closing.needs_no_anchor and not manner_of(mail).absent
+        if not self._examples or is_bulk or (weighed.settled and any(one.document for one in supports.values())):
+            return None
+        subject, text = gist(mail.own_subject, mail.text)
+        found = self.advisor.resemblances(text or subject, self._examples) if text or subject else []
+        claim = resemblance.claim(mail, text or subject, found, supports) if found else None
+        return claim.doubted("It may be no news") if claim and weighed.closing else claim
 
     def _by_weights(self, mail: Mail, fitted: Fitted, supports: Mapping[str, Support], *, local: bool) -> Conclusion:
         if settled := weighing.settled_by_documents(mail, supports):

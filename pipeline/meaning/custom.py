@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterator, Mapping
 
 from handlers.kit import Handler, Mail
+from handlers.kit.checking import has_code
 from handlers.kit.cues import Cue
 from pipeline.meaning.outcome import SURE, Candidate, Method
+from pipeline.meaning.resemblance import EXAMPLES
 from pipeline.meaning.support import Support
 from pipeline.meaning.timing import untimely
 from pipeline.meaning.weighing import CUE, DOCUMENT, HINT, TEMPLATE
@@ -18,11 +20,14 @@ def claims(
     supports: Mapping[str, Support],
     own: Mapping[str, Support],
     topics: Mapping[str, list[str]],
+    resembled: Candidate | None,
     described: Callable[[], Handler | None],
 ) -> list[Candidate]:
     """What the handlers behind `own` make of the mail, best first. `described` is dear, and is called last."""
     found = [*_by_cues(mail, supports, own), *_by_subject(mail, supports, own, topics)]
-    uncued = {support.handler for support in own.values() if not _has_cues(support.handler)}
+    if resembled and not any(one.confidence >= SURE for one in found):
+        found = [resembled, *(one for one in found if one.action not in (None, resembled.action))]
+    uncued = {support.handler for support in own.values() if _reads_by_code(support.handler)}
     if not found and uncued and (handler := described()) in uncued and handler:
         found = [_whole(handler, _GUESS, Method.DESCRIPTION, DESCRIPTION, "")]
     found.sort(key=lambda candidate: -candidate.confidence)
@@ -36,7 +41,7 @@ def gives_way(claim: Candidate, *, closes: bool) -> bool:
 
     A template is one such, since people send their thanks, or next month's invoice, by replying to an old mail.
     """
-    return not ({CUE, DOCUMENT} & set(claim.signals) or (TOPIC in claim.signals and not closes))
+    return not ({CUE, DOCUMENT, EXAMPLES} & set(claim.signals) or (TOPIC in claim.signals and not closes))
 
 
 def _by_cues(mail: Mail, supports: Mapping[str, Support], own: Mapping[str, Support]) -> Iterator[Candidate]:
@@ -74,7 +79,7 @@ def _by_subject(
 ) -> Iterator[Candidate]:
     """A handler with no cues reads the mail in its own `resolve`, so it only has to be given the right mail."""
     for handler, support in {support.handler: support for support in own.values()}.items():
-        if _has_cues(handler):
+        if not _reads_by_code(handler):
             continue
         words = ", ".join(topics.get(handler.category, ()))
         if support.template:
@@ -97,5 +102,5 @@ def _whole(handler: Handler, confidence: float, method: Method, signal: str, evi
     )
 
 
-def _has_cues(handler: Handler) -> bool:
-    return any(spec.cues or spec.documents for spec in handler.actions)
+def _reads_by_code(handler: Handler) -> bool:
+    return has_code(handler) and not any(spec.cues or spec.documents for spec in handler.actions)

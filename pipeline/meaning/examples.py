@@ -1,10 +1,15 @@
-"""The labelled mail that a folder of handlers brings."""
+"""The labelled mail that handlers and their folders bring."""
 
+import re
+from collections.abc import Collection
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
+from handlers.kit import Handler
+from handlers.kit.checking import BULK, NOTHING, UNCLEAR, has_code
 from pipeline.core.errors import SetupError
+from pipeline.meaning.fitted import fitted_for, folder_of
 from pipeline.meaning.outcome import Example
 
 
@@ -12,6 +17,25 @@ class _Line(BaseModel):
     label: str
     text: str
     subject: str = ""
+
+
+def examples_for(handlers: Collection[Handler]) -> dict[str, list[str]]:
+    """The texts of each label, for handlers with no fitted weights. A folder may also show what is no news."""
+    unfitted = [handler for handler in handlers if not fitted_for(handler)]
+    labels = {NOTHING, UNCLEAR, BULK, *(spec.name for handler in handlers for spec in handler.actions)}
+    filed: dict[str, list[str]] = {}
+    for folder in dict.fromkeys(filter(None, map(folder_of, unfitted))):
+        for example in read_examples(folder):
+            if example.label not in labels:
+                raise SetupError(f"{folder / 'examples'} has the label {example.label!r}, which no handler declares")
+            filed.setdefault(example.label, []).append(example.text or example.subject)
+    found = {}
+    for handler in unfitted:
+        for spec in handler.actions:
+            texts = dict.fromkeys((*spec.examples, *filed.get(spec.name, ())))
+            if texts or not (has_code(handler) or spec.cues or spec.documents):
+                found[spec.name] = [spec.meaning or re.sub("[._]", " ", spec.name), *texts]
+    return found | {label: filed[label] for label in (NOTHING, UNCLEAR, BULK) if found and label in filed}
 
 
 def read_examples(folder: Path) -> list[Example]:

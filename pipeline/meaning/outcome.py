@@ -19,6 +19,7 @@ class Method(StrEnum):
     DOCUMENT = "document"
     CUES = "cues"
     DESCRIPTION = "description"
+    EXAMPLES = "examples"
     LOCAL_MODEL = "local_model"
     REVIEWERS = "reviewers"
     HOSTED_MODEL = "hosted_model"

@@ -17,6 +17,7 @@ from handlers.kit.stance import undenied
 from handlers.kit.vocabulary.grammar import RETRACTION
 from pipeline.meaning.fitted import fitted_for
 from pipeline.meaning.outcome import Candidate, Method
+from pipeline.meaning.resemblance import EXAMPLES
 from pipeline.meaning.reservations import denials, is_named, reservation, retraction
 from pipeline.meaning.support import Gatherer, Support
 
@@ -50,6 +51,8 @@ def objection(action: Action, handler: Handler, mail: Mail, candidate: Candidate
     support = _gatherer(handler).supports(mail)[action.name]
     if caveat := undenied(_caveats(support.spec.caveats), mail.text, mail.own_subject):
         return f"These words may mean that it is not {action.name}: “{caveat.quote}”"
+    if EXAMPLES in candidate.signals and action.name == candidate.action:
+        return None
     if not weighed:
         support = replace(support, spec=_as_named(support))
     evidence = action.evidence or candidate.evidence

@@ -1,6 +1,6 @@
 """All that needs numpy or onnxruntime, behind one import that only an unsettled mail pays for."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from pipeline.meaning.local.embedder import Embedder, Vectors
 from pipeline.meaning.local.gist import gist
 from pipeline.meaning.local.memory import Memory
 from pipeline.meaning.local.model import Bags, LocalModel, sentence_for
+from pipeline.meaning.resemblance import Resemblance
 
 #: The cosine from which a mail fits a handler's description.
 _FITS = 0.3
@@ -20,6 +21,7 @@ class Advisor:
         self._handlers = tuple(handlers)
         self._descriptions: Vectors | None = None
         self._models: dict[Fitted, LocalModel] = {}
+        self._examples: dict[str, Vectors] = {}
         self.embedder = Embedder(folder)
         self.memory = Memory()
 
@@ -33,6 +35,20 @@ class Advisor:
         """Any fitted model knows which words are common."""
         fitted = next(filter(None, map(fitted_for, self._handlers)), None)
         return self.model(fitted).bags if fitted else Bags()
+
+    def resemblances(self, text: str, examples: Mapping[str, Sequence[str]]) -> list[Resemblance]:
+        """How near a gist is to each label's examples. Empty if the encoder cannot be had."""
+        if (vector := self.embedder.embed([text])) is None:
+            return []
+        found = []
+        for label, texts in examples.items():
+            if label not in self._examples:
+                vectors = self.embedder.embed([gist("", each)[1] for each in texts])
+                assert vectors is not None
+                self._examples[label] = vectors
+            cosines = (self._examples[label] * vector).sum(axis=1).tolist()
+            found.append(Resemblance(label, sorted(zip(cosines, texts, strict=True), reverse=True)))
+        return found
 
     def described(self, mail: Mail) -> Handler | None:
         """The handler whose paragraph is nearest to the mail in meaning, if any is near."""

@@ -106,7 +106,7 @@ def test_a_handler_that_breaks_its_contract_fails_the_job_and_is_named(tmp_path)
         ('ActionSpec("cover.issued")', 'ActionSpec("a.b", required=("x",))', "not among its fields"),
         ('ActionSpec("cover.issued")', 'ActionSpec("a.b", cues="a*")', "three letters"),
         ('ActionSpec("cover.issued")', 'ActionSpec("a.b", cues=["a", "b"])', "one text"),
-        ("def resolve", "def resolv", "abstract"),
+        ("def resolve", "def resolv", "has no resolve"),
         ("class Insurance(Handler)", "class Insurance", "declares no handler"),
         ("class Insurance", "clas Insurance", "SyntaxError"),
     ],
