@@ -16,7 +16,7 @@ from ops.supervisor import Supervisor, load_shared
 from pipeline.core.errors import SetupError
 from pipeline.ledger import outages
 from pipeline.ledger.depths import count_busy, count_live
-from pipeline.ledger.runner import step_of
+from pipeline.stages import load_stage
 from workers.heartbeat import listeners
 
 #: `run` waits for a retry that is due within this time, and reports any later one.
@@ -28,7 +28,7 @@ def load_workers() -> None:
     """The pools are forks of this process, so they start sooner for what it has loaded."""
     load_shared()
     for stage in Stage:
-        step_of(stage)
+        load_stage(stage)
 
 
 def work_through(session: Session, item_ids: Sequence[str], report: Callable[[int], None]) -> None:

@@ -13,7 +13,7 @@ from ops.embedded import Services
 from pipeline.core import database, downloads, logs
 from pipeline.core.errors import SetupError
 from pipeline.core.settings.load import Settings, load_settings, unknown_variables
-from pipeline.runtime import Runtime
+from workers.runtime import Runtime
 
 log = structlog.get_logger()
 
@@ -100,4 +100,4 @@ def _add_waker(session: Session, broker: Broker) -> None:
         if is_embedded:
             session.services.use(session.services.redis)
         check(session.redis_url)
-    session.runtime.waker = CeleryWaker(session.redis_url)
+    session.runtime.ledger.waker = CeleryWaker(session.redis_url)

@@ -14,10 +14,10 @@ from sqlalchemy.exc import DBAPIError
 
 from models.states import Stage
 from pipeline.ledger.queues import read_orders
-from pipeline.ledger.runner import step_of
-from pipeline.runtime import Runtime
-from workers import broker, heartbeat, subscriber, tasks
+from pipeline.stages import load_stage
+from workers import broker, heartbeat, tasks
 from workers.resizing import resize
+from workers.runtime import Runtime
 
 
 def serve(runtime: Runtime, redis_url: str, stage: Stage, usual_size: int | None = None) -> int:
@@ -27,7 +27,7 @@ def serve(runtime: Runtime, redis_url: str, stage: Stage, usual_size: int | None
     app = broker.create_app(redis_url)
     app.set_current()
     app.set_default()
-    runtime.waker = broker.CeleryWaker(redis_url, app)
+    runtime.ledger.waker = broker.CeleryWaker(redis_url, app)
     _load_before_forking(runtime, stage)
     tasks.register(app, runtime, stage)
     app.steps["consumer"].add(_listening(heartbeat.Heartbeat(redis_url, stage), size))
@@ -66,12 +66,12 @@ def _load_before_forking(runtime: Runtime, stage: Stage) -> None:
     # Celery puts the working directory on the import path, where a user's own `models/` would shadow ours.
     for package in ("handlers", "models", "pipeline", "workers"):
         import_module(package)
-    step_of(stage)
+    load_stage(stage)
     if stage in (Stage.CLASSIFICATION, Stage.EXTRACTION):
         _ = runtime.reader
-        import_module("pipeline.meaning.router.providers").preload(runtime.routes.providers())
+        import_module("pipeline.meaning.router.providers").preload(runtime.models.routes.providers())
     if stage is Stage.DELIVERY:
-        subscriber.register(runtime)
+        _ = runtime.senders
     runtime.engine.dispose()
     os.register_at_fork(after_in_child=lambda: runtime.engine.dispose(close=False))
     gc.freeze()

@@ -3,6 +3,7 @@
 import ssl
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -10,24 +11,20 @@ import redis
 from amqp.exceptions import AMQPError, NotFound
 from celery import Celery
 from kombu.exceptions import KombuError
+from pydantic import SecretStr
 
 from models.states import Stage
 from pipeline.core.errors import Retryable
 from pipeline.core.settings.subscribers import CelerySubscription, check_broker_url
 from pipeline.decisions.delivery.events import Event
 from pipeline.decisions.delivery.subscribers import revealed
-from pipeline.runtime import Runtime
 
 _PERSISTENT = 2
 
 
-def register(runtime: Runtime) -> None:
-    runtime.senders.kinds["celery"] = CeleryTask
-
-
 class CeleryTask:
-    def __init__(self, settings: CelerySubscription, runtime: Runtime) -> None:
-        self._settings, self._runtime = settings, runtime
+    def __init__(self, settings: CelerySubscription, home: Path, our_redis: SecretStr | None) -> None:
+        self._settings, self._home, self._our_redis = settings, home, our_redis
         self._app = Celery("subscriber", set_as_current=False)
         self._producer: Any = None
 
@@ -71,8 +68,8 @@ class CeleryTask:
             self._using(act)
 
     def _open(self) -> Any:
-        url = revealed("broker_url", self._settings.broker_url, self._runtime, check_broker_url)
-        ours = self._runtime.settings.redis_url
+        url = revealed("broker_url", self._settings.broker_url, self._home, check_broker_url)
+        ours = self._our_redis
         if ours and ours.get_secret_value() == url and self._settings.queue in list(Stage):
             raise Retryable("subscriber_setup", f"its queue {self._settings.queue} is postroom's own. Name another")
         seconds = self._settings.timeout_seconds

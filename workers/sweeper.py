@@ -8,8 +8,8 @@ from pipeline.ledger import sweep, turns
 from pipeline.ledger.depths import has_live
 from pipeline.records import sent, waiting
 from pipeline.review.deciding.due import apply_due
-from pipeline.runtime import Runtime
 from workers import heartbeat, schedule
+from workers.runtime import Runtime
 from workers.schedule import Chore
 
 
@@ -18,10 +18,10 @@ def serve(runtime: Runtime, redis_url: str) -> None:
     ledger = runtime.settings.ledger
     often = min(2, ledger.lease_seconds / 2)
     with_open_jobs = [
-        Chore("take over", often, partial(sweep.take_over_expired, runtime)),
-        Chore("find lost", often, partial(sweep.find_lost, runtime, {})),
-        Chore("publish", max(0.05, min(0.5, ledger.retry_base_seconds)), partial(sweep.publish_due, runtime)),
-        Chore("call turns", 0.5, partial(turns.call_free, runtime)),
+        Chore("take over", often, partial(sweep.take_over_expired, runtime.ledger)),
+        Chore("find lost", often, partial(sweep.find_lost, runtime.ledger, {})),
+        Chore("publish", max(0.05, min(0.5, ledger.retry_base_seconds)), partial(sweep.publish_due, runtime.ledger)),
+        Chore("call turns", 0.5, partial(turns.call_free, runtime.ledger)),
     ]
 
     def look() -> None:
@@ -35,11 +35,11 @@ def serve(runtime: Runtime, redis_url: str) -> None:
     chores = [
         Chore("look", 1, look),
         *with_open_jobs,
-        Chore("apply decisions", 2, partial(apply_due, runtime, seconds=2)),
-        Chore("repair", 30, partial(sweep.repair_stranded, runtime)),
-        Chore("anchor sent mail", 5, partial(sent.settle_due, runtime)),
+        Chore("apply decisions", 2, partial(apply_due, runtime.engine, runtime.make_applier, seconds=2)),
+        Chore("repair", 30, partial(sweep.repair_stranded, runtime.ledger)),
+        Chore("anchor sent mail", 5, partial(sent.settle_due, runtime.sent_book)),
         Chore("expire sent mail", 3600, partial(waiting.expire, runtime.engine, runtime.settings.sent.wait_days)),
-        Chore("retention", 3, Caretaker(runtime).take_turn),
+        Chore("retention", 3, Caretaker(runtime.engine, runtime.blobs, runtime.settings.retention).take_turn),
         Chore("heartbeat", heartbeat.EVERY_SECONDS, pulse.beat),
     ]
     schedule.run_chores(chores, schedule.stop_signal())

@@ -9,8 +9,8 @@ from sqlalchemy.exc import DBAPIError
 
 from models.states import Stage
 from pipeline.ledger import runner, sweep
-from pipeline.runtime import Runtime
 from workers.broker import task_name
+from workers.runtime import Runtime
 
 log = structlog.get_logger()
 
@@ -21,13 +21,13 @@ class JobsFailed(Exception):
 
 def register(app: Celery, runtime: Runtime, stage: Stage) -> None:
     def run(task: Task, job_ids: Sequence[int]) -> None:
-        if failures := runner.run_jobs(runtime, stage, job_ids, token=task.request.id):
+        if failures := runner.run_jobs(runtime.ledger, stage, job_ids, task.request.id, runtime.step):
             raise JobsFailed("; ".join(failures))
 
     def take_over(task_id: str, **_details: Any) -> None:
         """The pool's parent hears at once of a child that died, and spares its jobs the wait for their lease."""
         try:
-            sweep.take_over_claim(runtime, task_id)
+            sweep.take_over_claim(runtime.ledger, task_id)
         except DBAPIError as error:
             log.warning("cannot reach the ledger", exc_info=error)
 

@@ -5,7 +5,7 @@ from fastapi import FastAPI
 from ops.api import events, items, mail, manual, problems, tables
 from ops.api.gate import TokenGate
 from pipeline.core.version import VERSION
-from pipeline.runtime import Runtime
+from workers.runtime import Runtime
 
 DESCRIPTION = """\
 Every request needs a token, as `Authorization: Bearer TOKEN`. Make one with `postroom tokens add NAME --scope SCOPE`.

@@ -9,7 +9,7 @@ from ops.api.problems import described
 from pipeline.core import audit
 from pipeline.decisions.delivery.files import files_of, safe_name
 from pipeline.review.accounts.tokens import Token
-from pipeline.runtime import Runtime
+from workers.runtime import Runtime
 
 DocumentId = Annotated[str, Path(pattern=r"^[0-9a-f]{64}$", description="The document's processing key")]
 AS_FILE: dict[str, Any] = {

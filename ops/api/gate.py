@@ -16,7 +16,7 @@ from ops.api import manual
 from ops.api.problems import answer_to, problem
 from pipeline.core.settings.validation import MEGABYTE
 from pipeline.review.accounts.tokens import Token, find_token
-from pipeline.runtime import Runtime
+from workers.runtime import Runtime
 
 _HEADERS = {
     "cache-control": "no-store",

@@ -16,8 +16,8 @@ from pipeline.mail.mbox import holds_several
 from pipeline.mail.mime.headers import looks_like_mail
 from pipeline.records.sent import record_sent
 from pipeline.review.accounts.tokens import Token
-from pipeline.runtime import Runtime
 from pipeline.stages.intake import Arrival, store
+from workers.runtime import Runtime
 
 router = APIRouter(tags=["Mail"], responses=described(400, 413))
 
@@ -104,7 +104,7 @@ def register_raw_sent_mail(data: Raw, runtime: AppRuntime) -> None:
     """Takes a copy of a mail that we sent, and finds its record as a watched Sent folder would."""
     if not identify(data, _internet_mail(data)).message_id:
         raise Refusal([("body", "has no Message-ID, so no reply could name it")])
-    record_sent(runtime, data)
+    record_sent(runtime.sent_book, data)
 
 
 def _internet_mail(data: bytes) -> Format:
@@ -119,6 +119,6 @@ def _internet_mail(data: bytes) -> Format:
 def _accept(runtime: Runtime, token: Token, arrival: Arrival, response: Response) -> Accepted:
     if arrival.trusted:
         require(token, Scope.MAIL_VOUCH)
-    [stored] = store(runtime, [arrival])
+    [stored] = store(runtime.ledger, runtime.blobs, [arrival])
     response.status_code = 200 if stored.duplicate else 201
     return Accepted(id=stored.item_id, duplicate=stored.duplicate)

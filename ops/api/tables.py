@@ -19,7 +19,7 @@ from pipeline.records.moments import plausible
 from pipeline.records.rows import Parsed, RecordRow, RowFile, SentRow, fold
 from pipeline.records.table import RowsRefused
 from pipeline.review.accounts.tokens import Token
-from pipeline.runtime import Runtime
+from workers.runtime import Runtime
 
 router = APIRouter(tags=["What the business knows"], responses=described(400, 413))
 

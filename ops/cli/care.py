@@ -28,7 +28,11 @@ def purge(dry_run: bool, orphans: bool) -> None:
     verb = "would go" if dry_run else "removed"
     with connect(configure("purge")) as session:
         runtime = session.runtime
-        found = retention.count_due(runtime) if dry_run else retention.remove_due(runtime, by=COMMAND_LINE)
+        found = (
+            retention.count_due(runtime.engine, runtime.settings.retention)
+            if dry_run
+            else retention.remove_due(runtime.engine, runtime.settings.retention, by=COMMAND_LINE)
+        )
         for rule in retention.RULES:
             period = runtime.settings.retention.period(rule.kind)
             if period:
@@ -37,12 +41,16 @@ def purge(dry_run: bool, orphans: bool) -> None:
                 click.echo(f"{rule.kind:12} forever")
         if not dry_run:
             # First, or the files of what was just purged would be counted as orphans.
-            collector.collect_all(runtime)
+            collector.collect_all(runtime.engine, runtime.blobs)
         if orphans:
-            total = collector.count_orphans(runtime) if dry_run else collector.loosen_orphans(runtime)
+            total = (
+                collector.count_orphans(runtime.engine, runtime.blobs)
+                if dry_run
+                else collector.loosen_orphans(runtime.engine, runtime.blobs)
+            )
             click.echo(f"{'orphans':25} {count(total, 'file')} {verb}")
         if not dry_run:
-            _tell_of_waiting(collector.collect_all(runtime))
+            _tell_of_waiting(collector.collect_all(runtime.engine, runtime.blobs))
 
 
 @click.command()
@@ -78,7 +86,15 @@ def erase(sender: str, dry_run: bool, mentions: bool, unfinished: bool, case: st
             return
         if not yes:
             click.confirm("Erase for good?", abort=True)
-        done = erasure.erase(session.runtime, whom, chosen, by=COMMAND_LINE, unfinished=unfinished, case=case)
+        done = erasure.erase(
+            session.runtime.engine,
+            session.runtime.blobs,
+            whom,
+            chosen,
+            by=COMMAND_LINE,
+            unfinished=unfinished,
+            case=case,
+        )
     click.echo(f"Erased {count(done.items, 'item')}.")
     if done.shared_files:
         click.echo(f"Kept {count(done.shared_files, 'file')} that other items hold too.")
@@ -98,7 +114,9 @@ def backup(file: Path) -> None:
     from pipeline.core.audit import COMMAND_LINE
 
     with connect(configure("backup")) as session:
-        manifest = take(session.runtime, file, by=COMMAND_LINE)
+        manifest = take(
+            session.runtime.engine, session.runtime.blobs, session.runtime.settings.home, file, by=COMMAND_LINE
+        )
     _tell_of_missing(manifest)
     click.echo(f"Wrote {_contents(manifest)} to {file}.")
     if manifest.missing:
@@ -126,7 +144,9 @@ def restore(file: Path, check: bool) -> None:
         if PidFile(settings.home).read() is not None:
             raise SetupError(f"postroom up is running in {settings.home}. Restore into a home that is not in use")
         with connect(settings) as session:
-            set_aside = restoring.restore(session.runtime, opened, by=COMMAND_LINE)
+            set_aside = restoring.restore(
+                session.runtime.engine, session.runtime.blobs, session.runtime.settings.home, opened, by=COMMAND_LINE
+            )
     click.echo(f"Restored {_contents(opened.manifest)}.")
     for path in set_aside:
         click.echo(f"{path} is not in force. Check it, and drop the ending to use it.")

@@ -40,7 +40,7 @@ def run(paths: tuple[str, ...], records: Path | None, sent: Path | None, as_json
                 importing.import_records(transaction, record_sheet)
             if sent_sheet:
                 importing.import_sent(transaction, sent_sheet)
-        stored = list(store_files(session.runtime, files))
+        stored = list(store_files(session.runtime.ledger, session.runtime.blobs, files))
         item_ids = [each.item_id for each in stored]
         with printing.progress(len(set(item_ids)), shown=not as_json) as report:
             foreground.work_through(session, item_ids, report)
@@ -68,7 +68,7 @@ def ingest(paths: tuple[str, ...]) -> None:
     files = find_files(paths)
     new = known = 0
     with connect(settings, Broker.OPTIONAL) as session:
-        for each in store_files(session.runtime, files):
+        for each in store_files(session.runtime.ledger, session.runtime.blobs, files):
             click.echo(f"{each.item_id}  {plain(each.source)}" + ("  (duplicate)" if each.duplicate else ""))
             new, known = new + (not each.duplicate), known + each.duplicate
     click.echo(f"Stored {count(new, 'new item')} and {count(known, 'duplicate')}.", err=True)

@@ -19,7 +19,7 @@ def export(folder: Path) -> None:
     from pipeline.admin.evaluation import exporting
 
     with connect(configure("review")) as session:
-        written = exporting.export(session.runtime, folder)
+        written = exporting.export(session.runtime.engine, session.runtime.blobs, session.runtime.policy, folder)
     click.echo(f"Wrote {count(written, 'labelled mail')} to {folder}.")
 
 

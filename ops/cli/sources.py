@@ -27,7 +27,7 @@ def listen(kind: str) -> None:
 
     with connect(settings, worker=True) as session:
         # Redis need not be there, now or later: the sweeper sends what could not be sent.
-        session.runtime.waker = CeleryWaker(session.redis_url)
+        session.runtime.ledger.waker = CeleryWaker(session.redis_url)
         serve(session.runtime, session.redis_url, kind, stopping)
 
 

@@ -13,7 +13,7 @@ from ops.words import count
 
 if TYPE_CHECKING:
     from pipeline.ledger.replay import Replayed, Selection
-    from pipeline.runtime import Runtime
+    from workers.runtime import Runtime
 
 
 def choosing_failures(command: Callable[..., None]) -> Callable[..., None]:
@@ -53,11 +53,11 @@ def replay(dry_run: bool, by: str | None, start: str | None, note: str | None, *
             item_ids = list(selection.item_ids or dict.fromkeys(each.item_id for each in found))
             found = [ledger.Replayed(item_id, Stage(start)) for item_id in item_ids]
         if start and not dry_run:
-            found = ledger.repeat(session.runtime, item_ids, Stage(start), by=by or _user(), note=note)
+            found = ledger.repeat(session.runtime.ledger, item_ids, Stage(start), by=by or _user(), note=note)
             for item_id in set(item_ids) - {each.item_id for each in found}:
                 click.echo(f"{item_id} is still at work or has been purged, and was left alone.", err=True)
         elif not dry_run:
-            found = ledger.replay(session.runtime, selection, by=by or _user(), note=note)
+            found = ledger.replay(session.runtime.ledger, selection, by=by or _user(), note=note)
     _tell("Would replay" if dry_run else "Replaying", found)
 
 
@@ -73,7 +73,7 @@ def skip(dry_run: bool, by: str | None, note: str, **choice: Any) -> None:
     with connect(configure("skip")) as session:
         selection, found = _select(session.runtime, **choice)
         if not dry_run:
-            found = ledger.skip(session.runtime, selection, by=by or _user(), note=note)
+            found = ledger.skip(session.runtime.ledger, selection, by=by or _user(), note=note)
     _tell("Would skip" if dry_run else "Skipped", found)
 
 

@@ -61,10 +61,11 @@ def send(
 
     past = Past(after or 0, since, until, again)
     with connect(configure("subscribers")) as session:
+        engine, wanted = session.runtime.engine, session.runtime.subscribers
         if dry_run:
-            click.echo(f"Would send {count(count_past(session.runtime, name, past), 'event')} to {name}.")
+            click.echo(f"Would send {count(count_past(engine, wanted, name, past), 'event')} to {name}.")
         else:
-            click.echo(f"Queued {count(send_past(session.runtime, name, past, by=COMMAND_LINE), 'event')} for {name}.")
+            click.echo(f"Queued {count(send_past(engine, wanted, name, past, by=COMMAND_LINE), 'event')} for {name}.")
 
 
 @subscribers.command()
@@ -76,7 +77,7 @@ def drop(name: str) -> None:
     from pipeline.core.audit import COMMAND_LINE
 
     with connect(configure("subscribers")) as session:
-        dropped = deliveries.drop(session.runtime, name, by=COMMAND_LINE)
+        dropped = deliveries.drop(session.runtime.engine, name, by=COMMAND_LINE)
     click.echo(f"Dropped {count(dropped, 'event')} for {name}.")
 
 

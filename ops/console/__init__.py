@@ -5,7 +5,7 @@ from fastapi import FastAPI
 from ops.console.pages import access, admin, corpora, deciding, files, inbox, item, learning, reports
 from ops.console.routing import route_for
 from ops.console.visit import Console
-from pipeline.runtime import Runtime
+from workers.runtime import Runtime
 
 PAGES = [
     page

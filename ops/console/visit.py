@@ -20,7 +20,7 @@ from pipeline.core.text import storable
 from pipeline.review.accounts import Role, User
 from pipeline.review.aftermath import Aftermath, aftermath_of
 from pipeline.review.states import Refused
-from pipeline.runtime import Runtime
+from workers.runtime import Runtime
 
 if TYPE_CHECKING:
     from pipeline.review.sorting.clerk import Clerk
@@ -51,9 +51,8 @@ class Console:
 
     @cached_property
     def clerk(self) -> "Clerk":
-        from pipeline.review.sorting.clerk import Clerk
 
-        return Clerk(self.runtime)
+        return self.runtime.make_clerk()
 
 
 @dataclass

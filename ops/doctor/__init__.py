@@ -9,7 +9,7 @@ from ops.embedded import Services
 from ops.session import make_home
 from pipeline.core import database
 from pipeline.core.settings.load import Settings
-from pipeline.runtime import Runtime
+from workers.runtime import Runtime
 from workers.sources.checks import check_sources
 
 

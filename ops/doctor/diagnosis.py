@@ -9,7 +9,7 @@ from sqlalchemy.exc import DBAPIError
 
 from pipeline.core.database import cause_of
 from pipeline.core.errors import SetupError, StageError
-from pipeline.runtime import Runtime
+from workers.runtime import Runtime
 
 log = structlog.get_logger()
 

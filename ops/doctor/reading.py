@@ -15,7 +15,7 @@ from pipeline.meaning.local import fetching
 from pipeline.meaning.router.providers import provider_for
 from pipeline.meaning.router.question import Question
 from pipeline.meaning.router.routes import Model
-from pipeline.runtime import Runtime
+from workers.runtime import Runtime
 
 #: The most that a model may write in answer to the check.
 TOKENS = 16
@@ -59,7 +59,7 @@ def handlers(runtime: Runtime) -> Iterator[Diagnosis]:
 
 
 def local_model(runtime: Runtime) -> Iterator[Diagnosis]:
-    if not any(runtime.routes.of(step).local for step in _steps(runtime)):
+    if not any(runtime.models.routes.of(step).local for step in _steps(runtime)):
         return
     try:
         folder = fetching.provide(runtime.settings.understanding.model_folder)
@@ -71,7 +71,7 @@ def local_model(runtime: Runtime) -> Iterator[Diagnosis]:
 
 
 def hosted_models(runtime: Runtime) -> Iterator[Diagnosis]:
-    for model in dict.fromkeys(model for step in _steps(runtime) for model in runtime.routes.of(step).hosted):
+    for model in dict.fromkeys(model for step in _steps(runtime) for model in runtime.models.routes.of(step).hosted):
         yield _ask(runtime, model)
 
 

@@ -13,8 +13,8 @@ from ops.session import redis_url_of
 from pipeline.core import database
 from pipeline.core.errors import SetupError
 from pipeline.ledger.sweep import GRACE_SECONDS
-from pipeline.runtime import Runtime
 from workers import broker
+from workers.runtime import Runtime
 
 _FACTS = text("""
     SELECT current_setting('server_version') AS version,

@@ -9,7 +9,7 @@ from sqlalchemy import select
 from models.items import items
 from ops.doctor.diagnosis import Diagnosis, Level
 from pipeline.core.errors import Retryable
-from pipeline.runtime import Runtime
+from workers.runtime import Runtime
 
 LEAST_FREE_BYTES = 1024**3
 #: So many of the newest items are looked for, and as many of the oldest.

@@ -7,15 +7,13 @@ from functools import partial
 
 from ops.doctor.diagnosis import Diagnosis, Level, attempt
 from pipeline.admin.deliveries import backlogs
-from pipeline.runtime import Runtime
-from workers import subscriber
+from workers.runtime import Runtime
 
 
 def connections(runtime: Runtime) -> Iterator[Diagnosis]:
     if not runtime.subscribers:
         detail = "there is none, so events wait to be read from the API. To have them sent, add [subscribers.NAME]"
         yield Diagnosis("subscribers", Level.WARN, detail)
-    subscriber.register(runtime)
     for name in runtime.subscribers:
         yield from attempt(f"subscriber {name}", partial(_connection, name), runtime)
     for name, subscription in runtime.subscribers.items():

@@ -12,8 +12,8 @@ from pipeline.core.settings.load import FILE_NAME, VARIABLES, unknown_variables
 from pipeline.core.settings.sources import is_loopback
 from pipeline.ledger.queues import read_orders
 from pipeline.review.accounts.users import all_users
-from pipeline.runtime import Runtime
 from workers.heartbeat import listeners
+from workers.runtime import Runtime
 
 _OTHER_CLIENTS = text("""
     SELECT DISTINCT host(client_addr) FROM pg_stat_activity

@@ -34,10 +34,12 @@ def evaluate(
                 importing.import_records(transaction, records)
             if sent:
                 importing.import_sent(transaction, sent)
-        item_ids = [each.item_id for each in store_files(session.runtime, files)]
+        item_ids = [each.item_id for each in store_files(session.runtime.ledger, session.runtime.blobs, files)]
         with printing.progress(len(set(item_ids)), shown=shown) as report:
             _see_through(session, item_ids, patience, report)
-        return gather(session.runtime, labels, item_ids, folder=str(folder), settings=name)
+        return gather(
+            session.runtime.engine, session.runtime.actions, labels, item_ids, folder=str(folder), settings=name
+        )
 
 
 def _see_through(session: Session, item_ids: Sequence[str], patience: float, report: Callable[[int], None]) -> None:

@@ -11,8 +11,8 @@ from tornado import httpserver, httputil, ioloop, template
 
 from ops.flower import pages, queues
 from ops.ports import listen
-from pipeline.runtime import Runtime
 from workers import broker, heartbeat, schedule
+from workers.runtime import Runtime
 
 TEMPLATES = Path(__file__).parent / "templates"
 TASKS_KEPT = 5000

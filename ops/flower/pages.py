@@ -17,7 +17,7 @@ from pipeline.ledger.failures import failure_groups, latest_replays
 from pipeline.ledger.outages import current_outages
 from pipeline.review.accounts import Role, User, authenticate
 from pipeline.review.accounts.logins import close_session, open_session, user_of
-from pipeline.runtime import Runtime
+from workers.runtime import Runtime
 
 COOKIE = "postroom_flower"
 SESSION = timedelta(hours=12)
@@ -122,7 +122,7 @@ class Failures(FlowerPage):
         note, skipping = self.field("note"), self.field("skip")
         act = replay.skip if skipping else replay.replay
         try:
-            found = await asyncio.to_thread(act, self.runtime, self._selection(), by=self.admin, note=note or "")
+            found = await asyncio.to_thread(act, self.runtime.ledger, self._selection(), by=self.admin, note=note or "")
         except SetupError as error:
             self.set_status(HTTPStatus.BAD_REQUEST)
             self.get(str(error).capitalize())

@@ -13,9 +13,9 @@ from ops import processes
 from ops.metrics import hosted, ledger, mail
 from ops.metrics.catalogue import Metric, Sample
 from pipeline.core.version import VERSION
-from pipeline.runtime import Runtime
 from workers.heartbeat import listeners
 from workers.redis_client import answers
+from workers.runtime import Runtime
 
 log = structlog.get_logger()
 

@@ -11,8 +11,8 @@ from ops.api import create_api
 from ops.console.chores import doing_chores
 from ops.ports import listen, url_of
 from pipeline.review.accounts.users import all_users
-from pipeline.runtime import Runtime
 from workers.heartbeat import beating
+from workers.runtime import Runtime
 
 log = structlog.get_logger()
 

@@ -1,10 +1,10 @@
 """One subscriber's deliveries: how they stand, sending it past events, and giving up on it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Connection, exists, func, select, update
+from sqlalchemy import ColumnElement, Connection, Engine, exists, func, select, update
 from sqlalchemy.dialects.postgresql import aggregate_order_by
 
 from models.decisions import events
@@ -12,14 +12,14 @@ from models.items import items
 from models.jobs import jobs
 from models.states import JobState, Stage
 from pipeline.core import audit
-from pipeline.core.database import among
+from pipeline.core.database import among, autocommit
 from pipeline.core.errors import SetupError
+from pipeline.core.settings.subscribers import Subscription
 from pipeline.decisions.delivery.events import named_like
 from pipeline.decisions.delivery.outbox import delivery
 from pipeline.ledger import outages, progress
 from pipeline.ledger.job import IS_LIVE, is_in, subscriber_lane
 from pipeline.ledger.transaction import Transaction
-from pipeline.runtime import Runtime
 
 PAGE = 500
 
@@ -54,24 +54,24 @@ def backlogs(connection: Connection) -> dict[str, Backlog]:
     return {lane.partition(":")[2]: Backlog(waiting, failures, trouble) for lane, waiting, failures, trouble in rows}
 
 
-def count_past(runtime: Runtime, name: str, past: Past) -> int:
-    with runtime.reading() as connection:
-        return connection.scalar(select(func.count()).select_from(events).where(*_chosen(runtime, name, past))) or 0
+def count_past(engine: Engine, subscribers: Mapping[str, Subscription], name: str, past: Past) -> int:
+    with autocommit(engine) as connection:
+        return connection.scalar(select(func.count()).select_from(events).where(*_chosen(subscribers, name, past))) or 0
 
 
-def send_past(runtime: Runtime, name: str, past: Past, *, by: str) -> int:
+def send_past(engine: Engine, subscribers: Mapping[str, Subscription], name: str, past: Past, *, by: str) -> int:
     """Opens the deliveries, oldest first, and says how many. If it is cut short, another call opens the rest."""
-    opened = sum(_open_pages(runtime, name, past))
-    with runtime.engine.begin() as connection:
+    opened = sum(_open_pages(engine, subscribers, name, past))
+    with engine.begin() as connection:
         audit.record(connection, by, "subscriber.sent_past", subscriber=name, events=opened)
     return opened
 
 
-def drop(runtime: Runtime, name: str, *, by: str) -> int:
+def drop(engine: Engine, name: str, *, by: str) -> int:
     """Skips what waits for a subscriber, and what has failed. The events stay, and can be sent again."""
     lane = subscriber_lane(name)
     undelivered = (jobs.c.lane == lane, is_in(JobState.QUEUED) | is_in(JobState.FAILED))
-    with runtime.engine.begin() as connection:
+    with engine.begin() as connection:
         locked = progress.lock_items(connection, items.c.id.in_(select(jobs.c.item_id).where(*undelivered)))
         skip = update(jobs).where(*undelivered, among(jobs.c.item_id, locked)).values(state=JobState.SKIPPED.value)
         dropped = connection.execute(skip).rowcount
@@ -80,11 +80,11 @@ def drop(runtime: Runtime, name: str, *, by: str) -> int:
     return dropped
 
 
-def _open_pages(runtime: Runtime, name: str, past: Past) -> Iterator[int]:
-    page = select(*events.c["sequence", "id", "item_id"]).where(*_chosen(runtime, name, past))
+def _open_pages(engine: Engine, subscribers: Mapping[str, Subscription], name: str, past: Past) -> Iterator[int]:
+    page = select(*events.c["sequence", "id", "item_id"]).where(*_chosen(subscribers, name, past))
     after = past.after
     while True:
-        with runtime.engine.begin() as connection:
+        with engine.begin() as connection:
             following = page.where(events.c.sequence > after).order_by(events.c.sequence).limit(PAGE)
             if not (rows := connection.execute(following).all()):
                 return
@@ -96,9 +96,9 @@ def _open_pages(runtime: Runtime, name: str, past: Past) -> Iterator[int]:
         yield len(work)
 
 
-def _chosen(runtime: Runtime, name: str, past: Past) -> list[ColumnElement[bool]]:
-    if name not in runtime.subscribers:
-        known = ", ".join(runtime.subscribers) or "none"
+def _chosen(subscribers: Mapping[str, Subscription], name: str, past: Past) -> list[ColumnElement[bool]]:
+    if name not in subscribers:
+        known = ", ".join(subscribers) or "none"
         raise SetupError(f"no subscriber is named {name}. The settings have: {known}")
     own_job = exists().where(
         jobs.c.item_id == events.c.item_id,
@@ -107,7 +107,7 @@ def _chosen(runtime: Runtime, name: str, past: Past) -> list[ColumnElement[bool]
     )
     return [
         events.c.sequence > past.after,
-        named_like(runtime.subscribers[name].actions),
+        named_like(subscribers[name].actions),
         ~(own_job.where(IS_LIVE) if past.again else own_job),
         *([events.c.occurred_at >= past.since] if past.since else []),
         *([events.c.occurred_at < past.until] if past.until else []),

@@ -96,6 +96,11 @@ def create(url: str, *, idle_seconds: float | None = None) -> Engine:
     return engine
 
 
+def autocommit(engine: Engine) -> Connection:
+    """A connection with no transaction around its statements, which saves two round trips."""
+    return engine.connect().execution_options(isolation_level="AUTOCOMMIT")
+
+
 def prepare(engine: Engine) -> None:
     """Checks that the database can be used, and migrates it if it is behind."""
     known = schema.revisions()

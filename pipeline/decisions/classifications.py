@@ -16,6 +16,7 @@ from models.items import documents
 from models.states import Stage
 from pipeline.core.database import Lock, lock, lock_shared
 from pipeline.core.errors import Postpone
+from pipeline.core.settings.source import SourceSettings
 from pipeline.item import codec
 from pipeline.item.anchors import Anchoring
 from pipeline.item.dossier import Dossier
@@ -24,8 +25,8 @@ from pipeline.ledger.transaction import Transaction, Work
 from pipeline.meaning import Choice
 from pipeline.records.anchoring import index, rematch, thread
 from pipeline.records.anchoring.family import Families
+from pipeline.records.anchoring.index import ShapeCache
 from pipeline.records.anchoring.search import Search, search
-from pipeline.runtime import Runtime
 
 _INSERT = insert(classifications)
 _STORE = _INSERT.on_conflict_do_update(
@@ -62,12 +63,14 @@ def guard(connection: Connection, classified: Sequence[Classified]) -> None:
     lock(connection, Lock.THREAD, [key for each in classified for key in (*thread.keys_of(each.dossier), *each.links)])
 
 
-def store(transaction: Transaction, runtime: Runtime, classified: Sequence[Classified]) -> None:
+def store(
+    transaction: Transaction, shapes: ShapeCache, source: SourceSettings, classified: Sequence[Classified]
+) -> None:
     connection = transaction.connection
     edition = index.edition(connection)
     for each in classified:
         if each.links or edition != each.found.edition:
-            again = search(connection, each.dossier, runtime.shapes, edition)
+            again = search(connection, each.dossier, shapes, edition)
             if (again.anchoring, again.unmatched) != (each.found.anchoring, each.found.unmatched):
                 raise Postpone("its records or its thread changed while it was read")
         rematch.remember(connection, each.dossier.id, set(each.found.unmatched), replace=each.earlier is not None)
@@ -76,7 +79,7 @@ def store(transaction: Transaction, runtime: Runtime, classified: Sequence[Class
         connection.execute(_TYPE, [{"document": each.id, "typing": codec.dump(each.typing)} for each in typed])
     connection.execute(_STORE, list(map(_row, classified)))
     turns.leave(connection, [each.dossier.id for each in classified])
-    turns.join(connection, [row for each in classified for row in _turns(each, runtime)])
+    turns.join(connection, [row for each in classified for row in _turns(each, source)])
     _tell_threads(transaction, [each.dossier for each in classified if each.is_news_to_its_thread])
     transaction.enqueue(Stage.EXTRACTION, [Work(each.dossier.id) for each in classified])
 
@@ -90,11 +93,11 @@ def _row(each: Classified) -> dict[str, object]:
     }
 
 
-def _turns(each: Classified, runtime: Runtime) -> list[dict[str, Any]]:
+def _turns(each: Classified, source: SourceSettings) -> list[dict[str, Any]]:
     """A mail that is not read publishes nothing, and needs no turn."""
     dossier, records = each.dossier, each.anchoring.record_ids() if each.choice else ()
     dated = dossier.message.sent_at or dossier.received_at
-    return [turns.on_record(dossier.id, dated, one, each.families.parties(one), runtime.settings) for one in records]
+    return [turns.on_record(dossier.id, dated, one, each.families.parties(one), source) for one in records]
 
 
 def _tell_threads(transaction: Transaction, anchored: Sequence[Dossier]) -> None:

@@ -1,18 +1,20 @@
 """Stores rulings: their decisions, their events, and where the items then stand. It needs their row locks."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlalchemy import Boolean, Connection, bindparam, delete, insert, select, update
 
+from handlers.kit import ActionSpec
 from models.base import AnyRow
 from models.decisions import decisions
 from models.items import items
 from models.jobs import jobs
 from models.states import DecisionState, Disposition, DocumentState, JobState, Stage
 from pipeline.core.database import any_of
+from pipeline.core.settings.subscribers import Subscription
 from pipeline.core.text import storable
 from pipeline.decisions import accepted_accounts, bills, repeats
 from pipeline.decisions.chronicle import Chronicle
@@ -22,8 +24,8 @@ from pipeline.item import codec
 from pipeline.item.decision import Cause, Decision, Hold, Ruling
 from pipeline.item.dossier import Dossier
 from pipeline.ledger import progress, turns
+from pipeline.ledger.ledger import Ledger
 from pipeline.ledger.transaction import Transaction
-from pipeline.runtime import Runtime
 
 _OF_ITEM = decisions.c.item_id == bindparam("item")
 _EARLIER = select(decisions).where(any_of(decisions.c.item_id)).order_by(decisions.c.id)
@@ -54,14 +56,20 @@ class Ruled:
         return self.case.dossier.id
 
 
-def settle(transaction: Transaction, runtime: Runtime, ruled: Sequence[Ruled]) -> None:
+def settle(
+    transaction: Transaction,
+    ledger: Ledger,
+    actions: Mapping[str, ActionSpec],
+    subscribers: Mapping[str, Subscription],
+    ruled: Sequence[Ruled],
+) -> None:
     connection = transaction.connection
     lines = turns.leave(connection, [each.item_id for each in ruled])
     ruled, published = _clear_the_way(connection, ruled)
     ruled = _with_accounts_checked(connection, ruled)
     drafts = [repeats.draft(each.case, each.ruling.decisions, published[each.item_id]) for each in ruled]
     placed = [(decision, each.case.families) for each in ruled for decision in each.ruling.decisions]
-    chronicle = Chronicle(connection, runtime.actions, placed)
+    chronicle = Chronicle(connection, actions, placed)
     book = bills.Book(connection, [each.bill for found in drafts for each in found if each.bill])
     conclusions, events = [], []
     for each, found in zip(ruled, drafts, strict=True):
@@ -75,8 +83,8 @@ def settle(transaction: Transaction, runtime: Runtime, ruled: Sequence[Ruled]) -
     chronicle.flush()
     if conclusions:
         connection.execute(_CONCLUDE, conclusions)
-    turns.call_next(transaction, lines, runtime.settings)
-    outbox.publish(transaction, runtime.subscribers, events)
+    turns.call_next(transaction, lines, ledger)
+    outbox.publish(transaction, subscribers, events)
 
 
 def _clear_the_way(connection: Connection, ruled: Sequence[Ruled]) -> tuple[list[Ruled], dict[str, list[AnyRow]]]:

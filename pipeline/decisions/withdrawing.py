@@ -1,6 +1,7 @@
 """Takes back a published action, with an event that names it."""
 
 import hashlib
+from collections.abc import Mapping
 
 from sqlalchemy import delete, select, update
 from sqlalchemy.dialects.postgresql import insert
@@ -12,6 +13,7 @@ from models.items import items
 from models.states import DecisionState, Disposition
 from pipeline.core.database import Lock, lock
 from pipeline.core.errors import SetupError
+from pipeline.core.settings.subscribers import Subscription
 from pipeline.core.text import storable
 from pipeline.decisions import accepted_accounts
 from pipeline.decisions.delivery import outbox
@@ -19,10 +21,11 @@ from pipeline.decisions.delivery.events import SCHEMA_VERSION, WITHDRAWN
 from pipeline.ledger import progress
 from pipeline.ledger.transaction import Transaction
 from pipeline.records.anchoring.family import Families
-from pipeline.runtime import Runtime
 
 
-def withdraw(transaction: Transaction, runtime: Runtime, event_id: str, *, by: str, reason: str) -> str:
+def withdraw(
+    transaction: Transaction, subscribers: Mapping[str, Subscription], event_id: str, *, by: str, reason: str
+) -> str:
     """Frees the action's business key, and returns the new event's id. Call it last, as it publishes.
 
     Raises `SetupError`, before it changes anything, if the event does not stand.
@@ -60,7 +63,7 @@ def withdraw(transaction: Transaction, runtime: Runtime, event_id: str, *, by: s
         "documents": [],
         "supersedes": event_id,
     }
-    outbox.publish(transaction, runtime.subscribers, [draft])
+    outbox.publish(transaction, subscribers, [draft])
     return str(draft["id"])
 
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from pipeline.core.errors import NeedsReview
 from pipeline.core.settings.validation import ValidationSettings
+from pipeline.documents.sealing import Sealer
 from pipeline.item.findings import Finding, Grade, Inspection
-from pipeline.runtime import Runtime
 
 if TYPE_CHECKING:
     from pipeline.documents.inspector import Inspector
@@ -17,19 +17,17 @@ ALLOWANCE = 4
 _LIMITS = ("max_file_megabytes", "max_pages", "max_cells", "max_characters", "max_ocr_pages")
 
 
-def lenient_inspector(runtime: Runtime) -> "Inspector":
+def lenient_inspector(inspector: "Inspector") -> "Inspector":
     """It shares the sandbox. Malware and programs are stopped as ever."""
-    inspector = copy.copy(runtime.inspector)
-    inspector.settings = _lenient(inspector.settings)
-    return inspector
+    lenient = copy.copy(inspector)
+    lenient.settings = _lenient(inspector.settings)
+    return lenient
 
 
-def password_of(runtime: Runtime, sealed: bytes | None) -> str | None:
+def password_of(sealer: Sealer, sealed: bytes | None) -> str | None:
     if sealed is None:
         return None
-    from pipeline.documents.sealing import unseal
-
-    if (password := unseal(runtime.settings, sealed)) is None:
+    if (password := sealer.unseal(sealed)) is None:
         raise NeedsReview(
             "password_unreadable", "its password was sealed under another key. Set POSTROOM_SECRET_KEY on every host"
         )

@@ -6,30 +6,42 @@ import os
 import secrets
 import tempfile
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from cryptography.fernet import Fernet, InvalidToken
+from pydantic import SecretStr
 
-from pipeline.core.settings.load import Settings
+if TYPE_CHECKING:
+    from cryptography.fernet import Fernet
 
 KEY_FILE = "secret.key"
 
 
-def seal(settings: Settings, password: str) -> bytes:
-    return _cipher(settings).encrypt(password.encode("utf-8", "replace"))
+@dataclass(frozen=True)
+class Sealer:
+    """Cryptography is imported on first use, since few files have a password."""
 
+    #: With none, a key is kept in the home folder.
+    key: SecretStr | None
+    home: Path
 
-def unseal(settings: Settings, sealed: bytes) -> str | None:
-    """None if it was sealed under another key."""
-    with suppress(InvalidToken):
-        return _cipher(settings).decrypt(sealed).decode()
-    return None
+    def seal(self, password: str) -> bytes:
+        return self._cipher().encrypt(password.encode("utf-8", "replace"))
 
+    def unseal(self, sealed: bytes) -> str | None:
+        """None if it was sealed under another key."""
+        from cryptography.fernet import InvalidToken
 
-def _cipher(settings: Settings) -> Fernet:
-    key = settings.review.secret_key
-    secret = key.get_secret_value().encode() if key else _kept_key(settings.home / KEY_FILE)
-    return Fernet(base64.urlsafe_b64encode(hashlib.sha256(secret).digest()))
+        with suppress(InvalidToken):
+            return self._cipher().decrypt(sealed).decode()
+        return None
+
+    def _cipher(self) -> "Fernet":
+        from cryptography.fernet import Fernet
+
+        secret = self.key.get_secret_value().encode() if self.key else _kept_key(self.home / KEY_FILE)
+        return Fernet(base64.urlsafe_b64encode(hashlib.sha256(secret).digest()))
 
 
 def _kept_key(path: Path) -> bytes:

@@ -20,9 +20,9 @@ from models.jobs import jobs
 from models.states import JobState, Stage
 from pipeline.core.database import Lock, any_of, lock
 from pipeline.core.errors import Postpone
-from pipeline.core.settings.load import Settings
 from pipeline.ledger import outages
 from pipeline.ledger.job import DUE_COLUMNS, JOB_COLUMNS, Batch, Due, Job, is_in, unlocked
+from pipeline.ledger.ledger import Ledger
 from pipeline.ledger.transaction import Transaction
 
 #: A job that has waited so long is part of a backlog.
@@ -83,14 +83,14 @@ class Claim(NamedTuple):
     suspected: bool = False
 
 
-def claim(connection: Connection, stage: Stage, ids: Sequence[int], token: str, settings: Settings) -> Claim:
+def claim(connection: Connection, stage: Stage, ids: Sequence[int], token: str, ledger: Ledger) -> Claim:
     """Those of the jobs that are due and free, all of one lane. Any that must wait are parked for the sweeper."""
     wanted = {"ids": list(ids), "queue": stage.value}
-    terms: dict[str, Any] = {**wanted, "token": token, "alone": len(ids) == 1, "lease": _lease(settings)}
+    terms: dict[str, Any] = {**wanted, "token": token, "alone": len(ids) == 1, "lease": _lease(ledger)}
     # The usual case takes one statement: no lane, no pause and no recent failure.
     terms |= {"in_lane": None, "checked": False}
     if rows := connection.execute(_CLAIM, terms).all():
-        return Claim(_jobs([*rows, *_more_of_a_backlog(connection, rows, terms, settings.ledger.batch_size)]))
+        return Claim(_jobs([*rows, *_more_of_a_backlog(connection, rows, terms, ledger.settings.batch_size)]))
     first = connection.execute(_FIRST_READY, wanted).first()
     if first is None:
         return Claim([])
@@ -98,9 +98,9 @@ def claim(connection: Connection, stage: Stage, ids: Sequence[int], token: str, 
     if first.lane:
         lock(connection, Lock.LANE, [first.lane])
     if first.held_up:
-        if outages.take_probe(connection, stage, first.lane, settings.ledger):
+        if outages.take_probe(connection, stage, first.lane, ledger.settings):
             rows = connection.execute(_CLAIM, {**terms, "ids": [first.id], "alone": True}).all()
-    elif not first.lane or room_in(connection, first.lane, settings):
+    elif not first.lane or room_in(connection, first.lane, ledger):
         rows = connection.execute(_CLAIM, terms).all()
     if len(rows) < len(ids):
         connection.execute(_PARK, wanted)
@@ -124,13 +124,13 @@ def _more_of_a_backlog(
     return connection.execute(_CLAIM, {**terms, "ids": ids, "alone": False}).all() if ids else []
 
 
-def room_in(connection: Connection, lane: str, settings: Settings) -> int:
+def room_in(connection: Connection, lane: str, ledger: Ledger) -> int:
     """A worker runs its batch one job at a time, so each claim is one job in flight."""
-    return max(0, settings.lanes.of(lane) - (connection.scalar(_IN_FLIGHT, {"lane": lane}) or 0))
+    return max(0, ledger.lanes.of(lane) - (connection.scalar(_IN_FLIGHT, {"lane": lane}) or 0))
 
 
-def renew(connection: Connection, held: Sequence[Job], token: str, settings: Settings) -> None:
-    connection.execute(_RENEW, {"ids": [job.id for job in held], "token": token, "lease": _lease(settings)})
+def renew(connection: Connection, held: Sequence[Job], token: str, ledger: Ledger) -> None:
+    connection.execute(_RENEW, {"ids": [job.id for job in held], "token": token, "lease": _lease(ledger)})
 
 
 def hand_back(connection: Connection, unstarted: Sequence[Job], token: str) -> list[Due]:
@@ -154,5 +154,5 @@ def postpone(transaction: Transaction, job: Job, wait: Postpone) -> None:
         transaction.due += (Due(*row) for row in rows)
 
 
-def _lease(settings: Settings) -> timedelta:
-    return timedelta(seconds=settings.ledger.lease_seconds)
+def _lease(ledger: Ledger) -> timedelta:
+    return timedelta(seconds=ledger.settings.lease_seconds)

@@ -12,17 +12,17 @@ from models.states import Outcome
 from pipeline.core.errors import Postpone, Retryable, StageError
 from pipeline.ledger import claims, endings, outages
 from pipeline.ledger.job import Job
+from pipeline.ledger.ledger import Ledger
 from pipeline.ledger.result import Worked
 from pipeline.ledger.retry import is_database_outage, judge
 from pipeline.ledger.transaction import Transaction
-from pipeline.runtime import Runtime
 
 log = structlog.get_logger()
 
 
 class Committer:
-    def __init__(self, runtime: Runtime, *, suspected: bool) -> None:
-        self._runtime = runtime
+    def __init__(self, ledger: Ledger, *, suspected: bool) -> None:
+        self._ledger = ledger
         self._suspected = suspected
         #: A safe line for each job that failed for good.
         self.failures: deque[str] = deque()
@@ -44,14 +44,14 @@ class Committer:
             log.debug("job postponed", reason=error.reason, **job.context)
             self._record(partial(claims.postpone, job=job, wait=error))
             return
-        ledger = self._runtime.settings.ledger
-        setback = judge(error, job.tries, ledger)
+        settings = self._ledger.settings
+        setback = judge(error, job.tries, settings)
         told = {"outcome": setback.outcome, "error_type": setback.error_type, "summary": setback.summary}
         log.warning("job did not succeed", exc_info=not isinstance(error, StageError) and error, **told, **job.context)
 
         def write(transaction: Transaction) -> None:
             if endings.set_back(transaction, job, setback) and isinstance(error, Retryable):
-                outages.note_failure(transaction.connection, job, error, ledger)
+                outages.note_failure(transaction.connection, job, error, settings)
                 self._suspected = True
 
         self._record(write)
@@ -60,7 +60,7 @@ class Committer:
 
     def _commit(self, worked: Sequence[Worked]) -> None:
         first = worked[0]
-        with self._runtime.engine.begin() as connection:
+        with self._ledger.engine.begin() as connection:
             transaction = Transaction(connection)
             if first.result.guard:
                 first.result.guard(connection, [each.result.value for each in worked])
@@ -68,9 +68,9 @@ class Committer:
             if values := [each.result.value for each in worked if each.job.id in ours]:
                 if self._suspected:
                     outages.note_success(connection, first.job)
-                first.result.store(transaction, self._runtime, values)
+                first.result.store(transaction, values)
         self._suspected = self._suspected and not ours
-        self._runtime.wake(transaction.due)
+        self._ledger.wake(transaction.due)
         for job, _, seconds in worked:
             if job.id in ours:
                 log.info("job done", seconds=round(seconds, 3), **job.context)
@@ -79,10 +79,10 @@ class Committer:
 
     def _record(self, write: Callable[[Transaction], object]) -> None:
         """Waits out a restart of Postgres for as long as the lease, so that the job is not taken for a crash."""
-        deadline = time.monotonic() + self._runtime.settings.ledger.lease_seconds
+        deadline = time.monotonic() + self._ledger.settings.lease_seconds
         while True:
             try:
-                with self._runtime.transaction() as transaction:
+                with self._ledger.transaction() as transaction:
                     write(transaction)
             except DBAPIError as error:
                 if not is_database_outage(error) or time.monotonic() > deadline:

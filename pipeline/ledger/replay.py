@@ -16,8 +16,8 @@ from pipeline.core.errors import SetupError
 from pipeline.core.text import storable
 from pipeline.ledger import outages, progress
 from pipeline.ledger.job import Due, is_in, subscriber_lane
+from pipeline.ledger.ledger import Ledger
 from pipeline.ledger.transaction import AFRESH, Transaction, Work
-from pipeline.runtime import Runtime
 
 _AUDITED = {"replay": "item.replayed", "skip": "item.jobs_skipped"}
 
@@ -68,8 +68,8 @@ def find(connection: Connection, selection: Selection) -> list[Replayed]:
     return [Replayed(row.item_id, Stage(row.stage), row.error_type) for row in connection.execute(chosen)]
 
 
-def replay(runtime: Runtime, selection: Selection, *, by: str, note: str | None = None) -> list[Replayed]:
-    with runtime.transaction() as transaction:
+def replay(ledger: Ledger, selection: Selection, *, by: str, note: str | None = None) -> list[Replayed]:
+    with ledger.transaction() as transaction:
         connection = transaction.connection
         locked, chosen = _take(connection, selection)
         found = _record(connection, find(connection, selection), locked, "replay", by, note)
@@ -82,11 +82,11 @@ def replay(runtime: Runtime, selection: Selection, *, by: str, note: str | None 
     return found
 
 
-def skip(runtime: Runtime, selection: Selection, *, by: str, note: str) -> list[Replayed]:
+def skip(ledger: Ledger, selection: Selection, *, by: str, note: str) -> list[Replayed]:
     """Gives up on failed jobs. Their items stay stored, and can still be replayed by id."""
     if not note.strip():
         raise SetupError("skipping a job needs a note that says why")
-    with runtime.transaction() as transaction:
+    with ledger.transaction() as transaction:
         connection = transaction.connection
         locked, chosen = _take(connection, selection)
         found = _record(connection, find(connection, selection), locked, "skip", by, note)
@@ -99,9 +99,9 @@ def skip(runtime: Runtime, selection: Selection, *, by: str, note: str) -> list[
     return found
 
 
-def repeat(runtime: Runtime, item_ids: Sequence[str], stage: Stage, *, by: str, note: str | None) -> list[Replayed]:
+def repeat(ledger: Ledger, item_ids: Sequence[str], stage: Stage, *, by: str, note: str | None) -> list[Replayed]:
     """Runs settled items again from `stage`, or from the stage that they never passed if that is earlier."""
-    with runtime.transaction() as transaction:
+    with ledger.transaction() as transaction:
         connection = transaction.connection
         kept = items.c.purged_at.is_(None)
         locked = progress.lock_items(connection, among(items.c.id, item_ids), kept, ~progress.LIVE)

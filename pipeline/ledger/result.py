@@ -4,16 +4,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Engine
 
+from pipeline.core.database import autocommit
 from pipeline.ledger.job import Job
 from pipeline.ledger.transaction import Transaction
-from pipeline.runtime import Runtime
 
 Value = TypeVar("Value")
 
 
-def _store_nothing(transaction: Transaction, runtime: Runtime, values: Sequence[Any]) -> None:
+def _store_nothing(transaction: Transaction, values: Sequence[Any]) -> None:
     """For a job whose work is all outside the database."""
 
 
@@ -23,7 +23,7 @@ class Result(Generic[Value]):
 
     value: Value
     #: Stores the values of several jobs, under their items' row locks and behind the fence.
-    store: Callable[[Transaction, Runtime, Sequence[Value]], None] = _store_nothing
+    store: Callable[[Transaction, Sequence[Value]], None] = _store_nothing
     versions: Mapping[str, str] = field(default_factory=dict)
     #: Takes the locks that must come before the items' own.
     guard: Callable[[Connection, Sequence[Value]], None] | None = None
@@ -37,10 +37,10 @@ class Worked(NamedTuple):
     seconds: float
 
 
-def read_together(job: Job, runtime: Runtime, read: Callable[[Connection, Sequence[Job]], Value]) -> Value:
+def read_together(job: Job, engine: Engine, read: Callable[[Connection, Sequence[Job]], Value]) -> Value:
     """Reads once for all the jobs of a batch. A job that is opened again meanwhile is fenced off."""
     if read not in job.batch.read:
-        with runtime.reading() as connection:
+        with autocommit(engine) as connection:
             job.batch.read[read] = read(connection, job.batch.jobs or [job])
     value: Value = job.batch.read[read]
     return value

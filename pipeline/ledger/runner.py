@@ -5,7 +5,6 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from importlib import import_module
 from typing import Any, TypeVar
 
 import structlog
@@ -15,62 +14,56 @@ from models.states import Stage
 from pipeline.ledger import claims, sweep
 from pipeline.ledger.committing import Committer
 from pipeline.ledger.job import Job
+from pipeline.ledger.ledger import Ledger
 from pipeline.ledger.result import Result, Worked
-from pipeline.runtime import Runtime
 
 log = structlog.get_logger()
 
 Entry = TypeVar("Entry")
-Step = Callable[[Job, Runtime], Result[Any]]
+Step = Callable[[Job], Result[Any]]
 
 #: A batch is slow if one job takes `batch_seconds`, or all together take this many times as long.
 SLOW_BATCH = 10
 
 
-def step_of(stage: Stage) -> Step:
-    """Imported on demand, so that a pool loads only its own stage's libraries."""
-    step: Step = import_module(f"pipeline.stages.{stage}").run
-    return step
-
-
-def run_jobs(runtime: Runtime, stage: Stage, job_ids: Sequence[int], token: str, step: Step | None = None) -> list[str]:
+def run_jobs(ledger: Ledger, stage: Stage, job_ids: Sequence[int], token: str, step: Step) -> list[str]:
     """`token` names this claim. Returns a safe line for each job that failed for good.
 
     If the database is out of reach, the jobs are left for the sweeper to send again.
     """
     try:
-        claim = _claim(runtime, stage, job_ids, token)
+        claim = _claim(ledger, stage, job_ids, token)
         if not claim.jobs:
             return []
-        failures = _BatchRunner(runtime, claim, token, step or step_of(stage)).run()
+        failures = _BatchRunner(ledger, claim, token, step).run()
         if lane := claim.jobs[0].lane:
-            sweep.publish_lane(runtime, stage, lane)
+            sweep.publish_lane(ledger, stage, lane)
     except DBAPIError as error:
         log.warning("cannot reach the ledger", stage=stage, exc_info=error)
         return []
     return failures
 
 
-def _claim(runtime: Runtime, stage: Stage, job_ids: Sequence[int], token: str, *, again: bool = True) -> claims.Claim:
+def _claim(ledger: Ledger, stage: Stage, job_ids: Sequence[int], token: str, *, again: bool = True) -> claims.Claim:
     try:
-        with runtime.engine.begin() as connection:
-            return claims.claim(connection, stage, job_ids, token, runtime.settings)
+        with ledger.engine.begin() as connection:
+            return claims.claim(connection, stage, job_ids, token, ledger)
     except DBAPIError as error:
         # A connection that lay idle through a restart of Postgres fails once.
         if again and error.connection_invalidated:
-            return _claim(runtime, stage, job_ids, token, again=False)
+            return _claim(ledger, stage, job_ids, token, again=False)
         raise
 
 
 class _BatchRunner:
     """One thread works through the jobs, and another keeps their lease."""
 
-    def __init__(self, runtime: Runtime, claim: claims.Claim, token: str, step: Step) -> None:
-        self._runtime = runtime
+    def __init__(self, ledger: Ledger, claim: claims.Claim, token: str, step: Step) -> None:
+        self._ledger = ledger
         self._jobs = claim.jobs
         self._token = token
         self._step = step
-        self._committer = Committer(runtime, suspected=claim.suspected)
+        self._committer = Committer(ledger, suspected=claim.suspected)
         # Both threads take from these. A deque hands each entry to exactly one of them.
         self._unstarted = deque(claim.jobs)
         self._worked: deque[Worked] = deque()
@@ -95,21 +88,20 @@ class _BatchRunner:
         self._job_began = began = time.monotonic()
         try:
             with structlog.contextvars.bound_contextvars(**job.context):
-                result = self._step(job, self._runtime)
+                result = self._step(job)
         except Exception as error:  # noqa: BLE001 - whatever a stage raises must end as a line in the ledger
             self._committer.stop(job, error)
         else:
             self._worked.append(Worked(job, result, time.monotonic() - began))
 
     def _keep_lease(self) -> None:
-        settings = self._runtime.settings
-        renewal, renewed = settings.ledger.lease_seconds / 3, time.monotonic()
+        renewal, renewed = self._ledger.settings.lease_seconds / 3, time.monotonic()
         while not self._over.wait(min(renewal / 2, self._seconds_to_next_look())):
             now = time.monotonic()
             try:
                 if now - renewed >= renewal:
-                    with self._runtime.engine.begin() as connection:
-                        claims.renew(connection, self._jobs, self._token, settings)
+                    with self._ledger.engine.begin() as connection:
+                        claims.renew(connection, self._jobs, self._token, self._ledger)
                     renewed = now
                 if now >= self._slow_at():
                     self._break_up()
@@ -117,7 +109,7 @@ class _BatchRunner:
                 log.warning("cannot renew a lease", exc_info=error)
 
     def _slow_at(self) -> float:
-        seconds = self._runtime.settings.ledger.batch_seconds
+        seconds = self._ledger.settings.batch_seconds
         return min(self._job_began + seconds, self._began + SLOW_BATCH * seconds)
 
     def _seconds_to_next_look(self) -> float:
@@ -125,13 +117,13 @@ class _BatchRunner:
         if not (self._unstarted or self._worked):
             return math.inf
         left = self._slow_at() - time.monotonic()
-        return left if left > 0 else self._runtime.settings.ledger.batch_seconds / 2
+        return left if left > 0 else self._ledger.settings.batch_seconds / 2
 
     def _break_up(self) -> None:
         """Nothing waits for slow work: what is not begun goes to other workers, and what is done goes on."""
         if unstarted := _drain(self._unstarted):
             try:
-                with self._runtime.transaction() as transaction:
+                with self._ledger.transaction() as transaction:
                     transaction.due += claims.hand_back(transaction.connection, unstarted, self._token)
             except DBAPIError:
                 self._unstarted.extend(unstarted)

@@ -17,13 +17,13 @@ from models.decisions import turns
 from models.items import items
 from models.jobs import jobs
 from models.states import ItemState, JobState, Stage
-from pipeline.core.database import any_of
+from pipeline.core.database import any_of, autocommit
 from pipeline.core.errors import Postpone
-from pipeline.core.settings.load import Settings
+from pipeline.core.settings.source import SourceSettings
 from pipeline.item.parties import Party, ascii_domain
 from pipeline.ledger.job import DUE_COLUMNS, Due, Job, is_in, unlocked
+from pipeline.ledger.ledger import Ledger
 from pipeline.ledger.transaction import PUBLISHED_AT, Transaction
-from pipeline.runtime import Runtime
 
 #: What a sleeping job's summary says, and how it is known.
 WAITING = "waits for earlier mail on its record"
@@ -88,9 +88,9 @@ def of_arrival(item_id: str, sender: str | None, sent_at: datetime | None) -> li
 
 
 def on_record(
-    item_id: str, dated: datetime, record_id: int, parties: Sequence[Party], settings: Settings
+    item_id: str, dated: datetime, record_id: int, parties: Sequence[Party], source: SourceSettings
 ) -> dict[str, Any]:
-    forwarders = [ascii_domain(entry.rpartition("@")[2]) for entry in settings.source.trusted_forwarders]
+    forwarders = [ascii_domain(entry.rpartition("@")[2]) for entry in source.trusted_forwarders]
     domains = {*(party.domain for party in parties), *forwarders} if parties else {""}
     behind = [str(record_id), *(ANYONE + domain for domain in sorted(domains))]
     return {"item_id": item_id, "line": str(record_id), "dated": dated, "behind": behind}
@@ -107,36 +107,36 @@ def leave(connection: Connection, item_ids: Iterable[str]) -> set[str]:
 
 
 @contextmanager
-def in_turn(job: Job, runtime: Runtime) -> Iterator[None]:
+def in_turn(job: Job, ledger: Ledger) -> Iterator[None]:
     """Puts the job to sleep unless all that is ahead of it has been worked in its own batch, and so commits first."""
     if _ahead_of not in job.batch.read:
-        with runtime.reading() as connection:
+        with autocommit(ledger.engine) as connection:
             ids = [each.item_id for each in job.batch.jobs or [job]]
-            job.batch.read[_ahead_of] = _ahead_of(connection, ids, runtime.settings), set()
+            job.batch.read[_ahead_of] = _ahead_of(connection, ids, ledger), set()
     ahead, worked = job.batch.read[_ahead_of]
     if ahead.get(job.item_id, set()) - worked:
-        raise Postpone(WAITING, seconds=max(1, runtime.settings.deciding.order_wait_seconds))
+        raise Postpone(WAITING, seconds=max(1, ledger.order_wait_seconds))
     yield
     worked.add(job.item_id)
 
 
-def _ahead_of(connection: Connection, item_ids: Collection[str], settings: Settings) -> Mapping[str, set[str]]:
+def _ahead_of(connection: Connection, item_ids: Collection[str], ledger: Ledger) -> Mapping[str, set[str]]:
     """The mails that each must let by. Of a long line, only more than a batch are named."""
     ahead = defaultdict(set)
-    wanted = {"ids": list(item_ids), "most": settings.ledger.batch_size + 1, "patience": _patience(settings)}
+    wanted = {"ids": list(item_ids), "most": ledger.settings.batch_size + 1, "patience": _patience(ledger)}
     for item_id, earlier in connection.execute(_WHO_IS_AHEAD, wanted):
         ahead[item_id].add(earlier)
     return ahead
 
 
-def call_next(transaction: Transaction, lines: Collection[str], settings: Settings) -> None:
+def call_next(transaction: Transaction, lines: Collection[str], ledger: Ledger) -> None:
     """Wakes the front of each line, a batch at a time, since one worker takes a batch in order of date."""
     connection = transaction.connection
-    wanted = {"lines": list(lines), "most": settings.ledger.batch_size}
+    wanted = {"lines": list(lines), "most": ledger.settings.batch_size}
     sleepers = connection.execute(_SLEEPERS, wanted).all() if lines else []
     if not sleepers:
         return
-    ahead, called = _ahead_of(connection, {row.item_id for row in sleepers}, settings), set[str]()
+    ahead, called = _ahead_of(connection, {row.item_id for row in sleepers}, ledger), set[str]()
     for row in sorted(sleepers, key=lambda row: row.dated):
         if ahead.get(row.item_id, set()) <= called:
             called.add(row.item_id)
@@ -145,12 +145,12 @@ def call_next(transaction: Transaction, lines: Collection[str], settings: Settin
     transaction.due += sorted((Due(*row) for row in woken), key=lambda due: places[due.id])
 
 
-def call_free(runtime: Runtime) -> None:
+def call_free(ledger: Ledger) -> None:
     """For the sweeper: the mail ahead has turned out to be about another record, has failed, or takes too long."""
-    with runtime.transaction() as transaction:
-        lines = transaction.connection.scalars(_FREE_LINES, {"patience": _patience(runtime.settings)}).all()
-        call_next(transaction, lines, runtime.settings)
+    with ledger.transaction() as transaction:
+        lines = transaction.connection.scalars(_FREE_LINES, {"patience": _patience(ledger)}).all()
+        call_next(transaction, lines, ledger)
 
 
-def _patience(settings: Settings) -> timedelta:
-    return timedelta(seconds=settings.deciding.order_wait_seconds)
+def _patience(ledger: Ledger) -> timedelta:
+    return timedelta(seconds=ledger.order_wait_seconds)

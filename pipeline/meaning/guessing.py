@@ -3,20 +3,20 @@
 import re
 
 from pydantic import BaseModel, Field
-from sqlalchemy import select
+from sqlalchemy import Engine, select
 
 from models.records import record_keys
 from models.states import AnchorMethod
-from pipeline.core.database import among
+from pipeline.core.database import among, autocommit
 from pipeline.core.references import groups_of, key_of
 from pipeline.item.anchors import Anchor, Anchoring
 from pipeline.item.dossier import Dossier
 from pipeline.meaning.router import ModelRouter
 from pipeline.records.anchoring.family import Families
+from pipeline.records.anchoring.index import ShapeCache
 from pipeline.records.anchoring.labels import Labels
 from pipeline.records.anchoring.search import Search
 from pipeline.records.anchoring.vocabulary import Sort
-from pipeline.runtime import Runtime
 
 INSTRUCTIONS = """\
 Say which of our business records this mail is about. Senders shorten references: "order 104" may mean PO-2026-0104.
@@ -36,18 +36,20 @@ class Candidates(BaseModel):
     candidates: list[ReferenceAnswer]
 
 
-def with_guess(found: Search, dossier: Dossier, runtime: Runtime, router: ModelRouter) -> tuple[Anchoring, Families]:
+def with_guess(
+    found: Search, dossier: Dossier, engine: Engine, shapes: ShapeCache, router: ModelRouter
+) -> tuple[Anchoring, Families]:
     """Only for a mail that names no reference at all. What a model finds is never published without a person."""
     unchanged = found.anchoring, found.families
     text = f"{dossier.message.subject}\n\n{dossier.new_text}"
     if found.anchoring.anchor or found.anchoring.names_references or dossier.message.bulk or not re.search(r"\d", text):
         return unchanged
-    shapes = ", ".join(runtime.shapes.ours[:SHAPES_SHOWN])
-    answer = router.ask("anchor", instructions=INSTRUCTIONS + shapes, text=text, schema=Candidates) if shapes else None
+    shown = ", ".join(shapes.ours[:SHAPES_SHOWN])
+    answer = router.ask("anchor", instructions=INSTRUCTIONS + shown, text=text, schema=Candidates) if shown else None
     quotes = {key_of(each.reference): each.quote for each in (answer.candidates if answer else ()) if backs(each, text)}
     if not quotes:
         return unchanged
-    with runtime.reading() as connection:
+    with autocommit(engine) as connection:
         rows = connection.execute(select(record_keys).where(among(record_keys.c.key, quotes))).all()
         families = Families.load(connection, (row.record_id for row in rows))
     if len({row.record_id for row in rows}) != 1 or not families.standing(rows[0].record_id, dossier.author).is_party:

@@ -10,11 +10,14 @@ from sqlalchemy.dialects.postgresql import insert
 from models.records import imports, records, sent_mails
 from models.sources import waiting_sent_mails as waiting
 from models.states import AnchorMethod, Format
-from pipeline.core.database import Lock, among, lock
+from pipeline.core.database import Lock, among, autocommit, lock
 from pipeline.core.errors import Permanent
 from pipeline.core.references import key_of
+from pipeline.core.settings.ingestion import IngestionSettings
+from pipeline.core.settings.sources import SentSettings
 from pipeline.item import codec
 from pipeline.item.anchors import Anchor
+from pipeline.ledger.ledger import Ledger
 from pipeline.ledger.transaction import Transaction
 from pipeline.records.anchoring import index, rematch
 from pipeline.records.anchoring.choosing import Clues, choose
@@ -22,7 +25,6 @@ from pipeline.records.anchoring.family import Families
 from pipeline.records.outgoing import Outgoing, describe
 from pipeline.records.rows import fold
 from pipeline.records.waiting import nudge
-from pipeline.runtime import Runtime
 
 log = structlog.get_logger()
 
@@ -38,39 +40,49 @@ class _Unmatched:
     keys: Sequence[str]
 
 
-def record_sent(runtime: Runtime, raw: bytes, thread_id: str | None = None) -> None:
+@dataclass(frozen=True)
+class SentBook:
+    """Where sent mail is recorded, and how it is read."""
+
+    ledger: Ledger
+    shapes: index.ShapeCache
+    settings: SentSettings
+    limits: IngestionSettings
+
+
+def record_sent(book: SentBook, raw: bytes, thread_id: str | None = None) -> None:
     """Returns once the mail is recorded, or is stored to wait for its record."""
     from pipeline.mail.opening import open_mail
 
     try:
-        message = open_mail(raw, Format.EML, runtime.settings.ingestion)
+        message = open_mail(raw, Format.EML, book.limits)
     except Permanent:
         message = None
     if not (message and message.message_id):
         log.warning("a sent mail has no Message-ID, so no reply can name it, and it is not recorded")
         return
-    with runtime.transaction() as transaction:
+    with book.ledger.transaction() as transaction:
         lock(transaction.connection, Lock.RECORDS)
-        _settle(transaction, runtime, describe(message, message.message_id, thread_id, runtime.settings.sent))
+        _settle(transaction, book.shapes, describe(message, message.message_id, thread_id, book.settings))
 
 
-def settle_due(runtime: Runtime) -> None:
+def settle_due(book: SentBook) -> None:
     """Looks again at some of the sent mail whose record or parent has arrived."""
-    with runtime.reading() as connection:
+    with autocommit(book.ledger.engine) as connection:
         if not connection.scalar(select(exists().where(waiting.c.due))):
             return
-    with runtime.transaction() as transaction:
+    with book.ledger.transaction() as transaction:
         lock(transaction.connection, Lock.RECORDS)
         due = select(waiting.c.mail).where(waiting.c.due).order_by(waiting.c.recorded_at).limit(PER_TRANSACTION)
         for stored in transaction.connection.scalars(due).all():
-            _settle(transaction, runtime, codec.load(Outgoing, stored))
+            _settle(transaction, book.shapes, codec.load(Outgoing, stored))
 
 
-def _settle(transaction: Transaction, runtime: Runtime, mail: Outgoing) -> None:
+def _settle(transaction: Transaction, shapes: index.ShapeCache, mail: Outgoing) -> None:
     connection = transaction.connection
     known = connection.execute(select(sent_mails).where(sent_mails.c.message_id == mail.message_id)).first()
     # What a table or the API has said of it stands.
-    found = known.record_id if known else _find_record(connection, runtime, mail)
+    found = known.record_id if known else _find_record(connection, shapes, mail)
     if isinstance(found, _Unmatched):
         state = {"reason": found.reason, "keys": [*found.keys, rematch.mail_key(mail.message_id)], "due": False}
         statement = insert(waiting).values(message_id=mail.message_id, mail=codec.dump(mail), **state)
@@ -108,12 +120,12 @@ def _find_by_reference(connection: Connection, mail: Outgoing) -> int | _Unmatch
     return record_id or _Unmatched(f"no record has the reference {mail.reference}", [key])
 
 
-def _find_record(connection: Connection, runtime: Runtime, mail: Outgoing) -> int | _Unmatched:
+def _find_record(connection: Connection, shapes: index.ShapeCache, mail: Outgoing) -> int | _Unmatched:
     """Its record's id. An anchor in doubt is none."""
     if mail.reference:
         return _find_by_reference(connection, mail)
     texts = {"subject": mail.subject, "body": mail.text, "files": mail.filenames}
-    lookup = index.look_up(connection, texts, runtime.shapes.at(connection, index.edition(connection)))
+    lookup = index.look_up(connection, texts, shapes.at(connection, index.edition(connection)))
     named, parent = lookup.named, _parent(connection, mail)
     clues = Clues(thread=parent, subject=named["subject"], body=named["body"], documents={"files": named["files"]})
     record_ids = [mention.record_id for each in named.values() for mention in each.mentions]

@@ -14,6 +14,7 @@ from models.items import items, messages
 from models.review import handling, tasks, verdicts
 from models.states import AnchorMethod, DecisionState
 from pipeline.decisions import holds
+from pipeline.decisions.policy import Policy
 from pipeline.item import codec
 from pipeline.item.anchors import Anchoring
 from pipeline.item.decision import MAIL, ROUTINE, RUNNER_UP, Cause, Hold
@@ -22,7 +23,6 @@ from pipeline.records.anchoring.family import Families
 from pipeline.review.seen import Seen
 from pipeline.review.states import WAITING_STATES, Refused, VerdictKind, VerdictState
 from pipeline.review.triage.suggestion import TaskSuggestion
-from pipeline.runtime import Runtime
 
 #: These say that a reading may be wrong. Any other cause is about who sent the mail, or what acting on it would do.
 OF_READING = ROUTINE | {Cause.DOUBT, Cause.ANCHOR, Cause.DOCUMENT}
@@ -88,7 +88,7 @@ class Matter:
     specs: Mapping[str, ActionSpec]
 
     @classmethod
-    def load(cls, connection: Connection, runtime: Runtime, item_id: str) -> "Matter":
+    def load(cls, connection: Connection, policy: Policy, item_id: str) -> "Matter":
         named = {"item": item_id}
         item = connection.execute(_ITEM, named).first()
         if item is None or item.purged_at:
@@ -100,9 +100,9 @@ class Matter:
             connection, anchoring.record_ids() | {each.record_id for each in offers if each.record_id}
         )
         if dossier:
-            offers = [_as_records_stand(offer, dossier, families, runtime) for offer in offers]
+            offers = [_as_records_stand(offer, dossier, families, policy) for offer in offers]
         decided = connection.execute(_VERDICTS, named).all()
-        return cls(item, dossier, anchoring, families, tuple(offers), decided, runtime.actions)
+        return cls(item, dossier, anchoring, families, tuple(offers), decided, policy.actions)
 
     @property
     def id(self) -> str:
@@ -202,11 +202,11 @@ def is_complete(offer: Offer, specs: Mapping[str, ActionSpec]) -> bool:
     return bool(spec and offer.record_id and all(name in offer.payload for name in spec.required))
 
 
-def _as_records_stand(offer: Offer, dossier: Dossier, families: Families, runtime: Runtime) -> Offer:
+def _as_records_stand(offer: Offer, dossier: Dossier, families: Families, policy: Policy) -> Offer:
     """A sender who has since been made a party is no longer a reason to hold it."""
     of_party = (Cause.SENDER, Cause.ROLE)
     if not (offer.waits and offer.record_id and any(hold.cause in of_party for hold in offer.holds)):
         return offer
-    spec, source = runtime.actions.get(offer.name), runtime.settings.source
+    spec, source = policy.actions.get(offer.name), policy.source
     others = (hold for hold in offer.holds if hold.cause not in of_party)
     return replace(offer, holds=(*holds.of_senders(dossier, families, offer.record_id, source, spec), *others))

@@ -9,15 +9,16 @@ from models.items import documents, items
 from models.review import clearances
 from models.states import DocumentState, ItemState, Stage
 from pipeline.core import audit
+from pipeline.decisions.policy import Policy
 from pipeline.documents.malware import Unscannable
-from pipeline.documents.sealing import seal
+from pipeline.documents.sealing import Sealer
 from pipeline.item.controls import Control
 from pipeline.item.dossier import Document
 from pipeline.ledger import progress
+from pipeline.ledger.ledger import Ledger
 from pipeline.ledger.transaction import Work
 from pipeline.review.matter import Matter
 from pipeline.review.states import Refused, VerdictKind, VerdictState
-from pipeline.runtime import Runtime
 
 LONGEST_PASSWORD = 1024
 #: No policy lifts these, and no second try would end otherwise.
@@ -62,17 +63,24 @@ def may_check_again(matter: Matter) -> bool:
 
 
 def check_again(
-    runtime: Runtime, by: str, item_id: str, document_id: str | None, remedy: Remedy, password: str = ""
+    ledger: Ledger,
+    policy: Policy,
+    sealer: Sealer,
+    by: str,
+    item_id: str,
+    document_id: str | None,
+    remedy: Remedy,
+    password: str = "",
 ) -> None:
     """With no document named, each of the item's for which this is the remedy."""
     if remedy is Remedy.PASSWORD and not 0 < len(password) <= LONGEST_PASSWORD:
         raise Refused(f"Enter the file's password, of up to {LONGEST_PASSWORD} characters.")
     leave: dict[str, object] = {"released": True} if remedy is Remedy.RELEASE else {}
     if remedy is Remedy.PASSWORD:
-        leave = {"sealed_password": seal(runtime.settings, password)}
-    with runtime.transaction() as transaction:
+        leave = {"sealed_password": sealer.seal(password)}
+    with ledger.transaction() as transaction:
         connection = transaction.connection
-        matter = _locked(connection, runtime, by, item_id, after_approval=True)
+        matter = _locked(connection, policy, by, item_id, after_approval=True)
         chosen = [each for each in matter.documents if document_id in (None, each.id) and remedy_for(each) is remedy]
         if not chosen:
             raise Refused("That would not help with this document.")
@@ -88,11 +96,11 @@ def check_again(
         progress.refresh(connection, [item_id])
 
 
-def read_again(runtime: Runtime, by: str, item_id: str) -> None:
+def read_again(ledger: Ledger, policy: Policy, by: str, item_id: str) -> None:
     """With today's records, rules and lessons. What is then sure enough is published, as on arrival."""
-    with runtime.transaction() as transaction:
+    with ledger.transaction() as transaction:
         connection = transaction.connection
-        if _locked(connection, runtime, by, item_id).dossier is None:
+        if _locked(connection, policy, by, item_id).dossier is None:
             raise Refused("It could not be opened. Replay it instead.")
         progress.classify_when_settled(transaction, item_id)
         progress.refresh(connection, [item_id])
@@ -104,9 +112,9 @@ def sealed_password(connection: Connection, document_id: str) -> bytes | None:
     return sealed
 
 
-def _locked(connection: Connection, runtime: Runtime, by: str, item_id: str, *, after_approval: bool = False) -> Matter:
+def _locked(connection: Connection, policy: Policy, by: str, item_id: str, *, after_approval: bool = False) -> Matter:
     progress.lock_items(connection, items.c.id == item_id)
-    matter = Matter.load(connection, runtime, item_id)
+    matter = Matter.load(connection, policy, item_id)
     if matter.verdict and not (after_approval and may_check_again(matter)):
         raise Refused(f"{matter.verdict.decided_by} has decided it already.")
     if matter.item.state == ItemState.PENDING:

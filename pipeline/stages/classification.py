@@ -1,16 +1,18 @@
 """The `classification` queue: types an item's documents, anchors it, and picks its category."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Engine, select
 
 from models.base import AnyRow
 from models.decisions import classifications
 from models.states import AnchorMethod
-from pipeline.core.database import any_of
+from pipeline.core.database import any_of, autocommit
 from pipeline.core.errors import Postpone
+from pipeline.core.settings.fleet import AnchoringSettings
+from pipeline.core.settings.source import SourceSettings
 from pipeline.decisions.classifications import Classified, guard, store
 from pipeline.documents.doctypes import type_document
 from pipeline.item.anchors import Anchoring
@@ -18,40 +20,66 @@ from pipeline.item.dossier import Document, Dossier, Rows, read_rows
 from pipeline.item.findings import Grade
 from pipeline.ledger.job import Job
 from pipeline.ledger.result import Result, read_together
-from pipeline.meaning import guessing
+from pipeline.ledger.transaction import Transaction
+from pipeline.meaning import Reader, guessing
 from pipeline.meaning.handler_view import mail_of
-from pipeline.meaning.router import ModelRouter
+from pipeline.meaning.router import ModelRouter, Models
 from pipeline.records.anchoring import index
 from pipeline.records.anchoring.search import Search, search
-from pipeline.runtime import Runtime
 
 _EARLIER = select(*classifications.c["item_id", "anchoring", "first_classified_at"]).where(
     any_of(classifications.c.item_id)
 )
 
 
-def run(job: Job, runtime: Runtime) -> Result[Classified]:
-    rows, classified, edition = read_together(job, runtime, _read)
-    dossier, earlier = Dossier.of(rows[job.item_id]), classified.get(job.item_id)
-    # An attached mail's words are part of the text that every step here sees.
-    router = runtime.router(job.item_id).about(document for document in dossier.documents if document.forward)
-    dossier = replace(dossier, documents=tuple(_typed(document, dossier, router) for document in dossier.documents))
-    with runtime.reading() as connection:
-        found = search(connection, dossier, runtime.shapes, edition)
-    _wait_for_ancestors(job, found, runtime)
-    anchoring, families, choice = found.anchoring, found.families, None
-    if _is_worth_reading(dossier):
-        anchoring, families = guessing.with_guess(found, dossier, runtime, router)
-        choice = runtime.teaching.reader().categorise(mail_of(dossier, anchoring, families), router)
-    if earlier:
-        anchoring = _doubt_if_late(anchoring, earlier, job, runtime)
-    before = Anchoring(**earlier.anchoring) if earlier else None
-    if before and before.anchor and before.anchor.method is AnchorMethod.PERSON:
-        anchoring = anchoring.model_copy(update={"anchor": before.anchor, "reason": None})
-    typers = {each.typing.version for each in dossier.documents if each.typing}
-    versions = {"category": choice.version if choice else "", "document_type": ", ".join(sorted(typers))}
-    value = Classified(dossier, found, anchoring, choice, before, families)
-    return Result(value, store, {**versions, **router.versions}, guard)
+@dataclass(frozen=True)
+class Classification:
+    engine: Engine
+    models: Models
+    shapes: index.ShapeCache
+    #: The reader, with what people have taught it so far.
+    reader: Callable[[], Reader]
+    settings: AnchoringSettings
+    source: SourceSettings
+
+    def run(self, job: Job) -> Result[Classified]:
+        rows, classified, edition = read_together(job, self.engine, _read)
+        dossier, earlier = Dossier.of(rows[job.item_id]), classified.get(job.item_id)
+        # An attached mail's words are part of the text that every step here sees.
+        router = self.models.router(job.item_id).about(document for document in dossier.documents if document.forward)
+        dossier = replace(dossier, documents=tuple(_typed(document, dossier, router) for document in dossier.documents))
+        with autocommit(self.engine) as connection:
+            found = search(connection, dossier, self.shapes, edition)
+        self._wait_for_ancestors(job, found)
+        anchoring, families, choice = found.anchoring, found.families, None
+        if _is_worth_reading(dossier):
+            anchoring, families = guessing.with_guess(found, dossier, self.engine, self.shapes, router)
+            choice = self.reader().categorise(mail_of(dossier, anchoring, families), router)
+        if earlier:
+            anchoring = self._doubt_if_late(anchoring, earlier, job)
+        before = Anchoring(**earlier.anchoring) if earlier else None
+        if before and before.anchor and before.anchor.method is AnchorMethod.PERSON:
+            anchoring = anchoring.model_copy(update={"anchor": before.anchor, "reason": None})
+        typers = {each.typing.version for each in dossier.documents if each.typing}
+        versions = {"category": choice.version if choice else "", "document_type": ", ".join(sorted(typers))}
+        value = Classified(dossier, found, anchoring, choice, before, families)
+        return Result(value, self._store, {**versions, **router.versions}, guard)
+
+    def _store(self, transaction: Transaction, classified: Sequence[Classified]) -> None:
+        store(transaction, self.shapes, self.source, classified)
+
+    def _wait_for_ancestors(self, job: Job, found: Search) -> None:
+        waited = (job.started_at - job.opened_at).total_seconds()
+        if found.waiting and waited < self.settings.ancestor_wait_seconds:
+            raise Postpone("waits for an earlier mail in its thread", seconds=min(max(waited / 4, 0.25), 5))
+
+    def _doubt_if_late(self, anchoring: Anchoring, earlier: AnyRow, job: Job) -> Anchoring:
+        """By now a person has probably dealt with the mail in some other way."""
+        if job.started_at - earlier.first_classified_at < timedelta(hours=self.settings.late_match_hours):
+            return anchoring
+        return anchoring.doubting_all_but(
+            Anchoring(**earlier.anchoring), "its record became known days after it arrived"
+        )
 
 
 def _read(connection: Connection, jobs: Sequence[Job]) -> tuple[dict[str, Rows], dict[str, AnyRow], int]:
@@ -72,16 +100,3 @@ def _typed(document: Document, dossier: Dossier, router: ModelRouter) -> Documen
 
 def _is_worth_reading(dossier: Dossier) -> bool:
     return not dossier.message.automatic and all(each.verdict is not Grade.STOPPED for each in dossier.findings)
-
-
-def _wait_for_ancestors(job: Job, found: Search, runtime: Runtime) -> None:
-    waited = (job.started_at - job.opened_at).total_seconds()
-    if found.waiting and waited < runtime.settings.anchoring.ancestor_wait_seconds:
-        raise Postpone("waits for an earlier mail in its thread", seconds=min(max(waited / 4, 0.25), 5))
-
-
-def _doubt_if_late(anchoring: Anchoring, earlier: AnyRow, job: Job, runtime: Runtime) -> Anchoring:
-    """By now a person has probably dealt with the mail in some other way."""
-    if job.started_at - earlier.first_classified_at < timedelta(hours=runtime.settings.anchoring.late_match_hours):
-        return anchoring
-    return anchoring.doubting_all_but(Anchoring(**earlier.anchoring), "its record became known days after it arrived")

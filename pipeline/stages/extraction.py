@@ -1,65 +1,117 @@
 """The `extraction` queue: reads the documents' fields, lets the handler resolve the mail, and decides."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, exists, select, update
 
+from handlers.kit import ActionSpec
 from models.decisions import classifications
 from models.items import documents
 from models.records import record_keys
 from models.states import DocumentState
-from pipeline.core.database import any_of
+from pipeline.core.database import any_of, autocommit
 from pipeline.core.references import key_of
+from pipeline.core.settings.documents import DocumentSettings
+from pipeline.core.settings.load import Settings
+from pipeline.core.settings.subscribers import Subscription
 from pipeline.decisions.ruling import Case, decide
 from pipeline.decisions.settling import Ruled, settle
 from pipeline.documents.doctypes import SURE_TYPE
 from pipeline.documents.fields import Context, read_fields, retyped
 from pipeline.item import codec
 from pipeline.item.anchors import Anchoring
+from pipeline.item.decision import Ruling
 from pipeline.item.dossier import Document, Dossier, Rows, read_rows
 from pipeline.item.fields import Reading
 from pipeline.item.findings import Grade
 from pipeline.ledger import turns
 from pipeline.ledger.job import Job
+from pipeline.ledger.ledger import Ledger
 from pipeline.ledger.result import Result, read_together
 from pipeline.ledger.transaction import Transaction
-from pipeline.meaning import Choice
+from pipeline.meaning import Choice, Reader
 from pipeline.meaning.handler_view import mail_of
-from pipeline.meaning.router import ModelRouter
+from pipeline.meaning.router import ModelRouter, Models
 from pipeline.records.anchoring.family import Families
-from pipeline.runtime import Runtime
 
 _CLASSIFICATIONS = select(*classifications.c["item_id", "anchoring", "choice"]).where(any_of(classifications.c.item_id))
 _IS_RECORD = select(exists().where(record_keys.c.key == bindparam("key")))
 _STORE = update(documents).where(documents.c.id == bindparam("document"))
 
 
-def run(job: Job, runtime: Runtime) -> Result[Ruled]:
-    with turns.in_turn(job, runtime):
-        return _rule(job, runtime)
+@dataclass(frozen=True)
+class Extraction:
+    ledger: Ledger
+    models: Models
+    reader: Reader
+    actions: Mapping[str, ActionSpec]
+    subscribers: Mapping[str, Subscription]
+    documents: DocumentSettings
+    #: The settings, with the thresholds that have been learnt so far.
+    settings: Callable[[], Settings]
+    #: Corrects a ruling's confidences by how often people have agreed.
+    recalibrated: Callable[[Ruling], Ruling]
 
+    def run(self, job: Job) -> Result[Ruled]:
+        with turns.in_turn(job, self.ledger):
+            return self._rule(job)
 
-def _rule(job: Job, runtime: Runtime) -> Result[Ruled]:
-    router = runtime.router(job.item_id)
-    rows, classified, families = read_together(job, runtime, _read_batch)
-    dossier, (anchoring, choice) = Dossier.of(rows[job.item_id]), classified[job.item_id]
-    unread = frozenset(each.id for each in dossier.documents if each.is_readable and each.reading is None)
-    sent_on = None if dossier.is_bare_file else dossier.sent_on
-    cover = f"{dossier.message.subject}\n{dossier.new_text}"
-    context = Context(sent_on, dossier.author, partial(_is_record, runtime, families), cover=cover)
-    dossier = replace(dossier, documents=tuple(_read(each, context, runtime, router) for each in dossier.documents))
-    meaning = None
-    if choice:
-        mail = mail_of(dossier, anchoring, families)
-        meaning = runtime.reader.interpret(mail, Choice(**choice), router.about(dossier.documents))
-    case = Case(dossier, anchoring, families, meaning, runtime.actions, runtime.teaching.settings())
-    ruling = runtime.teaching.recalibrated(decide(case))
-    readers = {each.reading.version for each in dossier.documents if each.reading and each.reading.version}
-    versions = {"rules": meaning.version if meaning else "", "fields": ", ".join(sorted(readers))}
-    return Result(Ruled(case, ruling, unread), _store, {**versions, **router.versions})
+    def _rule(self, job: Job) -> Result[Ruled]:
+        router = self.models.router(job.item_id)
+        rows, classified, families = read_together(job, self.ledger.engine, _read_batch)
+        dossier, (anchoring, choice) = Dossier.of(rows[job.item_id]), classified[job.item_id]
+        unread = frozenset(each.id for each in dossier.documents if each.is_readable and each.reading is None)
+        sent_on = None if dossier.is_bare_file else dossier.sent_on
+        cover = f"{dossier.message.subject}\n{dossier.new_text}"
+        context = Context(sent_on, dossier.author, partial(self._is_record, families), cover=cover)
+        dossier = replace(dossier, documents=tuple(self._read(each, context, router) for each in dossier.documents))
+        meaning = None
+        if choice:
+            mail = mail_of(dossier, anchoring, families)
+            meaning = self.reader.interpret(mail, Choice(**choice), router.about(dossier.documents))
+        case = Case(dossier, anchoring, families, meaning, self.actions, self.settings())
+        ruling = self.recalibrated(decide(case))
+        readers = {each.reading.version for each in dossier.documents if each.reading and each.reading.version}
+        versions = {"rules": meaning.version if meaning else "", "fields": ", ".join(sorted(readers))}
+        return Result(Ruled(case, ruling, unread), self._store, {**versions, **router.versions})
+
+    def _store(self, transaction: Transaction, ruled: Sequence[Ruled]) -> None:
+        readings = [
+            {"document": each.id, "state": each.state.value, "reason": each.reason}
+            | {"reading": codec.dump(each.reading), "typing": codec.dump(each.typing)}
+            for item in ruled
+            for each in item.case.dossier.documents
+            if each.is_readable
+        ]
+        if readings:
+            transaction.connection.execute(_STORE, readings)
+        settle(transaction, self.ledger, self.actions, self.subscribers, ruled)
+
+    def _read(self, document: Document, context: Context, router: ModelRouter) -> Document:
+        if document.is_by_hand or not (document.is_readable and document.content and document.typing):
+            return document
+        reading, typing = Reading(), document.typing
+        if document.type:
+            settings, router = self.documents, router.about([document])
+            context = replace(context, cover=f"{document.filename or ''}\n{context.cover}")
+            reading = read_fields(document.content, document.type, context=context, settings=settings, router=router)
+            typing = retyped(typing, reading)
+        findings = (*document.findings, *reading.findings)
+        doubts = [finding.control for finding in findings if finding.verdict in (Grade.DOUBTED, Grade.STOPPED)]
+        if not document.type or typing.confidence < SURE_TYPE:
+            doubts.append("document_type")
+        state = DocumentState.REVIEW if doubts else DocumentState.DONE
+        return replace(document, typing=typing, reading=reading, state=state, reason=next(iter(doubts), None))
+
+    def _is_record(self, families: Families, reference: str) -> bool:
+        key = key_of(reference)
+        if any(key_of(node.reference) == key for node in families):
+            return True
+        with autocommit(self.ledger.engine) as connection:
+            return bool(connection.scalar(_IS_RECORD, {"key": key}))
 
 
 def _read_batch(
@@ -70,41 +122,3 @@ def _read_batch(
     classified = {row.item_id: (Anchoring(**row.anchoring), row.choice) for row in stored}
     record_ids = [record_id for anchoring, _ in classified.values() for record_id in anchoring.record_ids()]
     return read_rows(connection, ids), classified, Families.load(connection, record_ids)
-
-
-def _store(transaction: Transaction, runtime: Runtime, ruled: Sequence[Ruled]) -> None:
-    readings = [
-        {"document": each.id, "state": each.state.value, "reason": each.reason}
-        | {"reading": codec.dump(each.reading), "typing": codec.dump(each.typing)}
-        for item in ruled
-        for each in item.case.dossier.documents
-        if each.is_readable
-    ]
-    if readings:
-        transaction.connection.execute(_STORE, readings)
-    settle(transaction, runtime, ruled)
-
-
-def _read(document: Document, context: Context, runtime: Runtime, router: ModelRouter) -> Document:
-    if document.is_by_hand or not (document.is_readable and document.content and document.typing):
-        return document
-    reading, typing = Reading(), document.typing
-    if document.type:
-        settings, router = runtime.settings.documents, router.about([document])
-        context = replace(context, cover=f"{document.filename or ''}\n{context.cover}")
-        reading = read_fields(document.content, document.type, context=context, settings=settings, router=router)
-        typing = retyped(typing, reading)
-    findings = (*document.findings, *reading.findings)
-    doubts = [finding.control for finding in findings if finding.verdict in (Grade.DOUBTED, Grade.STOPPED)]
-    if not document.type or typing.confidence < SURE_TYPE:
-        doubts.append("document_type")
-    state = DocumentState.REVIEW if doubts else DocumentState.DONE
-    return replace(document, typing=typing, reading=reading, state=state, reason=next(iter(doubts), None))
-
-
-def _is_record(runtime: Runtime, families: Families, reference: str) -> bool:
-    key = key_of(reference)
-    if any(key_of(node.reference) == key for node in families):
-        return True
-    with runtime.reading() as connection:
-        return bool(connection.scalar(_IS_RECORD, {"key": key}))

@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, select, true, update
+from sqlalchemy import Connection, Engine, bindparam, select, true, update
 from sqlalchemy.dialects.postgresql import insert
 
 from models.base import AnyRow
 from models.items import items, messages
 from models.states import Authentication, Format, MailProvider
+from pipeline.core.blobs import BlobStore
 from pipeline.core.database import any_of
+from pipeline.core.settings.ingestion import IngestionSettings
+from pipeline.core.settings.source import SourceSettings
 from pipeline.documents import adding
 from pipeline.item import codec
 from pipeline.item.controls import Control
@@ -23,7 +26,6 @@ from pipeline.ledger.transaction import Transaction
 from pipeline.mail.losses import describe_losses
 from pipeline.mail.opening import open_file, open_mail
 from pipeline.mail.senders import check_source
-from pipeline.runtime import Runtime
 
 _ITEMS = (
     select(items, *FIRST_RECEIPT.c["mailbox", "provider"])
@@ -46,43 +48,51 @@ class Opened:
     labels: dict[str, Any] | None
 
 
-def run(job: Job, runtime: Runtime) -> Result[Opened]:
-    item = read_together(job, runtime, _read)[job.item_id]
-    raw = runtime.blobs.get(item.blob)
-    findings: tuple[Finding, ...] = ()
-    if item.format == Format.FILE:
-        message, authentication = open_file(item.filename, raw, runtime.settings.ingestion), Authentication.UNCHECKED
-    else:
-        message = open_mail(raw, Format(item.format), runtime.settings.ingestion)
-        provider = MailProvider(item.provider) if item.provider else None
-        source = check_source(message, mailbox=item.mailbox, settings=runtime.settings.source, provider=provider)
-        authentication, findings = source.authentication, source.findings
-    if losses := describe_losses(message.defects, runtime.settings.ingestion):
-        findings += (Control.STRUCTURE.found(Grade.DOUBTED, losses),)
-    rows = adding.keep_files(runtime.blobs, adding.Container(item.id, item.key), message.files)
-    stored = {
-        "item_id": item.id,
-        "automatic": message.automatic and message.automatic.value,
-        "authentication": authentication.value,
-        "findings": codec.dump(findings),
-        "message": codec.dump(replace(message, files=())),
-    }
-    labels = {name: getattr(message, name) for name in ("message_id", "subject", "sender", "sent_at")}
-    is_mislabelled = item.format != Format.FILE and any(getattr(item, name) != label for name, label in labels.items())
-    return Result(Opened(item.id, stored, rows, labels if is_mislabelled else None), _store)
+@dataclass(frozen=True)
+class Ingestion:
+    engine: Engine
+    blobs: BlobStore
+    settings: IngestionSettings
+    source: SourceSettings
+
+    def run(self, job: Job) -> Result[Opened]:
+        item = read_together(job, self.engine, _read)[job.item_id]
+        raw = self.blobs.get(item.blob)
+        findings: tuple[Finding, ...] = ()
+        if item.format == Format.FILE:
+            message, authentication = open_file(item.filename, raw, self.settings), Authentication.UNCHECKED
+        else:
+            message = open_mail(raw, Format(item.format), self.settings)
+            provider = MailProvider(item.provider) if item.provider else None
+            source = check_source(message, mailbox=item.mailbox, settings=self.source, provider=provider)
+            authentication, findings = source.authentication, source.findings
+        if losses := describe_losses(message.defects, self.settings):
+            findings += (Control.STRUCTURE.found(Grade.DOUBTED, losses),)
+        rows = adding.keep_files(self.blobs, adding.Container(item.id, item.key), message.files)
+        stored = {
+            "item_id": item.id,
+            "automatic": message.automatic and message.automatic.value,
+            "authentication": authentication.value,
+            "findings": codec.dump(findings),
+            "message": codec.dump(replace(message, files=())),
+        }
+        labels = {name: getattr(message, name) for name in ("message_id", "subject", "sender", "sent_at")}
+        is_mislabelled = item.format != Format.FILE and any(
+            getattr(item, name) != label for name, label in labels.items()
+        )
+        return Result(Opened(item.id, stored, rows, labels if is_mislabelled else None), self._store)
+
+    def _store(self, transaction: Transaction, opened: Sequence[Opened]) -> None:
+        transaction.connection.execute(_STORE, [each.message for each in opened])
+        if labels := [{"item": each.item_id, **each.labels} for each in opened if each.labels]:
+            transaction.connection.execute(_LABEL, labels)
+        new = adding.add(transaction, self.blobs, [row for each in opened for row in each.files])
+        progress.classify_when_settled(transaction, *(each.item_id for each in opened if not each.files))
+        for each in opened:
+            # Only a mail that is opened a second time has documents already.
+            if any(row["id"] not in new for row in each.files):
+                progress.validate_unsettled(transaction, each.item_id)
 
 
 def _read(connection: Connection, jobs: Sequence[Job]) -> dict[str, AnyRow]:
     return {row.id: row for row in connection.execute(_ITEMS, {"ids": [job.item_id for job in jobs]})}
-
-
-def _store(transaction: Transaction, runtime: Runtime, opened: Sequence[Opened]) -> None:
-    transaction.connection.execute(_STORE, [each.message for each in opened])
-    if labels := [{"item": each.item_id, **each.labels} for each in opened if each.labels]:
-        transaction.connection.execute(_LABEL, labels)
-    new = adding.add(transaction, runtime.blobs, [row for each in opened for row in each.files])
-    progress.classify_when_settled(transaction, *(each.item_id for each in opened if not each.files))
-    for each in opened:
-        # Only a mail that is opened a second time has documents already.
-        if any(row["id"] not in new for row in each.files):
-            progress.validate_unsettled(transaction, each.item_id)

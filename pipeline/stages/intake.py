@@ -10,14 +10,15 @@ from sqlalchemy.dialects.postgresql import insert
 
 from models.items import items, receipts
 from models.states import Format, MailProvider, Stage
+from pipeline.core.blobs import BlobStore
 from pipeline.core.blobs.arrivals import worth_keeping
 from pipeline.core.blobs.loose import is_loose
 from pipeline.core.text import storable
 from pipeline.ledger import turns
+from pipeline.ledger.ledger import Ledger
 from pipeline.ledger.transaction import Work
 from pipeline.mail.identity import identify
 from pipeline.mail.paths import FoundFile, read_arrivals
-from pipeline.runtime import Runtime
 
 log = structlog.get_logger()
 
@@ -50,22 +51,24 @@ class Stored:
     duplicate: bool
 
 
-def store(runtime: Runtime, arrivals: Iterable[Arrival]) -> Iterator[Stored]:
+def store(ledger: Ledger, blobs: BlobStore, arrivals: Iterable[Arrival]) -> Iterator[Stored]:
     """Yields each arrival's outcome, in order, once it cannot be lost. Only then may its source acknowledge it."""
     rows = []
     for arrival in arrivals:
-        rows.append(_rows(arrival, runtime.blobs.put(arrival.data)))
+        rows.append(_rows(arrival, blobs.put(arrival.data)))
         if len(rows) == PER_TRANSACTION:
-            yield from _commit(runtime, rows)
+            yield from _commit(ledger, blobs, rows)
             rows = []
     if rows:
-        yield from _commit(runtime, rows)
+        yield from _commit(ledger, blobs, rows)
 
 
-def store_files(runtime: Runtime, files: Sequence[FoundFile]) -> Iterator[Stored]:
+def store_files(ledger: Ledger, blobs: BlobStore, files: Sequence[FoundFile]) -> Iterator[Stored]:
     """Files that an operator hands in."""
     found = read_arrivals(files)
-    return store(runtime, (Arrival(each.source, each.format, each.data, each.filename, trusted=True) for each in found))
+    return store(
+        ledger, blobs, (Arrival(each.source, each.format, each.data, each.filename, trusted=True) for each in found)
+    )
 
 
 def _rows(arrival: Arrival, blob: str) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -95,9 +98,9 @@ def _rows(arrival: Arrival, blob: str) -> tuple[dict[str, Any], dict[str, Any]]:
     return item, receipt
 
 
-def _commit(runtime: Runtime, rows: Sequence[tuple[dict[str, Any], dict[str, Any]]]) -> list[Stored]:
+def _commit(ledger: Ledger, blobs: BlobStore, rows: Sequence[tuple[dict[str, Any], dict[str, Any]]]) -> list[Stored]:
     firsts = {item["id"]: item for item, _ in reversed(rows)}
-    with runtime.transaction() as transaction:
+    with ledger.transaction() as transaction:
         # In order of id, so that two intakes of the same mails wait for each other and do not deadlock.
         in_order = [firsts[item_id] for item_id in sorted(firsts)]
         added = transaction.connection.execute(_ADD, in_order).all()
@@ -107,7 +110,7 @@ def _commit(runtime: Runtime, rows: Sequence[tuple[dict[str, Any], dict[str, Any
         kept = [receipt for _, receipt in rows]
         # Only a duplicate can be of a purged item, and only the new items were asked whether their blobs are loose.
         if len(new) < len(rows) or any(loose for _, loose in added):
-            kept = worth_keeping(transaction.connection, runtime.blobs, kept)
+            kept = worth_keeping(transaction.connection, blobs, kept)
         if kept:
             transaction.connection.execute(insert(receipts), kept)
         outcomes = []

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, func, select, update
+from sqlalchemy import Connection, Engine, bindparam, delete, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from models.base import AnyRow
@@ -13,10 +13,14 @@ from models.items import documents as table
 from models.items import items, messages
 from models.review import clearances
 from models.states import DocumentState
-from pipeline.core.database import any_of
+from pipeline.core.blobs import BlobStore
+from pipeline.core.database import any_of, autocommit
+from pipeline.core.settings.ingestion import IngestionSettings
 from pipeline.documents import adding, clearance
 from pipeline.documents.doctypes import pages_of, split_pages
+from pipeline.documents.inspector import Inspector
 from pipeline.documents.limits import Expansion, over_limits
+from pipeline.documents.sealing import Sealer
 from pipeline.item import codec
 from pipeline.item.findings import Finding, Grade, Inspection
 from pipeline.item.message import File
@@ -24,7 +28,6 @@ from pipeline.ledger import progress
 from pipeline.ledger.job import Job
 from pipeline.ledger.result import Result, read_together
 from pipeline.ledger.transaction import Transaction
-from pipeline.runtime import Runtime
 
 _DOCUMENTS = (
     select(
@@ -59,66 +62,73 @@ class Inspected:
     is_repeat: bool
 
 
-def run(job: Job, runtime: Runtime) -> Result[Inspected]:
-    row, used = read_together(job, runtime, _read)[job.unit], Expansion()
-    if row.parent_id:
-        with runtime.reading() as connection:
-            used = _used(connection, row)
-    inspection = _inspect(job, runtime, row, used)
-    container = adding.Container(row.item_id, row.key, row.id, row.path, row.position)
-    children = adding.keep_files(runtime.blobs, container, inspection.children)
-    return Result(Inspected(row, inspection, _parts(inspection), children, job.attempt > 1), _store)
+@dataclass(frozen=True)
+class Validation:
+    engine: Engine
+    blobs: BlobStore
+    inspector: Inspector
+    sealer: Sealer
+    mail_limits: IngestionSettings
+
+    def run(self, job: Job) -> Result[Inspected]:
+        row, used = read_together(job, self.engine, _read)[job.unit], Expansion()
+        if row.parent_id:
+            with autocommit(self.engine) as connection:
+                used = _used(connection, row)
+        inspection = self._inspect(job, row, used)
+        container = adding.Container(row.item_id, row.key, row.id, row.path, row.position)
+        children = adding.keep_files(self.blobs, container, inspection.children)
+        return Result(Inspected(row, inspection, _parts(inspection), children, job.attempt > 1), self._store)
+
+    def _store(self, transaction: Transaction, inspected: Sequence[Inspected]) -> None:
+        connection, settled = transaction.connection, []
+        for each in inspected:
+            row, (first, *later) = each.row, each.parts
+            if each.children and (excess := self._excess(connection, row, each.inspection)):
+                first = _columns(_stopped(each.inspection, excess))
+            else:
+                adding.add(transaction, self.blobs, each.children)
+            if each.is_repeat:
+                connection.execute(_DROP_PARTS, {"item": row.item_id, "start": [*row.position, 0]})
+            if later:
+                connection.execute(insert(table).on_conflict_do_nothing(), [_later_part(row, part) for part in later])
+            settled.append({"document": row.id, **first})
+        connection.execute(_SETTLE, settled)
+        progress.classify_when_settled(transaction, *(each.row.item_id for each in inspected))
+
+    def _inspect(self, job: Job, row: AnyRow, used: Expansion) -> Inspection:
+        source = (codec.load(Finding, finding) for finding in row.source_findings)
+        if not row.released and (refusal := next((each for each in source if each.verdict is Grade.STOPPED), None)):
+            return _stopped(Inspection(DocumentState.PENDING, "application/octet-stream", ()), refusal)
+        file = File(row.path, row.filename, self.blobs.get(row.sha256), row.declared_type, row.ignored)
+        inspector = clearance.lenient_inspector(self.inspector) if row.released else self.inspector
+        password = clearance.password_of(self.sealer, row.sealed_password)
+        found = inspector.inspect(
+            file,
+            depth=len(row.position) - 1,
+            used=used,
+            may_ocr=job.lane == "ocr",
+            password=password,
+            mail_limits=self.mail_limits,
+        )
+        return clearance.as_released(found) if row.released else found
+
+    def _excess(self, connection: Connection, row: AnyRow, inspection: Inspection) -> Finding | None:
+        """An item's archives share one allowance, and another worker may have spent some of it meanwhile."""
+        used, children = _used(connection, row), inspection.children
+        total = Expansion(
+            used.members + len(children), used.expanded_bytes + sum(len(child.data) for child in children)
+        )
+        return over_limits(total, self.inspector.settings)
 
 
 def _read(connection: Connection, jobs: Sequence[Job]) -> dict[str, AnyRow]:
     return {row.id: row for row in connection.execute(_DOCUMENTS, {"ids": [job.unit for job in jobs]})}
 
 
-def _store(transaction: Transaction, runtime: Runtime, inspected: Sequence[Inspected]) -> None:
-    connection, settled = transaction.connection, []
-    for each in inspected:
-        row, (first, *later) = each.row, each.parts
-        if each.children and (excess := _excess(connection, runtime, row, each.inspection)):
-            first = _columns(_stopped(each.inspection, excess))
-        else:
-            adding.add(transaction, runtime.blobs, each.children)
-        if each.is_repeat:
-            connection.execute(_DROP_PARTS, {"item": row.item_id, "start": [*row.position, 0]})
-        if later:
-            connection.execute(insert(table).on_conflict_do_nothing(), [_later_part(row, part) for part in later])
-        settled.append({"document": row.id, **first})
-    connection.execute(_SETTLE, settled)
-    progress.classify_when_settled(transaction, *(each.row.item_id for each in inspected))
-
-
-def _inspect(job: Job, runtime: Runtime, row: AnyRow, used: Expansion) -> Inspection:
-    source = (codec.load(Finding, finding) for finding in row.source_findings)
-    if not row.released and (refusal := next((each for each in source if each.verdict is Grade.STOPPED), None)):
-        return _stopped(Inspection(DocumentState.PENDING, "application/octet-stream", ()), refusal)
-    file = File(row.path, row.filename, runtime.blobs.get(row.sha256), row.declared_type, row.ignored)
-    inspector = clearance.lenient_inspector(runtime) if row.released else runtime.inspector
-    password = clearance.password_of(runtime, row.sealed_password)
-    found = inspector.inspect(
-        file,
-        depth=len(row.position) - 1,
-        used=used,
-        may_ocr=job.lane == "ocr",
-        password=password,
-        mail_limits=runtime.settings.ingestion,
-    )
-    return clearance.as_released(found) if row.released else found
-
-
 def _used(connection: Connection, row: AnyRow) -> Expansion:
     members, size = connection.execute(_USED, {"item": row.item_id, "document": row.id}).one()
     return Expansion(members, int(size))
-
-
-def _excess(connection: Connection, runtime: Runtime, row: AnyRow, inspection: Inspection) -> Finding | None:
-    """An item's archives share one allowance, and another worker may have spent some of it meanwhile."""
-    used, children = _used(connection, row), inspection.children
-    total = Expansion(used.members + len(children), used.expanded_bytes + sum(len(child.data) for child in children))
-    return over_limits(total, runtime.settings.validation)
 
 
 def _stopped(inspection: Inspection, finding: Finding) -> Inspection:

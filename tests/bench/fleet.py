@@ -21,13 +21,13 @@ from models.states import Format
 from ops.embedded import Services
 from pipeline.core import database, logs
 from pipeline.core.settings.load import load_settings
-from pipeline.runtime import Runtime
 from pipeline.stages.intake import Arrival, store
 from tests.bench.filling import fill
 from tests.support import files, load, post
 from tests.support.home import Home, eventually
 from tests.support.receiver import Receiver
 from workers.broker import CeleryWaker
+from workers.runtime import Runtime
 
 WARM_UP, SMALL, LARGE, BURST, STORED = 200, 500, 2500, 20_000, 100_000
 UNINDEXED = text("""
@@ -204,7 +204,7 @@ def _latency(fleet, raw):
     runtime, wanted = fleet.runtime, len(fleet.receiver.accepted) + 1
     time.sleep(0.3)
     started = time.monotonic()
-    list(store(runtime, [Arrival("bench", Format.EML, raw, trusted=True)]))
+    list(store(runtime.ledger, runtime.blobs, [Arrival("bench", Format.EML, raw, trusted=True)]))
     while len(fleet.receiver.accepted) < wanted:
         time.sleep(0.002)
     return time.monotonic() - started

@@ -11,13 +11,13 @@ from ops.embedded import Services
 from ops.processes import CORE
 from pipeline.core.settings.load import load_settings
 from pipeline.mail.paths import find_files
-from pipeline.runtime import Runtime
 from pipeline.stages.intake import store_files
 from tests.support import post
 from tests.support.home import Home, eventually, free_port
 from tests.support.receiver import SECRET
 from tests.support.seaweed import ISOLATED, seaweed
 from workers.heartbeat import listeners
+from workers.runtime import Runtime
 
 MAILS = int(os.environ.get("FLEET_MAILS", "8"))
 ORDERS = [f"PO-26-{5000 + number}" for number in range(MAILS)]
@@ -77,7 +77,7 @@ def test_two_homes_share_their_work_and_a_celery_app_is_served_while_a_webhook_i
 
     def give(home, start, end):
         runtime = Runtime(load_settings(home.environment), office.engine)
-        list(store_files(runtime, find_files([str(home.folder(*mails[start:end]))])))
+        list(store_files(runtime.ledger, runtime.blobs, find_files([str(home.folder(*mails[start:end]))])))
 
     def await_events(count):
         eventually(lambda: len(office.events()) >= count, seconds=240 + MAILS)

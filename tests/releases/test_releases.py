@@ -55,7 +55,7 @@ def test_a_released_home_opens_whole_and_goes_on(release, upgraded):
         for each in backup.manifest.tables:
             assert office.query(select(func.count()).select_from(table(each.name)))[0][0] >= each.rows, each.name
         assert all(office.runtime.blobs.get(digest) for digest in backup.manifest.names(archive.BLOBS))
-    stored = list(store_files(office.runtime, find_files([str(release / "inbox")])))
+    stored = list(store_files(office.runtime.ledger, office.runtime.blobs, find_files([str(release / "inbox")])))
     assert [each.duplicate for each in stored] == [True] * len(list((release / "inbox").iterdir()))
 
     office.work()

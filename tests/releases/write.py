@@ -46,7 +46,10 @@ def fill(office):
     desk.add_users()
     office.import_records()
     office.import_sent()
-    stored = {Path(each.source).name: each.item_id for each in store_files(office.runtime, find_files(["inbox"]))}
+    stored = {
+        Path(each.source).name: each.item_id
+        for each in store_files(office.runtime.ledger, office.runtime.blobs, find_files(["inbox"]))
+    }
     office.work()
     desk.approve(desk.receive(post.invoice_mail(total="1250.00", iban=post.IBAN)))
     desk.decide(stored["unknown.eml"], VerdictKind.HANDLED)

@@ -21,10 +21,10 @@ def age(office, days):
 
 def purge(office):
     """The kinds of which something went, and how much."""
-    due = retention.count_due(office.runtime)
-    removed = retention.remove_due(office.runtime, by="test")
+    due = retention.count_due(office.runtime.engine, office.runtime.settings.retention)
+    removed = retention.remove_due(office.runtime.engine, office.runtime.settings.retention, by="test")
     assert removed.keys() == due.keys()
-    assert collector.collect_all(office.runtime) == 0
+    assert collector.collect_all(office.runtime.engine, office.runtime.blobs) == 0
     return {kind: count for kind, count in removed.items() if count}
 
 
@@ -32,7 +32,7 @@ def erase(office, typed, *, mentions=False, unfinished=False):
     sender = Correspondent.parse(typed)
     with office.engine.connect() as connection:
         chosen = erasure.find(connection, sender).chosen(mentions=mentions)
-    return erasure.erase(office.runtime, sender, chosen, by="test", unfinished=unfinished)
+    return erasure.erase(office.runtime.engine, office.runtime.blobs, sender, chosen, by="test", unfinished=unfinished)
 
 
 def places_of(office, marker):

@@ -17,9 +17,9 @@ from pipeline.documents.inspector import Inspector
 from pipeline.ledger import turns
 from pipeline.ledger.runner import run_jobs
 from pipeline.records import importing, rows
-from pipeline.runtime import Runtime
 from pipeline.stages.intake import Arrival, store
 from tests.support import post
+from workers.runtime import Runtime
 
 
 @cache
@@ -66,7 +66,7 @@ class Office:
 
     def receive(self, data, filename=None, *, trusted=True, **envelope):
         arrival = Arrival("test", Format.FILE if filename else Format.EML, data, filename, trusted, **envelope)
-        [stored] = store(self.runtime, [arrival])
+        [stored] = store(self.runtime.ledger, self.runtime.blobs, [arrival])
         return stored.item_id
 
     def process(self, data, filename=None, **options):
@@ -80,10 +80,13 @@ class Office:
         while due := [job for job in self.due() if job.stage in stages and item in (None, job.item_id)]:
             for job in due:
                 self.run(job)
-            turns.call_free(self.runtime)
+            turns.call_free(self.runtime.ledger)
 
     def run(self, job, step=None):
-        run_jobs(self.runtime, Stage(job.stage), [job.id], uuid.uuid4().hex, step)
+        if "teaching" in vars(self.runtime):
+            # A worker would hear within seconds of what people have taught.
+            self.runtime.teaching.expire()
+        run_jobs(self.runtime.ledger, Stage(job.stage), [job.id], uuid.uuid4().hex, step or self.runtime.step)
 
     def due(self):
         return self.query(select(jobs).where(jobs.c.state == "queued", jobs.c.due_at <= func.now()).order_by(jobs.c.id))

@@ -16,7 +16,6 @@ from pipeline.review.deciding.due import apply_due
 from pipeline.review.deciding.prefilling import entries_of, entry_of
 from pipeline.review.deciding.verdict import Submission
 from pipeline.review.matter import Matter
-from pipeline.review.sorting.clerk import Clerk
 from pipeline.review.states import VerdictKind
 
 PASSWORD = "a password for tests"
@@ -31,7 +30,7 @@ class Desk:
     def configure(self, toml="", **environment):
         self.office.configure(toml + "\n" + NO_ENCODER, **environment)
         self.runtime = self.office.runtime
-        self.clerk = Clerk(self.runtime)
+        self.clerk = self.runtime.make_clerk()
 
     def add_users(self):
         """One for each role, named after it."""
@@ -49,7 +48,7 @@ class Desk:
             return function(connection, *arguments, **options)
 
     def matter(self, item_id):
-        return self.call(Matter.load, self.runtime, item_id)
+        return self.call(Matter.load, self.runtime.policy, item_id)
 
     def inbox(self, by="reviewer", **options):
         self.clerk.follow()
@@ -61,7 +60,7 @@ class Desk:
 
     def decide(self, item_id, submission=None, by="reviewer"):
         submission = Submission(submission) if isinstance(submission, VerdictKind) else submission
-        return recording.decide(self.runtime, by, item_id, submission, seen=self.matter(item_id).seen)
+        return recording.decide(self.runtime.recorder, by, item_id, submission, seen=self.matter(item_id).seen)
 
     def approve(self, item_id, *, accepted=(), amendments=(), reason="", **changes):
         """Approves what is offered, with these changes to its entry."""
@@ -73,11 +72,11 @@ class Desk:
         )
 
     def undo(self, batch):
-        return undoing.undo(self.runtime, "reviewer", batch.id)
+        return undoing.undo(self.runtime.ledger, "reviewer", batch.id)
 
     def pass_window(self):
         self.office.execute(update(verdicts).filter_by(state="pending").values(due_at=func.now()))
-        apply_due(self.runtime)
+        apply_due(self.runtime.engine, self.runtime.make_applier)
         self.office.work()
         self.clerk.follow()
 

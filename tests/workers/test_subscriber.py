@@ -4,7 +4,7 @@ import json
 from ops.embedded import Services
 from tests.support import post
 from tests.support.home import free_port
-from workers import broker, subscriber
+from workers import broker
 
 
 def test_an_event_waits_out_its_brokers_outage_and_is_not_spelled_out_in_the_headers(office, tmp_path, monkeypatch):
@@ -15,7 +15,6 @@ def test_an_event_waits_out_its_brokers_outage_and_is_not_spelled_out_in_the_hea
             f'[subscribers.app]\nkind = "celery"\nbroker_url = "{owner.redis.url()}"\ntask = "erp.book"\n'
             'transport_options = { global_keyprefix = "erp:" }'
         )
-        subscriber.register(office.runtime)
         office.process(post.ready_mail())
         owner.redis.stop()
         office.process(post.ready_mail("PO-26-1003"))

@@ -14,7 +14,7 @@ from workers import broker
 @pytest.fixture
 def queue(services, office):
     services.use(services.redis)
-    office.runtime.waker = broker.CeleryWaker(services.redis.url())
+    office.runtime.ledger.waker = broker.CeleryWaker(services.redis.url())
     with broker.connect(services.redis.url()) as client:
         client.flushall()
         yield client
@@ -27,14 +27,18 @@ def age(office):
 def sweep_once(office):
     horizons = {}
     for _ in range(2):
-        sweep.find_lost(office.runtime, horizons)
-    sweep.publish_due(office.runtime)
+        sweep.find_lost(office.runtime.ledger, horizons)
+    sweep.publish_due(office.runtime.ledger)
 
 
 def test_a_lone_mail_has_its_own_message_and_a_burst_shares_them(office, queue):
     office.receive(post.mail())
     assert queue.llen("ingestion") == 1
-    list(store(office.runtime, [Arrival("test", Format.EML, post.mail()) for _ in range(32)]))
+    list(
+        store(
+            office.runtime.ledger, office.runtime.blobs, [Arrival("test", Format.EML, post.mail()) for _ in range(32)]
+        )
+    )
     assert queue.llen("ingestion") == 1 + 32 // office.runtime.settings.ledger.batch_size
 
 
@@ -62,9 +66,12 @@ def test_messages_that_redis_lost_are_sent_again_once(office, queue):
 
 
 def test_mail_is_accepted_with_redis_out_of_reach(office, queue):
-    waker, office.runtime.waker = office.runtime.waker, broker.CeleryWaker("redis+socket:///nonexistent/redis.sock")
+    waker, office.runtime.ledger.waker = (
+        office.runtime.ledger.waker,
+        broker.CeleryWaker("redis+socket:///nonexistent/redis.sock"),
+    )
     office.receive(post.mail())
-    office.runtime.waker = waker
+    office.runtime.ledger.waker = waker
     age(office)
     sweep_once(office)
     assert queue.llen("ingestion") == 1
@@ -75,6 +82,6 @@ def test_a_pending_item_with_no_job_is_repaired(office, stage):
     item_id = office.receive(post.invoice_mail())
     office.work(until=stage)
     office.execute(delete(jobs).where(jobs.c.state == "queued"))
-    assert sweep.repair_stranded(office.runtime) == 1
+    assert sweep.repair_stranded(office.runtime.ledger) == 1
     office.work()
     assert office.result(item_id)["disposition"] == "actioned"

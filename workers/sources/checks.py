@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pipeline.core.settings.sources import KINDS
 from pipeline.mail.senders.providers import provider_at
 from pipeline.records.outgoing import template_name
-from pipeline.runtime import Runtime
+from workers.runtime import Runtime
 from workers.sources.serving import sources_of
 from workers.sources.source import Source, explain
 

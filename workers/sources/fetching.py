@@ -12,8 +12,8 @@ from sqlalchemy.exc import OperationalError
 from pipeline.core.errors import Retryable
 from pipeline.mail.sources.cursors import Bookmark, Cursor
 from pipeline.mail.sources.health import Health
-from pipeline.runtime import Runtime
 from pipeline.stages.intake import Arrival, store
+from workers.runtime import Runtime
 from workers.sources.source import explain
 
 LONGEST_PAUSE_SECONDS = 60
@@ -86,9 +86,9 @@ class Fetcher(ABC):
         if sent:
             from pipeline.records.sent import record_sent
 
-            record_sent(self.runtime, arrival.data, arrival.thread_id)
+            record_sent(self.runtime.sent_book, arrival.data, arrival.thread_id)
         else:
-            list(store(self.runtime, [arrival]))
+            list(store(self.runtime.ledger, self.runtime.blobs, [arrival]))
 
 
 def pause_after(error: Exception, failures: int, poll_seconds: float) -> float:

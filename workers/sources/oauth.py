@@ -7,7 +7,7 @@ from typing import Any
 
 from pipeline.core.errors import SetupError
 from pipeline.core.settings.sources import OAuthSettings
-from pipeline.runtime import Runtime
+from workers.runtime import Runtime
 from workers.sources.web import Web, json_of
 
 #: The share of a token's life after which another is fetched.

@@ -7,8 +7,8 @@ from importlib import import_module
 import structlog
 
 from pipeline.core.errors import SetupError
-from pipeline.runtime import Runtime
 from workers import heartbeat
+from workers.runtime import Runtime
 from workers.sources.source import Source
 
 log = structlog.get_logger()

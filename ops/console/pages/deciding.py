@@ -28,7 +28,7 @@ _LONGEST_TITLE = 80
 @pages.post("/items/{item}/accept", Role.REVIEWER)
 def accept(visit: Visit) -> Response:
     try:
-        recording.decide(visit.runtime, visit.name, visit.part("item"), None, seen=seen_in(visit))
+        recording.decide(visit.runtime.recorder, visit.name, visit.part("item"), None, seen=seen_in(visit))
     except Refused as refusal:
         return _not_recorded(visit, refusal)
     return visit.back()
@@ -40,7 +40,7 @@ def decide(visit: Visit) -> Response:
     with visit.runtime.reading() as connection:
         following = inbox.next_after(connection, visit.name, item_id) if is_open else None
     try:
-        recording.decide(visit.runtime, visit.name, item_id, submission, seen=seen_in(visit))
+        recording.decide(visit.runtime.recorder, visit.name, item_id, submission, seen=seen_in(visit))
     except Refused as refusal:
         # An item that has changed is drawn afresh. The page's script puts back what was typed.
         if not is_open or isinstance(refusal, Stale):
@@ -59,7 +59,14 @@ def withdraw(visit: Visit) -> Response:
     item_id, event_id = visit.part("item"), visit.text("event")
     try:
         offer = withdrawal.take_back(
-            visit.runtime, visit.name, item_id, event_id, visit.text("why"), seen=seen_in(visit)
+            visit.runtime.ledger,
+            visit.runtime.policy,
+            visit.runtime.subscribers,
+            visit.name,
+            item_id,
+            event_id,
+            visit.text("why"),
+            seen=seen_in(visit),
         )
     except Refused as refusal:
         return _not_recorded(visit, refusal)
@@ -80,7 +87,7 @@ def bulk(visit: Visit) -> Response:
     counted = visit.number("counted") if group else len(chosen)
     visit.console.clerk.compare()
     batch = recording.decide_all(
-        visit.runtime, visit.name, as_of=as_of, group=group, item_ids=chosen, spared=spared, counted=counted
+        visit.runtime.recorder, visit.name, as_of=as_of, group=group, item_ids=chosen, spared=spared, counted=counted
     )
     if not (left := counted - batch.size):
         return visit.back()
@@ -91,7 +98,7 @@ def bulk(visit: Visit) -> Response:
 
 @pages.post("/undo", Role.REVIEWER)
 def undo(visit: Visit) -> Response:
-    undone = undoing.undo(visit.runtime, visit.name, visit.text("batch"), visit.text("item") or None)
+    undone = undoing.undo(visit.runtime.ledger, visit.name, visit.text("batch"), visit.text("item") or None)
     for item_id in undone.restored[:20]:
         visit.console.clerk.sort_now(item_id)
     late = f" It was too late for {undone.too_late}." if undone.too_late else " Nothing was sent."
@@ -126,13 +133,22 @@ def handle(visit: Visit) -> Response:
 @pages.post("/items/{item}/check", Role.REVIEWER)
 def check_again(visit: Visit) -> Response:
     remedy, document = visit.choice("remedy", Remedy) or Remedy.EXTRACT, visit.text("document") or None
-    rereading.check_again(visit.runtime, visit.name, visit.part("item"), document, remedy, visit.text("password"))
+    rereading.check_again(
+        visit.runtime.ledger,
+        visit.runtime.policy,
+        visit.runtime.sealer,
+        visit.name,
+        visit.part("item"),
+        document,
+        remedy,
+        visit.text("password"),
+    )
     return visit.back(f"{_named(visit)} is being checked again.")
 
 
 @pages.post("/items/{item}/read", Role.REVIEWER)
 def read_again(visit: Visit) -> Response:
-    rereading.read_again(visit.runtime, visit.name, visit.part("item"))
+    rereading.read_again(visit.runtime.ledger, visit.runtime.policy, visit.name, visit.part("item"))
     return visit.back(f"{_named(visit)} is being read again.")
 
 
@@ -145,7 +161,7 @@ def suggest(visit: Visit) -> Response:
 @pages.post("/items/{item}/replay", Role.REVIEWER)
 def replay_failed(visit: Visit) -> Response:
     item_id = visit.part("item")
-    if not (jobs := replay(visit.runtime, Selection(item_ids=[item_id]), by=visit.name)):
+    if not (jobs := replay(visit.runtime.ledger, Selection(item_ids=[item_id]), by=visit.name)):
         raise Refused("It has no failed job to replay.")
     return visit.back(f"Replaying {count(len(jobs), 'job')} of {_named(visit)}.")
 

@@ -36,7 +36,7 @@ def page_image(visit: Visit) -> Response:
         document = Document.of(row)
         if document.is_stopped or not document.content or not 1 <= number <= len(document.content.pages):
             raise Missing
-        password = password_of(runtime, sealed_password(connection, row.id))
+        password = password_of(runtime.sealer, sealed_password(connection, row.id))
         audit.record(connection, visit.name, "file.viewed", row.item_id, document=row.id, page=number)
     in_file = number + (document.pages[0] - 1 if document.pages else 0)
     picture = runtime.inspector.render_page(

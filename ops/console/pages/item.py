@@ -45,13 +45,13 @@ def show_item(
     runtime = visit.runtime
     with runtime.reading() as connection:
         try:
-            matter = Matter.load(connection, runtime, visit.part("item"))
+            matter = Matter.load(connection, runtime.policy, visit.part("item"))
         except Refused:
             raise Missing from None
         # The form starts from the suggestion, which may be a few seconds behind.
         if matter.waits and not matter.item.is_sorted:
             visit.console.clerk.sort_now(matter.id)
-            matter = Matter.load(connection, runtime, matter.id)
+            matter = Matter.load(connection, runtime.policy, matter.id)
         similar = {each.key: each for each in matter.suggestion.similar} if matter.suggestion else {}
         alike = headlines(connection, list(similar))
         is_copy = matter.suggestion and matter.suggestion.task is Task.DEDUPE

@@ -37,7 +37,6 @@ def move_threshold(visit: Visit) -> Response:
                 thresholds.reset(connection, visit.name, visit.text("action"))
             case _:
                 raise Missing
-    visit.runtime.teaching.expire()
     return visit.back("The threshold is changed.")
 
 
@@ -46,7 +45,13 @@ def draft_rule(visit: Visit) -> Response:
     typed = {name: visit.text(name) for name in _RULE_INPUTS}
     try:
         trial = rules.draft(
-            visit.runtime, visit.name, **typed, replacing=visit.text("editing"), even_if_on=visit.has(Role.ADMIN)
+            visit.runtime.engine,
+            visit.runtime.handlers,
+            visit.runtime.settings.understanding,
+            visit.name,
+            **typed,
+            replacing=visit.text("editing"),
+            even_if_on=visit.has(Role.ADMIN),
         )
     except Refused as refusal:
         return _show(visit, refusal=str(refusal))
@@ -59,7 +64,14 @@ def draft_rule(visit: Visit) -> Response:
 def switch_rule(visit: Visit) -> Response:
     match visit.part("how"):
         case "on" | "off" as how:
-            rules.switch(visit.runtime, visit.name, visit.text("name"), on=how == "on", seen=visit.text("seen"))
+            rules.switch(
+                visit.runtime.engine,
+                visit.runtime.handlers,
+                visit.name,
+                visit.text("name"),
+                on=how == "on",
+                seen=visit.text("seen"),
+            )
             return visit.back(f"The rule is {how}.")
         case "remove":
             with visit.runtime.engine.begin() as connection:

@@ -5,13 +5,12 @@ from collections.abc import Collection, Iterator
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 
-from sqlalchemy import Connection, delete, func, select, text, union, update
+from sqlalchemy import Connection, Engine, delete, func, select, text, union, update
 
 from models.care import loose_blobs
 from pipeline.admin.care.inventory import BLOB_COLUMNS
-from pipeline.core.blobs import loose
-from pipeline.core.database import Lock, among
-from pipeline.runtime import Runtime
+from pipeline.core.blobs import BlobStore, loose
+from pipeline.core.database import Lock, among, autocommit
 
 BATCH = 500
 #: For how long a writer that stalled between storing a blob and committing is still warned.
@@ -31,12 +30,12 @@ _READERS = text(
 )
 
 
-def collect(runtime: Runtime, *, seconds: float) -> int:
+def collect(engine: Engine, blobs: BlobStore, *, seconds: float) -> int:
     """Deals with one batch, and says with how many blobs. It gives way to a backup, and to another collector.
 
     `seconds` bounds its wait for writers, and then its work.
     """
-    with runtime.engine.begin() as connection:
+    with engine.begin() as connection:
         if not connection.scalar(_MY_TURN):
             return 0
         listed = connection.scalars(_WAITING.limit(BATCH)).all()
@@ -50,7 +49,7 @@ def collect(runtime: Runtime, *, seconds: float) -> int:
         if unused := locked - used:
             connection.execute(_KEEP_LOCKS)
         for digest in unused:
-            runtime.blobs.delete(digest)
+            blobs.delete(digest)
             connection.execute(update(loose_blobs).filter_by(digest=digest).values(removed_at=func.now()))
             done += 1
             if time.monotonic() > deadline:
@@ -58,11 +57,11 @@ def collect(runtime: Runtime, *, seconds: float) -> int:
         return done
 
 
-def collect_all(runtime: Runtime, *, seconds: float = 5) -> int:
+def collect_all(engine: Engine, blobs: BlobStore, *, seconds: float = 5) -> int:
     """Returns how many blobs still wait."""
-    while collect(runtime, seconds=seconds):
+    while collect(engine, blobs, seconds=seconds):
         pass
-    with runtime.reading() as connection:
+    with autocommit(engine) as connection:
         return connection.scalar(select(func.count()).select_from(_WAITING.subquery())) or 0
 
 
@@ -76,27 +75,27 @@ def referenced(connection: Connection, digests: Collection[str]) -> set[str]:
     return set(connection.scalars(union(*(select(column).where(among(column, digests)) for column in BLOB_COLUMNS))))
 
 
-def count_orphans(runtime: Runtime) -> int:
-    return sum(map(len, _orphans(runtime)))
+def count_orphans(engine: Engine, blobs: BlobStore) -> int:
+    return sum(map(len, _orphans(engine, blobs)))
 
 
-def loosen_orphans(runtime: Runtime) -> int:
+def loosen_orphans(engine: Engine, blobs: BlobStore) -> int:
     """Returns how many it handed to `collect`. Files that were never finished are deleted at once."""
     total = 0
-    for digests in _orphans(runtime):
-        with runtime.engine.begin() as connection:
+    for digests in _orphans(engine, blobs):
+        with engine.begin() as connection:
             loose.loosen(connection, digests)
         total += len(digests)
-    runtime.blobs.delete_drafts(datetime.now(UTC) - ORPHAN_AGE)
+    blobs.delete_drafts(datetime.now(UTC) - ORPHAN_AGE)
     return total
 
 
-def _orphans(runtime: Runtime) -> Iterator[set[str]]:
+def _orphans(engine: Engine, blobs: BlobStore) -> Iterator[set[str]]:
     """Blobs that no row names, in batches. A process that dies between storing and committing leaves one."""
     before = datetime.now(UTC) - ORPHAN_AGE
-    old = (blob.digest for blob in runtime.blobs.listing() if blob.stored_at < before)
+    old = (blob.digest for blob in blobs.listing() if blob.stored_at < before)
     while digests := set(islice(old, 20 * BATCH)):
-        with runtime.reading() as connection:
+        with autocommit(engine) as connection:
             digests -= referenced(connection, digests)
         yield digests
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from sqlalchemy import Connection, Text, cast, func, select, text, union
+from sqlalchemy import Connection, Engine, Text, cast, func, select, text, union
 
 from models.care import purged_authors
 from models.items import documents, items, messages, receipts
@@ -12,8 +12,8 @@ from models.states import JobState
 from pipeline.admin.care import collector, purging, traces
 from pipeline.admin.care.senders import Correspondent
 from pipeline.core import audit
+from pipeline.core.blobs import BlobStore
 from pipeline.core.database import among
-from pipeline.runtime import Runtime
 
 BATCH = 100
 _FORWARDED_SENDERS = text("'$.forwards[*].sender'")
@@ -77,7 +77,8 @@ def find(connection: Connection, sender: Correspondent) -> Findings:
 
 
 def erase(
-    runtime: Runtime,
+    engine: Engine,
+    blobs: BlobStore,
     sender: Correspondent,
     item_ids: Sequence[str],
     *,
@@ -89,7 +90,7 @@ def erase(
     erased: set[str] = set()
     files: set[str] = set()
     for start in range(0, len(item_ids), BATCH):
-        with runtime.engine.begin() as connection:
+        with engine.begin() as connection:
             free = _take(connection, item_ids[start : start + BATCH], unfinished=unfinished)
             files |= purging.blobs_of(connection, free)
             traces.forget_accounts(connection, free)
@@ -98,11 +99,11 @@ def erase(
                 audit.record(connection, by, "item.erased", item_id, case=case)
         erased.update(free)
     outcome = Erased(len(erased), [item_id for item_id in item_ids if item_id not in erased])
-    with runtime.engine.begin() as connection:
+    with engine.begin() as connection:
         traces.forget_address(connection, sender)
         audit.record(connection, by, "sender.erased", items=outcome.items, left=len(outcome.left), case=case)
         shared = collector.referenced(connection, files)
-    return replace(outcome, shared_files=len(shared), waiting_files=collector.collect_all(runtime))
+    return replace(outcome, shared_files=len(shared), waiting_files=collector.collect_all(engine, blobs))
 
 
 def _take(connection: Connection, item_ids: Sequence[str], *, unfinished: bool) -> list[str]:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 import structlog
-from sqlalchemy import ColumnElement, Connection, Select, delete, exists, func, select
+from sqlalchemy import ColumnElement, Connection, Engine, Select, delete, exists, func, select
 
 from models.accounts import audit_log
 from models.calls import model_calls
@@ -18,9 +18,10 @@ from models.review import verdicts
 from models.states import Stage
 from pipeline.admin.care import collector, purging
 from pipeline.core import audit
-from pipeline.core.database import among
+from pipeline.core.blobs import BlobStore
+from pipeline.core.database import among, autocommit
+from pipeline.core.settings.retention import RetentionSettings
 from pipeline.review.states import SETTLED, VerdictKind, VerdictState
-from pipeline.runtime import Runtime
 
 log = structlog.get_logger()
 
@@ -106,20 +107,20 @@ RULES = (
 )
 
 
-def count_due(runtime: Runtime) -> dict[str, int]:
+def count_due(engine: Engine, settings: RetentionSettings) -> dict[str, int]:
     """By kind, for those that have a period."""
-    with runtime.reading() as connection:
+    with autocommit(engine) as connection:
         return {
             rule.kind: connection.scalar(select(func.count()).select_from(due.subquery())) or 0
-            for rule, due in _in_force(runtime)
+            for rule, due in _in_force(settings)
         }
 
 
-def remove_due(runtime: Runtime, *, by: str) -> dict[str, int]:
+def remove_due(engine: Engine, settings: RetentionSettings, *, by: str) -> dict[str, int]:
     removed = {}
-    for rule, due in _in_force(runtime):
+    for rule, due in _in_force(settings):
         removed[rule.kind] = 0
-        while size := _remove_batch(runtime, rule, due, by):
+        while size := _remove_batch(engine, rule, due, by):
             removed[rule.kind] += size
     return removed
 
@@ -127,34 +128,34 @@ def remove_due(runtime: Runtime, *, by: str) -> dict[str, int]:
 class Caretaker:
     """The sweeper's chore. A turn is one batch, so that no other chore waits. With nothing to do it rests."""
 
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
+    def __init__(self, engine: Engine, blobs: BlobStore, settings: RetentionSettings) -> None:
+        self._engine, self._blobs, self._settings = engine, blobs, settings
         self._rests_until = 0.0
 
     def take_turn(self) -> None:
         if time.monotonic() < self._rests_until:
             return
-        runtime = self._runtime
-        removed = any(_remove_batch(runtime, rule, due, audit.SYSTEM) for rule, due in _in_force(runtime))
+        engine, blobs, settings = self._engine, self._blobs, self._settings
+        removed = any(_remove_batch(engine, rule, due, audit.SYSTEM) for rule, due in _in_force(settings))
         # Also if the store is out of order, since waiting for it holds up the other chores.
         self._rests_until = time.monotonic() + REST_SECONDS
-        if collector.collect(runtime, seconds=0.5) or removed:
+        if collector.collect(engine, blobs, seconds=0.5) or removed:
             self._rests_until = 0
         else:
-            with runtime.engine.begin() as connection:
+            with engine.begin() as connection:
                 collector.forget_removed(connection)
 
 
-def _in_force(runtime: Runtime) -> Iterator[tuple[RetentionRule, Select[Any]]]:
+def _in_force(settings: RetentionSettings) -> Iterator[tuple[RetentionRule, Select[Any]]]:
     for rule in RULES:
-        if period := runtime.settings.retention.period(rule.kind):
+        if period := settings.period(rule.kind):
             yield rule, rule.due(func.now() - period)
 
 
-def _remove_batch(runtime: Runtime, rule: RetentionRule, due: Select[Any], by: str) -> int:
+def _remove_batch(engine: Engine, rule: RetentionRule, due: Select[Any], by: str) -> int:
     columns = list(due.selected_columns)
     key, item = columns[0], columns[-1]
-    with runtime.engine.begin() as connection:
+    with engine.begin() as connection:
         rows = connection.execute(due.limit(BATCH if rule.of_items else 20 * BATCH)).all()
         if rows and rule.of_items:
             locked = purging.lock(connection, {row[-1] for row in rows}, wait=False)

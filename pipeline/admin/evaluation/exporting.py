@@ -6,23 +6,25 @@ import re
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Engine, select
 
 from models.records import records, sent_mails
 from models.review import verdicts
 from models.states import Format
 from pipeline.admin.evaluation.labels import FILE_NAME
+from pipeline.core.blobs import BlobStore
+from pipeline.core.database import autocommit
 from pipeline.core.errors import SetupError
+from pipeline.decisions.policy import Policy
 from pipeline.review.matter import OF_READING, Matter
 from pipeline.review.states import SETTLED, VerdictKind
-from pipeline.runtime import Runtime
 
 
-def export(runtime: Runtime, folder: Path) -> int:
+def export(engine: Engine, blobs: BlobStore, policy: Policy, folder: Path) -> int:
     """Returns the number of mails. Nobody looked at each item of a bulk action, so those are left out."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise SetupError(f"{folder} exists already. Name a new or empty folder")
-    with runtime.reading() as connection:
+    with autocommit(engine) as connection:
         decided = select(verdicts.c.item_id).where(
             SETTLED, ~verdicts.c.bulk, verdicts.c.kind != VerdictKind.MERGE.value
         )
@@ -32,9 +34,9 @@ def export(runtime: Runtime, folder: Path) -> int:
         (folder / "inbox").mkdir(parents=True)
         with (folder / FILE_NAME).open("w", encoding="utf-8") as labels:
             for item_id in item_ids:
-                matter = Matter.load(connection, runtime, item_id)
+                matter = Matter.load(connection, policy, item_id)
                 name = f"inbox/{_file_name(matter)}"
-                (folder / name).write_bytes(runtime.blobs.get(matter.item.blob))
+                (folder / name).write_bytes(blobs.get(matter.item.blob))
                 labels.write(json.dumps({"file": name, **_label(matter)}, ensure_ascii=False) + "\n")
         _write_tables(connection, folder)
     return len(item_ids)

@@ -9,22 +9,25 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from sqlalchemy import Engine
+
 from models.states import DocumentState
+from pipeline.core.blobs import BlobStore
 from pipeline.core.blobs.folder import flush_folder
+from pipeline.core.database import autocommit
 from pipeline.core.errors import Postpone, Retryable
 from pipeline.core.settings.subscribers import FolderSubscription
 from pipeline.decisions.delivery.events import Event
 from pipeline.decisions.delivery.files import files_of, safe_name
-from pipeline.runtime import Runtime
 
 EVENT_FILE = "event.json"
 RECHECK_SECONDS = 10
 
 
 class Folder:
-    def __init__(self, settings: FolderSubscription, runtime: Runtime) -> None:
-        self._root = runtime.settings.home / settings.path.expanduser()
-        self._runtime = runtime
+    def __init__(self, settings: FolderSubscription, home: Path, engine: Engine, blobs: BlobStore) -> None:
+        self._root = home / settings.path.expanduser()
+        self._engine, self._blobs = engine, blobs
 
     def send(self, event: Event) -> None:
         target = self._root / event.id
@@ -55,14 +58,14 @@ class Folder:
                     raise
 
     def _contents(self, event: Event) -> Iterator[tuple[str, bytes]]:
-        with self._runtime.reading() as connection:
+        with autocommit(self._engine) as connection:
             files = files_of(connection, event.item)
         for place, document in enumerate(event.documents, 1):
             file = files.get(document.id)
             if file and file.withheld is DocumentState.PENDING:
                 raise Postpone("a file of the event is being checked again", seconds=RECHECK_SECONDS)
             if file and not file.withheld:
-                yield f"{place}-{safe_name(file.filename)}", self._runtime.blobs.get(file.sha256)
+                yield f"{place}-{safe_name(file.filename)}", self._blobs.get(file.sha256)
         yield EVENT_FILE, event.model_dump_json(indent=2).encode() + b"\n"
 
     @contextmanager

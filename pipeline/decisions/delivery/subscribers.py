@@ -1,14 +1,13 @@
 """How events reach each kind of subscriber."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
 
 from pipeline.core.errors import Retryable, SetupError
 from pipeline.core.settings.secret import Secret
+from pipeline.core.settings.subscribers import Subscription
 from pipeline.decisions.delivery.events import Event
-
-if TYPE_CHECKING:
-    from pipeline.runtime import Runtime
 
 Parsed = TypeVar("Parsed")
 
@@ -24,27 +23,23 @@ class Sender(Protocol):
 class Senders:
     """Each is made on first use, so only a process that delivers needs a subscriber's secrets."""
 
-    def __init__(self, runtime: "Runtime") -> None:
-        from pipeline.decisions.delivery.folder import Folder
-        from pipeline.decisions.delivery.webhook import Webhook
-
-        self._runtime = runtime
+    def __init__(self, subscribers: Mapping[str, Subscription], kinds: Mapping[str, Callable[[Any], Sender]]) -> None:
+        """`kinds` makes a sender from each kind of subscription."""
+        self._subscribers, self._kinds = subscribers, kinds
         self._made: dict[str, Sender] = {}
-        #: The workers add the kind that needs Celery.
-        self.kinds: dict[str, Callable[[Any, Runtime], Sender]] = {"webhook": Webhook, "folder": Folder}
 
     def to(self, name: str) -> Sender:
         if name not in self._made:
-            subscription = self._runtime.subscribers.get(name)
-            if subscription is None or subscription.kind not in self.kinds:
+            subscription = self._subscribers.get(name)
+            if subscription is None:
                 raise Retryable("unknown_subscriber", f"this worker's settings have no subscriber named {name}")
-            self._made[name] = self.kinds[subscription.kind](subscription, self._runtime)
+            self._made[name] = self._kinds[subscription.kind](subscription)
         return self._made[name]
 
 
-def revealed(setting: str, secret: Secret, runtime: "Runtime", parse: Callable[[str], Parsed]) -> Parsed:
+def revealed(setting: str, secret: Secret, home: Path, parse: Callable[[str], Parsed]) -> Parsed:
     """A fault in it counts as an outage, so that the subscriber's events wait until it is mended."""
     try:
-        return parse(secret.reveal(runtime.settings.home).strip())
+        return parse(secret.reveal(home).strip())
     except (SetupError, ValueError) as error:
         raise Retryable("subscriber_setup", f"its {setting}: {error}") from None

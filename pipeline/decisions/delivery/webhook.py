@@ -6,6 +6,7 @@ import ssl
 import time
 from functools import cached_property
 from http import HTTPStatus
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pipeline.core.errors import Permanent, Retryable
@@ -14,7 +15,6 @@ from pipeline.core.version import VERSION
 from pipeline.decisions.delivery.events import Event
 from pipeline.decisions.delivery.subscribers import revealed
 from pipeline.ledger.retry import parse_retry_after
-from pipeline.runtime import Runtime
 
 if TYPE_CHECKING:
     import httpx
@@ -25,8 +25,8 @@ _MOVED = "Redirects are not followed: give the new address as its url"
 
 
 class Webhook:
-    def __init__(self, settings: WebhookSubscription, runtime: Runtime) -> None:
-        self._settings, self._runtime = settings, runtime
+    def __init__(self, settings: WebhookSubscription, home: Path) -> None:
+        self._settings, self._home = settings, home
 
     def send(self, event: Event) -> None:
         body = event.model_dump_json().encode()
@@ -51,9 +51,9 @@ class Webhook:
     def _ask(self, method: str, body: bytes | None, headers: dict[str, str]) -> "httpx.Response":
         import httpx
 
-        url = revealed("url", self._settings.url, self._runtime, check_webhook_url)
+        url = revealed("url", self._settings.url, self._home, check_webhook_url)
         for name, value in self._settings.headers.items():
-            headers[name] = revealed(f"header {name}", value, self._runtime, check_header_value)
+            headers[name] = revealed(f"header {name}", value, self._home, check_header_value)
         timeout = self._settings.timeout_seconds
         deadline = time.monotonic() + timeout
         try:
@@ -75,7 +75,7 @@ class Webhook:
 
         verify: ssl.SSLContext | bool = True
         if self._settings.ca_file:
-            path = self._runtime.settings.home / self._settings.ca_file.expanduser()
+            path = self._home / self._settings.ca_file.expanduser()
             try:
                 verify = ssl.create_default_context(cafile=path)
             except OSError:
@@ -86,7 +86,7 @@ class Webhook:
 
     def _keys(self) -> list[bytes]:
         secrets = {"secret": self._settings.secret, "old_secret": self._settings.old_secret}
-        return [revealed(name, secret, self._runtime, key_in) for name, secret in secrets.items() if secret]
+        return [revealed(name, secret, self._home, key_in) for name, secret in secrets.items() if secret]
 
     def _signed(self, event_id: str, body: bytes) -> dict[str, str]:
         timestamp = str(int(time.time()))

@@ -6,24 +6,24 @@ from dataclasses import replace
 
 import structlog
 
+from pipeline.core.database import autocommit
 from pipeline.core.errors import Permanent, Postpone, Retryable, StageError
-from pipeline.meaning.router import cache, gates, spending
+from pipeline.meaning.router import Models, cache, gates, spending
 from pipeline.meaning.router.providers import provider_for
 from pipeline.meaning.router.question import Answer, Question
 from pipeline.meaning.router.reply import Ending, Reply
 from pipeline.meaning.router.routes import Model
 from pipeline.meaning.router.spending import Call
-from pipeline.runtime import Runtime
 
 log = structlog.get_logger()
 
 
-def first_answer(runtime: Runtime, item_id: str, question: Question[Answer]) -> tuple[Model, Answer] | None:
-    route = runtime.routes.of(question.step)
+def first_answer(models: Models, item_id: str, question: Question[Answer]) -> tuple[Model, Answer] | None:
+    route = models.routes.of(question.step)
     troubles: list[StageError | Postpone] = []
     for model in route.hosted:
         try:
-            answer = _answer(runtime, Call(item_id, question.step, model, question.version), question)
+            answer = _answer(models, Call(item_id, question.step, model, question.version), question)
         except (StageError, Postpone) as trouble:
             troubles.append(trouble)
         else:
@@ -47,44 +47,44 @@ def most_hopeful(troubles: Sequence[StageError | Postpone]) -> StageError | Post
     return Permanent(next(each.kind for each in troubles if isinstance(each, StageError)), causes)
 
 
-def _answer(runtime: Runtime, call: Call, question: Question[Answer]) -> Answer | None:
-    key, settings = question.key(call.model), runtime.settings
-    with runtime.reading() as connection:
+def _answer(models: Models, call: Call, question: Question[Answer]) -> Answer | None:
+    key = question.key(call.model)
+    with autocommit(models.engine) as connection:
         if kept := cache.find(connection, key):
             if kept.answer is None:
                 return None
             if (answer := question.parse(kept.answer)) is not None:
-                spending.record(connection, replace(call, outcome=Ending.CACHED), settings.models)
+                spending.record(connection, replace(call, outcome=Ending.CACHED), models.settings)
                 return answer
-        spending.check_budget(connection, settings.models)
-    reply, call = _send(runtime, call, question)
+        spending.check_budget(connection, models.settings)
+    reply, call = _send(models, call, question)
     answer = question.parse(reply.text) if reply.ending is Ending.ANSWERED else None
     ending = Ending.INVALID if answer is None and reply.ending is Ending.ANSWERED else reply.ending
     if answer is None:
         log.warning("a model gave no answer", model=str(call.model), step=call.step, outcome=ending)
-    with runtime.engine.begin() as connection:
-        cache.keep(connection, key, call.item_id, None if answer is None else reply.text, settings.models)
+    with models.engine.begin() as connection:
+        cache.keep(connection, key, call.item_id, None if answer is None else reply.text, models.settings)
         gates.note_reply(connection, call.model)
         used = replace(call, outcome=ending, input_tokens=reply.input_tokens, output_tokens=reply.output_tokens)
-        spending.record(connection, used, settings.models)
+        spending.record(connection, used, models.settings)
     return answer
 
 
-def _send(runtime: Runtime, call: Call, question: Question[Answer]) -> tuple[Reply, Call]:
+def _send(models: Models, call: Call, question: Question[Answer]) -> tuple[Reply, Call]:
     """No connection to the database is held while the provider thinks."""
-    provider = provider_for(call.model.provider, runtime.settings.models)
-    gates.pass_through(runtime, call.model)
+    provider = provider_for(call.model.provider, models.settings)
+    gates.pass_through(models, call.model)
     started = time.monotonic()
     try:
         reply = provider.ask(call.model, question)
     except StageError as error:
         log.warning("a model call failed", step=call.step, error_type=error.kind, summary=error.summary)
-        with runtime.engine.begin() as connection:
+        with models.engine.begin() as connection:
             if isinstance(error, Retryable):
-                gates.note_outage(connection, call.model, error.retry_after, runtime.settings)
+                gates.note_outage(connection, call.model, error.retry_after, models)
             else:
                 gates.note_reply(connection, call.model)
             failed = replace(call, outcome=error.kind, seconds=time.monotonic() - started)
-            spending.record(connection, failed, runtime.settings.models)
+            spending.record(connection, failed, models.settings)
         raise
     return reply, replace(call, seconds=time.monotonic() - started)

@@ -9,11 +9,10 @@ from sqlalchemy.dialects.postgresql import insert
 
 from models.calls import model_gates as gates
 from pipeline.core.errors import Postpone
-from pipeline.core.settings.load import Settings
 from pipeline.ledger.retry import LONGEST_RETRY_AFTER
+from pipeline.meaning.router import Models
 from pipeline.meaning.router.pacing import Gate, Limits, after_outage, take_turn
 from pipeline.meaning.router.routes import Model
-from pipeline.runtime import Runtime
 
 _NOW = cast(func.extract("epoch", func.clock_timestamp()), Double)
 _LOCK = (
@@ -27,21 +26,21 @@ _STORE = update(gates).where(gates.c.model == bindparam("name"))
 _RECOVER = _STORE.where(gates.c.failures > 0).values(failures=0, probe_until=0)
 
 
-def pass_through(runtime: Runtime, model: Model) -> None:
+def pass_through(models: Models, model: Model) -> None:
     """Returns when a call may go, or postpones the job."""
-    with runtime.engine.begin() as connection:
+    with models.engine.begin() as connection:
         now, gate = _lock(connection, model)
-        turn = take_turn(gate, now, _limits(model, runtime.settings), random.random())
+        turn = take_turn(gate, now, _limits(model, models), random.random())
         _store(connection, model, turn.gate)
     if turn.refusal:
         raise Postpone(f"waits for {model}, which {turn.refusal}", seconds=turn.wait)
     time.sleep(turn.wait)
 
 
-def note_outage(connection: Connection, model: Model, retry_after: float | None, settings: Settings) -> None:
+def note_outage(connection: Connection, model: Model, retry_after: float | None, models: Models) -> None:
     now, gate = _lock(connection, model)
     asked = retry_after and min(retry_after, LONGEST_RETRY_AFTER)
-    _store(connection, model, after_outage(gate, now, asked, _limits(model, settings)))
+    _store(connection, model, after_outage(gate, now, asked, _limits(model, models)))
 
 
 def note_reply(connection: Connection, model: Model) -> None:
@@ -57,6 +56,6 @@ def _store(connection: Connection, model: Model, gate: Gate) -> None:
     connection.execute(_STORE, {"name": str(model), **vars(gate)})
 
 
-def _limits(model: Model, settings: Settings) -> Limits:
-    interval = 60 / settings.models.provider(model.provider).requests_per_minute
-    return Limits(interval, settings.ledger.retry_base_seconds, settings.models.timeout_seconds)
+def _limits(model: Model, models: Models) -> Limits:
+    interval = 60 / models.settings.provider(model.provider).requests_per_minute
+    return Limits(interval, models.retry_base_seconds, models.settings.timeout_seconds)

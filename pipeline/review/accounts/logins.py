@@ -17,7 +17,7 @@ from pipeline.review.accounts.users import HASHER, LONGEST_PASSWORD, Role, User,
 def authenticate(connection: Connection, name: str, password: str) -> User | None:
     """None for a wrong name or password, and for a name that has been tried too often of late.
 
-    It counts the try, so commit whatever it answers, or pass a connection from `Runtime.reading`.
+    It counts the try, so commit whatever it answers, or pass a connection from `autocommit`.
     """
     name = folded(name[:200])
     if len(password) > LONGEST_PASSWORD or not throttle.may_try(connection, name):

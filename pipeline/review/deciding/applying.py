@@ -1,10 +1,13 @@
 """Carries out a verdict whose undo window has ended, in one transaction with its events."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import structlog
 from sqlalchemy import Connection, delete, func, insert, select, update
 
+from handlers.kit import Handler
 from models.base import AnyRow
 from models.decisions import classifications, decisions
 from models.items import documents, items
@@ -13,10 +16,14 @@ from models.review import handling, tasks, verdicts
 from models.states import Disposition, JobState, Stage
 from pipeline.core import audit
 from pipeline.core.database import among
+from pipeline.core.settings.fleet import DecidingSettings
+from pipeline.core.settings.subscribers import Subscription
 from pipeline.decisions.delivery import outbox
+from pipeline.decisions.policy import Policy
 from pipeline.decisions.settling import row_of
 from pipeline.item import codec
 from pipeline.ledger import progress
+from pipeline.ledger.ledger import Ledger
 from pipeline.ledger.retry import is_database_outage
 from pipeline.ledger.transaction import Transaction
 from pipeline.review.deciding import marking, publishing
@@ -24,7 +31,6 @@ from pipeline.review.deciding.verdict import Verdict
 from pipeline.review.learning import editions, thresholds
 from pipeline.review.matter import Matter
 from pipeline.review.states import Refused, VerdictKind, VerdictState, stands
-from pipeline.runtime import Runtime
 
 log = structlog.get_logger()
 
@@ -37,8 +43,19 @@ _REASONS = {
 }
 
 
-def apply(runtime: Runtime, verdict_id: int, item_id: str) -> None:
-    with runtime.transaction() as transaction:
+@dataclass(frozen=True)
+class Applier:
+    """What it takes to carry out a verdict."""
+
+    ledger: Ledger
+    policy: Policy
+    handlers: Mapping[str, Handler]
+    subscribers: Mapping[str, Subscription]
+    settings: DecidingSettings
+
+
+def apply(applier: Applier, verdict_id: int, item_id: str) -> None:
+    with applier.ledger.transaction() as transaction:
         connection = transaction.connection
         # A worker that froze with this lock must not stop the sweeper.
         free = select(items.c.id).filter_by(id=item_id).with_for_update(skip_locked=True, key_share=True)
@@ -47,7 +64,7 @@ def apply(runtime: Runtime, verdict_id: int, item_id: str) -> None:
             return
         try:
             with connection.begin_nested():
-                drafts = _carry_out(connection, runtime, row)
+                drafts = _carry_out(connection, applier, row)
         except Refused as cause:
             _send_back(transaction, row, str(cause))
         except Exception as error:
@@ -56,14 +73,15 @@ def apply(runtime: Runtime, verdict_id: int, item_id: str) -> None:
             log.exception("a decision could not be applied", correlation_id=item_id)
             _send_back(transaction, row, f"It could not be applied ({type(error).__name__}). The log has the cause.")
         else:
-            outbox.publish(transaction, runtime.subscribers, drafts)
-    runtime.teaching.expire()
+            outbox.publish(transaction, applier.subscribers, drafts)
 
 
-def _carry_out(connection: Connection, runtime: Runtime, row: AnyRow) -> list[dict[str, Any]]:
-    matter, verdict = Matter.load(connection, runtime, row.item_id), codec.load(Verdict, row.final)
+def _carry_out(connection: Connection, applier: Applier, row: AnyRow) -> list[dict[str, Any]]:
+    matter, verdict = Matter.load(connection, applier.policy, row.item_id), codec.load(Verdict, row.final)
     _refuse_if_read_since(matter, row)
-    outcome = publishing.prepare(connection, runtime, matter, verdict) if verdict.kind is VerdictKind.APPROVE else None
+    outcome = (
+        publishing.prepare(connection, applier.policy, matter, verdict) if verdict.kind is VerdictKind.APPROVE else None
+    )
     if verdict.kind is VerdictKind.HANDLED:
         publishing.mark_handled(connection, matter)
     decided = outcome.decisions if outcome else ()
@@ -79,7 +97,7 @@ def _carry_out(connection: Connection, runtime: Runtime, row: AnyRow) -> list[di
     remark = outcome.remark if outcome else None
     reason = _REASONS[verdict.kind].format(by=row.decided_by, other=verdict.copy_of)
     names = {act.name for act in verdict.acts}
-    owners = (name for name, handler in runtime.handlers.items() if any(spec.name in names for spec in handler.actions))
+    owners = (name for name, handler in applier.handlers.items() if any(spec.name in names for spec in handler.actions))
     conclusion = {
         "needs_person": False,
         "disposition": (Disposition.ACTIONED if drafts or matter.published else Disposition.NO_ACTION_NEEDED).value,
@@ -88,7 +106,7 @@ def _carry_out(connection: Connection, runtime: Runtime, row: AnyRow) -> list[di
     }
     given_up = _conclude(connection, matter.id, conclusion)
     edition = editions.advance(connection)
-    thresholds.learn(connection, runtime.settings.deciding, row)
+    thresholds.learn(connection, applier.settings, row)
     applied = {"state": VerdictState.APPLIED.value, "remark": remark, "original": {**row.original, "jobs": given_up}}
     connection.execute(update(verdicts).filter_by(id=row.id).values(**applied, edition=edition, due_at=func.now()))
     return drafts

@@ -1,12 +1,17 @@
 """Finds the verdicts whose undo window has ended. It is light, since the sweeper asks every second."""
 
 import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-from sqlalchemy import func, select
+from sqlalchemy import Engine, func, select
 
 from models.review import verdicts
+from pipeline.core.database import autocommit
 from pipeline.review.states import VerdictState, stands
-from pipeline.runtime import Runtime
+
+if TYPE_CHECKING:
+    from pipeline.review.deciding.applying import Applier
 
 _DUE = (
     select(verdicts.c.id, verdicts.c.item_id)
@@ -16,14 +21,14 @@ _DUE = (
 )
 
 
-def apply_due(runtime: Runtime, seconds: float = float("inf")) -> None:
-    """It stops after `seconds`, so that a large batch keeps no other chore waiting."""
-    with runtime.reading() as connection:
+def apply_due(engine: Engine, applier: Callable[[], "Applier"], seconds: float = float("inf")) -> None:
+    """It stops after `seconds`, so that a large batch keeps no other chore waiting. The applier is dear to make."""
+    with autocommit(engine) as connection:
         due = connection.execute(_DUE).all()
     deadline = time.monotonic() + seconds
     for verdict_id, item_id in due:
         from pipeline.review.deciding.applying import apply
 
-        apply(runtime, verdict_id, item_id)
+        apply(applier(), verdict_id, item_id)
         if time.monotonic() > deadline:
             return

@@ -14,6 +14,7 @@ from pipeline.decisions.bill import written_in
 from pipeline.decisions.bill_ids import BillIds
 from pipeline.decisions.chronicle import Chronicle
 from pipeline.decisions.delivery import outbox
+from pipeline.decisions.policy import Policy
 from pipeline.item.anchors import Anchor
 from pipeline.item.decision import MAIL, Cause, Decision, Hold
 from pipeline.item.dossier import Document, Dossier
@@ -24,7 +25,6 @@ from pipeline.review.deciding.verdict import Act, Amendment, Concern, Unseen, Ve
 from pipeline.review.matter import Matter
 from pipeline.review.rereading import remedy_for
 from pipeline.review.states import Refused
-from pipeline.runtime import Runtime
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Prepared:
         return f"No event is sent for a copy: {'; '.join(copies)}." if copies else None
 
 
-def prepare(connection: Connection, runtime: Runtime, matter: Matter, verdict: Verdict) -> Prepared:
+def prepare(connection: Connection, policy: Policy, matter: Matter, verdict: Verdict) -> Prepared:
     """Claims the bills among its actions, and raises `Unseen` for whatever the person has not been told.
 
     Run it in a savepoint.
@@ -53,7 +53,7 @@ def prepare(connection: Connection, runtime: Runtime, matter: Matter, verdict: V
     drafted = [_decision(matter, act) for act in verdict.acts]
     billed = [bills.bill_of(each, matter.specs.get(each.name), dossier, families) for each in drafted]
     read = [bills_as_read(matter, act.topic) if bill else [] for act, bill in zip(verdict.acts, billed, strict=True)]
-    chronicle = Chronicle(connection, runtime.actions, [(decision, families) for decision in drafted])
+    chronicle = Chronicle(connection, policy.actions, [(decision, families) for decision in drafted])
     bills.lock_for(connection, [*filter(None, billed), *chain(*read)])
     for act in verdict.acts:
         if act.replaces:
@@ -61,8 +61,8 @@ def prepare(connection: Connection, runtime: Runtime, matter: Matter, verdict: V
     withdrawn = [keys.withdraw(connection, act.replaces) if act.replaces else [] for act in verdict.acts]
     final, concerns = [], [*_left_out(matter), *_entered_unread(matter, verdict)]
     for act, decision, bill, old in zip(verdict.acts, drafted, billed, withdrawn, strict=True):
-        spec = runtime.actions.get(act.name)
-        strangers = holds.of_senders(dossier, families, act.anchor.record_id, runtime.settings.source, spec)
+        spec = policy.actions.get(act.name)
+        strangers = holds.of_senders(dossier, families, act.anchor.record_id, policy.source, spec)
         concerns += [Concern.of(hold, None) for hold in strangers]
         if bill:
             decision, raised = _claim(connection, families, act, decision, bill, old)

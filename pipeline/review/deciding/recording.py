@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import Connection, func, insert, select, update
+from sqlalchemy import Connection, Engine, func, insert, select, update
 
 from models.decisions import decisions
 from models.items import items
@@ -13,6 +13,8 @@ from models.review import handling, tasks, verdicts
 from models.states import ItemState
 from pipeline.core import audit
 from pipeline.core.database import among
+from pipeline.core.settings.review import ReviewSettings
+from pipeline.decisions.policy import Policy
 from pipeline.item import codec
 from pipeline.ledger import progress
 from pipeline.review.deciding import checking, marking, prefilling, publishing
@@ -24,7 +26,6 @@ from pipeline.review.seen import Seen
 from pipeline.review.sorting.suggesting import ease_of
 from pipeline.review.states import BEING_DECIDED, WAITS, Ease, Refused, Stale, VerdictKind, VerdictState
 from pipeline.review.triage.tasks import Group
-from pipeline.runtime import Runtime
 
 #: The most that one click decides, so that its transaction stays short.
 MOST_AT_ONCE = 2000
@@ -37,36 +38,45 @@ class Recorded:
     size: int
 
 
-def decide(runtime: Runtime, by: str, item_id: str, submission: Submission | None, *, seen: Seen) -> Recorded:
+@dataclass(frozen=True)
+class Recorder:
+    """What it takes to check a verdict and record it."""
+
+    engine: Engine
+    policy: Policy
+    settings: ReviewSettings
+
+
+def decide(recorder: Recorder, by: str, item_id: str, submission: Submission | None, *, seen: Seen) -> Recorded:
     """With no submission, the item's suggestion is accepted as it is."""
     batch = Recorded(secrets.token_hex(8), 1)
-    with runtime.engine.begin() as connection:
+    with recorder.engine.begin() as connection:
         progress.lock_items(connection, items.c.id == item_id)
-        matter = Matter.load(connection, runtime, item_id)
+        matter = Matter.load(connection, recorder.policy, item_id)
         check_free(matter, by, seen)
         if (submission is None or submission.kind in _ON_A_SUGGESTION) and seen.suggestion != matter.seen.suggestion:
             raise Stale("Its suggestion has changed since you saw it. Look at it again.")
         if submission is None:
             shown = connection.scalar(select(tasks.c.ease).filter_by(item_id=item_id))
-            if shown in (None, Ease.OPEN) or ease_of(matter, matter.suggestion, runtime.actions) is Ease.OPEN:
+            if shown in (None, Ease.OPEN) or ease_of(matter, matter.suggestion, recorder.policy.actions) is Ease.OPEN:
                 raise Refused("It needs a look first. Open it.")
             submission = prefilling.as_suggested(matter)
         if not matter.waits and submission.kind is not VerdictKind.APPROVE:
             raise Refused("It no longer waits for a person.")
-        verdict = checking.checked(connection, matter, submission, runtime.actions)
+        verdict = checking.checked(connection, matter, submission, recorder.policy.actions)
         remark = None
         if verdict.kind is VerdictKind.APPROVE:
             # A rehearsal, so that the person hears of a clash now and not after the undo window.
             with connection.begin_nested() as rehearsal:
-                remark = publishing.prepare(connection, runtime, matter, verdict).remark
+                remark = publishing.prepare(connection, recorder.policy, matter, verdict).remark
                 rehearsal.rollback()
         _store(connection, matter, verdict, by, batch.id, bulk=False, remark=remark)
-        _open_window(connection, runtime, batch.id)
+        _open_window(connection, recorder.settings, batch.id)
     return batch
 
 
 def decide_all(
-    runtime: Runtime,
+    recorder: Recorder,
     by: str,
     *,
     as_of: datetime,
@@ -89,7 +99,7 @@ def decide_all(
         .order_by(tasks.c.confidence.desc(), items.c.received_at)
     )
     batch_id = secrets.token_hex(8)
-    with runtime.engine.begin() as connection:
+    with recorder.engine.begin() as connection:
         wanted = connection.scalars(eligible.limit(MOST_AT_ONCE)).all()
         locked = progress.lock_items(connection, among(items.c.id, wanted))
         # Asked again, because another person may have decided some while we waited for their locks.
@@ -100,22 +110,22 @@ def decide_all(
         dated = select(decisions.c.item_id, func.min(decisions.c.written_at)).where(among(decisions.c.item_id, chosen))
         written = dict(connection.execute(dated.group_by(decisions.c.item_id)).all())
         in_order = sorted(chosen, key=lambda item_id: written.get(item_id) or as_of)
-        size = sum(_accept(connection, runtime, by, item_id, batch_id) for item_id in in_order)
+        size = sum(_accept(connection, recorder.policy, by, item_id, batch_id) for item_id in in_order)
         if not size:
             raise Refused("None of them can be applied in bulk. They may be decided, claimed, or in need of a look.")
         audit.record(connection, by, "batch.applied", batch=batch_id, items=size)
-        _open_window(connection, runtime, batch_id)
+        _open_window(connection, recorder.settings, batch_id)
     return Recorded(batch_id, size)
 
 
-def _accept(connection: Connection, runtime: Runtime, by: str, item_id: str, batch: str) -> bool:
+def _accept(connection: Connection, policy: Policy, by: str, item_id: str, batch: str) -> bool:
     """One that cannot be accepted, say because its handler is gone, stays in the inbox and stops no other."""
-    matter = Matter.load(connection, runtime, item_id)
+    matter = Matter.load(connection, policy, item_id)
     # Its row in the inbox may be older than its last reading.
-    if ease_of(matter, matter.suggestion, runtime.actions) is not Ease.BULK:
+    if ease_of(matter, matter.suggestion, policy.actions) is not Ease.BULK:
         return False
     try:
-        verdict = checking.checked(connection, matter, prefilling.as_suggested(matter), runtime.actions)
+        verdict = checking.checked(connection, matter, prefilling.as_suggested(matter), policy.actions)
     except Refused:
         return False
     _store(connection, matter, verdict, by, batch, bulk=True)
@@ -172,6 +182,6 @@ def _store(
     audit.record(connection, by, f"decision.{verdict.kind}", matter.id, batch=batch, actions=actions)
 
 
-def _open_window(connection: Connection, runtime: Runtime, batch: str) -> None:
-    ends = func.clock_timestamp() + timedelta(seconds=runtime.settings.review.undo_seconds)
+def _open_window(connection: Connection, settings: ReviewSettings, batch: str) -> None:
+    ends = func.clock_timestamp() + timedelta(seconds=settings.undo_seconds)
     connection.execute(update(verdicts).filter_by(batch=batch).values(due_at=ends))

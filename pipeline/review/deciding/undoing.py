@@ -14,10 +14,10 @@ from models.review import verdicts
 from models.states import DecisionState, JobState
 from pipeline.core import audit
 from pipeline.ledger import progress
+from pipeline.ledger.ledger import Ledger
 from pipeline.review.deciding import keys, marking
 from pipeline.review.learning import editions
 from pipeline.review.states import SETTLED, Refused, VerdictKind, VerdictState, stands
-from pipeline.runtime import Runtime
 
 _WAITED = (DecisionState.PROPOSED, DecisionState.ISOLATED)
 
@@ -31,11 +31,11 @@ class Undone:
     restored: Sequence[str]
 
 
-def undo(runtime: Runtime, by: str, batch: str, item_id: str | None = None) -> Undone:
+def undo(ledger: Ledger, by: str, batch: str, item_id: str | None = None) -> Undone:
     """With `item_id`, only that one of the batch."""
     named = [verdicts.c.batch == batch, *([verdicts.c.item_id == item_id] if item_id else [])]
     live = stands(VerdictState.PENDING) | SETTLED
-    with runtime.transaction() as transaction:
+    with ledger.transaction() as transaction:
         connection = transaction.connection
         progress.lock_items(connection, items.c.id.in_(select(verdicts.c.item_id).where(*named)))
         rows = connection.execute(select(verdicts).where(*named, live)).all()
@@ -52,7 +52,6 @@ def undo(runtime: Runtime, by: str, batch: str, item_id: str | None = None) -> U
             audit.record(connection, by, "decision.undone", row.item_id, batch=batch)
         if any(row.state == VerdictState.APPLIED for row in free):
             editions.advance(connection, forgetting=True)
-    runtime.teaching.expire()
     restored = [row.item_id for row in free if row.state == VerdictState.APPLIED]
     return Undone([row.item_id for row in free], len(rows) - len(free), restored)
 

@@ -1,28 +1,42 @@
 """A person takes back a published action. It has no undo window, since the action can be published again."""
 
+from collections.abc import Mapping
+
 from sqlalchemy import func, update
 
 from models.items import items
 from pipeline.core import audit
 from pipeline.core.errors import SetupError
+from pipeline.core.settings.subscribers import Subscription
+from pipeline.decisions.policy import Policy
 from pipeline.decisions.withdrawing import withdraw
 from pipeline.ledger import progress
+from pipeline.ledger.ledger import Ledger
 from pipeline.review.deciding.recording import check_free
 from pipeline.review.deciding.values import note_of
 from pipeline.review.matter import Matter, Offer
 from pipeline.review.seen import Seen
 from pipeline.review.states import Refused
-from pipeline.runtime import Runtime
 
 
-def take_back(runtime: Runtime, by: str, item_id: str, event_id: str, typed: str, *, seen: Seen) -> Offer:
+def take_back(
+    ledger: Ledger,
+    policy: Policy,
+    subscribers: Mapping[str, Subscription],
+    by: str,
+    item_id: str,
+    event_id: str,
+    typed: str,
+    *,
+    seen: Seen,
+) -> Offer:
     """Returns the action that was withdrawn. `typed` is the reason, which goes to every subscriber."""
     if not (reason := note_of(typed)):
         raise Refused("Say why it is withdrawn.")
-    with runtime.transaction() as transaction:
+    with ledger.transaction() as transaction:
         connection = transaction.connection
         progress.lock_items(connection, items.c.id == item_id)
-        matter = Matter.load(connection, runtime, item_id)
+        matter = Matter.load(connection, policy, item_id)
         if not (offer := next((each for each in matter.published if each.event_id == event_id), None)):
             raise Refused("That action no longer stands: it has been corrected or withdrawn.")
         check_free(matter, by, seen)
@@ -30,7 +44,7 @@ def take_back(runtime: Runtime, by: str, item_id: str, event_id: str, typed: str
         # Any page that still shows the action as published is out of date.
         connection.execute(update(items).filter_by(id=item_id).values(changed_at=func.now()))
         try:
-            withdraw(transaction, runtime, event_id, by=by, reason=reason)
+            withdraw(transaction, subscribers, event_id, by=by, reason=reason)
         except SetupError as error:
             raise Refused(str(error)) from None
     return offer

@@ -1,30 +1,31 @@
 """Rules that are made from corrections. None is switched on unless it agrees with history."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
 from pydantic import ValidationError
-from sqlalchemy import Connection, delete, func, select, update
+from sqlalchemy import Connection, Engine, delete, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from handlers import kit
+from handlers.kit import Handler
 from models.base import AnyRow
 from models.decisions import decisions
 from models.items import documents, items, messages
 from models.review import rules, verdicts
 from models.states import DecisionState, Disposition, ItemState
 from pipeline.core import audit
+from pipeline.core.database import autocommit
 from pipeline.core.errors import SetupError
-from pipeline.core.settings.understanding import Rule
+from pipeline.core.settings.understanding import Rule, UnderstandingSettings
 from pipeline.item import codec
 from pipeline.meaning.rules import Rules
 from pipeline.review.deciding.values import plain
 from pipeline.review.learning import editions
 from pipeline.review.seen import fingerprint
 from pipeline.review.states import NOTHING, SETTLED, Refused, VerdictKind
-from pipeline.runtime import Runtime
 
 #: How many of the latest mails a rule is tried on.
 HISTORY = 5000
@@ -53,7 +54,9 @@ def all_rules(connection: Connection) -> Sequence[AnyRow]:
 
 
 def draft(
-    runtime: Runtime,
+    engine: Engine,
+    handlers: Mapping[str, Handler],
+    settings: UnderstandingSettings,
     by: str,
     *,
     name: str,
@@ -67,7 +70,7 @@ def draft(
     """Stores it, switched off, with its trial. It replaces the rule `replacing`, or else an idle one of its name."""
     if not re.fullmatch(r"[\w][\w .-]{0,59}", name := plain(name)):
         raise Refused("A rule's name is up to 60 letters, digits, spaces, points and hyphens.")
-    if any(rule.name == name for rule in runtime.settings.understanding.rules):
+    if any(rule.name == name for rule in settings.rules):
         raise Refused(f"postroom.toml has a rule named {name} already.")
     tests = {
         test: plain(typed)[:300] or None
@@ -79,9 +82,9 @@ def draft(
         )
     except ValidationError as error:
         raise Refused(f"That is no rule: {error.errors()[0]['msg'].removeprefix('Value error, ')}.") from None
-    trial = try_out(runtime, rule)
+    trial = try_out(engine, handlers, rule)
     values = {"definition": rule.model_dump(), "author": by, "trial": codec.dump(trial)}
-    with runtime.engine.begin() as connection:
+    with engine.begin() as connection:
         if replacing:
             _make_way(connection, by, replacing, name, even_if_on=even_if_on)
         row = (
@@ -92,7 +95,6 @@ def draft(
         if not connection.scalar(row.returning(rules.c.name)):
             raise Refused(f"The rule {name} is on. Switch it off first, or choose another name.")
         audit.record(connection, by, "rule.drafted", rule=name)
-    runtime.teaching.expire()
     return trial
 
 
@@ -111,24 +113,25 @@ def _make_way(connection: Connection, by: str, old: str, new: str, *, even_if_on
         editions.advance(connection)
 
 
-def switch(runtime: Runtime, by: str, name: str, *, on: bool, seen: str | None = None) -> None:
+def switch(
+    engine: Engine, handlers: Mapping[str, Handler], by: str, name: str, *, on: bool, seen: str | None = None
+) -> None:
     """It is tried again first, since history has grown. `seen` is the fingerprint of the definition on the page."""
-    with runtime.reading() as connection:
+    with autocommit(engine) as connection:
         definition = connection.scalar(select(rules.c.definition).filter_by(name=name))
         if definition is None:
             raise Refused("There is no such rule.")
         if on and seen not in (None, fingerprint(definition)):
             raise Refused("The rule has been changed since you saw it. Look at it again.")
         if on:
-            trial = try_out(runtime, Rule(**definition))
+            trial = try_out(engine, handlers, Rule(**definition))
             connection.execute(update(rules).filter_by(name=name).values(trial=codec.dump(trial)))
             if trial.objection:
                 raise Refused(trial.objection)
-    with runtime.engine.begin() as connection:
+    with engine.begin() as connection:
         connection.execute(update(rules).filter_by(name=name, definition=definition).values(enabled=on))
         audit.record(connection, by, "rule.switched_on" if on else "rule.switched_off", rule=name)
         editions.advance(connection)
-    runtime.teaching.expire()
 
 
 def remove(connection: Connection, by: str, name: str) -> None:
@@ -137,13 +140,13 @@ def remove(connection: Connection, by: str, name: str) -> None:
         editions.advance(connection)
 
 
-def try_out(runtime: Runtime, rule: Rule) -> Trial:
+def try_out(engine: Engine, handlers: Mapping[str, Handler], rule: Rule) -> Trial:
     try:
-        matcher = Rules([rule], runtime.handlers)
+        matcher = Rules([rule], handlers)
     except SetupError as error:
         raise Refused(str(error)) from None
     tried, agreeing, waiting, clashes = 0, 0, 0, []
-    with runtime.engine.connect() as connection:
+    with engine.connect() as connection:
         for row in _history(connection):
             tried += 1
             if not matcher.first(_mail(row)):

@@ -1,12 +1,14 @@
 """What people have taught, as a worker keeps it. It asks the database only now and then whether there is more."""
 
 import time
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
 
 import structlog
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Engine, select
 
+from handlers.kit import Handler
 from models.review import rules, verdicts
+from pipeline.core.database import autocommit
 from pipeline.core.settings.load import Settings
 from pipeline.core.settings.understanding import Rule
 from pipeline.item import codec
@@ -16,9 +18,6 @@ from pipeline.review.learning import calibration, editions, thresholds
 from pipeline.review.learning.editions import Edition
 from pipeline.review.states import VerdictState, stands
 
-if TYPE_CHECKING:
-    from pipeline.runtime import Runtime
-
 log = structlog.get_logger()
 
 FRESH_SECONDS = 2
@@ -26,14 +25,15 @@ MOST_EXAMPLES = 2000
 
 
 class Teaching:
-    def __init__(self, runtime: "Runtime") -> None:
-        self._runtime = runtime
+    def __init__(self, engine: Engine, settings: Settings, handlers: Mapping[str, Handler], reader: Reader) -> None:
+        """`settings` and `reader` are those that nobody has taught."""
+        self._engine, self._configured, self._handlers = engine, settings, handlers
         self._edition, self._expires = Edition(), 0.0
-        self._settings = runtime.settings
+        self._settings = settings
         self._tallies: calibration.Tallies = {}
         self._deciding_as_of = self._reading_as_of = Edition()
         self._rules: tuple[Rule, ...] = ()
-        self._reader: Reader | None = None
+        self._reader = reader
 
     def expire(self) -> None:
         self._expires = 0
@@ -41,8 +41,8 @@ class Teaching:
     def settings(self) -> Settings:
         """With the thresholds that were learnt."""
         if (edition := self._current()) != self._deciding_as_of:
-            configured = self._runtime.settings
-            with self._runtime.reading() as connection:
+            configured = self._configured
+            with autocommit(self._engine) as connection:
                 learnt = thresholds.learnt(connection, configured.deciding)
                 self._tallies = calibration.tallies(connection)
             values = {**configured.deciding.thresholds, **{name: each.threshold.value for name, each in learnt.items()}}
@@ -57,15 +57,13 @@ class Teaching:
     def reader(self) -> Reader:
         """With reviewers' examples, and the rules that were made from their corrections."""
         edition, known = self._current(), self._reading_as_of
-        reader = self._reader or self._runtime.reader
+        reader = self._reader
         if edition != known:
-            with self._runtime.reading() as connection:
+            with autocommit(self._engine) as connection:
                 made = self._usable_rules(connection)
                 if made != self._rules or edition.retractions != known.retractions:
-                    settings = self._runtime.settings.understanding
-                    reader = Reader(
-                        self._runtime.handlers, settings.model_copy(update={"rules": (*settings.rules, *made)})
-                    )
+                    settings = self._configured.understanding
+                    reader = Reader(self._handlers, settings.model_copy(update={"rules": (*settings.rules, *made)}))
                     known = Edition()
                 if examples := _examples(connection, after=known.lessons):
                     reader.learn(examples)
@@ -74,7 +72,7 @@ class Teaching:
 
     def _current(self) -> Edition:
         if time.monotonic() >= self._expires:
-            with self._runtime.reading() as connection:
+            with autocommit(self._engine) as connection:
                 self._edition = editions.current(connection)
             self._expires = time.monotonic() + FRESH_SECONDS
         return self._edition
@@ -83,7 +81,8 @@ class Teaching:
         """A rule whose handler has been removed must not stop all mail."""
         stored = connection.scalars(select(rules.c.definition).where(rules.c.enabled).order_by(rules.c.created_at))
         made = [Rule(**definition) for definition in stored]
-        usable = tuple(rule for rule in made if rule.action is None or rule.action in self._runtime.actions)
+        actions = {action.name for handler in self._handlers.values() for action in handler.actions}
+        usable = tuple(rule for rule in made if rule.action is None or rule.action in actions)
         if len(usable) < len(made):
             log.warning("rules that name an unknown action are ignored", rules=len(made) - len(usable))
         return usable

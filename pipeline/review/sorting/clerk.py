@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import structlog
-from sqlalchemy import ColumnElement, func, select, update
+from sqlalchemy import ColumnElement, Engine, func, select, update
 from sqlalchemy.exc import IntegrityError
 
 from models.items import items
@@ -15,13 +15,13 @@ from models.jobs import jobs
 from models.records import imports
 from models.review import search_entries, tasks, verdicts
 from models.states import ItemState, JobState, Stage
+from pipeline.core.database import autocommit
 from pipeline.ledger.job import is_in
 from pipeline.ledger.retry import is_database_outage
 from pipeline.review.lexemes import EDITION
 from pipeline.review.sorting.indexing import index, renew
 from pipeline.review.states import WAITS, Refused
 from pipeline.review.triage.tasks import Group
-from pipeline.runtime import Runtime
 
 if TYPE_CHECKING:
     from pipeline.review.sorting.sorter import Sorter
@@ -45,8 +45,8 @@ _HAS_TASK = select(tasks.c.item_id).where(tasks.c.item_id == items.c.id).exists(
 
 
 class Clerk:
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
+    def __init__(self, engine: Engine, make_sorter: Callable[[], "Sorter"]) -> None:
+        self._engine, self._make_sorter = engine, make_sorter
         self._since = _LONG_AGO
         self._import: int | None = None
         self._is_compared = False
@@ -56,9 +56,7 @@ class Clerk:
     @cached_property
     def sorter(self) -> "Sorter":
         """Its libraries are dear, and a fleet at which nothing waits needs none of them."""
-        from pipeline.review.sorting.sorter import Sorter
-
-        return Sorter(self._runtime)
+        return self._make_sorter()
 
     def follow(self, seconds: float = float("inf")) -> None:
         """Catches up, or stops after `seconds`. Under a backlog of mail it does one small step."""
@@ -75,14 +73,14 @@ class Clerk:
         deadline, entries = time.monotonic() + seconds, search_entries.c
         while self._renewed is not None and time.monotonic() < deadline and not self._is_fleet_busy():
             old = select(entries.item_id).where(entries.edition < EDITION, entries.item_id > self._renewed)
-            with self._runtime.reading() as connection:
+            with autocommit(self._engine) as connection:
                 item_ids = connection.scalars(old.order_by(entries.item_id).limit(PAGE)).all()
             self._index_all(renew, item_ids)
             self._renewed = item_ids[-1] if item_ids else None
 
     def reconsider(self) -> None:
         """Asks for new suggestions where the records, the discard rules or people's decisions have changed."""
-        with self._runtime.reading() as connection:
+        with autocommit(self._engine) as connection:
             if not connection.scalar(_ANY_TASK):
                 return
             latest = connection.scalar(select(func.max(imports.c.id)))
@@ -104,7 +102,7 @@ class Clerk:
 
     def compare(self) -> None:
         """Sorts again each item that has come into conflict with others, or out of it."""
-        with self._runtime.reading() as connection:
+        with autocommit(self._engine) as connection:
             if not connection.scalar(_ANY_TASK):
                 return
         changed: list[str] = []
@@ -121,7 +119,7 @@ class Clerk:
             .where(search_entries.c.changed_at.is_distinct_from(items.c.changed_at))
             .order_by(items.c.changed_at)
         )
-        with self._runtime.reading() as connection:
+        with autocommit(self._engine) as connection:
             now = connection.execute(select(func.now())).scalar_one()
             found = connection.execute(changed.limit(size)).all()
             asked = connection.scalars(select(tasks.c.item_id).where(tasks.c.changed_at.is_(None)).limit(size)).all()
@@ -141,7 +139,7 @@ class Clerk:
         return size in (len(found), len(asked))
 
     def _is_fleet_busy(self) -> bool:
-        with self._runtime.reading() as connection:
+        with autocommit(self._engine) as connection:
             return connection.scalar(_DUE_JOBS.offset(BUSY).limit(1)) is not None
 
     def _index_all(self, write: Callable[..., None], item_ids: Sequence[str]) -> None:
@@ -151,7 +149,7 @@ class Clerk:
                     self._guarded(item_id, partial(self._index, write, [item_id], bare=True))
 
     def _index(self, write: Callable[..., None], item_ids: Sequence[str], *, bare: bool = False) -> None:
-        with self._runtime.engine.begin() as connection:
+        with self._engine.begin() as connection:
             write(connection, item_ids, bare=bare)
 
     def _sort(self, item_id: str, *, embed: bool) -> None:
@@ -160,7 +158,7 @@ class Clerk:
 
     def _mark(self, which: ColumnElement[bool], limit: int | None) -> None:
         chosen = select(tasks.c.item_id).where(which).order_by(tasks.c.sorted_at.desc()).limit(limit)
-        with self._runtime.engine.begin() as connection:
+        with self._engine.begin() as connection:
             free = chosen.with_for_update(skip_locked=True)
             connection.execute(update(tasks).where(tasks.c.item_id.in_(free)).values(changed_at=None))
 

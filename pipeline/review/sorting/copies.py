@@ -8,6 +8,7 @@ from models.decisions import events
 from models.items import items
 from models.review import search_entries, verdicts
 from models.states import ItemState
+from pipeline.decisions.policy import Policy
 from pipeline.item.decision import Cause
 from pipeline.item.dossier import Dossier
 from pipeline.review.matter import Matter
@@ -16,7 +17,6 @@ from pipeline.review.triage.similarity import resemblance
 from pipeline.review.triage.suggestion import MatchKind, Similar
 from pipeline.review.triage.tasks import DUPLICATE_ABOVE
 from pipeline.review.triage.words import words_of
-from pipeline.runtime import Runtime
 
 _CANDIDATES = 6
 _LONGEST_TEXT = 100_000
@@ -28,7 +28,7 @@ _SET_ASIDE = exists().where(
 )
 
 
-def original_of(connection: Connection, runtime: Runtime, matter: Matter, alike: Sequence[str]) -> Similar | None:
+def original_of(connection: Connection, policy: Policy, matter: Matter, alike: Sequence[str]) -> Similar | None:
     """`alike` are further candidates, from retrieval. Of two that wait, the later one is the copy."""
     if matter.dossier is None or matter.published:
         return None
@@ -47,7 +47,7 @@ def original_of(connection: Connection, runtime: Runtime, matter: Matter, alike:
         items.c.id.in_([*nearest, *alike]), (items.c.state == ItemState.DONE.value) | (WAITS & is_older), ~_SET_ASIDE
     )
     for item_id in connection.scalars(candidates.order_by(items.c.received_at.desc()).limit(_CANDIDATES)).all():
-        if found := _compare(matter, Matter.load(connection, runtime, item_id)):
+        if found := _compare(matter, Matter.load(connection, policy, item_id)):
             return found
     return None
 

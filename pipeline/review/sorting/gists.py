@@ -1,5 +1,6 @@
 """What an item is about, as telling words and as a vector, for comparing it with others."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,10 +11,11 @@ from sqlalchemy.dialects.postgresql import insert
 from models.items import items
 from models.review import gists
 from pipeline.item.dossier import Dossier
-from pipeline.meaning.hosted import STEP
 from pipeline.meaning.local.gist import gist
 from pipeline.review.triage.words import vocabulary, words_of
-from pipeline.runtime import Runtime
+
+#: A vector for each text, or None if the encoder is off or cannot be had.
+Embed = Callable[[Sequence[str]], NDArray[np.float32] | None]
 
 _STOP_WORDS = frozenset(vocabulary("stop_words.txt").split())
 _MOST_WORDS = 80
@@ -29,7 +31,7 @@ class Gist:
         return cls(frozenset(words), np.frombuffer(vector, np.float16).astype(np.float32) if vector else None)
 
 
-def gist_of(connection: Connection, runtime: Runtime, dossier: Dossier, *, embed: bool) -> Gist:
+def gist_of(connection: Connection, dossier: Dossier, embed: Embed | None) -> Gist:
     """It is stored, and gains its vector when the encoder can be had."""
     subject, text = gist(
         dossier.message.subject, dossier.new_text or next((each.text for each in dossier.attachments), "")
@@ -38,8 +40,7 @@ def gist_of(connection: Connection, runtime: Runtime, dossier: Dossier, *, embed
     words = list(dict.fromkeys(word for word in telling if len(word) > 2 or not word.isascii()))[:_MOST_WORDS]
     vector = connection.scalar(select(gists.c.vector).filter_by(item_id=dossier.id, words=words))
     if vector is None:
-        may_embed = embed and words and runtime.settings.review.embeddings and runtime.routes.of(STEP).local
-        made = runtime.reader.embed([f"{subject}\n{text}"]) if may_embed else None
+        made = embed([f"{subject}\n{text}"]) if embed and words else None
         vector = None if made is None else made[0].astype(np.float16).tobytes()
         values = {"words": words, "vector": vector}
         # Taken from the item's row, so that nothing is kept of an item that was purged meanwhile.

@@ -1,11 +1,12 @@
 """Holds the news that waits against its record's other news: it may be a repeat, or have been overtaken since."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, Engine, func, select
 
+from handlers.kit import ActionSpec
 from models.base import AnyRow
 from models.decisions import decisions
 from models.items import items
@@ -19,7 +20,6 @@ from pipeline.item.decision import ROUTINE, RUNNER_UP, Cause, Decision, Hold
 from pipeline.item.dossier import Dossier, read_rows
 from pipeline.records.anchoring.family import Families
 from pipeline.review.states import WAITS
-from pipeline.runtime import Runtime
 
 _WAITING = (
     select(*decisions.c["id", "item_id", "name", "payload", "record_id", "holds", "earlier_event_id"])
@@ -40,13 +40,13 @@ Found = Sequence[tuple[str, Hold]]
 class NewsConflicts:
     """It looks at a record again only when that has other news, waiting or published."""
 
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
+    def __init__(self, engine: Engine, actions: Mapping[str, ActionSpec]) -> None:
+        self._engine, self._actions = engine, actions
         self._found: dict[tuple[int, ...], Found] = {}
 
     def find(self, connection: Connection) -> Found:
         waiting: dict[int, list[AnyRow]] = defaultdict(list)
-        names = [spec.name for spec in self._runtime.actions.values() if not spec.key]
+        names = [spec.name for spec in self._actions.values() if not spec.key]
         for row in connection.execute(_WAITING.where(among(decisions.c.name, names))):
             waiting[row.record_id].append(row)
         standing = func.count().filter(decisions.c.state == DecisionState.PUBLISHED.value)
@@ -62,11 +62,11 @@ class NewsConflicts:
 
     def _rehearse(self, rows: Sequence[AnyRow]) -> Iterator[tuple[str, Hold]]:
         """Publishes one record's routine news in turn, as a bulk action would, in a transaction that is rolled back."""
-        with self._runtime.engine.connect() as connection:
+        with self._engine.connect() as connection:
             families = Families.load(connection, [rows[0].record_id])
             stored = read_rows(connection, [row.item_id for row in rows])
             news = [(row, _as_sure(row), Dossier.of(stored[row.item_id])) for row in rows if row.item_id in stored]
-            chronicle = Chronicle(connection, self._runtime.actions, [(each, families) for _, each, _ in news])
+            chronicle = Chronicle(connection, self._actions, [(each, families) for _, each, _ in news])
             as_it_stands = [chronicle.checked(decision, dossier, families).holds for _, decision, dossier in news]
             for (row, decision, dossier), holds in zip(news, as_it_stands, strict=True):
                 if not holds:

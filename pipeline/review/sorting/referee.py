@@ -5,15 +5,17 @@ Each was checked on arrival, but only against what had been published then. In s
 
 import threading
 from collections import defaultdict
+from collections.abc import Mapping
 
-from sqlalchemy import func, select, update
+from sqlalchemy import Engine, func, select, update
 
+from handlers.kit import ActionSpec
 from models.review import tasks
+from pipeline.core.database import autocommit
 from pipeline.item import codec
 from pipeline.item.decision import Hold
 from pipeline.review.sorting.bill_conflicts import BillConflicts
 from pipeline.review.sorting.news_conflicts import NewsConflicts
-from pipeline.runtime import Runtime
 
 _STORED = select(*tasks.c["item_id", "conflicts"]).where(func.jsonb_array_length(tasks.c.conflicts) > 0)
 
@@ -21,14 +23,14 @@ _STORED = select(*tasks.c["item_id", "conflicts"]).where(func.jsonb_array_length
 class Referee:
     """Threads may share it."""
 
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
+    def __init__(self, engine: Engine, actions: Mapping[str, ActionSpec]) -> None:
+        self._engine = engine
         self._busy = threading.Lock()
-        self._bills, self._news = BillConflicts(runtime.actions), NewsConflicts(runtime)
+        self._bills, self._news = BillConflicts(actions), NewsConflicts(engine, actions)
 
     def compare(self) -> list[str]:
         """Returns the items whose conflicts have changed, to be sorted again."""
-        with self._busy, self._runtime.reading() as connection:
+        with self._busy, autocommit(self._engine) as connection:
             found: dict[str, list[Hold]] = defaultdict(list)
             for item_id, hold in (*self._bills.find(connection), *self._news.find(connection)):
                 found[item_id].append(hold)

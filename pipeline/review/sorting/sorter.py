@@ -3,19 +3,22 @@
 import hashlib
 import threading
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, delete, func, select
+from sqlalchemy import Connection, Engine, delete, func, select
 from sqlalchemy.dialects.postgresql import insert
 
 from models.items import items
 from models.review import suggestions, tasks, verdicts
+from pipeline.core.database import autocommit
 from pipeline.core.errors import SetupError
+from pipeline.decisions.policy import Policy
 from pipeline.item import codec
 from pipeline.review.deciding.publishing import bills_as_read
 from pipeline.review.matter import Matter
 from pipeline.review.sorting import copies, noise
-from pipeline.review.sorting.gists import gist_of
+from pipeline.review.sorting.gists import Embed, gist_of
 from pipeline.review.sorting.precedents import Precedents
 from pipeline.review.sorting.referee import Referee
 from pipeline.review.sorting.suggesting import Grounds, ease_of, suggestion_for
@@ -23,7 +26,6 @@ from pipeline.review.states import Ease, VerdictState, stands
 from pipeline.review.triage.noise import NoiseFilter
 from pipeline.review.triage.suggestion import TaskSuggestion
 from pipeline.review.triage.tasks import Group, Task, group_of
-from pipeline.runtime import Runtime
 
 _LESSONS = select(func.count(), func.max(verdicts.c.id)).where(stands(VerdictState.APPLIED))
 
@@ -31,9 +33,9 @@ _LESSONS = select(func.count(), func.max(verdicts.c.id)).where(stands(VerdictSta
 class Sorter:
     """It keeps what people decided in memory. Threads may share it."""
 
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
-        self.referee = Referee(runtime)
+    def __init__(self, engine: Engine, policy: Policy, home: Path, embed: Embed | None) -> None:
+        self._engine, self._policy, self._home, self._embed = engine, policy, home, embed
+        self.referee = Referee(engine, policy.actions)
         self._refreshing = threading.Lock()
         self._lessons: object = None
         self._rules = b""
@@ -43,10 +45,10 @@ class Sorter:
 
     def refresh(self) -> bool:
         """Reads people's decisions and the discard rules again if they have changed, and says whether they had."""
-        with self._refreshing, self._runtime.reading() as connection:
+        with self._refreshing, autocommit(self._engine) as connection:
             lessons = tuple(connection.execute(_LESSONS).one())
             try:
-                written = noise.rules_file(self._runtime.settings.home)
+                written = noise.rules_file(self._home)
                 if (lessons, written) == (self._lessons, self._rules) and not self._fault:
                     return False
                 rules, self._fault = noise.mail_rules(written), None
@@ -62,31 +64,31 @@ class Sorter:
         """Without `embed` it never waits for the encoder, which a first use may have to fetch."""
         if self._known is None:
             self.refresh()
-        with self._runtime.reading() as connection:
-            matter = Matter.load(connection, self._runtime, item_id)
+        with autocommit(self._engine) as connection:
+            matter = Matter.load(connection, self._policy, item_id)
             suggestion, basis = self._suggest(connection, matter, embed=embed)
-        with self._runtime.engine.begin() as connection:
+        with self._engine.begin() as connection:
             unchanged = select(items.c.id).filter_by(id=item_id, changed_at=matter.item.changed_at)
             if connection.scalar(unchanged.with_for_update(key_share=True)):
                 self._store(connection, matter, suggestion, basis)
 
     def give_up(self, item_id: str) -> None:
         """An item that cannot be sorted is still shown."""
-        with self._runtime.engine.begin() as connection:
+        with self._engine.begin() as connection:
             if changed_at := connection.scalar(select(items.c.changed_at).filter_by(id=item_id)):
                 row = {"basis": "", "group": Group.UNCERTAIN.value, "confidence": 0, "suggestion": None}
                 _write(connection, item_id, {**row, "ease": Ease.OPEN.value, "changed_at": changed_at})
 
     def _suggest(self, connection: Connection, matter: Matter, *, embed: bool) -> tuple[TaskSuggestion | None, str]:
         assert self._known
-        runtime, (precedents, noise_filter) = self._runtime, self._known
+        precedents, noise_filter = self._known
         alike = []
         if matter.dossier and (matter.waits or matter.verdict):
-            alike = precedents.of(matter.id, gist_of(connection, runtime, matter.dossier, embed=embed))
+            alike = precedents.of(matter.id, gist_of(connection, matter.dossier, self._embed if embed else None))
         if not matter.waits:
             return None, ""
-        original = copies.original_of(connection, runtime, matter, [each.item_id for each in alike])
-        found = suggestion_for(Grounds(matter, runtime.actions, noise_filter, alike, original, datetime.now(UTC)))
+        original = copies.original_of(connection, self._policy, matter, [each.item_id for each in alike])
+        found = suggestion_for(Grounds(matter, self._policy.actions, noise_filter, alike, original, datetime.now(UTC)))
         facts = (
             [(each.name, each.record_id, each.payload, each.confidence, each.holds) for each in matter.leading],
             [(each.id, each.state, each.reason) for each in matter.documents],
@@ -114,7 +116,7 @@ class Sorter:
             connection.execute(
                 insert(suggestions), {"item_id": matter.id, "suggestion": codec.dump(found), "adopted": chosen is found}
             )
-        ease = ease_of(matter, chosen, self._runtime.actions)
+        ease = ease_of(matter, chosen, self._policy.actions)
         confidence = chosen.confidence if chosen else 0
         group = group_of(chosen.task if chosen else None, confidence, held=ease is not Ease.BULK)
         # What is suspect in itself casts no doubt on other bills.

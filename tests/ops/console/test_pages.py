@@ -95,7 +95,7 @@ def test_a_new_reading_of_a_published_mail_is_approved_from_its_form(desk, offic
     desk.configure()
     item = desk.receive(post.ready_mail())
     office.execute(update(decisions).values(payload={"ready_date": "2026-04-03"}))
-    rereading.read_again(desk.runtime, "reviewer", item)
+    rereading.read_again(desk.runtime.ledger, desk.runtime.policy, "reviewer", item)
     office.work()
     assert reviewer.submit(f"/items/{item}", "#decision", kind="approve").status_code == 200
     desk.pass_window()

@@ -108,7 +108,7 @@ def test_each_queues_scaler_counts_only_the_work_that_more_pods_could_do(built, 
         assert queries[name] == queries["ingestion"].replace("ingestion", name)
 
     def demand():
-        sweep.publish_due(office.runtime)
+        sweep.publish_due(office.runtime.ledger)
         return {name: count for name, query in queries.items() if (count := office.query(text(query))[0][0])}
 
     def wait_long(*_):

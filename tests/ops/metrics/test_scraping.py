@@ -15,8 +15,8 @@ from pipeline.core.errors import Permanent, Retryable
 from pipeline.ledger.queues import set_paused
 from pipeline.mail.sources.health import Health
 from pipeline.meaning.router import spending
-from pipeline.runtime import Runtime
 from tests.support import post
+from workers.runtime import Runtime
 
 
 @pytest.fixture

@@ -103,7 +103,10 @@ def test_one_mail_saved_in_two_formats_is_one_event_even_when_both_are_decided_a
         PropertyTag.SUBMIT_TIME: SECOND_OF_MAY,
     }
     arrival = Arrival("test", Format.MSG, outlook.msg({**saved, PropertyTag.SENDER_SMTP_ADDRESS: TIDE}), trusted=True)
-    ids = [office.receive(news(2, "The vessel has sailed.")), next(store(office.runtime, [arrival])).item_id]
+    ids = [
+        office.receive(news(2, "The vessel has sailed.")),
+        next(store(office.runtime.ledger, office.runtime.blobs, [arrival])).item_id,
+    ]
     office.work(until=Stage.EXTRACTION)
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(office.run, office.due()))

@@ -38,7 +38,7 @@ def corrected(number, earlier, total="1100.00"):
 
 def take_back(office, event_id):
     with office.runtime.transaction() as transaction:
-        return withdraw(transaction, office.runtime, event_id, by="ann", reason="Not ours")
+        return withdraw(transaction, office.runtime.subscribers, event_id, by="ann", reason="Not ours")
 
 
 def test_an_invoice_gives_what_is_left_to_pay_and_is_held_if_that_is_nothing(office):
@@ -138,7 +138,7 @@ def read_again(office, item, change, monkeypatch):
     handler = office.runtime.handlers["supplier_invoice"]
     resolve = handler.resolve
     monkeypatch.setattr(handler, "resolve", lambda mail, router: change(resolve(mail, router)))
-    repeat(office.runtime, [item], Stage.EXTRACTION, by="ann", note=None)
+    repeat(office.runtime.ledger, [item], Stage.EXTRACTION, by="ann", note=None)
     office.work()
 
 
@@ -164,7 +164,7 @@ def test_a_withdrawal_names_its_event_reaches_its_subscribers_and_frees_the_key(
     result = office.process(post.invoice_mail())
     take_back(office, result["actions"][0]["id"])
     assert office.result(result["id"])["disposition"] == "no_action_needed"
-    repeat(office.runtime, [result["id"]], Stage.EXTRACTION, by="ann", note=None)
+    repeat(office.runtime.ledger, [result["id"]], Stage.EXTRACTION, by="ann", note=None)
     assert causes(office.process(post.invoice_mail())) == ["handled"]
     office.process(post.invoice_mail(order="PO-26-1002"))
     first, withdrawal, again = office.events()

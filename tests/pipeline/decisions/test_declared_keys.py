@@ -87,7 +87,16 @@ def test_the_resend_of_what_was_handled_or_withdrawn_goes_to_a_person(desk, offi
     desk.decide(desk.receive(permit(sender="rep@mailbox.example")), VerdictKind.HANDLED)
     desk.pass_window()
     item = office.process(permit(zone="S"))["id"]
-    take_back(office.runtime, "ann", item, office.events()[0]["id"], "A mistake", seen=desk.matter(item).seen)
+    take_back(
+        office.runtime.ledger,
+        office.runtime.policy,
+        office.runtime.subscribers,
+        "ann",
+        item,
+        office.events()[0]["id"],
+        "A mistake",
+        seen=desk.matter(item).seen,
+    )
     holds = [office.process(permit(zone=zone))["proposed"][0]["holds"] for zone in "NS"]
     assert [hold["detail"] for [hold] in holds] == [
         "N / A-7 came before, and a person marked it as handled",

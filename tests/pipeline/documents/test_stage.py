@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 from models.states import Stage
 from pipeline.core.errors import Permanent
-from pipeline.stages.validation import run
 from tests.support import files, post
 from tests.support.clamd import MARKER, Clamd
 from tests.support.office import names
@@ -64,9 +63,9 @@ def test_documents_that_settle_at_once_move_their_mail_on_once(office):
     office.work(until=Stage.VALIDATION)
     turn, together = threading.Lock(), threading.Barrier(4)
 
-    def step(job, runtime):
+    def step(job):
         with turn:
-            result = run(job, runtime)
+            result = office.runtime.step(job)
         together.wait()
         return result
 
@@ -76,7 +75,7 @@ def test_documents_that_settle_at_once_move_their_mail_on_once(office):
 
 
 def test_a_document_whose_job_gave_up_lets_the_rest_go_on(office):
-    def gives_up(job, runtime):
+    def gives_up(job):
         raise Permanent("bug", "a bug")
 
     item_id = office.receive(post.invoice_mail(files={"note.txt": b"A note"}))

@@ -18,7 +18,7 @@ NOTHING = Result(None)
 
 
 def raising(error):
-    def step(job, runtime):
+    def step(job):
         raise error
 
     return step
@@ -36,7 +36,7 @@ def history(office, item_id, stage):
 def test_a_message_that_arrives_twice_runs_its_job_once(office):
     job, runs = first_job(office), []
     for _ in range(2):
-        office.run(job, lambda job, runtime: runs.append(job.attempt) or NOTHING)
+        office.run(job, lambda job: runs.append(job.attempt) or NOTHING)
     assert runs == [1]
 
 
@@ -68,20 +68,20 @@ def test_waiting_spends_no_attempt(office):
 
 
 def test_a_commit_that_fails_leaves_nothing_behind(office):
-    def commit(transaction, runtime, values):
+    def commit(transaction, values):
         transaction.connection.execute(update(items).values(category="half done"))
         raise Retryable("down", "")
 
     job = first_job(office)
-    office.run(job, lambda job, runtime: Result(None, commit))
+    office.run(job, lambda job: Result(None, commit))
     assert office.result(job.item_id)["category"] is None
     assert history(office, job.item_id, "ingestion") == [("retry", "down")]
 
 
 def test_a_worker_that_outlived_its_lease_cannot_commit(office):
-    def stalls(job, runtime):
+    def stalls(job):
         office.execute(update(jobs).values(lease_until=func.now()))
-        sweep.take_over_expired(runtime)
+        sweep.take_over_expired(office.runtime.ledger)
         office.run(job)
         return Result(
             None, lambda transaction, *_: transaction.connection.execute(update(items).values(category="stale"))
@@ -94,7 +94,7 @@ def test_a_worker_that_outlived_its_lease_cannot_commit(office):
 
 
 def test_a_lease_is_renewed_while_the_job_works(office):
-    def slow(job, runtime):
+    def slow(job):
         [first] = office.query(select(jobs.c.lease_until))
         eventually(lambda: office.query(select(jobs.c.lease_until))[0] > first)
         return NOTHING
@@ -106,12 +106,12 @@ def test_a_lease_is_renewed_while_the_job_works(office):
 
 
 def test_a_slow_batch_hands_back_the_jobs_that_it_has_not_begun(office):
-    def slow(job, runtime):
+    def slow(job):
         eventually(lambda: len(office.jobs(state="queued")) == 2)
         return NOTHING
 
     batch = [first_job(office).id for _ in range(3)]
-    run_jobs(office.runtime, Stage.INGESTION, batch, "batch", slow)
+    run_jobs(office.runtime.ledger, Stage.INGESTION, batch, "batch", slow)
     assert [(job.state, job.attempt - job.excused) for job in office.jobs()] == [("done", 1), *[("queued", 0)] * 2]
 
 
@@ -119,7 +119,7 @@ def test_a_job_that_has_failed_once_runs_alone(office):
     troubled, other = first_job(office), first_job(office)
     office.run(troubled, raising(Retryable("down", "")))
     office.hurry()
-    run_jobs(office.runtime, Stage.INGESTION, [troubled.id, other.id], "batch", lambda job, runtime: NOTHING)
+    run_jobs(office.runtime.ledger, Stage.INGESTION, [troubled.id, other.id], "batch", lambda job: NOTHING)
     assert [job.state for job in office.jobs()] == ["queued", "done"]
 
 
@@ -127,11 +127,11 @@ def test_a_full_lane_takes_no_further_job_and_holds_up_no_other(office):
     first, second, plain = (first_job(office) for _ in range(3))
     office.execute(update(jobs).where(jobs.c.id != plain.id).values(lane="ocr"))
     release = threading.Event()
-    busy = threading.Thread(target=office.run, args=(first, lambda job, runtime: release.wait() and NOTHING))
+    busy = threading.Thread(target=office.run, args=(first, lambda job: release.wait() and NOTHING))
     busy.start()
     eventually(lambda: office.jobs(state="running"))
-    office.run(second, lambda job, runtime: NOTHING)
-    office.run(plain, lambda job, runtime: NOTHING)
+    office.run(second, lambda job: NOTHING)
+    office.run(plain, lambda job: NOTHING)
     found = [(job.state, job.attempt) for job in office.jobs()]
     release.set()
     busy.join()
@@ -142,13 +142,13 @@ def test_replay_starts_at_the_failed_stage(office):
     item_id = office.receive(post.ready_mail())
     office.work(until=Stage.EXTRACTION)
     office.run(office.due()[0], raising(Permanent("bug", "a bug")))
-    assert [each.stage for each in replay(office.runtime, Selection(), by="ann")] == [Stage.EXTRACTION]
+    assert [each.stage for each in replay(office.runtime.ledger, Selection(), by="ann")] == [Stage.EXTRACTION]
     assert office.result(item_id)["state"] == "pending"
     office.work()
     assert history(office, item_id, "classification") == [("done", None)]
     assert history(office, item_id, "extraction") == [("failed", "bug"), ("done", None)]
     assert len(office.events()) == 1
-    assert replay(office.runtime, Selection([item_id]), by="ann") == []
+    assert replay(office.runtime.ledger, Selection([item_id]), by="ann") == []
 
 
 def test_an_attempt_records_its_versions_and_correlation_id(office):
@@ -159,25 +159,25 @@ def test_an_attempt_records_its_versions_and_correlation_id(office):
 
 
 def test_a_result_that_cannot_be_stored_sets_back_no_neighbour(office):
-    def store(transaction, runtime, values):
+    def store(transaction, values):
         if batch[1] in values:
             raise Permanent("odd", "")
 
     batch = [first_job(office).id for _ in range(3)]
-    failures = run_jobs(office.runtime, Stage.INGESTION, batch, "batch", lambda job, runtime: Result(job.id, store))
+    failures = run_jobs(office.runtime.ledger, Stage.INGESTION, batch, "batch", lambda job: Result(job.id, store))
     assert [job.state for job in office.jobs()] == ["done", "failed", "done"]
     assert failures == [f"job {batch[1]} failed with odd: "]
 
 
 def test_what_is_done_does_not_wait_for_a_slow_neighbour(office):
-    def step(job, runtime):
+    def step(job):
         if job.id == batch[1]:
             eventually(lambda: office.jobs(state="done"))
         return NOTHING
 
     batch = [first_job(office).id for _ in range(2)]
     office.configure("[ledger]\nbatch_seconds = 1")
-    run_jobs(office.runtime, Stage.INGESTION, batch, "batch", step)
+    run_jobs(office.runtime.ledger, Stage.INGESTION, batch, "batch", step)
     assert [job.state for job in office.jobs()] == ["done", "done"]
 
 
@@ -186,7 +186,7 @@ def test_jobs_that_came_singly_are_taken_together_once_they_queue_up(office):
     long_ago = func.now() - timedelta(minutes=1)
     office.execute(update(jobs).values(opened_at=long_ago, published_at=long_ago))
     office.configure("[ledger]\nbatch_seconds = 600")
-    office.run(first, lambda job, runtime: NOTHING)
+    office.run(first, lambda job: NOTHING)
     assert [job.state for job in office.jobs()] == ["done"] * 3
 
 
@@ -200,7 +200,7 @@ def test_a_batch_gives_the_results_that_its_jobs_give_alone(office):
     ]
     ids = list(map(office.receive, mails))
     for stage in Stage:
-        run_jobs(office.runtime, stage, [job.id for job in office.due()], stage)
+        run_jobs(office.runtime.ledger, stage, [job.id for job in office.due()], stage, office.runtime.step)
     endings = [office.result(item_id)["disposition"] for item_id in ids]
     assert endings == ["actioned", "actioned", "no_action_needed", "actioned", None, "actioned"]
     assert {job.attempt for job in office.jobs()} == {1}

@@ -26,7 +26,7 @@ def failed(office, receiver):
     receiver.status = 500
     undelivered = office.process(post.ready_mail())["id"]
     unread = office.receive(post.ready_mail("PO-26-1003"))
-    office.run(office.due()[0], lambda job, runtime: 1 / 0)
+    office.run(office.due()[0], lambda job: 1 / 0)
     receiver.status = 200
     return undelivered, unread
 
@@ -44,7 +44,7 @@ def test_failures_are_chosen_by_stage_error_type_and_time(office, failed):
 
 
 def test_a_replay_records_who_asked_and_the_versions_before_and_after(office, failed):
-    replay(office.runtime, Selection(failed[1:]), by="ann", note="mended")
+    replay(office.runtime.ledger, Selection(failed[1:]), by="ann", note="mended")
     office.work()
     [asked] = office.story(failed[1])["replays"]
     assert (asked["asked_by"], asked["note"], asked["stage"]) == ("ann", "mended", "ingestion")
@@ -54,10 +54,10 @@ def test_a_replay_records_who_asked_and_the_versions_before_and_after(office, fa
 
 
 def test_a_skipped_job_leaves_the_failures_and_can_still_be_replayed(office, failed):
-    assert len(skip(office.runtime, Selection(), by="ann", note="a test mail")) == 2
+    assert len(skip(office.runtime.ledger, Selection(), by="ann", note="a test mail")) == 2
     assert office.result(failed[1])["reason"] == "Skipped by ann: a test mail"
-    assert replay(office.runtime, Selection(), by="ann") == []
-    replay(office.runtime, Selection(failed), by="ann")
+    assert replay(office.runtime.ledger, Selection(), by="ann") == []
+    replay(office.runtime.ledger, Selection(failed), by="ann")
     office.work()
     assert office.result(failed[1])["disposition"] == "actioned"
 
@@ -65,7 +65,7 @@ def test_a_skipped_job_leaves_the_failures_and_can_still_be_replayed(office, fai
 @pytest.mark.parametrize("stage", list(Stage)[:-1])
 def test_repeating_earlier_stages_publishes_nothing_twice(office, stage):
     before = office.process(post.invoice_mail())
-    repeat(office.runtime, [before["id"]], stage, by="ann", note=None)
+    repeat(office.runtime.ledger, [before["id"]], stage, by="ann", note=None)
     office.work()
     assert (office.result(before["id"]), len(office.events())) == (before, 1)
     assert [job.attempt for job in office.jobs()] == [1 + (list(Stage).index(stage) <= place) for place in range(4)]
@@ -76,7 +76,7 @@ def test_a_decision_that_a_replay_changes_goes_to_review(office):
     held = office.process(post.ready_mail("PO-26-2001"))
     office.import_records("kind,reference,parties\norder,PO-26-2001,kiln.example\n")
     office.configure('[[understanding.rules]]\nname = "late"\nheaders = {x-late = "yes"}\naction = "goods.delayed"')
-    repeat(office.runtime, [acted["id"], held["id"]], Stage.CLASSIFICATION, by="ann", note=None)
+    repeat(office.runtime.ledger, [acted["id"], held["id"]], Stage.CLASSIFICATION, by="ann", note=None)
     office.work()
     assert "correction" in causes(office.result(acted["id"]))
     assert causes(office.result(held["id"])) == ["replay"]
@@ -115,7 +115,7 @@ def test_a_dependency_that_is_down_is_probed_and_its_backlog_follows_the_first_s
 def test_a_replay_that_finds_no_action_where_one_was_published_goes_to_review(office):
     item_id = office.process(post.ready_mail())["id"]
     office.configure('[[understanding.rules]]\nname = "quiet"\nsender = "kiln.example"\nnothing_follows = true')
-    repeat(office.runtime, [item_id], Stage.CLASSIFICATION, by="ann", note=None)
+    repeat(office.runtime.ledger, [item_id], Stage.CLASSIFICATION, by="ann", note=None)
     office.work()
     assert (office.result(item_id)["state"], len(office.events())) == ("review", 1)
 
@@ -123,10 +123,10 @@ def test_a_replay_that_finds_no_action_where_one_was_published_goes_to_review(of
 def test_a_file_that_is_read_after_a_person_decided_its_mail_is_proposed(office):
     item_id = office.receive(post.invoice_mail("A-1", files={"b.pdf": post.invoice("A-2")}))
     office.work(until=Stage.VALIDATION)
-    office.run(office.due()[1], lambda job, runtime: 1 / 0)
+    office.run(office.due()[1], lambda job: 1 / 0)
     office.work()
     office.execute(update(decisions).values(decided_by="ann"))
-    replay(office.runtime, Selection(), by="ann")
+    replay(office.runtime.ledger, Selection(), by="ann")
     office.work()
     result = office.result(item_id)
     assert (result["state"], [each["payload"]["number"] for each in result["proposed"]]) == ("review", ["A-2"])

@@ -26,8 +26,8 @@ def work_as_batches(office, size=7):
         ids = [job.id for job in due if job.stage == due[-1].stage]
         calls = [(Stage(due[-1].stage), ids[at : at + size], uuid.uuid4().hex) for at in range(0, len(ids), size)]
         with ThreadPoolExecutor(3) as pool:
-            list(pool.map(lambda call: run_jobs(office.runtime, *call), calls))
-        turns.call_free(office.runtime)
+            list(pool.map(lambda call: run_jobs(office.runtime.ledger, *call, office.runtime.step), calls))
+        turns.call_free(office.runtime.ledger)
     return sum(job.attempt for job in office.jobs(stage="extraction"))
 
 
@@ -68,7 +68,7 @@ def test_the_wait_is_bounded_and_keeps_the_order_of_what_is_ready(office):
     for item in others:
         office.work(item=item)
     office.execute(update(jobs).filter_by(stage="extraction").values(opened_at=func.now() - timedelta(seconds=121)))
-    turns.call_free(office.runtime)
+    turns.call_free(office.runtime.ledger)
     for item in (*others, *others):
         office.work(item=item)
     assert days(office) == [6, 8]
@@ -78,6 +78,6 @@ def test_the_wait_is_bounded_and_keeps_the_order_of_what_is_ready(office):
 
 def test_a_failed_mail_holds_up_no_other(office):
     office.receive(delay(1))
-    office.run(office.due()[0], lambda job, runtime: 1 / 0)
+    office.run(office.due()[0], lambda job: 1 / 0)
     office.process(delay(6))
     assert days(office) == [6]

@@ -7,7 +7,6 @@ from sqlalchemy import func, update
 from models.decisions import classifications
 from models.records import sent_mails
 from models.states import Stage
-from pipeline.stages.classification import run
 from tests.support import post
 from tests.support.office import causes, names, reference
 
@@ -107,8 +106,8 @@ def test_a_reply_is_matched_again_when_our_mail_is_recorded(office):
 
 
 def test_a_record_that_arrives_during_the_search_is_not_missed(office):
-    def overtaken(job, runtime):
-        result = run(job, runtime)
+    def overtaken(job):
+        result = office.runtime.step(job)
         office.import_records("kind,reference\norder,PO-26-3000\n")
         return result
 

@@ -25,7 +25,8 @@ RULES = SentSettings(
 
 def send(office, subject="Hello", words="Hello.", message_id=OURS, **options):
     record_sent(
-        office.runtime, post.mail(subject, words, sender="buying@ours.example", message_id=message_id, **options)
+        office.runtime.sent_book,
+        post.mail(subject, words, sender="buying@ours.example", message_id=message_id, **options),
     )
 
 
@@ -96,7 +97,7 @@ def test_a_sent_mail_and_its_reply_both_wait_for_their_record(office, late):
     assert (reference(reply), len(reasons(office))) == (None, 2)
     office.import_records(f"kind,reference\norder,{late}\n")
     for _ in range(2):
-        settle_due(office.runtime)
+        settle_due(office.runtime.sent_book)
     office.work()
     result = office.result(reply["id"])
     assert (reference(result), names(result)) == (late, ["goods.ready"])
@@ -115,14 +116,14 @@ def test_what_a_table_says_of_a_sent_mail_stands_whichever_comes_first(office):
     send(office, "PO-26-1003", message_id="ready-1002@ours.example")
     send(office)
     office.import_sent(f"message_id,reference\n{OURS},PO-26-1001\n")
-    settle_due(office.runtime)
+    settle_due(office.runtime.sent_book)
     assert recorded(office, "ready-1002@ours.example") == ("PO-26-1002", "readiness_request")
     assert (recorded(office), reasons(office)) == (("PO-26-1001", None), [])
 
 
 def test_a_sent_mail_with_nothing_to_know_it_by_is_passed_over(office):
     for raw in (b"", b"Subject: PO-26-1001\n\nNo id.\n", b"\x00\xff" * 50):
-        record_sent(office.runtime, raw)
+        record_sent(office.runtime.sent_book, raw)
     assert (len(office.query(select(sent_mails))), reasons(office)) == (3, [])
 
 

@@ -5,7 +5,6 @@ import pytest
 from sqlalchemy import select
 
 from models.review import clearances
-from pipeline.documents.sealing import seal, unseal
 from pipeline.review import rereading
 from pipeline.review.deciding.verdict import Entry, Submission, Unseen
 from pipeline.review.rereading import Remedy
@@ -17,7 +16,9 @@ SECRET = "sésame ouvre-toi"
 
 
 def check(desk, item, remedy, password=""):
-    rereading.check_again(desk.runtime, "reviewer", item, None, remedy, password)
+    rereading.check_again(
+        desk.runtime.ledger, desk.runtime.policy, desk.runtime.sealer, "reviewer", item, None, remedy, password
+    )
     desk.office.work()
     return desk.office.result(item)
 
@@ -33,10 +34,10 @@ def test_a_password_unlocks_a_file_and_is_never_stored_in_clear(desk, office, ca
 
 
 def test_a_password_opens_only_under_the_key_that_sealed_it(desk):
-    sealed = seal(desk.runtime.settings, SECRET)
-    assert unseal(desk.runtime.settings, sealed) == SECRET
+    sealed = desk.runtime.sealer.seal(SECRET)
+    assert desk.runtime.sealer.unseal(sealed) == SECRET
     desk.configure(POSTROOM_SECRET_KEY="k" * 32)
-    assert unseal(desk.runtime.settings, sealed) is None
+    assert desk.runtime.sealer.unseal(sealed) is None
 
 
 def test_a_release_lifts_a_policy_but_frees_no_program(desk):

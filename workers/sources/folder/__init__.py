@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pipeline.runtime import Runtime
+from workers.runtime import Runtime
 from workers.sources.folder.watcher import WatchedFolder
 
 

@@ -11,8 +11,8 @@ from pipeline.core.errors import SetupError
 from pipeline.core.settings.sources import FolderSettings
 from pipeline.core.settings.validation import MEGABYTE
 from pipeline.mail.paths import find_files, is_maildir, read_arrivals
-from pipeline.runtime import Runtime
 from pipeline.stages.intake import Arrival, store
+from workers.runtime import Runtime
 from workers.sources.fetching import Fetcher
 from workers.sources.folder.files import FileState, is_being_written, list_files
 
@@ -94,7 +94,7 @@ class WatchedFolder(Fetcher):
         key = file.key(self._root)
         with self.bookmark.turn():
             if not self.bookmark.taken([key]):
-                list(store(self.runtime, self._arrivals(file)))
+                list(store(self.runtime.ledger, self.runtime.blobs, self._arrivals(file)))
                 self.bookmark.mark_taken(key)
         self._taken.add(file)
 

@@ -9,7 +9,7 @@ import httpx
 
 from pipeline.core.errors import SetupError
 from pipeline.core.settings.sources import GraphSettings
-from pipeline.runtime import Runtime
+from workers.runtime import Runtime
 from workers.sources.oauth import Tokens
 from workers.sources.web import Web, json_of
 

@@ -12,8 +12,8 @@ import structlog
 from models.states import Format, MailProvider
 from pipeline.core.errors import Retryable, SetupError
 from pipeline.mail.sources.cursors import Cursor
-from pipeline.runtime import Runtime
 from pipeline.stages.intake import Arrival
+from workers.runtime import Runtime
 from workers.sources.fetching import Fetcher
 from workers.sources.graph.mailbox import DeltaPage, GraphMailbox, GraphRefusal
 from workers.sources.web import THROTTLED

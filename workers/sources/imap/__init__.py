@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pipeline.runtime import Runtime
+from workers.runtime import Runtime
 from workers.sources.imap.account import Account
 from workers.sources.imap.reader import ImapFolder
 

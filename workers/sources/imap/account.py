@@ -14,7 +14,7 @@ from models.states import MailProvider
 from pipeline.core.errors import SetupError
 from pipeline.core.settings.sources import ImapSettings, OAuthSettings
 from pipeline.mail.senders.providers import provider_at
-from pipeline.runtime import Runtime
+from workers.runtime import Runtime
 from workers.sources.source import unreachable
 
 if TYPE_CHECKING:

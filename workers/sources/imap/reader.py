@@ -9,8 +9,8 @@ from imapclient.exceptions import IMAPClientAbortError
 from models.states import Format
 from pipeline.core.errors import SetupError
 from pipeline.mail.sources.cursors import Cursor
-from pipeline.runtime import Runtime
 from pipeline.stages.intake import Arrival
+from workers.runtime import Runtime
 from workers.sources.fetching import Fetcher
 from workers.sources.imap.account import Account, hang_up
 from workers.sources.imap.session import ImapSession

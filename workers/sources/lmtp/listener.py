@@ -15,8 +15,8 @@ from models.states import Format
 from pipeline.core.errors import SetupError
 from pipeline.mail.senders.controls import is_approved_mailbox
 from pipeline.mail.sources.health import Health
-from pipeline.runtime import Runtime
 from pipeline.stages.intake import Arrival, Stored, store
+from workers.runtime import Runtime
 from workers.sources.lmtp.protocol import GREETING, LATER, Connection, Hooks
 from workers.sources.source import explain
 
@@ -84,12 +84,12 @@ class LmtpListener:
 
     def _store(self, arrival: Arrival) -> Stored:
         try:
-            [stored] = store(self._runtime, [arrival])
+            [stored] = store(self._runtime.ledger, self._runtime.blobs, [arrival])
         except DBAPIError as error:
             if not error.connection_invalidated:
                 raise
             # Postgres has restarted since the last mail, which is no reason to keep this one waiting for minutes.
-            [stored] = store(self._runtime, [arrival])
+            [stored] = store(self._runtime.ledger, self._runtime.blobs, [arrival])
         return stored
 
     def _mailbox(self, recipients: list[str]) -> str:

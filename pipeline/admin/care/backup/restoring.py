@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from sqlalchemy import Connection, Table, exists, func, select, text, update
+from sqlalchemy import Connection, Engine, Table, exists, func, select, text, update
 
 from models import schema
 from models.jobs import jobs
@@ -18,7 +18,6 @@ from pipeline.core.database import Lock, lock
 from pipeline.core.errors import Retryable, SetupError
 from pipeline.core.settings.load import FILE_NAME
 from pipeline.ledger.job import is_in
-from pipeline.runtime import Runtime
 
 #: What a file is called if the home has another by its name.
 SET_ASIDE = ".restored"
@@ -32,19 +31,19 @@ def check(backup: BackupReader) -> None:
     backup.verify()
 
 
-def restore(runtime: Runtime, backup: BackupReader, *, by: str) -> list[Path]:
+def restore(engine: Engine, blobs: BlobStore, home: Path, backup: BackupReader, *, by: str) -> list[Path]:
     """Returns the files that it set aside, for the operator to look at. Call `check` first."""
-    with runtime.engine.begin() as connection, ExitStack() as undo:
+    with engine.begin() as connection, ExitStack() as undo:
         copying.prepare(connection)
         _claim_empty(connection)
         _load(connection, backup)
         _resume(connection)
         audit.record(connection, by, "backup.restored", taken_at=backup.manifest.taken_at.isoformat())
         for digest in backup.manifest.names(BLOBS):
-            if not runtime.blobs.has(digest):
-                undo.callback(_take_back, runtime.blobs, digest)
-            runtime.blobs.put(b"".join(backup.chunks(BLOBS + digest)))
-        placed = [_place(backup, name, runtime.settings.home, undo) for name in backup.manifest.names(HOME)]
+            if not blobs.has(digest):
+                undo.callback(_take_back, blobs, digest)
+            blobs.put(b"".join(backup.chunks(BLOBS + digest)))
+        placed = [_place(backup, name, home, undo) for name in backup.manifest.names(HOME)]
         # Before the commit: one that seems to fail may have gone through, and its rows would need the blobs.
         undo.pop_all()
     return [path for path in placed if path.name.endswith(SET_ASIDE)]

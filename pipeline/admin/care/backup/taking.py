@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from sqlalchemy import Connection, Table, func, select, union
+from sqlalchemy import Connection, Engine, Table, func, select, union
 
 from models import schema
 from pipeline.admin.care.backup import copying
@@ -21,13 +21,12 @@ from pipeline.core.settings.load import FILE_NAME
 from pipeline.core.version import VERSION
 from pipeline.documents.sealing import KEY_FILE
 from pipeline.review.triage import discard_rules
-from pipeline.runtime import Runtime
 
 #: A login that was ended after the backup must not come back with it.
 _LEFT_OUT = ("sessions", "login_tries")
 
 
-def take(runtime: Runtime, path: Path, *, by: str) -> Manifest:
+def take(engine: Engine, blobs: BlobStore, home: Path, path: Path, *, by: str) -> Manifest:
     """The file appears whole or not at all, and only its owner can read it."""
     if path.exists():
         raise SetupError(f"{path} exists already. Name a new file")
@@ -35,32 +34,31 @@ def take(runtime: Runtime, path: Path, *, by: str) -> Manifest:
         raise SetupError(f"{path.parent} is not a folder")
     with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".postroom-backup-") as draft:
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as file:
-            manifest = _write(runtime, BackupWriter(file))
+            manifest = _write(engine, blobs, home, BackupWriter(file))
         draft.flush()
         os.fsync(draft.fileno())
         Path(draft.name).replace(path)
         # For the context manager to remove.
         Path(draft.name).touch()
     flush_folder(path.parent)
-    with runtime.engine.begin() as connection:
+    with engine.begin() as connection:
         audit.record(connection, by, "backup.taken", items=manifest.rows("items"))
     return manifest
 
 
-def _write(runtime: Runtime, writer: BackupWriter) -> Manifest:
-    with runtime.engine.begin() as guard:
+def _write(engine: Engine, blobs: BlobStore, home: Path, writer: BackupWriter) -> Manifest:
+    with engine.begin() as guard:
         copying.prepare(guard)
         # Before the snapshot, so that no blob that it names is removed until we have it.
         lock_shared(guard, Lock.BLOBS)
-        with runtime.engine.connect().execution_options(isolation_level="REPEATABLE READ") as connection:
+        with engine.connect().execution_options(isolation_level="REPEATABLE READ") as connection:
             copying.prepare(connection)
             taken_at = connection.execute(select(func.now())).scalar_one()
             revision = str(schema.current_revision(connection))
             wanted = [table for table in schema.declared().sorted_tables if table.name not in _LEFT_OUT]
             tables = [_add_table(connection, writer, table) for table in wanted]
             digests = set(connection.scalars(union(*map(select, BLOB_COLUMNS)))) - {""}
-        missing = [digest for digest in sorted(digests) if not _add_blob(runtime.blobs, writer, digest)]
-    home = runtime.settings.home
+        missing = [digest for digest in sorted(digests) if not _add_blob(blobs, writer, digest)]
     for path in _own_files(home):
         writer.add(HOME + path.relative_to(home).as_posix(), [path.read_bytes()])
     manifest = Manifest(

@@ -35,13 +35,15 @@ def file(tmp_path):
 
 
 def take(office, file):
-    return taking.take(office.runtime, file, by="test")
+    return taking.take(office.runtime.engine, office.runtime.blobs, office.runtime.settings.home, file, by="test")
 
 
 def restore(office, file):
     with archive.reading(file) as backup:
         restoring.check(backup)
-        return restoring.restore(office.runtime, backup, by="test")
+        return restoring.restore(
+            office.runtime.engine, office.runtime.blobs, office.runtime.settings.home, backup, by="test"
+        )
 
 
 def rows(office):

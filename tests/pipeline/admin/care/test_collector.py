@@ -14,10 +14,10 @@ from pipeline.core import database
 from pipeline.core.blobs import loose
 from pipeline.core.database import Lock, lock_shared
 from pipeline.core.errors import Retryable
-from pipeline.runtime import Runtime
 from pipeline.stages.intake import Arrival, store
 from tests.support import post
 from tests.support.caring import blobs
+from workers.runtime import Runtime
 
 DATA = b"Terms of trade"
 
@@ -34,13 +34,13 @@ def test_intake_acknowledges_no_file_that_was_removed_between_its_storing_and_it
 
     def arrivals():
         yield Arrival("test", Format.FILE, DATA, "terms.txt")
-        assert (collector.collect_all(office.runtime), blobs(office)) == (0, set())
+        assert (collector.collect_all(office.runtime.engine, office.runtime.blobs), blobs(office)) == (0, set())
 
     with pytest.raises(Retryable, match="Try again"):
-        list(store(office.runtime, arrivals()))
+        list(store(office.runtime.ledger, office.runtime.blobs, arrivals()))
     assert office.query(select(items)) == []
     office.receive(DATA, "terms.txt")
-    assert (collector.collect_all(office.runtime), blobs(office)) == (0, {digest})
+    assert (collector.collect_all(office.runtime.engine, office.runtime.blobs), blobs(office)) == (0, {digest})
 
 
 def test_a_stage_whose_attachment_was_removed_before_its_commit_runs_again(empty_office, monkeypatch):
@@ -48,7 +48,11 @@ def test_a_stage_whose_attachment_was_removed_before_its_commit_runs_again(empty
     item_id = office.receive(post.mail(files={"terms.txt": DATA}))
     put = office.runtime.blobs.put
     with monkeypatch.context() as patch:
-        patch.setattr(office.runtime.blobs, "put", lambda data: (put(data), collector.collect_all(office.runtime))[0])
+        patch.setattr(
+            office.runtime.blobs,
+            "put",
+            lambda data: (put(data), collector.collect_all(office.runtime.engine, office.runtime.blobs))[0],
+        )
         office.run(office.due()[0])
     assert [job.error_type for job in office.jobs()] == ["storage_contended"]
     office.hurry()
@@ -64,8 +68,8 @@ def test_a_blob_stays_while_a_writer_that_was_told_it_is_not_loose_has_not_commi
         row = items.insert().values(id="a", key="a", format="file", blob=digest)
         assert writer.scalar(row.returning(loose.is_loose(items.c.blob))) is False
         loosen(office)
-        assert collector.collect_all(office.runtime, seconds=0) == 1
-    assert (collector.collect_all(office.runtime), blobs(office)) == (0, {digest})
+        assert collector.collect_all(office.runtime.engine, office.runtime.blobs, seconds=0) == 1
+    assert (collector.collect_all(office.runtime.engine, office.runtime.blobs), blobs(office)) == (0, {digest})
 
 
 def test_a_collector_that_stalls_before_a_deletion_takes_no_blob_from_under_new_mail(empty_office, monkeypatch):
@@ -92,8 +96,11 @@ def test_a_blob_stays_during_a_backup(empty_office):
     loosen(empty_office)
     with empty_office.engine.begin() as backup:
         lock_shared(backup, Lock.BLOBS)
-        assert collector.collect_all(empty_office.runtime) == 1
-    assert (collector.collect_all(empty_office.runtime), blobs(empty_office)) == (0, set())
+        assert collector.collect_all(empty_office.runtime.engine, empty_office.runtime.blobs) == 1
+    assert (collector.collect_all(empty_office.runtime.engine, empty_office.runtime.blobs), blobs(empty_office)) == (
+        0,
+        set(),
+    )
 
 
 def test_orphans_are_the_old_files_that_no_row_names_finished_or_not(empty_office):
@@ -105,6 +112,10 @@ def test_orphans_are_the_old_files_that_no_row_names_finished_or_not(empty_offic
         os.utime(path, (0, 0))
     young = office.runtime.blobs.put(b"Just now")
     (folder / orphan[:2] / ".draft-young").write_bytes(DATA)
-    assert collector.count_orphans(office.runtime) == collector.loosen_orphans(office.runtime) == 1
-    collector.collect_all(office.runtime)
+    assert (
+        collector.count_orphans(office.runtime.engine, office.runtime.blobs)
+        == collector.loosen_orphans(office.runtime.engine, office.runtime.blobs)
+        == 1
+    )
+    collector.collect_all(office.runtime.engine, office.runtime.blobs)
     assert {path.name for path in folder.glob("*/*")} == {named, young, ".draft-young"}

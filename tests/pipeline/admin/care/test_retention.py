@@ -62,7 +62,7 @@ def test_a_purged_invoice_acts_no_second_time_whether_it_is_redelivered_or_sent_
     first = office.process(mail)
     assert names(first) == ["invoice.received"]
     age(office, 11)
-    assert retention.count_due(office.runtime)["mail"] == 1
+    assert retention.count_due(office.runtime.engine, office.runtime.settings.retention)["mail"] == 1
     assert purge(office) == {"mail": 1, "events": 1}
     assert (blobs(office), places_of(office, MARKER), places_of(office, "stoneware")) == (set(), set(), set())
 
@@ -71,7 +71,7 @@ def test_a_purged_invoice_acts_no_second_time_whether_it_is_redelivered_or_sent_
     assert [(each["id"], each["payload"]) for each in again["actions"]] == [(first["actions"][0]["id"], {})]
     assert Item(**again).reason.startswith("Purged")
     assert "Purged" in "\n".join(tell(office.story(first["id"])))
-    assert replay.repeat(office.runtime, [first["id"]], Stage.INGESTION, by="test", note=None) == []
+    assert replay.repeat(office.runtime.ledger, [first["id"]], Stage.INGESTION, by="test", note=None) == []
     assert office.process(post.invoice_mail())["disposition"] == "no_action_needed"
     assert office.events() == []
 
@@ -131,10 +131,13 @@ def test_the_sweeper_takes_one_batch_a_turn(office, monkeypatch):
     for _ in range(3):
         office.process(away())
     age(office, 2)
-    caretaker, left = retention.Caretaker(office.runtime), []
+    caretaker, left = (
+        retention.Caretaker(office.runtime.engine, office.runtime.blobs, office.runtime.settings.retention),
+        [],
+    )
     for _ in range(3):
         caretaker.take_turn()
-        left.append(retention.count_due(office.runtime)["mail"])
+        left.append(retention.count_due(office.runtime.engine, office.runtime.settings.retention)["mail"])
     assert left == [1, 0, 0]
     assert len(blobs(office)) < 3
 

@@ -132,7 +132,7 @@ def test_one_subscribers_failures_are_replayed_and_the_others_left_alone(office,
     receiver.status = 500
     office.process(post.ready_mail())
     receiver.status = 200
-    assert len(replay(office.runtime, Selection(subscriber="erp"), by="ann")) == 1
+    assert len(replay(office.runtime.ledger, Selection(subscriber="erp"), by="ann")) == 1
     office.work()
     assert (states(office, "erp"), states(office, "crm")) == (["done"], ["failed"])
     assert [row.lane for row in office.query(select(outages))] == ["subscriber:crm"]
@@ -146,14 +146,24 @@ def test_a_new_subscriber_is_sent_the_past_events_that_it_wants_once(office, rec
         office.process(mail)
     first, _, last = office.events()
     office.configure(webhook("erp", receiver, f'secret = "{SECRET}"\nactions = ["goods.*"]'))
-    assert deliveries.count_past(office.runtime, "erp", Past(after=first["sequence"])) == 1
-    assert deliveries.send_past(office.runtime, "erp", Past(), by="ann") == 2
-    assert deliveries.send_past(office.runtime, "erp", Past(again=True), by="ann") == 0
+    assert (
+        deliveries.count_past(office.runtime.engine, office.runtime.subscribers, "erp", Past(after=first["sequence"]))
+        == 1
+    )
+    assert deliveries.send_past(office.runtime.engine, office.runtime.subscribers, "erp", Past(), by="ann") == 2
+    assert (
+        deliveries.send_past(office.runtime.engine, office.runtime.subscribers, "erp", Past(again=True), by="ann") == 0
+    )
     office.work()
-    assert (receiver.accepted, deliveries.send_past(office.runtime, "erp", Past(), by="ann")) == ([first, last], 0)
-    assert deliveries.send_past(office.runtime, "erp", Past(again=True), by="ann") == 2
+    assert (
+        receiver.accepted,
+        deliveries.send_past(office.runtime.engine, office.runtime.subscribers, "erp", Past(), by="ann"),
+    ) == ([first, last], 0)
+    assert (
+        deliveries.send_past(office.runtime.engine, office.runtime.subscribers, "erp", Past(again=True), by="ann") == 2
+    )
     with pytest.raises(SetupError, match="The settings have: erp"):
-        deliveries.send_past(office.runtime, "epr", Past(), by="ann")
+        deliveries.send_past(office.runtime.engine, office.runtime.subscribers, "epr", Past(), by="ann")
 
 
 def test_deliveries_to_a_subscriber_that_was_removed_wait_until_they_are_dropped(office):
@@ -163,7 +173,7 @@ def test_deliveries_to_a_subscriber_that_was_removed_wait_until_they_are_dropped
     office.configure(folder(office))
     office.work()
     assert office.jobs(lane="subscriber:gone")[0].error_type == "unknown_subscriber"
-    assert deliveries.drop(office.runtime, "gone", by="ann") == 1
+    assert deliveries.drop(office.runtime.engine, "gone", by="ann") == 1
     assert (states(office, "gone"), states(office, "books")) == (["skipped"], ["done"])
 
 

@@ -48,6 +48,6 @@ def test_a_delivery_that_failed_for_good_can_be_replayed(office, receiver):
     result = office.process(post.ready_mail())
     assert (result["state"], delivery(office).state) == ("done", "failed")
     receiver.status = 200
-    replay(office.runtime, Selection([result["id"]]), by="ann")
+    replay(office.runtime.ledger, Selection([result["id"]]), by="ann")
     office.work()
     assert len(receiver.accepted) == 1

@@ -25,7 +25,7 @@ class Desk:
         self.office.configure(toml, **{**self.server.environment(*providers or ["anthropic"]), **environment})
 
     def router(self, item=None):
-        return self.office.runtime.router(item or self.item)
+        return self.office.runtime.models.router(item or self.item)
 
     def ask(self, text="The mugs are teal.", *, step="category", instructions="Name the colour.", router=None):
         answer = (router or self.router()).ask(step, instructions=instructions, text=text, schema=Colour)
@@ -34,8 +34,8 @@ class Desk:
     def run(self, item=None, text="The mugs are teal."):
         """Asks from within the item's first job, and returns that job as the ledger then has it."""
 
-        def step(job, runtime):
-            router = runtime.router(job.item_id)
+        def step(job):
+            router = self.office.runtime.models.router(job.item_id)
             self.ask(text, router=router)
             return Result(None, versions=router.versions)
 

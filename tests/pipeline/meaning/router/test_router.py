@@ -7,9 +7,9 @@ from models.states import DocumentState
 from pipeline.core.errors import Permanent, Retryable
 from pipeline.core.settings.load import load_settings
 from pipeline.item.dossier import Document
-from pipeline.runtime import Runtime
 from tests.support import post
 from tests.support.providers import REFUSE, Fault
+from workers.runtime import Runtime
 
 HAIKU, SMALL = "anthropic:claude-haiku-5-5", "groq:openai/gpt-oss-20b"
 PLAIN = Document("1", "invoice.pdf", "", None, DocumentState.DONE)
@@ -17,7 +17,7 @@ PASSPORT = Document("2", "scan.pdf", "", None, DocumentState.DONE, sensitive=("p
 
 
 def test_with_no_key_nothing_is_asked_not_even_of_the_database(tmp_path):
-    router = Runtime(load_settings({"POSTROOM_HOME": str(tmp_path)}), engine=None).router("item")
+    router = Runtime(load_settings({"POSTROOM_HOME": str(tmp_path)}), engine=None).models.router("item")
     assert router.ask("category", instructions="Say.", text="Hello", schema=None) is None
     assert router.uses_local("category")
 

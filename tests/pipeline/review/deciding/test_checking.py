@@ -54,12 +54,12 @@ def test_a_row_that_is_older_than_a_warning_is_accepted_neither_in_bulk_nor_sing
     second = desk.receive(post.invoice_mail("KW-5002", total="900.00", iban=post.OTHER_IBAN))
     desk.approve(first)
     desk.pass_window()
-    rereading.read_again(desk.runtime, "reviewer", second)
+    rereading.read_again(desk.runtime.ledger, desk.runtime.policy, "reviewer", second)
     office.work()
     desk.call(handling.flag, "reviewer", second, on=False)
     as_of = desk.matter(second).item.changed_at
     with pytest.raises(Refused, match="None of them"):
-        recording.decide_all(desk.runtime, "reviewer", as_of=as_of, group=Group.AUTO_ROUTABLE)
+        recording.decide_all(desk.runtime.recorder, "reviewer", as_of=as_of, group=Group.AUTO_ROUTABLE)
     with pytest.raises(Refused, match="needs a look"):
         desk.decide(second)
 

@@ -27,7 +27,7 @@ def shadow(desk):
 def test_a_decision_is_published_once_and_only_after_its_undo_window(shadow, office):
     item = shadow.receive(post.ready_mail())
     batch = shadow.decide(item)
-    apply_due(shadow.runtime)
+    apply_due(shadow.runtime.engine, shadow.runtime.make_applier)
     assert (office.events(), shadow.groups(), shadow.call(count_live)) == ([], {}, 1)
     shadow.pass_window()
     shadow.pass_window()
@@ -53,10 +53,10 @@ def test_a_bulk_action_takes_only_what_is_routine_was_shown_and_is_free(shadow, 
     as_of = shadow.inbox().as_of
     late = shadow.receive(post.ready_mail("PO-26-2001", sender="a@loom.example"))
     everything = [routine, claimed, flagged, stranger, late]
-    shadow.undo(recording.decide_all(shadow.runtime, "reviewer", as_of=as_of, item_ids=everything))
+    shadow.undo(recording.decide_all(shadow.runtime.recorder, "reviewer", as_of=as_of, item_ids=everything))
     shadow.pass_window()
     assert office.events() == []
-    assert recording.decide_all(shadow.runtime, "reviewer", as_of=as_of, group=Group.AUTO_ROUTABLE).size == 1
+    assert recording.decide_all(shadow.runtime.recorder, "reviewer", as_of=as_of, group=Group.AUTO_ROUTABLE).size == 1
     shadow.pass_window()
     assert [event["item"] for event in office.events()] == [routine]
     with pytest.raises(Refused, match="needs a look"):
@@ -69,12 +69,12 @@ def test_two_people_cannot_decide_one_thing_twice(shadow, office):
     item = shadow.receive(post.ready_mail())
     seen = shadow.matter(item).seen
     with ThreadPoolExecutor(4) as pool:
-        tries = [pool.submit(recording.decide, shadow.runtime, name, item, None, seen=seen) for name in "abcd"]
+        tries = [pool.submit(recording.decide, shadow.runtime.recorder, name, item, None, seen=seen) for name in "abcd"]
     assert sorted(type(each.exception()).__name__ for each in tries) == ["NoneType", "Stale", "Stale", "Stale"]
     shadow.pass_window()
     with pytest.raises(Refused, match="has decided it already"):
         recording.decide(
-            shadow.runtime,
+            shadow.runtime.recorder,
             "e",
             item,
             Submission(VerdictKind.APPROVE, (Entry("goods.delayed", "PO-26-1002"),)),
@@ -155,7 +155,7 @@ def test_an_invoice_that_a_replay_reads_in_the_undo_window_is_not_buried(desk, o
     office.run(office.due()[0], fail)
     office.work()
     desk.decide(item, VerdictKind.SKIP)
-    replay(desk.runtime, Selection(), by="admin")
+    replay(desk.runtime.ledger, Selection(), by="admin")
     office.work()
     desk.pass_window()
     matter = desk.matter(item)

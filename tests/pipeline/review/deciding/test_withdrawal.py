@@ -11,7 +11,16 @@ from tests.support import post
 
 
 def withdraw(desk, item, event, reason="Wrong"):
-    return take_back(desk.runtime, "reviewer", item, event["id"], reason, seen=desk.matter(item).seen)
+    return take_back(
+        desk.runtime.ledger,
+        desk.runtime.policy,
+        desk.runtime.subscribers,
+        "reviewer",
+        item,
+        event["id"],
+        reason,
+        seen=desk.matter(item).seen,
+    )
 
 
 def test_only_an_action_that_stands_is_withdrawn_with_a_reason_by_whoever_may_decide(desk, office):

@@ -64,7 +64,7 @@ def test_clean_confirmations_but_no_bulk_ones_earn_a_lower_threshold_that_an_adm
     desk.decide(first)
     desk.pass_window()
     office.execute(update(stored).values(confirmations=19))
-    recording.decide_all(desk.runtime, "reviewer", as_of=desk.inbox().as_of, item_ids=[unseen])
+    recording.decide_all(desk.runtime.recorder, "reviewer", as_of=desk.inbox().as_of, item_ids=[unseen])
     desk.pass_window()
     with pytest.raises(Refused, match="has not earned"):
         desk.call(thresholds.lower, desk.runtime.settings.deciding, "admin", "goods.ready")
@@ -104,15 +104,27 @@ def test_a_rule_is_switched_on_only_if_it_agrees_with_history(desk, office):
     teach_chit(desk)
     invoice = desk.receive(post.invoice_mail())
     typed = {"name": "chits", "outcome": "goods.ready", "sender": "kiln.example", "filename": ""}
-    assert rules.draft(desk.runtime, "reviewer", **typed, phrase="").clashes == (invoice,)
+    assert rules.draft(
+        desk.runtime.engine, desk.runtime.handlers, desk.runtime.settings.understanding, "reviewer", **typed, phrase=""
+    ).clashes == (invoice,)
     with pytest.raises(Refused, match="wrong on 1 of 2"):
-        rules.switch(desk.runtime, "admin", "chits", on=True)
-    assert rules.draft(desk.runtime, "reviewer", **typed, phrase="green chit").objection is None
+        rules.switch(desk.runtime.engine, desk.runtime.handlers, "admin", "chits", on=True)
+    assert (
+        rules.draft(
+            desk.runtime.engine,
+            desk.runtime.handlers,
+            desk.runtime.settings.understanding,
+            "reviewer",
+            **typed,
+            phrase="green chit",
+        ).objection
+        is None
+    )
     assert names(office.process(chit("PO-26-1003"))) == []
-    rules.switch(desk.runtime, "admin", "chits", on=True)
+    rules.switch(desk.runtime.engine, desk.runtime.handlers, "admin", "chits", on=True)
     result = office.process(chit("PO-26-1002"))
     assert names(result) == ["goods.ready"]
-    rules.switch(desk.runtime, "admin", "chits", on=False)
+    rules.switch(desk.runtime.engine, desk.runtime.handlers, "admin", "chits", on=False)
     assert names(office.process(chit("PO-26-2001", "a@loom.example"))) == names(office.process(chit("KW-7781"))) == []
 
 
@@ -121,7 +133,7 @@ def test_decisions_export_as_a_set_for_evaluation(desk, tmp_path):
     desk.decide(desk.receive(post.mail("PO-26-1002", "Who signs for it?")), VerdictKind.SKIP)
     desk.approve(desk.receive(post.ready_mail(sender="x@else.example")))
     desk.pass_window()
-    assert exporting.export(desk.runtime, tmp_path / "set") == 3
+    assert exporting.export(desk.runtime.engine, desk.runtime.blobs, desk.runtime.policy, tmp_path / "set") == 3
     labels = read_labels(tmp_path / "set")
     assert [label.expect.disposition for label in labels] == ["actioned", "no_action_needed", "review"]
     assert (labels[0].file, labels[0].expect.due[0].anchors) == (f"inbox/{taught}.eml", ("PO-26-1001",))

@@ -85,7 +85,7 @@ def test_news_outside_the_thread_answers_only_what_was_asked_before_it(desk, off
 def test_a_withdrawn_action_neither_stands_nor_answers(desk, office):
     result = office.process(post.mail("Re: order", CONFIRMING, reply_to="order-1001@ours.example"))
     with desk.runtime.transaction() as transaction:
-        withdraw(transaction, desk.runtime, result["actions"][0]["id"], by="ann", reason="Misread")
+        withdraw(transaction, desk.runtime.subscribers, result["actions"][0]["id"], by="ann", reason="Misread")
     [action] = [action for each in timeline(desk, "PO-26-1001").moments for action in each.actions]
     assert (action.stands, action.is_withdrawn, action.correction) == (False, True, None)
     assert progress(desk, "PO-26-1001", "order") == ["other_reply"]

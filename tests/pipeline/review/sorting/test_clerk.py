@@ -11,7 +11,6 @@ from pipeline.review import handling
 from pipeline.review.deciding.verdict import Entry, Submission
 from pipeline.review.inbox import View, next_after
 from pipeline.review.sorting import noise
-from pipeline.review.sorting.clerk import Clerk
 from pipeline.review.states import VerdictKind
 from tests.support import corpus, post
 
@@ -121,5 +120,5 @@ def test_an_item_that_cannot_be_sorted_is_shown_and_stops_no_other(desk, office)
     sound = desk.receive(post.ready_mail("PO-26-9999"))
     assert desk.groups() == {"enrich": [sound], "uncertain": [broken]}
     office.execute(tasks.delete())
-    desk.clerk = Clerk(desk.runtime)
+    desk.clerk = desk.runtime.make_clerk()
     assert desk.groups() == {"enrich": [sound], "uncertain": [broken]}

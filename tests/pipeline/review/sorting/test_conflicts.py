@@ -17,7 +17,7 @@ def warnings(desk, item):
 
 
 def apply_all(desk):
-    batch = recording.decide_all(desk.runtime, "reviewer", as_of=desk.inbox().as_of, group=Group.AUTO_ROUTABLE)
+    batch = recording.decide_all(desk.runtime.recorder, "reviewer", as_of=desk.inbox().as_of, group=Group.AUTO_ROUTABLE)
     desk.pass_window()
     return batch.size
 

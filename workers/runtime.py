@@ -1,0 +1,211 @@
+"""Puts the pipeline's parts together. Each dear one is imported and made on first use, in the process that uses it.
+
+Nothing in `pipeline/` knows this class: each part is given just what it needs.
+"""
+
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+from sqlalchemy import Connection, Engine
+
+from pipeline.core.blobs import BlobStore, open_store
+from pipeline.core.database import autocommit
+from pipeline.core.settings.load import Settings
+from pipeline.core.settings.subscribers import Subscription
+from pipeline.ledger.job import Job, Waker
+from pipeline.ledger.ledger import Ledger
+from pipeline.ledger.transaction import Transaction
+
+if TYPE_CHECKING:
+    from handlers.kit import ActionSpec, Handler
+    from pipeline.decisions.delivery.subscribers import Senders
+    from pipeline.decisions.policy import Policy
+    from pipeline.documents.inspector import Inspector
+    from pipeline.documents.sealing import Sealer
+    from pipeline.ledger.result import Result
+    from pipeline.meaning import Reader
+    from pipeline.meaning.registry import Packs
+    from pipeline.meaning.router import Models
+    from pipeline.records.anchoring.index import ShapeCache
+    from pipeline.records.sent import SentBook
+    from pipeline.review.deciding.applying import Applier
+    from pipeline.review.deciding.recording import Recorder
+    from pipeline.review.learning.teaching import Teaching
+    from pipeline.review.sorting.clerk import Clerk
+    from pipeline.review.sorting.sorter import Sorter
+    from pipeline.stages.classification import Classification
+    from pipeline.stages.delivery import Delivery
+    from pipeline.stages.extraction import Extraction
+    from pipeline.stages.ingestion import Ingestion
+    from pipeline.stages.validation import Validation
+
+
+class Runtime:
+    def __init__(self, settings: Settings, engine: Engine, waker: Waker | None = None) -> None:
+        self.settings = settings
+        self.engine = engine
+        self.ledger = Ledger(engine, settings.ledger, settings.lanes, settings.deciding.order_wait_seconds, waker)
+        self.blobs: BlobStore = open_store(settings.storage, settings.home)
+
+    def transaction(self) -> AbstractContextManager[Transaction]:
+        return self.ledger.transaction()
+
+    def reading(self) -> Connection:
+        return autocommit(self.engine)
+
+    def step(self, job: Job) -> "Result[Any]":
+        """Does one job's work. Its stage is put together here, so that a fault in a part is that job's."""
+        result: Result[Any] = getattr(self, job.stage)().run(job)
+        return result
+
+    def ingestion(self) -> "Ingestion":
+        from pipeline.stages.ingestion import Ingestion
+
+        return Ingestion(self.engine, self.blobs, self.settings.ingestion, self.settings.source)
+
+    def validation(self) -> "Validation":
+        from pipeline.stages.validation import Validation
+
+        return Validation(self.engine, self.blobs, self.inspector, self.sealer, self.settings.ingestion)
+
+    def classification(self) -> "Classification":
+        from pipeline.stages.classification import Classification
+
+        return Classification(
+            engine=self.engine,
+            models=self.models,
+            shapes=self.shapes,
+            reader=self.teaching.reader,
+            settings=self.settings.anchoring,
+            source=self.settings.source,
+        )
+
+    def extraction(self) -> "Extraction":
+        from pipeline.stages.extraction import Extraction
+
+        return Extraction(
+            ledger=self.ledger,
+            models=self.models,
+            reader=self.reader,
+            actions=self.actions,
+            subscribers=self.subscribers,
+            documents=self.settings.documents,
+            settings=self.teaching.settings,
+            recalibrated=self.teaching.recalibrated,
+        )
+
+    def delivery(self) -> "Delivery":
+        from pipeline.stages.delivery import Delivery
+
+        return Delivery(self.engine, self.senders)
+
+    @cached_property
+    def models(self) -> "Models":
+        from pipeline.meaning.router import Models
+
+        return Models(self.engine, self.settings.models, self.settings.ledger.retry_base_seconds)
+
+    @cached_property
+    def packs(self) -> "Packs":
+        from pipeline.meaning.registry import packs_for
+
+        return packs_for(self.settings)
+
+    @cached_property
+    def handlers(self) -> Mapping[str, "Handler"]:
+        from pipeline.meaning.registry import by_category
+
+        return by_category(self.packs)
+
+    @cached_property
+    def actions(self) -> Mapping[str, "ActionSpec"]:
+        return {action.name: action for handler in self.handlers.values() for action in handler.actions}
+
+    @cached_property
+    def reader(self) -> "Reader":
+        from pipeline.meaning import Reader
+
+        return Reader(self.handlers, self.settings.understanding)
+
+    @cached_property
+    def teaching(self) -> "Teaching":
+        from pipeline.review.learning.teaching import Teaching
+
+        return Teaching(self.engine, self.settings, self.handlers, self.reader)
+
+    @cached_property
+    def inspector(self) -> "Inspector":
+        from pipeline.documents.inspector import Inspector
+
+        return Inspector(self.settings.validation)
+
+    @cached_property
+    def shapes(self) -> "ShapeCache":
+        from pipeline.records.anchoring.index import ShapeCache
+
+        return ShapeCache(self.settings.anchoring)
+
+    @cached_property
+    def subscribers(self) -> Mapping[str, Subscription]:
+        return self.settings.subscriptions()
+
+    @cached_property
+    def senders(self) -> "Senders":
+        from pipeline.decisions.delivery.folder import Folder
+        from pipeline.decisions.delivery.subscribers import Senders
+        from pipeline.decisions.delivery.webhook import Webhook
+        from workers.subscriber import CeleryTask
+
+        home = self.settings.home
+        return Senders(
+            self.subscribers,
+            {
+                "webhook": partial(Webhook, home=home),
+                "folder": partial(Folder, home=home, engine=self.engine, blobs=self.blobs),
+                "celery": partial(CeleryTask, home=home, our_redis=self.settings.redis_url),
+            },
+        )
+
+    @property
+    def sealer(self) -> "Sealer":
+        from pipeline.documents.sealing import Sealer
+
+        return Sealer(self.settings.review.secret_key, self.settings.home)
+
+    @property
+    def sent_book(self) -> "SentBook":
+        from pipeline.records.sent import SentBook
+
+        return SentBook(self.ledger, self.shapes, self.settings.sent, self.settings.ingestion)
+
+    @property
+    def policy(self) -> "Policy":
+        from pipeline.decisions.policy import Policy
+
+        return Policy(self.actions, self.settings.source)
+
+    @property
+    def recorder(self) -> "Recorder":
+        from pipeline.review.deciding.recording import Recorder
+
+        return Recorder(self.engine, self.policy, self.settings.review)
+
+    def make_applier(self) -> "Applier":
+        from pipeline.review.deciding.applying import Applier
+
+        return Applier(self.ledger, self.policy, self.handlers, self.subscribers, self.settings.deciding)
+
+    def make_clerk(self) -> "Clerk":
+        from pipeline.review.sorting.clerk import Clerk
+
+        return Clerk(self.engine, self._make_sorter)
+
+    def _make_sorter(self) -> "Sorter":
+        from pipeline.meaning.hosted import STEP
+        from pipeline.review.sorting.sorter import Sorter
+
+        may_embed = self.settings.review.embeddings and self.models.routes.of(STEP).local
+        embed = (lambda texts: self.reader.embed(texts)) if may_embed else None
+        return Sorter(self.engine, self.policy, self.settings.home, embed)
