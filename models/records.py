@@ -29,6 +29,25 @@ record_keys = Table(
     Column("alias", Boolean, nullable=False),
 )
 
+standing_parties = Table(
+    "standing_parties",
+    metadata,
+    # A domain or an address, without its role.
+    Column("party", Text, primary_key=True),
+    record_id(primary_key=True, index=True),
+)
+
+# The records that mail has opened, each under a standing record and the number that its party gave it.
+party_numbers = Table(
+    "party_numbers",
+    metadata,
+    Column("standing_id", BigInteger, ForeignKey("records.id"), primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("kind", Text, primary_key=True),
+    record_id(nullable=False, unique=True),
+    Column("number", Text, nullable=False),
+)
+
 reference_shapes = Table(
     "reference_shapes",
     metadata,

@@ -96,6 +96,7 @@ class AnchorMethod(StrEnum):
     SUBJECT = "subject"
     BODY = "body"
     DOCUMENT = "document"
+    PARTY = "party"
     MODEL = "model"
     PERSON = "person"
     BOUNCE = "bounce"

@@ -31,6 +31,10 @@ class Anchoring(BaseModel):
     answers_template: bool = False
     #: The item names something that has the shape of our references, known or not.
     names_references: bool = False
+    #: The standing record under which its actions open records.
+    standing: Anchor | None = None
+    #: What its thread was about when it was anchored.
+    thread_record_id: int | None = None
 
     def of_document(self, key: str) -> Anchor | None:
         return self.documents.get(key, self.anchor)
@@ -38,9 +42,17 @@ class Anchoring(BaseModel):
     def record_ids(self) -> set[int]:
         return {anchor.record_id for anchor in (self.anchor, *self.documents.values()) if anchor}
 
+    def all_record_ids(self) -> set[int]:
+        return self.record_ids() | ({self.standing.record_id} if self.standing else set())
+
+    @property
+    def is_on_standing(self) -> bool:
+        return bool(self.anchor and self.standing and self.anchor.record_id == self.standing.record_id)
+
     def is_settled(self) -> bool:
         """Whether nothing that arrives later could improve on it."""
-        return all(anchor and not anchor.doubt for anchor in (self.anchor, *self.documents.values()))
+        anchors = (self.anchor, *self.documents.values())
+        return not self.is_on_standing and all(anchor and not anchor.doubt for anchor in anchors)
 
     def doubting_all_but(self, earlier: "Anchoring", doubt: str) -> "Anchoring":
         """This anchoring, with a doubt on each anchor that the earlier one was not sure of."""
@@ -50,4 +62,5 @@ class Anchoring(BaseModel):
             return anchor if anchor is None or known else anchor.doubted(doubt)
 
         documents = {key: checked(anchor, earlier.of_document(key)) for key, anchor in self.documents.items()}
-        return self.model_copy(update={"anchor": checked(self.anchor, earlier.anchor), "documents": documents})
+        anchors = {"anchor": checked(self.anchor, earlier.anchor), "standing": checked(self.standing, earlier.standing)}
+        return self.model_copy(update={**anchors, "documents": documents})

@@ -30,7 +30,11 @@ class Party:
         return cls(ascii_domain(found["domain"]), found["user"], found["role"])
 
     def __str__(self) -> str:
-        return (f"{self.role}:" if self.role else "") + (f"{self.user}@" if self.user else "") + self.domain
+        return (f"{self.role}:" if self.role else "") + self.name
+
+    @property
+    def name(self) -> str:
+        return (f"{self.user}@" if self.user else "") + self.domain
 
     def covers(self, address: str) -> bool:
         """A domain covers its subdomains, as it does in DMARC's relaxed alignment."""

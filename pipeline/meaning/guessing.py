@@ -42,7 +42,8 @@ def with_guess(
     """Only for a mail that names no reference at all. What a model finds is never published without a person."""
     unchanged = found.anchoring, found.families
     text = f"{dossier.message.subject}\n\n{dossier.new_text}"
-    if found.anchoring.anchor or found.anchoring.names_references or dossier.message.bulk or not re.search(r"\d", text):
+    is_anchored = found.anchoring.anchor and found.anchoring.anchor.method is not AnchorMethod.PARTY
+    if is_anchored or found.anchoring.names_references or dossier.message.bulk or not re.search(r"\d", text):
         return unchanged
     shown = ", ".join(shapes.ours[:SHAPES_SHOWN])
     answer = router.ask("anchor", instructions=INSTRUCTIONS + shown, text=text, schema=Candidates) if shown else None
@@ -51,7 +52,7 @@ def with_guess(
         return unchanged
     with autocommit(engine) as connection:
         rows = connection.execute(select(record_keys).where(among(record_keys.c.key, quotes))).all()
-        families = Families.load(connection, (row.record_id for row in rows))
+        families = Families.load(connection, {row.record_id for row in rows} | found.anchoring.all_record_ids())
     if len({row.record_id for row in rows}) != 1 or not families.standing(rows[0].record_id, dossier.author).is_party:
         return unchanged
     anchor = Anchor(

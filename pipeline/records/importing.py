@@ -7,11 +7,11 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, delete, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 
-from models.records import imports, record_keys, records, reference_shapes, sent_mails
+from models.records import imports, party_numbers, record_keys, records, reference_shapes, sent_mails
 from pipeline.core.database import Lock, among, lock
 from pipeline.core.references import key_of, shape_of
 from pipeline.ledger.transaction import Transaction
-from pipeline.records import waiting
+from pipeline.records import standing, waiting
 from pipeline.records.anchoring import rematch
 from pipeline.records.rows import RecordRow, RowFile, SentRow, fold
 from pipeline.records.table import Faults
@@ -84,7 +84,10 @@ def import_sent(transaction: Transaction, sheet: RowFile[SentRow]) -> Imported:
 
 
 def _merge(row: RecordRow, stored: Mapping[str, Any]) -> dict[str, Any]:
-    attributes = {**stored.get("attributes", {}), **row.attributes}
+    kept = stored.get("attributes", {})
+    if any(map(standing.is_column, row.attributes)):
+        kept = {title: value for title, value in kept.items() if not standing.is_column(title)}
+    attributes = {**kept, **row.attributes}
     return {
         "kind": row.kind,
         "reference": row.reference,
@@ -134,18 +137,24 @@ def _index(connection: Connection, changed: Mapping[int, Mapping[str, Any]]) -> 
     dropped = connection.scalars(
         delete(record_keys).where(among(record_keys.c.record_id, changed)).returning(record_keys.c.key)
     ).all()
+    # The reference of a record that mail opened holds a party's number, which must not be taken for one of ours.
+    opened = set(connection.scalars(select(party_numbers.c.record_id).where(among(party_numbers.c.record_id, changed))))
     rows = {
         (key_of(spelling), record_id): {"spelling": spelling, "alias": spelling != values["reference"]}
         for record_id, values in changed.items()
         for spelling in (*values["aliases"], values["reference"])
+        if record_id not in opened or spelling != values["reference"]
     }
+    keys = [rematch.reference_key(key) for key in {*dropped, *(key for key, _ in rows)}]
+    keys += map(rematch.party_key, standing.index(connection, changed))
+    if not rows:
+        return keys
     connection.execute(
         insert(record_keys), [{"key": key, "record_id": owner, **row} for (key, owner), row in rows.items()]
     )
     shapes = {(shape_of(key), row["alias"]) for (key, _), row in rows.items()}
     note = insert(reference_shapes).on_conflict_do_nothing().returning(reference_shapes.c.shape)
     new_shapes = connection.execute(note, [{"shape": shape, "alias": alias} for shape, alias in shapes]).all()
-    keys = [rematch.reference_key(key) for key in {*dropped, *(key for key, _ in rows)}]
     return [*keys, rematch.ANY_NEW_SHAPE] if new_shapes else keys
 
 

@@ -97,7 +97,7 @@ class Matter:
         anchoring = Anchoring(**item.anchoring or {})
         offers = [codec.load(Offer, row._asdict()) for row in connection.execute(_DECISIONS, named)]
         families = Families.load(
-            connection, anchoring.record_ids() | {each.record_id for each in offers if each.record_id}
+            connection, anchoring.all_record_ids() | {each.record_id for each in offers if each.record_id}
         )
         if dossier:
             offers = [_as_records_stand(offer, dossier, families, policy) for offer in offers]

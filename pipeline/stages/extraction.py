@@ -120,5 +120,5 @@ def _read_batch(
     ids = [job.item_id for job in jobs]
     stored = connection.execute(_CLASSIFICATIONS, {"ids": ids})
     classified = {row.item_id: (Anchoring(**row.anchoring), row.choice) for row in stored}
-    record_ids = [record_id for anchoring, _ in classified.values() for record_id in anchoring.record_ids()]
+    record_ids = [record_id for anchoring, _ in classified.values() for record_id in anchoring.all_record_ids()]
     return read_rows(connection, ids), classified, Families.load(connection, record_ids)

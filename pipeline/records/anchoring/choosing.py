@@ -1,7 +1,7 @@
 """Chooses the anchors from what the thread, the text and the documents name. No database is involved."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from models.states import AnchorMethod
 from pipeline.item.anchors import Anchor, Anchoring
@@ -18,10 +18,58 @@ class Clues:
     documents: Mapping[str, Named] = field(default_factory=dict)
     #: The documents that ask for money.
     bills: frozenset[str] = frozenset()
+    #: The sender's standing records.
+    standing: Sequence[int] = ()
+    #: Why those must not take the mail.
+    elsewhere: str | None = None
+
+    @property
+    def texts(self) -> list[Named]:
+        return [self.subject, self.body, *self.documents.values()]
+
+    @property
+    def record_ids(self) -> list[int]:
+        named = [mention.record_id for text in self.texts for mention in text.mentions]
+        return [self.thread.record_id, *named] if self.thread else named
 
 
 def choose(clues: Clues, families: Families) -> Anchoring:
-    return _Chooser(clues, families).choose()
+    """A standing record is the last resort, since its number stands on all that its party sends."""
+    others = _without_standing(clues, families)
+    anchoring = _Chooser(others if others.record_ids else clues, families).choose()
+    standing = _standing(clues, families)
+    if not others.record_ids and not any(text.unknown for text in clues.texts):
+        if clues.elsewhere and not anchoring.anchor:
+            anchoring = anchoring.model_copy(update={"reason": clues.elsewhere})
+        elif not clues.record_ids and standing:
+            anchoring = Anchoring(anchor=standing)
+        elif not clues.record_ids and clues.standing:
+            anchoring = Anchoring(reason="it names no known record, and its sender has several standing ones")
+    return anchoring.model_copy(update={"standing": standing})
+
+
+def _without_standing(clues: Clues, families: Families) -> Clues:
+    def is_other(record_id: int) -> bool:
+        return families.standing_above(record_id) != record_id
+
+    def of(named: Named) -> Named:
+        return replace(named, mentions=tuple(each for each in named.mentions if is_other(each.record_id)))
+
+    thread = clues.thread if clues.thread and is_other(clues.thread.record_id) else None
+    documents = {key: of(named) for key, named in clues.documents.items()}
+    return replace(clues, thread=thread, subject=of(clues.subject), body=of(clues.body), documents=documents)
+
+
+def _standing(clues: Clues, families: Families) -> Anchor | None:
+    """The sender's own that the mail names, or their only one. Else the one that the mail's records are under."""
+    named = {mention.record_id for text in clues.texts for mention in text.mentions}
+    above = {each for each in map(families.standing_above, clues.record_ids) if each}
+    own = set(clues.standing)
+    chosen = {each for each in above & named if families.lists(each, clues.sender)} or own & above or own or above
+    if len(chosen) != 1:
+        return None
+    anchor = Anchor(record_id=min(chosen), method=AnchorMethod.PARTY, evidence=clues.sender or "")
+    return anchor.doubted("its sender has several standing records") if len(own) > 1 and not chosen & named else anchor
 
 
 class _Chooser:

@@ -10,6 +10,7 @@ from handlers.kit import Record
 from models.records import records
 from pipeline.core.database import any_of
 from pipeline.item.parties import Party, Standing, standing_of
+from pipeline.records.standing import is_standing
 
 _COLUMNS = records.c["id", "parent_id", "kind", "reference", "parties", "attributes"]
 _START = select(*_COLUMNS).where(any_of(records.c.id)).cte(recursive=True)
@@ -52,6 +53,10 @@ class Families:
 
     def in_line(self, one: int, other: int) -> bool:
         return one in self.line(other) or other in self.line(one)
+
+    def standing_above(self, record_id: int) -> int | None:
+        """The nearest standing record, which may be the record itself."""
+        return next((member for member in self.line(record_id) if is_standing(self[member].attributes)), None)
 
     def are_rivals(self, one: int, other: int) -> bool:
         """Two orders are, and so are two lots of one order. A lot and a shipment of one order are not."""

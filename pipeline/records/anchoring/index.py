@@ -1,7 +1,8 @@
 """Looks up what texts name among the records."""
 
+import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from sqlalchemy import Connection, func, select
@@ -12,8 +13,9 @@ from pipeline.core.references import tidy
 from pipeline.core.settings.fleet import AnchoringSettings
 from pipeline.records.anchoring.claiming import RecordName, names_itself, vouches
 from pipeline.records.anchoring.labels import Labels, NumberLabel
-from pipeline.records.anchoring.mentions import Called, Named, read_mentions
+from pipeline.records.anchoring.mentions import SURE_DIGITS, Called, Named, read_mentions
 from pipeline.records.anchoring.scanning import Shapes, Spotted, scan
+from pipeline.records.anchoring.vocabulary import Sort
 
 _EDITION = select(func.coalesce(func.max(imports.c.id), 0))
 _ENTRIES = select(record_keys, records.c.kind).join(records).where(any_of(record_keys.c.key, "keys"))
@@ -44,6 +46,8 @@ class Lookup:
     named: Mapping[str, Named]
     #: Every key in the texts that has the shape of a reference, in order.
     keys: tuple[str, ...]
+    #: Finds what may well be a reference though it gave no mention: one of digits alone, or an alias of two records.
+    stray: Callable[[], str | None]
 
 
 #: Of some keys, those that the item's documents show to be something else.
@@ -73,7 +77,25 @@ def look_up(
     anywhere = _by_key(labels.values(), entries, own_numbers)
     called = {name: Called(labels[name], anywhere, is_file_name=name in file_names) for name in texts}
     named = {name: read_mentions(tidied[name], candidates[name], entries, shapes, called[name]) for name in texts}
-    return Lookup(named, keys)
+    return Lookup(named, keys, lambda: next(_strays(tidied, candidates, entries, shapes), None))
+
+
+def _strays(
+    texts: Mapping[str, str],
+    candidates: Mapping[str, list[Spotted]],
+    entries: Mapping[str, list[RecordName]],
+    shapes: Shapes,
+) -> Iterator[str]:
+    for name, text in texts.items():
+        labels = Labels(text)
+        for each in candidates[name]:
+            owners, written = len(entries.get(each.key, ())), text[each.start : each.end]
+            if owners > 1 or (not owners and shapes.could_be_ours(each.key)):
+                label = labels.of(each.start, each.end)
+                is_plain = len(each.key) >= SURE_DIGITS and not re.search(r"[\s.,:]", written)
+                is_called_so = label and label.sort in (Sort.ORDER, Sort.LOT)
+                if is_called_so or each.key[0].isalpha() or (is_plain and (not label or label.sort is Sort.ANY)):
+                    yield " ".join(written.split())
 
 
 def _by_key(

@@ -22,6 +22,14 @@ def reference_key(key: str) -> str:
     return f"reference:{key}"
 
 
+def party_key(name: str) -> str:
+    return f"party:{name}"
+
+
+def number_key(standing_id: int, key: str) -> str:
+    return f"number:{standing_id}:{key}"
+
+
 def mail_key(message_id: str) -> str:
     return f"mail:{message_id}"
 

@@ -30,10 +30,18 @@ class Shapes:
         self.beginnings = frozenset(outline[:size] for outline in self.outlines for size in range(1, len(outline) + 1))
         # Only a shape that starts with letters of its own tells one of our references from a telephone number.
         telling = sorted(shape for shape in ours if shape[:1].isalpha() and shape.count("#") > 2)
-        self._ours = re.compile("|".join(shape.replace("#", r"\d").replace("@", r"\D") for shape in telling))
+        self._ours = _pattern(telling)
+        self._numbered = _pattern(sorted(shape for shape in ours if "#" in shape))
 
     def looks_like_ours(self, key: str) -> bool:
         return self._ours.fullmatch(key) is not None
+
+    def could_be_ours(self, key: str) -> bool:
+        return self._numbered.fullmatch(key) is not None
+
+
+def _pattern(shapes: Iterable[str]) -> re.Pattern[str]:
+    return re.compile("|".join(shape.replace("#", r"\d").replace("@", r"\D") for shape in shapes))
 
 
 def scan(text: str, shapes: Shapes) -> Iterator[Spotted]:

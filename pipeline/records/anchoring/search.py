@@ -8,7 +8,8 @@ from sqlalchemy import Connection
 
 from pipeline.item.anchors import Anchoring
 from pipeline.item.dossier import Dossier
-from pipeline.records.anchoring import index, rematch, thread
+from pipeline.records import standing
+from pipeline.records.anchoring import index, party_numbers, rematch, thread
 from pipeline.records.anchoring.choosing import Clues, choose
 from pipeline.records.anchoring.family import Families
 from pipeline.records.anchoring.own_numbers import own_numbers
@@ -46,19 +47,22 @@ def search(connection: Connection, dossier: Dossier, shapes: index.ShapeCache, e
         file_names=names,
         own_numbers=partial(own_numbers, readable),
     )
+    accounts = standing.of_sender(connection, dossier.author)
+    numbers = party_numbers.look_up(connection, texts | names, accounts, names)
+    mentioned = [one.record_id for each in (*lookup.named.values(), *numbers.named.values()) for one in each.mentions]
+    linked = [link.anchor.record_id if link.anchor else None, link.template_record_id]
+    families = Families.load(connection, [*mentioned, *filter(None, linked), *accounts])
+    named = {name: numbers.ahead_of(name, ours, families, dossier.author) for name, ours in lookup.named.items()}
     clues = Clues(
         sender=dossier.author,
         thread=link.anchor,
-        subject=lookup.named["subject"],
-        body=lookup.named["body"],
-        documents={
-            document.id: lookup.named[document.id] + lookup.named[f"{document.id} name"] for document in readable
-        },
+        subject=named["subject"],
+        body=named["body"],
+        documents={document.id: named[document.id] + named[f"{document.id} name"] for document in readable},
         bills=bills,
+        standing=accounts,
+        elsewhere=_elsewhere(dossier, lookup) if accounts else None,
     )
-    named = [mention.record_id for each in lookup.named.values() for mention in each.mentions]
-    linked = [link.anchor.record_id if link.anchor else None, link.template_record_id]
-    families = Families.load(connection, [*named, *filter(None, linked)])
     anchoring = choose(clues, families)
     if (
         anchoring.anchor
@@ -69,6 +73,20 @@ def search(connection: Connection, dossier: Dossier, shapes: index.ShapeCache, e
     unmatched = list(link.unmatched)
     if not anchoring.is_settled():
         unmatched += [rematch.ANY_NEW_SHAPE, *map(rematch.reference_key, lookup.keys[:KEYS_KEPT])]
-    names_references = any(each.mentions or each.unknown for each in lookup.named.values())
-    anchoring = anchoring.model_copy(update={"names_references": names_references})
+    if anchoring.standing:
+        # Other mail may yet open a record: under a number that this one names, or earlier in its thread.
+        unmatched += [rematch.number_key(anchoring.standing.record_id, key) for key in numbers.unopened]
+        unmatched += filter(None, [link.link])
+    is_stranger = not all(families.standing(each, dossier.author).is_party for each in anchoring.record_ids())
+    if is_stranger or not anchoring.is_settled():
+        unmatched += map(rematch.party_key, standing.names_of(dossier.author))
+    names_references = any(each.mentions or each.unknown for each in named.values())
+    anchoring = anchoring.model_copy(update={"names_references": names_references, "thread_record_id": linked[0]})
     return Search(anchoring, families, unmatched, link.waiting, edition)
+
+
+def _elsewhere(dossier: Dossier, lookup: index.Lookup) -> str | None:
+    if dossier.message.bulk and not dossier.attachments:
+        return "it is bulk mail, and names no known record"
+    stray = lookup.stray()
+    return stray and f"no single record has the reference {stray}"

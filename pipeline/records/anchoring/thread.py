@@ -41,6 +41,8 @@ class Thread:
     waiting: bool = False
     #: The nearer ancestors, which are unknown or have no anchor.
     unmatched: tuple[str, ...] = ()
+    #: The ancestor that gave the anchor.
+    link: str | None = None
 
 
 def ancestors_of(dossier: Dossier) -> list[str]:
@@ -88,6 +90,7 @@ def follow(connection: Connection, dossier: Dossier) -> Thread:
         answers_template=bool(anchor and first_sent and anchor.evidence == first_sent.message_id),
         waiting=waiting,
         unmatched=tuple(unmatched),
+        link=links[len(unmatched)] if anchor else None,
     )
 
 

@@ -1,0 +1,55 @@
+import pytest
+
+from pipeline.records.standing import is_standing
+from tests.support import post
+from tests.support.office import reference
+
+ACCOUNT = "kind,reference,parties,Standing\naccount,ACC-KILN,supplier:kiln.example,Yes\n"
+TEXT = "Please note our opening hours."
+
+
+@pytest.mark.parametrize("typed", ["yes", "YES", "Y", "TRUE", "1", "x", "Ja", "Sí"])
+def test_what_people_type_for_yes_makes_a_record_standing(typed):
+    assert is_standing({"Standing": typed})
+    assert not is_standing({"standing": "no", "active": typed})
+
+
+def test_a_standing_record_takes_only_the_mail_that_names_no_other(office):
+    office.import_records(ACCOUNT)
+    office.import_records("kind,reference,aliases\norder,4500100001,TWICE-71\norder,4500100002,TWICE-71\n")
+    expected = {
+        TEXT: "ACC-KILN",
+        "Call us on phone 4500100009.": "ACC-KILN",
+        "Account ACC-KILN, order PO-26-1002": "PO-26-1002",
+        "About PO-26-9999": None,
+        "About your order 4500100009": None,
+        "About TWICE-71": None,
+        "PO-26-1002 and PO-26-1003": None,
+    }
+    found = {text: office.process(post.mail(text=text)) for text in expected}
+    assert {text: reference(result) for text, result in found.items()} == expected
+    assert found[TEXT]["anchor"]["method"] == "party"
+    assert reference(office.process(post.mail(text=TEXT, sender="a@mail.kiln.example"))) == "ACC-KILN"
+    assert reference(office.process(post.mail(text=TEXT, sender="a@notkiln.example"))) is None
+
+
+def test_a_reply_in_a_standing_records_thread_goes_to_the_record_that_it_names(office):
+    office.import_records(ACCOUNT)
+    office.process(post.mail(text=TEXT, message_id="first@kiln.example"))
+    result = office.process(post.ready_mail(reply_to="first@kiln.example"))
+    assert [reference(action) for action in result["actions"]] == ["PO-26-1002"]
+
+
+def test_mail_that_waited_is_matched_again_when_its_sender_has_exactly_one(office):
+    waiting = office.process(post.mail(text="Could you tell us who buys glazes?"))
+    assert waiting["disposition"] == "no_anchor"
+    steps = [
+        (ACCOUNT, "ACC-KILN"),
+        ("kind,reference,parties,standing\naccount,ACC-TWO,kiln.example,yes\n", None),
+        ("kind,reference,standing\naccount,ACC-KILN,no\n", "ACC-TWO"),
+        (f"kind,reference,parties,standing\naccount,ACC-DESK,{waiting['from']},yes\n", "ACC-DESK"),
+    ]
+    for table, expected in steps:
+        assert office.import_records(table).rematched == 1
+        office.work()
+        assert reference(office.result(waiting["id"])) == expected
