@@ -26,6 +26,7 @@ _DAMAGE = {
     "unreadable_body": "its RTF body is damaged",
     "answer_in_history": "its sender seems to have written inside the quoted text, in words that bear no sure mark",
     "unclear_quote": "a line under a quoted one may be an answer, or the rest of that line",
+    "faint_words": "it has words in the colour of their background, which its sender may not mean to be seen",
     "attachment_without_content": "it names an attachment that it does not hold",
 }
 

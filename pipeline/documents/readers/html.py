@@ -13,11 +13,11 @@ from pipeline.documents.readers.sheets import Sheets, table_row_text
 from pipeline.documents.request import Readout, Request
 from pipeline.item.content import Content
 from pipeline.mail.body.classes import class_rules
+from pipeline.mail.body.hiding import is_hidden
 from pipeline.mail.body.markup import Tag
 from pipeline.mail.body.styles import Style, restyle
 
 _DECLARED = re.compile(rb"""(?:charset|encoding)\s*=\s*["']?([\w.-]+)""", re.IGNORECASE)
-_HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _UNSEEN = {"head", "script", "style", "template", "xml", "-comment"}
 _BLOCKS = {
     *("address", "article", "blockquote", "br", "caption", "center", "dd", "div", "dl", "dt", "fieldset", "footer"),
@@ -104,5 +104,4 @@ def _cells(row: LexborNode, sheets: Sheets) -> Iterator[str]:
 def _is_shown(node: LexborNode) -> bool:
     if node.tag in _UNSEEN or not node.is_element_node:
         return False
-    attributes = node.attributes
-    return "hidden" not in attributes and not _HIDING.search(attributes.get("style") or "")
+    return not is_hidden(_tag(node))

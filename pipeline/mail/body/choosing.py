@@ -24,6 +24,7 @@ def read_body(passages: list[Passage], limits: IngestionSettings) -> Rendering:
     texts: list[str] = []
     pictures: list[Picture] = []
     defects: list[str] = []
+    faint: list[str] = []
     length = tokens_spent = 0
     coloured = None
     for passage in passages:
@@ -33,13 +34,16 @@ def read_body(passages: list[Passage], limits: IngestionSettings) -> Rendering:
         texts.append(each.text)
         pictures += each.pictures
         defects += each.defects
+        faint += map(tidied, each.faint)
         coloured = coloured or each.coloured
         length += len(each.text)
         tokens_spent += each.tokens
     if len(pictures) > limits.max_pictures:
         defects.append("too_many_pictures")
     text = tidied(_within_limits("\n".join(texts), limits, defects))
-    return Rendering(text, tuple(pictures[: limits.max_pictures]), tuple(defects), coloured=coloured)
+    return Rendering(
+        text, tuple(pictures[: limits.max_pictures]), tuple(defects), coloured=coloured, faint=tuple(faint)
+    )
 
 
 def tidied(text: str) -> str:
@@ -67,7 +71,15 @@ def _read(passage: Passage, limits: IngestionSettings, tokens_spent: int) -> Ren
         return replace(rendering, text=plain)
     size = len(plain.strip())
     is_stub = size < 400 and (size * 4 < len(rendering.text) or PLAIN_STUB.search(plain))
-    if is_stub or rendering.has_raised_digits or _PLAIN_MISLEADS.search(markup):
+    if is_stub or rendering.has_raised_digits or _PLAIN_MISLEADS.search(markup) or _shows_hidden(plain, rendering):
         return rendering
     # The plain form has all the words, so the HTML's unread end matters only for the pictures pasted into it.
     return replace(rendering, text=plain, defects=rendering.defects if "data:image/" in markup else ())
+
+
+def _shows_hidden(plain: str, rendering: Rendering) -> bool:
+    """A plain form that was made from the HTML has its hidden words too."""
+    if not rendering.hidden:
+        return False
+    plain, shown = " ".join(plain.split()), " ".join(rendering.text.split())
+    return any(each in plain and each not in shown for each in rendering.hidden)

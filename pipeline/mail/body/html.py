@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from pipeline.core.raised import SMALLER, as_raised, is_set_apart
 from pipeline.core.settings.ingestion import IngestionSettings
-from pipeline.mail.body.classes import class_rules, with_rules
+from pipeline.mail.body.classes import class_rules, paints_unknown_backgrounds, with_rules
+from pipeline.mail.body.hiding import Paint
 from pipeline.mail.body.markup import Tag, tokens
 from pipeline.mail.body.styles import Style, restyle
 from pipeline.mail.vocabulary.boilerplate import FAREWELL, SIGNATURE_DELIMITER
@@ -25,6 +26,7 @@ _IMPLIED_ENDS = {
     "li": ({"li"}, {"ul", "ol", "table"}),
 }
 _IMPLIED_END_REACH = 8
+_MAX_NOTED = 50
 _IN_THE_MAIL = re.compile(r"cid:|data:", re.I)
 
 
@@ -62,11 +64,16 @@ class Rendering:
     tokens: int = 0
     coloured: Coloured | None = None
     has_raised_digits: bool = False
+    #: The first stretches of words that are left out, and of those that have the colour of their background.
+    hidden: tuple[str, ...] = ()
+    faint: tuple[str, ...] = ()
 
 
 def render_html(markup: str, limits: IngestionSettings, tokens_spent: int = 0) -> Rendering:
     """`tokens_spent` were read in the mail's earlier passages."""
     page, count, rules = _Page(), 0, class_rules(markup)
+    if paints_unknown_backgrounds(markup):
+        page.style = Style(paint=Paint(paper=None))
     for count, token in enumerate(tokens(markup), 1):
         if defect := _limit_passed(page, tokens_spent + count, limits):
             return replace(page.finish(), defects=(defect,), tokens=count)
@@ -105,10 +112,15 @@ class _Page:
         self.has_raised_digits = False
         self.runs: list[Run] = []
         self.colours: dict[str, tuple[Run, ...]] = {}
+        self.hidden: list[str] = []
+        self.faint: list[str] = []
 
     def write(self, text: str) -> None:
         if self.style.unseen or self.style.no_size:
+            _note(self.hidden, text)
             return
+        if self.style.paint.is_faint:
+            _note(self.faint, text)
         self.length += len(text.strip())
         if text.strip():
             text, self.last_size = self._as_shown(text), self.style.size
@@ -178,7 +190,8 @@ class _Page:
         self._end_line()
         text = "\n".join(self.lines)
         coloured = Coloured(text, self.colours) if self.colours else None
-        return Rendering(text, tuple(self.pictures), coloured=coloured, has_raised_digits=self.has_raised_digits)
+        rendering = Rendering(text, tuple(self.pictures), coloured=coloured, has_raised_digits=self.has_raised_digits)
+        return replace(rendering, hidden=tuple(self.hidden), faint=tuple(self.faint))
 
     def _close_nearest(self, names: set[str], barriers: set[str]) -> None:
         for name, _, _ in reversed(self.stack[-_IMPLIED_END_REACH:]):
@@ -221,6 +234,12 @@ class _Page:
         if any(run.colour for run in self.runs):
             self.colours[text.lstrip("> ").strip()] = tuple(self.runs)
         self.line, self.runs, self.break_due = [], [], False
+
+
+def _note(stretches: list[str], text: str) -> None:
+    """Layouts space their cells with unseen dots and single letters."""
+    if len(stretches) < _MAX_NOTED and re.search(r"\d|[^\W_]{2}", text):
+        stretches.append(" ".join(text.split()))
 
 
 def _width(attributes: dict[str, str]) -> int | None:

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from pipeline.item.message import Forward
 from pipeline.mail.body.answers import UNCLEAR, find_answers
+from pipeline.mail.body.hiding import FAINT
 from pipeline.mail.body.history import Layers, split_layers
 from pipeline.mail.body.html import Coloured, Rendering
 from pipeline.mail.body.signature import Signed, name_words, split_signature
@@ -38,6 +39,10 @@ def split_body(shown: Rendering, *, subject: str, sender: Mailbox, is_reply: boo
         forwards.append(Forward(author.address, about, words, sent_at, signed, under))
         quoted += layers.quoted
         defects += doubts
+    # A mail that was written in a dark theme has such words too, so they can be neither believed nor left out.
+    new = " ".join(" ".join([own, *(each.text for each in forwards)]).split()) if shown.faint else ""
+    if any(each in new for each in shown.faint):
+        defects.append(FAINT)
     return Body(own, signature, "\n".join(quoted).strip("\n"), tuple(forwards), tuple(defects), afterwords)
 
 

@@ -1,14 +1,15 @@
 """What a tag changes about how the text inside it is shown."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
+from pipeline.mail.body.hiding import Paint, is_hidden, is_struck_out, repaint
 from pipeline.mail.body.markup import Tag
 
 _MAX_QUOTE_DEPTH = 10
-_UNSEEN_TAGS = frozenset({"s", "del", "strike", "template"})
-_UNSEEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|line-through|opacity\s*:\s*0(?![.\d])", re.I)
-_FONT_SIZE = re.compile(r"(?<![\w-])font(?:-size)?\s*:\s*(?P<zero>0(?![.\d]))?", re.I)
+_FONT_SIZE = re.compile(
+    r"(?<![\w-])font(?:-size)?\s*:\s*(?P<zero>0(?![.\d])|[012]?(?:\.\d+)?p[xt]|0?\.[01]\d*r?em|\d%)?", re.I
+)
 _WHITE_SPACE = re.compile(r"white-space\s*:\s*(?P<kept>pre|break-spaces)?", re.I)
 _SIGNATURE = re.compile(r"(?:class|id)=[\"']?[\w -]{0,40}?signature", re.I)
 # Gmail indents text with a blockquote that has no border.
@@ -47,12 +48,13 @@ class Style:
     #: Of the letters, and of a marker pen behind them. Black, white and grey are none.
     colour: str = ""
     highlight: str = ""
+    paint: Paint = field(default_factory=Paint)
 
 
 def restyle(style: Style, tag: Tag) -> Style:
     if tag.name == "blockquote" and not _INDENT.search(tag.source):
         style = replace(style, quote_depth=min(style.quote_depth + 1, _MAX_QUOTE_DEPTH))
-    if _is_unseen(tag):
+    if is_hidden(tag) or is_struck_out(tag):
         return replace(style, unseen=True)
     if size := _FONT_SIZE.search(tag.source):
         if bool(size["zero"]) != style.no_size:
@@ -63,6 +65,8 @@ def restyle(style: Style, tag: Tag) -> Style:
         style = replace(style, keeps_lines=bool(space["kept"]))
     if tag.source or tag.name in ("sup", "small", "mark"):
         style = _with_looks(style, tag)
+    if (paint := repaint(style.paint, tag)) != style.paint:
+        style = replace(style, paint=paint)
     return replace(style, signature=True) if _SIGNATURE.search(tag.source) else style
 
 
@@ -99,13 +103,3 @@ def _colour(value: str) -> str:
         return "" if _NO_COLOUR.fullmatch(value) else value
     levels = bytes.fromhex(value)
     return "" if max(levels) - min(levels) < 40 or value == _SEEN_BEFORE else value
-
-
-def _is_unseen(tag: Tag) -> bool:
-    if tag.name in _UNSEEN_TAGS:
-        return True
-    if "hidden" not in tag.source and not _UNSEEN.search(tag.source):
-        return False
-    # The same words may stand in a link's address.
-    attributes = tag.attributes()
-    return "hidden" in attributes or any(_UNSEEN.search(attributes.get(name, "")) for name in ("style", "class"))

@@ -25,6 +25,13 @@ from tests.support.mails import multipart, opened, part, text
         ('<b hidden>approved</b><a href="https://mill.example/line-through" title="hidden">seen</a>', "seen"),
         ('<p><span style="display:none">x<p style="display:none">y<div>seen</div>', "seen"),
         ('<table><tr><td style="display:none"><b>x<tr><td>seen</table>', "seen"),
+        ('<p style="font-size:1px">x</p><div style="max-height:0;overflow:hidden">y</div>seen', "seen"),
+        ('<p style="position:absolute;left:-9999px">x</p><p style="line-height:0;overflow:hidden">seen', "seen"),
+        ("<style>/* top */ .a, div.b{display:none!important}</style><p class=a>x<div class=b>y</div>seen", "seen"),
+        ('<style>.a{display:none}</style><p class=a style="display:block">seen', "seen"),
+        ("<style>.a{display:none} .b .a{display:block} .b .c{display:none}</style><p class='a c'>seen", "seen"),
+        ("<style>@media print{.a{color:red} .b{display:none}} .c{display:none}</style><p class=b>a<p class=c>x", "a"),
+        ("<!--[if mso]><style>.a{display:none}</style><![endif]--><p class=a>seen", "seen"),
         ("<p><s>old<p>older</s></p>new", "new"),
         ('<div style="white-space: pre-wrap">new\n&gt; old</div>', "new\n> old"),
         ("USD 12<sup>50</sup> a m<sup>2</sup> on the 4<sup>th</sup>", "USD 12⁵⁰ a m2 on the 4th"),
@@ -53,6 +60,31 @@ def test_the_html_form_is_read_when_the_plain_one_is_a_stub(plain):
 
 def test_the_html_form_is_read_when_words_are_struck_out():
     assert alternative("Ready on 4 May 11 May.", "Ready on <del>4 May</del> 11 May.") == "Ready on 11 May."
+
+
+def test_the_html_form_is_read_when_the_plain_one_shows_what_it_hides():
+    assert alternative("Hello.\nWe accept\nit.", "<p>Hello.</p><p hidden>We accept it.</p>") == "Hello."
+
+
+@pytest.mark.parametrize(
+    ("markup", "is_faint"),
+    [
+        ('<p style="color:#FFF">We accept.', True),
+        ("<font color=white>We accept.", True),
+        ('<p style="color: rgb(254, 254, 254); background: transparent">We accept.', True),
+        ('<p style="color:transparent">We accept.', True),
+        ('<table bgcolor="#003366"><tr><td style="color:#036">We accept.', True),
+        ("<style>.a{color:#fff}</style><p class=a>We accept.", True),
+        ('<table bgcolor="#003366"><tr><td style="color:#fff">We accept.', False),
+        ('<div style="background:#fff url(a.png)"><p style="color:#fff">We accept.', False),
+        ("<style>.a{background:navy}</style><div class=a><p style='color:white'>We accept.", False),
+        ("<style>th{background:#222}</style><table><tr><th style='color:white'>We accept.", False),
+        ('<div style="color:#fff">.<p style="color:#333">We accept.', False),
+        ('<blockquote style="color:#fff">We accept.</blockquote>', False),
+    ],
+)
+def test_new_text_in_the_colour_of_its_background_is_a_defect(markup, is_faint):
+    assert ("faint_words" in opened(text(f"<p>Hello there.</p>{markup}", "html")).defects) is is_faint
 
 
 def test_html_may_name_its_own_charset():
