@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from handlers.kit import Lexicon, Mail, Match
+from handlers.kit.patterns import MARKS
 from handlers.kit.sentences import Sentence, sentences, words_of
 from handlers.kit.stance import clause_of, dangling_condition, is_denied, negators
 from handlers.kit.vocabulary.script import UNREAD
@@ -102,12 +103,21 @@ def _qualifiers(mail: Mail, support: Support, quoted: Sequence[Sentence]) -> Ite
             yield from _of_kinds(_HEARSAY if support.spec.asks else _HEARSAY | _HEDGE, sentence)
         if at - 1 in places and not support.spec.asks and (condition := dangling_condition(sentence)):
             yield _BESIDE_GOOD_NEWS["condition"], condition
+        if at - 1 in places:
+            yield from _second_thoughts(sentence)
         if any(0 <= at - place <= _REACH for place in places) or _is_added(sentence, mail):
             yield from _beside(sentence, support)
         elif not support.spec.adverse and _found("our_goods", sentence, denied=True):
             yield from _unexplained_denials(sentence, support)
     if not support.spec.asks:
         yield from _list_openers(text, places[0])
+
+
+def _second_thoughts(sentence: Sentence) -> Iterator[Qualifier]:
+    """A sentence such as "I think" or "Or is it?" has no subject of its own."""
+    length = sum(word not in MARKS for word in sentence.words)
+    found = _of_kinds(_HEDGE | {"second_thought": _ANYWHERE["query"]}, sentence)
+    return ((reason, match) for reason, match in found if length - len(match.places) <= 1)
 
 
 def _is_added(sentence: Sentence, mail: Mail) -> bool:
@@ -123,6 +133,9 @@ def _beside(sentence: Sentence, support: Support) -> Iterator[Qualifier]:
     yield from (("may not be what it seems", match) for match in against)
     if not spec.adverse:
         yield from _unexplained_denials(sentence, support)
+    # That our own approval is awaited takes nothing from the news.
+    if not (spec.adverse or spec.asks or negators(sentence) or _found("reader", sentence)):
+        yield from _of_kinds({"unapproved": "may still need approval"}, sentence)
 
 
 def _list_openers(text: Sequence[Sentence], place: int) -> Iterator[Qualifier]:
