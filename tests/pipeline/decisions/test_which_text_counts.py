@@ -29,6 +29,11 @@ def test_a_footer_does_not_reject_an_order(office):
     assert names(office.process(mail)) == ["order.confirmed"]
 
 
+def test_an_order_that_comes_back_signed_is_not_a_rejected_one(office):
+    result = office.process(to_our_order("We return your order, signed and stamped."))
+    assert [each["name"] for each in (*result["actions"], *result["proposed"])] in ([], ["order.confirmed"])
+
+
 def test_an_action_that_rests_on_what_may_be_a_footer_is_only_proposed(office):
     result = office.process(to_our_order("Noted.\n\nRegards\nAnn\n\nWe confirm every order with a smile at the kiln."))
     assert (result["state"], result["actions"]) == ("review", [])
