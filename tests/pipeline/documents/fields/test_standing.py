@@ -63,6 +63,7 @@ def test_a_self_billing_profile_or_root_counts_whatever_the_code():
         ("SELF-BILLING INVOICE", ""),
         ("Recipient Created Tax Invoice", ""),
         ("INVOICE", "Self-billed"),
+        ("INVOICE", "Raised by the customer on behalf of the supplier"),
         ("INVOICE", "The VAT shown is your output tax due to HMRC"),
         ("Gutschrift", "Abrechnung im Gutschriftsverfahren"),
         ("FACTURE", "Autofacturation"),
