@@ -41,6 +41,14 @@ _TRADE_LABEL = re.compile(
     r"|\d-|[单單][号號]\W?)\Z"
 )
 _TRACKING_LABEL = re.compile(r"(?i:tracking|awb|waybill|sendung|suivi|seguimiento)[^\d,.\n]{0,12}(?:\d{4} ){0,3}\Z")
+# Customers have account numbers too, so one counts only near a word of banking.
+_ACCOUNT = re.compile(
+    r"(?<![a-z])(?:account|acct?|a/c|konto|compte|cuenta|conto|conta|rekening|账号|帐号|帳號)(?:nummer|nr)?"
+    r"(?:\W{1,2}(?:number|no|nr|n|is)\b){0,2}\W{0,4}(\d(?:[ -]?\d){6,21})(?![\d/]|[.,]\d)",
+    re.IGNORECASE,
+)
+_BANKING = re.compile(r"ban[ckq]|\b(?:sort.?code|routing|aba|bsb|ifsc|swift|bic|blz|beneficiary)\b|银行|开户", re.I)
+_BANKING_REACH = 120
 _IS = r"(?:(?:(?:has been|was|is) )?(?:changed|reset|set) to|is|was|will be|ist|lautet|est|es|e|为|是)"
 _SECURITY_CODE = re.compile(
     r"(?<![a-z])(?:cv[vc]2?|csc|pin(?: number|-?code)?|security code|prufziffer|prufnummer|cryptogramme|安全码"
@@ -125,6 +133,9 @@ def _places(text: str) -> Iterator[Place]:
                 yield Place(match.start(), match.start() + len(number), IBAN.kind)
                 break
             number = number.rpartition(" ")[0]
+    for match in _ACCOUNT.finditer(text):
+        if _BANKING.search(text, max(match.start() - _BANKING_REACH, 0), match.end() + _BANKING_REACH):
+            yield Place(*match.span(1), IBAN.kind)
     yield from _cards(text)
     for pattern in (each for each in PATTERNS if each.kind != "card_number"):
         # In a file's name, an underscore parts words.

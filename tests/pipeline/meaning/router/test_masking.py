@@ -37,6 +37,9 @@ SECRETS = [
     ("ssn_{}.pdf", "078-05-1120"),
     ("ni number {}", "ab123456c"),
     ("Pay to {} by Friday", "gb82 west 1234 5698 7654 32"),
+    ("Sort code 40-11-22, account {}", "31926819"),
+    ("Acct. no. {}\nRouting: 021000021", "7788-991122"),
+    ("Kontonummer: {} bei der Volksbank", "532 013 000"),
     ("The password for invoice 100234 is {}", "x9!kq"),
     ("Please charge the order {}", CARD),
     ("Password - {}", "Secret12"),
@@ -64,6 +67,7 @@ PLAIN = [
     "Card payment for order 4500012345678",
     "Total 0.4111111111111111, EAN 4006381333931, tel. +44 20 7946 0958",
     "My password is wrong, and the password reset does not work",
+    "Your customer account number is 40012345",
     "500 pin headers, part 40-1234",
 ]
 WRAPPINGS = [str, lambda text: json.dumps({"text": text, "more": 1}, ensure_ascii=False), json.dumps]
