@@ -20,9 +20,14 @@ _TWO_WAY = re.compile(r"(?<![\d/-])\d\d?[-/]\d\d?(?:[-/]\d+)?$")
 _FULL_MONTHS = "|".join(
     name for names in calendar.MONTHS for name in names.split() if len(name) > 3 or name in ("may", "mai", "mei")
 )
+_OPENING_HOURS = re.compile(
+    rf"\b{calendar.WORKING_WEEK}(?=\W{{1,3}}(?:from |between |von )?\d[\d:.]{{0,4}} ?(?:[ap]m|h|-|–|to|and|bis))"
+    rf"|(?:(?<=\d[ap]m)|(?<=[:.][03]0))\W{{1,3}}{calendar.WORKING_WEEK}"
+)
 _VAGUE = re.compile(
     rf"(?<![\w./-])(?:(?:{calendar.PART_OF_MONTH})[ -]{{1,2}}(?:{_FULL_MONTHS})(?! ?\d\d?\b)"
     rf"|(?:{calendar.WEEK_NUMBER})\.? ?[0-5]?\d|\d\d?(?:st|nd|rd|th) (?:week|of next month)"
+    rf"|(?:{calendar.PUT_OFF_TO}) (?:the )?(?:{calendar.SEASONS})"
     # These have the shape of a date, in a language or an order that is not read.
     r"|\d\d?\.? [a-z]{3,12},? 20\d\d|\d\d?([-/. ])\d\d?\1[2]0\d\d|20[2-9]\d[01]\d[0-3]\d"
     rf"|[a-z-]{{2,14}}(?:st|nd|rd|th) of (?:{_FULL_MONTHS}))(?![\w/-])"
@@ -33,7 +38,7 @@ _VAGUE = re.compile(
 def find_dates(text: str, today: date) -> tuple[Mention[date], ...]:
     plain = _plain_text(text[:LIMIT])
     found: list[Mention[date]] = []
-    taken: set[int] = set()
+    taken = {place for hours in _OPENING_HOURS.finditer(plain) for place in range(*hours.span())}
     for pattern, read in forms():
         for match in pattern.finditer(plain):
             if taken.isdisjoint(range(*match.span())) and (reading := _safely(read, match, today)):

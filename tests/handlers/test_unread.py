@@ -57,6 +57,8 @@ def test_a_delay_carries_its_new_delivery_date(name, text):
         ("Because of the holiday we now say 12 April.", "12 April"),
         ("Delivery in week 15.", "week 15"),
         ("Think mid-April.", "mid-April"),
+        ("Nothing moves until after Easter.", "after Easter"),
+        ("It slips to next month.", "to next month"),
         ("We now know that delivery on 12 April will be hard.", "12 April"),
         ("We have rescheduled the 12 April delivery.", "12 April"),
     ],
@@ -174,3 +176,16 @@ def test_the_reader_publishes_the_date_or_nothing():
     assert (published(meaning), meaning.actions[0].payload) == (["goods.delayed"], {"ready_date": date(2027, 1, 12)})
     meaning = understand(mail(text.format("11/12/2026"), template="readiness_request"))
     assert (published(meaning), "11/12/2026" in meaning.reason) == ([], True)
+
+
+@pytest.mark.parametrize(
+    ("text", "payload"),
+    [
+        ("The goods are ready for collection. We load Mon-Fri 8-16.", {}),
+        ("The goods are ready on 9 March. Collection is 8am to 4pm, Monday to Friday.", {"ready_date": "2026-03-09"}),
+        ("The goods are ready on 9 March. Can you collect on 11 March?", {"ready_date": "2026-03-09"}),
+    ],
+)
+def test_opening_hours_and_a_day_that_is_only_asked_about_hold_nothing_back(text, payload):
+    action = completed("goods.ready", text)
+    assert (action.payload, action.doubt) == (payload, None)

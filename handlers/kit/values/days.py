@@ -11,6 +11,7 @@ from handlers.kit.values.labels import (
     MOST_VALUES,
     in_clause_with,
     is_afterthought,
+    is_asked,
     is_current,
     is_followed_by,
     is_superseded,
@@ -98,4 +99,7 @@ def _named(text: str, today: date, label: Phrases, others: tuple[Phrases, ...]) 
     if label in (DUE, VALID):
         return labelled(text, find_dates(text, today), label, (*others, OTHER_DATES))
     found = labelled(text, find_dates(text, today), label, (*others, OTHER_DATES, PAYMENT))
-    return [mention for mention in found if not in_clause_with(text, mention, ASIDE)]
+    found = [mention for mention in found if not in_clause_with(text, mention, ASIDE)]
+    # "Ready on the 4th. Can you collect on Friday?" states one date.
+    stated = [one for one in found if not is_asked(text, one) or is_current(text, one) or is_afterthought(text, one)]
+    return stated or found

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from handlers.kit.mention import Mention, Value
 from handlers.kit.phrases import Match, Phrases
 from handlers.kit.sentences import Sentence, sentences
-from handlers.kit.stance import clause_of
+from handlers.kit.stance import Stance, clause_of, stance_of
 from handlers.kit.vocabulary import values as words
 
 #: A text with more values than this is a table, and guessing among them is not safe.
@@ -30,6 +30,11 @@ def is_afterthought(text: str, mention: Mention[Value]) -> bool:
     """Whether the words before a value offer it in place of one that was just given."""
     sentence, place = _locate(text, mention)
     return any(place - 8 <= match.places[-1] < place for match in _AFTERTHOUGHT.within(sentence))
+
+
+def is_asked(text: str, mention: Mention[Value]) -> bool:
+    sentence, place = _locate(text, mention)
+    return stance_of(Match(sentence, (place,))) is Stance.QUESTION
 
 
 def is_preceded_by(text: str, mention: Mention[Value], phrases: Phrases) -> bool:

@@ -68,3 +68,10 @@ PART_OF_MONTH = (
     "|(?:principios|mediados|finales|inicio|meados) de|inizio|meta|begin|medio|half"
 )
 WEEK_NUMBER = "week|wk|cw|kw|woche|kalenderwoche|semaine|semana|settimana"
+#: Times that name no day, and the words that put something off to one of them.
+SEASONS = (
+    "(?:next|following) (?:week|month|quarter|year)|q[1-4]|spring|summer|autumn|easter|christmas|(?:\\w+ )?new year|cny"
+    "|ramadan|eid|diwali|golden week|(?:\\w+ )?holidays?|ostern|weihnachten|paques|noel|pasqua|natale|navidad"
+)
+PUT_OFF_TO = "until|till|to|into|after|bis|nach|apres|dopo|despues de"
+WORKING_WEEK = r"mon(?:day|tag)?\.? ?(?:-|–|to|through|bis) ?(?:thu(?:rs)?|fri|sat(?:ur)?|frei)(?:day|tag)?"
