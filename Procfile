@@ -5,6 +5,7 @@ extraction: postroom worker extraction
 delivery: postroom worker delivery
 sweeper: postroom sweeper
 web: postroom web
+clerk: postroom clerk
 flower: postroom flower
 imap: postroom listen imap
 graph: postroom listen graph

@@ -1,6 +1,6 @@
 """The process types of a fleet. The Procfile lists the same ones."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from models.states import Stage
 from pipeline.core.settings.load import Settings
@@ -18,6 +18,11 @@ def sources(settings: Settings) -> Mapping[str, tuple[str, ...]]:
     return {kind: ("listen", kind) for kind in KINDS if getattr(settings, kind)}
 
 
+def lacks_clerk(listening: Collection[str]) -> bool:
+    """A fleet may do without a console, but a console needs a clerk."""
+    return "web" in listening and "clerk" not in listening
+
+
 def wanted(settings: Settings) -> Mapping[str, tuple[str, ...]]:
     """What `up` runs with these settings."""
-    return {**CORE, **sources(settings), "web": ("web",), "flower": ("flower",)}
+    return {**CORE, **sources(settings), "web": ("web",), "clerk": ("clerk",), "flower": ("flower",)}

@@ -58,6 +58,8 @@ def read_status(settings: Settings) -> Status:
         # Under another process manager, the console and the rest are the operator's choice.
         needed = (*processes.CORE, *processes.sources(settings))
         status.missing = [name for name in needed if not status.listening[name] or started is not None]
+        if processes.lacks_clerk({each.name for each in heard}):
+            status.missing.append("clerk")
     local = {each.name for each in heard if each.is_local}
     status.urls = {name: url for name, by in _SERVED_BY.items() if by in local and (url := url_of(settings.home, name))}
     # While `up` is making or restarting the database, there is nothing to ask, and no reason to wait.

@@ -20,6 +20,7 @@ from pipeline.ledger.transaction import Transaction
 
 if TYPE_CHECKING:
     from handlers.kit import ActionSpec, Handler
+    from pipeline.corpus.api import Corpus
     from pipeline.decisions.delivery.subscribers import Senders
     from pipeline.decisions.policy import Policy
     from pipeline.documents.inspector import Inspector
@@ -191,6 +192,12 @@ class Runtime:
         from pipeline.review.deciding.recording import Recorder
 
         return Recorder(self.engine, self.policy, self.settings.review)
+
+    def corpus(self, name: str) -> "Corpus":
+        """The corpus of that name in `postroom.toml`."""
+        from pipeline.corpus.api import Corpus
+
+        return Corpus(*self.settings.corpora[name].paths(self.settings.home), validation=self.settings.validation)
 
     def make_applier(self) -> "Applier":
         from pipeline.review.deciding.applying import Applier

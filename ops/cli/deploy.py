@@ -8,7 +8,7 @@ from ops.cli.options import QUEUE
 from ops.cli.sources import KIND
 from pipeline.core.errors import SetupError
 
-PROCESS = click.Choice([*QUEUE.choices, "sweeper", "web", "flower", *KIND.choices])
+PROCESS = click.Choice([*QUEUE.choices, "sweeper", "web", "clerk", "flower", *KIND.choices])
 
 
 @click.command()

@@ -74,6 +74,17 @@ def web() -> None:
 
 
 @click.command()
+def clerk() -> None:
+    """Run the clerk, which indexes mail for search, sorts the inbox and proposes for corpora."""
+    from ops.session import Broker, configure, connect
+    from workers.clerk import serve
+    from workers.schedule import stop_signal
+
+    with connect(configure("clerk"), Broker.REQUIRED, worker=True) as session:
+        serve(session.runtime, session.redis_url, stop_signal())
+
+
+@click.command()
 def flower() -> None:
     """Run Flower, with replay and a page of failures."""
     from ops.flower import serve
@@ -83,4 +94,4 @@ def flower() -> None:
         serve(session.runtime, session.redis_url)
 
 
-COMMANDS = [up, status, worker, sweeper, flower, web]
+COMMANDS = [up, status, worker, sweeper, flower, web, clerk]

@@ -14,7 +14,6 @@ PAGES = [
 ]
 
 
-def mount(app: FastAPI, runtime: Runtime) -> Console:
+def mount(app: FastAPI, runtime: Runtime) -> None:
     console = Console(runtime)
     app.router.routes.extend(route_for(page, console) for page in PAGES)
-    return console

@@ -51,7 +51,7 @@ class Console:
 
     @cached_property
     def clerk(self) -> "Clerk":
-
+        """For the one item that a person has open. The `clerk` process sorts the rest."""
         return self.runtime.make_clerk()
 
 

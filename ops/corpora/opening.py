@@ -5,14 +5,9 @@ import re
 from pathlib import Path
 
 from pipeline.core.errors import SetupError
-from pipeline.core.settings.load import Settings, load_settings
+from pipeline.core.settings.load import load_settings
 from pipeline.corpus.api import Corpus
 from pipeline.corpus.storage.folder import DISCARDED, INBOX, MERGED
-
-
-def configured(settings: Settings, name: str) -> Corpus:
-    """The corpus of that name in `postroom.toml`."""
-    return Corpus(*settings.corpora[name].paths(settings.home), validation=settings.validation)
 
 
 def open_corpus(where: str, roster: Path | None) -> Corpus:

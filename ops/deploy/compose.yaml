@@ -69,6 +69,10 @@ services:
     command: [web]
     healthcheck: {<<: *probe, test: [CMD, postroom, health, web]}
     ports: ["127.0.0.1:8000:8000"]
+  clerk:
+    <<: *process
+    command: [clerk]
+    healthcheck: {<<: *probe, test: [CMD, postroom, health, clerk]}
   flower:
     <<: *process
     command: [flower]

@@ -6,7 +6,7 @@ from functools import partial
 from ops.doctor import reading, servers, storage, subscribers, traps
 from ops.doctor.diagnosis import Diagnosis, Level, attempt
 from ops.embedded import Services
-from ops.session import make_home
+from ops.session import make_home, redis_url_of
 from pipeline.core import database
 from pipeline.core.settings.load import Settings
 from workers.runtime import Runtime
@@ -41,6 +41,7 @@ def _examine(runtime: Runtime, services: Services) -> Iterator[Diagnosis]:
         "listening": traps.listening,
     }.items():
         yield from attempt(name, check, runtime)
+    yield from attempt("clerk", partial(traps.clerk, redis_url=redis_url_of(runtime.settings, services)), runtime)
     if servers.has_tables(runtime):
         yield from attempt("stored mail", storage.holds_the_mail, runtime)
         yield from attempt("hosts", traps.hosts, runtime)

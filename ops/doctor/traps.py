@@ -8,6 +8,7 @@ from sqlalchemy import exists, select, text
 
 from models.records import records
 from ops.doctor.diagnosis import Diagnosis, Level
+from ops.processes import lacks_clerk
 from pipeline.core.settings.load import FILE_NAME, VARIABLES, unknown_variables
 from pipeline.core.settings.sources import is_loopback
 from pipeline.ledger.queues import read_orders
@@ -45,6 +46,12 @@ def listening(runtime: Runtime) -> Iterator[Diagnosis]:
                 f"it listens on {host} without TLS, which exposes passwords and tokens. Put an HTTPS proxy before it"
             )
             yield Diagnosis(name, Level.WARN, detail)
+
+
+def clerk(runtime: Runtime, redis_url: str) -> Iterator[Diagnosis]:
+    if lacks_clerk({each.name for each in listeners(redis_url)}):
+        detail = "none is running, so the console's inbox is not sorted and search misses new mail. Run: postroom clerk"
+        yield Diagnosis("clerk", Level.WARN, detail)
 
 
 def hosts(runtime: Runtime) -> Iterator[Diagnosis]:

@@ -8,7 +8,6 @@ from fastapi import FastAPI
 
 from ops import console
 from ops.api import create_api
-from ops.console.chores import doing_chores
 from ops.ports import listen, url_of
 from pipeline.review.accounts.users import all_users
 from workers.heartbeat import beating
@@ -20,7 +19,7 @@ log = structlog.get_logger()
 def create_app(runtime: Runtime) -> FastAPI:
     app = FastAPI(openapi_url=None)
     app.mount("/api", create_api(runtime))
-    app.state.console = console.mount(app, runtime)
+    console.mount(app, runtime)
     return app
 
 
@@ -37,7 +36,7 @@ def serve(runtime: Runtime, redis_url: str) -> None:
     _say_how_to_log_in(runtime)
     # No access log: a search's words are in its URL.
     config = uvicorn.Config(app, log_config=None, access_log=False, server_header=False, timeout_graceful_shutdown=5)
-    with beating(redis_url, "web"), doing_chores(app.state.console):
+    with beating(redis_url, "web"):
         _Server(config).run([listener])
 
 

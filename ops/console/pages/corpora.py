@@ -122,11 +122,9 @@ def do_all(visit: Visit) -> Response:
 
 
 def _corpus(visit: Visit) -> "Corpus":
-    from ops.corpora.opening import configured
-
     if visit.part("corpus") not in visit.runtime.settings.corpora:
         raise Missing
-    return configured(visit.runtime.settings, visit.part("corpus"))
+    return visit.runtime.corpus(visit.part("corpus"))
 
 
 def _targets(corpus: "Corpus") -> dict[str, str]:

@@ -8,6 +8,7 @@ from pipeline.review import inbox
 from pipeline.review.accounts import Role
 from pipeline.review.inbox import View
 from pipeline.review.search import PAGE, search
+from pipeline.review.sorting.clerk import is_behind
 from pipeline.review.states import VerdictKind
 from pipeline.review.triage.tasks import Group
 
@@ -23,10 +24,18 @@ def waiting(visit: Visit) -> Response:
     size, page = (MANY, visit.number("page")) if only else (FEW, 0)
     with visit.runtime.reading() as connection:
         found = inbox.read_inbox(connection, visit.name, view, only=only, size=size, page=page)
-        notices = inbox.notices(connection)
+        notices, behind = inbox.notices(connection), is_behind(connection)
     shadow = visit.runtime.settings.deciding.shadow
     return visit.show(
-        "inbox.html", inbox=found, view=view, only=only, page=page, size=size, notices=notices, shadow=shadow
+        "inbox.html",
+        inbox=found,
+        view=view,
+        only=only,
+        page=page,
+        size=size,
+        notices=notices,
+        shadow=shadow,
+        behind=behind,
     )
 
 
@@ -57,4 +66,5 @@ def results(visit: Visit) -> Response:
     typed, page = visit.text("q")[:500], visit.number("page")
     with visit.runtime.reading() as connection:
         rows = search(connection, typed, page=page, masking=not visit.has(Role.REVIEWER))
-    return visit.show("search.html", rows=rows[:PAGE], more=len(rows) > PAGE, q=typed, page=page)
+        behind = is_behind(connection)
+    return visit.show("search.html", rows=rows[:PAGE], more=len(rows) > PAGE, q=typed, page=page, behind=behind)

@@ -1,4 +1,4 @@
-# The sweeper with its metrics, the console with the API, and Flower. pod.yaml adds what all processes share.
+# The sweeper with its metrics, the console with the API, its clerk, and Flower. pod.yaml adds what all processes share.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -57,6 +57,23 @@ metadata:
 spec:
   selector: *labels
   ports: [{name: http, port: 8000, targetPort: http}]
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: postroom-clerk
+  labels: &labels {app.kubernetes.io/name: postroom, app.kubernetes.io/component: clerk}
+spec:
+  replicas: 1
+  selector: {matchLabels: *labels}
+  template:
+    metadata:
+      labels: *labels
+    spec:
+      containers:
+        - name: postroom
+          args: [clerk]
+          resources: {requests: {cpu: 100m, memory: 512Mi}, limits: {memory: 2Gi}}
 ---
 apiVersion: apps/v1
 kind: Deployment

@@ -1,4 +1,4 @@
-"""Follows the items as they settle: indexes each, and sorts those that wait. It runs beside the console."""
+"""Follows the items as they settle: indexes each, and sorts those that wait."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import structlog
-from sqlalchemy import ColumnElement, Engine, func, select, update
+from sqlalchemy import ColumnElement, Connection, Engine, func, select, update
 from sqlalchemy.exc import IntegrityError
 
 from models.items import items
@@ -42,6 +42,24 @@ _DUE_JOBS = select(jobs.c.id).where(
 _WAS_DECIDED = select(verdicts.c.id).where(verdicts.c.item_id == items.c.id).exists()
 _ANY_TASK = select(tasks.c.item_id).limit(1)
 _HAS_TASK = select(tasks.c.item_id).where(tasks.c.item_id == items.c.id).exists()
+#: The latest items that have been settled for long enough that a clerk should have come to them.
+_OVERDUE = (
+    select(items.c.id, items.c.changed_at)
+    .where(items.c.changed_at < func.now() - timedelta(minutes=5), items.c.state != ItemState.PENDING.value)
+    .order_by(items.c.changed_at.desc())
+    .limit(PAGE)
+    .subquery()
+)
+_UNINDEXED = (
+    select(_OVERDUE.c.id)
+    .outerjoin(search_entries, search_entries.c.item_id == _OVERDUE.c.id)
+    .where(search_entries.c.changed_at.is_distinct_from(_OVERDUE.c.changed_at))
+)
+
+
+def is_behind(connection: Connection) -> bool:
+    """Whether no clerk is running, or it is minutes behind the mail."""
+    return bool(connection.scalar(select(_UNINDEXED.exists())))
 
 
 class Clerk:
@@ -60,10 +78,10 @@ class Clerk:
 
     def follow(self, seconds: float = float("inf")) -> None:
         """Catches up, or stops after `seconds`. Under a backlog of mail it does one small step."""
-        deadline, is_behind = time.monotonic() + seconds, True
-        while is_behind and time.monotonic() < deadline:
+        deadline, has_more = time.monotonic() + seconds, True
+        while has_more and time.monotonic() < deadline:
             is_busy = self._is_fleet_busy()
-            is_behind = self._step(PAGE // 10 if is_busy else PAGE) and not is_busy
+            has_more = self._step(PAGE // 10 if is_busy else PAGE) and not is_busy
         if not self._is_compared:
             self.compare()
             self._is_compared = True
@@ -125,9 +143,9 @@ class Clerk:
             asked = connection.scalars(select(tasks.c.item_id).where(tasks.c.changed_at.is_(None)).limit(size)).all()
             if self._since == _LONG_AGO:
                 # A killed clerk may have indexed an item and not sorted it. What it gave up on is tried again.
-                is_behind = tasks.c.changed_at.is_distinct_from(items.c.changed_at) | (tasks.c.basis == "")
+                is_outdated = tasks.c.changed_at.is_distinct_from(items.c.changed_at) | (tasks.c.basis == "")
                 unsorted = select(items.c.id).select_from(items.join(search_entries).outerjoin(tasks))
-                asked = [*asked, *connection.scalars(unsorted.where(WAITS, is_behind))]
+                asked = [*asked, *connection.scalars(unsorted.where(WAITS, is_outdated))]
         self._index_all(index, [row.id for row in found])
         wanted = list(dict.fromkeys([*(item_id for item_id, _, matters in found if matters), *asked]))
         if wanted:

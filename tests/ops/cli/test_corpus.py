@@ -4,9 +4,8 @@ import pytest
 from click.testing import CliRunner
 
 from ops.cli import postroom
-from ops.corpora.opening import configured
+from ops.corpora.opening import open_corpus
 from pipeline.core.errors import SetupError
-from pipeline.core.settings.load import load_settings
 from tests.support.corpus import INBOX, capture, empty, put, sample, snapshot
 
 
@@ -64,7 +63,7 @@ def test_configured_corpora_are_named_and_kept_apart(run, tmp_path):
         sample(tmp_path / "home" / name)
     put(tmp_path, "home/postroom.toml", '[corpora.a]\nfolder = "one"\n[corpora.b]\nfolder = "two"\n')
     run("apply", "a")
-    assert [len(configured(load_settings(), name).audit()) for name in "ab"] == [2, 0]
+    assert [len(open_corpus(name, None).audit()) for name in "ab"] == [2, 0]
 
 
 def test_the_standard_rules_are_written_once_to_be_edited(run, tmp_path):
