@@ -1,10 +1,11 @@
 """Reads addresses, dates and message ids out of header values."""
 
-import email.message
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, timezone
 from email.utils import parsedate_tz
+
+from mailparser.utils import get_addresses
 
 from pipeline.mail.mime.headers import Headers, one_line
 from pipeline.mail.mime.words import decode_words
@@ -16,8 +17,6 @@ MAX_SUBJECT = 2000
 MAX_REFERENCES = 100
 
 ADDRESS = re.compile(r"(?<![\w.+'=%&-])[\w+][\w.+'=%&-]{0,127}@[\w-]{1,63}(?:\.[\w-]{1,63}){0,10}")
-_BARE = re.compile(r"[\w+-]+(?:\.[\w+-]+)*@[\w-]+(?:\.[\w-]+)*")
-_SIMPLE = re.compile(rf'(?:(?:"(?P<quoted>[^"\\]*)"|(?P<name>[\w .-]*)) ?<(?P<address>{_BARE.pattern})>)')
 
 
 @dataclass(frozen=True)
@@ -43,17 +42,9 @@ def read_sender(headers: Headers) -> Mailbox:
 
 def read_mailboxes(value: str) -> list[Mailbox]:
     """Encoded words are decoded only after the list is split, so that a name cannot pose as an address."""
-    if not value:
-        return []
-    if len(value) < MAX_ADDRESS and _BARE.fullmatch(value):
-        pairs = [("", value)]
-    elif len(value) < MAX_ADDRESS and (simple := _SIMPLE.fullmatch(value)):
-        pairs = [(simple["quoted"] or simple["name"] or "", simple["address"])]
-    else:
-        pairs = _parse(value) or _salvage(value)
     return [
         Mailbox(_without_quotes(address).lower(), one_line(decode_words(name)).strip("'\" ")[:MAX_ADDRESS])
-        for name, address in pairs
+        for name, address in _parse(value) or _salvage(value)
         if len(address) <= MAX_ADDRESS
     ]
 
@@ -64,18 +55,14 @@ def _without_quotes(address: str) -> str:
 
 
 def _parse(value: str) -> list[tuple[str, str]]:
-    from mailparser import MailParser
-
-    holder = email.message.Message()
-    holder["To"] = one_line(value)
     try:
-        return [(name, address) for name, address in MailParser(holder).to if "@" in address]
+        return [(name, address) for name, address in get_addresses(one_line(value)) if "@" in address]
     except RecursionError:
         return []
 
 
 def _salvage(value: str) -> list[tuple[str, str]]:
-    """For a header that breaks the grammar, or that was encoded whole. What is in angle brackets counts first."""
+    """mail-parser finds nobody in `Mei <mei@mill.example`, or in a header that was encoded whole."""
     for text in (value, decode_words(value)):
         bracketed = [found for inside in re.findall(r"<([^<>]*)>", text) if (found := ADDRESS.search(inside))]
         if bracketed:

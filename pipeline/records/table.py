@@ -9,8 +9,8 @@ from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
 
+from pipeline.core.charsets import decode_file
 from pipeline.core.errors import SetupError
-from pipeline.documents.readers.decoding import decode
 
 SEPARATORS = ",;\t|"
 #: How far down the header may be.
@@ -94,7 +94,7 @@ def _read_text(path: Path) -> str:
         raise SetupError(f"cannot read {path}: {error.strerror}") from None
     if data.startswith(_WORKBOOK_SIGNATURES):
         raise SetupError(f"{path} is a workbook. Save it as CSV")
-    return decode(data)[0].translate(_INVISIBLE)
+    return decode_file(data)[0].translate(_INVISIBLE)
 
 
 def _find_header(path: Path, text: str, required: Sequence[str]) -> tuple[str, int, list[str]]:

@@ -9,6 +9,7 @@ from typing import Any
 
 import yaml
 
+from pipeline.core.charsets import charset_of
 from pipeline.corpus.captures.outline import YamlNode, outline
 from pipeline.corpus.errors import Refused
 
@@ -25,9 +26,7 @@ def decode(data: bytes) -> tuple[str, str]:
     try:
         return data.decode(encoding), encoding
     except UnicodeDecodeError:
-        from pipeline.documents.readers.decoding import ANSI, guess
-
-        encoding = guess(data, ANSI)
+        encoding = charset_of(data)
     text = data.decode(encoding, "replace")
     if text.encode(encoding, "replace") != data:
         raise Refused("it is not text in any one encoding. Save it as UTF-8")

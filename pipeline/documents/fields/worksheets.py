@@ -36,7 +36,8 @@ def check_worksheets(content: Content, draft: Draft, controls: Controls) -> None
 def _is_in(content: Content, found: str, wanted: str) -> bool:
     def family(name: str) -> str:
         with suppress(LookupError):
-            name = codecs.lookup(name).name
+            # The detector names the larger of two that are alike.
+            name = codecs.lookup(name).name.replace("koi8-u", "koi8-r").removesuffix("hkscs")
         return name.removesuffix("-sig").removesuffix("-le").removesuffix("-be")
 
     # Plain ASCII is the same bytes in most encodings, so no detector can tell which was meant.

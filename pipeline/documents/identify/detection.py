@@ -4,10 +4,10 @@ import io
 import re
 from dataclasses import replace
 
+from pipeline.core.charsets import decode_text
 from pipeline.documents.identify import kinds
 from pipeline.documents.identify.kinds import FileKind
 from pipeline.documents.identify.sniffing import HEAD_BYTES, extension, sniff
-from pipeline.documents.readers.decoding import glimpse
 from pipeline.documents.readers.table import find_separator
 from pipeline.item.controls import corrupt
 from pipeline.item.message import File
@@ -82,7 +82,7 @@ def _within_ole(data: bytes) -> FileKind:
 
 
 def _within_text(file: File) -> FileKind:
-    head = glimpse(file.data[:HEAD_BYTES])
+    head = decode_text(file.data[:HEAD_BYTES])
     prologue = _PROLOGUE.match(head)
     start = prologue.end() if prologue else 0
     declared = "<?xml" in head[:start]

@@ -2,6 +2,7 @@
 
 import re
 
+from pipeline.core.charsets import decode_text, wide_charset
 from pipeline.documents.identify import kinds
 from pipeline.documents.identify.kinds import FileKind
 from pipeline.item.message import File
@@ -46,7 +47,6 @@ _SIGNATURES = [
 ]
 _LATE_PDF = re.compile(rb"%PDF-\d\.\d(?=.{0,2048}?\d\s+\d+\s+obj)", re.DOTALL)
 _BINARY = re.compile(rb"[\0-\x08\x0e-\x19]")
-_WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")
 _HEADER_BLOCK = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:>?From .*\n)?(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*)+")
 #: A note that someone typed can start with From, To and Subject, but never has these.
 _MAIL_HEADER = re.compile(rb"^(?:received|message-id|mime-version|return-path|delivered-to):", re.I | re.M)
@@ -72,22 +72,13 @@ def sniff(file: File) -> FileKind:
         return kinds.PDF
     if encrypted := _ENCRYPTED_LABELS.get(file.declared_type or ""):
         return encrypted
-    if head.startswith(_WIDE_MARKS) or unmarked_utf16(head) or len(_BINARY.findall(head)) <= 2 + len(head) // 100:
-        return kinds.TEXT
-    return kinds.UNKNOWN
+    text = decode_text(head, wide).encode() if (wide := wide_charset(head)) else head
+    return kinds.TEXT if len(_BINARY.findall(text)) <= 2 + len(head) // 100 else kinds.UNKNOWN
 
 
 def pdf_start(data: bytes) -> int:
     """Printers and web servers put bytes of their own before the header, and every viewer lets them."""
     return max(data.find(b"%PDF-", 0, HEAD_BYTES), 0)
-
-
-def unmarked_utf16(head: bytes) -> str | None:
-    """The byte order of UTF-16 that has no mark, known by the empty halves of its Latin letters."""
-    for encoding, high, low in (("utf-16-le", head[1::2], head[::2]), ("utf-16-be", head[::2], head[1::2])):
-        if high.count(0) > len(high) * 0.6 and len(_BINARY.findall(low)) <= len(low) // 20:
-            return encoding
-    return None
 
 
 def extension(file: File) -> str:

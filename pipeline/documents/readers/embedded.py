@@ -1,10 +1,10 @@
 """The files inside a PDF: an e-invoice's XML, a portfolio's documents, or a stowaway program."""
 
+from pipeline.core.charsets import decode_text
 from pipeline.documents.archives.collector import Collector
 from pipeline.documents.identify import kinds
 from pipeline.documents.identify.labels import check_program
 from pipeline.documents.identify.sniffing import HEAD_BYTES, extension, sniff
-from pipeline.documents.readers.decoding import glimpse
 from pipeline.documents.readers.mupdf import Pdf
 from pipeline.documents.readers.xml import clean_xml
 from pipeline.documents.request import Readout, Request
@@ -29,7 +29,8 @@ def read_embedded(pdf: Pdf, request: Request) -> Readout:
         kind = sniff(file)
         if check_program(file, kind).verdict is Grade.STOPPED:
             raise Stop(Control.EXECUTABLE.stopped("The PDF carries a program or a script as an attachment."))
-        if kind is kinds.TEXT and (extension(file) == "xml" or glimpse(data[:HEAD_BYTES]).lstrip().startswith("<?xml")):
+        is_declared = decode_text(data[:HEAD_BYTES]).lstrip().startswith("<?xml")
+        if kind is kinds.TEXT and (extension(file) == "xml" or is_declared):
             try:
                 xml.append(clean_xml(data).source)
             except Stop:

@@ -6,9 +6,9 @@ from functools import reduce
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from pipeline.core.charsets import decode_file
 from pipeline.core.raised import SMALLER, as_raised, is_set_apart, with_cents
 from pipeline.core.text import storable
-from pipeline.documents.readers.decoding import decode
 from pipeline.documents.readers.sheets import Sheets, table_row_text
 from pipeline.documents.request import Readout, Request
 from pipeline.item.content import Content
@@ -28,7 +28,7 @@ _SPACE = re.compile(r"\s+")
 
 def read(request: Request) -> Readout:
     declared = _DECLARED.search(request.file.data, 0, 4096)
-    source, encoding = decode(request.file.data, declared[1].decode() if declared else None)
+    source, encoding = decode_file(request.file.data, declared[1].decode() if declared else None)
     sheets = Sheets(request.settings)
     page = LexborHTMLParser(source)
     _apply_class_rules(page, class_rules(source))

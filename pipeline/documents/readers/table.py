@@ -6,7 +6,7 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from itertools import islice
 
-from pipeline.documents.readers.decoding import decode
+from pipeline.core.charsets import decode_file
 from pipeline.documents.readers.sheets import Sheets
 from pipeline.documents.request import Readout, Request
 from pipeline.item.content import Content
@@ -26,7 +26,7 @@ csv.field_size_limit(2**31 - 1)
 
 
 def read(request: Request) -> Readout:
-    text, encoding = decode(request.file.data)
+    text, encoding = decode_file(request.file.data)
     if hint := _EXCEL_HINT.match(text):
         text, separator = text[hint.end() :], hint[1]
     else:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from pipeline.documents.readers.decoding import decode
+from pipeline.core.charsets import decode_file
 from pipeline.documents.readers.sheets import Sheets
 from pipeline.documents.request import Readout, Request
 from pipeline.item.content import Content
@@ -41,7 +41,7 @@ def read(request: Request) -> Readout:
 
 def clean_xml(data: bytes) -> Xml:
     declared = _DECLARED.match(data)
-    text, encoding = decode(data, declared[1].decode() if declared else None)
+    text, encoding = decode_file(data, declared[1].decode() if declared else None)
     if declaration := _DECLARATION.match(text):
         text = "\n" * declaration[0].count("\n") + text[declaration.end() :]
     source = _CONTROLS.sub(" ", text).encode()

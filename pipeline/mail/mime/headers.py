@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from pipeline.mail.mime.charsets import decode_text
+from pipeline.core.charsets import decode_text
 from pipeline.mail.mime.words import decode_words
 
 MAX_VALUE = 16_384

@@ -1,20 +1,19 @@
-"""Reads `Content-Type` and `Content-Disposition`, with the continuations and charsets of RFC 2231."""
+"""Reads `Content-Type` and `Content-Disposition`."""
 
 import re
-from collections import defaultdict
-from urllib.parse import unquote_to_bytes
+from email.message import Message
 
-from pipeline.mail.mime.charsets import decode_text
+from pipeline.core.charsets import decode_text
 from pipeline.mail.mime.words import decode_words
 
-# A quote inside a quoted value need not be escaped, a bare value may hold spaces, and a semicolon may be missing.
-_PARAMETER = re.compile(
-    r"""(?<![\w*-])(?P<name>[\w-]{1,40})(?:\*(?P<index>\d{1,4}))?(?P<extended>\*)?\s{0,8}=\s{0,8}
-    (?: "(?P<quoted>(?:\\.|[^"\\]|"(?!\s{0,8}(?:[;(]|$)|\s{1,8}[\w*-]{1,40}=))*)"?
-      | (?P<bare>(?:(?!\s{1,8}(?:boundary|charset|format|name|filename|size|type)[*\d]{0,4}=)[^;])*) )""",
-    re.VERBOSE | re.IGNORECASE,
-)
 _VALUE = re.compile(r"""[\s"']*((?>[\w.+-]{1,100}(?:/[\w.+-]{1,150})?))(?![\w*]*=)""", re.ASCII)
+# Home-made mailers leave out the semicolon, as in `text/plain charset=koi8-r`, and the library knows no comments.
+_UNPARTED = re.compile(
+    r'("[^"]*+"(?!\s*+\(|\s++[\w*-]++=))|("[^"]*+")|(?<![;\s])\s+(?=(?:boundary|charset|format|(?:file)?name)[*\d]*=)',
+    re.IGNORECASE,
+)
+#: The library's time grows with the square of their number.
+_MAX_PARAMETERS = 100
 
 
 def read_parameters(header: str) -> tuple[str, dict[str, str]]:
@@ -22,28 +21,20 @@ def read_parameters(header: str) -> tuple[str, dict[str, str]]:
     if header.startswith("=?"):
         # The whole header was encoded, and not just the name in it.
         header = decode_words(header)
-    value = _VALUE.match(header)
-    plain: dict[str, str] = {}
-    pieces: dict[str, dict[int, tuple[str, bool]]] = defaultdict(dict)
-    for found in _PARAMETER.finditer(header):
-        name = found["name"].lower()
-        # Only these two are escapes: any other backslash is part of a Windows path.
-        text = re.sub(r'\\(["\\])', r"\1", found["quoted"]) if found["quoted"] else (found["bare"] or "").strip()
-        if found["index"] or found["extended"]:
-            pieces[name].setdefault(int(found["index"] or 0), (text, bool(found["extended"])))
-        elif not plain.get(name):
-            plain[name] = text
-    joined = {name: text for name, each in pieces.items() if (text := _join(each))}
-    return value[1].lower() if value else "", plain | joined
+    value, holder = _VALUE.match(header), Message()
+    parameters = _UNPARTED.sub(lambda found: found[1] or f"{found[2] or ''};", header).split(";")[:_MAX_PARAMETERS]
+    holder["content-type"] = ";".join(["", *parameters])
+    try:
+        found = holder.get_params([])
+    except (TypeError, ValueError):
+        # It cannot order pieces of which only some are numbered.
+        found = []
+    plain = {name.lower(): text.removeprefix('"') for name, text in reversed(found) if text and isinstance(text, str)}
+    extended = {name.lower(): _extended(*text) for name, text in found if isinstance(text, tuple) and text[2]}
+    return value[1].lower() if value else "", plain | extended
 
 
-def _join(pieces: dict[int, tuple[str, bool]]) -> str:
-    charset = None
-    data = b""
-    for _, (text, extended) in sorted(pieces.items()):
-        # Only the first piece should name the charset, but some programs repeat it.
-        labelled = re.match(r"([\w-]*)'[\w-]*'", text) if extended else None
-        if labelled and (not data or labelled[1] == charset):
-            charset, text = labelled[1], text[labelled.end() :]
-        data += unquote_to_bytes(text) if extended else text.encode()
-    return decode_text(data, charset)
+def _extended(charset: str | None, _language: str | None, text: str) -> str:
+    # Only the first piece should name the charset, but some programs repeat it.
+    data = text.replace(f"{charset}''", "").encode("latin-1" if max(text) <= "\xff" else "utf-8")
+    return decode_text(data, charset and charset.lstrip('"'))

@@ -1,7 +1,12 @@
-"""Undoes transfer encodings, also when they are damaged, misnamed or not declared."""
+"""Undoes transfer encodings, also when they are damaged, misnamed or not declared.
+
+The `email` package and mail-parser both cut a file short, silently, at the first padded chunk.
+"""
 
 import binascii
 import re
+
+from mailparser.utils import decode_base64_payload
 
 _SPACE = b" \t\r\n"
 _ALPHABET = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/="
@@ -50,7 +55,7 @@ def decode_base64(body: bytes, defects: list[str]) -> bytes:
         encoded = encoded.translate(_URL_SAFE)
     # Some programs encode a file in chunks, and pad each one.
     pieces = re.split(rb"=+", encoded.translate(None, _NOT_BASE64), maxsplit=_MAX_PIECES)
-    return b"".join(map(_decode_unpadded, pieces))
+    return b"".join(decode_base64_payload(piece.decode()) for piece in pieces)
 
 
 def decode_uu(lines: bytes) -> bytes:
@@ -65,8 +70,3 @@ def decode_uu(lines: bytes) -> bytes:
         except binascii.Error:
             break
     return bytes(decoded)
-
-
-def _decode_unpadded(piece: bytes) -> bytes:
-    piece = piece.replace(b"=", b"")
-    return binascii.a2b_base64((piece[:-1] if len(piece) % 4 == 1 else piece) + b"==")

@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass, replace
 
+from pipeline.core.charsets import decode_text
 from pipeline.core.settings.ingestion import IngestionSettings
 from pipeline.mail.body.flowed import unflow
 from pipeline.mail.letter import Attachment, Letter, Passage
 from pipeline.mail.mime import smime
-from pipeline.mail.mime.charsets import decode_text
 from pipeline.mail.mime.embedded import PGP_ENCRYPTED, take_embedded
 from pipeline.mail.mime.headers import Head, Headers, as_sent, likely_charset, read_head
 from pipeline.mail.mime.multipart import Span, split_parts

@@ -2,7 +2,7 @@ import base64
 
 import pytest
 
-from pipeline.mail.mime.charsets import decode_text
+from pipeline.core.charsets import decode_text
 from tests.support.mails import PDF, attachment, files_of, opened, part
 
 
@@ -108,6 +108,7 @@ def test_one_bad_byte_does_not_spoil_a_text_in_utf8():
         ('attachment filename="a;b.pdf" size=4', "a;b.pdf"),
         ('attachment; filename="12" pipe.pdf"', '12" pipe.pdf'),
         ('attachment; filename="12\\" pipe.pdf"', '12" pipe.pdf'),
+        ('attachment; filename="a.pdf" (scanned)', "a.pdf"),
         ('attachment; filename="open.pdf', "open.pdf"),
         ("attachment; filename='a.pdf'", "a.pdf"),
         ('FILENAME = "a.pdf"; filename="b.pdf"', "a.pdf"),

@@ -58,6 +58,13 @@ def test_text_that_is_not_unicode_is_read_in_the_files_code_page(code_page):
     assert opened({PropertyTag.SUBJECT: (0x1E, "Счёт\0".encode("cp1251"))} | code_page).subject == "Счёт"
 
 
+def test_an_rtf_body_keeps_its_fonts_list_numbers_and_plain_signs():
+    fonts = rb"{\fonttbl{\f0\fswiss\fcharset0 Arial;}{\f1\fswiss\fcharset238\fprq2 Arial CE;}}"
+    link = rb'{\field{\*\fldinst{HYPERLINK "https://mill.example"}}{\fldrslt here}}'
+    rtf = rb"{\rtf1%s{\listtext 1.\tab}{\f1\'e8}as\rquote s PO\b\endash 5 %s a\\f1}" % (fonts, link)
+    assert opened({PropertyTag.RTF: compress(rtf)}).text == "1.\tčas's PO-5 here a\\f1"
+
+
 def test_a_body_may_be_html_or_rtf_alone():
     assert opened({PropertyTag.HTML: "<p>Größe</p>".encode(), PropertyTag.INTERNET_CODE_PAGE: 65001}).text == "Größe"
     rtf = rb"{\rtf1\ansicpg1252{\fonttbl{\f1\fcharset204 Arial;}}{\*\htmltag <p>}Gr\'f6\u223?e\par{\f1\'c4\'e0} \{1\}}"
