@@ -14,10 +14,11 @@ from pipeline.corpus.storage.audit import Action, Entry
 from pipeline.corpus.storage.edits import Edit, keep
 from pipeline.corpus.storage.folder import INBOX, digest_of, is_markdown
 from pipeline.corpus.storage.journal import Journal
+from pipeline.mail.body.html import Typesetter
+from pipeline.mail.body.markup import tokens
 from pipeline.review.triage.suggestion import Provenance
 
 _HEADING = re.compile(r"\A\s*#+ +(.+)")
-_BLOCKS = "p, div, li, tr, br, h1, h2, h3, h4, h5, h6, blockquote, section"
 
 
 def add(journal: Journal, source: Path, by: str, *, title: str | None = None, url: str | None = None) -> Entry:
@@ -81,11 +82,11 @@ def _from_page(data: bytes) -> Markdown:
         exact_url=link.attributes.get("href") if link else None,
     )
     page.strip_tags(["script", "style", "template", "noscript", "nav", "svg"])
-    for block in page.css(_BLOCKS):
-        block.insert_after("\u2029")
     main = page.css_first("main") or page.body
-    paragraphs = (" ".join(each.split()) for each in (main.text() if main else "").split("\u2029"))
-    text = "\n\n".join(filter(None, paragraphs)).replace("<", "&lt;").replace("![", "!\\[")
+    shown = Typesetter("")
+    for token in tokens((main and main.html) or ""):
+        shown.read(token)
+    text = shown.take().replace("\n", "\n\n").replace("<", "&lt;").replace("![", "!\\[")
     return replace(markdown, body=f"\n{text}\n")
 
 

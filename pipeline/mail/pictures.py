@@ -1,7 +1,9 @@
 """Tells a logo from a picture of a document, without decoding either."""
 
+import io
 import re
-import struct
+
+import imagesize
 
 from pipeline.mail.body.html import Picture
 from pipeline.mail.letter import Attachment
@@ -12,7 +14,8 @@ _ICON = 130 * 130
 _SMALL = 300 * 200
 _LARGE = 700 * 500
 _PAGE = 1200 * 900
-_MAX_SEGMENTS = 200
+#: What a body can show. A TIFF or a HEIC is a scan or a photo, whatever its size.
+_SHOWN = re.compile(rb"\x89PNG|GIF8|BM....\0\0\0\0|\xff\xd8|RIFF....WEBP", re.DOTALL)
 
 
 def is_logo(file: Attachment, shown: Picture | None, *, beside_documents: bool) -> bool:
@@ -39,37 +42,5 @@ def is_logo(file: Attachment, shown: Picture | None, *, beside_documents: bool) 
 
 
 def picture_size(data: bytes) -> tuple[int, int] | None:
-    try:
-        if data.startswith(b"\x89PNG"):
-            width, height = struct.unpack_from(">II", data, 16)
-        elif data.startswith(b"GIF8"):
-            width, height = struct.unpack_from("<HH", data, 6)
-        elif re.match(rb"BM....\0\0\0\0", data, re.DOTALL):
-            width, height = struct.unpack_from("<ii", data, 18)
-        elif data.startswith(b"\xff\xd8"):
-            return _jpeg_size(data)
-        elif data[8:16] == b"WEBPVP8 ":
-            width, height = (side & 0x3FFF for side in struct.unpack_from("<HH", data, 26))
-        elif data[8:16] == b"WEBPVP8L":
-            (bits,) = struct.unpack_from("<I", data, 21)
-            width, height = (bits & 0x3FFF) + 1, (bits >> 14 & 0x3FFF) + 1
-        elif data[8:16] == b"WEBPVP8X":
-            width, height = (int.from_bytes(data[at : at + 3], "little") + 1 for at in (24, 27))
-        else:
-            return None
-    except struct.error:
-        return None
-    return abs(width), abs(height)
-
-
-def _jpeg_size(data: bytes) -> tuple[int, int] | None:
-    position = 2
-    for _ in range(_MAX_SEGMENTS):
-        mark, kind, length = struct.unpack_from(">BBH", data, position)
-        if mark != 0xFF:
-            break
-        if 0xC0 <= kind <= 0xCF and kind not in (0xC4, 0xC8, 0xCC):
-            height, width = struct.unpack_from(">HH", data, position + 5)
-            return width, height
-        position += 1 if kind == 0xFF else 2 + length
-    return None
+    width, height = imagesize.get(io.BytesIO(data), exif_rotation=False) if _SHOWN.match(data) else (-1, -1)
+    return None if width < 0 else (width, abs(height))

@@ -2,7 +2,6 @@
 
 import io
 import re
-from dataclasses import replace
 
 from pipeline.core.charsets import decode_text
 from pipeline.documents.identify import kinds
@@ -46,7 +45,7 @@ def detect(file: File) -> FileKind:
         return _within_text(file)
     if kind is kinds.SIGNED:
         return kinds.SIGNATURE if signed_content(file.data) == b"" else kind
-    return _name_unsupported(file.data) if kind is kinds.UNKNOWN else kind
+    return kind
 
 
 def _within_zip(data: bytes) -> FileKind:
@@ -94,16 +93,3 @@ def _within_text(file: File) -> FileKind:
         return kinds.HTML
     labelled = extension(file) in kinds.CSV.extensions or file.declared_type == kinds.CSV.media_type
     return kinds.CSV if labelled or find_separator(head, strict=True) else kinds.TEXT
-
-
-def _name_unsupported(data: bytes) -> FileKind:
-    import puremagic
-
-    try:
-        media_type = puremagic.from_string(data[:HEAD_BYTES], mime=True)
-    except (puremagic.PureError, ValueError):
-        return kinds.UNKNOWN
-    # Its guess only words the refusal, so it must never pass for a type that we read.
-    if not media_type or any(media_type == kind.media_type for kind in kinds.KNOWN):
-        return kinds.UNKNOWN
-    return replace(kinds.UNKNOWN, name=f"of type {media_type}", media_type=media_type)

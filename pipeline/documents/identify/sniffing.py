@@ -1,6 +1,9 @@
 """A first look at a file's leading bytes. It parses nothing, so it is safe on any file and outside the sandbox."""
 
 import re
+from dataclasses import replace
+
+import filetype
 
 from pipeline.core.charsets import decode_text, wide_charset
 from pipeline.documents.identify import kinds
@@ -9,28 +12,24 @@ from pipeline.item.message import File
 
 HEAD_BYTES = 8192
 
+#: By filetype's name for each.
+_BY_LIBRARY = {"png": kinds.PNG, "apng": kinds.PNG, "jpg": kinds.JPEG, "webp": kinds.WEBP, "jpx": kinds.JP2}
+_BY_LIBRARY |= {"7z": kinds.SEVEN_ZIP, "gz": kinds.GZIP, "xz": kinds.XZ, "rar": kinds.RAR}
 _PKCS7 = rb"\x30.{1,5}\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x07"
+#: What it does not know in every form, such as BigTIFF, or also finds in a text that starts `MZ-100`, `BMW` or `GIFT`.
 _SIGNATURES = [
     (re.compile(pattern, re.DOTALL), kind)
     for pattern, kind in (
         (rb"%PDF-", kinds.PDF),
-        (rb"\x89PNG", kinds.PNG),
-        (rb"\xff\xd8\xff", kinds.JPEG),
         (rb"GIF8[79]a", kinds.GIF),
         (rb"II[*+]\0|MM\0[*+]", kinds.TIFF),
         (rb"BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0", kinds.BMP),
-        (rb"RIFF....WEBP", kinds.WEBP),
         (rb"....ftypavi[fs]", kinds.AVIF),
         (rb"....ftyp(?:hei[cxms]|hev[cx]|m[is]f1)", kinds.HEIC),
-        (rb"\0\0\0\x0cjP  ", kinds.JP2),
         (rb"(?:PK00|PK\x07\x08)?PK(?:\x03\x04|\x05\x06)", kinds.ZIP),
         (rb"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", kinds.OLE),
-        (rb"7z\xbc\xaf\x27\x1c", kinds.SEVEN_ZIP),
-        (rb"\x1f\x8b\x08", kinds.GZIP),
         (rb"BZh[1-9]1AY&SY", kinds.BZIP2),
-        (rb"\xfd7zXZ\0", kinds.XZ),
         (rb".{257}ustar[\0 ]|.{100}(?:[0-7 ]{6}[0-7 \0]{2}){3}[0-7 ]{11}[ \0][0-7 ]{11}[ \0].{8}[05\0]\0", kinds.TAR),
-        (rb"Rar!\x1a\x07", kinds.RAR),
         (rb"\x78\x9f\x3e\x22", kinds.TNEF),
         (rb"MZ.{0,62}[\0-\x08\x90]", kinds.EXE),
         (rb"\x7fELF", kinds.ELF),
@@ -66,6 +65,9 @@ def sniff(file: File) -> FileKind:
     for signature, kind in _SIGNATURES:
         if signature.match(head):
             return kind
+    found = filetype.guess(head)
+    if found and found.extension in _BY_LIBRARY:
+        return _BY_LIBRARY[found.extension]
     if _is_mail(head, file):
         return kinds.EML
     if _LATE_PDF.search(head):
@@ -73,7 +75,11 @@ def sniff(file: File) -> FileKind:
     if encrypted := _ENCRYPTED_LABELS.get(file.declared_type or ""):
         return encrypted
     text = decode_text(head, wide).encode() if (wide := wide_charset(head)) else head
-    return kinds.TEXT if len(_BINARY.findall(text)) <= 2 + len(head) // 100 else kinds.UNKNOWN
+    if len(_BINARY.findall(text)) <= 2 + len(head) // 100:
+        return kinds.TEXT
+    # Here its guess only words the refusal, so it must never pass for a type that we read.
+    is_named = found and all(found.mime != kind.media_type for kind in kinds.KNOWN)
+    return replace(kinds.UNKNOWN, name=f"of type {found.mime}", media_type=found.mime) if is_named else kinds.UNKNOWN
 
 
 def pdf_start(data: bytes) -> int:

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 
-from pipeline.documents.sensitive import checksums
+from stdnum import luhn
+
 from pipeline.documents.sensitive.patterns import IBAN, ISSUER, PATTERNS
 from pipeline.documents.sensitive.scanning import LABEL_REACH, is_real
 
@@ -153,7 +154,7 @@ def _cards(text: str) -> Iterator[Place]:
         before = text[max(0, match.start() - LABEL_REACH) : match.start()]
         # Of the trade's numbers, only a carrier's is written in fours.
         label = _TRADE_LABEL.search(before) if match[1].isdigit() else _TRACKING_LABEL.search(before)
-        if checksums.luhn(re.sub(r"\D", "", match[1])) and (not label or _NAMES_A_CARD.search(before)):
+        if luhn.is_valid(re.sub(r"\D", "", match[1])) and (not label or _NAMES_A_CARD.search(before)):
             yield Place(*match.span(1), "card_number")
     for match in _NAMED_CARD.finditer(text):
         if not _TRADE_LABEL.search(text, match.start(), match.start(1)):

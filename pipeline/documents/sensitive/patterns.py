@@ -5,6 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+from stdnum import luhn
+from stdnum.br import cpf
+from stdnum.de import idnr
+from stdnum.es import nif
+from stdnum.fr import nir
+from stdnum.it import codicefiscale
+from stdnum.nl import bsn
+
 from pipeline.documents.sensitive import checksums
 
 
@@ -50,23 +58,21 @@ _TAX_ID_LABELS = "steuer-id|steuerid|identifikationsnummer|idnr"
 IBAN = _pattern("bank_account", "IBAN", _IBAN, checksums.iban, like="AA00")
 
 PATTERNS = (
-    _card(_CARD, checksums.luhn, like="00000000000000|0000 0000|0000-0000"),
-    _card(r"(?:4\d|62)\d{17}", checksums.luhn, after="card|visa|卡"),
+    _card(_CARD, luhn.is_valid, like="00000000000000|0000 0000|0000-0000"),
+    _card(r"(?:4\d|62)\d{17}", luhn.is_valid, after="card|visa|卡"),
     _id("US social security number", _SSN % ("-", "-"), like="000-00-0000"),
     _id("US social security number", _SSN % (" ?", " ?"), after="ssn|social security"),
     _id("UK national insurance number", _NINO % (" ", " "), like="AA 00 00 00 A"),
     _id("UK national insurance number", _NINO % ("", ""), after="national insurance|nino|ni n|ni:"),
     _id("Chinese resident id", _RESIDENT_ID, checksums.chinese_id, like="0" * 17),
-    _id(
-        "French social security number", _NIR, checksums.french_nir, like=f"000 000 00|000000 00|0A00000000|{'0' * 15}"
-    ),
-    _id("Spanish DNI", r"[\dXYZ]-?\d\.?\d{3}\.?\d{3}-?[A-Z]", checksums.spanish_dni, after="dni|nie"),
-    _id("Italian fiscal code", _FISCAL_CODE, checksums.italian_code, like="A00A00A000A"),
-    _id("Dutch BSN", r"\d{9}|\d{4}\.\d\d\.\d{3}", checksums.dutch_bsn, after="bsn|burgerservice"),
-    _id("German tax id", r"[1-9]\d ?\d{3} ?\d{3} ?\d{3}", checksums.german_tax_id, after=_TAX_ID_LABELS),
-    _id("Canadian SIN", r"\d{3}[ -]?\d{3}[ -]?\d{3}", checksums.luhn, after="social insurance|sin:"),
+    _id("French social security number", _NIR, nir.is_valid, like=f"000 000 00|000000 00|0A00000000|{'0' * 15}"),
+    _id("Spanish DNI", r"[\dXYZ]-?\d\.?\d{3}\.?\d{3}-?[A-Z]", nif.is_valid, after="dni|nie"),
+    _id("Italian fiscal code", _FISCAL_CODE, codicefiscale.is_valid, like="A00A00A000A"),
+    _id("Dutch BSN", r"\d{9}|\d{4}\.\d\d\.\d{3}", bsn.is_valid, after="bsn|burgerservice"),
+    _id("German tax id", r"[1-9]\d ?\d{3} ?\d{3} ?\d{3}", idnr.is_valid, after=_TAX_ID_LABELS),
+    _id("Canadian SIN", r"\d{3}[ -]?\d{3}[ -]?\d{3}", luhn.is_valid, after="social insurance|sin:"),
     _id("Indian Aadhaar number", r"[2-9]\d{3} ?\d{4} ?\d{4}", after="aadhaar|aadhar"),
-    _id("Brazilian CPF", r"\d{3}\.\d{3}\.\d{3}-\d\d", checksums.brazilian_cpf, like="000.000.000-00"),
+    _id("Brazilian CPF", r"(?!(\d)\1\1\.\1{3}\.\1{3})\d{3}\.\d{3}\.\d{3}-\d\d", cpf.is_valid, like="000.000.000-00"),
     _passport("passport's machine-readable line", _MACHINE_LINE, like="0000000A0000000|0000000<0000000"),
     _passport("passport number", r"(?=(?:[A-Z]*\d){3})[A-Z0-9]{7,9}", after=_PASSPORT_LABELS),
     _credential("private key", r"-----BEGIN (?:[A-Z]+ )?PRIVATE KEY", like="-----AAAAA "),

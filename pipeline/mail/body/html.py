@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from pipeline.core.raised import SMALLER, as_raised, is_set_apart
@@ -71,22 +72,17 @@ class Rendering:
 
 def render_html(markup: str, limits: IngestionSettings, tokens_spent: int = 0) -> Rendering:
     """`tokens_spent` were read in the mail's earlier passages."""
-    page, count, rules = _Page(), 0, class_rules(markup)
+    page, count = Typesetter(markup), 0
     if paints_unknown_backgrounds(markup):
         page.style = Style(paint=Paint(paper=None))
     for count, token in enumerate(tokens(markup), 1):
         if defect := _limit_passed(page, tokens_spent + count, limits):
             return replace(page.finish(), defects=(defect,), tokens=count)
-        if isinstance(token, str):
-            page.write(token)
-        elif token.closing:
-            page.close(token.name)
-        else:
-            page.open(with_rules(token, rules))
+        page.read(token)
     return replace(page.finish(), tokens=count)
 
 
-def _limit_passed(page: "_Page", count: int, limits: IngestionSettings) -> str | None:
+def _limit_passed(page: "Typesetter", count: int, limits: IngestionSettings) -> str | None:
     if count > limits.max_html_tokens:
         return "too_many_html_tokens"
     if page.length > limits.max_body_characters:
@@ -96,8 +92,13 @@ def _limit_passed(page: "_Page", count: int, limits: IngestionSettings) -> str |
     return "too_many_pictures" if len(page.pictures) > limits.max_pictures else None
 
 
-class _Page:
-    def __init__(self) -> None:
+class Typesetter:
+    """Sets the tokens of some markup in lines, one by one."""
+
+    def __init__(self, markup: str) -> None:
+        self.rules = class_rules(markup)
+        # The cells of a long table repeat their styles.
+        self.restyle = lru_cache(maxsize=256)(restyle)
         self.lines: list[str] = []
         self.line: list[str] = []
         self.pictures: list[Picture] = []
@@ -114,6 +115,20 @@ class _Page:
         self.colours: dict[str, tuple[Run, ...]] = {}
         self.hidden: list[str] = []
         self.faint: list[str] = []
+
+    def read(self, token: Tag | str) -> None:
+        if isinstance(token, str):
+            self.write(token)
+        elif token.closing:
+            self.close(token.name)
+        else:
+            self.open(with_rules(token, self.rules))
+
+    def take(self) -> str:
+        """The text since it was last taken, without empty lines."""
+        self._end_line()
+        lines, self.lines = self.lines, []
+        return "\n".join(filter(None, lines))
 
     def write(self, text: str) -> None:
         if self.style.unseen or self.style.no_size:
@@ -172,7 +187,7 @@ class _Page:
             self.runs += [Run(self.runs[-1].colour, "\t")] if self.runs else []
         self.stack.append((name, self.style, spaced))
         self.open_tags[name] += 1
-        self.style = restyle(self.style, tag)
+        self.style = self.restyle(self.style, tag)
         if name == "li":
             self.write("- ")
 

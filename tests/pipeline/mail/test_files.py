@@ -75,7 +75,7 @@ def test_litter_is_ignored_unless_it_holds_something(data, name, media_type, rea
     [
         b"GIF89a" + struct.pack("<HH", 300, 200),
         b"BM" + bytes(16) + struct.pack("<ii", 300, -200),
-        b"\xff\xd8\xff\xe0\0\4ab\xff\xc2\0\x11\x08" + struct.pack(">HH", 200, 300),
+        b"\xff\xd8\xff\xe0\0\4ab\xff\xc2\0\x11\x08" + struct.pack(">HH", 200, 300) + bytes(10),
         b"RIFF\0\0\0\0WEBPVP8 " + bytes(10) + struct.pack("<HH", 300, 200),
         b"RIFF\0\0\0\0WEBPVP8L" + bytes(5) + struct.pack("<I", 299 | 199 << 14),
         b"RIFF\0\0\0\0WEBPVP8X" + bytes(8) + (299).to_bytes(3, "little") + (199).to_bytes(3, "little"),

@@ -20,13 +20,14 @@ CSV = b"Item,Quantity,Price\nMug,100,12.00\nJug,5,30.00\n"
         (CSV.decode().encode("utf-16-le"), "text/csv"),
         (b"Hello, Ann, hello\nWell, yes, it is\nThanks, as ever, Bo\n", "text/plain"),
         (b"MZ-100 hinges are ready", "text/plain"),
+        (b"GIFT sets and BMW parts are ready", "text/plain"),
         (b"Save it as %PDF-1.4, please", "text/plain"),
         (b"From: Ann\nTo: Bo\nSubject: a memo\n\nHello", "text/plain"),
         (b"<ann@kiln.example> wrote this", "text/plain"),
         (files.tarred({"invoice.pdf": invoice()}), "application/x-tar"),
         (files.old_workbook([[1]]), "application/vnd.ms-excel"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_the_type_comes_from_the_content(inspect, data, media_type):
     result = inspect(data, "file.dat", "application/octet-stream")

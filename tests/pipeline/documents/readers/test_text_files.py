@@ -115,6 +115,12 @@ def test_html_gives_what_is_shown_and_its_tables(inspect):
     assert rows_of(result) == (("Total", "", "12.00"),)
 
 
+def test_html_leaves_out_what_is_struck_out_and_puts_no_dash_before_an_amount(inspect):
+    page = b"<table><tr><td>Total<td hidden>9.00<td><s>14.00</s> 12.00<tr hidden><td>Old</table><ul><li>3.00</ul>"
+    result = inspect(page, "a.html")
+    assert (result.content.text, rows_of(result)) == ("Total\t12.00\n3.00", (("Total", "12.00"),))
+
+
 def test_rtf_is_read_under_word_s_name_unless_it_is_cut_short(inspect):
     data = rb"{\rtf1\ansi\ansicpg1252{\fonttbl{\f0 Arial;}}Gr\'f6\'dfe\par Mug\cell 12\cell\row}"
     assert inspect(data, "a.doc").content.text == "Größe\nMug\t12"
