@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 from typing import Any, BinaryIO
 
+from handlers.kit.payloads import in_words
 from ops.words import pairs
 
 Json = Mapping[str, Any]
@@ -78,7 +79,15 @@ def _rows(result: Json) -> Iterator[tuple[str, Json]]:
             own = {"standing": standing, "event": action.get("id"), "name": action["name"], "other": other}
             own |= {"sent_at": result["sent_at"], "decided_by": action.get("decided_by")}
             own |= {"standing": "corrected"} if action.get("superseded_by") else {}
-            yield "Actions", {**action["payload"], **item, **own, "anchor": _reference(action)}
+            yield (
+                "Actions",
+                {
+                    **{name: in_words(value) for name, value in action["payload"].items()},
+                    **item,
+                    **own,
+                    "anchor": _reference(action),
+                },
+            )
     for document in result["documents"]:
         yield "Documents", {**document["fields"], **document, **item}
         for line in document["fields"].get("lines", ()):

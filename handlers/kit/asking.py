@@ -11,6 +11,7 @@ from handlers.kit import values
 from handlers.kit.contract import Action, ActionSpec, Router
 from handlers.kit.fields import Kind, kind_of
 from handlers.kit.grounding import as_text, is_quoted, is_written
+from handlers.kit.payloads import cells_of
 from handlers.kit.sentences import opening
 from handlers.kit.view import Mail
 
@@ -35,7 +36,9 @@ class FoundValues(BaseModel):
 
 def with_missing_values(action: Action, spec: ActionSpec, mail: Mail, router: Router, *, step: str) -> Action:
     """A value that is in the mail may still be the wrong one, so it is published only if no other could be meant."""
-    missing = [name for name in spec.fields if action.payload.get(name) is None and name != "currency"]
+    missing = [
+        name for name in spec.fields if action.payload.get(name) is None and name not in ("currency", *spec.columns)
+    ]
     candidates = {name: _unexplained(name, mail, action) for name in missing}
     wanted = [name for name in missing if candidates[name] or name in spec.required or action.doubt]
     if not wanted:
@@ -81,4 +84,4 @@ def _unexplained(field: str, mail: Mail, action: Action) -> set[str | Decimal | 
         found.update(values.unlabelled_amounts(mail.text))
     else:
         found.update(values.references(mail))
-    return found.difference(action.payload.values())
+    return found.difference(value for _, value in cells_of(action.payload))

@@ -1,11 +1,10 @@
 """Holds a handler to the contract: in what it declares, and in what it answers."""
 
 from collections.abc import Sequence
-from datetime import date
-from decimal import Decimal
 
 from handlers.kit.contract import Action, ActionSpec, Handler
 from handlers.kit.patterns import parse
+from handlers.kit.payloads import is_allowed
 
 #: The models answer with these when no action fits.
 NOTHING, UNCLEAR, BULK = "nothing", "unsure", "bulk"
@@ -60,8 +59,9 @@ def checked_actions(handler: Handler, found: object) -> tuple[Action, ...]:
             raise BrokenContract(f"it returned an action that it does not declare. It declares {', '.join(specs)}")
         if set(action.payload) - set(fields := specs[action.name].fields):
             raise BrokenContract(f"{action.name} has a field that it does not declare. It declares {list(fields)}")
-        if not all(isinstance(value, str | int | Decimal | date | None) for value in action.payload.values()):
-            raise BrokenContract(f"a value of {action.name} is not text, a whole number, a Decimal or a date")
+        if not all(map(is_allowed, action.payload.values())):
+            kinds = "text, a whole number, a Decimal or a date, nor a list of dicts of those"
+            raise BrokenContract(f"a value of {action.name} is not {kinds}")
         if not 0 <= action.confidence <= 1:
             raise BrokenContract(f"the confidence of {action.name} is not between 0 and 1")
     return tuple(actions)

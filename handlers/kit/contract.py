@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from handlers.kit.amounts import Money
 from handlers.kit.documents import DocumentSpec
+from handlers.kit.payloads import PayloadValue
 from handlers.kit.phrases import Match
 from handlers.kit.view import Document, Mail
 
@@ -35,6 +36,8 @@ class ActionSpec:
     #: Its payload's fields, and those without which it is never published.
     fields: tuple[str, ...] = ()
     required: tuple[str, ...] = ()
+    #: The columns of each field whose value is a list of rows, so that a person can type rows where none were read.
+    columns: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False, kw_only=True)
     #: Whether it moves money or grants approval, and so needs an authenticated sender.
     sensitive: bool = False
     #: The phrases that announce it, written as `Phrases` describes.
@@ -77,7 +80,7 @@ class ActionSpec:
 class Action:
     name: str
     #: A field whose value is None is left out.
-    payload: Mapping[str, str | Decimal | date | None] = field(default_factory=dict)
+    payload: Mapping[str, PayloadValue] = field(default_factory=dict)
     #: The words of the mail or of a document that support it.
     evidence: str = ""
     #: A ceiling. The action gets no more confidence than the signals in the mail give it.
@@ -89,7 +92,7 @@ class Action:
     #: Why a person should look first. An action with a doubt is only ever proposed.
     doubt: str | None = None
 
-    def carrying(self, **payload: str | Decimal | date | None) -> "Action":
+    def carrying(self, **payload: PayloadValue) -> "Action":
         """This action, with these values added to its payload."""
         known = {name: value for name, value in payload.items() if value is not None}
         return replace(self, payload={**self.payload, **known})

@@ -24,7 +24,8 @@ def _bare(text: str) -> str:
 def is_written(value: str | Decimal | date, mail: Mail) -> bool:
     """Whether the mail or a document states the value in any form: "next Friday" is a date, and "€" is EUR."""
     plain = as_text(value)
-    if any(plain in (field, field.lstrip("-")) for document in mail.documents for field in document.fields.values()):
+    read = (field for each in mail.documents for row in (each.fields, *each.lines) for field in row.values())
+    if any(plain in (field, field.lstrip("-")) for field in read):
         return True
     texts = [mail.text, mail.subject, *(document.text[:LIMIT] for document in mail.documents)]
     if re.fullmatch(r"\d{4}-\d\d-\d\d", plain):

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from handlers.kit.checking import check_handler, checked_actions
 from handlers.kit.contract import Action, Answer, Handler, NothingFollows, Unsure
-from handlers.kit.grounding import as_text
+from handlers.kit.payloads import as_published
 from handlers.kit.unread import with_unread_doubted
 from handlers.kit.view import Document, Mail
 
@@ -83,10 +83,7 @@ def resolve(
         return found
     specs = {spec.name: spec for spec in handler.actions}
     actions = (with_unread_doubted(one, specs[one.name], mail) for one in checked_actions(handler, found))
-    return tuple(
-        replace(one, payload={name: as_text(value) for name, value in one.payload.items() if value is not None})
-        for one in actions
-    )
+    return tuple(replace(one, payload=as_published(one.payload)) for one in actions)
 
 
 def action_of(handler: Handler, mail: Mail, router: CannedRouter | None = None) -> Action:

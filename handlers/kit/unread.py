@@ -13,8 +13,8 @@ from handlers.kit.amounts import find_amounts
 from handlers.kit.contract import Action, ActionSpec, same_amount
 from handlers.kit.dates import find_dates, find_vague_dates, is_bare_day, is_period, readings_of
 from handlers.kit.fields import Kind, kind_of, parts_of
-from handlers.kit.grounding import as_text
 from handlers.kit.mention import Mention
+from handlers.kit.payloads import as_published, is_list
 from handlers.kit.phrases import Phrases
 from handlers.kit.tables import untabled
 from handlers.kit.values import days, sums
@@ -42,10 +42,13 @@ def with_unread_doubted(action: Action, spec: ActionSpec, mail: Mail) -> Action:
 
 
 def _reasons(action: Action, spec: ActionSpec, mail: Mail) -> Iterator[str]:
-    carried = {name: as_text(value) for name, value in action.payload.items() if value not in (None, "")}
+    payload = as_published(action.payload)
+    carried = {name: value for name, value in payload.items() if not is_list(value)}
     named = {kind_of(field) for field in spec.fields}
     for field in spec.fields:
         kind, meant = kind_of(field), " ".join(parts_of(field))
+        if field in spec.columns or is_list(action.payload.get(field)):
+            continue
         if field in carried:
             if written := _two_way_date(carried[field], mail):
                 yield f"“{written}” can be read as two different days, so its {meant} is in doubt"

@@ -30,7 +30,7 @@ class Anchor(Shown):
 
 class Action(Shown):
     name: str
-    payload: dict[str, str]
+    payload: dict[str, str | list[dict[str, str]]]
     anchor: Anchor | None
     confidence: float
 

@@ -15,8 +15,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from sqlalchemy import Connection
 
+from handlers.kit.payloads import columns_of, in_brief
 from ops.console import wording
 from pipeline.core.text import storable
+from pipeline.review.deciding import lists
 from pipeline.review.deciding.values import kind_of, plain
 from pipeline.review.masking import SENSITIVE_FIELDS, Known, masked
 from pipeline.review.triage.words import host_of
@@ -82,6 +84,9 @@ def _environment(*, masking: bool) -> Environment:
         "spaced": _spaced,
         "size": _size,
         "plain": plain,
+        "brief": in_brief,
+        "rows_text": lists.text_of,
+        "columns": columns_of,
         "action": wording.action,
         "control": wording.control,
         "n": "{:,}".format,
@@ -92,6 +97,7 @@ def _environment(*, masking: bool) -> Environment:
         "item_url": _item_url,
         "words": wording,
         "kind_of": kind_of,
+        "as_typed": lists.as_typed,
         "host_of": host_of,
         "SENSITIVE": SENSITIVE_FIELDS,
     }

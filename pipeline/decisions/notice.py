@@ -8,6 +8,7 @@ from decimal import Decimal
 from enum import IntEnum
 
 from handlers.kit import ActionSpec
+from handlers.kit.payloads import cells_of
 from pipeline.core.references import groups_of, key_of, shape_of
 from pipeline.item.dossier import Dossier
 from pipeline.item.parties import Party, party_named_by
@@ -141,7 +142,9 @@ def likeness_of_news(new: Notice, old: Notice, payload: Mapping[str, str], name:
     is_resent = new.has_the_words(old) and (bool(payload) or new.author == old.author)
     if since:
         return Likeness.MAYBE if is_resent else Likeness.OTHER
-    is_restated = bool(payload) and new.numbers <= old.numbers | _numbers(" ".join(payload.values()))
+    is_restated = bool(payload) and new.numbers <= old.numbers | _numbers(
+        " ".join(text for _, text in cells_of(payload))
+    )
     if not (is_resent or is_restated):
         return Likeness.OTHER
     is_soon = is_resent and new.words == old.words and abs(new.written_at - old.written_at) < RESEND
@@ -152,11 +155,15 @@ def likeness_of_news(new: Notice, old: Notice, payload: Mapping[str, str], name:
 def _pins_it_down(field: tuple[str, str]) -> bool:
     """A date or a document's number is of one event. A quantity or a price may well come twice."""
     name, value = field
-    return bool(_ISO_DATE.fullmatch(value)) or name.endswith("number")
+    return bool(_ISO_DATE.fullmatch(str(value))) or name.endswith("number")
 
 
 def _is_equal(value: str, other: str | None) -> bool:
-    if other is not None and all(re.fullmatch(r"[0-9]+\.[0-9]+|0|[1-9][0-9]*", each) for each in (value, other)):
+    if (
+        isinstance(value, str)
+        and isinstance(other, str)
+        and all(re.fullmatch(r"[0-9]+\.[0-9]+|0|[1-9][0-9]*", each) for each in (value, other))
+    ):
         return Decimal(value) == Decimal(other)
     return value == other
 

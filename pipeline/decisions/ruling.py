@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from datetime import date
-from decimal import Decimal
 
 from handlers.kit import Action, ActionSpec
+from handlers.kit.payloads import as_published
 from models.states import Automatic, Band, DecisionState, Disposition, DocumentState
 from pipeline.core.settings.fleet import DecidingSettings
 from pipeline.core.settings.load import Settings
@@ -115,7 +114,7 @@ def _decision(case: Case, action: Action, version: str) -> Decision:
     decision = Decision(
         topic=action.document.id if action.document else MAIL,
         name=action.name,
-        payload={name: _text(value) for name, value in action.payload.items() if value not in (None, "")},
+        payload=as_published(action.payload),
         anchor=anchor,
         documents=tuple(dict.fromkeys(each.id for each in (action.document, *action.attachments) if each)),
         confidence=action.confidence,
@@ -146,9 +145,3 @@ def _holds(case: Case, action: Action, decision: Decision) -> Iterator[Hold]:
     threshold = settings.deciding.thresholds.get(action.name, settings.deciding.publish_at)
     if action.confidence < threshold:
         yield Hold(Cause.CONFIDENCE, f"Its confidence is {action.confidence:.2f}, and it publishes at {threshold:.2f}")
-
-
-def _text(value: str | Decimal | date | None) -> str:
-    if isinstance(value, Decimal):
-        return f"{value:f}"
-    return value.isoformat() if isinstance(value, date) else str(value)

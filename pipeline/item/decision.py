@@ -1,9 +1,9 @@
 """What is decided about an item."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from handlers.kit.payloads import Payload
 from models.states import Band, DecisionState, Disposition
 from pipeline.item.anchors import Anchor
 
@@ -53,7 +53,7 @@ class Decision:
     #: `MAIL`, or the processing key of the document that it is the action for.
     topic: str
     name: str
-    payload: Mapping[str, str]
+    payload: Payload
     anchor: Anchor | None
     documents: tuple[str, ...]
     confidence: float

@@ -16,6 +16,7 @@ from handlers.kit import (
 )
 from handlers.kit.checking import BrokenContract, checked_actions
 from handlers.kit.contract import Answer
+from handlers.kit.payloads import cells_of
 from handlers.kit.unread import with_unread_doubted
 from pipeline.core.errors import Permanent
 from pipeline.meaning.outcome import SURE, UNSURE, Candidate
@@ -89,7 +90,11 @@ def _weighed(action: Action, handler: Handler, mail: Mail, candidate: Candidate,
 
 
 def _grounded(action: Action, mail: Mail, candidate: Candidate, texts: tuple[str, ...]) -> Action:
-    invented = [name for name, value in action.payload.items() if value is not None and not is_written(value, mail)]
+    invented = [
+        name
+        for name, value in action.payload.items()
+        if not all(is_written(cell, mail) for cell in {cell for _, cell in cells_of({name: value})} - {""})
+    ]
     if invented:
         kept = {name: value for name, value in action.payload.items() if name not in invented}
         action = replace(action, payload=kept).doubted(

@@ -8,6 +8,7 @@ from functools import cached_property
 from sqlalchemy import Connection, bindparam, select
 
 from handlers.kit import ActionSpec
+from handlers.kit.payloads import Payload
 from models.base import AnyRow
 from models.decisions import classifications, decisions
 from models.items import items, messages
@@ -51,7 +52,7 @@ class Offer:
     topic: str
     name: str
     state: DecisionState
-    payload: Mapping[str, str]
+    payload: Payload
     record_id: int | None
     anchor_method: AnchorMethod | None
     documents: tuple[str, ...]

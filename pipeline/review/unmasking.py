@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from sqlalchemy import Connection, select
 
+from handlers.kit.payloads import cells_of
 from models.bills import bills
 from models.decisions import decisions
 from models.items import documents
@@ -38,7 +39,7 @@ def known_on(connection: Connection, page: str) -> Known:
     # A reference that is not on record yet is still ours if it starts with our letters.
     shapes = set(connection.scalars(select(reference_shapes.c.shape).filter_by(alias=False)))
     keys |= {key for key in written if key[0].isalpha() and shape_of(key) in shapes}
-    read = [pair for values in _read_from(connection, list({*_ITEM_ID.findall(page)})) for pair in values.items()]
+    read = [pair for values in _read_from(connection, list({*_ITEM_ID.findall(page)})) for pair in cells_of(values)]
     keys |= {key_of(text) for name, text in read if name in _OWN_NUMBERS}
     amounts = {digits for name, text in read if kind_of(name) == "amount" for digits in _spellings(text)}
     # A reader may have taken the account, or a part of it, for the document's number.

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from starlette.responses import Response
 
+from handlers.kit.payloads import in_brief
 from ops.console import wording
 from ops.console.forms import seen_in, submission_of
 from ops.console.pages.item import show_item
@@ -70,7 +71,7 @@ def withdraw(visit: Visit) -> Response:
         )
     except Refused as refusal:
         return _not_recorded(visit, refusal)
-    values = "".join(f", {name.replace('_', ' ')} {text}" for name, text in offer.payload.items())
+    values = "".join(f", {name.replace('_', ' ')} {in_brief(text)}" for name, text in offer.payload.items())
     return visit.back(f"Withdrew from {_named(visit)}: {wording.action(offer.name)}{values}.")
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from sqlalchemy import Connection, select
 from starlette.responses import Response
 
+from handlers.kit.payloads import columns_of, is_list
 from models.base import AnyRow
 from models.decisions import events
 from models.review import notes, suggestions
@@ -86,6 +87,7 @@ def show_item(
         concerns=concerns,
         handlers=runtime.handlers,
         specs=specs,
+        list_columns=_list_columns(matter),
         payload_fields=list(
             dict.fromkeys([*_FIRST_FIELDS, *(name for spec in specs.values() for name in spec.fields)])
         ),
@@ -95,6 +97,12 @@ def show_item(
         may_check_again=may_check_again(matter),
         **values,
     )
+
+
+def _list_columns(matter: Matter) -> dict[str, Sequence[str]]:
+    """The payload fields that are lists, with their columns."""
+    read = {name: columns_of(rows) for each in matter.offers for name, rows in each.payload.items() if is_list(rows)}
+    return {**read, **{name: columns for spec in matter.specs.values() for name, columns in spec.columns.items()}}
 
 
 def _successors(connection: Connection, matter: Matter) -> dict[str, AnyRow]:

@@ -3,7 +3,7 @@
 
 const decision = document.getElementById("decision");
 const cards = all("[data-action]");
-const inputsOf = (within) => all("select, input:not([type=hidden], [type=password])", within);
+const inputsOf = (within) => all("select, textarea, input:not([type=hidden], [type=password])", within);
 const labelOf = (input) => [...(input.closest("label")?.childNodes ?? [])].find((node) => node.data?.trim())?.data.trim();
 const valueOf = (input) => (input.type === "checkbox" ? (input.checked ? "yes" : "") : input.value);
 const shownOf = (input) => input.selectedOptions?.[0]?.text ?? valueOf(input);
@@ -73,6 +73,9 @@ function describe(card) {
   const values = all("[data-field]:not([hidden]) input", card)
     .map((input) => [labelOf(input), (input.matches(".changed") ? input : (printed(input) ?? input)).value.trim()])
     .filter(([, value]) => value);
+  for (const list of all("[data-field]:not([hidden]) textarea", card)) {
+    values.push([labelOf(list), `(${list.value.split("\n").filter((line) => line.trim()).slice(1).length})`]);
+  }
   const corrects = "published" in card.dataset || "corrects" in card.dataset ? "A correction: " : "";
   return corrects + [shownOf(action), record.value, ...values.map((pair) => pair.join(" "))].filter(Boolean).join(" · ");
 }
@@ -102,7 +105,7 @@ for (const card of cards) {
       const payload = JSON.parse(button.dataset.payload);
       const enter = (input, value) => (fill(input, value), input.dispatchEvent(new Event("input", { bubbles: true })));
       enter(card.querySelector("select"), button.dataset.reading);
-      for (const label of all("[data-field]", card)) enter(label.querySelector("input"), payload[label.dataset.field] ?? "");
+      for (const label of all("[data-field]", card)) enter(label.querySelector("input, textarea"), payload[label.dataset.field] ?? "");
     });
   }
 }

@@ -19,7 +19,7 @@ def _checked(fields: object) -> object:
     return {name: values.checked(name, value) for name, value in fields.items() if value not in (None, "")}
 
 
-Values = Annotated[dict[str, str], BeforeValidator(_checked)]
+Values = Annotated[dict[str, str | list[dict[str, str]]], BeforeValidator(_checked)]
 
 
 class _Part(BaseModel):

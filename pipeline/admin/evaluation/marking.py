@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from handlers.kit.payloads import Payload, in_words
 from pipeline.admin.evaluation.labels import DueAction, DueDocument, Expectation, Label
 from pipeline.admin.evaluation.marks import Mark, MarkedMail, Measure
 from pipeline.admin.evaluation.values import agree, folded
@@ -72,7 +73,7 @@ def _objection(action: Json, due: DueAction) -> str | None:
         return f"it is on {_reference(action)}, not {' or '.join(due.anchors)}"
     for field, value in action["payload"].items():
         if field in due.payload and not agree(field, value, due.payload[field]):
-            return f"its {field} is {value}, not {due.payload[field]}"
+            return f"its {field} is {in_words(value)}, not {in_words(due.payload[field])}"
     return None
 
 
@@ -145,6 +146,6 @@ def _outcome(result: Json) -> str:
     return "; ".join(told) or result["disposition"] or str(result["state"])
 
 
-def _told(name: str, reference: str, payload: Mapping[str, str]) -> str:
-    values = ", ".join(f"{field} {value}" for field, value in sorted(payload.items()))
+def _told(name: str, reference: str, payload: Payload) -> str:
+    values = ", ".join(f"{field} {in_words(value)}" for field, value in sorted(payload.items()))
     return f"{name} on {reference}" + (f" ({values})" if values else "")

@@ -4,14 +4,17 @@ import re
 import unicodedata
 from datetime import date
 from decimal import Decimal
+from typing import Any
 
 _AMOUNT_FIELD = re.compile(r"(.*_)?(total|price|amount|net|tax)")
 _DATE_FIELD = re.compile(r"eta|etd|date|.*_(date|until)")
 _DECIMAL = re.compile(r"-?\d+(\.\d+)?")
 
 
-def checked(field: str, value: object) -> str:
+def checked(field: str, value: object) -> Any:
     """A label that is spelt another way would count a right answer as wrong, so it is refused."""
+    if isinstance(value, list) and all(isinstance(row, dict) for row in value):
+        return [{name: checked(name, cell) for name, cell in row.items() if cell not in (None, "")} for row in value]
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         raise ValueError(f"{field} must be text or a number")
     text = str(value).strip()
@@ -22,8 +25,19 @@ def checked(field: str, value: object) -> str:
     return text
 
 
-def agree(field: str, read: object, labelled: str) -> bool:
-    if _AMOUNT_FIELD.fullmatch(field):
+def agree(field: str, read: object, labelled: str | list[dict[str, str]]) -> bool:
+    """A list must have the labelled rows, in their order. A row may have more columns."""
+    if isinstance(labelled, list):
+        return (
+            isinstance(read, list)
+            and len(read) == len(labelled)
+            and all(
+                name in row and agree(name, row[name], cell)
+                for row, wanted in zip(read, labelled, strict=True)
+                for name, cell in wanted.items()
+            )
+        )
+    if _AMOUNT_FIELD.fullmatch(field) or (field == "quantity" and _DECIMAL.fullmatch(labelled)):
         return bool(_DECIMAL.fullmatch(str(read))) and Decimal(str(read)) == Decimal(labelled)
     return folded(str(read)) == folded(labelled)
 

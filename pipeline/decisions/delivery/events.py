@@ -48,7 +48,9 @@ class Event(Part):
     name: str = Field(description="The action, such as goods.ready")
     item: str = Field(description="The id of the mail or file that it came from")
     anchor: EventAnchor
-    payload: dict[str, str] = Field(description="The action's values. Dates are ISO 8601, and amounts plain decimals")
+    payload: dict[str, str | list[dict[str, str]]] = Field(
+        description="The action's values. Dates are ISO 8601, and amounts plain decimals"
+    )
     documents: list[EventDocument]
     authentication: Authentication
     supersedes: str | None = Field(description="The id of the event that this one corrects or withdraws")

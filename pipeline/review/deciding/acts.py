@@ -6,6 +6,7 @@ from dataclasses import replace
 from sqlalchemy import Connection, select
 
 from handlers.kit import ActionSpec
+from handlers.kit.payloads import Payload, is_list
 from models.records import record_keys, records
 from models.states import AnchorMethod
 from pipeline.core.references import key_of
@@ -14,7 +15,7 @@ from pipeline.item.anchors import Anchor
 from pipeline.item.decision import MAIL
 from pipeline.item.dossier import Document
 from pipeline.records.rows import fold
-from pipeline.review.deciding import values
+from pipeline.review.deciding import lists, values
 from pipeline.review.deciding.verdict import Act, Amendment, Entry
 from pipeline.review.matter import Matter, Offer
 from pipeline.review.states import Refused
@@ -79,13 +80,17 @@ def _payload(
     topic: str,
     documents: Sequence[Document],
     changes: dict[str, Amendment],
-) -> dict[str, str]:
+) -> Payload:
     before = offer.payload if offer else {}
     is_same_action = offer is not None and offer.name == spec.name
     payload = {name: text for name, text in before.items() if is_same_action and name not in spec.fields}
     currency = entry.payload.get("currency", "")
     for name in spec.fields:
         read, typed = before.get(name, ""), entry.payload.get(name, "")
+        listed = [each.payload[name] for each in matter.offers if is_list(each.payload.get(name))]
+        if listed or name in spec.columns:
+            payload[name] = lists.rows_of(name, typed, listed, spec.columns.get(name, ()), currency)
+            continue
         # The form fills in other readings too, at a click.
         offered = (read, *(each.payload[name] for each in matter.offers if name in each.payload))
         kept = next((each for each in offered if values.is_untouched(each, typed)), None)

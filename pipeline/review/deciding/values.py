@@ -70,7 +70,7 @@ def is_untouched(read: str, typed: str) -> bool:
 
 
 def is_same(field: str, one: str | None, other: str | None) -> bool:
-    if one and other and kind_of(field) == "amount":
+    if isinstance(one, str) and isinstance(other, str) and kind_of(field) == "amount":
         with suppress(ArithmeticError):
             return abs(Decimal(one)) == abs(Decimal(other))
     return (one or "") == (other or "")

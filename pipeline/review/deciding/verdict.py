@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from handlers.kit.payloads import Payload
 from pipeline.item.anchors import Anchor
 from pipeline.item.decision import Hold
 from pipeline.review.states import Refused, VerdictKind
@@ -14,7 +15,7 @@ class Entry:
 
     name: str
     reference: str
-    payload: Mapping[str, str] = field(default_factory=dict)
+    payload: Payload = field(default_factory=dict)
     #: The offer from which it started, if any.
     offer_id: int | None = None
     #: The document that it is the action for, where it started from no offer.
@@ -51,7 +52,7 @@ class Act:
     name: str
     anchor: Anchor
     reference: str
-    payload: Mapping[str, str]
+    payload: Payload
     documents: tuple[str, ...]
     #: The item's own event that it corrects.
     replaces: str | None = None

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from handlers.kit import ActionSpec
+from handlers.kit.payloads import in_brief
 from models.states import Disposition, DocumentState, ItemState
 from pipeline.item.decision import ROUTINE, Cause
 from pipeline.review.matter import Matter, is_complete
@@ -84,8 +85,11 @@ def _is_overtaken(matter: Matter, suggestion: TaskSuggestion) -> bool:
 
 def _values(matter: Matter) -> str:
     first, *others = matter.leading
-    more = [" · ".join([each.name, matter.reference(each.record_id) or "", *each.payload.values()]) for each in others]
-    return "; and ".join([" · ".join(first.payload.values()), *more]).removeprefix("; ")
+    more = [
+        " · ".join([each.name, matter.reference(each.record_id) or "", *map(in_brief, each.payload.values())])
+        for each in others
+    ]
+    return "; and ".join([" · ".join(map(in_brief, first.payload.values())), *more]).removeprefix("; ")
 
 
 def _extract(grounds: Grounds) -> TaskSuggestion | None:
