@@ -2,7 +2,7 @@
 
 from handlers.kit import values
 from handlers.kit.amounts import Money, find_amounts
-from handlers.kit.contract import Action, ActionSpec, Handler, NothingFollows, Resolution, Router, Unsure
+from handlers.kit.contract import Action, ActionSpec, Handler, NothingFollows, Opens, Resolution, Router, Unsure
 from handlers.kit.cued import CuedHandler
 from handlers.kit.dates import find_dates
 from handlers.kit.documents import DocumentSpec, Field
@@ -29,6 +29,7 @@ __all__ = [
     "Mention",
     "Money",
     "NothingFollows",
+    "Opens",
     "Phrases",
     "Record",
     "Resolution",

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from handlers.kit.contract import Action, ActionSpec, Handler
+from handlers.kit.contract import Action, ActionSpec, Handler, Opens
 from handlers.kit.patterns import parse
 from handlers.kit.payloads import is_allowed
 
@@ -36,6 +36,10 @@ def check_handler(handler: Handler, *, phrases: bool = True) -> None:
             raise BrokenContract(f"an action cannot be named {spec.name!r}")
         if (spec.payable or spec.replaces) and len(spec.key) != 1:
             raise BrokenContract(f"{spec.name} needs a key of one field to be payable or to replace another")
+        if spec.opens and not (isinstance(spec.opens, Opens) and spec.opens.kind.strip()):
+            raise BrokenContract(f"{spec.name} must say what it opens as Opens(kind)")
+        if spec.opens and tuple(spec.key) != (spec.opens.reference,):
+            raise BrokenContract(f"{spec.name} opens a record, so its key must be {spec.opens.reference!r} alone")
         if missing := set(spec.required) - set(spec.fields):
             raise BrokenContract(f"{spec.name} requires {min(missing)!r}, which is not among its fields")
         if not all(isinstance(example, str) and example.strip() for example in spec.examples):

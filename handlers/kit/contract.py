@@ -26,6 +26,15 @@ class Router(Protocol):
 
 
 @dataclass(frozen=True)
+class Opens:
+    """The record that an action opens, under its sender's standing record."""
+
+    kind: str
+    #: The payload's field that holds the sender's own number for it, which is the action's business key.
+    reference: str = "number"
+
+
+@dataclass(frozen=True)
 class ActionSpec:
     """An action that a handler may return."""
 
@@ -70,8 +79,12 @@ class ActionSpec:
     #: With a key: whether it is a bill for its `total`. Its bank account is then checked, and a reissue under a new
     #: number is held. A copy may give fewer values or more, as a PDF and its XML do.
     payable: bool = False
+    #: The record that publishing it opens. Its event is anchored there.
+    opens: Opens | None = None
 
     def __post_init__(self) -> None:
+        if isinstance(self.opens, Opens) and not self.key:
+            object.__setattr__(self, "key", (self.opens.reference,))
         if self.key and not isinstance(self.key, str) and not isinstance(self.required, str):
             object.__setattr__(self, "required", tuple(dict.fromkeys((*self.key, *self.required))))
 

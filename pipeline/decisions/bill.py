@@ -18,6 +18,8 @@ from pipeline.item.decision import Decision
 from pipeline.item.dossier import Document, Dossier
 from pipeline.item.parties import party_named_by
 from pipeline.records.anchoring.family import Families, Node
+from pipeline.records.anchoring.party_numbers import number_key
+from pipeline.records.rows import fold
 
 INVOICE = "invoice.received"
 
@@ -78,7 +80,8 @@ class Bill:
 
 
 def key_in(payload: Mapping[str, Any], spec: ActionSpec) -> str:
-    return "/".join(key_of(str(payload.get(name, "")))[: 200 // len(spec.key)] for name in spec.key)
+    plain = number_key if spec.opens else key_of
+    return "/".join(plain(str(payload.get(name, "")))[: 200 // len(spec.key)] for name in spec.key)
 
 
 def written_in(payload: Mapping[str, Any], spec: ActionSpec) -> str:
@@ -94,6 +97,9 @@ def bill_of(decision: Decision, spec: ActionSpec | None, dossier: Dossier, famil
     fields = own[0].fields if own else {}
     tax_id, parties = key_of(fields.get("issuer_tax_id", "")), families.parties(record_id)
     issuer = party_named_by(author, parties) if author else f"@{tax_id or key_of(fields.get('issuer', ''))}"
+    if spec.opens and (standing_id := families.standing_above(record_id)):
+        # Its number is unique within the account, whoever writes for that.
+        record_id, issuer, tax_id = standing_id, f"account {fold(families[standing_id].reference)}", ""
     order = _order_of(record_id, author, families)
     money = payload if spec.payable else {}
     return Bill(

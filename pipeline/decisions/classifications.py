@@ -95,7 +95,7 @@ def _row(each: Classified) -> dict[str, object]:
 
 def _turns(each: Classified, source: SourceSettings) -> list[dict[str, Any]]:
     """A mail that is not read publishes nothing, and needs no turn."""
-    dossier, records = each.dossier, each.anchoring.record_ids() if each.choice else ()
+    dossier, records = each.dossier, each.anchoring.all_record_ids() if each.choice else ()
     dated = dossier.message.sent_at or dossier.received_at
     return [turns.on_record(dossier.id, dated, one, each.families.parties(one), source) for one in records]
 

@@ -8,7 +8,7 @@ from handlers.kit.payloads import as_published
 from models.states import Automatic, Band, DecisionState, Disposition, DocumentState
 from pipeline.core.settings.fleet import DecidingSettings
 from pipeline.core.settings.load import Settings
-from pipeline.decisions import holds
+from pipeline.decisions import holds, opening
 from pipeline.item.anchors import Anchoring
 from pipeline.item.decision import MAIL, RUNNER_UP, Cause, Decision, Hold, Ruling
 from pipeline.item.dossier import Dossier
@@ -111,6 +111,8 @@ def _decisions(case: Case, warnings: tuple[Hold, ...]) -> tuple[Decision, ...]:
 def _decision(case: Case, action: Action, version: str) -> Decision:
     band = band_of(action.confidence, case.settings.deciding)
     anchor = case.anchoring.of_document(action.document.id) if action.document else case.anchoring.anchor
+    if case.specs[action.name].opens:
+        anchor = case.anchoring.standing
     decision = Decision(
         topic=action.document.id if action.document else MAIL,
         name=action.name,
@@ -128,13 +130,20 @@ def _decision(case: Case, action: Action, version: str) -> Decision:
 
 def _holds(case: Case, action: Action, decision: Decision) -> Iterator[Hold]:
     spec, settings, anchor = case.specs[action.name], case.settings, decision.anchor
-    if anchor is None:
+    if anchor is None and spec.opens:
+        yield Hold(
+            Cause.SENDER, f"{case.dossier.author or 'Its sender'} has no standing record of their own, or several"
+        )
+    elif anchor is None:
         yield Hold(Cause.ANCHOR, "It cannot be tied to one record")
     else:
         yield from holds.of_senders(case.dossier, case.families, anchor.record_id, settings.source, spec)
         if anchor.doubt:
             yield Hold(Cause.ANCHOR, f"Its record is in doubt: {anchor.doubt}")
-        yield from holds.of_attachments(action.attachments, anchor, case.anchoring, case.families)
+        if obstacle := opening.obstacle(spec, decision, case.families):
+            yield Hold(Cause.DOUBT, obstacle)
+        if not spec.opens:
+            yield from holds.of_attachments(action.attachments, anchor, case.anchoring, case.families)
     own = [document for document in case.dossier.documents if document.id in decision.documents]
     yield from holds.of_action(case.dossier, spec, own, settings.source)
     yield from holds.of_evidence(case.dossier, action)

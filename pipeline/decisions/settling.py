@@ -13,10 +13,10 @@ from models.decisions import decisions
 from models.items import items
 from models.jobs import jobs
 from models.states import DecisionState, Disposition, DocumentState, JobState, Stage
-from pipeline.core.database import any_of
+from pipeline.core.database import Lock, any_of, lock
 from pipeline.core.settings.subscribers import Subscription
 from pipeline.core.text import storable
-from pipeline.decisions import accepted_accounts, bills, repeats
+from pipeline.decisions import accepted_accounts, bills, opening, repeats
 from pipeline.decisions.chronicle import Chronicle
 from pipeline.decisions.delivery import outbox
 from pipeline.decisions.ruling import Case, band_of
@@ -26,6 +26,7 @@ from pipeline.item.dossier import Dossier
 from pipeline.ledger import progress, turns
 from pipeline.ledger.ledger import Ledger
 from pipeline.ledger.transaction import Transaction
+from pipeline.records.anchoring import rematch
 
 _OF_ITEM = decisions.c.item_id == bindparam("item")
 _EARLIER = select(decisions).where(any_of(decisions.c.item_id)).order_by(decisions.c.id)
@@ -67,14 +68,20 @@ def settle(
     lines = turns.leave(connection, [each.item_id for each in ruled])
     ruled, published = _clear_the_way(connection, ruled)
     ruled = _with_accounts_checked(connection, ruled)
+    if may_open := any(spec.opens for spec in actions.values()):
+        ruled = _with_records_placed(connection, ruled)
     drafts = [repeats.draft(each.case, each.ruling.decisions, published[each.item_id]) for each in ruled]
     placed = [(decision, each.case.families) for each in ruled for decision in each.ruling.decisions]
     chronicle = Chronicle(connection, actions, placed)
     book = bills.Book(connection, [each.bill for found in drafts for each in found if each.bill])
-    conclusions, events = [], []
+    conclusions, events, awaited = [], [], []
     for each, found in zip(ruled, drafts, strict=True):
         case, dossier = each.case, each.case.dossier
-        final = [_final(decision, bill, book, chronicle, case) for decision, bill in found]
+        if may_open and opening.is_outdated(connection, dossier, case.anchoring):
+            opening.anchor_again(transaction, dossier)
+            continue
+        final = [_final(connection, decision, bill, book, chronicle, case) for decision, bill in found]
+        awaited += opening.lead_thread(connection, actions, final, dossier, case.families)
         due = [decision for decision in final if decision.state is DecisionState.PUBLISHED]
         chronicle.add([row_of(decision, dossier) for decision in final])
         conclusions.append(_conclusion(case, each.ruling, final, published[dossier.id]))
@@ -83,6 +90,8 @@ def settle(
     chronicle.flush()
     if conclusions:
         connection.execute(_CONCLUDE, conclusions)
+    if awaited:
+        rematch.reopen(transaction, awaited, only_idle=True)
     turns.call_next(transaction, lines, ledger)
     outbox.publish(transaction, subscribers, events)
 
@@ -134,7 +143,31 @@ def _with_accounts_checked(connection: Connection, ruled: Sequence[Ruled]) -> li
     return [replace(each, ruling=each.ruling.held(*holds.get(each.item_id, ()))) for each in ruled]
 
 
-def _final(decision: Decision, bill: bills.Bill | None, book: bills.Book, chronicle: Chronicle, case: Case) -> Decision:
+def _with_records_placed(connection: Connection, ruled: Sequence[Ruled]) -> list[Ruled]:
+    """Locks the families in which a record may be opened, with all others whose news is about to be told."""
+    anchors = [
+        (each.case.families, anchor)
+        for each in ruled
+        for anchor in (each.case.anchoring.standing, *(decision.anchor for decision in each.ruling.decisions))
+    ]
+    lock(connection, Lock.NEWS, [str(families.line(anchor.record_id)[-1]) for families, anchor in anchors if anchor])
+
+    def placed(case: Case, ruling: Ruling) -> Ruling:
+        found = (opening.placed(connection, case.specs[each.name], each, case.families) for each in ruling.decisions)
+        return replace(ruling, decisions=tuple(found))
+
+    return [replace(each, ruling=placed(each.case, each.ruling)) for each in ruled]
+
+
+def _final(
+    connection: Connection,
+    decision: Decision,
+    bill: bills.Bill | None,
+    book: bills.Book,
+    chronicle: Chronicle,
+    case: Case,
+) -> Decision:
+    decision = decision.held(*opening.holds(connection, case.specs, decision, case.dossier, case.families))
     if bill:
         decision = book.checked(decision, bill, case.families)
     elif not case.specs[decision.name].key:
@@ -143,6 +176,7 @@ def _final(decision: Decision, bill: bills.Bill | None, book: bills.Book, chroni
         decision = decision.held(Hold(Cause.SHADOW, "Shadow mode publishes nothing"))
     if case.dossier.replayed and decision.state is DecisionState.PUBLISHED:
         decision = decision.held(Hold(Cause.REPLAY, "It was decided differently before it was replayed"))
+    decision = opening.opened(connection, case.specs[decision.name], decision, case.families)
     if bill and decision.state is DecisionState.PUBLISHED:
         return replace(decision, bill_event_id=book.claim(bill))
     return decision

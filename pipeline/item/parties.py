@@ -78,6 +78,10 @@ def party_named_by(address: str, parties: Iterable[Party]) -> str:
     return min(covering, key=len, default=ascii_domain(address.rpartition("@")[2]))
 
 
+def is_shared(domain: str) -> bool:
+    return _SHARED_DOMAINS.fullmatch(domain) is not None
+
+
 def ascii_domain(domain: str) -> str:
     # Not the `idna` codec: it folds ß into ss, and so would make two domains with different owners one.
     return ".".join(

@@ -105,6 +105,8 @@ class Visitor(TestClient):
         for node in form.css("input[name]:not([type=checkbox]), select[name]"):
             chosen = node if node.tag == "input" else node.css_first("[selected]") or node.css_first("option")
             values.setdefault(node.attributes["name"], []).append(chosen.attributes.get("value") or "")
+        for node in form.css("textarea[name]"):
+            values[node.attributes["name"]] = [node.text()]
         return form.attributes["action"], values
 
     def submit(self, path, selector, /, **typed):

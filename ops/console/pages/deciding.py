@@ -12,7 +12,7 @@ from ops.console.routing import Pages
 from ops.console.visit import Missing, Visit
 from ops.words import count
 from pipeline.ledger.replay import Selection, replay
-from pipeline.review import handling, inbox, rereading
+from pipeline.review import handling, inbox, newcomers, rereading
 from pipeline.review.accounts import Role
 from pipeline.review.deciding import recording, undoing, withdrawal
 from pipeline.review.deciding.verdict import Unseen
@@ -151,6 +151,20 @@ def check_again(visit: Visit) -> Response:
 def read_again(visit: Visit) -> Response:
     rereading.read_again(visit.runtime.ledger, visit.runtime.policy, visit.name, visit.part("item"))
     return visit.back(f"{_named(visit)} is being read again.")
+
+
+@pages.post("/items/{item}/sender", Role.REVIEWER)
+def add_sender(visit: Visit) -> Response:
+    reference = newcomers.add(
+        visit.runtime.ledger,
+        visit.runtime.policy,
+        visit.name,
+        visit.part("item"),
+        kind=visit.text("kind"),
+        reference=visit.text("reference"),
+        whole_domain=visit.text("who") == "domain",
+    )
+    return visit.back(f"Added {reference}. {_named(visit)} is being read again.")
 
 
 @pages.post("/items/{item}/suggest", Role.REVIEWER)

@@ -22,6 +22,7 @@ from pipeline.review.accounts.users import all_users
 from pipeline.review.deciding.checking import COMMON_FIELDS, DOCUMENT_TYPES
 from pipeline.review.deciding.verdict import Concern, Submission
 from pipeline.review.matter import Matter
+from pipeline.review.newcomers import newcomer_of
 from pipeline.review.rereading import may_check_again, remedy_for
 from pipeline.review.search import headlines
 from pipeline.review.sorting.suggesting import ease_of
@@ -93,6 +94,7 @@ def show_item(
         ),
         document_types=DOCUMENT_TYPES,
         common_fields=COMMON_FIELDS,
+        newcomer=newcomer_of(matter),
         remedy_for=remedy_for,
         may_check_again=may_check_again(matter),
         **values,

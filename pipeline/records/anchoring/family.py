@@ -40,6 +40,10 @@ class Families:
             for row in rows
         )
 
+    def include(self, connection: Connection, record_id: int) -> None:
+        if record_id not in self._nodes:
+            self._nodes.update((node.id, node) for node in self.load(connection, [record_id]))
+
     def __getitem__(self, record_id: int) -> Node:
         return self._nodes[record_id]
 

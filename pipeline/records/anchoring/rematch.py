@@ -50,20 +50,32 @@ def remember(connection: Connection, item_id: str, keys: Collection[str], *, rep
 
 
 def reopen(
-    transaction: Transaction, keys: Iterable[str], *, except_item: str | None = None, only_item: str | None = None
+    transaction: Transaction,
+    keys: Iterable[str],
+    *,
+    except_item: str | None = None,
+    only_item: str | None = None,
+    only_idle: bool = False,
 ) -> int:
-    """Items that are done stay done, and so does whatever a person has decided."""
+    """Items that are done stay done, and so does whatever a person has decided.
+
+    `only_idle` is for a caller whose locks come after an item's, and who therefore must not wait for one.
+    """
     connection = transaction.connection
     if not (named := set(connection.scalars(_WAITING_FOR, {"keys": list(keys)})) - {except_item}):
         return 0
-    waiting = progress.lock_items(
-        connection,
+    conditions = (
         among(items.c.id, named & {only_item} if only_item else named),
         items.c.state != ItemState.DONE.value,
         ~exists().where(decisions.c.item_id == items.c.id, decisions.c.decided_by.is_not(None)),
         # Such an item is classified anyway, once its documents have settled.
         ~exists().where(documents.c.item_id == items.c.id, documents.c.state == DocumentState.PENDING.value),
     )
+    if only_idle:
+        idle = select(items.c.id).where(*conditions, items.c.state == ItemState.REVIEW.value)
+        waiting = list(connection.scalars(idle.with_for_update(key_share=True, skip_locked=True)))
+    else:
+        waiting = progress.lock_items(connection, *conditions)
     if waiting:
         transaction.enqueue(Stage.CLASSIFICATION, [Work(item_id) for item_id in waiting])
         connection.execute(update(items).where(among(items.c.id, waiting)).values(state=ItemState.PENDING.value))

@@ -18,6 +18,7 @@ from pipeline.core import audit
 from pipeline.core.database import among
 from pipeline.core.settings.fleet import DecidingSettings
 from pipeline.core.settings.subscribers import Subscription
+from pipeline.decisions import opening
 from pipeline.decisions.delivery import outbox
 from pipeline.decisions.policy import Policy
 from pipeline.decisions.settling import row_of
@@ -26,6 +27,7 @@ from pipeline.ledger import progress
 from pipeline.ledger.ledger import Ledger
 from pipeline.ledger.retry import is_database_outage
 from pipeline.ledger.transaction import Transaction
+from pipeline.records.anchoring import rematch
 from pipeline.review.deciding import marking, publishing
 from pipeline.review.deciding.verdict import Verdict
 from pipeline.review.learning import editions, thresholds
@@ -64,7 +66,7 @@ def apply(applier: Applier, verdict_id: int, item_id: str) -> None:
             return
         try:
             with connection.begin_nested():
-                drafts = _carry_out(connection, applier, row)
+                drafts, awaited = _carry_out(connection, applier, row)
         except Refused as cause:
             _send_back(transaction, row, str(cause))
         except Exception as error:
@@ -73,10 +75,13 @@ def apply(applier: Applier, verdict_id: int, item_id: str) -> None:
             log.exception("a decision could not be applied", correlation_id=item_id)
             _send_back(transaction, row, f"It could not be applied ({type(error).__name__}). The log has the cause.")
         else:
+            if awaited:
+                rematch.reopen(transaction, awaited, only_idle=True)
             outbox.publish(transaction, applier.subscribers, drafts)
 
 
-def _carry_out(connection: Connection, applier: Applier, row: AnyRow) -> list[dict[str, Any]]:
+def _carry_out(connection: Connection, applier: Applier, row: AnyRow) -> tuple[list[dict[str, Any]], list[str]]:
+    """Returns its events, and the keys of the records that it has opened."""
     matter, verdict = Matter.load(connection, applier.policy, row.item_id), codec.load(Verdict, row.final)
     _refuse_if_read_since(matter, row)
     outcome = (
@@ -91,8 +96,10 @@ def _carry_out(connection: Connection, applier: Applier, row: AnyRow) -> list[di
     for decision in decided:
         assert matter.dossier
         connection.execute(insert(decisions), {**row_of(decision, matter.dossier), "decided_by": row.decided_by})
+    awaited = []
     if outcome:
         _store_corrections(connection, matter, verdict, outcome)
+        awaited = opening.lead_thread(connection, applier.policy.actions, decided, outcome.dossier, outcome.families)
     drafts = list(outcome.drafts) if outcome else []
     remark = outcome.remark if outcome else None
     reason = _REASONS[verdict.kind].format(by=row.decided_by, other=verdict.copy_of)
@@ -109,7 +116,7 @@ def _carry_out(connection: Connection, applier: Applier, row: AnyRow) -> list[di
     thresholds.learn(connection, applier.settings, row)
     applied = {"state": VerdictState.APPLIED.value, "remark": remark, "original": {**row.original, "jobs": given_up}}
     connection.execute(update(verdicts).filter_by(id=row.id).values(**applied, edition=edition, due_at=func.now()))
-    return drafts
+    return drafts, awaited
 
 
 def _refuse_if_read_since(matter: Matter, row: AnyRow) -> None:

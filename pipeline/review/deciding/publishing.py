@@ -9,7 +9,7 @@ from sqlalchemy import Connection, select
 
 from models.decisions import events
 from models.states import AnchorMethod, Band, DecisionState, DocumentState
-from pipeline.decisions import bills, holds
+from pipeline.decisions import bills, holds, opening
 from pipeline.decisions.bill import written_in
 from pipeline.decisions.bill_ids import BillIds
 from pipeline.decisions.chronicle import Chronicle
@@ -33,6 +33,7 @@ class Prepared:
     dossier: Dossier
     decisions: Sequence[Decision]
     drafts: Sequence[dict[str, Any]]
+    families: Families
 
     @property
     def remark(self) -> str | None:
@@ -51,6 +52,9 @@ def prepare(connection: Connection, policy: Policy, matter: Matter, verdict: Ver
     dossier = replace(matter.dossier, documents=documents)
     families = Families.load(connection, [act.anchor.record_id for act in verdict.acts])
     drafted = [_decision(matter, act) for act in verdict.acts]
+    for each in drafted:
+        if (spec := policy.actions.get(each.name)) and (obstacle := opening.obstacle(spec, each, families)):
+            raise Refused(f"{obstacle}.")
     billed = [bills.bill_of(each, matter.specs.get(each.name), dossier, families) for each in drafted]
     read = [bills_as_read(matter, act.topic) if bill else [] for act, bill in zip(verdict.acts, billed, strict=True)]
     chronicle = Chronicle(connection, policy.actions, [(decision, families) for decision in drafted])
@@ -73,7 +77,7 @@ def prepare(connection: Connection, policy: Policy, matter: Matter, verdict: Ver
                 decision = found
             else:
                 concerns += [Concern.of(hold, None) for hold in found.holds]
-        final.append(decision)
+        final.append(opening.opened(connection, spec, decision, families) if spec else decision)
     # Last, since another of its bills may rightly have the number that one was misread as.
     for decision, old, misread in zip(final, withdrawn, read, strict=True):
         is_new = decision.state is DecisionState.PUBLISHED
@@ -82,7 +86,7 @@ def prepare(connection: Connection, policy: Policy, matter: Matter, verdict: Ver
     if unseen := [concern for concern in dict.fromkeys(concerns) if concern.key not in verdict.accepted]:
         raise Unseen(unseen)
     due = [decision for decision in final if decision.state is DecisionState.PUBLISHED]
-    return Prepared(dossier, final, [outbox.draft(decision, dossier, families) for decision in due])
+    return Prepared(dossier, final, [outbox.draft(decision, dossier, families) for decision in due], families)
 
 
 def mark_handled(connection: Connection, matter: Matter) -> None:
