@@ -30,6 +30,7 @@ ANCHORS = {
     "subject": "The subject names it",
     "body": "The text names it",
     "document": "A document names it",
+    "party": "It is the sender's standing record",
     "model": "A model found its reference",
     "person": "A person chose it",
     "bounce": "Our mail about it came back",

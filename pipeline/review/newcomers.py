@@ -18,7 +18,7 @@ from pipeline.ledger import progress
 from pipeline.ledger.ledger import Ledger
 from pipeline.records import standing
 from pipeline.records.importing import import_records
-from pipeline.records.rows import RecordRow, Sheet, fold, tidy_reference
+from pipeline.records.rows import RecordRow, RowFile, fold, tidy_reference
 from pipeline.review.deciding.values import plain
 from pipeline.review.matter import Matter
 from pipeline.review.states import Refused
@@ -81,6 +81,6 @@ def add(ledger: Ledger, policy: Policy, by: str, item_id: str, *, kind: str, ref
                 raise Refused(f"That names {other} already. Choose another reference, or import a new party for it.")
         party = f"{newcomer.role}:{name}" if newcomer.role else name
         row = RecordRow(kind, reference, parties=(party,), attributes={standing.COLUMN: "yes"})
-        import_records(transaction, Sheet(Path("the form"), [row]))
+        import_records(transaction, RowFile(Path("the form"), [row]))
         audit.record(connection, by, "record.added", item_id, reference=reference, whole_domain=whole_domain)
     return reference
