@@ -97,5 +97,7 @@ events = Table(
     Column("authentication", Text, nullable=False),
     Column("supersedes", Text),
     Column("sent_at", DateTime(timezone=True)),
+    Column("mailbox", Text),
+    Column("sender", Text),
     Index("events_supersedes_idx", "supersedes", postgresql_where=text("supersedes IS NOT NULL")),
 )

@@ -82,6 +82,8 @@ receipts = Table(
     Column("thread_id", Text),
     # Set only where the mail was fetched from that service itself.
     Column("provider", Text),
+    # Its source, with the packs and kinds of record to which that was bound.
+    Column("binding", Json),
     stamp("received_at"),
     Index("receipts_thread_id_idx", "thread_id", postgresql_where=text("thread_id IS NOT NULL")),
 )

@@ -75,6 +75,8 @@ class Runtime:
         from pipeline.stages.classification import Classification
 
         return Classification(
+            bindings=self.settings.bindings(),
+            packs=self.packs,
             engine=self.engine,
             models=self.models,
             shapes=self.shapes,

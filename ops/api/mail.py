@@ -1,5 +1,6 @@
 """Takes raw mail and bare files. An answer of 200 or 201 means that they cannot be lost."""
 
+from dataclasses import replace
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
@@ -119,6 +120,7 @@ def _internet_mail(data: bytes) -> Format:
 def _accept(runtime: Runtime, token: Token, arrival: Arrival, response: Response) -> Accepted:
     if arrival.trusted:
         require(token, Scope.MAIL_VOUCH)
+    arrival = replace(arrival, binding=runtime.settings.bindings().of("api", arrival.mailbox))
     [stored] = store(runtime.ledger, runtime.blobs, [arrival])
     response.status_code = 200 if stored.duplicate else 201
     return Accepted(id=stored.item_id, duplicate=stored.duplicate)

@@ -9,14 +9,18 @@ import click
 from ops.words import count, plain
 
 CSV = click.Path(path_type=Path)
+AS_SOURCE = click.option(
+    "--as", "source", metavar="SOURCE", help="Use the packs and kinds of record of this source, such as imap.buying."
+)
 
 
 @click.command()
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
 @click.option("--records", type=CSV, metavar="CSV", help="Import these records first.")
 @click.option("--sent", type=CSV, metavar="CSV", help="Import this sent mail first.")
+@AS_SOURCE
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON line for each mail or file.")
-def run(paths: tuple[str, ...], records: Path | None, sent: Path | None, as_json: bool) -> None:
+def run(paths: tuple[str, ...], records: Path | None, sent: Path | None, source: str | None, as_json: bool) -> None:
     """Send mail through the fleet, and print the results.
 
     It starts what is not running, and stops what it started. A PATH is a file or a folder.
@@ -32,7 +36,7 @@ def run(paths: tuple[str, ...], records: Path | None, sent: Path | None, as_json
 
     settings = configure("run")
     packs_for(settings)
-    files = find_files(paths)
+    files, binding = find_files(paths), None if source is None else settings.bindings().named(source)
     record_sheet, sent_sheet = records and rows.read_records(records), sent and rows.read_sent(sent)
     with connect(settings, Broker.REQUIRED, meanwhile=foreground.load_workers) as session:
         with session.runtime.transaction() as transaction:
@@ -40,7 +44,7 @@ def run(paths: tuple[str, ...], records: Path | None, sent: Path | None, as_json
                 importing.import_records(transaction, record_sheet)
             if sent_sheet:
                 importing.import_sent(transaction, sent_sheet)
-        stored = list(store_files(session.runtime.ledger, session.runtime.blobs, files))
+        stored = list(store_files(session.runtime.ledger, session.runtime.blobs, files, binding))
         item_ids = [each.item_id for each in stored]
         with printing.progress(len(set(item_ids)), shown=not as_json) as report:
             foreground.work_through(session, item_ids, report)
@@ -55,7 +59,8 @@ def run(paths: tuple[str, ...], records: Path | None, sent: Path | None, as_json
 
 @click.command()
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
-def ingest(paths: tuple[str, ...]) -> None:
+@AS_SOURCE
+def ingest(paths: tuple[str, ...], source: str | None) -> None:
     """Store mail durably, queue it, and return.
 
     Exit 0 means that it cannot be lost. It prints each item's id and source.
@@ -65,10 +70,10 @@ def ingest(paths: tuple[str, ...]) -> None:
     from pipeline.stages.intake import store_files
 
     settings = configure("ingest")
-    files = find_files(paths)
+    files, binding = find_files(paths), None if source is None else settings.bindings().named(source)
     new = known = 0
     with connect(settings, Broker.OPTIONAL) as session:
-        for each in store_files(session.runtime.ledger, session.runtime.blobs, files):
+        for each in store_files(session.runtime.ledger, session.runtime.blobs, files, binding):
             click.echo(f"{each.item_id}  {plain(each.source)}" + ("  (duplicate)" if each.duplicate else ""))
             new, known = new + (not each.duplicate), known + each.duplicate
     click.echo(f"Stored {count(new, 'new item')} and {count(known, 'duplicate')}.", err=True)

@@ -22,6 +22,8 @@ from pipeline.ledger import progress
 from pipeline.ledger.transaction import Transaction
 from pipeline.records.anchoring.family import Families
 
+_OF_THE_MAIL = ("item_id", "anchor", "authentication", "sent_at", "mailbox", "sender")
+
 
 def withdraw(
     transaction: Transaction, subscribers: Mapping[str, Subscription], event_id: str, *, by: str, reason: str
@@ -55,7 +57,7 @@ def withdraw(
     connection.execute(update(decisions).where(own).values(state=DecisionState.WITHDRAWN.value, decided_by=by))
     _conclude(transaction, event.item_id, by)
     draft = {
-        **{name: getattr(event, name) for name in ("item_id", "anchor", "authentication", "sent_at")},
+        **{name: getattr(event, name) for name in _OF_THE_MAIL},
         "id": f"evt_{hashlib.sha256(f'withdrawal v1 {event_id}'.encode()).hexdigest()[:32]}",
         "name": WITHDRAWN,
         "schema_version": SCHEMA_VERSION,

@@ -1,7 +1,7 @@
 """All that is stored about one item, as the stages after validation read it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ from models.base import AnyRow
 from models.items import documents, items, messages, receipts
 from models.states import Authentication, Automatic, DocumentState, Format
 from pipeline.core.database import any_of
+from pipeline.core.settings.bindings import Binding
 from pipeline.item import codec
 from pipeline.item.content import Content
 from pipeline.item.fields import BY_HAND, Reading, Typing
@@ -19,7 +20,7 @@ from pipeline.item.findings import Finding
 from pipeline.item.message import Forward, Message
 
 FIRST_RECEIPT = (
-    select(*receipts.c["trusted", "mailbox", "thread_id", "provider"])
+    select(*receipts.c["trusted", "mailbox", "thread_id", "provider", "binding"])
     .where(receipts.c.item_id == items.c.id)
     .order_by(receipts.c.id)
     .limit(1)
@@ -28,7 +29,7 @@ FIRST_RECEIPT = (
 _ITEMS = (
     select(
         *items.c["id", "key", "format", "received_at", "replayed"],
-        *FIRST_RECEIPT.c["trusted", "mailbox", "thread_id"],
+        *FIRST_RECEIPT.c["trusted", "mailbox", "thread_id", "binding"],
         *messages.c["message", "authentication", "findings"],
     )
     .select_from(items.join(messages).join(FIRST_RECEIPT, true()))
@@ -145,6 +146,8 @@ class Dossier:
     findings: tuple[Finding, ...] = ()
     documents: tuple[Document, ...] = ()
     replayed: bool = False
+    #: That of its first arrival too.
+    binding: Binding = field(default_factory=Binding)
 
     @classmethod
     def load(cls, connection: Connection, item_id: str) -> "Dossier":
@@ -157,6 +160,7 @@ class Dossier:
             **{
                 **row._asdict(),
                 "format": Format(row.format),
+                "binding": Binding(**row.binding or {}),
                 "message": codec.load(Message, row.message),
                 "authentication": Authentication(row.authentication),
                 "findings": tuple(codec.load(Finding, finding) for finding in row.findings),

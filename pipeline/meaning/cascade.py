@@ -1,6 +1,6 @@
 """Picks a mail's category, from the cheapest signal to the dearest, and stops as soon as it is sure."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -42,18 +42,29 @@ class Conclusion:
 
 
 class Cascade:
-    def __init__(self, handlers: Mapping[str, Handler], settings: UnderstandingSettings) -> None:
-        self._handlers, self._settings = handlers, settings
+    def __init__(
+        self, handlers: Mapping[str, Handler], settings: UnderstandingSettings, whole: "Cascade | None" = None
+    ) -> None:
+        self._handlers, self._settings, self._whole = handlers, settings, whole
         self._fitted = {category: fitted_for(handler) for category, handler in handlers.items()}
         self._examples = examples_for(handlers.values())
         self._rules = Rules(settings.rules, handlers)
         self._instructions = hosted.instructions_for(handlers.values())
 
+    def only(self, categories: Collection[str]) -> "Cascade":
+        """One that knows only some handlers and their rules, and shares this one's models."""
+        handlers = {category: one for category, one in self._handlers.items() if category in categories}
+        actions = {None, *(spec.name for handler in handlers.values() for spec in handler.actions)}
+        rules = tuple(
+            one for one in self._settings.rules if one.action in actions and one.category in (None, *handlers)
+        )
+        return Cascade(handlers, self._settings.model_copy(update={"rules": rules}), self)
+
     @cached_property
     def advisor(self) -> "Advisor":
         from pipeline.meaning.local.advisor import Advisor
 
-        return Advisor(self._handlers.values(), self._settings.model_folder)
+        return self._whole.advisor if self._whole else Advisor(self._handlers.values(), self._settings.model_folder)
 
     @cached_property
     def _gatherer(self) -> Gatherer:

@@ -22,12 +22,15 @@ class _Line(BaseModel):
 def examples_for(handlers: Collection[Handler]) -> dict[str, list[str]]:
     """The texts of each label, for handlers with no fitted weights. A folder may also show what is no news."""
     unfitted = [handler for handler in handlers if not fitted_for(handler)]
-    labels = {NOTHING, UNCLEAR, BULK, *(spec.name for handler in handlers for spec in handler.actions)}
     filed: dict[str, list[str]] = {}
     for folder in dict.fromkeys(filter(None, map(folder_of, unfitted))):
+        specs = (spec for handler in handlers if folder_of(handler) == folder for spec in handler.actions)
+        labels = {NOTHING, UNCLEAR, BULK, *(spec.name for spec in specs)}
         for example in read_examples(folder):
             if example.label not in labels:
-                raise SetupError(f"{folder / 'examples'} has the label {example.label!r}, which no handler declares")
+                raise SetupError(
+                    f"{folder / 'examples'} has the label {example.label!r}, which no handler there declares"
+                )
             filed.setdefault(example.label, []).append(example.text or example.subject)
     found = {}
     for handler in unfitted:

@@ -23,9 +23,13 @@ class Reader:
         self._handlers = handlers
         self._version = cues_version(handlers.values())
         self._cascade = Cascade(handlers, settings)
+        self._cascades: dict[frozenset[str] | None, Cascade] = {None: self._cascade}
 
-    def categorise(self, mail: Mail, router: Router) -> Choice:
-        found = self._cascade.run(mail, router)
+    def categorise(self, mail: Mail, router: Router, categories: frozenset[str] | None = None) -> Choice:
+        """With `categories`, the mail is read as if no other handler were loaded."""
+        if categories not in self._cascades:
+            self._cascades[categories] = self._cascade.only(categories or ())
+        found = self._cascades[categories].run(mail, router)
         version = " ".join((self._version, *found.versions))
         if closing := found.closing:
             return Choice(

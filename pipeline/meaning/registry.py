@@ -15,7 +15,7 @@ from handlers.kit import Handler
 from handlers.kit.checking import check_handler
 from pipeline.core.errors import SetupError
 from pipeline.core.settings.load import Settings
-from pipeline.core.settings.packs import DEFAULT_PACKS, OWN, SHIPPED, pack_of_folder
+from pipeline.core.settings.packs import DEFAULT_PACKS, OWN, SHIPPED, pack_of_folder, shipped_packs
 from pipeline.meaning.fitted import fitted_for
 
 ENTRY_POINT_GROUP = "postroom.handlers"
@@ -34,6 +34,14 @@ def load_handlers(folders: Sequence[Path], shipped: Sequence[str] = DEFAULT_PACK
 
 def by_category(packs: Packs) -> Mapping[str, Handler]:
     return MappingProxyType({handler.category: handler for handlers in packs.values() for handler in handlers})
+
+
+def categories_of(packs: Packs, bound: Sequence[str] | None) -> frozenset[str] | None:
+    """Those that may read a source's mail, if it is bound. With no pack named, they are the user's own."""
+    if bound is None:
+        return None
+    names = bound or packs.keys() - set(shipped_packs())
+    return frozenset(handler.category for name in names for handler in packs.get(name, ()))
 
 
 def load_packs(folders: Sequence[Path], shipped: Sequence[str]) -> Packs:

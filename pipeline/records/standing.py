@@ -1,18 +1,18 @@
 """Standing records: accounts that take their parties' mail when it names no other record."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from sqlalchemy import Connection, delete, insert, select
 
-from models.records import standing_parties
+from models.records import records, standing_parties
 from pipeline.core.database import among, any_of
 from pipeline.item.parties import Party, ascii_domain
 
 COLUMN = "standing"
 _YES = "yes y true t 1 1.0 x ✓ ✔ ja j oui si sí sì sim tak evet wahr waar vrai vero verdadero 是 はい"
 _MOST_LABELS = 8
-_OF_PARTIES = select(standing_parties).where(any_of(standing_parties.c.party, "names"))
+_OF_PARTIES = select(standing_parties, records.c.kind).join(records).where(any_of(standing_parties.c.party, "names"))
 
 
 def is_column(title: str) -> bool:
@@ -33,10 +33,10 @@ def names_of(address: str | None) -> list[str]:
     return [f"{user}@{'.'.join(labels)}", *endings[-_MOST_LABELS:]]
 
 
-def of_sender(connection: Connection, address: str | None) -> list[int]:
+def of_sender(connection: Connection, address: str | None, admits: Callable[[str], bool] = lambda _: True) -> list[int]:
     """The standing records that name the sender most closely."""
     names = names_of(address)
-    rows = connection.execute(_OF_PARTIES, {"names": names}).all() if names else []
+    rows = [row for row in connection.execute(_OF_PARTIES, {"names": names}) if admits(row.kind)] if names else []
     closest = min((row.party for row in rows), key=names.index, default=None)
     return sorted(row.record_id for row in rows if row.party == closest)
 

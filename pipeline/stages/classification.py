@@ -11,6 +11,7 @@ from models.decisions import classifications
 from models.states import AnchorMethod
 from pipeline.core.database import any_of, autocommit
 from pipeline.core.errors import Postpone
+from pipeline.core.settings.bindings import Bindings
 from pipeline.core.settings.fleet import AnchoringSettings
 from pipeline.core.settings.source import SourceSettings
 from pipeline.decisions.classifications import Classified, guard, store
@@ -23,6 +24,7 @@ from pipeline.ledger.result import Result, read_together
 from pipeline.ledger.transaction import Transaction
 from pipeline.meaning import Reader, guessing
 from pipeline.meaning.handler_view import mail_of
+from pipeline.meaning.registry import Packs, categories_of
 from pipeline.meaning.router import ModelRouter, Models
 from pipeline.records.anchoring import index
 from pipeline.records.anchoring.search import Search, search
@@ -41,10 +43,13 @@ class Classification:
     reader: Callable[[], Reader]
     settings: AnchoringSettings
     source: SourceSettings
+    bindings: Bindings
+    packs: Packs
 
     def run(self, job: Job) -> Result[Classified]:
         rows, classified, edition = read_together(job, self.engine, _read)
         dossier, earlier = Dossier.of(rows[job.item_id]), classified.get(job.item_id)
+        dossier = replace(dossier, binding=self.bindings.now(dossier.binding, dossier.mailbox))
         # An attached mail's words are part of the text that every step here sees.
         router = self.models.router(job.item_id).about(document for document in dossier.documents if document.forward)
         dossier = replace(dossier, documents=tuple(_typed(document, dossier, router) for document in dossier.documents))
@@ -54,7 +59,8 @@ class Classification:
         anchoring, families, choice = found.anchoring, found.families, None
         if _is_worth_reading(dossier):
             anchoring, families = guessing.with_guess(found, dossier, self.engine, self.shapes, router)
-            choice = self.reader().categorise(mail_of(dossier, anchoring, families), router)
+            categories = categories_of(self.packs, dossier.binding.packs)
+            choice = self.reader().categorise(mail_of(dossier, anchoring, families), router, categories)
         if earlier:
             anchoring = self._doubt_if_late(anchoring, earlier, job)
         before = Anchoring(**earlier.anchoring) if earlier else None

@@ -13,7 +13,9 @@ from models.states import Format, MailProvider, Stage
 from pipeline.core.blobs import BlobStore
 from pipeline.core.blobs.arrivals import worth_keeping
 from pipeline.core.blobs.loose import is_loose
+from pipeline.core.settings.bindings import Binding
 from pipeline.core.text import storable
+from pipeline.item import codec
 from pipeline.ledger import turns
 from pipeline.ledger.ledger import Ledger
 from pipeline.ledger.transaction import Work
@@ -42,6 +44,7 @@ class Arrival:
     thread_id: str | None = None
     #: The service from which it was fetched, if that is one whose word on a sender is believed.
     provider: MailProvider | None = None
+    binding: Binding | None = None
 
 
 @dataclass(frozen=True)
@@ -63,11 +66,15 @@ def store(ledger: Ledger, blobs: BlobStore, arrivals: Iterable[Arrival]) -> Iter
         yield from _commit(ledger, blobs, rows)
 
 
-def store_files(ledger: Ledger, blobs: BlobStore, files: Sequence[FoundFile]) -> Iterator[Stored]:
+def store_files(
+    ledger: Ledger, blobs: BlobStore, files: Sequence[FoundFile], binding: Binding | None = None
+) -> Iterator[Stored]:
     """Files that an operator hands in."""
     found = read_arrivals(files)
     return store(
-        ledger, blobs, (Arrival(each.source, each.format, each.data, each.filename, trusted=True) for each in found)
+        ledger,
+        blobs,
+        (Arrival(each.source, each.format, each.data, each.filename, trusted=True, binding=binding) for each in found),
     )
 
 
@@ -94,6 +101,7 @@ def _rows(arrival: Arrival, blob: str) -> tuple[dict[str, Any], dict[str, Any]]:
         "envelope_to": [storable(address) for address in arrival.envelope_to],
         "thread_id": arrival.thread_id and storable(arrival.thread_id),
         "provider": arrival.provider and arrival.provider.value,
+        "binding": codec.dump(arrival.binding),
     }
     return item, receipt
 

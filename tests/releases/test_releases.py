@@ -49,6 +49,9 @@ def test_a_released_home_opens_whole_and_goes_on(release, upgraded):
         before = [json.loads(line) for line in (release / f"{command}.jsonl").read_text().splitlines()]
         assert before and as_it_was(printed := upgraded.lines(command), before) == before
     assert {event["sent_at"] for event in printed} == {None, "2026-03-02T09:00:00Z", "2026-05-02T09:00:00Z"}
+    senders = {item["id"]: item["from"] for item in upgraded.lines("export")}
+    assert [event["sender"] for event in printed] == [senders[event["item"]] for event in printed]
+    assert any(event["sender"] for event in printed)
 
     office = Office(upgraded.path, upgraded.environment["DATABASE_URL"])
     with archive.reading(release / "backup.zip") as backup:

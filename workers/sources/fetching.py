@@ -6,6 +6,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from sqlalchemy.exc import OperationalError
 
@@ -88,7 +89,11 @@ class Fetcher(ABC):
 
             record_sent(self.runtime.sent_book, arrival.data, arrival.thread_id)
         else:
-            list(store(self.runtime.ledger, self.runtime.blobs, [arrival]))
+            list(store(self.runtime.ledger, self.runtime.blobs, [self.bound(arrival)]))
+
+    def bound(self, arrival: Arrival) -> Arrival:
+        table = self.name.partition("/")[0].replace(":", ".")
+        return replace(arrival, binding=self.runtime.settings.bindings().of(table, arrival.mailbox))
 
 
 def pause_after(error: Exception, failures: int, poll_seconds: float) -> float:

@@ -39,8 +39,9 @@ def purge(connection: Connection, item_ids: Sequence[str], reason: str) -> None:
     _remember_authors(connection, item_ids)
     _remove(connection, item_ids, reason, spared=(purged_authors, receipts, classifications, decisions, events, jobs))
     blank: dict[str, object] = {"source": "purged", "blob": "", "envelope_to": []}
-    blank |= dict.fromkeys(("mailbox", "envelope_from"))
+    blank |= dict.fromkeys(("mailbox", "envelope_from", "binding"))
     connection.execute(update(receipts).where(among(receipts.c.item_id, item_ids)).values(blank))
+    connection.execute(update(events).where(among(events.c.item_id, item_ids)).values(mailbox=None, sender=None))
     connection.execute(delete(jobs).where(among(jobs.c.item_id, item_ids), jobs.c.stage != Stage.DELIVERY.value))
     own = among(decisions.c.item_id, item_ids)
     connection.execute(delete(decisions).where(own, decisions.c.event_id.is_(None)))

@@ -5,13 +5,14 @@ import os
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from pydantic import BaseModel, Field, SecretStr, ValidationError, ValidationInfo, field_validator
+from pydantic import BaseModel, Field, SecretStr, ValidationError, ValidationInfo, field_validator, model_validator
 from pydantic_core import ErrorDetails
 
 from pipeline.core.errors import SetupError
 from pipeline.core.settings.api import ApiSettings
+from pipeline.core.settings.bindings import Bindings, Bound
 from pipeline.core.settings.corpus import CorpusName, CorpusSettings
 from pipeline.core.settings.documents import DocumentSettings
 from pipeline.core.settings.fleet import (
@@ -24,7 +25,7 @@ from pipeline.core.settings.fleet import (
 )
 from pipeline.core.settings.ingestion import IngestionSettings
 from pipeline.core.settings.models import ModelSettings
-from pipeline.core.settings.packs import DEFAULT_PACKS, NONE, PackNames, shipped_packs
+from pipeline.core.settings.packs import DEFAULT_PACKS, NONE, OWN, PackNames, pack_of_folder, shipped_packs
 from pipeline.core.settings.retention import RetentionSettings
 from pipeline.core.settings.review import ReviewSettings
 from pipeline.core.settings.section import Section
@@ -106,6 +107,7 @@ class Settings(Section):
     graph: Named[GraphSettings] = Field(default_factory=dict)
     folder: Named[FolderSettings] = Field(default_factory=dict)
     lmtp: LmtpSettings = LmtpSettings()
+    mailboxes: Mapping[str, Bound] = Field(default_factory=dict)
     sent: SentSettings = SentSettings()
     source: SourceSettings = SourceSettings()
     ingestion: IngestionSettings = IngestionSettings()
@@ -157,6 +159,22 @@ class Settings(Section):
         if WEBHOOK in named and getattr(info.data.get("webhook"), "url", None):
             raise ValueError(f"the name {WEBHOOK} is taken by POSTROOM_WEBHOOK_URL. Choose another")
         return named
+
+    @model_validator(mode="after")
+    def _binds_loaded_packs(self) -> Self:
+        known = list(dict.fromkeys([*self.packs, OWN, *map(pack_of_folder, self.handler_folders)]))
+        mailboxes = {f'mailboxes."{name}"': table for name, table in self.mailboxes.items()}
+        for name, table in {**self.bindings().sources, **mailboxes}.items():
+            if unknown := [pack for pack in table.packs or () if pack not in known]:
+                advice = "Add it to packs or POSTROOM_PACKS, or choose" if unknown[0] in shipped_packs() else "Choose"
+                raise ValueError(f"{name}.packs: no pack {unknown[0]!r} is loaded. {advice} from {', '.join(known)}")
+        return self
+
+    def bindings(self) -> Bindings:
+        named: dict[str, Mapping[str, Bound]] = {"imap": self.imap, "graph": self.graph, "folder": self.folder}
+        sources = {f"{kind}.{name}": table for kind, tables in named.items() for name, table in tables.items()}
+        mailboxes = {address.strip().lower(): table for address, table in self.mailboxes.items()}
+        return Bindings({**sources, "lmtp": self.lmtp}, mailboxes)
 
     def subscriptions(self) -> dict[str, Subscription]:
         return {**self.subscribers, **({WEBHOOK: WebhookSubscription.of(self.webhook)} if self.webhook.url else {})}
@@ -221,7 +239,7 @@ def _read_file(path: Path) -> dict[str, Any]:
 
 def _explain(fault: ErrorDetails, origins: Mapping[str, str], file: Path) -> str:
     name = ".".join(str(part) for part in fault["loc"])
-    where = origins.get(name) or f"{file}: {name}"
+    where = origins.get(name) or (f"{file}: {name}" if name else str(file))
     if fault["type"] == "extra_forbidden":
         likely = difflib.get_close_matches(name, _names(Settings), n=1)
         return f"{where} is not a setting" + (f". Did you mean {likely[0]}?" if likely else "")

@@ -19,6 +19,7 @@ from pydantic import (
     model_validator,
 )
 
+from pipeline.core.settings.bindings import Bound
 from pipeline.core.settings.secret import Secret
 from pipeline.core.settings.section import Section
 from pipeline.core.settings.values import Seconds, check_url
@@ -92,7 +93,7 @@ class OAuthSettings(Section):
         return self
 
 
-class MailboxSettings(Section):
+class MailboxSettings(Bound):
     folders: Lines = ("INBOX",)
     sent_folder: Line | None = None
     #: Mail that the server received before this day is not read.
@@ -164,7 +165,7 @@ class GraphSettings(MailboxSettings):
         )
 
 
-class FolderSettings(Section):
+class FolderSettings(Bound):
     path: Place
     move_to: Place | None = None
     #: Left out, files are trusted unless the folder is a Maildir, which a mail server fills.
@@ -179,7 +180,7 @@ class FolderSettings(Section):
     max_size_mb: PositiveInt = 256
 
 
-class LmtpSettings(Section):
+class LmtpSettings(Bound):
     url: str | None = None
     max_size_mb: PositiveInt = 64
     #: The networks that may connect. Empty admits whoever can reach the port.

@@ -57,6 +57,8 @@ class Event(Part):
     sent_at: datetime | None = Field(
         description="The mail's own date, in UTC. A bare file has none", json_schema_extra={"format": "date-time"}
     )
+    mailbox: str | None = Field(description="Where it was received. Null if it was handed in, or has been purged")
+    sender: str | None = Field(description="The mail's From address. Null for a bare file, or once it has been purged")
 
     @classmethod
     def of(cls, row: AnyRow) -> "Event":

@@ -41,6 +41,8 @@ def draft(decision: Decision, dossier: Dossier, families: Families) -> dict[str,
         "authentication": dossier.authentication.value,
         "supersedes": decision.earlier_event_id,
         "sent_at": dossier.message.sent_at,
+        "mailbox": dossier.mailbox or dossier.binding.name,
+        "sender": dossier.message.sender,
     }
 
 

@@ -21,7 +21,7 @@ class Advisor:
         self._handlers = tuple(handlers)
         self._descriptions: Vectors | None = None
         self._models: dict[Fitted, LocalModel] = {}
-        self._examples: dict[str, Vectors] = {}
+        self._examples: dict[tuple[str, ...], Vectors] = {}
         self.embedder = Embedder(folder)
         self.memory = Memory()
 
@@ -42,11 +42,11 @@ class Advisor:
             return []
         found = []
         for label, texts in examples.items():
-            if label not in self._examples:
+            if (key := tuple(texts)) not in self._examples:
                 vectors = self.embedder.embed([gist("", each)[1] for each in texts])
                 assert vectors is not None
-                self._examples[label] = vectors
-            cosines = (self._examples[label] * vector).sum(axis=1).tolist()
+                self._examples[key] = vectors
+            cosines = (self._examples[key] * vector).sum(axis=1).tolist()
             found.append(Resemblance(label, sorted(zip(cosines, texts, strict=True), reverse=True)))
         return found
 

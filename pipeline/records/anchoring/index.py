@@ -62,14 +62,22 @@ def look_up(
     bills: Collection[str] = (),
     file_names: Collection[str] = (),
     own_numbers: OwnNumbers = lambda _: (),
+    admits: Callable[[str], bool] = lambda _: True,
 ) -> Lookup:
-    """`bills` and `file_names` say which of the texts are those."""
+    """`bills` and `file_names` say which of the texts are those. Only records of the kinds that `admits` are seen."""
     tidied = {name: tidy(text) for name, text in texts.items()}
     candidates = {name: list(scan(text, shapes)) for name, text in tidied.items()}
     keys = tuple(dict.fromkeys(candidate.key for found in candidates.values() for candidate in found))
     entries: dict[str, list[RecordName]] = defaultdict(list)
+    foreign = set()
     for row in connection.execute(_ENTRIES, {"keys": list(keys)}) if keys else ():
-        entries[row.key].append(RecordName(row.record_id, row.spelling, row.alias, row.kind))
+        if admits(row.kind):
+            entries[row.key].append(RecordName(row.record_id, row.spelling, row.alias, row.kind))
+        else:
+            foreign.add(row.key)
+    # Another mailbox's reference is not one that we do not know, which would be a reason for doubt.
+    foreign -= entries.keys()
+    candidates = {name: [each for each in found if each.key not in foreign] for name, found in candidates.items()}
     labels = {}
     for name, found in candidates.items():
         finder = Labels(tidied[name], is_bill=name in bills)

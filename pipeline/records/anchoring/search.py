@@ -46,8 +46,9 @@ def search(connection: Connection, dossier: Dossier, shapes: index.ShapeCache, e
         bills=bills,
         file_names=names,
         own_numbers=partial(own_numbers, readable),
+        admits=dossier.binding.admits,
     )
-    accounts = standing.of_sender(connection, dossier.author)
+    accounts = standing.of_sender(connection, dossier.author, dossier.binding.admits)
     numbers = party_numbers.look_up(connection, texts | names, accounts, names)
     mentioned = [one.record_id for each in (*lookup.named.values(), *numbers.named.values()) for one in each.mentions]
     linked = [link.anchor.record_id if link.anchor else None, link.template_record_id]

@@ -9,7 +9,7 @@ from models.base import AnyRow
 from models.decisions import classifications
 from models.items import items, receipts
 from models.jobs import jobs
-from models.records import sent_mails
+from models.records import records, sent_mails
 from models.states import AnchorMethod, ItemState, JobState, Stage
 from pipeline.core.database import among
 from pipeline.item.anchors import Anchor, Anchoring
@@ -76,6 +76,8 @@ def follow(connection: Connection, dossier: Dossier) -> Thread:
         theirs = _INBOUND.where(_is_earlier_in_thread(dossier))
         inbound[link] += connection.execute(theirs.order_by(items.c.received_at.desc(), items.c.id).limit(ANCESTORS))
 
+    if dossier.binding.kinds:
+        _drop_other_kinds(connection, dossier, sent, inbound)
     anchor, waiting, unmatched = None, False, []
     for link in links:
         waiting = waiting or (not sent[link] and any(row.pending for row in inbound[link]))
@@ -92,6 +94,20 @@ def follow(connection: Connection, dossier: Dossier) -> Thread:
         unmatched=tuple(unmatched),
         link=links[len(unmatched)] if anchor else None,
     )
+
+
+def _drop_other_kinds(connection: Connection, dossier: Dossier, *found: dict[str, list[AnyRow]]) -> None:
+    """People start a new matter by replying to any mail of ours, from whichever mailbox."""
+
+    def record_of(row: AnyRow) -> int | None:
+        values = row._asdict()
+        return values.get("record_id") or ((values.get("anchoring") or {}).get("anchor") or {}).get("record_id")
+
+    ids = {record_of(row) for by_link in found for rows in by_link.values() for row in rows} - {None}
+    kinds = connection.execute(select(records.c.id, records.c.kind).where(among(records.c.id, ids))) if ids else ()
+    foreign = {record_id for record_id, kind in kinds if not dossier.binding.admits(kind)}
+    for rows in (rows for by_link in found for rows in by_link.values()):
+        rows[:] = [row for row in rows if record_of(row) not in foreign]
 
 
 def _anchor_of(link: str, sent: list[AnyRow], inbound: list[AnyRow], dossier: Dossier) -> Anchor | None:

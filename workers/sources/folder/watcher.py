@@ -108,7 +108,7 @@ class WatchedFolder(Fetcher):
         for each in read_arrivals(entries):
             if FileState.of(file.path) != file:
                 raise Changed
-            yield Arrival(each.source, each.format, each.data, each.filename, trusted, mailbox)
+            yield self.bound(Arrival(each.source, each.format, each.data, each.filename, trusted, mailbox))
 
     def _move(self, file: FileState, folder: Path) -> None:
         wanted = folder / file.path.relative_to(self._root)

@@ -66,11 +66,13 @@ class LmtpListener:
         server.close()
 
     def _deliver(self, envelope: Envelope) -> str:
+        mailbox = self._mailbox(envelope.rcpt_tos)
         arrival = Arrival(
             self.name,
             Format.EML,
             envelope.original_content or b"",
-            mailbox=self._mailbox(envelope.rcpt_tos),
+            mailbox=mailbox,
+            binding=self._runtime.settings.bindings().of(self.name, mailbox),
             envelope_from="" if envelope.mail_from == "<>" else envelope.mail_from,
             envelope_to=tuple(envelope.rcpt_tos),
         )
@@ -93,9 +95,11 @@ class LmtpListener:
         return stored
 
     def _mailbox(self, recipients: list[str]) -> str:
-        """An approved one if there is any, whatever their order."""
-        approved = (each for each in recipients if is_approved_mailbox(each, self._runtime.settings.source))
-        return next(approved, recipients[0]).lower()
+        """An approved one if there is any, and of those one that the settings bind, whatever their order."""
+        settings = self._runtime.settings
+        approved = [each.lower() for each in recipients if is_approved_mailbox(each, settings.source)]
+        bound = [address for address in settings.bindings().mailboxes if address in approved]
+        return (bound or approved or recipients)[0].lower()
 
     def _bind(self) -> socket.socket:
         family = socket.AF_INET6 if ":" in self._host else socket.AF_INET
