@@ -41,6 +41,8 @@ class _Sentence:
     is_small_print: bool = False
     #: It stands where a footer would: under the sign-off, a name, a line across the page or a title.
     is_apart: bool = False
+    #: It stands in a later paragraph than the sender's first words.
+    is_later: bool = False
 
     @cached_property
     def text(self) -> str:
@@ -116,14 +118,15 @@ def tells_of_the_matter(line: str) -> bool:
 def _may_be_small_print(sentence: _Sentence) -> bool:
     # The rows and labelled values of a notice are no sentences.
     is_prose = sentence.text.endswith(_STOPS) or (sentence.text.count(" ") > 2 * _TERSE and "\t" not in sentence.source)
+    is_habit = (sentence.is_apart or sentence.is_later) and sentence.has(words.HABIT) and not sentence.is_personal
     if (
-        not sentence.is_apart
+        not (sentence.is_apart or is_habit)
         or sentence.is_small_print
         or not is_prose
         or (sentence.text.isascii() and sentence.text.count(" ") < 2)
     ):
         return False
-    return not (sentence.is_particular or (sentence.tells_of_an_event and not sentence.has(words.GENERAL)))
+    return is_habit or not (sentence.is_particular or (sentence.tells_of_an_event and not sentence.has(words.GENERAL)))
 
 
 def _sentences(text: str, start: int, signed_at: int) -> Iterator[_Sentence]:
@@ -208,6 +211,7 @@ def _mark_footer(sentences: Sequence[_Sentence], *, is_signed: bool) -> None:
             written and not is_signed and each.starts_line and _sounds_general(each)
         )
         each.is_apart = written and (each.signed_off or set_apart or runs_on or in_doubt)
+        each.is_later = written and not is_signed and (each.starts_paragraph or bool(before and before.is_later))
         if written and not each.is_small_print:
             if runs_on:
                 each.is_small_print = _continues(each, on_its_own=each.starts_line and not wrapped)

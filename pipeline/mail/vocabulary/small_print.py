@@ -192,6 +192,14 @@ RULE = re.compile(
         \b(?:sin|salvo|hasta|sem|até|senza|finché|zonder|tenzij)\b
     """)
 )
+#: It says what happens as a rule: whenever a case arises, or to dealings that no article picks out.
+HABIT = _words(r"""
+    whenever ; wherever ; where\b ; automatically ; always ; at times ; from time to time ; in (?:all|such|some) cases
+    (?:on|during) (?:weekdays|\w+ (?:days|hours|holidays|periods)) ; after \w+ (?:\w+ )?days ; sofern ; automatisch
+    grundsätzlich ; automatiquement ; automáticamente ; automaticamente
+    (?:^|(?:accept|take|process|cancel|reject|decline|refuse|confirm|approve)s? (?:any |new )?)
+        (?:orders|quotations|quotes|bookings|shipments|claims|returns|samples from)\b
+""")
 #: Words that only a mail gateway puts above a greeting.
 GATEWAY = _words("extern ; outside ; quarantine ; phish ; spam ; suspicious ; untrusted ; unverified ; malicious")
 #: What a banner goes on to advise.

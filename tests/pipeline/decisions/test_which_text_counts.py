@@ -39,6 +39,17 @@ def test_an_action_that_rests_on_what_may_be_a_footer_is_only_proposed(office):
     assert (result["state"], result["actions"]) == ("review", [])
 
 
+def test_a_standing_rule_in_a_mail_with_no_sign_off_is_not_published(office):
+    for rule in (
+        "We cannot accept orders by telephone.",
+        "We are unable to accept the order where credit is exceeded.",
+        "Your order is cancelled automatically after 30 days without payment.",
+        "Goods are ready for collection at our warehouse on weekdays.",
+    ):
+        assert names(office.process(to_our_order(f"Hi Tom,\n\nNoted.\n\n{rule}"))) == []
+    assert names(office.process(to_our_order("Hi Tom,\n\nNoted.\n\nWe confirm your order."))) == ["order.confirmed"]
+
+
 def test_news_and_accounts_under_a_footer_count(office):
     footer = "Regards\nAnn\n\nThis e-mail is confidential."
     assert names(office.process(post.mail("Goods", f"Hello again.\n\n{footer}\n\nP.S. {READY}"))) == ["goods.ready"]
