@@ -15,6 +15,7 @@ SAILED = "The vessel sailed from Ningbo on Monday."
         ("Your box was not on it.", "comes with a denial"),
         ("However, read on.", "has a “but”"),
         ("Scratch that.", "may be taken back"),
+        ("Let me double-check that first.", "called into question"),
         ("Or has it?", "called into question"),
         ("To be confirmed.", "called into question"),
         ("I think so.", "not stated firmly"),
