@@ -125,6 +125,7 @@ SETTLED = {
     "a dated stamp": (GROSS + "\nPaid on 2 March 2026", PAID),
     "a status": ("Status:   Paid\n\n\n" + GROSS, PAID),
     "a sentence": (GROSS + "\nThank you. This invoice has been paid, so no action is needed.", PAID),
+    "prepaid in full": (GROSS + "\nPrepaid in full, for your records only.", PAID),
     "paid in full": (GROSS + "\nPaid in full - thank you", PAID),
     "received with thanks": (GROSS + "\nBetrag dankend erhalten.", PAID),
     "a form's answer": (GROSS + "\nPaid    No", UNPAID),
