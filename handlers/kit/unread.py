@@ -33,7 +33,7 @@ _LABELS = {
     "valid": (values.VALID,),
 }
 _EVERY_LABEL = (values.DELIVERY, values.READY, values.SHIP, values.ETD, values.ETA, values.VALID, values.DUE)
-_PAYING = Phrases(words.PAYING)
+_PAYING, _INVITATION = Phrases(words.PAYING), Phrases(words.INVITATION)
 
 
 def with_unread_doubted(action: Action, spec: ActionSpec, mail: Mail) -> Action:
@@ -84,7 +84,7 @@ def _dates(field: str, action: Action, spec: ActionSpec, mail: Mail, carried: se
         for one in (*find_dates(text, mail.sent_on)[:MOST_VALUES], *find_vague_dates(text, mail.sent_on)[:MOST_VALUES]):
             written, readings = text[one.start : one.end], readings_of(text, one)
             is_behind = max(readings) <= mail.sent_on if own else readings == [mail.sent_on]
-            if is_behind or (one.sure and str(one.value) in carried) or _is_no_day(text, one):
+            if is_behind or (one.sure and str(one.value) in carried) or _is_no_day(text, one, own):
                 continue
             # "Within 30 days" beside an invoice is its terms, and runs from a day that the mail does not give.
             if (attached or action.document) and not _is_explicit(text, one):
@@ -108,6 +108,8 @@ def _may_be_meant(
 ) -> bool:
     """Whether a date that is not called by the field's name may be the field's all the same."""
     is_delay = spec.adverse and not {values.READY, values.ETA}.isdisjoint(own)
+    if label is None and label_of(text, mention, (*_EVERY_LABEL, _INVITATION)) is _INVITATION:
+        return False
     if label is values.DUE or (label in (values.ETD, values.SHIP) and values.ETA in own):
         return False
     if label is days.OTHER_DATES:
@@ -117,11 +119,13 @@ def _may_be_meant(
     return label is None and _is_explicit(text, mention)
 
 
-def _is_no_day(text: str, mention: Mention[date]) -> bool:
+def _is_no_day(text: str, mention: Mention[date], own: tuple[Phrases, ...]) -> bool:
     """An old date, the day of a promised answer, and a span that runs from something else or says how long."""
     written = text[mention.start : mention.end].lower()
     is_span = bool(days.SPAN.search(written)) and (not is_period(text, mention) or written.startswith("for "))
-    return is_span or is_superseded(text, mention) or in_clause_with(text, mention, days.ASIDE)
+    # "Pay by the 20th" says nothing of the goods, but is a bill's due date.
+    is_due = values.DUE in own and in_clause_with(text, mention, _PAYING)
+    return is_span or is_superseded(text, mention) or (in_clause_with(text, mention, days.ASIDE) and not is_due)
 
 
 def _is_explicit(text: str, mention: Mention[date]) -> bool:

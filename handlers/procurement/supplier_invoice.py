@@ -1,7 +1,20 @@
 from collections.abc import Mapping
+from datetime import date
 from decimal import Decimal
 
-from handlers.kit import Action, ActionSpec, CuedHandler, Document, Lexicon, Mail, Resolution, Router, Unsure, values
+from handlers.kit import (
+    Action,
+    ActionSpec,
+    CuedHandler,
+    Document,
+    Lexicon,
+    Mail,
+    Resolution,
+    Router,
+    Unsure,
+    find_amounts,
+    values,
+)
 
 WORDS = Lexicon(__file__)
 #: The most by which an amount due may be rounded up.
@@ -84,6 +97,31 @@ def _payable(action: Action, fields: Mapping[str, str]) -> Action:
     return action.doubted("It asks for more than its total") if due > total + ROUNDING else action
 
 
+def _due_in_note(mail: Mail) -> date | None:
+    """With a percentage about, the day may be the last for a discount."""
+    if len(mail.documents_of("invoice")) > 1 or "%" in mail.text:
+        return None
+    found = values.pick_date(mail.text, mail.sent_on, WORDS.phrases("falls_due"), values.DELIVERY, values.SHIP)
+    return found.value if found and found.sure and found.value > mail.sent_on else None
+
+
+def _as_introduced(action: Action, fields: Mapping[str, str], mail: Mail) -> Action:
+    """Heeds what only the covering note says of an invoice."""
+    if not fields.get("replaces"):
+        action = action.unless(WORDS.undenied("replacing", mail.text, mail.own_subject), "It may replace another")
+    action = action.unless(WORDS.undenied("self_billed", mail.text, mail.own_subject), "It may be self-billed")
+    deduction = WORDS.undenied("deduction", mail.text)
+    if not deduction or "total" not in fields or len(mail.documents_of("invoice")) > 1:
+        return action
+    due = Decimal(fields.get("amount_due", fields["total"]))
+    sums = {one.value.amount for one in find_amounts(mail.text)}
+    # Of a sum that the invoice has taken off already, the note says nothing new.
+    sums -= {Decimal(fields["total"]) - due}
+    is_split = any(0 < each < due and due - each in sums for each in sums)
+    is_less = due not in sums and any(each < due for each in sums)
+    return action.unless(deduction, "Less may be left to pay than it asks") if is_split or is_less else action
+
+
 def _presented(document: Document, mail: Mail) -> Action:
     fields = document.fields
     evidence = f"{document.filename or 'The attachment'}: {document.type} {fields.get('number', '')}".strip()
@@ -95,5 +133,6 @@ def _presented(document: Document, mail: Mail) -> Action:
     if fields.get("self_billed"):
         action = action.doubted("It is self-billed: the buyer issued it, so it may be in our books already")
     if document.type == "invoice":
-        action = _payable(action.carrying(due_date=fields.get("due_date")), fields)
+        action = _payable(action.carrying(due_date=fields.get("due_date") or _due_in_note(mail)), fields)
+        action = _as_introduced(action, fields, mail)
     return action.unless(WORDS.undenied(f"disowned {document.type}", mail.text), "The mail may take it back")

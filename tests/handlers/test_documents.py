@@ -76,3 +76,42 @@ def test_a_quotation_is_for_what_we_asked_about(template, name):
 def test_a_total_on_which_mail_and_document_differ_goes_to_a_person():
     entry = document("customs_declaration", total="1300.00", currency="GBP")
     assert "different values for total" in completed("customs.duty_raised", "Duty of £1,200 is due.", entry).doubt
+
+
+def introduced(note, **fields):
+    return completed("invoice.received", note, document("invoice", number="A-2", total="1200.00", **fields))
+
+
+@pytest.mark.parametrize(
+    ("note", "reason"),
+    [
+        ("This replaces invoice A-1, which had a wrong price.", "may replace another"),
+        ("Our corrected invoice is attached.", "may replace another"),
+        ("It supersedes the previous one.", "may replace another"),
+        ("Here is the self-billed invoice.", "may be self-billed"),
+        ("Please deduct your deposit of USD 300.00.", "Less may be left"),
+        ("It is for USD 1,200.00. After your deposit of USD 300.00, USD 900.00 remains.", "Less may be left"),
+    ],
+)
+def test_what_only_the_covering_note_says_of_an_invoice_holds_it(note, reason):
+    assert reason in introduced(note).doubt
+
+
+@pytest.mark.parametrize(
+    ("note", "fields"),
+    [
+        ("Our invoice for the replacement lids is attached. Our bank is Chase.", {}),
+        ("The order was USD 1,500.00 and your deposit USD 300.00, so this is for USD 1,200.00.", {}),
+        ("Our invoice for the deposit is attached.", {}),
+        ("We took off your deposit of USD 300.00.", {"amount_due": "900.00"}),
+    ],
+)
+def test_a_covering_note_that_agrees_with_its_invoice_holds_nothing(note, fields):
+    assert introduced(note, **fields).doubt is None
+
+
+def test_a_due_date_is_taken_from_the_covering_note_if_the_invoice_has_none():
+    note = "Invoice attached, due on 30 March 2026."
+    assert introduced(note).payload["due_date"] == "2026-03-30"
+    assert introduced(note, due_date="2026-04-02").payload["due_date"] == "2026-04-02"
+    assert "due_date" not in introduced("Invoice attached. The goods are due on 30 March 2026.").payload

@@ -133,7 +133,7 @@ def test_a_document_counts_where_it_calls_the_value_by_its_name():
 
 def test_an_invoice_waits_for_a_due_date_that_only_its_mail_gives_but_not_for_terms():
     bill = document("invoice", number="A-1", total="9.00", currency="USD")
-    assert "20 April" in completed("invoice.received", "Payment is due on 20 April.", bill).doubt
+    assert "20 April" in completed("invoice.received", "Please pay by 20 April.", bill).doubt
     assert not completed("invoice.received", "Payment is due within 30 days. We are away on 20 April.", bill).doubt
 
 
@@ -181,6 +181,7 @@ def test_the_reader_publishes_the_date_or_nothing():
 @pytest.mark.parametrize(
     ("text", "payload"),
     [
+        ("The goods are ready for collection. Visit us at the fair, 12-16 April 2026.", {}),
         ("The goods are ready for collection. We load Mon-Fri 8-16.", {}),
         ("The goods are ready on 9 March. Collection is 8am to 4pm, Monday to Friday.", {"ready_date": "2026-03-09"}),
         ("The goods are ready on 9 March. Can you collect on 11 March?", {"ready_date": "2026-03-09"}),

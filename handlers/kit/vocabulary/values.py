@@ -57,11 +57,13 @@ VALID = """
     valid*|expir*|good_until|good_till|good_through|holds|hold|stands|firm|open_until|gultig*|gilt|valable*|vigen*
     garanti*|good_thru|good_to|good_for|holding|keep|keeps|binding|gebunden|bindend|manten*|geldig*|wazn*|gecerli*|有效
 """
+INVITATION = "^ visit_us|meet_us|see_us|besuchen_sie_uns at|in|auf"
 # A date beside one of these belongs to no field.
-OTHER_DATES = """
+OTHER_DATES = f"""
     dated|cut_off|cutoff|closing|vgm|free_time|demurrage|storage|your_mail|your_email|your_message|your_order
     your_enquiry|your_inquiry|holiday*|closed|reopen*|inspection|inspector|invoice_date|issued|order_date|sample*
     material*|fabric|resume*|restart*|start*|ladeschluss|截关
+    {INVITATION}
     i|we checked; as discussed|promised|agreed on; ^ as_of
 """
 TOTAL = """
