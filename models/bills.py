@@ -1,6 +1,6 @@
 """What has been published about money, against which each new bill is checked."""
 
-from sqlalchemy import BigInteger, Column, Index, Integer, Numeric, Table, Text
+from sqlalchemy import ARRAY, BigInteger, Column, Index, Integer, Numeric, Table, Text
 
 from models.base import Json, metadata, record_id, stamp
 
@@ -15,7 +15,7 @@ bills = Table(
     Column("twin", Text, primary_key=True, server_default=""),
     # Empty, like `issuer`, for a bill that a person marked as handled or withdrew. `twin` is then its item or event.
     Column("event_id", Text, nullable=False),
-    record_id(nullable=False),
+    record_id(nullable=False, index=True),
     Column("tax_id", Text),
     Column("total", Numeric),
     Column("amount_due", Numeric),
@@ -31,7 +31,9 @@ bills = Table(
     Column("account", Text),
     # The name and a hash of each value in its payload, in pairs. Null where they are not known.
     Column("digests", Json),
-    # The order against whose amount, if it has one now or later, it counts.
+    # Its record, and those above it to which its sender was a party.
+    Column("party_to", ARRAY(BigInteger)),
+    # The highest of those. Null for a key that is only kept so that a resend finds its event.
     Column("charged_to", BigInteger),
     stamp("claimed_at"),
     Index("bills_number_idx", "number"),

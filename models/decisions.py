@@ -77,6 +77,8 @@ decisions = Table(
     stamp("decided_at"),
     # When its author wrote the news, which for a forwarded mail is before the mail's own date.
     Column("written_at", DateTime(timezone=True)),
+    # The author's address, until the mail is purged.
+    Column("author", Text),
     UniqueConstraint("item_id", "topic", "name", "revision"),
     Index("decisions_news_idx", "record_id", "written_at", postgresql_where=text("event_id IS NOT NULL")),
     Index("decisions_event_id_idx", "event_id", postgresql_where=text("event_id IS NOT NULL")),

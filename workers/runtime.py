@@ -92,7 +92,7 @@ class Runtime:
             ledger=self.ledger,
             models=self.models,
             reader=self.reader,
-            actions=self.actions,
+            policy=self.policy,
             subscribers=self.subscribers,
             documents=self.settings.documents,
             settings=self.teaching.settings,
@@ -187,7 +187,7 @@ class Runtime:
     def policy(self) -> "Policy":
         from pipeline.decisions.policy import Policy
 
-        return Policy(self.actions, self.settings.source)
+        return Policy(self.actions, self.settings.source, self.handlers)
 
     @property
     def recorder(self) -> "Recorder":
@@ -204,7 +204,7 @@ class Runtime:
     def make_applier(self) -> "Applier":
         from pipeline.review.deciding.applying import Applier
 
-        return Applier(self.ledger, self.policy, self.handlers, self.subscribers, self.settings.deciding)
+        return Applier(self.ledger, self.policy, self.subscribers, self.settings.deciding)
 
     def make_clerk(self) -> "Clerk":
         from pipeline.review.sorting.clerk import Clerk

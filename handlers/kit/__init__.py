@@ -2,7 +2,7 @@
 
 from handlers.kit import values
 from handlers.kit.amounts import Money, find_amounts
-from handlers.kit.contract import Action, ActionSpec, Handler, NothingFollows, Opens, Resolution, Router, Unsure
+from handlers.kit.contract import Action, ActionSpec, Handler, NothingFollows, Opens, Reason, Resolution, Router, Unsure
 from handlers.kit.cued import CuedHandler
 from handlers.kit.dates import find_dates
 from handlers.kit.documents import DocumentSpec, Field
@@ -12,7 +12,7 @@ from handlers.kit.mention import Mention
 from handlers.kit.phrases import Match, Phrases
 from handlers.kit.stance import Stance, stance_of, stated
 from handlers.kit.tables import untabled
-from handlers.kit.view import Document, Mail, Record, Suggestion
+from handlers.kit.view import Document, Event, Mail, Record, Suggestion
 from handlers.kit.vocabulary import roles
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "CuedHandler",
     "Document",
     "DocumentSpec",
+    "Event",
     "Field",
     "Handler",
     "Lexicon",
@@ -31,6 +32,7 @@ __all__ = [
     "NothingFollows",
     "Opens",
     "Phrases",
+    "Reason",
     "Record",
     "Resolution",
     "Router",

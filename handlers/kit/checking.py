@@ -1,13 +1,16 @@
 """Holds a handler to the contract: in what it declares, and in what it answers."""
 
 from collections.abc import Sequence
+from itertools import islice
 
-from handlers.kit.contract import Action, ActionSpec, Handler, Opens
+from handlers.kit.contract import Action, ActionSpec, Handler, Opens, Reason
 from handlers.kit.patterns import parse
 from handlers.kit.payloads import is_allowed
+from handlers.kit.view import Event, Record
 
 #: The models answer with these when no action fits.
 NOTHING, UNCLEAR, BULK = "nothing", "unsure", "bulk"
+_MOST_REASONS = 50
 
 
 class BrokenContract(ValueError):
@@ -51,6 +54,29 @@ def check_handler(handler: Handler, *, phrases: bool = True) -> None:
             raise BrokenContract("its topic, cues and caveats must each be one text, with ; between phrases")
         if phrases:
             parse(source)
+
+
+def has_check(handler: Handler) -> bool:
+    return type(handler).check is not Handler.check
+
+
+def steps_to_scope(handler: Handler, action: Event) -> int | None:
+    """How far above the action's record the one is that it is checked against."""
+    if (record := handler.scope(action)) is None:
+        return None
+    if record not in action.record.line:
+        raise BrokenContract("its scope is neither the action's record nor one above it")
+    return action.record.line.index(record)
+
+
+def checked_reasons(handler: Handler, action: Event, record: Record, earlier: Sequence[Event]) -> list[str]:
+    found = handler.check(action, record, earlier)
+    reasons = [found] if isinstance(found, str) else list(islice(() if found is None else found, _MOST_REASONS))
+    if not all(isinstance(reason, str) and reason.strip() for reason in reasons):
+        raise BrokenContract("check gave a reason that is not a sentence")
+    if any(isinstance(reason, Reason) and reason.cause not in ("check", "order_total") for reason in reasons):
+        raise BrokenContract("check gave a reason whose cause is neither check nor order_total")
+    return list(dict.fromkeys(reasons))
 
 
 def checked_actions(handler: Handler, found: object) -> tuple[Action, ...]:

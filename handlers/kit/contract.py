@@ -1,10 +1,10 @@
 """What a handler declares, and what it may answer."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal, InvalidOperation
-from typing import ClassVar, Protocol, TypeVar
+from typing import ClassVar, Literal, Protocol, TypeVar
 
 from pydantic import BaseModel
 
@@ -12,7 +12,7 @@ from handlers.kit.amounts import Money
 from handlers.kit.documents import DocumentSpec
 from handlers.kit.payloads import PayloadValue
 from handlers.kit.phrases import Match
-from handlers.kit.view import Document, Mail
+from handlers.kit.view import Document, Event, Mail, Record
 
 Answer = TypeVar("Answer", bound=BaseModel)
 
@@ -156,6 +156,17 @@ class Unsure:
 Resolution = Action | Sequence[Action] | NothingFollows | Unsure
 
 
+class Reason(str):
+    """A reason to hold an action that is filed under another cause than `check`."""
+
+    cause: str
+
+    def __new__(cls, text: str, cause: Literal["check", "order_total"]) -> "Reason":
+        reason = super().__new__(cls, text)
+        reason.cause = cause
+        return reason
+
+
 class Handler:
     category: ClassVar[str]
     #: One paragraph on what mail belongs here. The category model reads it.
@@ -175,6 +186,17 @@ class Handler:
     def resolve(self, mail: Mail, router: Router) -> Resolution:
         """What follows from a mail of this category. Unless overridden, it is the suggested action, with no payload."""
         return Action(mail.suggestion.action) if mail.suggestion else Unsure("The mail fits none of its actions")
+
+    def check(self, action: Event, record: Record, earlier: Sequence[Event]) -> Iterable[str]:
+        """Reasons to hold an action, each a sentence for the person who reviews it.
+
+        `earlier` are the standing events of `record` and of the records below it, oldest first.
+        """
+        return ()
+
+    def scope(self, action: Event) -> Record | None:
+        """The record that `check` is given: the action's own, or one above it. With None, it is not checked."""
+        return action.record
 
     def excerpts(self, mail: Mail) -> Sequence[str]:
         """Parts of the mail's documents in which this handler's cues count too, such as a report's verdict."""

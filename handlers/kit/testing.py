@@ -7,11 +7,11 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from handlers.kit.checking import check_handler, checked_actions
+from handlers.kit.checking import check_handler, checked_actions, checked_reasons, steps_to_scope
 from handlers.kit.contract import Action, Answer, Handler, NothingFollows, Unsure
 from handlers.kit.payloads import as_published
 from handlers.kit.unread import with_unread_doubted
-from handlers.kit.view import Document, Mail
+from handlers.kit.view import Document, Event, Mail, Record
 
 #: The day on which a test's mail was sent, unless it says otherwise. It is a Wednesday.
 TODAY = date(2026, 3, 4)
@@ -71,6 +71,24 @@ def document(
         fields=fields,
         lines=tuple(lines),
     )
+
+
+def record(reference: str = "A-1", kind: str = "order", parent: Record | None = None, **attributes: str) -> Record:
+    return Record(kind, reference, parent, attributes)
+
+
+def event(name: str, on: Record, payload: Mapping[str, Any] | None = None, **more: Any) -> Event:
+    """An action on a record, from a party to it and to all above it. `more` sets any other field of `Event`."""
+    return Event(name, payload or {}, on, **{"sent_on": TODAY, "party_to": on.line, **more})
+
+
+def check(handler: Handler, action: Event, *earlier: Event) -> list[str]:
+    """The reasons for which the handler holds an action. Of `earlier`, it is shown those within its scope."""
+    check_handler(handler)
+    if (steps := steps_to_scope(handler, action)) is None:
+        return []
+    scope = action.record.line[steps]
+    return checked_reasons(handler, action, scope, tuple(each for each in earlier if scope in each.record.line))
 
 
 def resolve(

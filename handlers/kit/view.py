@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
+from typing import Any
 
 REPLY_PREFIX = re.compile(
     r"\s*(?:\[[^]]{1,20}\]\s*)?(?:re|aw|r|rif|res|sv|vs|odp|ynt|antw|antwort|回复|答复|回覆|返信)\s*(?:\[\d+\])?\s*[:：]",
@@ -20,6 +21,11 @@ class Record:
     parent: "Record | None" = None
     attributes: Mapping[str, str] = field(default_factory=dict)
 
+    @property
+    def line(self) -> tuple["Record", ...]:
+        """The record, its parent, and so on up."""
+        return (self, *(self.parent.line if self.parent else ()))
+
 
 @dataclass(frozen=True)
 class Document:
@@ -34,6 +40,24 @@ class Document:
     fields: Mapping[str, str] = field(default_factory=dict)
     #: Its line items, each by column, such as `code`, `description`, `quantity`, `unit_price` and `amount`.
     lines: tuple[Mapping[str, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class Event:
+    """An action that was published, or is about to be."""
+
+    name: str
+    #: Values are text, as a subscriber gets them. A list is a tuple of mappings.
+    payload: Mapping[str, Any]
+    record: Record
+    #: The day on which the sender wrote it.
+    sent_on: date
+    #: None for a bare file, and once the mail has been purged.
+    sender: str | None = None
+    #: With their fields and lines, and without their text.
+    documents: tuple[Document, ...] = ()
+    #: Its record, and those above it that list its sender as a party or list nobody. The nearest comes first.
+    party_to: tuple[Record, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
 
@@ -7,14 +7,18 @@ from handlers.kit import (
     ActionSpec,
     CuedHandler,
     Document,
+    Event,
     Lexicon,
     Mail,
+    Reason,
+    Record,
     Resolution,
     Router,
     Unsure,
     find_amounts,
     values,
 )
+from handlers.procurement import _ceiling
 
 WORDS = Lexicon(__file__)
 #: The most by which an amount due may be rounded up.
@@ -82,6 +86,12 @@ class SupplierInvoice(CuedHandler):
         if action.name == "invoice.received":
             action = action.carrying(due_date=values.date_in(mail, values.DUE))
         return action.carrying(number=number).worth(total).doubted("There is no document, only the mail's own words")
+
+    def scope(self, action: Event) -> Record | None:
+        return _ceiling.order_of(action) if action.name == "invoice.received" else None
+
+    def check(self, action: Event, record: Record, earlier: Sequence[Event]) -> Iterator[str]:
+        return (Reason(each, "order_total") for each in _ceiling.excesses(action, record, earlier))
 
 
 def _payable(action: Action, fields: Mapping[str, str]) -> Action:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from handlers.kit import ActionSpec, find_amounts
+from handlers.kit import ActionSpec
 from models.base import AnyRow
 from models.bills import bills
 from pipeline.core.references import key_of, tidy
@@ -17,11 +17,9 @@ from pipeline.decisions.payees import accounts_of
 from pipeline.item.decision import Decision
 from pipeline.item.dossier import Document, Dossier
 from pipeline.item.parties import party_named_by
-from pipeline.records.anchoring.family import Families, Node
+from pipeline.records.anchoring.family import Families
 from pipeline.records.anchoring.party_numbers import number_key
 from pipeline.records.rows import fold
-
-INVOICE = "invoice.received"
 
 _COMPARED = {
     "total": "total",
@@ -58,9 +56,8 @@ class Bill:
     due_date: str | None
     #: Every account that it or its mail gives, in order and separated by commas.
     account: str | None
-    #: The order that it counts against, and whether that has an amount.
-    charged_to: int
-    is_capped: bool
+    #: Its record, and those above it to which its sender is a party.
+    party_to: tuple[int, ...]
     #: For a bare file, the parties of its record.
     possible_issuers: tuple[str, ...]
     is_payable: bool
@@ -75,8 +72,13 @@ class Bill:
         return sorted({self.issuer, f"@{self.tax_id or ''}"} - {"@"})
 
     @property
+    def charged_to(self) -> int:
+        return self.party_to[-1]
+
+    @property
     def row(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name in bills.c}
+        columns = {name: value for name, value in vars(self).items() if name in bills.c}
+        return {**columns, "charged_to": self.charged_to}
 
 
 def key_in(payload: Mapping[str, Any], spec: ActionSpec) -> str:
@@ -100,7 +102,6 @@ def bill_of(decision: Decision, spec: ActionSpec | None, dossier: Dossier, famil
     if spec.opens and (standing_id := families.standing_above(record_id)):
         # Its number is unique within the account, whoever writes for that.
         record_id, issuer, tax_id = standing_id, f"account {fold(families[standing_id].reference)}", ""
-    order = _order_of(record_id, author, families)
     money = payload if spec.payable else {}
     return Bill(
         issuer=issuer[:300],
@@ -118,8 +119,7 @@ def bill_of(decision: Decision, spec: ActionSpec | None, dossier: Dossier, famil
         issue_date=fields.get("issue_date") if spec.payable else None,
         due_date=money.get("due_date"),
         account=",".join(sorted(accounts_of(own, dossier) if spec.payable else ())) or None,
-        charged_to=order.id,
-        is_capped=spec.payable and _has_ceiling(order),
+        party_to=tuple(families.party_to(record_id, author)),
         possible_issuers=() if author else tuple(party.domain for party in parties),
         is_payable=spec.payable,
         digests=tuple((name, _digest(payload[name])) for name in sorted(payload) if name not in spec.key),
@@ -190,7 +190,7 @@ def resembles(earlier: Bill | AnyRow, bill: Bill) -> bool:
     wholly new, and neither its record, its total nor its lines tell it from the earlier one; or its mail names that
     one, which it does not deduct.
     """
-    is_other_lot = earlier.record_id != bill.record_id and bill.charged_to not in (earlier.record_id, bill.record_id)
+    is_other_lot = earlier.record_id not in bill.party_to and bill.record_id not in earlier.party_to
     if earlier.total == bill.total and not (is_other_lot or _are_other_goods(earlier.lines, bill.lines)):
         return True
     if key_of(earlier.written or "") in bill.mentions and not bill.prepaid:
@@ -205,29 +205,3 @@ def resembles(earlier: Bill | AnyRow, bill: Bill) -> bool:
 def _parts(number: str) -> list[str]:
     """Its runs of letters, and of digits without their leading zeros."""
     return [part.lstrip("0") or "0" for part in _PART.findall(tidy(number).upper())]
-
-
-def ceiling_of(order: Node) -> tuple[Decimal | None, str]:
-    """The amount is None if it is not a plain number."""
-    written = _column(order, "amount").strip("$€£¥ ")
-    found = find_amounts(f"USD {written}") if re.fullmatch(r"\d[\d.,'’\s]*", written) else ()
-    return found[0].value.amount if len(found) == 1 else None, _column(order, "currency").upper()
-
-
-def _order_of(record_id: int, author: str | None, families: Families) -> Node:
-    """A supplier's bill for a lot is part of the order's price. A forwarder's bill for a shipment is not."""
-    line = [families[each] for each in families.line(record_id)]
-    own = [
-        each
-        for each in line
-        if each.id == record_id or not (author and each.parties) or families.lists(each.id, author)
-    ]
-    return next(filter(_has_ceiling, own), own[-1])
-
-
-def _has_ceiling(order: Node) -> bool:
-    return bool(_column(order, "amount") and _column(order, "currency"))
-
-
-def _column(order: Node, name: str) -> str:
-    return next((value for title, value in order.attributes.items() if title.strip().lower() == name), "")

@@ -12,7 +12,7 @@ from models.bills import bills
 from models.states import DecisionState
 from pipeline.core.database import Lock, any_of, lock
 from pipeline.core.references import key_of
-from pipeline.decisions import accepted_accounts, ceiling
+from pipeline.decisions import accepted_accounts
 from pipeline.decisions.bill import Bill, bill_of, differences, has_other_sender, resembles
 from pipeline.decisions.bill_ids import BillIds
 from pipeline.item.decision import Cause, Decision, Hold
@@ -22,8 +22,8 @@ __all__ = ["Bill", "Book", "bill_of", "checked", "claim", "lock_for"]
 
 _SAME_NUMBER = select(bills).filter_by(action=bindparam("action"), number=bindparam("number")).order_by("claimed_at")
 _SAME_ORDER = (
-    select(*bills.c["written", "total", "record_id", "lines"])
-    .filter_by(action=bindparam("action"), charged_to=bindparam("order"))
+    select(*bills.c["written", "total", "record_id", "lines", "party_to"])
+    .where(bills.c.action == bindparam("action"), any_of(bills.c.charged_to, "orders"))
     .order_by("claimed_at")
 )
 _NEIGHBOURS = select(*bills.c["number", "charged_to"]).where(
@@ -47,13 +47,14 @@ class Book:
         self._claims: list[dict[str, object]] = []
         lock_for(connection, found)
         self._ids = BillIds(connection, found)
-        numbers, orders = [each for bill in found for each in _numbers(bill)], [bill.charged_to for bill in found]
+        numbers = [each for bill in found for each in _numbers(bill)]
+        orders = [each for bill in found for each in bill.party_to]
         stored = connection.execute(_NEIGHBOURS, {"numbers": numbers, "orders": orders}).all() if found else []
         self._by_number = Counter([*numbers, *(row.number for row in stored)])
-        self._by_order = Counter([*orders, *(row.charged_to for row in stored)])
+        self._by_order = Counter([*(bill.charged_to for bill in found), *(row.charged_to for row in stored)])
 
-    def checked(self, decision: Decision, bill: Bill, families: Families) -> Decision:
-        return decision if self._is_plain(bill) else checked(self._connection, decision, bill, families)
+    def checked(self, decision: Decision, bill: Bill) -> Decision:
+        return decision if self._is_plain(bill) else checked(self._connection, decision, bill)
 
     def claim(self, bill: Bill) -> str:
         """Returns the id of its event."""
@@ -70,8 +71,8 @@ class Book:
             self._connection.execute(_INSERT_BILL, self._claims)
 
     def _is_plain(self, bill: Bill) -> bool:
-        is_alone = self._by_number[bill.number] == self._by_order[bill.charged_to] == 1
-        return is_alone and not (bill.account or bill.is_capped or bill.replaces)
+        is_alone = self._by_number[bill.number] == sum(self._by_order[each] for each in bill.party_to) == 1
+        return is_alone and not (bill.account or bill.replaces)
 
 
 def lock_for(connection: Connection, found: Iterable[Bill]) -> None:
@@ -84,7 +85,7 @@ def lock_for(connection: Connection, found: Iterable[Bill]) -> None:
         lock(connection, Lock.BILL, names)
 
 
-def checked(connection: Connection, decision: Decision, bill: Bill, families: Families) -> Decision:
+def checked(connection: Connection, decision: Decision, bill: Bill) -> Decision:
     rows = connection.execute(_SAME_NUMBER, {"action": bill.action, "number": bill.number}).all()
     earlier = _earlier(connection, [row for row in rows if row.event_id], bill)
     if not earlier:
@@ -95,13 +96,12 @@ def checked(connection: Connection, decision: Decision, bill: Bill, families: Fa
         decision = decision.held(*accepted_accounts.holds_of_bill(connection, bill))
         if replaced := _replaced(connection, bill):
             correction = Hold(Cause.CORRECTION, f"{bill.written} corrects {bill.replaces}, which was published before")
-            over = ceiling.holds(connection, bill, families, replacing=replaced.event_id)
-            return replace(decision, earlier_event_id=replaced.event_id).held(correction, *over)
+            return replace(decision, earlier_event_id=replaced.event_id).held(correction)
         if bill.replaces:
             advice = ". Check that it is unpaid" if bill.is_payable else ""
             detail = f"{bill.written} corrects {bill.replaces}, which was not published here{advice}"
             decision = decision.held(Hold(Cause.CORRECTION, detail))
-        return decision.held(*ceiling.holds(connection, bill, families), *_reissue_holds(connection, bill))
+        return decision.held(*_reissue_holds(connection, bill))
     decision = replace(decision, earlier_event_id=earlier.event_id)
     if changes := _changes(connection, earlier, bill):
         detail = f"{bill.written} was published before, with another {' and '.join(changes)}"
@@ -173,6 +173,6 @@ def _replaced(connection: Connection, bill: Bill) -> AnyRow | None:
 def _reissue_holds(connection: Connection, bill: Bill) -> Iterator[Hold]:
     if not bill.is_payable:
         return
-    wanted = {"action": bill.action, "order": bill.charged_to}
+    wanted = {"action": bill.action, "orders": list(bill.party_to)}
     if alike := next((row for row in connection.execute(_SAME_ORDER, wanted).all() if resembles(row, bill)), None):
         yield Hold(Cause.DOUBT, f"{bill.written} may repeat or replace {alike.written}, which was published before")

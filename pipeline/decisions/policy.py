@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from handlers.kit import ActionSpec
+from handlers.kit import ActionSpec, Handler
 from pipeline.core.settings.source import SourceSettings
 
 
 @dataclass(frozen=True)
 class Policy:
-    """Which actions there are, and whose word is believed."""
+    """Which actions there are, whose word is believed, and the handlers with their own checks."""
 
     actions: Mapping[str, ActionSpec]
     source: SourceSettings
+    handlers: Mapping[str, Handler]

@@ -7,7 +7,6 @@ from typing import Any
 
 from sqlalchemy import Boolean, Connection, bindparam, delete, insert, select, update
 
-from handlers.kit import ActionSpec
 from models.base import AnyRow
 from models.decisions import decisions
 from models.items import items
@@ -17,8 +16,10 @@ from pipeline.core.database import Lock, any_of, lock
 from pipeline.core.settings.subscribers import Subscription
 from pipeline.core.text import storable
 from pipeline.decisions import accepted_accounts, bills, opening, repeats
+from pipeline.decisions.checks import Checks
 from pipeline.decisions.chronicle import Chronicle
 from pipeline.decisions.delivery import outbox
+from pipeline.decisions.policy import Policy
 from pipeline.decisions.ruling import Case, band_of
 from pipeline.item import codec
 from pipeline.item.decision import Cause, Decision, Hold, Ruling
@@ -60,7 +61,7 @@ class Ruled:
 def settle(
     transaction: Transaction,
     ledger: Ledger,
-    actions: Mapping[str, ActionSpec],
+    policy: Policy,
     subscribers: Mapping[str, Subscription],
     ruled: Sequence[Ruled],
 ) -> None:
@@ -68,20 +69,21 @@ def settle(
     lines = turns.leave(connection, [each.item_id for each in ruled])
     ruled, published = _clear_the_way(connection, ruled)
     ruled = _with_accounts_checked(connection, ruled)
-    if may_open := any(spec.opens for spec in actions.values()):
+    if may_open := any(spec.opens for spec in policy.actions.values()):
         ruled = _with_records_placed(connection, ruled)
     drafts = [repeats.draft(each.case, each.ruling.decisions, published[each.item_id]) for each in ruled]
     placed = [(decision, each.case.families) for each in ruled for decision in each.ruling.decisions]
-    chronicle = Chronicle(connection, actions, placed)
+    chronicle = Chronicle(connection, policy.actions, placed)
     book = bills.Book(connection, [each.bill for found in drafts for each in found if each.bill])
+    checks = Checks(connection, policy.handlers)
     conclusions, events, awaited = [], [], []
     for each, found in zip(ruled, drafts, strict=True):
         case, dossier = each.case, each.case.dossier
         if may_open and opening.is_outdated(connection, dossier, case.anchoring):
             opening.anchor_again(transaction, dossier)
             continue
-        final = [_final(connection, decision, bill, book, chronicle, case) for decision, bill in found]
-        awaited += opening.lead_thread(connection, actions, final, dossier, case.families)
+        final = [_final(connection, decision, bill, book, chronicle, checks, case) for decision, bill in found]
+        awaited += opening.lead_thread(connection, policy.actions, final, dossier, case.families)
         due = [decision for decision in final if decision.state is DecisionState.PUBLISHED]
         chronicle.add([row_of(decision, dossier) for decision in final])
         conclusions.append(_conclusion(case, each.ruling, final, published[dossier.id]))
@@ -165,20 +167,23 @@ def _final(
     bill: bills.Bill | None,
     book: bills.Book,
     chronicle: Chronicle,
+    checks: Checks,
     case: Case,
 ) -> Decision:
     decision = decision.held(*opening.holds(connection, case.specs, decision, case.dossier, case.families))
     if bill:
-        decision = book.checked(decision, bill, case.families)
+        decision = book.checked(decision, bill)
     elif not case.specs[decision.name].key:
         decision = chronicle.checked(decision, case.dossier, case.families)
+    decision = decision.held(*checks.holds(decision, case.dossier, case.families))
     if case.settings.deciding.shadow and decision.state is DecisionState.PUBLISHED:
         decision = decision.held(Hold(Cause.SHADOW, "Shadow mode publishes nothing"))
     if case.dossier.replayed and decision.state is DecisionState.PUBLISHED:
         decision = decision.held(Hold(Cause.REPLAY, "It was decided differently before it was replayed"))
     decision = opening.opened(connection, case.specs[decision.name], decision, case.families)
-    if bill and decision.state is DecisionState.PUBLISHED:
-        return replace(decision, bill_event_id=book.claim(bill))
+    if decision.state is DecisionState.PUBLISHED:
+        decision = replace(decision, bill_event_id=book.claim(bill) if bill else None)
+        checks.published(decision, case.dossier, case.families)
     return decision
 
 
@@ -202,6 +207,7 @@ def row_of(decision: Decision, dossier: Dossier) -> dict[str, Any]:
         "event_id": outbox.event_id(dossier.key, decision) if decision.state is DecisionState.PUBLISHED else None,
         "earlier_event_id": decision.earlier_event_id,
         "written_at": dossier.written_at,
+        "author": dossier.author,
     }
 
 

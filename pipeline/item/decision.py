@@ -25,6 +25,8 @@ class Cause(StrEnum):
     DOCUMENT = "document"
     ANCHOR = "anchor"
     CORRECTION = "correction"
+    #: These two come from a handler's check against the record.
+    CHECK = "check"
     ORDER_TOTAL = "order_total"
     COPY = "copy"
     #: Its record has had later news on the same matter.

@@ -7,7 +7,6 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, exists, select, update
 
-from handlers.kit import ActionSpec
 from models.decisions import classifications
 from models.items import documents
 from models.records import record_keys
@@ -17,6 +16,7 @@ from pipeline.core.references import key_of
 from pipeline.core.settings.documents import DocumentSettings
 from pipeline.core.settings.load import Settings
 from pipeline.core.settings.subscribers import Subscription
+from pipeline.decisions.policy import Policy
 from pipeline.decisions.ruling import Case, decide
 from pipeline.decisions.settling import Ruled, settle
 from pipeline.documents.doctypes import SURE_TYPE
@@ -47,7 +47,7 @@ class Extraction:
     ledger: Ledger
     models: Models
     reader: Reader
-    actions: Mapping[str, ActionSpec]
+    policy: Policy
     subscribers: Mapping[str, Subscription]
     documents: DocumentSettings
     #: The settings, with the thresholds that have been learnt so far.
@@ -72,7 +72,7 @@ class Extraction:
         if choice:
             mail = mail_of(dossier, anchoring, families)
             meaning = self.reader.interpret(mail, Choice(**choice), router.about(dossier.documents))
-        case = Case(dossier, anchoring, families, meaning, self.actions, self.settings())
+        case = Case(dossier, anchoring, families, meaning, self.policy.actions, self.settings())
         ruling = self.recalibrated(decide(case))
         readers = {each.reading.version for each in dossier.documents if each.reading and each.reading.version}
         versions = {"rules": meaning.version if meaning else "", "fields": ", ".join(sorted(readers))}
@@ -88,7 +88,7 @@ class Extraction:
         ]
         if readings:
             transaction.connection.execute(_STORE, readings)
-        settle(transaction, self.ledger, self.actions, self.subscribers, ruled)
+        settle(transaction, self.ledger, self.policy, self.subscribers, ruled)
 
     def _read(self, document: Document, context: Context, router: ModelRouter) -> Document:
         if document.is_by_hand or not (document.is_readable and document.content and document.typing):

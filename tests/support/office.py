@@ -82,11 +82,17 @@ class Office:
                 self.run(job)
             turns.call_free(self.runtime.ledger)
 
-    def run(self, job, step=None):
+    def run(self, job, step=None, *, beside=()):
         if "teaching" in vars(self.runtime):
             # A worker would hear within seconds of what people have taught.
             self.runtime.teaching.expire()
-        run_jobs(self.runtime.ledger, Stage(job.stage), [job.id], uuid.uuid4().hex, step or self.runtime.step)
+        run_jobs(
+            self.runtime.ledger,
+            Stage(job.stage),
+            [each.id for each in (job, *beside)],
+            uuid.uuid4().hex,
+            step or self.runtime.step,
+        )
 
     def due(self):
         return self.query(select(jobs).where(jobs.c.state == "queued", jobs.c.due_at <= func.now()).order_by(jobs.c.id))

@@ -45,7 +45,7 @@ def purge(connection: Connection, item_ids: Sequence[str], reason: str) -> None:
     connection.execute(delete(jobs).where(among(jobs.c.item_id, item_ids), jobs.c.stage != Stage.DELIVERY.value))
     own = among(decisions.c.item_id, item_ids)
     connection.execute(delete(decisions).where(own, decisions.c.event_id.is_(None)))
-    connection.execute(update(decisions).where(own).values(evidence="", holds=[], documents=[]))
+    connection.execute(update(decisions).where(own).values(evidence="", holds=[], documents=[], author=None))
     drop_payloads(connection, item_ids)
     _keep_only_anchors(connection, item_ids)
 

@@ -37,7 +37,7 @@ def draft(decision: Decision, dossier: Dossier, families: Families) -> dict[str,
         "schema_version": SCHEMA_VERSION,
         "anchor": {"kind": record.kind, "reference": record.reference, "method": decision.anchor.method.value},
         "payload": dict(decision.payload),
-        "documents": [_document(document) for document in dossier.documents if document.id in decision.documents],
+        "documents": documents_of(dossier, decision.documents),
         "authentication": dossier.authentication.value,
         "supersedes": decision.earlier_event_id,
         "sent_at": dossier.message.sent_at,
@@ -65,6 +65,10 @@ def publish(
 
 def delivery(item_id: str, event: str, subscriber: str) -> Work:
     return Work(item_id, f"{event}/{subscriber}", subscriber_lane(subscriber))
+
+
+def documents_of(dossier: Dossier, ids: Sequence[str]) -> list[dict[str, Any]]:
+    return [_document(document) for document in dossier.documents if document.id in ids]
 
 
 def _document(document: Document) -> dict[str, Any]:

@@ -82,6 +82,11 @@ class Families:
         """Whether the record itself, and not only an ancestor, has this sender as a party."""
         return address is not None and any(party.covers(address) for party in self[record_id].parties)
 
+    def party_to(self, record_id: int, address: str | None) -> list[int]:
+        """The record, and those above it that list the sender or nobody. With no sender, all of them."""
+        above = self.line(record_id)[1:]
+        return [record_id, *(one for one in above if not (address and self[one].parties) or self.lists(one, address))]
+
     def parties(self, record_id: int) -> list[Party]:
         return [party for member in self.line(record_id) for party in self[member].parties]
 

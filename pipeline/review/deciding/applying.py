@@ -7,7 +7,6 @@ from typing import Any
 import structlog
 from sqlalchemy import Connection, delete, func, insert, select, update
 
-from handlers.kit import Handler
 from models.base import AnyRow
 from models.decisions import classifications, decisions
 from models.items import documents, items
@@ -51,7 +50,6 @@ class Applier:
 
     ledger: Ledger
     policy: Policy
-    handlers: Mapping[str, Handler]
     subscribers: Mapping[str, Subscription]
     settings: DecidingSettings
 
@@ -104,7 +102,9 @@ def _carry_out(connection: Connection, applier: Applier, row: AnyRow) -> tuple[l
     remark = outcome.remark if outcome else None
     reason = _REASONS[verdict.kind].format(by=row.decided_by, other=verdict.copy_of)
     names = {act.name for act in verdict.acts}
-    owners = (name for name, handler in applier.handlers.items() if any(spec.name in names for spec in handler.actions))
+    owners = (
+        name for name, handler in applier.policy.handlers.items() if any(spec.name in names for spec in handler.actions)
+    )
     conclusion = {
         "needs_person": False,
         "disposition": (Disposition.ACTIONED if drafts or matter.published else Disposition.NO_ACTION_NEEDED).value,

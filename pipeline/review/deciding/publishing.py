@@ -12,6 +12,7 @@ from models.states import AnchorMethod, Band, DecisionState, DocumentState
 from pipeline.decisions import bills, holds, opening
 from pipeline.decisions.bill import written_in
 from pipeline.decisions.bill_ids import BillIds
+from pipeline.decisions.checks import Checks
 from pipeline.decisions.chronicle import Chronicle
 from pipeline.decisions.delivery import outbox
 from pipeline.decisions.policy import Policy
@@ -59,8 +60,10 @@ def prepare(connection: Connection, policy: Policy, matter: Matter, verdict: Ver
     read = [bills_as_read(matter, act.topic) if bill else [] for act, bill in zip(verdict.acts, billed, strict=True)]
     chronicle = Chronicle(connection, policy.actions, [(decision, families) for decision in drafted])
     bills.lock_for(connection, [*filter(None, billed), *chain(*read)])
+    checks = Checks(connection, policy.handlers)
     for act in verdict.acts:
         if act.replaces:
+            checks.retire(act.replaces)
             _refuse_if_superseded(connection, act.replaces)
     withdrawn = [keys.withdraw(connection, act.replaces) if act.replaces else [] for act in verdict.acts]
     final, concerns = [], [*_left_out(matter), *_entered_unread(matter, verdict)]
@@ -69,7 +72,7 @@ def prepare(connection: Connection, policy: Policy, matter: Matter, verdict: Ver
         strangers = holds.of_senders(dossier, families, act.anchor.record_id, policy.source, spec)
         concerns += [Concern.of(hold, None) for hold in strangers]
         if bill:
-            decision, raised = _claim(connection, families, act, decision, bill, old)
+            decision, raised = _claim(connection, act, decision, bill, old)
             concerns += raised
         elif spec:
             found = chronicle.checked(decision, dossier, families)
@@ -77,7 +80,12 @@ def prepare(connection: Connection, policy: Policy, matter: Matter, verdict: Ver
                 decision = found
             else:
                 concerns += [Concern.of(hold, None) for hold in found.holds]
-        final.append(opening.opened(connection, spec, decision, families) if spec else decision)
+        decision = opening.placed(connection, spec, decision, families) if spec else decision
+        if spec and decision.state is DecisionState.PUBLISHED:
+            concerns += [Concern.of(hold, None) for hold in checks.holds(decision, dossier, families)]
+            decision = opening.opened(connection, spec, decision, families)
+            checks.published(decision, dossier, families)
+        final.append(decision)
     # Last, since another of its bills may rightly have the number that one was misread as.
     for decision, old, misread in zip(final, withdrawn, read, strict=True):
         is_new = decision.state is DecisionState.PUBLISHED
@@ -97,10 +105,10 @@ def mark_handled(connection: Connection, matter: Matter) -> None:
         keys.mark_handled(connection, matter.id, bill)
 
 
-def holds_on(connection: Connection, bill: bills.Bill, families: Families) -> tuple[Hold, ...]:
+def holds_on(connection: Connection, bill: bills.Bill) -> tuple[Hold, ...]:
     """What the bills that are published by now say against one that waits."""
     sure = Decision(MAIL, bill.action, {}, None, (), 1.0, Band.HIGH, "", BY_HAND, DecisionState.PUBLISHED)
-    return bills.checked(connection, sure, bill, families).holds
+    return bills.checked(connection, sure, bill).holds
 
 
 def _refuse_if_superseded(connection: Connection, event_id: str) -> None:
@@ -111,7 +119,6 @@ def _refuse_if_superseded(connection: Connection, event_id: str) -> None:
 
 def _claim(
     connection: Connection,
-    families: Families,
     act: Act,
     decision: Decision,
     bill: bills.Bill,
@@ -120,7 +127,7 @@ def _claim(
     """Claims a bill's key as a new bill, a separate one or a correction. A copy claims none, and is closed."""
     # The bill that it corrects already stood apart from another with this number.
     was_apart = any(key["number"] == bill.number and keys.is_held(connection, key) for key in withdrawn)
-    found = bills.checked(connection, replace(decision, earlier_event_id=None), bill, families)
+    found = bills.checked(connection, replace(decision, earlier_event_id=None), bill)
     rival = found.earlier_event_id
     if found.state is DecisionState.CLOSED and (added := _added(connection, act, rival)):
         fuller = Hold(Cause.CORRECTION, f"{bill.written} was published before, without its {' and '.join(added)}")

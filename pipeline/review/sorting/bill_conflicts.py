@@ -8,14 +8,12 @@ from typing import NamedTuple
 from sqlalchemy import Connection, func, select
 
 from handlers.kit import ActionSpec
-from models.base import AnyRow
-from models.bills import bank_accounts, bills
+from models.bills import bank_accounts
 from models.decisions import events
 from models.items import items
 from models.review import tasks
 from pipeline.core.database import among
-from pipeline.decisions.bill import INVOICE, Bill, ceiling_of, differences, has_other_sender, resembles
-from pipeline.decisions.ceiling import billed_by
+from pipeline.decisions.bill import Bill, differences, has_other_sender, resembles
 from pipeline.decisions.delivery.events import WITHDRAWN
 from pipeline.item import codec
 from pipeline.item.decision import Cause, Hold
@@ -60,7 +58,7 @@ class BillConflicts:
         known, self._holds, self._latest = self._holds if latest == self._latest else {}, {}, latest
         sound = []
         for each in waiting:
-            holds = known[each.bill] if each.bill in known else holds_on(connection, each.bill, families)
+            holds = known[each.bill] if each.bill in known else holds_on(connection, each.bill)
             self._holds[each.bill] = holds
             yield from ((each, hold) for hold in holds)
             if all(hold.cause is Cause.DOUBT for hold in holds):
@@ -69,9 +67,7 @@ class BillConflicts:
         yield from repeats
         yield from _accounts(connection, sound)
         copies = {each for each, hold in repeats if hold.cause is Cause.COPY}
-        yield from _orders(
-            connection, [each for each in sound if each.bill.is_payable and each not in copies], families
-        )
+        yield from _reissues([each for each in sound if each.bill.is_payable and each not in copies])
 
 
 def _repeats(waiting: Sequence[Waiting], families: Families) -> Found:
@@ -132,12 +128,7 @@ def _endings(accounts: str) -> str:
     return " or ".join(account[-4:] for account in accounts.split(","))
 
 
-def _orders(connection: Connection, waiting: Sequence[Waiting], families: Families) -> Found:
-    """Each counts on its order after those before it, as it would have if they had been published."""
-    billed: dict[tuple[int, str | None], list[AnyRow | Bill]] = defaultdict(list)
-    capped = list({each.bill.charged_to for each in waiting if each.bill.is_capped})
-    for row in connection.execute(select(bills).where(among(bills.c.charged_to, capped))):
-        billed[row.charged_to, row.currency].append(row)
+def _reissues(waiting: Sequence[Waiting]) -> Found:
     earlier: dict[tuple[int, str], dict[str, Bill]] = defaultdict(dict)
     for each in waiting:
         bill, before = each.bill, earlier[each.bill.charged_to, each.bill.action]
@@ -147,12 +138,3 @@ def _orders(connection: Connection, waiting: Sequence[Waiting], families: Famili
         if alike := next((one for one in latest if resembles(one, bill)), None):
             yield each, Hold(Cause.DOUBT, f"{bill.written} may repeat or replace {alike.written}, which waits too")
         before[bill.number] = bill
-        amount, currency = ceiling_of(order := families[bill.charged_to])
-        if not bill.is_capped or amount is None:
-            continue
-        total = billed_by([*billed[order.id, bill.currency], bill])
-        if bill.action == INVOICE and total > amount:
-            detail = f"With it and the bills that wait before it, {currency} {total} is billed on {order.reference}"
-            yield each, Hold(Cause.ORDER_TOTAL, f"{detail} of {amount}")
-        else:
-            billed[order.id, bill.currency].append(bill)

@@ -35,7 +35,7 @@ class Sorter:
 
     def __init__(self, engine: Engine, policy: Policy, home: Path, embed: Embed | None) -> None:
         self._engine, self._policy, self._home, self._embed = engine, policy, home, embed
-        self.referee = Referee(engine, policy.actions)
+        self.referee = Referee(engine, policy)
         self._refreshing = threading.Lock()
         self._lessons: object = None
         self._rules = b""

@@ -11,7 +11,7 @@ from pipeline.meaning.registry import load_handlers
 from tests.support.meaning import published, understand
 
 MANUAL = (Path(__file__).parents[3] / "docs" / "handlers.md").read_text("utf-8")
-CUED, TEST, ASKING = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
+CUED, TEST, ASKING = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)[:3]
 PLAIN = """
 from handlers.kit import Action, ActionSpec, Handler, Unsure
 
