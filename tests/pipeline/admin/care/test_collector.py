@@ -86,7 +86,7 @@ def test_a_collector_that_stalls_before_a_deletion_takes_no_blob_from_under_new_
 
     monkeypatch.setattr(sweeper.blobs, "delete", stall_and_delete)
     with ThreadPoolExecutor(1) as pool, suppress(DBAPIError):
-        collector.collect(sweeper, seconds=1)
+        collector.collect(sweeper.engine, sweeper.blobs, seconds=1)
     sweeper.engine.dispose()
     assert {row.blob for row in office.query(select(items))} <= blobs(office)
     assert arrivals[0].exception() is None or arrivals[0].exception().kind == "storage_contended"
