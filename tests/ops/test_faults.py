@@ -5,6 +5,7 @@ import os
 import signal
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 
 import psutil
 import pytest
@@ -34,6 +35,7 @@ class Kiln(Handler):
             time.sleep(600)
         return Action("kiln.fired", evidence="kiln fired", confidence=0.99)
 """
+BATCHES = count(10_000)
 SENT = post.SENT + "<fire@ours.example>,firing_request,PO-26-1001,\n"
 
 
@@ -67,7 +69,9 @@ def fleet(tmp_path_factory):
 
 
 def fired(text="", **options):
-    return post.mail("Re: firing", f"Kiln fired. {text}", reply_to="fire@ours.example", **options)
+    return post.mail(
+        "Re: firing", f"Kiln fired for batch B-{next(BATCHES)}. {text}", reply_to="fire@ours.example", **options
+    )
 
 
 def test_a_handler_from_the_users_folder_publishes_its_action(fleet):
@@ -147,7 +151,7 @@ def test_a_queue_is_paused_resumed_and_resized_while_it_runs(fleet):
 
     pool = fleet.await_ready() and fleet.pids()["extraction"]
     fleet.call("pause", "extraction")
-    ids = fleet.ingest(post.ready_mail())
+    ids = fleet.ingest(*post.ready_mails(1))
     fleet.call("scale", "extraction=4")
     eventually(lambda: len(children()) == 4 and fleet.status()["queues"]["extraction"]["depth"] == 1)
     fleet.call("scale", "extraction=1")
@@ -162,7 +166,7 @@ def test_up_restarts_the_servers_and_the_sweeper(fleet):
     for name in victims:
         os.kill(before[name], signal.SIGKILL)
     eventually(lambda: (now := fleet.pids()) and all(now.get(name) not in (None, before[name]) for name in victims))
-    assert fleet.acts_once(fleet.ingest(post.ready_mail()))
+    assert fleet.acts_once(fleet.ingest(*post.ready_mails(1)))
     fleet.await_ready()
     [status] = fleet.lines("status", "--json")
     assert {process["name"] for process in status["processes"]} >= {*status["queues"], *victims}
