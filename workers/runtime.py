@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from pipeline.corpus.api import Corpus
     from pipeline.decisions.delivery.subscribers import Senders
     from pipeline.decisions.policy import Policy
+    from pipeline.documents.declared import DocumentTypes
     from pipeline.documents.inspector import Inspector
     from pipeline.documents.sealing import Sealer
     from pipeline.ledger.result import Result
@@ -69,7 +70,9 @@ class Runtime:
     def validation(self) -> "Validation":
         from pipeline.stages.validation import Validation
 
-        return Validation(self.engine, self.blobs, self.inspector, self.sealer, self.settings.ingestion)
+        return Validation(
+            self.engine, self.blobs, self.inspector, self.sealer, self.settings.ingestion, self.document_types
+        )
 
     def classification(self) -> "Classification":
         from pipeline.stages.classification import Classification
@@ -80,6 +83,7 @@ class Runtime:
             engine=self.engine,
             models=self.models,
             shapes=self.shapes,
+            document_types=self.document_types,
             reader=self.teaching.reader,
             settings=self.settings.anchoring,
             source=self.settings.source,
@@ -125,6 +129,12 @@ class Runtime:
     @cached_property
     def actions(self) -> Mapping[str, "ActionSpec"]:
         return {action.name: action for handler in self.handlers.values() for action in handler.actions}
+
+    @cached_property
+    def document_types(self) -> "DocumentTypes":
+        from pipeline.documents.declared import DocumentTypes
+
+        return DocumentTypes(self.handlers.values())
 
     @cached_property
     def reader(self) -> "Reader":
@@ -187,7 +197,7 @@ class Runtime:
     def policy(self) -> "Policy":
         from pipeline.decisions.policy import Policy
 
-        return Policy(self.actions, self.settings.source, self.handlers)
+        return Policy(self.actions, self.document_types, self.settings.source, self.handlers)
 
     @property
     def recorder(self) -> "Recorder":

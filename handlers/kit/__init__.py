@@ -5,7 +5,7 @@ from handlers.kit.amounts import Money, find_amounts
 from handlers.kit.contract import Action, ActionSpec, Handler, NothingFollows, Opens, Reason, Resolution, Router, Unsure
 from handlers.kit.cued import CuedHandler
 from handlers.kit.dates import find_dates
-from handlers.kit.documents import DocumentSpec, Field
+from handlers.kit.documents import Craft, DocumentSpec, Field
 from handlers.kit.grounding import is_quoted, is_written
 from handlers.kit.lexicon import Lexicon
 from handlers.kit.mention import Mention
@@ -18,6 +18,7 @@ from handlers.kit.vocabulary import roles
 __all__ = [
     "Action",
     "ActionSpec",
+    "Craft",
     "CuedHandler",
     "Document",
     "DocumentSpec",

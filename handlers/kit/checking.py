@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from handlers.kit.contract import Action, ActionSpec, Handler, Opens, Reason
+from handlers.kit.documents import DocumentSpec, fault_in
 from handlers.kit.patterns import parse
 from handlers.kit.payloads import is_allowed
 from handlers.kit.view import Event, Record
@@ -28,6 +29,7 @@ def check_handler(handler: Handler, *, phrases: bool = True) -> None:
     specs = getattr(handler, "actions", None)
     if not (specs and isinstance(specs, tuple | list) and all(isinstance(spec, ActionSpec) for spec in specs)):
         raise BrokenContract("its actions must be a tuple of ActionSpec")
+    _check_documents(handler.document_specs)
     lists = [handler.templates, handler.document_types]
     lists += [names for one in specs for names in (one.roles, one.fields, one.required, one.outranks, one.documents)]
     lists += [spec.key for spec in specs]
@@ -77,6 +79,14 @@ def checked_reasons(handler: Handler, action: Event, record: Record, earlier: Se
     if any(isinstance(reason, Reason) and reason.cause not in ("check", "order_total") for reason in reasons):
         raise BrokenContract("check gave a reason whose cause is neither check nor order_total")
     return list(dict.fromkeys(reasons))
+
+
+def _check_documents(specs: object) -> None:
+    if not (isinstance(specs, tuple | list) and all(isinstance(spec, DocumentSpec) for spec in specs)):
+        raise BrokenContract("its document_specs must be a tuple of DocumentSpec")
+    for spec in specs:
+        if fault := fault_in(spec):
+            raise BrokenContract(f"in the type of document {spec.name!r}, {fault}")
 
 
 def checked_actions(handler: Handler, found: object) -> tuple[Action, ...]:

@@ -1,4 +1,5 @@
 from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, find_amounts, roles, values
+from handlers.procurement import _documents
 
 WORDS = Lexicon(__file__)
 
@@ -11,6 +12,7 @@ class CustomsDuty(CuedHandler):
     )
     topic = WORDS["topic"]
     document_types = ("customs_declaration",)
+    document_specs = (_documents.CUSTOMS_DECLARATION,)
     actions = (
         ActionSpec(
             "customs.duty_raised",

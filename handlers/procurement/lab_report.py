@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 
 from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, Unsure, roles, values
+from handlers.procurement import _documents
 
 WORDS = Lexicon(__file__)
 
@@ -13,6 +14,7 @@ class LabReport(CuedHandler):
     )
     topic = WORDS["topic"]
     document_types = ("lab_report",)
+    document_specs = (_documents.LAB_REPORT, _documents.SERVICE_REPORT)
     actions = (
         ActionSpec(
             "lab.passed",

@@ -1,4 +1,5 @@
 from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, roles, values
+from handlers.procurement import _documents
 
 WORDS = Lexicon(__file__)
 
@@ -12,6 +13,7 @@ class OrderConfirmation(CuedHandler):
     templates = ("purchase_order",)
     topic = WORDS["topic"]
     document_types = ("purchase_order",)
+    document_specs = (_documents.PURCHASE_ORDER,)
     actions = (
         ActionSpec(
             "order.confirmed",

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, Unsure, roles
+from handlers.procurement import _documents
 
 WORDS = Lexicon(__file__)
 PAPERS = ("bill_of_lading", "packing_list", "certificate_of_origin")
@@ -13,6 +14,7 @@ class ShippingDocuments(CuedHandler):
         "certificate of origin, often with the commercial invoice. The whole set is one action, and must be attached."
     )
     topic = WORDS["topic"]
+    document_specs = (_documents.PACKING_LIST, _documents.BILL_OF_LADING, _documents.CERTIFICATE_OF_ORIGIN)
     actions = (
         ActionSpec(
             "shipment.documents_received",

@@ -18,7 +18,7 @@ from handlers.kit import (
     find_amounts,
     values,
 )
-from handlers.procurement import _ceiling
+from handlers.procurement import _ceiling, _documents
 
 WORDS = Lexicon(__file__)
 #: The most by which an amount due may be rounded up.
@@ -32,6 +32,7 @@ class SupplierInvoice(CuedHandler):
         "a reminder, a statement, a demand for customs duty, or the commercial invoice in a set of shipping documents."
     )
     topic = WORDS["topic"]
+    document_specs = (_documents.INVOICE, _documents.PROFORMA_INVOICE, _documents.CREDIT_NOTE)
     actions = (
         ActionSpec(
             "invoice.received",

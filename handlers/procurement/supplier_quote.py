@@ -11,6 +11,7 @@ from handlers.kit import (
     untabled,
     values,
 )
+from handlers.procurement import _documents
 
 WORDS = Lexicon(__file__)
 
@@ -23,6 +24,7 @@ class SupplierQuote(CuedHandler):
     )
     templates = ("rfq",)
     topic = WORDS["topic"]
+    document_specs = (_documents.QUOTATION,)
     actions = (
         ActionSpec(
             "quote.received",

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 
 from pipeline.core.references import key_of, tidy
+from pipeline.documents.einvoice.codes import BILLS
 from pipeline.documents.fields.bank_accounts import NUMBER_FIELDS, accounts_among, accounts_in, is_same_account
 from pipeline.documents.fields.check_digits import is_iban, looks_like_an_iban
-from pipeline.documents.fields.draft import BILLS
 from pipeline.documents.layout import lay_out
 from pipeline.item.content import Content
 from pipeline.item.dossier import Document, Dossier

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from handlers.kit import ActionSpec, Handler
 from pipeline.core.settings.source import SourceSettings
+from pipeline.documents.declared import DocumentTypes
 
 
 @dataclass(frozen=True)
@@ -12,5 +13,6 @@ class Policy:
     """Which actions there are, whose word is believed, and the handlers with their own checks."""
 
     actions: Mapping[str, ActionSpec]
+    document_types: DocumentTypes
     source: SourceSettings
     handlers: Mapping[str, Handler]

@@ -16,6 +16,7 @@ from handlers.kit.checking import check_handler
 from pipeline.core.errors import SetupError
 from pipeline.core.settings.load import Settings
 from pipeline.core.settings.packs import DEFAULT_PACKS, OWN, SHIPPED, pack_of_folder, shipped_packs
+from pipeline.documents.declared import DocumentTypes
 from pipeline.meaning.fitted import fitted_for
 
 ENTRY_POINT_GROUP = "postroom.handlers"
@@ -25,7 +26,9 @@ Packs = Mapping[str, Sequence[Handler]]
 
 
 def packs_for(settings: Settings) -> Packs:
-    return load_packs(settings.folders_of_handlers(), settings.packs)
+    packs = load_packs(settings.folders_of_handlers(), settings.packs)
+    DocumentTypes(by_category(packs).values()).check(settings.documents)
+    return packs
 
 
 def load_handlers(folders: Sequence[Path], shipped: Sequence[str] = DEFAULT_PACKS) -> Mapping[str, Handler]:

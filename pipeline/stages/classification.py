@@ -15,6 +15,7 @@ from pipeline.core.settings.bindings import Bindings
 from pipeline.core.settings.fleet import AnchoringSettings
 from pipeline.core.settings.source import SourceSettings
 from pipeline.decisions.classifications import Classified, guard, store
+from pipeline.documents.declared import DocumentTypes
 from pipeline.documents.doctypes import type_document
 from pipeline.item.anchors import Anchoring
 from pipeline.item.dossier import Document, Dossier, Rows, read_rows
@@ -39,6 +40,7 @@ class Classification:
     engine: Engine
     models: Models
     shapes: index.ShapeCache
+    document_types: DocumentTypes
     #: The reader, with what people have taught it so far.
     reader: Callable[[], Reader]
     settings: AnchoringSettings
@@ -52,7 +54,8 @@ class Classification:
         dossier = replace(dossier, binding=self.bindings.now(dossier.binding, dossier.mailbox))
         # An attached mail's words are part of the text that every step here sees.
         router = self.models.router(job.item_id).about(document for document in dossier.documents if document.forward)
-        dossier = replace(dossier, documents=tuple(_typed(document, dossier, router) for document in dossier.documents))
+        typed = (_typed(document, dossier, self.document_types, router) for document in dossier.documents)
+        dossier = replace(dossier, documents=tuple(typed))
         with autocommit(self.engine) as connection:
             found = search(connection, dossier, self.shapes, edition)
         self._wait_for_ancestors(job, found)
@@ -94,12 +97,12 @@ def _read(connection: Connection, jobs: Sequence[Job]) -> tuple[dict[str, Rows],
     return read_rows(connection, ids), earlier, index.edition(connection)
 
 
-def _typed(document: Document, dossier: Dossier, router: ModelRouter) -> Document:
+def _typed(document: Document, dossier: Dossier, declared: DocumentTypes, router: ModelRouter) -> Document:
     if document.is_by_hand or not document.is_readable or document.content is None:
         return document
     mail_text = f"{dossier.message.subject}\n{dossier.new_text}"
     typing = type_document(
-        document.content, filename=document.filename, mail_text=mail_text, router=router.about([document])
+        document.content, declared, filename=document.filename, mail_text=mail_text, router=router.about([document])
     )
     return replace(document, typing=typing)
 

@@ -19,7 +19,7 @@ from pipeline.core.settings.subscribers import Subscription
 from pipeline.decisions.policy import Policy
 from pipeline.decisions.ruling import Case, decide
 from pipeline.decisions.settling import Ruled, settle
-from pipeline.documents.doctypes import SURE_TYPE
+from pipeline.documents.doctypes import SURE_TYPE, if_declared
 from pipeline.documents.fields import Context, read_fields, retyped
 from pipeline.item import codec
 from pipeline.item.anchors import Anchoring
@@ -93,15 +93,19 @@ class Extraction:
     def _read(self, document: Document, context: Context, router: ModelRouter) -> Document:
         if document.is_by_hand or not (document.is_readable and document.content and document.typing):
             return document
-        reading, typing = Reading(), document.typing
-        if document.type:
+        # The handlers may have changed since it was typed.
+        declared = self.policy.document_types
+        reading, typing = Reading(), if_declared(document.typing, declared)
+        if typing.type:
             settings, router = self.documents, router.about([document])
             context = replace(context, cover=f"{document.filename or ''}\n{context.cover}")
-            reading = read_fields(document.content, document.type, context=context, settings=settings, router=router)
-            typing = retyped(typing, reading)
+            reading = read_fields(
+                document.content, typing.type, declared, context=context, settings=settings, router=router
+            )
+            typing = if_declared(retyped(typing, reading), declared)
         findings = (*document.findings, *reading.findings)
         doubts = [finding.control for finding in findings if finding.verdict in (Grade.DOUBTED, Grade.STOPPED)]
-        if not document.type or typing.confidence < SURE_TYPE:
+        if not typing.type or typing.confidence < SURE_TYPE:
             doubts.append("document_type")
         state = DocumentState.REVIEW if doubts else DocumentState.DONE
         return replace(document, typing=typing, reading=reading, state=state, reason=next(iter(doubts), None))

@@ -17,6 +17,7 @@ from pipeline.core.blobs import BlobStore
 from pipeline.core.database import any_of, autocommit
 from pipeline.core.settings.ingestion import IngestionSettings
 from pipeline.documents import adding, clearance
+from pipeline.documents.declared import DocumentTypes
 from pipeline.documents.doctypes import pages_of, split_pages
 from pipeline.documents.inspector import Inspector
 from pipeline.documents.limits import Expansion, over_limits
@@ -69,6 +70,7 @@ class Validation:
     inspector: Inspector
     sealer: Sealer
     mail_limits: IngestionSettings
+    document_types: DocumentTypes
 
     def run(self, job: Job) -> Result[Inspected]:
         row, used = read_together(job, self.engine, _read)[job.unit], Expansion()
@@ -78,7 +80,8 @@ class Validation:
         inspection = self._inspect(job, row, used)
         container = adding.Container(row.item_id, row.key, row.id, row.path, row.position)
         children = adding.keep_files(self.blobs, container, inspection.children)
-        return Result(Inspected(row, inspection, _parts(inspection), children, job.attempt > 1), self._store)
+        parts = _parts(inspection, self.document_types)
+        return Result(Inspected(row, inspection, parts, children, job.attempt > 1), self._store)
 
     def _store(self, transaction: Transaction, inspected: Sequence[Inspected]) -> None:
         connection, settled = transaction.connection, []
@@ -137,10 +140,10 @@ def _stopped(inspection: Inspection, finding: Finding) -> Inspection:
     )
 
 
-def _parts(inspection: Inspection) -> list[dict[str, Any]]:
+def _parts(inspection: Inspection, declared: DocumentTypes) -> list[dict[str, Any]]:
     """The columns of each document that the file holds: one, unless it is a scan of several."""
     content = inspection.content
-    ranges = split_pages(content) if content and len(content.pages) > 1 and not inspection.container else []
+    ranges = split_pages(content, declared) if content and len(content.pages) > 1 and not inspection.container else []
     if not content or len(ranges) < 2:
         return [_columns(inspection)]
     return [

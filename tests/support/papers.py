@@ -6,10 +6,14 @@ from datetime import date
 from unicodedata import east_asian_width
 
 from pipeline.core.settings.documents import DocumentSettings
+from pipeline.documents.declared import DocumentTypes
 from pipeline.documents.doctypes import type_document
 from pipeline.documents.fields import Context, read_fields
 from pipeline.item.content import Content, Page, Sheet, Word
 from pipeline.item.findings import Grade
+from tests.support.meaning import HANDLERS
+
+TYPES = DocumentTypes(HANDLERS.values())
 
 
 class Model:
@@ -60,15 +64,19 @@ def invoice(body="Total  USD 120.00", head="Invoice no: A-1001\nInvoice date: 2 
     return printed(f"!INVOICE\n\n{textwrap.dedent(head)}\n\n\n\n{textwrap.dedent(body)}", **options)
 
 
-def typed(content, filename=None, mail_text="", model=None):
+def typed(content, filename=None, mail_text="", model=None, declared=TYPES):
     content = printed(content) if isinstance(content, str) else content
-    return type_document(content, filename=filename, mail_text=mail_text, router=model or Model())
+    return type_document(content, declared, filename=filename, mail_text=mail_text, router=model or Model())
 
 
-def read(content, type="invoice", *, sent_on=None, sender=None, records=(), cover="", model=None, **settings):
+def read(
+    content, type="invoice", *, sent_on=None, sender=None, records=(), cover="", model=None, declared=TYPES, **settings
+):
     content = printed(content) if isinstance(content, str) else content
     context = Context(date.fromisoformat(sent_on) if sent_on else None, sender, records.__contains__, cover)
-    return read_fields(content, type, context=context, settings=DocumentSettings(**settings), router=model or Model())
+    return read_fields(
+        content, type, declared, context=context, settings=DocumentSettings(**settings), router=model or Model()
+    )
 
 
 def values(reading, *names):

@@ -19,7 +19,6 @@ from pipeline.core.database import among
 from pipeline.item.dossier import Dossier
 from pipeline.review.accounts import Role
 from pipeline.review.accounts.users import all_users
-from pipeline.review.deciding.checking import COMMON_FIELDS, DOCUMENT_TYPES
 from pipeline.review.deciding.verdict import Concern, Submission
 from pipeline.review.matter import Matter
 from pipeline.review.newcomers import newcomer_of
@@ -92,9 +91,8 @@ def show_item(
         payload_fields=list(
             dict.fromkeys([*_FIRST_FIELDS, *(name for spec in specs.values() for name in spec.fields)])
         ),
-        document_types=DOCUMENT_TYPES,
-        common_fields=COMMON_FIELDS,
         newcomer=newcomer_of(matter),
+        document_types={name: runtime.document_types.kinds_of(name) for name in runtime.document_types},
         remedy_for=remedy_for,
         may_check_again=may_check_again(matter),
         **values,

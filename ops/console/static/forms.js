@@ -59,6 +59,14 @@ function showFields(card) {
   for (const label of all("[data-field]", card)) label.hidden = !wanted.includes(label.dataset.field);
 }
 
+// A document shows the fields of its type and those that were read from it. The others are not sent.
+function showDocumentFields(fields) {
+  const wanted = `${fields.querySelector("select").selectedOptions[0].dataset.fields} ${fields.dataset.document}`.split(" ");
+  for (const label of all("[data-field]", fields)) {
+    label.hidden = label.querySelector("input").disabled = !wanted.includes(label.dataset.field);
+  }
+}
+
 function isToBePublished(card) {
   if (!card.querySelector("select").value) return false;
   if (!("published" in card.dataset)) return true;
@@ -83,6 +91,7 @@ function describe(card) {
 // The button lists all that it will publish, since a long form scrolls out of sight behind it.
 function refresh() {
   cards.forEach(showFields);
+  all("[data-document]").forEach(showDocumentFields);
   const button = decision.querySelector("[data-submits]:has(.publishes)");
   if (!button) return;
   const lines = cards.filter(isToBePublished).map(describe);

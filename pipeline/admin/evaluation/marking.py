@@ -105,14 +105,19 @@ def _document(due: DueDocument, unclaimed: list[Json]) -> Iterator[Mark]:
         unclaimed.remove(found)
     accepted = found.get("state") == "done"
     yield _mark(Measure.DOCUMENT_ACCEPTED, accepted, f"{due.filename} is {found.get('state', 'missing')}")
-    readings = [(Measure.DOCUMENT_TYPES, "type", found.get("type"), due.type)] if due.type else []
+    readings: list[tuple[Measure, str, object, str | list[dict[str, str]]]] = []
+    if due.type:
+        readings.append((Measure.DOCUMENT_TYPES, "type", found.get("type"), due.type))
     readings += [
         (Measure.DOCUMENT_FIELDS, name, found.get("fields", {}).get(name), due.fields[name]) for name in due.fields
     ]
     for figure, name, read, labelled in readings:
         # A credit note may print its amounts with either sign.
         sign = "-" if due.type == "credit_note" else ""
-        right = read is not None and agree(name, str(read).removeprefix(sign), labelled.removeprefix(sign))
+        if isinstance(labelled, list):
+            right = agree(name, read, labelled)
+        else:
+            right = read is not None and agree(name, str(read).removeprefix(sign), labelled.removeprefix(sign))
         fault = f"the {name} of {due.filename} is {read or 'missing'}, not {labelled}"
         yield _mark(figure, right, fault)
         if accepted and not right and read is not None and (name, read) != ("type", "other"):

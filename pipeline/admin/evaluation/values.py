@@ -6,8 +6,11 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
+from handlers.kit.documents import KNOWN_FIELDS
+
 _AMOUNT_FIELD = re.compile(r"(.*_)?(total|price|amount|net|tax)")
 _DATE_FIELD = re.compile(r"eta|etd|date|.*_(date|until)")
+_QUANTITY = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?")
 _DECIMAL = re.compile(r"-?\d+(\.\d+)?")
 
 
@@ -39,6 +42,9 @@ def agree(field: str, read: object, labelled: str | list[dict[str, str]]) -> boo
         )
     if _AMOUNT_FIELD.fullmatch(field) or (field == "quantity" and _DECIMAL.fullmatch(labelled)):
         return bool(_DECIMAL.fullmatch(str(read))) and Decimal(str(read)) == Decimal(labelled)
+    # A type's own fields hold sums and counts under any name, and 950 is 950.00.
+    if field not in KNOWN_FIELDS and all(_QUANTITY.fullmatch(each) for each in (str(read), labelled)):
+        return Decimal(str(read)) == Decimal(labelled)
     return folded(str(read)) == folded(labelled)
 
 

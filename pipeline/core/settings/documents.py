@@ -1,7 +1,6 @@
 """The `[documents]` table: how to read what a document leaves open, and the user's controls for each type."""
 
 import codecs
-import difflib
 import re
 from datetime import date
 from typing import Annotated, Literal, Self
@@ -10,26 +9,6 @@ from pydantic import Field, StringConstraints, field_validator, model_validator
 
 from pipeline.core.settings.section import Section
 
-DocumentType = Literal[
-    "invoice",
-    "proforma_invoice",
-    "credit_note",
-    "purchase_order",
-    "quotation",
-    "packing_list",
-    "bill_of_lading",
-    "certificate_of_origin",
-    "lab_report",
-    "customs_declaration",
-    "service_report",
-    "other",
-]
-#: The fields that need no label of the user's.
-BUILT_IN_FIELDS = (
-    "number issue_date due_date valid_until etd eta ship_date currency total net tax subtotal amount_due unit_price "
-    "lines iban other_ibans account issuer issuer_tax_id order_reference invoice_number booking_number supplier_code "
-    "customer_code device_id containers result prepaid replaces self_billed other_accounts"
-)
 ValueType = Literal["text", "integer", "number", "date"]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 FieldName = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]*$")]
@@ -88,16 +67,6 @@ class Controls(Section):
         return names
 
     @model_validator(mode="after")
-    def _names_only_fields(self) -> Self:
-        fields = [*BUILT_IN_FIELDS.split(), *self.labels]
-        for name in (*self.required_fields, *self.field_types, *self.known_values, *self.known_records):
-            if name not in fields:
-                likely = difflib.get_close_matches(name, fields, n=1)
-                advice = f"Did you mean {likely[0]}?" if likely else "Give its labels to make it one"
-                raise ValueError(f"{name} is not a field. {advice}")
-        return self
-
-    @model_validator(mode="after")
     def _has_an_open_window(self) -> Self:
         if self.earliest and self.latest and self.earliest > self.latest:
             raise ValueError("earliest is after latest, so no date would pass")
@@ -107,7 +76,8 @@ class Controls(Section):
 class DocumentSettings(Habits):
     #: By address or domain. These win over the habits that are set for everyone.
     senders: dict[Name, Habits] = Field(default_factory=dict)
-    types: dict[DocumentType, Controls] = Field(default_factory=dict)
+    #: By the name that a handler declares.
+    types: dict[Name, Controls] = Field(default_factory=dict)
 
     @field_validator("senders")
     @classmethod

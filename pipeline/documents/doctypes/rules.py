@@ -4,11 +4,12 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
+from pipeline.documents.declared import DocumentTypes
 from pipeline.documents.doctypes.signs import (
-    TYPES,
     Sign,
     from_columns,
     from_cues,
+    from_declared_columns,
     from_mentions,
     from_own_labels,
     from_titles,
@@ -22,39 +23,34 @@ VERSION = "rules-2"
 _ROWS, _CERTAIN = 150, 0.99
 #: A title of this strength is a heading, and not just a label.
 _HEADING = 3.5
-#: Documents that quote the first type's number and use its words, without being one.
-_QUOTED_BY = {
-    "invoice": set(TYPES),
-    "purchase_order": set(TYPES),
-    "quotation": {"invoice", "proforma_invoice", "purchase_order", "other"},
-    "bill_of_lading": {"invoice", "packing_list", "certificate_of_origin", "customs_declaration", "other"},
-    "packing_list": {"invoice", "bill_of_lading", "certificate_of_origin", "customs_declaration"},
-}
 
 
-def type_by_rules(content: Content, filename: str | None, mail_text: str) -> Typing:
-    form = Form(lay_out(content, most_rows=_ROWS))
-    signs = [*from_titles(form), *from_own_labels(form), *from_cues(form)]
+def type_by_rules(content: Content, filename: str | None, mail_text: str, declared: DocumentTypes) -> Typing:
+    form = Form(lay_out(content, most_rows=_ROWS), declared.labels)
+    signs = [*from_titles(form, declared), *from_own_labels(form, declared), *from_cues(form, declared)]
+    signs += from_declared_columns(form, declared)
     heading = next((sign for sign in signs if sign.source == "title" and sign.weight >= _HEADING), None)
     if heading is None:
-        signs += from_columns(form, {sign.type for sign in signs if sign.source == "label" and sign.weight >= 2})
+        signs += from_columns(
+            form, declared, {sign.type for sign in signs if sign.source == "label" and sign.weight >= 2}
+        )
     if sheet := next((sheet.name for sheet in content.sheets if sheet.rows), None):
-        signs += from_mentions(sheet, 1.5, "the sheet's name")
+        signs += from_mentions(sheet, 1.5, "the sheet's name", declared)
     if not signs:
         return Typing(None, 0.0, "Nothing in the document names its type", VERSION)
     # No name and no mail outweighs a document that is this clear about itself.
-    if (typing := _weigh(signs, heading)).confidence == _CERTAIN:
+    if (typing := _weigh(signs, heading, declared)).confidence == _CERTAIN:
         return _heed_remarks(form, typing)
-    signs += from_mentions((filename or "").rsplit(".", 1)[0], 1.5, "the file's name", short=True)
-    signs += from_mentions(mail_text[:1000], 0.75, "the mail")
-    return _heed_remarks(form, _weigh(signs, heading))
+    signs += from_mentions((filename or "").rsplit(".", 1)[0], 1.5, "the file's name", declared, short=True)
+    signs += from_mentions(mail_text[:1000], 0.75, "the mail", declared)
+    return _heed_remarks(form, _weigh(signs, heading, declared))
 
 
-def _weigh(signs: list[Sign], heading: Sign | None) -> Typing:
+def _weigh(signs: list[Sign], heading: Sign | None, declared: DocumentTypes) -> Typing:
     scores: dict[str, float] = defaultdict(float)
     for sign in signs:
         # Under a heading of its own, a document's talk of invoices and orders is no sign that it is one.
-        quoted = heading and sign.type != heading.type and heading.type in _QUOTED_BY.get(sign.type, ())
+        quoted = heading and sign.type != heading.type and declared.quotes(heading.type, sign.type)
         if not quoted or (sign.source == "title" and sign.weight >= _HEADING):
             scores[sign.type] += sign.weight
     best, *others = sorted(scores, key=lambda type: -scores[type])

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
+from pipeline.documents.declared import DocumentTypes
 from pipeline.documents.doctypes.titles import CLEAR, find_titles
 from pipeline.documents.einvoice import find_einvoices
 from pipeline.documents.layout import Form, lay_out, phrase_key
@@ -22,14 +23,14 @@ class _Head:
     position: int | None
 
 
-def split_pages(content: Content) -> list[range]:
+def split_pages(content: Content, declared: DocumentTypes) -> list[range]:
     """Ranges of pages, counted from 0. Annexes, terms, continuation pages and copies stay with their document."""
     count = len(content.pages)
     if count < 2 or find_einvoices(content.xml):
         return [range(count)]
-    starts, current = [0], _head_of(content.pages[0])
+    starts, current = [0], _head_of(content.pages[0], declared)
     for index in range(1, count):
-        head = _head_of(content.pages[index])
+        head = _head_of(content.pages[index], declared)
         if current.type is None:
             current = head
         elif _starts_another(head, current):
@@ -48,12 +49,13 @@ def pages_of(content: Content, pages: range) -> Content:
     return replace(content, text="\f".join(texts[pages.start : pages.stop]), pages=chosen, xml=())
 
 
-def sheets_of_other_types(content: Content, type: str | None) -> set[int]:
+def sheets_of_other_types(content: Content, type: str | None, declared: DocumentTypes) -> set[int]:
     """In a workbook that holds an invoice and its packing list, the numbers of the sheets that are not of this type."""
     if len(content.sheets) < 2:
         return set()
-    forms = (Form(lay_out(Content("", sheets=(sheet,)), most_rows=20)) for sheet in content.sheets)
-    types = [next((title.type for title in find_titles(form) if title.strength >= CLEAR - 1), None) for form in forms]
+    forms = (Form(lay_out(Content("", sheets=(sheet,)), most_rows=20), declared.labels) for sheet in content.sheets)
+    titled = (find_titles(form, declared) for form in forms)
+    types = [next((title.type for title in titles if title.strength >= CLEAR - 1), None) for titles in titled]
     return {number for number, own in enumerate(types, 1) if own not in (type, None)} if type in types else set()
 
 
@@ -66,9 +68,9 @@ def _starts_another(head: _Head, current: _Head) -> bool:
     return (head.position or 1) == 1 or head.number not in (None, current.number)
 
 
-def _head_of(page: Page) -> _Head:
-    form = Form(lay_out(Content("", pages=(page,))))
-    titles = find_titles(form)
+def _head_of(page: Page, declared: DocumentTypes) -> _Head:
+    form = Form(lay_out(Content("", pages=(page,))), declared.labels)
+    titles = find_titles(form, declared)
     if not titles or titles[0].type == "annex":
         return _Head(None, None, None)
     type = titles[0].type
@@ -76,7 +78,7 @@ def _head_of(page: Page) -> _Head:
     labels = [*own, *form.labels_in(titles[0].cell)[:1], *form.labels("number", "any_number")]
     number = next((found for label in labels if form.leads(label) and (found := form.identifier_of(label))), None)
     # Every document quotes an order, so that label makes no heading the surer.
-    backed = number is not None and bool(own) and type != "purchase_order"
+    backed = number is not None and bool(own) and not declared.uses(type, "order")
     if titles[0].strength < (CLEAR - 1.5 if backed else CLEAR):
         return _Head(None, None, None)
     return _Head(type, phrase_key(number.text) if number else None, _position(form))

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from statistics import median
 
-from pipeline.documents.layout import TOKEN, Cell, FieldLabel, Form, identifier_at, lexicon
+from pipeline.documents.declared import DocumentTypes
+from pipeline.documents.layout import TOKEN, Cell, FieldLabel, Form, identifier_at
 
 #: A title of this strength needs no other evidence.
 CLEAR = 5.0
@@ -22,7 +23,7 @@ class Title:
     cell: Cell
 
 
-def find_titles(form: Form) -> list[Title]:
+def find_titles(form: Form, declared: DocumentTypes) -> list[Title]:
     """The strongest first."""
     cells = list(form.layout.cells())
     if not cells:
@@ -31,11 +32,11 @@ def find_titles(form: Form) -> list[Title]:
     tops = {cell.page: cell.row for cell in reversed(cells)}
     titles = []
     for cell in cells:
-        named = [(type, label) for label in form.labels_in(cell) for type in _types_of(label)]
+        named = [(type, label) for label in form.labels_in(cell) for type in _types_of(form, label)]
         if named and (strength := _wording(form, named[0][1])) > 0:
             strength += _by_place(cell.row - tops[cell.page]) + _by_size(cell.height / usual)
             strength += 1.0 if named[0][1].span.text.isupper() else 0
-            titles.append(Title(_type_among([type for type, _ in named]), strength, cell))
+            titles.append(Title(_type_among([type for type, _ in named], declared.beside_an_invoice), strength, cell))
     return sorted(titles, key=lambda title: -title.strength)
 
 
@@ -53,26 +54,26 @@ def _by_size(size: float) -> float:
     return -1.0 if size < 0.9 else 0.0
 
 
-def _types_of(label: FieldLabel) -> list[str]:
-    return _titled_types(label.kinds) or _numbered_title(label)
+def _types_of(form: Form, label: FieldLabel) -> list[str]:
+    return _titled_types(label.kinds) or _numbered_title(form, label)
 
 
-def _numbered_title(label: FieldLabel) -> list[str]:
+def _numbered_title(form: Form, label: FieldLabel) -> list[str]:
     """A heading may run on into its number, as "Invoice no. 17" does."""
     if not any(kind.startswith("number:") for kind in label.kinds):
         return []
     name = label.span.text.rstrip(" #").rpartition(" ")[0] or label.span.text.rstrip(" #")
-    return _titled_types(lexicon("labels").meaning_of(name))
+    return _titled_types(form.vocabulary.meaning_of(name))
 
 
 def _titled_types(kinds: frozenset[str]) -> list[str]:
     return sorted(kind.removeprefix("title:") for kind in kinds if kind.startswith("title:"))
 
 
-def _type_among(types: list[str]) -> str:
-    if "invoice" in types and "packing_list" in types:
-        return "invoice"
-    return next((type for type in types if _NARROWS.get(type) == types[0]), types[0])
+def _type_among(types: list[str], listing: frozenset[str]) -> str:
+    """A paper that is an invoice and also lists what was sent, as "Delivery note and invoice" does, asks for money."""
+    first = "invoice" if "invoice" in types and listing.intersection(types) else types[0]
+    return next((type for type in types if _NARROWS.get(type) == first), first)
 
 
 def _wording(form: Form, label: FieldLabel) -> float:
@@ -103,7 +104,7 @@ def _wording(form: Form, label: FieldLabel) -> float:
 
 
 def _other_words(form: Form, cell: Cell, start: int, end: int) -> int:
-    known = [label for label in form.labels_in(cell) if label.kinds & _BESIDE_A_TITLE or _types_of(label)]
+    known = [label for label in form.labels_in(cell) if label.kinds & _BESIDE_A_TITLE or _types_of(form, label)]
     coded = [match.span() for match in re.finditer(r"\S*\d\S*", cell.folded)]
     spans = [*((label.start, label.end) for label in known), *coded]
     words = [

@@ -36,3 +36,5 @@ UNSURE = {
 SELF_BILLED = ("261", "389", "471", "473", "500", "501", "502", "527")
 #: It takes the place of an earlier invoice.
 CORRECTIVE = ("384", "471", "472", "473")
+#: The types on which money moves.
+BILLS = ("invoice", "credit_note")

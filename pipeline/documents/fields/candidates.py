@@ -41,10 +41,10 @@ class PossibleTotal:
         return {part.size for part in self.proof.parts} - {self.figure.size} if self.proof else set()
 
 
-def find_candidates(sums: Sums, type: str | None) -> list[PossibleTotal]:
+def find_candidates(sums: Sums, *, duties: bool) -> list[PossibleTotal]:
     """Each value that may be the total, with its best caption."""
     weighed = sorted(
-        ((_weight(figure, type), figure) for figure in sums.figures), key=lambda pair: (-pair[0], -pair[1].row)
+        ((_weight(figure, duties), figure) for figure in sums.figures), key=lambda pair: (-pair[0], -pair[1].row)
     )
     weights: dict[Decimal, float] = {}
     by_size: dict[Decimal, list[Figure]] = {}
@@ -135,10 +135,10 @@ def _is_explained(found: PossibleTotal, best: PossibleTotal, figures: Sequence[F
     return (bool(best.proof) or best.sums_the_lines) and not final
 
 
-def _weight(figure: Figure, type: str | None) -> float:
+def _weight(figure: Figure, duties: bool) -> float:
     weight = _WEIGHTS.get(figure.role, 0)
     # "Total duty and tax" is what a customs entry charges, and "Total freight" may be all that a forwarder does.
-    if "total" in figure.words and type == "customs_declaration" and figure.role in (FigureRole.CHARGE, FigureRole.TAX):
+    if "total" in figure.words and duties and figure.role in (FigureRole.CHARGE, FigureRole.TAX):
         weight = 1.6
     elif "total" in figure.words and figure.role in (FigureRole.CHARGE, FigureRole.PAID):
         weight = 1.4

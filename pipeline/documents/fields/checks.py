@@ -1,10 +1,13 @@
 """The checks that every document gets, however its fields were read."""
 
+import re
 from datetime import UTC, date, datetime
 
+from handlers.kit import DocumentSpec
 from pipeline.core.settings.documents import Controls
 from pipeline.documents.fields.check_digits import is_iban
-from pipeline.documents.fields.draft import BILLS, Draft
+from pipeline.documents.fields.draft import Draft
+from pipeline.documents.fields.kinds import misfit
 
 _EARLIEST = date(1990, 1, 1)
 #: Some suppliers date a bill for the end of the month, or for the day on which the goods will ship.
@@ -12,15 +15,34 @@ _USUAL_DAYS_AHEAD = 45
 _LONGEST_TERM = 3 * 365
 
 
-def _required_fields(type: str | None, controls: Controls) -> list[str]:
-    built_in = ("number", "total") if type in BILLS else ()
-    return list(dict.fromkeys((*built_in, *controls.required_fields)))
+def required_fields(spec: DocumentSpec, controls: Controls) -> list[str]:
+    declared = [field.name for field in spec.fields if field.required]
+    lines = ["lines"] if any(field.required for field in spec.lines) else []
+    return list(dict.fromkeys((*declared, *lines, *controls.required_fields)))
 
 
 def check(draft: Draft, controls: Controls, sent_on: date | None) -> None:
-    if required := _required_fields(draft.type, controls):
+    if required := required_fields(draft.spec, controls):
         missing = [name for name in required if name not in draft.fields and not (name == "lines" and draft.lines)]
-        draft.judge("required_fields", [f"No {name.replace('_', ' ')} was found." for name in missing])
+        faults = [f"No {name.replace('_', ' ')} was found." for name in missing]
+        faults += [
+            f"Line {place} has no {field.name.replace('_', ' ')}."
+            for place, line in enumerate(draft.lines, 1)
+            for field in draft.spec.lines
+            if field.required and field.name not in line
+        ]
+        draft.judge("required_fields", faults)
+    # XML and the engine's crafts read any number, whatever the declaration asks for.
+    declared = [(draft.spec.fields, draft.fields), *((draft.spec.lines, line) for line in draft.lines)]
+    if faults := [
+        misfit(field, values[field.name].text)
+        for fields, values in declared
+        for field in fields
+        if field.kind == "integer"
+        and field.name in values
+        and not re.fullmatch(r"-?\d+(?:\.0*)?", values[field.name].text)
+    ]:
+        draft.judge("field_kinds", faults)
     if "iban" in draft.fields:
         ibans = [draft.fields["iban"].text, *filter(None, (draft.text_of("other_ibans") or "").split(", "))]
         faults = [f"The IBAN that ends in {iban[-4:]} fails its check." for iban in ibans if not is_iban(iban)]
@@ -31,13 +53,13 @@ def check(draft: Draft, controls: Controls, sent_on: date | None) -> None:
         draft.judge("plausible_date", _date_faults(draft, date.fromisoformat(issued), controls, sent_on))
     elif has_window:
         draft.doubt("plausible_date", "The document gives no date of issue to hold against the window of dates.")
-    elif draft.type in BILLS:
+    elif draft.uses("bill"):
         draft.flag("plausible_date", "The document gives no date of issue.")
     due = draft.text_of("due_date")
     if (
         due
         and not issued
-        and draft.type in BILLS
+        and draft.uses("bill")
         and sent_on
         and abs((date.fromisoformat(due) - sent_on).days) > _LONGEST_TERM
     ):
@@ -49,7 +71,7 @@ def check(draft: Draft, controls: Controls, sent_on: date | None) -> None:
         draft.findings = [finding for finding in draft.findings if finding.control != "replaces"]
         if earlier := draft.fields.pop("replaces", None):
             draft.fields["invoice_number"] = earlier
-    if draft.type in BILLS and total and "currency" not in draft.fields:
+    if draft.uses("bill") and total and "currency" not in draft.fields:
         draft.flag("currency", "The document names no currency.")
 
 

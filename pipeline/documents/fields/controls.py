@@ -1,7 +1,10 @@
 """The user's own labels and controls for the fields of a type of document."""
 
+from dataclasses import replace
 from functools import partial
 
+from handlers.kit import DocumentSpec, Field
+from handlers.kit.documents import KNOWN_FIELDS
 from pipeline.core.settings.documents import Controls
 from pipeline.documents.fields.context import Context
 from pipeline.documents.fields.date_order import puts_day_first
@@ -15,11 +18,31 @@ from pipeline.documents.layout import LabelFinder, Span, identifier_at, phrase_k
 from pipeline.item.fields import Value
 
 
+def own_fields(spec: DocumentSpec) -> list[Field]:
+    """Those that the engine knows only from their declaration."""
+    return [field for field in spec.fields if field.name not in KNOWN_FIELDS]
+
+
+def with_own_labels(spec: DocumentSpec, controls: Controls) -> DocumentSpec:
+    """With the user's labels for its own fields, and the crafts that find the fields which the controls name."""
+    named = {*controls.required_fields, *controls.known_values, *controls.known_records} - controls.labels.keys()
+    named -= {field.name for field in spec.fields}
+    crafts = [craft for name, (_, craft) in KNOWN_FIELDS.items() if craft and name in named and spec.name != "other"]
+    own = own_fields(spec)
+    fields = (
+        replace(field, labels=(*field.labels, *controls.labels.get(field.name, ()))) if field in own else field
+        for field in spec.fields
+    )
+    return replace(spec, fields=tuple(fields), uses=(*spec.uses, *crafts))
+
+
 def read_own_labels(paper: Paper, draft: Draft, controls: Controls) -> None:
     """The user's label wins over what the built-in ones found."""
-    if not controls.labels:
+    declared = {field.name for field in own_fields(draft.spec)}
+    labels = {name: phrases for name, phrases in controls.labels.items() if name not in declared}
+    if not labels:
         return
-    own = LabelFinder((phrase, name, "") for name, phrases in controls.labels.items() for phrase in phrases)
+    own = LabelFinder((phrase, name, "") for name, phrases in labels.items() for phrase in phrases)
     done: set[str] = set()
     for label in (label for cell in paper.layout.cells() for label in own.find(cell)):
         for name in label.kinds - done:

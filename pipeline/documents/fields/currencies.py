@@ -42,6 +42,14 @@ def read_currency(paper: Paper, draft: Draft, total: Figure | None) -> None:
         draft.doubt("currency", "The total may be in more than one currency. Set currency for this sender.")
 
 
+def code_at(paper: Paper, place: Span) -> Value | None:
+    """The currency that a place names, by code, name or sign."""
+    if found := _sign_at(place):
+        return found[1].value(_code_of(found[0]))
+    sign = sign_filling(place.text)
+    return place.value(code) if sign and (code := _meaning(sign, set(), paper)) else None
+
+
 def _unknown_dollar(paper: Paper, total: Figure) -> str | None:
     odd = _ODD_DOLLAR.search(f"{total.caption} {total.number.span.cell.text}")
     return odd[0] if odd and not sign_filling(odd[0]) and not _code_of(_sign_of(paper, total) or "$") else None

@@ -6,7 +6,7 @@ from itertools import islice
 
 from pipeline.documents.fields.date_order import may_put_year_first, puts_day_first
 from pipeline.documents.fields.dates import WrittenDate, date_at, dates_in
-from pipeline.documents.fields.draft import BILLS, Draft
+from pipeline.documents.fields.draft import Draft
 from pipeline.documents.fields.paper import Paper
 from pipeline.documents.fields.terms import due_date_among
 from pipeline.documents.layout import FieldLabel, Span
@@ -23,9 +23,7 @@ def read_dates(paper: Paper, draft: Draft, number: Span | None) -> None:
     found = {name: written for name in DATE_FIELDS[2:] if (written := next(_labelled(paper, name), None))}
     if due := due_date_among(paper, list(islice(_labelled(paper, "due_date"), 8))):
         found["due_date"] = due
-    candidates = [
-        pair for pair in _issue_dates(paper, draft.type, number) if pair[1] not in found.values() or pair[0] > 2
-    ]
+    candidates = [pair for pair in _issue_dates(paper, draft, number) if pair[1] not in found.values() or pair[0] > 2]
     if candidates:
         # Of several that are just called "Date", the document's own is the one nearest to its number.
         row = number.cell.row if number else 0
@@ -38,7 +36,7 @@ def read_dates(paper: Paper, draft: Draft, number: Span | None) -> None:
         }
         if len(rivals) > 1 and rank != 2:
             draft.doubt("issue_date", "The document gives more than one date as its own.")
-    if draft.type in BILLS:
+    if draft.uses("bill"):
         _doubt_the_unread(paper, draft, found)
     order: bool | None = True
     if unclear := [written for written in found.values() if written.ambiguous]:
@@ -76,12 +74,12 @@ def _date_after_a_port(place: Span) -> WrittenDate | None:
     return date_at(place) or (date_at(place._replace(start=port.end())) if port else None)
 
 
-def _issue_dates(paper: Paper, type: str | None, number: Span | None) -> list[tuple[float, WrittenDate]]:
-    form = paper.form
+def _issue_dates(paper: Paper, draft: Draft, number: Span | None) -> list[tuple[float, WrittenDate]]:
+    form, type = paper.form, draft.type
     ranks = {f"date:{type}": 5.0, "issue_date": 4.0, "date": 2.0}
-    if type in ("proforma_invoice", "credit_note", "packing_list"):
+    if type in ("proforma_invoice", "credit_note") or draft.uses("packing"):
         ranks["date:invoice"] = 3.0 if type == "proforma_invoice" else 1.5
-    if type == "bill_of_lading":
+    if draft.uses("carriage"):
         ranks["ship_date"] = 1.0
     found = [
         (rank - (0 if form.leads(label) else 1.2), written)

@@ -2,23 +2,30 @@
 
 from dataclasses import dataclass, field
 
+from handlers.kit import DocumentSpec
+from handlers.kit.documents import Craft
+from pipeline.documents.declared import OTHER
 from pipeline.item.fields import Reading, Value
 from pipeline.item.findings import Finding, Grade
 
-#: The types that state a price, and those among them on which money moves.
-PRICED = ("invoice", "proforma_invoice", "credit_note", "purchase_order", "quotation", "customs_declaration")
-BILLS = ("invoice", "credit_note")
 AMOUNT_FIELDS = ("total", "net", "tax", "subtotal", "amount_due", "prepaid", "unit_price")
 
 
 @dataclass
 class Draft:
-    type: str | None
+    spec: DocumentSpec = OTHER
     fields: dict[str, Value] = field(default_factory=dict)
     lines: list[dict[str, Value]] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     #: Each date field as it was written, for the control of date formats.
     written_dates: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def type(self) -> str:
+        return self.spec.name
+
+    def uses(self, craft: Craft) -> bool:
+        return craft in self.spec.uses
 
     def text_of(self, name: str) -> str | None:
         return self.fields[name].text if name in self.fields else None

@@ -7,11 +7,13 @@ from decimal import Decimal
 from pydantic import BaseModel
 
 from handlers.kit import Router
+from handlers.kit.documents import KIND_NAMES, NUMERIC_KINDS
 from pipeline.documents.fields.arithmetic import CENT
-from pipeline.documents.fields.controls import read_value, usual_kind
+from pipeline.documents.fields.controls import own_fields, read_value, usual_kind
 from pipeline.documents.fields.dates import dates_in
 from pipeline.documents.fields.dating import DATE_FIELDS
 from pipeline.documents.fields.draft import Draft
+from pipeline.documents.fields.kinds import Kinds
 from pipeline.documents.fields.paper import Paper
 from pipeline.documents.fields.vocabulary import CURRENCY_CODES, CURRENCY_NAMES
 from pipeline.documents.layout import Span, fold, phrase_key
@@ -50,10 +52,14 @@ def fill_gaps(paper: Paper, draft: Draft, wanted: Sequence[str], router: Router)
         return False
     if "total" in missing:
         missing += [name for name in ("net", "tax") if name not in (*draft.fields, *missing)]
-    listed = "\n".join(f"- {name}: {_MEANINGS.get(name, name.replace('_', ' '))}" for name in missing)
+    meanings = _MEANINGS | {
+        field.name: f"{KIND_NAMES[field.kind]}, perhaps labelled {' or '.join(field.labels[:4])}"
+        for field in own_fields(draft.spec)
+    }
+    listed = "\n".join(f"- {name}: {meanings.get(name, name.replace('_', ' '))}" for name in missing)
     half = _MODEL_READS // 2
     text = paper.text if len(paper.text) <= _MODEL_READS else f"{paper.text[:half]}\n…\n{paper.text[-half:]}"
-    instructions = _INSTRUCTIONS.format(type=draft.type or "unknown", fields=listed)
+    instructions = _INSTRUCTIONS.format(type=draft.type, fields=listed)
     answer = router.ask("fields", instructions=instructions, text=text, schema=FieldsAnswer)
     given = {field.name: field.value.strip() for field in answer.fields if field.name in missing} if answer else {}
     found = {
@@ -70,7 +76,8 @@ def fill_gaps(paper: Paper, draft: Draft, wanted: Sequence[str], router: Router)
 
 
 def _find(paper: Paper, draft: Draft, name: str, text: str) -> Value | None:
-    kind = usual_kind(name) or "text"
+    own = next((field for field in own_fields(draft.spec) if field.name == name), None)
+    kind = ("number" if own.kind in NUMERIC_KINDS else own.kind) if own else usual_kind(name) or "text"
     # Never a part of a longer word or number.
     words = r"\s*".join(map(re.escape, fold(text[:100]).split()))
     pattern = re.compile(rf"(?<![a-z\d])(?<![a-z\d][-/.,]){words}(?![a-z\d]|[-/.,]\d)")
@@ -89,7 +96,7 @@ def _find(paper: Paper, draft: Draft, name: str, text: str) -> Value | None:
                 return place.value(code) if code in CURRENCY_CODES else None
             if name == "iban":
                 return place.value(place.text.replace(" ", ""))
-            if value := read_value(paper, draft, name, kind, place):
+            if value := Kinds(paper, draft).read(own, place) if own else read_value(paper, draft, name, kind, place):
                 return value
     return None
 

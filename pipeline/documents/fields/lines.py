@@ -67,7 +67,7 @@ class Line:
         """Adds another printed row of the same item."""
         for name, value in other.texts.items():
             pair = (self.texts.get(name), value)
-            self.texts[name] = _joined(*pair) if other.row > self.row or not pair[0] else _joined(value, pair[0])
+            self.texts[name] = joined(*pair) if other.row > self.row or not pair[0] else joined(value, pair[0])
         self.numbers = other.numbers | self.numbers
 
 
@@ -83,7 +83,7 @@ def line_under(columns: Sequence[Column], paper: Paper, cells: Sequence[Cell]) -
             line.numbers[name] = number
         elif name != "other" and (ranked[0].name not in NUMERIC or len(span.text) > 5 or span.cell is cells[0]):
             name = "description" if name == "position" and len(span.text) > 8 and not number else name
-            line.texts[name] = _joined(line.texts.get(name), span.value())
+            line.texts[name] = joined(line.texts.get(name), span.value())
     if (order := line.texts.get("order_reference")) and _A_COUNT.fullmatch(order.text):
         # Beside "Ship", "Order" heads the quantity that was ordered.
         del line.texts["order_reference"]
@@ -160,7 +160,7 @@ def _number_filling(paper: Paper, span: Span) -> Number | None:
     return number if number and _AFTER_A_NUMBER.fullmatch(span.cell.text[number.span.end : span.end]) else None
 
 
-def _joined(first: Value | None, second: Value) -> Value:
+def joined(first: Value | None, second: Value) -> Value:
     if first is None or first.box is None or second.box is None:
         return Value(f"{first.text} {second.text}") if first else second
     (a0, b0, a1, b1), (c0, d0, c1, d1) = first.box, second.box

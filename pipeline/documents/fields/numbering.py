@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pipeline.documents.fields.dates import dates_in
-from pipeline.documents.fields.draft import BILLS, Draft
+from pipeline.documents.fields.draft import Draft
 from pipeline.documents.fields.paper import Paper
 from pipeline.documents.fields.references import is_a_prefix
 from pipeline.documents.fields.replaced import find_replaced
@@ -38,15 +38,15 @@ def read_number(paper: Paper, draft: Draft) -> Span | None:
         phrase_key(text)
     }
     confirmed = best.rank >= _FIRM or (best.rank != _MAY_BE_ANOTHERS and paper.cover_confirms(text))
-    ours = best.rank < _FIRM and draft.type != "purchase_order" and paper.context.is_record(text)
-    if ours or (not confirmed and draft.type not in BILLS and best.rank < 1.5):
+    ours = best.rank < _FIRM and not draft.uses("order") and paper.context.is_record(text)
+    if ours or (not confirmed and not draft.uses("bill") and best.rank < 1.5):
         return None
     draft.fields["number"] = best.span.value()
     if rivals:
         draft.doubt("number", "The document gives more than one number as its own.")
-    elif not confirmed and draft.type in BILLS:
+    elif not confirmed and draft.uses("bill"):
         draft.doubt("number", f"No label says that {text} is the document's own number.")
-    elif best.span.cell.medium == "scan" and _may_be_misread(paper, best.span):
+    elif best.span.cell.medium == "scan" and may_be_misread(paper, best.span):
         draft.doubt("number", f"The number {text} was read from a scan, and a character in it may be wrong.")
     return best.span
 
@@ -147,7 +147,7 @@ def _heads_a_list(paper: Paper, found: Span) -> bool:
     )
 
 
-def _may_be_misread(paper: Paper, number: Span) -> bool:
+def may_be_misread(paper: Paper, number: Span) -> bool:
     text = number.text
     if paper.cover_confirms(text):
         return False

@@ -7,7 +7,7 @@ from pipeline.core.settings.documents import Habits
 from pipeline.documents.fields import vocabulary
 from pipeline.documents.fields.context import Context
 from pipeline.documents.fields.numbers import Numbers
-from pipeline.documents.layout import FieldLabel, Form, Layout, fold, lexicon, phrase_key
+from pipeline.documents.layout import FieldLabel, Form, LabelFinder, Layout, fold, lexicon, phrase_key
 
 _DINARS = [sign for sign, code in vocabulary.SHORT_SIGNS.items() if code in vocabulary.THREE_DECIMALS]
 _THOUSANDTHS = re.compile(rf"(?<![A-Za-z])(?:{'|'.join(vocabulary.THREE_DECIMALS)})(?![A-Za-z])")
@@ -18,9 +18,9 @@ _IN_DINARS = re.compile(
 
 
 class Paper:
-    def __init__(self, layout: Layout, context: Context, habits: Habits) -> None:
+    def __init__(self, layout: Layout, context: Context, habits: Habits, labels: LabelFinder | None = None) -> None:
         self.layout, self.context, self.habits = layout, context, habits
-        self.form = Form(layout)
+        self.form = Form(layout, labels or lexicon("labels"))
         self.text = "\n".join("  ".join(cell.text for cell in row) for row in layout.rows)
         self.numbers = Numbers(
             layout.cells(),

@@ -12,18 +12,15 @@ _COMPANY = re.compile(
     rf"[^\W\d][^:|·•]{{1,70}}?(?:[ ,]|(?=有))(?:{_FORMS})\b\.?(?:[ ,&]{{1,3}}(?:{_FORMS})\b\.?){{0,2}}"
 )
 _TAX_ID = re.compile(r"(?:[A-Z]{1,3}[ -]?)?[A-Z\d]*\d[A-Z\d]*(?:[ .-]\d+[A-Z]?\d*|[ .-]B\d\d|-[A-Z]\b)*")
-#: These name other firms first: the shipper, the exporter, the importer.
-_FORMS_OF_OTHERS = ("bill_of_lading", "certificate_of_origin", "customs_declaration")
 _BLOCK_ROWS, _HEAD_ROWS = 10, 12
 
 
 def read_issuer(paper: Paper, draft: Draft) -> None:
     # An order is issued by the buyer.
-    ours, theirs = ("buyer", "seller") if draft.type == "purchase_order" else ("seller", "buyer")
+    ours, theirs = ("buyer", "seller") if draft.uses("order") else ("seller", "buyer")
     addressee = _blocks(paper, theirs)
-    labelled = draft.type in ("invoice", "proforma_invoice", "credit_note", "quotation", "packing_list")
-    name = _labelled_name(paper, ours) if labelled else None
-    if name := name or _letterhead(paper, addressee, anywhere=draft.type not in _FORMS_OF_OTHERS):
+    name = _labelled_name(paper, ours) if draft.uses("seller") else None
+    if name := name or _letterhead(paper, addressee, anywhere=not draft.uses("third_party")):
         draft.fields["issuer"] = name.value()
     found = [
         span

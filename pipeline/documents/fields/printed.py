@@ -2,12 +2,15 @@
 
 from dataclasses import replace
 
+from handlers.kit import DocumentSpec
 from pipeline.documents.fields.bank_accounts import read_accounts
+from pipeline.documents.fields.columns import read_lines
 from pipeline.documents.fields.containers import read_containers
 from pipeline.documents.fields.currencies import read_currency
 from pipeline.documents.fields.dating import DATE_FIELDS, read_dates
-from pipeline.documents.fields.draft import AMOUNT_FIELDS, BILLS, PRICED, Draft
+from pipeline.documents.fields.draft import AMOUNT_FIELDS, Draft
 from pipeline.documents.fields.lab_results import read_result
+from pipeline.documents.fields.labelled import read_labelled
 from pipeline.documents.fields.numbering import read_number
 from pipeline.documents.fields.numbers import Number, plain
 from pipeline.documents.fields.paper import Paper
@@ -28,32 +31,42 @@ _DOUBTED_BY = {
 }
 
 
-def read_printed(paper: Paper, type: str | None) -> Draft:
-    draft = Draft(type)
-    number = read_number(paper, draft)
-    read_references(paper, draft)
-    read_issuer(paper, draft)
-    table = find_table(paper)
-    draft.lines = [line.values() for line in table.lines]
-    if type in (*PRICED, "other", None):
+def read_printed(paper: Paper, spec: DocumentSpec) -> Draft:
+    """With the crafts that the type uses, and then by its own labels."""
+    draft = Draft(spec)
+    number = read_number(paper, draft) if draft.uses("number") else None
+    if draft.uses("references"):
+        read_references(paper, draft)
+    if draft.uses("issuer"):
+        read_issuer(paper, draft)
+    table = find_table(paper) if draft.uses("items") or draft.uses("sums") or draft.uses("verdict") else Table()
+    if draft.uses("items"):
+        draft.lines = [line.values() for line in table.lines]
+    if draft.uses("sums") or draft.type == "other":
         read_currency(paper, draft, read_totals(paper, table, draft))
-    if type in PRICED:
+    elif any(field.name == "currency" for field in spec.fields):
+        read_currency(paper, draft, None)
+    if draft.uses("accounts"):
         read_accounts(paper, draft)
+    if draft.uses("sums"):
         _read_unit_price(paper, table, draft)
-    read_dates(paper, draft, number)
-    read_containers(paper, draft)
-    if type == "lab_report":
+    if draft.uses("dates"):
+        read_dates(paper, draft, number)
+    if draft.uses("containers"):
+        read_containers(paper, draft)
+    if draft.uses("verdict"):
         read_result(paper, draft, table.rows)
-    if type in (*BILLS, "lab_report"):
+    if draft.uses("stamps"):
         _heed_stamps(paper, draft)
-    if type in BILLS:
+    if draft.uses("bill"):
         read_standing(paper, table, draft)
-    if wrong := [place for place, line in enumerate(table.lines, 1) if line.is_at_odds()]:
+    if draft.lines and (wrong := [place for place, line in enumerate(table.lines, 1) if line.is_at_odds()]):
         draft.flag("line_amounts", f"In line {wrong[0]}, the quantity and the price do not make the amount.")
-    if type == "other":
+    read_labelled(paper, draft, spec.fields, read_lines(paper, draft, table) if spec.lines else table.rows)
+    if draft.type == "other":
         _drop_what_is_doubted(draft)
     if paper.layout.cut_short:
-        report = draft.doubt if type in PRICED else draft.flag
+        report = draft.doubt if draft.uses("sums") or spec.lines else draft.flag
         report("length", f"Only the first {len(paper.layout.rows):,} rows were read.")
     return draft
 

@@ -2,15 +2,18 @@
 
 from collections.abc import Callable
 
-from handlers.kit import Router
+from handlers.kit import DocumentSpec, Router
+from handlers.kit.documents import Craft
 from pipeline.core.settings.documents import Controls, DocumentSettings
+from pipeline.documents.declared import DocumentTypes
 from pipeline.documents.doctypes import sheets_of_other_types
 from pipeline.documents.einvoice import find_einvoices
-from pipeline.documents.fields.checks import check
+from pipeline.documents.fields.checks import check, required_fields
 from pipeline.documents.fields.context import Context
-from pipeline.documents.fields.controls import apply_controls, read_own_labels
-from pipeline.documents.fields.draft import PRICED
+from pipeline.documents.fields.controls import apply_controls, read_own_labels, with_own_labels
+from pipeline.documents.fields.draft import Draft
 from pipeline.documents.fields.filling import fill_gaps
+from pipeline.documents.fields.numbering import read_number
 from pipeline.documents.fields.paper import Paper
 from pipeline.documents.fields.printed import read_printed
 from pipeline.documents.fields.structured import check_other_xml, check_standing, compare_with_page, read_structured
@@ -23,21 +26,30 @@ _NO_CONTROLS = Controls()
 
 
 def read_fields(
-    content: Content, type: str | None, *, context: Context, settings: DocumentSettings, router: Router
+    content: Content,
+    type: str,
+    declared: DocumentTypes,
+    *,
+    context: Context,
+    settings: DocumentSettings,
+    router: Router,
 ) -> Reading:
-    controls = next((found for name, found in settings.types.items() if name == type), _NO_CONTROLS)
+    controls = settings.types.get(type, _NO_CONTROLS)
+    spec = with_own_labels(declared[type], controls)
     habits = settings.habits_of(context.sender)
     if einvoices := find_einvoices(content.xml):
-        draft, version = read_structured(einvoices[0], type), "xml-2"
+        draft, version = read_structured(einvoices[0], spec), "xml-2"
         if any(page.words for page in content.pages):
-            paper = Paper(lay_out(content), context, habits)
-            compare_with_page(draft, read_printed(paper, type), paper)
+            paper = Paper(lay_out(content), context, habits, declared.labels)
+            compare_with_page(draft, read_printed(paper, spec), paper)
         check_standing(einvoices[0], draft, context, habits)
     else:
-        paper = Paper(lay_out(content, without=sheets_of_other_types(content, type)), context, habits)
-        draft, version = read_printed(paper, type), "layout-2"
+        paper = Paper(
+            lay_out(content, without=sheets_of_other_types(content, type, declared)), context, habits, declared.labels
+        )
+        draft, version = read_printed(paper, spec), "layout-2"
         read_own_labels(paper, draft, controls)
-        if fill_gaps(paper, draft, _wanted(type, controls), router):
+        if fill_gaps(paper, draft, _wanted(spec, controls), router):
             version += "+model"
     check_other_xml(content.xml, einvoices, draft)
     check(draft, controls, context.sent_on)
@@ -46,10 +58,12 @@ def read_fields(
     return draft.finish(version)
 
 
-def own_number(content: Content, type: str | None, is_record: Callable[[str], bool]) -> str | None:
+def own_number(content: Content, type: str, is_record: Callable[[str], bool], *, is_a_bill: bool) -> str | None:
     """The number that a printed document gives as its own, for those who cannot wait for all of its fields."""
     paper = Paper(lay_out(content), Context(None, None, is_record), DocumentSettings().habits_of(None))
-    return read_printed(paper, type).text_of("number")
+    draft = Draft(DocumentSpec(type, uses=("bill",) if is_a_bill else ()))
+    read_number(paper, draft)
+    return draft.text_of("number")
 
 
 def retyped(typing: Typing, reading: Reading) -> Typing:
@@ -60,9 +74,8 @@ def retyped(typing: Typing, reading: Reading) -> Typing:
     return Typing("credit_note", 0.8, f"{typing.evidence}; but its total is negative", typing.version)
 
 
-def _wanted(type: str | None, controls: Controls) -> list[str]:
+def _wanted(spec: DocumentSpec, controls: Controls) -> list[str]:
     """The fields that a model is asked for, where the rules found none."""
-    names = [] if type in (None, "other") else ["number", "issue_date"]
-    if type in PRICED:
-        names += ["total", "currency"]
-    return list(dict.fromkeys([*names, *controls.required_fields]))
+    usual: dict[Craft, list[str]] = {"number": ["number"], "dates": ["issue_date"], "sums": ["total", "currency"]}
+    names = [name for craft in usual for name in usual[craft] if craft in spec.uses and spec.name != "other"]
+    return list(dict.fromkeys([*names, *required_fields(spec, controls)]))

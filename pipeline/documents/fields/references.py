@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from pipeline.documents.fields.draft import PRICED, Draft
+from pipeline.documents.fields.draft import Draft
 from pipeline.documents.fields.headings import columns_at
 from pipeline.documents.fields.paper import Paper
 from pipeline.documents.layout import FieldLabel, Span, identifier_at
@@ -39,7 +39,7 @@ def _order_reference(paper: Paper, draft: Draft) -> Span | None:
     named = [span for span in identifiers_of(paper, firm) if not _is_anothers(paper, span, draft)][:8]
     # "Your reference", and a number after the word "order" in a sentence, are an order only if the records say so.
     others = [label for label in labels if "name:purchase_order" in label.kinds and not paper.form.leads(label)]
-    if draft.type in PRICED and draft.type != "customs_declaration":
+    if draft.uses("sums") and not draft.uses("duties"):
         vague = paper.form.labels("your_reference", "reference")
         others += [label for label in vague if not _is_answered_in_words(paper, label)]
     possible = [span for span in identifiers_of(paper, others) if not _is_anothers(paper, span, draft)][:4]
@@ -92,7 +92,7 @@ def _is_anothers(paper: Paper, span: Span, draft: Draft) -> bool:
     in_a_table = False
     if heading and not any("number:purchase_order" in label.kinds for label in paper.form.labels_in(heading)):
         in_a_table = any(columns_at(paper, row)[0] for row in (heading.row, max(heading.row - 1, 0)))
-    return in_a_table or (draft.type != "purchase_order" and own is not None and own == span.value())
+    return in_a_table or (not draft.uses("order") and own is not None and own == span.value())
 
 
 def identifiers_of(paper: Paper, labels: list[FieldLabel]) -> Iterator[Span]:

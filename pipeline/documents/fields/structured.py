@@ -7,13 +7,14 @@ from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
+from handlers.kit import DocumentSpec
 from pipeline.core.references import key_of
 from pipeline.core.settings.documents import Habits
 from pipeline.documents.einvoice import EInvoice
 from pipeline.documents.fields.arithmetic import CENT
 from pipeline.documents.fields.bank_accounts import ACCOUNT_FIELDS, accounts_among, is_same_account, put_accounts
 from pipeline.documents.fields.context import Context
-from pipeline.documents.fields.draft import BILLS, Draft
+from pipeline.documents.fields.draft import Draft
 from pipeline.documents.fields.numbers import plain
 from pipeline.documents.fields.paper import Paper
 from pipeline.documents.fields.price_bases import per_unit
@@ -53,8 +54,8 @@ _COMPARED = {
 }
 
 
-def read_structured(einvoice: EInvoice, type: str | None) -> Draft:
-    draft = Draft(type)
+def read_structured(einvoice: EInvoice, spec: DocumentSpec) -> Draft:
+    draft = Draft(spec)
     faults: list[str] = []
     draft.fields = _values(einvoice.fields, faults)
     draft.lines = [_values(line, faults) for line in einvoice.lines]
@@ -73,15 +74,15 @@ def read_structured(einvoice: EInvoice, type: str | None) -> Draft:
         draft.doubt("sign", "The credit note's total is negative, so it may be a charge.")
     if einvoice.self_billed:
         mark_self_billed(draft, Value("true"))
-    if einvoice.corrective and type == "invoice" and "invoice_number" in draft.fields:
+    if einvoice.corrective and draft.type == "invoice" and "invoice_number" in draft.fields:
         draft.fields["replaces"] = draft.fields["invoice_number"]
     return draft
 
 
 def check_standing(einvoice: EInvoice, draft: Draft, context: Context, habits: Habits) -> None:
     """Peppol has no code for a corrected invoice, so only a note may say that it is one."""
-    if draft.type in BILLS and any(einvoice.notes):
-        noted = Draft(draft.type)
+    if draft.uses("bill") and any(einvoice.notes):
+        noted = Draft(draft.spec)
         read_standing(Paper(lay_out(Content("\n".join(einvoice.notes[:50]))), context, habits), Table(), noted)
         _take_standing(draft, noted)
     if (

@@ -8,7 +8,7 @@ from pipeline.documents.fields.amount_due import read_amount_due
 from pipeline.documents.fields.arithmetic import CENT, Proof, Sums
 from pipeline.documents.fields.candidates import PossibleTotal, choose, find_candidates, larger_than, rival_of
 from pipeline.documents.fields.captions import FigureRole
-from pipeline.documents.fields.draft import BILLS, PRICED, Draft
+from pipeline.documents.fields.draft import Draft
 from pipeline.documents.fields.figures import Figure, find_figures
 from pipeline.documents.fields.numbers import plain
 from pipeline.documents.fields.offsets import as_an_account, set_apart
@@ -22,9 +22,9 @@ _REST_OF_A_NUMBER = re.compile(rf"[.,] \d\d$|(?:{MULTIPLIERS.replace(' ', '|')})
 
 def read_totals(paper: Paper, table: Table, draft: Draft) -> Figure | None:
     found = Sums(find_figures(paper, table), _rates(paper), table.sums())
-    parted = as_an_account(found) if draft.type in ("other", None) else set_apart(found, early_rates(paper))
+    parted = as_an_account(found) if draft.type == "other" else set_apart(found, early_rates(paper))
     sums, figures = parted.own, parted.own.figures
-    candidates = find_candidates(sums, draft.type)
+    candidates = find_candidates(sums, duties=draft.uses("duties"))
     if not candidates:
         return None
     best = choose(candidates)
@@ -47,7 +47,7 @@ def read_totals(paper: Paper, table: Table, draft: Draft) -> Figure | None:
         draft.doubt("total", f"The total {size} includes {plain(added.size)}, which may be owed on another invoice.")
     elif best.proof:
         draft.passed("totals_add_up")
-    elif not (confirmed or best.named) or (total.role is FigureRole.NET and draft.type in BILLS and sums.rates):
+    elif not (confirmed or best.named) or (total.role is FigureRole.NET and draft.uses("bill") and sums.rates):
         draft.doubt("total", f"No caption says that {size} is the total, and nothing shows it.")
     elif not confirmed and _may_be_a_fragment(paper, total):
         draft.doubt("total", f"{size} may be only a part of the total as it is written.")
@@ -55,7 +55,7 @@ def read_totals(paper: Paper, table: Table, draft: Draft) -> Figure | None:
         draft.doubt("total", "The total was read from a scan, and nothing adds up to it.")
     elif not confirmed and "current" not in total.words and parted.may_hold_an_earlier_balance(total):
         draft.doubt("total", f"Nothing shows whether the total {size} includes the earlier balance.")
-    if draft.type in PRICED:
+    if draft.uses("sums"):
         read_amount_due(paper, table, draft, parted, best)
     return total
 
@@ -163,9 +163,9 @@ def _check_lines(draft: Draft, table: Table, sums: Sums, best: PossibleTotal) ->
         for figure in sums.figures
         if figure.role in (FigureRole.SUBTOTAL, FigureRole.NET, FigureRole.TOTAL)
     )
-    doubtful = not best.proof or (whole and not subtotalled and draft.type in BILLS)
+    doubtful = not best.proof or (whole and not subtotalled and draft.uses("bill"))
     # A customs entry lists the goods' values, and charges only the duty on them.
-    report = draft.doubt if doubtful and draft.type != "customs_declaration" else draft.flag
+    report = draft.doubt if doubtful and not draft.uses("duties") else draft.flag
     report(
         "lines_add_up", f"The line items add up to {plain(sums.line_sums[0])}, which is neither the net nor the total."
     )

@@ -4,7 +4,16 @@ from pipeline.documents.layout.building import lay_out
 from pipeline.documents.layout.cells import Cell, Layout, Span, fold
 from pipeline.documents.layout.form import Form
 from pipeline.documents.layout.identifiers import identifier_at
-from pipeline.documents.layout.lexicon import TOKEN, FieldLabel, LabelFinder, lexicon, phrase_key
+from pipeline.documents.layout.lexicon import (
+    TOKEN,
+    FieldLabel,
+    LabelFinder,
+    expand,
+    labels_with,
+    lexicon,
+    phrase_key,
+    titled_subjects,
+)
 
 __all__ = [
     "TOKEN",
@@ -14,9 +23,12 @@ __all__ = [
     "LabelFinder",
     "Layout",
     "Span",
+    "expand",
     "fold",
     "identifier_at",
+    "labels_with",
     "lay_out",
     "lexicon",
     "phrase_key",
+    "titled_subjects",
 ]

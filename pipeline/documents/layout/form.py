@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from pipeline.documents.layout.cells import Cell, Layout, Span
 from pipeline.documents.layout.identifiers import identifier_at
-from pipeline.documents.layout.lexicon import FieldLabel, lexicon
+from pipeline.documents.layout.lexicon import FieldLabel, LabelFinder, lexicon
 
 Found = TypeVar("Found")
 
@@ -23,11 +23,11 @@ _VAGUE = frozenset(("any_number", "date"))
 
 
 class Form:
-    def __init__(self, layout: Layout) -> None:
-        self.layout = layout
+    def __init__(self, layout: Layout, vocabulary: LabelFinder) -> None:
+        self.layout, self.vocabulary = layout, vocabulary
         self._in_cell: dict[Cell, list[FieldLabel]] = {}
         self._of_kind: dict[str, list[FieldLabel]] = defaultdict(list)
-        find = lexicon("labels").find
+        find = vocabulary.find
         for cell in layout.cells():
             labels = self._in_cell[cell] = find(cell)[:_MOST_LABELS_IN_A_CELL]
             if labels and ((labels[0].start == 0 and labels[0].kinds & _VAGUE) or cell.text[0] == "/"):
@@ -150,7 +150,7 @@ class Form:
         above = self.layout.above(label.cell, reach=0.6)
         if above is None or above.text.endswith(":") or len(above.text) > 30:
             return label
-        kinds = lexicon("labels").meaning_of(above.text if label.start else f"{above.text} {label.span.text}")
+        kinds = self.vocabulary.meaning_of(above.text if label.start else f"{above.text} {label.span.text}")
         has_own_value = any(char.isdigit() for other in self.layout.right_of(above)[:1] for char in other.text)
         return label._replace(kinds=kinds) if kinds and not has_own_value else label
 

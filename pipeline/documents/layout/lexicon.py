@@ -4,7 +4,7 @@ import re
 import tomllib
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import product
@@ -48,10 +48,22 @@ class LabelFinder:
             kinds, languages = found[phrase_key(phrase)]
             kinds.add(kind)
             languages.add(language)
-        self._meanings = {key: (frozenset(kinds), frozenset(used)) for key, (kinds, used) in found.items() if key}
+        self._index({key: (frozenset(kinds), frozenset(used)) for key, (kinds, used) in found.items() if key})
+
+    def _index(self, meanings: dict[str, tuple[frozenset[str], frozenset[str]]]) -> None:
+        self._meanings = meanings
         self._keys = [*sorted(self._meanings), "\U0010ffff"]
         # A supplier's labels are the same on each of its documents.
         self._scan = lru_cache(maxsize=4096)(self._scan_anew)
+
+    def amended(self, meanings: Mapping[str, Iterable[str]]) -> "LabelFinder":
+        """A copy in which these phrases have these kinds, and the languages that they had."""
+        copy, changed = LabelFinder(()), dict(self._meanings)
+        for phrase, kinds in meanings.items():
+            _, languages = changed.get(key := phrase_key(phrase), (None, frozenset[str]()))
+            changed[key] = frozenset(kinds), languages
+        copy._index(changed)
+        return copy
 
     def find(self, cell: Cell) -> list[FieldLabel]:
         """The longest phrases, from left to right, none inside another."""
@@ -104,6 +116,30 @@ def lexicon(table: str) -> LabelFinder:
         if table == "labels":
             entries += [(phrase, kind, language) for phrase, kind in _made_from_names(tables)]
     return LabelFinder(entries)
+
+
+@cache
+def titled_subjects() -> tuple[str, ...]:
+    """The documents whose titles the vocabulary has."""
+    subjects = (subject for tables in _languages().values() for subject in tables.get("titles", {}))
+    return tuple(subject for subject in dict.fromkeys(subjects) if subject != "annex")
+
+
+def labels_with(titles: Mapping[str, Sequence[str]]) -> LabelFinder:
+    """The labels, with further titles by type. Such a title is no longer that of a notice, an annex or another type."""
+    known = lexicon("labels")
+    forms = {("title", "@")}
+    forms |= {
+        (kind, form) for each in _languages().values() for kind, text in each["forms"].items() for form in expand(text)
+    }
+    added: dict[str, set[str]] = defaultdict(set)
+    for subject, names in titles.items():
+        for name, (kind, form) in product(names, forms):
+            if f"title:{subject}" not in known.meaning_of(name):
+                added[phrase_key(form.replace("@", name))].add(f"{kind}:{subject}")
+    for phrase, kinds in added.items():
+        kinds |= {each for each in known.meaning_of(phrase) if not re.match("title:|.*:other$", each)}
+    return known.amended(added) if added else known
 
 
 @cache

@@ -40,7 +40,10 @@ def own_numbers(documents: Sequence[Document], keys: Collection[str]) -> Iterato
             orders = {key for key, sort in labelled if sort is Sort.ORDER}
             yield from ((key, NumberLabel(sort)) for key, sort in labelled if key not in orders)
         if document.type in _TYPES and not document.content.xml:
-            number = own_number(document.content, document.type, lambda written: key_of(written) in keys)
+            is_a_bill = _TYPES[document.type] is Sort.BILL
+            number = own_number(
+                document.content, document.type, lambda written: key_of(written) in keys, is_a_bill=is_a_bill
+            )
             if number and key_of(number) in keys:
                 yield key_of(number), NumberLabel(_TYPES[document.type])
 

@@ -11,6 +11,7 @@ from models.records import record_keys, records
 from models.states import AnchorMethod
 from pipeline.core.references import key_of
 from pipeline.decisions.bill import key_in
+from pipeline.documents.declared import DocumentTypes
 from pipeline.item.anchors import Anchor
 from pipeline.item.decision import MAIL
 from pipeline.item.dossier import Document
@@ -26,6 +27,7 @@ def act_of(
     matter: Matter,
     entry: Entry,
     specs: Mapping[str, ActionSpec],
+    types: DocumentTypes,
     changes: dict[str, Amendment],
     others: Sequence[Act],
 ) -> Act:
@@ -38,7 +40,7 @@ def act_of(
     topic, attached = _place(matter, entry, offer, spec, changes)
     # A file that was stopped never travels with an event.
     documents = [each for each in matter.documents if each.id in attached and not each.is_stopped]
-    payload = _payload(matter, entry, offer, spec, topic, documents, changes)
+    payload = _payload(matter, entry, offer, spec, topic, documents, types, changes)
     record_id, reference = _find_record(connection, entry.reference)
     # One bill is for one record, but other news may be of several.
     if not (offer or entry.document_id) and (topic == MAIL or not spec.key):
@@ -79,12 +81,16 @@ def _payload(
     spec: ActionSpec,
     topic: str,
     documents: Sequence[Document],
+    types: DocumentTypes,
     changes: dict[str, Amendment],
 ) -> Payload:
     before = offer.payload if offer else {}
     is_same_action = offer is not None and offer.name == spec.name
     payload = {name: text for name, text in before.items() if is_same_action and name not in spec.fields}
     currency = entry.payload.get("currency", "")
+    # A field that its document's type declares is of that kind in the action too.
+    typed_as = (*spec.documents, *(changes[each.id].type if each.id in changes else each.type for each in documents))
+    kinds = {name: kind for type in typed_as for name, kind in types.kinds_of(type).items()}
     for name in spec.fields:
         read, typed = before.get(name, ""), entry.payload.get(name, "")
         listed = [each.payload[name] for each in matter.offers if is_list(each.payload.get(name))]
@@ -94,7 +100,7 @@ def _payload(
         # The form fills in other readings too, at a click.
         offered = (read, *(each.payload[name] for each in matter.offers if name in each.payload))
         kept = next((each for each in offered if values.is_untouched(each, typed)), None)
-        payload[name] = values.value_of(name, typed, currency=currency) if kept is None else kept
+        payload[name] = values.value_of(name, typed, kind=kinds.get(name), currency=currency) if kept is None else kept
         for document in documents:
             if (read or document.id == topic) and values.is_same(name, read, document.fields.get(name)):
                 amendment = changes.get(document.id, Amendment(document.id, document.type))

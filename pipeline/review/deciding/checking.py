@@ -1,14 +1,14 @@
 """Checks what a person asks for against the item, the handlers and the records."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import get_args
 
 from sqlalchemy import Connection
 
-from handlers.kit import ActionSpec
-from pipeline.core.settings.documents import DocumentType
+from handlers.kit.documents import KNOWN_FIELDS
 from pipeline.core.text import storable
+from pipeline.decisions.policy import Policy
+from pipeline.documents.declared import DocumentTypes
 from pipeline.review.deciding import values
 from pipeline.review.deciding.acts import act_of
 from pipeline.review.deciding.verdict import Act, Amendment, Concern, Submission, Verdict
@@ -16,11 +16,9 @@ from pipeline.review.matter import Matter
 from pipeline.review.states import Refused, VerdictKind
 from pipeline.review.triage.tasks import Task
 
-DOCUMENT_TYPES: tuple[str, ...] = get_args(DocumentType)
-COMMON_FIELDS = ("number", "issue_date", "due_date", "currency", "net", "tax", "total", "iban", "order_reference")
 
-
-def checked(connection: Connection, matter: Matter, submission: Submission, specs: Mapping[str, ActionSpec]) -> Verdict:
+def checked(connection: Connection, matter: Matter, submission: Submission, policy: Policy) -> Verdict:
+    specs, types = policy.actions, policy.document_types
     verdict = Verdict(submission.kind, reason=values.note_of(submission.reason))
     if submission.kind in (VerdictKind.DISCARD, VerdictKind.MERGE) and any(offer.event_id for offer in matter.offers):
         raise Refused("It has published an action, so it stays on record. Mark it as handled instead.")
@@ -32,10 +30,10 @@ def checked(connection: Connection, matter: Matter, submission: Submission, spec
         return verdict
     if matter.dossier is None:
         raise Refused("It could not be opened, so it can publish nothing. Replay it, or mark it as handled.")
-    changes = {each.document_id: _changes(matter, each) for each in submission.amendments}
+    changes = {each.document_id: _changes(matter, each, types) for each in submission.amendments}
     drafts: list[Act] = []
     for entry in sorted(submission.entries, key=lambda entry: entry.offer_id is None):
-        drafts.append(act_of(connection, matter, entry, specs, changes, drafts))
+        drafts.append(act_of(connection, matter, entry, specs, types, changes, drafts))
     _refuse_repeats(drafts)
     documents = {document.id: document for document in matter.documents}
     amendments = tuple(
@@ -56,18 +54,30 @@ def _refuse_repeats(acts: Sequence[Act]) -> None:
         raise Refused("The same action is entered twice. Give each its own document or record, or leave one out.")
 
 
-def _changes(matter: Matter, amendment: Amendment) -> Amendment:
+def _changes(matter: Matter, amendment: Amendment, types: DocumentTypes) -> Amendment:
     document = next((each for each in matter.documents if each.id == amendment.document_id), None)
     if document is None or document.is_stopped:
         raise Refused("That document is not in this item, or has not been read.")
-    if amendment.type not in (*DOCUMENT_TYPES, document.type):
+    if amendment.type not in (*types, document.type):
         raise Refused(f"“{amendment.type or ''}” is not a type of document.")
-    if unknown := amendment.fields.keys() - {*COMMON_FIELDS, *document.fields}:
-        raise Refused(f"The document has no field {min(unknown)}.")
+    kinds = types.kinds_of(amendment.type)
+    # The form has the other types' fields too, empty.
+    if unknown := {name for name, text in amendment.fields.items() if text.strip()} - {*kinds, *document.fields}:
+        raise Refused(f"A document of that type has no field {min(unknown)}.")
     read = {name: document.fields.get(name, "") for name in amendment.fields}
     typed = {name: text for name, text in amendment.fields.items() if not values.is_untouched(read[name], text)}
     currency = {**document.fields, **amendment.fields}.get("currency", "")
-    fields = {name: values.value_of(name, text, currency=currency, signed=True) for name, text in typed.items()}
+    if amendment.type != document.type:
+        # What was read as a field of its former type must suit the new one.
+        former = types.kinds_of(document.type)
+        differing = (name for name in document.fields if former.get(name) != kinds.get(name) and name in kinds)
+        typed |= {
+            name: amendment.fields[name] for name in differing if name in amendment.fields and name not in KNOWN_FIELDS
+        }
+    fields = {
+        name: values.value_of(name, text, kind=kinds.get(name), currency=currency, signed=True)
+        for name, text in typed.items()
+    }
     return replace(amendment, fields={name: text for name, text in fields.items() if text != read[name]})
 
 

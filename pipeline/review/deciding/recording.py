@@ -63,7 +63,7 @@ def decide(recorder: Recorder, by: str, item_id: str, submission: Submission | N
             submission = prefilling.as_suggested(matter)
         if not matter.waits and submission.kind is not VerdictKind.APPROVE:
             raise Refused("It no longer waits for a person.")
-        verdict = checking.checked(connection, matter, submission, recorder.policy.actions)
+        verdict = checking.checked(connection, matter, submission, recorder.policy)
         remark = None
         if verdict.kind is VerdictKind.APPROVE:
             # A rehearsal, so that the person hears of a clash now and not after the undo window.
@@ -125,7 +125,7 @@ def _accept(connection: Connection, policy: Policy, by: str, item_id: str, batch
     if ease_of(matter, matter.suggestion, policy.actions) is not Ease.BULK:
         return False
     try:
-        verdict = checking.checked(connection, matter, prefilling.as_suggested(matter), policy.actions)
+        verdict = checking.checked(connection, matter, prefilling.as_suggested(matter), policy)
     except Refused:
         return False
     _store(connection, matter, verdict, by, batch, bulk=True)

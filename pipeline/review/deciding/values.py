@@ -7,6 +7,7 @@ from datetime import date
 from decimal import Decimal
 
 from handlers.kit import find_dates
+from handlers.kit.documents import KIND_NAMES, KNOWN_FIELDS, FieldKind
 from pipeline.core.references import key_of, tidy
 from pipeline.core.text import storable
 from pipeline.documents.sensitive import checksums
@@ -29,7 +30,10 @@ _IN_THOUSANDTHS = ("BHD", "JOD", "KWD", "OMR")
 _DATE_IN_FIGURES = re.compile(r"(\d{1,4}) ?([-/. ]) ?(\d\d?) ?\2 ?(\d{1,4})\.?|(\d{4})()(\d\d)(\d\d)", re.ASCII)
 
 
-def kind_of(field: str) -> str:
+def kind_of(field: str) -> FieldKind:
+    """For a field that no type of document declares."""
+    if field in KNOWN_FIELDS:
+        return KNOWN_FIELDS[field][0]
     return "amount" if _AMOUNT_FIELD.fullmatch(field) else "date" if _DATE_FIELD.fullmatch(field) else "text"
 
 
@@ -44,24 +48,26 @@ def note_of(typed: str) -> str:
     return text
 
 
-def value_of(field: str, typed: str, *, currency: str = "", signed: bool = False) -> str:
-    """`currency` is the one beside it on the form."""
-    text, label = plain(typed), field.replace("_", " ")
+def value_of(field: str, typed: str, *, kind: FieldKind | None = None, currency: str = "", signed: bool = False) -> str:
+    """`kind` is the declared one, and `currency` the one beside it on the form."""
+    text, label, kind = plain(typed), field.replace("_", " "), kind or kind_of(field)
     if len(text) > LONGEST:
         raise Refused(f"The {label} is longer than {LONGEST} characters.")
     if not text:
         return ""
-    if kind_of(field) == "amount":
+    if kind in ("integer", "number"):
+        return _number(label, text, kind)
+    if kind == "amount":
         return _amount(label, text, plain(currency).upper(), signed=signed)
-    if kind_of(field) == "date":
+    if kind == "date":
         return _date(label, text).isoformat()
-    if field == "currency" and not re.fullmatch("[A-Za-z]{3}", text):
-        raise Refused(f"The currency is “{text}”, and must be a three-letter code such as USD.")
-    if field == "iban":
+    if kind == "currency" and not re.fullmatch("[A-Za-z]{3}", text):
+        raise Refused(f"The {label} is “{text}”, and must be a three-letter code such as USD.")
+    if kind == "iban":
         if not (re.fullmatch(r"[A-Z]{2}\d\d[A-Z0-9]{11,30}", key_of(text), re.ASCII) and checksums.iban(key_of(text))):
             raise Refused("The IBAN fails its check digits. Look for a typing error.")
         return key_of(text)
-    return text.upper() if field == "currency" else text
+    return text.upper() if kind == "currency" else text
 
 
 def is_untouched(read: str, typed: str) -> bool:
@@ -74,6 +80,16 @@ def is_same(field: str, one: str | None, other: str | None) -> bool:
         with suppress(ArithmeticError):
             return abs(Decimal(one)) == abs(Decimal(other))
     return (one or "") == (other or "")
+
+
+def _number(label: str, text: str, kind: FieldKind) -> str:
+    if kind == "integer" and re.fullmatch(_GROUPED % ("[,. '’]", "(?!)"), text):
+        text = re.sub(r"[^\d-]", "", text)
+    is_a_number = any(spelling.fullmatch(text) for spelling, _ in _SPELLINGS)
+    value = Decimal(_amount(label, text, "", signed=True)) if is_a_number else None
+    if value is None or (kind == "integer" and value != int(value)):
+        raise Refused(f"The {label} is “{text}”, and must be {KIND_NAMES[kind]}.")
+    return str(int(value)) if kind == "integer" else f"{value:f}"
 
 
 def _amount(label: str, text: str, currency: str, *, signed: bool) -> str:

@@ -2,7 +2,7 @@ import pytest
 
 from pipeline.documents.doctypes import pages_of, split_pages
 from tests.support.einvoices import cii
-from tests.support.papers import printed, read, typed, values
+from tests.support.papers import TYPES, printed, read, typed, values
 
 INVOICE = "!COMMERCIAL INVOICE\nInvoice no: CI-1\nTotal  USD 50.00"
 PACKING = "!PACKING LIST\nInvoice no: CI-1\nCartons  20"
@@ -30,15 +30,15 @@ BILL = "Shipper          B/L no\nArden Works      NB26031\n\n!BILL OF LADING"
 )
 def test_a_document_starts_at_a_new_heading_or_a_new_number(pages, starts):
     ends = [*starts[1:], len(pages)]
-    assert split_pages(printed(*pages)) == [range(start, end) for start, end in zip(starts, ends, strict=True)]
+    assert split_pages(printed(*pages), TYPES) == [range(start, end) for start, end in zip(starts, ends, strict=True)]
 
 
 def test_a_pdf_with_an_einvoice_in_it_is_one_document():
-    assert split_pages(printed(INVOICE, PACKING, xml=(cii(),))) == [range(2)]
+    assert split_pages(printed(INVOICE, PACKING, xml=(cii(),)), TYPES) == [range(2)]
 
 
 def test_each_part_is_typed_and_read_by_itself():
     whole = printed(PACKING, INVOICE, BILL)
-    parts = [pages_of(whole, pages) for pages in split_pages(whole)]
+    parts = [pages_of(whole, pages) for pages in split_pages(whole, TYPES)]
     assert [typed(part).type for part in parts] == ["packing_list", "invoice", "bill_of_lading"]
     assert (parts[1].text, values(read(parts[1]), "number", "total")) == (INVOICE, ("CI-1", "50.00"))

@@ -119,8 +119,6 @@ def test_a_workbooks_date_cells_meet_any_format():
         ({"encodings": ["utf-9"]}, "not a character encoding"),
         ({"earliest": "2026-02-01", "latest": "2026-01-01"}, "no date would pass"),
         ({"columns": {"Qty": "int"}}, "integer"),
-        ({"required_fields": ["totl"]}, "totl"),
-        ({"known_values": {"pump": ["1"]}}, "labels"),
     ],
 )
 def test_a_wrong_control_is_refused_with_its_cause(controls, cause):

@@ -3,10 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline.documents.doctypes import split_pages
-from pipeline.documents.doctypes.signs import TYPES
 from pipeline.documents.fields.check_digits import is_container, is_iban
 from pipeline.item.content import Content
-from tests.support.papers import doubts, invoice, printed, read, typed, values, workbook
+from tests.support.papers import TYPES, doubts, invoice, printed, read, typed, values, workbook
 
 IBAN, SECOND = "GB82WEST12345698765432", "DE89370400440532013000"
 
@@ -198,10 +197,10 @@ PIECES = st.sampled_from(
 )
 
 
-@given(st.lists(PIECES, max_size=60).map(" ".join), st.sampled_from(TYPES), st.booleans())
+@given(st.lists(PIECES, max_size=60).map(" ".join), st.sampled_from(list(TYPES)), st.booleans())
 def test_any_jumble_of_words_is_read_and_each_value_lies_on_its_page(text, type, scanned):
     content = printed(text, text, scanned=scanned)
-    assert [page for part in split_pages(content) for page in part] == [0, 1]
+    assert [page for part in split_pages(content, TYPES) for page in part] == [0, 1]
     assert typed(content).type in (None, *TYPES)
     for value in read(content, type).fields.values():
         assert value.page in (1, 2)
