@@ -102,7 +102,7 @@ def test_a_new_number_on_an_earlier_bills_record_total_and_lines_goes_to_a_perso
     assert causes(office.process(with_deposit("C-55", 1200, 0))) == ["doubt"]
     assert causes(office.process(printed("B-903", goods="White mugs"))) == ["doubt"]
     named = post.mail(
-        "Invoice", "Our invoice is attached, in place of A-170.", files={"a.pdf": post.invoice("F-8", total="7")}
+        "Invoice", "Our invoice is attached, further to A-170.", files={"a.pdf": post.invoice("F-8", total="7")}
     )
     assert causes(office.process(named)) == ["doubt"]
     assert names(office.process(printed("D-61", goods="Plates")))
