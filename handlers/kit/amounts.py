@@ -6,6 +6,7 @@ from decimal import Decimal
 from functools import cache, lru_cache
 
 from handlers.kit.mention import Mention
+from handlers.kit.notation import numbers_meant
 from handlers.kit.sentences import LIMIT
 from handlers.kit.vocabulary import money
 
@@ -58,16 +59,8 @@ def find_amounts(text: str) -> tuple[Mention[Money], ...]:
 
 def read_number(written: str, currency: str | None = None) -> tuple[Decimal, bool]:
     """The number, and whether it is sure: "USD 1.250" may be a little over one dollar or over a thousand."""
-    groups = re.split(r"\D", written)
-    marks = re.findall(r"\D", written)
-    if not marks:
-        return Decimal(written), True
-    fraction = Decimal(f"{''.join(groups[:-1])}.{groups[-1]}")
-    if len(groups[-1]) != 3 or groups[0] == "0" or len(groups[0]) > 3 or (marks[-1] in ".," and marks[-1] != marks[0]):
-        return fraction, True
-    if marks == ["."] and currency in ("USD", "GBP", "CNY"):
-        return fraction, False
-    return Decimal("".join(groups)), True
+    meant = numbers_meant(written)
+    return (meant[1], False) if meant[1:] and "." in written and currency in ("USD", "GBP", "CNY") else (meant[0], True)
 
 
 def _currency(written: str, text: str) -> str | None:

@@ -7,12 +7,11 @@ from functools import cache, lru_cache
 
 from handlers.kit.vocabulary import calendar
 
-_MONTHS = {name: number for number, names in enumerate(calendar.MONTHS, 1) for name in names.split()}
 _WEEKDAYS = {name: number for number, names in enumerate(calendar.WEEKDAYS) for name in names.split()}
 # Not \b, because Chinese puts no space around a date.
 _OPEN, _CLOSE = r"(?<![a-z\d])", r"(?![a-z\d])"
 _ALONE = r"(?<![a-z\d])(?<![a-z\d][-/.])(?<!\d[,:])"
-_MONTH = f"(?P<month>{'|'.join(sorted(_MONTHS, key=len, reverse=True))})"
+_MONTH = f"(?P<month>{'|'.join(sorted(' '.join(calendar.MONTHS).split(), key=len, reverse=True))})"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|o|°|\.)?"
 _YEAR = r"(?:\.?,?\s{0,2}(?:del? )?(?P<year>20\d\d)|(?:-|(?<=\d[a-z]{3}))(?P<short>\d\d))?"
 _RANGE = r"(?P<range>\d\d?(?:st|nd|rd|th|\.)? ?(?:-|–|/|or|and) ?)?"
@@ -36,7 +35,7 @@ def _calendar_date(year: str | None, month: int, day: int, today: date) -> date:
 
 def _written(match: re.Match[str], today: date) -> Reading:
     parts = match.groupdict()
-    month = _MONTHS.get(parts["month"]) or int(parts["month"])
+    month = calendar.MONTH_NUMBERS.get(parts["month"]) or int(parts["month"])
     day = _calendar_date(parts.get("year") or parts.get("short"), month, int(parts["day"]), today)
     return day, not parts.get("range")
 
@@ -110,7 +109,7 @@ def _period(match: re.Match[str], today: date) -> Reading:
 
 
 def _end_of_month(match: re.Match[str], today: date) -> Reading:
-    first = _calendar_date(None, _MONTHS.get(match["month"], today.month), 1, today)
+    first = _calendar_date(None, calendar.MONTH_NUMBERS.get(match["month"], today.month), 1, today)
     return (first + timedelta(days=32)).replace(day=1) - timedelta(days=1), False
 
 

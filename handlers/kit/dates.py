@@ -8,7 +8,8 @@ from functools import lru_cache
 
 from handlers.kit.date_forms import Reader, Reading, forms
 from handlers.kit.mention import Mention
-from handlers.kit.sentences import LIMIT, unaccented
+from handlers.kit.notation import fold
+from handlers.kit.sentences import LIMIT
 from handlers.kit.vocabulary import calendar
 
 _COUNTING = re.compile(
@@ -36,7 +37,7 @@ _VAGUE = re.compile(
 
 @lru_cache(maxsize=32)
 def find_dates(text: str, today: date) -> tuple[Mention[date], ...]:
-    plain = _plain_text(text[:LIMIT])
+    plain = fold(text[:LIMIT])
     found: list[Mention[date]] = []
     taken = {place for hours in _OPENING_HOURS.finditer(plain) for place in range(*hours.span())}
     for pattern, read in forms():
@@ -52,7 +53,7 @@ def find_dates(text: str, today: date) -> tuple[Mention[date], ...]:
 def find_vague_dates(text: str, today: date) -> list[Mention[date]]:
     """What tells a time and cannot be read as a day, such as "mid-June" or "week 24". Its value means nothing."""
     read = {place for one in find_dates(text, today) for place in range(one.start, one.end)}
-    found = _VAGUE.finditer(_plain_text(text[:LIMIT]))
+    found = _VAGUE.finditer(fold(text[:LIMIT]))
     return [Mention(date.max, *one.span(), sure=False) for one in found if read.isdisjoint(range(*one.span()))]
 
 
@@ -66,8 +67,8 @@ def readings_of(text: str, mention: Mention[date]) -> list[date]:
 
 def is_period(text: str, mention: Mention[date]) -> bool:
     """Whether a date is the end of a month, or of some days that the text does not count from anything else."""
-    written = _plain_text(text[mention.start : mention.end])
-    after = _plain_text(text[mention.end : mention.end + 30])
+    written = fold(text[mention.start : mention.end])
+    after = fold(text[mention.end : mention.end + 30])
     return bool(re.match(f"(?:{calendar.WITHIN}|{calendar.END_OF}) ", written)) and not re.match(
         calendar.COUNTED_FROM, after
     )
@@ -75,17 +76,7 @@ def is_period(text: str, mention: Mention[date]) -> bool:
 
 def is_bare_day(text: str, mention: Mention[date]) -> bool:
     """Whether a date is written as "Monday" or "the 3rd", and so may be the last one as well as the next."""
-    return bool(_BARE_DAY.fullmatch(_plain_text(text[mention.start : mention.end])))
-
-
-def _plain_text(text: str) -> str:
-    return "".join(map(_plain, text))
-
-
-@lru_cache(maxsize=4096)
-def _plain(char: str) -> str:
-    """One character for one, so that places in the plain text are places in the original."""
-    return " " if char.isspace() else (unaccented(char.lower()) or char)[0]
+    return bool(_BARE_DAY.fullmatch(fold(text[mention.start : mention.end])))
 
 
 def _safely(read: Reader, match: re.Match[str], today: date) -> Reading:

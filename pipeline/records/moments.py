@@ -1,28 +1,32 @@
 """Reads a table's dates, as people and spreadsheets write them."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from dateutil import parser
 
-_FILLERS = (datetime(2001, 1, 1, tzinfo=UTC), datetime(2004, 12, 28, tzinfo=UTC))
+from handlers.kit.notation import leading_date
+
+#: As in `Sat Mar 14 09:15:00 2026` and `9:15 AM, 14 March 2026`.
+_TIME_BEFORE_YEAR = re.compile(
+    r"^(\D+\d\d? |)(\d\d?:[\d:]+(?: ?[APap][Mm]| [A-Z]{3}(?= \d{4})| [+-]\d{4})?),? (.*\d\d)$"
+)
 
 
 def read_moment(text: str) -> datetime:
     """In UTC unless it says otherwise. Raises `ValueError` unless it has a year, a month and a day, read one way."""
-    # After a year the month comes first, and those who write points put the day first.
-    orders = [False] if re.match(r"\d{4}", text) else [True] if re.match(r"\d\d?\.", text) else [True, False]
-    try:
-        found = {
-            (order, parser.parse(text[:100], default=filler, dayfirst=order, tzinfos=_zone))
-            for order in orders
-            for filler in _FILLERS
-        }
-    except (ValueError, OverflowError):
-        found = set()
-    if len(found) != len(orders):
+    spelt = _TIME_BEFORE_YEAR.sub(r"\1\3 \2", " ".join(text[:100].split()))
+    spelt = re.sub(r"^\d{8}(?=\d{4})", r"\g<0>T", spelt)
+    moments = []
+    if found := leading_date(spelt):
+        time = spelt[found.end :].lstrip("Tt.,- ")
+        with suppress(ValueError, OverflowError):
+            read = [(day, parser.parse(f"{day} {time}", tzinfos=_zone)) for day in found.readings()]
+            moments = [moment.replace(tzinfo=moment.tzinfo or UTC) for day, moment in read if moment.date() == day]
+    if not moments:
         raise ValueError(f"{text[:40]!r} is not a date such as 2026-03-04 or 2026-03-04 09:15+01:00")
-    readings = sorted({plausible(moment) for _, moment in found})
+    readings = sorted(map(plausible, moments))
     if readings[1:]:
         raise ValueError(f"{text!r} can be read in two ways. Write {readings[0]:%Y-%m-%d} or {readings[1]:%Y-%m-%d}")
     return readings[0]

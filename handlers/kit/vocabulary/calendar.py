@@ -14,6 +14,39 @@ MONTHS = (
     "november nov novembre noviembre novembro",
     "december dec dezember dez decembre diciembre dic dicembre dezembro",
 )
+#: These count only in a date that has its year, since many are also words.
+_FURTHER_MONTHS = (
+    "gen januari stycznia styczen",
+    "februari lutego luty",
+    "marts marca marzec",
+    "kwietnia kwiecien",
+    "mag maj maja",
+    "giu czerwca czerwiec",
+    "lug juill lipca lipiec",
+    "ago augusti sierpnia sierpien",
+    "set sett setiembre wrzesnia wrzesien",
+    "ott out pazdziernika pazdziernik",
+    "listopada listopad",
+    "desember grudnia grudzien",
+)
+_THAI_MONTHS = (
+    "มกราคม ม.ค.", "กุมภาพันธ์ ก.พ.", "มีนาคม มี.ค.", "เมษายน เม.ย.",
+    "พฤษภาคม พ.ค.", "มิถุนายน มิ.ย.", "กรกฎาคม ก.ค.", "สิงหาคม ส.ค.",
+    "กันยายน ก.ย.", "ตุลาคม ต.ค.", "พฤศจิกายน พ.ย.", "ธันวาคม ธ.ค.",
+)  # fmt: skip
+#: The year before the first of each era: Taiwan's, and Japan's last two.
+ERAS = {
+    **dict.fromkeys(("中華民國", "民國", "民国", "roc", "r.o.c."), 1911),
+    **dict.fromkeys(("令和", "r"), 2018),
+    **dict.fromkeys(("平成", "h"), 1988),
+}
+BUDDHIST_YEARS_AHEAD = 543
+MONTH_NUMBERS = {
+    name: number
+    for table in (MONTHS, _FURTHER_MONTHS, _THAI_MONTHS)
+    for number, names in enumerate(table, 1)
+    for name in names.split()
+}
 WEEKDAYS = (
     "monday montag lundi lunes lunedi maandag segunda-feira 周一 星期一",
     "tuesday tues dienstag mardi martes martedi dinsdag terca-feira 周二 星期二",

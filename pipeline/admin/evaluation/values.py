@@ -2,30 +2,29 @@
 
 import re
 import unicodedata
-from datetime import date
 from decimal import Decimal
 from typing import Any
 
 from handlers.kit.documents import KNOWN_FIELDS
+from pipeline.review.deciding.values import kind_of, value_of
+from pipeline.review.states import Refused
 
-_AMOUNT_FIELD = re.compile(r"(.*_)?(total|price|amount|net|tax)")
-_DATE_FIELD = re.compile(r"eta|etd|date|.*_(date|until)")
 _QUANTITY = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?")
 _DECIMAL = re.compile(r"-?\d+(\.\d+)?")
 
 
 def checked(field: str, value: object) -> Any:
-    """A label that is spelt another way would count a right answer as wrong, so it is refused."""
+    """An amount or a date is read as if it were typed into a form. A plain decimal is taken as it stands."""
     if isinstance(value, list) and all(isinstance(row, dict) for row in value):
         return [{name: checked(name, cell) for name, cell in row.items() if cell not in (None, "")} for row in value]
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         raise ValueError(f"{field} must be text or a number")
     text = str(value).strip()
-    if _AMOUNT_FIELD.fullmatch(field) and not _DECIMAL.fullmatch(text):
-        raise ValueError(f'{field} is {text!r}, and must be a plain decimal such as "18420.50"')
-    if _DATE_FIELD.fullmatch(field) and not _is_iso_date(text):
-        raise ValueError(f'{field} is {text!r}, and must be a date such as "2026-03-04"')
-    return text
+    try:
+        is_plain = kind_of(field) != "date" and (kind_of(field) != "amount" or _DECIMAL.fullmatch(text))
+        return text if is_plain else value_of(field, text, signed=True)
+    except Refused as error:
+        raise ValueError(str(error)) from None
 
 
 def agree(field: str, read: object, labelled: str | list[dict[str, str]]) -> bool:
@@ -40,7 +39,7 @@ def agree(field: str, read: object, labelled: str | list[dict[str, str]]) -> boo
                 for name, cell in wanted.items()
             )
         )
-    if _AMOUNT_FIELD.fullmatch(field) or (field == "quantity" and _DECIMAL.fullmatch(labelled)):
+    if kind_of(field) == "amount" or (field == "quantity" and _DECIMAL.fullmatch(labelled)):
         return bool(_DECIMAL.fullmatch(str(read))) and Decimal(str(read)) == Decimal(labelled)
     # A type's own fields hold sums and counts under any name, and 950 is 950.00.
     if field not in KNOWN_FIELDS and all(_QUANTITY.fullmatch(each) for each in (str(read), labelled)):
@@ -51,10 +50,3 @@ def agree(field: str, read: object, labelled: str | list[dict[str, str]]) -> boo
 def folded(text: str) -> str:
     """Without what tells no two names apart: case, spaces, and how an accent is encoded."""
     return re.sub(r"\s", "", unicodedata.normalize("NFKC", text)).casefold()
-
-
-def _is_iso_date(text: str) -> bool:
-    try:
-        return date.fromisoformat(text).isoformat() == text
-    except ValueError:
-        return False

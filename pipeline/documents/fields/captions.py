@@ -5,8 +5,8 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
+from handlers.kit.vocabulary.calendar import MONTH_NUMBERS
 from pipeline.documents.fields.signs import SIGNS, signs_in
-from pipeline.documents.fields.vocabulary import MONTHS
 from pipeline.documents.layout import Cell, Span, lexicon
 
 _WORD = re.compile(r"[a-z]{2,}|[\u2e80-\u9fff]{2,3}")
@@ -68,7 +68,7 @@ def caption_in(text: str) -> Caption:
     for start, end in (*((label.start, label.end) for label in labels), *signs):
         rest[start:end] = " " * (end - start)
     unknown = _WORD.findall(_BRACKETED.sub("", "".join(rest)))
-    unknown_words = sum(word not in SIGNS and word not in MONTHS for word in unknown)
+    unknown_words = sum(word not in SIGNS and word not in MONTH_NUMBERS for word in unknown)
     notes = [match.span() for match in _BRACKETED.finditer(text)]
     words: list[str] = []
     for label in labels:

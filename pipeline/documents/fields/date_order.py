@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, date, datetime
 
+from handlers.kit.vocabulary.calendar import ERAS
 from pipeline.documents.fields import vocabulary
 from pipeline.documents.fields.dates import WrittenDate, dates_in
 from pipeline.documents.fields.paper import Paper
@@ -36,7 +37,7 @@ def may_put_year_first(written: WrittenDate, sent_on: date | None) -> bool:
     if written.mark is None or len(parts[2]) > 2:
         return False
     today = sent_on or datetime.now(UTC).date()
-    for start in (2000, vocabulary.ERAS["令和"]):
+    for start in (2000, ERAS["令和"]):
         with suppress(ValueError):
             age = (today - date(start + int(parts[0]), int(parts[1]), int(parts[2]))).days
             if -7 <= age <= 120 and abs(_age(written, True, today)) > 365:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
 
+from handlers.kit.notation import numbers_meant
 from pipeline.documents.fields import vocabulary
 from pipeline.documents.fields.dates import dates_in
 from pipeline.documents.fields.signs import ANY_SIGN, SIGNS, with_short_signs
@@ -96,17 +97,12 @@ class Numbers:
         return Number(span, value, sign, unit[0].strip() if unit else None, sure, self._thousandths)
 
     def _value(self, digits: str) -> tuple[Decimal, bool]:
-        if digits.isdigit():
-            return Decimal(digits), True
-        *whole, last = _MARK.split(digits)
-        fraction, integer = Decimal(f"{''.join(whole)}.{last}"), Decimal("".join(whole) + last)
-        mark = digits[-len(last) - 1]
-        if mark in "' " or digits.count(mark) > 1:
+        integer, *others = numbers_meant(digits)
+        if not others:
             return integer, True
-        if mark == self.mark or _decimal_mark(digits):
-            return fraction, True
+        fraction, mark = others[0], digits[-4]
         if self.mark:
-            return integer, True
+            return (fraction if mark == self.mark else integer), True
         if self._thousandths:
             return fraction, mark == "." or not self._english
         return integer, self._english == (mark == ",")
@@ -137,12 +133,10 @@ def _is_plain(cell: Cell) -> bool:
 
 def _decimal_mark(digits: str) -> str | None:
     """The mark that this number shows to be the decimal one, if it shows that."""
-    groups, marks = _MARK.split(digits), _MARK.findall(digits)
-    if not marks or marks[-1] not in ".,":
+    marks = _MARK.findall(digits)
+    if not marks or marks[-1] not in ".," or len(numbers_meant(digits)) > 1:
         return None
-    if marks.count(marks[-1]) > 1:
-        return "," if marks[-1] == "." else "."
-    return marks[-1] if len(groups[-1]) != 3 or len(marks) > 1 or len(groups[0]) > 3 or groups[0] == "0" else None
+    return marks[-1] if marks.count(marks[-1]) == 1 else "," if marks[-1] == "." else "."
 
 
 def plain(value: Decimal) -> str:

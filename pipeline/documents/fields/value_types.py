@@ -3,12 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from contextlib import suppress
-from datetime import date
 from functools import cache
 
+from handlers.kit.notation import day_of
 from pipeline.documents.fields.dates import date_at
-from pipeline.documents.fields.vocabulary import MONTHS
 from pipeline.documents.layout import Cell, fold
 
 _WHOLE = r"[+-]?(?:\d+|\d{1,3}(?:(?P<group>[.,'\s])\d{3})(?:(?P=group)\d{3})*)"
@@ -38,12 +36,8 @@ def allowed_formats(formats: Sequence[str], *, workbook: bool) -> Sequence[str]:
 
 
 def fits_a_format(text: str, formats: Sequence[str]) -> bool:
-    for written in formats:
-        if match := _pattern(written).fullmatch(fold(text)):
-            with suppress(ValueError):
-                year = int(match["year"]) + (2000 if len(match["year"]) == 2 else 0)
-                return bool(date(year, MONTHS.get(match["month"]) or int(match["month"]), int(match["day"])))
-    return False
+    matches = (_pattern(written).fullmatch(fold(text)) for written in formats)
+    return any(day_of(match["year"], match["month"], match["day"]) for match in matches if match)
 
 
 @cache

@@ -1,39 +1,6 @@
-"""Words for months, currencies, units and countries. The labels are in `pipeline/documents/layout/vocabulary`."""
+"""Words for currencies, units and countries. The labels are in `pipeline/documents/layout/vocabulary`."""
 
-from handlers.kit.vocabulary import calendar, money
-
-_FURTHER_MONTHS = (
-    "gen januari stycznia styczen",
-    "februari lutego luty",
-    "marts marca marzec",
-    "kwietnia kwiecien",
-    "mag maj maja",
-    "giu czerwca czerwiec",
-    "lug juill lipca lipiec",
-    "ago augusti sierpnia sierpien",
-    "set sett setiembre wrzesnia wrzesien",
-    "ott out pazdziernika pazdziernik",
-    "listopada listopad",
-    "desember grudnia grudzien",
-)
-_THAI_MONTHS = (
-    "มกราคม ม.ค.", "กุมภาพันธ์ ก.พ.", "มีนาคม มี.ค.", "เมษายน เม.ย.",
-    "พฤษภาคม พ.ค.", "มิถุนายน มิ.ย.", "กรกฎาคม ก.ค.", "สิงหาคม ส.ค.",
-    "กันยายน ก.ย.", "ตุลาคม ต.ค.", "พฤศจิกายน พ.ย.", "ธันวาคม ธ.ค.",
-)  # fmt: skip
-#: The year before the first of each era: Taiwan's, and Japan's last two.
-ERAS = {
-    **dict.fromkeys(("中華民國", "民國", "民国", "roc", "r.o.c."), 1911),
-    **dict.fromkeys(("令和", "r"), 2018),
-    **dict.fromkeys(("平成", "h"), 1988),
-}
-BUDDHIST_YEARS_AHEAD = 543
-MONTHS = {
-    name: number
-    for table in (calendar.MONTHS, _FURTHER_MONTHS, _THAI_MONTHS)
-    for number, names in enumerate(table, 1)
-    for name in names.split()
-}
+from handlers.kit.vocabulary import money
 
 _ALSO_WRITTEN_AS_DOLLARS = "JMD TTD XCD BBD BZD FJD GYD KYD DOP UYU NAD BND BSD BMD"
 _FURTHER_CODES = (

@@ -42,8 +42,9 @@ def read(request: Request) -> Readout:
 
 
 def find_separator(sample: str, *, strict: bool = False) -> str | None:
-    """The one that cuts the most rows into the same number of cells. `csv.Sniffer` is misled by title rows.
+    """The one that cuts the most rows into the same number of cells.
 
+    `csv.Sniffer` and CleverCSV both take the comma for it in `Mug, blue;12,50` under the title `Kiln Works, Ltd`.
     With `strict`, for a file that does not claim to be a table, nearly all rows must agree.
     """
     best, best_score = None, 0.0

@@ -1,13 +1,12 @@
 """Turns what a person typed into a value fit for an event, or says what is wrong with it."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 
-from handlers.kit import find_dates
 from handlers.kit.documents import KIND_NAMES, KNOWN_FIELDS, FieldKind
+from handlers.kit.notation import day_of, is_number, leading_date, numbers_meant
 from pipeline.core.references import key_of, tidy
 from pipeline.core.text import storable
 from pipeline.documents.sensitive import checksums
@@ -16,18 +15,8 @@ from pipeline.review.states import Refused
 LONGEST, LONGEST_NOTE = 500, 4000
 _AMOUNT_FIELD = re.compile(r"(.*_)?(total|price|amount|net|tax)|amount_due|prepaid")
 _DATE_FIELD = re.compile(r"eta|etd|date|.*_(date|until)")
-_GROUPED = r"-?[1-9]\d{0,2}(?:%s\d{3})+(?:%s\d+)?"
-#: Each way to write an amount, and its decimal mark.
-_SPELLINGS = [
-    (re.compile(r"-?\d+(?:\.\d+)?"), "."),
-    (re.compile(r"-?\d+,\d+"), ","),
-    (re.compile(_GROUPED % ("[, '’]", r"\.")), "."),
-    (re.compile(_GROUPED % ("[. '’]", ",")), ","),
-    (re.compile(r"-?[1-9]\d?(?:,\d\d)+,\d{3}(?:\.\d+)?"), "."),
-]
 #: Their amounts have three decimals after a point, and are seldom large enough for that to be a thousands mark.
 _IN_THOUSANDTHS = ("BHD", "JOD", "KWD", "OMR")
-_DATE_IN_FIGURES = re.compile(r"(\d{1,4}) ?([-/. ]) ?(\d\d?) ?\2 ?(\d{1,4})\.?|(\d{4})()(\d\d)(\d\d)", re.ASCII)
 
 
 def kind_of(field: str) -> FieldKind:
@@ -83,9 +72,9 @@ def is_same(field: str, one: str | None, other: str | None) -> bool:
 
 
 def _number(label: str, text: str, kind: FieldKind) -> str:
-    if kind == "integer" and re.fullmatch(_GROUPED % ("[,. '’]", "(?!)"), text):
+    is_a_number = is_number(digits := text.removeprefix("-"))
+    if kind == "integer" and is_a_number and numbers_meant(digits)[1:]:
         text = re.sub(r"[^\d-]", "", text)
-    is_a_number = any(spelling.fullmatch(text) for spelling, _ in _SPELLINGS)
     value = Decimal(_amount(label, text, "", signed=True)) if is_a_number else None
     if value is None or (kind == "integer" and value != int(value)):
         raise Refused(f"The {label} is “{text}”, and must be {KIND_NAMES[kind]}.")
@@ -95,27 +84,31 @@ def _number(label: str, text: str, kind: FieldKind) -> str:
 def _amount(label: str, text: str, currency: str, *, signed: bool) -> str:
     bare = text.upper().removeprefix(currency).removesuffix(currency).strip("$€£¥₹ ").replace("−", "-")
     bare = re.sub(r"[.,][-–]$", "", bare)
-    marks = [mark for spelling, mark in _SPELLINGS if bare.replace("’", "").isascii() if spelling.fullmatch(bare)]
-    if not marks or len(bare) > 30:
+    digits, sign = bare.removeprefix("-"), "-" if bare.startswith("-") else ""
+    if not is_number(digits) or len(bare) > 30:
         raise Refused(f"The {label} is “{text}”, and must be an amount such as 18420.50.")
-    readings = [Decimal(re.sub(rf"[^\d\-{mark}]", "", bare).replace(",", ".")) for mark in marks]
-    if len(set(readings)) > 1 and not ("." in bare and currency in _IN_THOUSANDTHS):
-        fraction, whole = sorted(readings, key=abs)
+    if sign and not signed:
+        raise Refused(f"The {label} must not be negative.")
+    readings = [each.copy_negate() if sign else each for each in numbers_meant(digits)]
+    if readings[1:] and not ("." in bare and currency in _IN_THOUSANDTHS):
+        whole, fraction = readings
         # A fourth decimal cannot be a group of thousands.
         spelt = f"{fraction:.2f}" if fraction == round(fraction, 2) else f"{fraction:.4f}"
         raise Refused(
             f"The {label} “{text}” can be read in two ways, as {whole:f} or as {fraction.normalize():f}. "
             f"Type {whole:f} for the first, or {spelt} for the second."
         )
-    if readings[0].is_signed() and not signed:
-        raise Refused(f"The {label} must not be negative.")
-    return f"{readings[0]:f}"
+    return f"{readings[-1]:f}"
 
 
 def _date(label: str, text: str) -> date:
-    figures = _DATE_IN_FIGURES.fullmatch(text)
-    days = _in_figures(*(each for each in figures.groups() if each is not None)) if figures else _in_words(text)
-    readings = [day for day in dict.fromkeys(days) if 1900 < day.year < 2200]
+    spelt = text.replace(" the ", " ").rstrip(".")
+    found = leading_date(spelt)
+    readings = found.readings() if found and found.end >= len(spelt) else []
+    # In East Asia 26/09/25 starts with its year.
+    figures = re.fullmatch(r"(\d\d)([-/. ])(\d\d?)\2(\d\d?)", text)
+    if figures and not (readings and "." in text) and (day := day_of(*figures.group(1, 3, 4))) and day not in readings:
+        readings.append(day)
     if not readings:
         raise Refused(f"The {label} is “{text}”, and must be a date such as 2026-03-04 or 4 March 2026.")
     if len(readings) > 1:
@@ -124,29 +117,3 @@ def _date(label: str, text: str) -> date:
             f"The {label} “{text}” can be read in {'two' if len(readings) == 2 else 'three'} ways. Type {ways}."
         )
     return readings[0]
-
-
-def _in_figures(first: str, mark: str, second: str, third: str) -> Iterator[date]:
-    """Every day that it can mean. Those who write points put the day first, if it can be."""
-    for year, month, day in ((third, second, first), (third, first, second), (first, second, third)):
-        if len(year) in (2, 4) and len(month) <= 2 and len(day) <= 2:
-            with suppress(ValueError):
-                yield date(int(year) + (2000 if len(year) == 2 else 0), int(month), int(day))
-                if mark == ".":
-                    return
-
-
-def _in_words(text: str) -> Iterator[date]:
-    """With its month by name, in any language that mail is read in. Its year and its day must both be there."""
-    spelt = re.sub(r"^(\d{4})[-/ ]([^\W\d]+)[-/ ](\d\d?)$", r"\3 \2 \1", text)
-    spelt = re.sub(r"^(\d\d?[-/ ]?[^\W\d]+\.?[-/ ]?)(\d\d)$", r"\g<1>20\2", spelt)
-    spelt = re.sub("[-/]", " ", spelt)
-    numbers = [int(each) for each in re.findall(r"\d+", spelt)]
-    for year in (each for each in numbers if 1900 < each < 2200):
-        for found in find_dates(spelt, date(year, 7, 1)):
-            day = found.value
-            if found.end >= len(spelt.rstrip(".")) and sorted(numbers) in (
-                [day.day, day.year],
-                sorted([day.day, day.month, day.year]),
-            ):
-                yield day

@@ -30,6 +30,11 @@ def test_labels_that_were_saved_on_windows_are_read(read):
     assert first.expect.due[0].anchors == ("PO-26-1002",)
 
 
+def test_amounts_and_dates_are_read_as_people_type_them(read):
+    [label] = read(line(payload={"total": "1.200,50", "unit_price": "1.255", "due_date": "4 March 2026"}))
+    assert label.expect.payload == {"total": "1200.50", "unit_price": "1.255", "due_date": "2026-03-04"}
+
+
 def test_a_number_is_a_value_and_null_is_none(read):
     [label] = read(line(payload={"total": 1200.5, "number": 77, "due_date": None, "note": "a\u2028b"}, documents=None))
     assert label.expect.payload == {"total": "1200.5", "number": "77", "note": "a\u2028b"}
@@ -49,8 +54,8 @@ def test_a_number_is_a_value_and_null_is_none(read):
         (line(disposition="no_rule"), "has an action if its disposition is actioned"),
         (line(anchors=[]), "an action needs anchors"),
         (line(actions=[{"name": "goods.ready"}]), "either action or actions"),
-        (line(payload={"total": "1.200,50"}), "total is '1.200,50', and must be a plain decimal"),
-        (line(payload={"ready_date": "04/03/2026"}), "ready_date is '04/03/2026', and must be a date"),
+        (line(payload={"total": "1,200"}), "total “1,200” can be read in two ways"),
+        (line(payload={"ready_date": "04/03/2026"}), "ready date “04/03/2026” can be read in two ways"),
     ],
 )
 def test_a_faulty_label_is_refused_with_its_line_and_cause(read, text, cause):

@@ -25,7 +25,7 @@ from pipeline.review.states import Refused
                 *("25/09/2026", "9/25/2026", "25.9.2026", "25. 9. 2026.", "25-09-2026", "2026/9/25", "2026.09.25"),
                 *("20260925", "25.09.26", "09/25/26", "25 Sep 2026", "25 Sept. 2026", "25-Sep-26", "25SEP2026"),
                 *("25/Sep/2026", "2026-Sep-25", "Friday, September 25th, 2026", "25 de septiembre de 2026"),
-                "2026年9月25日",
+                *("2026年9月25日", "September the 25th, 2026", "25 września 2026"),
             )
         ),
         ("due_date", "04/04/2026", "2026-04-04"),
@@ -50,7 +50,7 @@ def test_a_value_is_read_as_people_type_it(field, typed, value):
         *(("total", typed, "must be an amount") for typed in ("NaN", "1e9", "12 or so", "1,2,3")),
         *(
             ("due_date", typed, "must be a date")
-            for typed in ("2026-02-30", "0026-03-04", "25 Sep", "Sep 2026", "1-5 May 2026", "soon")
+            for typed in ("2026-02-30", "0026-03-04", "126-03-04", "25 Sep", "Sep 2026", "1-5 May 2026", "soon")
         ),
         ("currency", "$", "three-letter"),
         ("iban", "GB82WEST12345698765433", "check digits"),

@@ -122,7 +122,18 @@ def test_records_are_found_by_any_spelling_of_a_party(desk):
 
 @pytest.mark.parametrize(
     "typed",
-    ["2026-03-14", "14/03/2026", "3/14/26", "14.03.2026 00:00", "14 Mar 2026", "Sat, 14 Mar 2026 01:00:00 +0100"],
+    [
+        "2026-03-14",
+        "14/03/2026",
+        "3/14/26",
+        "14.03.2026 00:00",
+        "14 Mar 2026",
+        "Sat, 14 Mar 2026 01:00:00 +0100",
+        "14. März 2026",
+        "Sat Mar 14 00:00:00 2026",
+        "00:00 14/03/26",
+        "20260314000000",
+    ],
 )
 def test_a_sent_mails_date_is_read_however_it_is_spelt(typed):
     assert read_moment(typed) == datetime(2026, 3, 14, tzinfo=UTC)
