@@ -10,6 +10,8 @@ from pipeline.core.text import storable
 from pipeline.documents.readers.sheets import Sheets, table_row_text
 from pipeline.documents.request import Readout, Request
 from pipeline.item.content import Content
+from pipeline.item.controls import Control
+from pipeline.item.findings import Grade
 from pipeline.mail.body.html import Typesetter
 from pipeline.mail.body.markup import Tag, tokens
 
@@ -23,16 +25,22 @@ def read(request: Request) -> Readout:
     source, encoding = decode_file(request.file.data, declared[1].decode() if declared else None)
     sheets = Sheets(request.settings)
     # The parser closes what the page left open, as a browser does.
-    text = _text(LexborHTMLParser(source).html or "", sheets)
-    return Readout(Content(storable(text), sheets=sheets.all, encoding=encoding))
+    markup = LexborHTMLParser(source).html or ""
+    page = Typesetter(markup)
+    content = Content(storable(_text(page, markup, sheets)), sheets=sheets.all, encoding=encoding)
+    # Faint words with no figure in them are mostly headings on a picture.
+    if any(character.isdigit() for words in page.faint for character in words):
+        detail = "It has figures in the colour of their background, which a person would not see."
+        return Readout(content, (Control.STRUCTURE.found(Grade.DOUBTED, detail),))
+    return Readout(content)
 
 
 def _as_block(token: Tag | str) -> Tag | str:
     return Tag(_AS_BLOCKS.get(token.name, token.name), token.closing, token.source) if isinstance(token, Tag) else token
 
 
-def _text(markup: str, sheets: Sheets) -> str:
-    page, blocks, span = Typesetter(markup), list[str](), 1
+def _text(page: Typesetter, markup: str, sheets: Sheets) -> str:
+    blocks, span = list[str](), 1
     # Of the innermost table. One that holds another only lays out the page, and its cells are blocks of lines.
     rows: list[list[str]] | None = None
     for token in tokens(markup):

@@ -73,8 +73,6 @@ class Rendering:
 def render_html(markup: str, limits: IngestionSettings, tokens_spent: int = 0) -> Rendering:
     """`tokens_spent` were read in the mail's earlier passages."""
     page, count = Typesetter(markup), 0
-    if paints_unknown_backgrounds(markup):
-        page.style = Style(paint=Paint(paper=None))
     for count, token in enumerate(tokens(markup), 1):
         if defect := _limit_passed(page, tokens_spent + count, limits):
             return replace(page.finish(), defects=(defect,), tokens=count)
@@ -104,7 +102,7 @@ class Typesetter:
         self.pictures: list[Picture] = []
         self.stack: list[tuple[str, Style, bool]] = []
         self.open_tags: Counter[str] = Counter()
-        self.style = Style()
+        self.style = Style(paint=Paint(paper=None)) if paints_unknown_backgrounds(markup) else Style()
         #: A line break inside a cell waits for more text in that cell, so that a row stays on one line.
         self.break_due = False
         self.signed_off = False

@@ -125,3 +125,9 @@ def test_rtf_is_read_under_word_s_name_unless_it_is_cut_short(inspect):
     data = rb"{\rtf1\ansi\ansicpg1252{\fonttbl{\f0 Arial;}}Gr\'f6\'dfe\par Mug\cell 12\cell\row}"
     assert inspect(data, "a.doc").content.text == "Größe\nMug\t12"
     assert outcome(inspect(data[:-9], "a.doc")) == ("failed", "structure")
+
+
+@pytest.mark.parametrize(("background", "state"), [("white", "review"), ("navy", "done")])
+def test_html_with_figures_in_the_colour_of_their_background_is_in_doubt(inspect, background, state):
+    page = f'<html><body><p>Invoice 17</p><p style="color: white; background: {background}">Total 9,800.00</p></body>'
+    assert inspect(page.encode(), "invoice.html").state == state
