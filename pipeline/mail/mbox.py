@@ -1,4 +1,4 @@
-"""Reads an mbox file one mail at a time."""
+"""Reads an mbox file one mail at a time. Python's `mailbox` would split a mail at a line such as `From Monday on`."""
 
 import io
 import re

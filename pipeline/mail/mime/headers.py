@@ -1,4 +1,7 @@
-"""Finds the header fields at the top of a mail or a part."""
+"""Finds the header fields at the top of a mail or a part.
+
+Item keys rest on where this ends a head. The `email` package ends it at the first line that lost its indent.
+"""
 
 import codecs
 import itertools

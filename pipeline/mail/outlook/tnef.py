@@ -1,4 +1,7 @@
-"""Reads `winmail.dat`, as MS-OXTNEF lays it out: a run of attributes, some of which hold lists of properties."""
+"""Reads `winmail.dat`, as MS-OXTNEF lays it out: a run of attributes, some of which hold lists of properties.
+
+tnefparse would give the last file of one that is cut short as if it were whole.
+"""
 
 from pipeline.core.errors import Permanent
 from pipeline.mail.outlook.mapi import MapiMail, Properties, PropertyTag
