@@ -83,6 +83,21 @@ def _other_hosts(runtime: Runtime) -> set[str]:
         return set(connection.scalars(_OTHER_CLIENTS))
 
 
+def kinds(runtime: Runtime) -> Iterator[Diagnosis]:
+    bindings = runtime.settings.bindings()
+    if bound := {
+        name: table.kinds for name, table in {**bindings.sources, **bindings.mailboxes}.items() if table.kinds
+    }:
+        with runtime.reading() as connection:
+            known = {kind.lower() for kind in connection.scalars(select(records.c.kind).distinct())}
+        known |= {spec.opens.kind.lower() for spec in runtime.actions.values() if spec.opens}
+        for name, listed in bound.items():
+            if unknown := [kind for kind in listed if kind not in known]:
+                yield Diagnosis(
+                    "kinds", Level.WARN, f"{name}: no record is of the kind {unknown[0]}. Check its spelling"
+                )
+
+
 def work(runtime: Runtime) -> Iterator[Diagnosis]:
     with runtime.reading() as connection:
         has_records, has_users = connection.scalar(select(exists().select_from(records))), bool(all_users(connection))

@@ -63,7 +63,7 @@ def test_a_released_home_opens_whole_and_goes_on(release, upgraded):
 
     office.work()
     assert sorted(event["name"] for event in office.events()[len(printed) :]) == ["goods.ready", "invoice.received"]
-    for copy in (post.invoice_mail(total="1250.00", iban=post.IBAN), post.ready_mail()):
+    for copy in (post.invoice_mail(total="1250.00", iban=post.IBAN), post.ready_mail(message_id="again@post.example")):
         assert office.process(copy)["disposition"] == "no_action_needed"
     assert causes(office.process(post.on(1, "SH-26-0301", "It has arrived in port.", sender="a@tide.example"))) == [
         "stale"

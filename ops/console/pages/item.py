@@ -71,6 +71,9 @@ def show_item(
         if visit.has(Role.REVIEWER) and not refusal and (shown := [each.id for each in matter.documents if each.text]):
             audit.record(connection, visit.name, "item.opened", matter.id, documents=shown)
     specs = runtime.actions
+    declared = [name for spec in specs.values() for name in spec.fields]
+    # An action whose pack is switched off still shows its values.
+    stored = [name for offer in matter.offers if offer.name not in specs for name in offer.payload]
     return visit.show(
         "item.html",
         status=409 if refusal else 200,
@@ -88,9 +91,7 @@ def show_item(
         handlers=runtime.handlers,
         specs=specs,
         list_columns=_list_columns(matter),
-        payload_fields=list(
-            dict.fromkeys([*_FIRST_FIELDS, *(name for spec in specs.values() for name in spec.fields)])
-        ),
+        payload_fields=list(dict.fromkeys([*_FIRST_FIELDS, *declared, *stored])),
         newcomer=newcomer_of(matter),
         document_types={name: runtime.document_types.kinds_of(name) for name in runtime.document_types},
         remedy_for=remedy_for,

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from handlers.kit import Document, Mail, Record
 from handlers.kit.testing import CannedRouter, document, mail
 from pipeline.core.errors import Permanent, SetupError
 from pipeline.core.settings.understanding import UnderstandingSettings
@@ -129,3 +130,16 @@ def test_a_handler_comes_from_an_installed_packages_entry_point(tmp_path, monkey
 def test_a_missing_folder_is_named(tmp_path):
     with pytest.raises(SetupError, match="nowhere does not exist"):
         load_handlers([tmp_path / "nowhere"])
+
+
+def test_the_manuals_handler_without_code_publishes(tmp_path):
+    source = re.search(r"## A handler without code.*?```py\n(.*?)```", MANUAL, re.DOTALL)[1]
+    meaning = understand(mail("The pipe under our sink is leaking."), reader=reader_with(tmp_path, source))
+    assert published(meaning) == ["pipe.leaking"]
+
+
+@pytest.mark.parametrize("kind", [Mail, Document, Record], ids=lambda kind: kind.__name__)
+def test_the_manual_describes_all_that_a_handler_sees(kind):
+    table = MANUAL.partition(f"| `{kind.__name__}` | Meaning |")[2].partition("\n\n")[0]
+    described = {name for row in table.splitlines()[2:] for name in re.findall(r"`(\w+)", row.split("|")[1])}
+    assert described == {name for name in (*kind.__annotations__, *vars(kind)) if not name.startswith("_")}

@@ -105,7 +105,9 @@ def test_a_users_folder_is_fitted_as_a_shipped_one_is_and_reads_beside_it(tmp_pa
 
 def test_stored_mail_still_shows_once_its_pack_is_off(office):
     office.import_records()
-    done, waiting = office.process(post.invoice_mail()), office.process(post.ready_mail(sender="ann@other.example"))
+    done = office.process(post.invoice_mail())
+    office.configure(POSTROOM_SHADOW="1")
+    waiting = office.process(post.ready_mail())
     halfway = office.receive(post.ready_mail("PO-26-1001"))
     office.work(until="extraction")
     office.configure(POSTROOM_PACKS="none")
@@ -118,9 +120,11 @@ def test_stored_mail_still_shows_once_its_pack_is_off(office):
     desk = Desk(office)
     desk.configure(POSTROOM_PACKS="none")
     desk.add_users()
-    desk.clerk.renew_index()
+    desk.clerk.follow()
     visitor = desk.visitor("admin")
     pages = ("/", "/learning", "/gaps", "/records", *(f"/items/{item_id}" for item_id in exported))
     assert {page: visitor.get(page).status_code for page in pages} == dict.fromkeys(pages, 200)
+    [value] = visitor.page(f"/items/{waiting['id']}").css('label[data-field="ready_date"]:not([hidden]) input')
+    assert value.attributes["value"] == "2026-03-04"
     assert "Goods ready" in visitor.get(f"/items/{waiting['id']}").text
     assert "Invoice received" in visitor.get(f"/items/{done['id']}").text

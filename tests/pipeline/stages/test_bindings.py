@@ -2,6 +2,7 @@ import pytest
 from sqlalchemy import select
 
 from models.items import receipts
+from ops.doctor import traps
 from pipeline.admin.care import purging
 from pipeline.core.errors import SetupError
 from tests.support import post
@@ -89,6 +90,13 @@ def test_a_later_match_follows_todays_binding_or_else_that_of_the_arrival(office
     assert office.due()
     office.work()
     assert (office.result(item_id)["anchor"] or {}).get("reference") == found
+
+
+def test_the_doctor_names_a_kind_that_no_record_has(office):
+    assert list(traps.kinds(office.runtime)) == []
+    office.configure(FOLDER + 'kinds = ["tenancies"]')
+    [warning] = traps.kinds(office.runtime)
+    assert "folder.flats: no record is of the kind tenancies" in str(warning)
 
 
 def test_a_purge_leaves_no_sender_or_mailbox(office):
