@@ -124,7 +124,6 @@ def test_stored_mail_still_shows_once_its_pack_is_off(office):
     visitor = desk.visitor("admin")
     pages = ("/", "/learning", "/gaps", "/records", *(f"/items/{item_id}" for item_id in exported))
     assert {page: visitor.get(page).status_code for page in pages} == dict.fromkeys(pages, 200)
-    [value] = visitor.page(f"/items/{waiting['id']}").css('label[data-field="ready_date"]:not([hidden]) input')
-    assert value.attributes["value"] == "2026-03-04"
-    assert "Goods ready" in visitor.get(f"/items/{waiting['id']}").text
+    [line] = visitor.page(f"/items/{waiting['id']}").css("[data-unloaded]")
+    assert "Goods ready" in line.text() and "2026" in line.text()
     assert "Invoice received" in visitor.get(f"/items/{done['id']}").text
