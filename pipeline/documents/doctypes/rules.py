@@ -61,6 +61,8 @@ def _weigh(signs: list[Sign], heading: Sign | None, declared: DocumentTypes) -> 
         return Typing(None, 0.3, f"Too little points to one type: {evidence}", VERSION)
     if best == "invoice" and heading is None and not any(sign.source == "table" for sign in own):
         return Typing(best, 0.8, f"{evidence}; but so is a letter about an invoice", VERSION)
+    if any(sign.is_about for sign in own):
+        return Typing(best, 0.8, f"{evidence}; but it may only be about one", VERSION)
     if heading and heading.type != best and heading.weight >= CLEAR:
         return Typing(best, 0.6, f"{evidence}; but it is also {heading.evidence}", VERSION)
     if score >= CLEAR and margin >= 2.5:

@@ -17,6 +17,7 @@ class Sign(NamedTuple):
     weight: float
     source: Literal["title", "label", "words", "table", "outside"]
     evidence: str
+    is_about: bool = False
 
 
 def from_titles(form: Form, declared: DocumentTypes) -> Iterator[Sign]:
@@ -31,7 +32,7 @@ def from_titles(form: Form, declared: DocumentTypes) -> Iterator[Sign]:
         type = "other" if title.type == "annex" else title.type
         if type not in seen:
             seen.add(type)
-            yield Sign(type, title.strength, "title", f"headed “{title.cell.text[:60]}”")
+            yield Sign(type, title.strength, "title", f"headed “{title.cell.text[:60]}”", title.is_about)
 
 
 def from_own_labels(form: Form, declared: DocumentTypes) -> Iterator[Sign]:

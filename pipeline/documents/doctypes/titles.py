@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from statistics import median
 
 from pipeline.documents.declared import DocumentTypes
-from pipeline.documents.layout import TOKEN, Cell, FieldLabel, Form, identifier_at
+from pipeline.documents.layout import TOKEN, Cell, FieldLabel, Form, identifier_at, titled_subjects
 
 #: A title of this strength needs no other evidence.
 CLEAR = 5.0
 _BESIDE_A_TITLE = frozenset(("qualifier", "any_number", "dated", "date", "page"))
 _SEPARATOR = re.compile(r"\s[-/|·•]\s|[(:,]")
+_PREPOSITIONS = "of|to|for|on|re|about|des|der|zum|zur|fur|de|du|au|del|al|di|van|voor"
+_A_PREPOSITION = re.compile(rf"\b(?:{_PREPOSITIONS})(?: (?:the|an?|your|our|la|le|el))?\W*$")
+_A_NOUN = re.compile(rf" (?!(?:{_PREPOSITIONS}|form)\b)[a-z ]+")
 #: Where the first is written with the second, as in "Invoice (pro forma)", it says what the second really is.
 _NARROWS = {"proforma_invoice": "invoice", "credit_note": "invoice"}
 
@@ -21,6 +24,8 @@ class Title:
     type: str
     strength: float
     cell: Cell
+    #: The heading may name a document that is only about one of this type.
+    is_about: bool = False
 
 
 def find_titles(form: Form, declared: DocumentTypes) -> list[Title]:
@@ -36,8 +41,18 @@ def find_titles(form: Form, declared: DocumentTypes) -> list[Title]:
         if named and (strength := _wording(form, named[0][1])) > 0:
             strength += _by_place(cell.row - tops[cell.page]) + _by_size(cell.height / usual)
             strength += 1.0 if named[0][1].span.text.isupper() else 0
-            titles.append(Title(_type_among([type for type, _ in named], declared.beside_an_invoice), strength, cell))
+            type = _type_among([type for type, _ in named], declared.beside_an_invoice)
+            titles.append(Title(type, strength, cell, _is_about(form, named[0][1])))
     return sorted(titles, key=lambda title: -title.strength)
+
+
+def _is_about(form: Form, label: FieldLabel) -> bool:
+    """As "Renewal of lease" and "Lease renewal" are. The vocabulary's own types have such titles listed."""
+    cell = label.cell
+    if any(type in titled_subjects() for type in _types_of(form, label)):
+        return False
+    is_followed = _A_NOUN.fullmatch(cell.folded, label.end) and _other_words(form, cell, label.end, len(cell.text))
+    return bool(is_followed or _A_PREPOSITION.search(cell.folded, 0, label.start))
 
 
 def _by_place(rows_down: int) -> float:

@@ -109,6 +109,8 @@ class _Reader:
                 last.values[each.name] = joined(last.values.get(each.name), values[each.name])
             self.rows.add(cells[0].row)
             return 0
+        if not sound and any(each.kind != "text" for each in declared) and self._is_a_footer(columns, cells, places):
+            return gap + 1
         if gap >= _LONGEST_GAP:
             is_an_item = len(cells) > 1 and len(places) >= max(len(declared) - 1, 2) and bool(sound or is_whole)
             if is_an_item and not (is_whole and len(sound) > 1) and cells[0].page == above.page:
@@ -120,6 +122,15 @@ class _Reader:
         self.items.append(_Item(cells[0].row, places, values))
         self.rows.add(cells[0].row)
         return 0
+
+    def _is_a_footer(self, columns: Sequence[Column], cells: Sequence[Cell], places: dict[Field, Span]) -> bool:
+        """Of a row with no sound value: it runs across the columns, or fills only some of them after a wider gap."""
+        if any(len(_under(columns, cell)) > 1 for cell in cells):
+            return True
+        rows, row = self._paper.layout.rows, cells[0].row
+        tops = [each[0].y0 for each in rows[max(row - 2, 0) : row + 1]]
+        is_loose = len(tops) == 3 and tops[2] - tops[1] > 1.5 * (tops[1] - tops[0])
+        return is_loose and len(places) < sum(column.field is not None for column in columns)
 
     def _closes(self, cells: Sequence[Cell], *, is_whole: bool) -> bool:
         """Whether it is a row of sums or of labelled values. "Total care shampoo" is an item all the same."""
@@ -133,15 +144,23 @@ class _Reader:
         return first is cells[0] and not is_whole and (is_labelled or _CAPTION.match(first.text) is not None)
 
 
+def _under(columns: Sequence[Column], cell: Cell) -> list[Column]:
+    return [column for column in columns if column.x0 < cell.x1 and cell.x0 < column.x1]
+
+
 def _places(columns: Sequence[Column], cells: Sequence[Cell]) -> dict[Field, Span]:
     """What stands in each declared column. A cell that reaches under two headings is cut between its words."""
 
     def nearest(x0: float, x1: float) -> Column:
         return min(columns, key=lambda column: max(x0, column.x0) - min(x1, column.x1))
 
+    if cells[0].medium == "text" and len(cells) == len(columns):
+        # Typed columns are parted by bars or spaces, and seldom line up.
+        paired = zip(columns, (cell.whole() for cell in cells), strict=True)
+        return {column.field: span for column, span in paired if column.field and not is_blank(span)}
     places: dict[Field, Span] = {}
     for cell in cells:
-        under = [column for column in columns if column.x0 < cell.x1 and cell.x0 < column.x1]
+        under = _under(columns, cell)
         if cell.medium == "sheet" and not under:
             continue
         owners = [nearest(cell.x0, cell.x1)] * len(cell.words)

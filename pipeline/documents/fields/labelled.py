@@ -44,6 +44,8 @@ def read_labelled(paper: Paper, draft: Draft, fields: Sequence[Field], table_row
         read = [(place, kinds.read(field, place.span)) for place in places]
         # "Rent review" is no label of the rent, and "Tenant obligations" names no tenant.
         read = [(place, value) for place, value in read if place.rank < 2 or (value and field.kind != "text")]
+        # Under a clause's heading stands its prose.
+        read = [(place, value) for place, value in read if place.rank != 1 or not _is_prose(place.span, value)]
         found = [(place, value) for place, value in read if value]
         if not found:
             faults += [misfit(field, place.span.text) for place, _ in read[:1] if field.name not in draft.fields]
@@ -57,6 +59,11 @@ def read_labelled(paper: Paper, draft: Draft, fields: Sequence[Field], table_row
             draft.doubt(field.name, f"The {words} may stand beside its label or under it.")
     if faults:
         draft.judge("field_kinds", faults)
+
+
+def _is_prose(span: Span, value: Value | None) -> bool:
+    words = len(span.text.split())
+    return words > 10 or (words > 5 and span.text.endswith(".")) or (value is None and words > 3)
 
 
 def _agree(field: Field, one: Value, other: Value) -> bool:
@@ -90,7 +97,7 @@ class _Finder:
     def places_of(self, field: Field) -> Iterator[_Place]:
         for label in self._of_field[field.name][:_MOST_LABELS]:
             if (place := self._place(label, field)) and not is_blank(place.span):
-                yield place
+                yield place._replace(span=self._with_lines_below(place.span, label)) if field.kind == "text" else place
 
     def _place(self, label: FieldLabel, field: Field) -> _Place | None:
         cell, layout = label.cell, self._paper.layout
@@ -116,6 +123,20 @@ class _Finder:
         if under and not (right is None and self._is_in_a_column(cell) and layout.right_of(under.cell)):
             return _Place(1, under)
         return _Place(0, beside) if beside else None
+
+    def _with_lines_below(self, value: Span, label: FieldLabel) -> Span:
+        """A value that stands beside its label may go on in the same column, as an address does."""
+        layout, cells = self._paper.layout, [value.cell]
+        if value.cell.row != label.cell.row or value.cell is label.cell or value.cell.medium == "sheet":
+            return value
+        while len(cells) < 6 and (below := layout.below(cells[-1], reach=0.7)) and self._as_value(below):
+            if abs(below.x0 - value.cell.x0) > 3 or any(each.x1 > label.cell.x0 for each in layout.left_of(below)):
+                break
+            cells.append(below)
+        whole = Cell(
+            [word for cell in cells for word in cell.words], value.cell.page, value.cell.row, value.cell.medium
+        )
+        return Span(whole, value.start, len(whole.text))
 
     def _as_value(self, cell: Cell | None) -> Span | None:
         if cell is None or cell.row in self._table_rows or _CAPTION.match(cell.text) or self._is_a_label(cell):

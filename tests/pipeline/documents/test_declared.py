@@ -5,6 +5,7 @@ from pipeline.core.errors import SetupError
 from pipeline.core.settings.documents import DocumentSettings
 from pipeline.documents.declared import DocumentTypes
 from pipeline.documents.doctypes import SURE_TYPE, split_pages
+from pipeline.item.content import Content
 from pipeline.meaning.registry import load_handlers
 from tests.support.meaning import HANDLERS
 from tests.support.papers import Model, doubts, invoice, lines, printed, read, typed, values, workbook
@@ -101,6 +102,10 @@ HOURS = {
         Total                                             15.5
 
         Signed: A. Quill         4 March 2026""",
+    "typed": Content(
+        "Timesheet for March\nEmployee: Ada Quill\nTotal: 15,5\n\n| Date | Task | Hours |\n|---|---|---|\n"
+        "| 02.03.2026 | Wiring of the second floor | 7,5 |\n| 03.03.2026 | Total refit | 8 h |"
+    ),
     "two pages": printed(
         "!Timesheet\n\nEmployee: Ada Quill\n\nHours   Date         Task\n"
         "7.5     2026-03-02   Wiring of the second floor"
@@ -143,6 +148,17 @@ def test_a_value_that_is_missing_unfit_or_unclear_is_a_doubt(text, reason):
     )
 
 
+def test_a_value_may_run_over_lines_and_a_clause_s_prose_is_none():
+    text = "Tenant:   Ada Quill\n          and Bo Lark\nRent:     950\n\n2. Deposit\nThe deposit is held in a scheme."
+    reading = read(text, "tenancy_agreement", declared=TYPES)
+    assert (values(reading, "tenant", "deposit"), doubts(reading)) == (("Ada Quill and Bo Lark", None), {})
+
+
+@pytest.mark.parametrize("title", ["Termination of tenancy agreement", "TENANCY AGREEMENT RENEWAL"])
+def test_a_document_about_one_of_a_declared_type_is_not_surely_one(title):
+    assert typed(f"!{title}\n\nTenant: Ada Quill\nRent: 950.00", declared=TYPES).confidence < SURE_TYPE
+
+
 def test_a_smudged_value_is_a_doubt():
     scan = printed("!Mietvertrag\n\nMieter: Ada Quill\nMiete: 1.250,00 €", scanned=True, smudged=("1.250,00",))
     reading = read(scan, "tenancy_agreement", declared=TYPES)
@@ -182,7 +198,9 @@ def test_the_names_that_the_engine_knows_need_no_labels():
 
         Item no    Description        Qty     Batch
         B-10       Hex bolts          200     L77
-        N-4        Nuts               50"""
+        N-4        Nuts               50
+
+        Received in good order     Signature"""
     typing, reading = typed(note, declared=TYPES), read(note, "delivery_note", declared=TYPES)
     assert (typing.type, typing.confidence >= SURE_TYPE, doubts(reading)) == ("delivery_note", True, {})
     assert values(reading, "number", "issue_date", "order_reference") == ("DN-88", "2026-03-02", "PO-4471")
