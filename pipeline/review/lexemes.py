@@ -11,7 +11,7 @@ from pipeline.review.masking import Known, masked
 from pipeline.review.triage.words import words_of
 
 #: Raise it when a text would get other words, and the clerk indexes all mail again.
-EDITION = 1
+EDITION = 2
 #: Stands before a word that a viewer is not shown. No word of a text or of a query has it.
 HIDDEN = "#"
 LONGEST_WORD = 64

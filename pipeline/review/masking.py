@@ -17,27 +17,29 @@ SENSITIVE_FIELDS = frozenset({"iban", "other_ibans", "account", "other_accounts"
 LONG = 6
 
 _WORTH_A_LOOK = re.compile(r"\d|PRIVATE KEY|AKIA|_")
-# What may stand between the groups of one number. A comma or a point and then a space ends it.
-_GAP = r"(?:[\s\u00ad\u200b-\u200f\u2060\ufeff/_|:+#'’·•*()\-‐-―−－／]{1,6}|[.,．]|[A-Za-z] ?)"
+# What may stand between the groups of one number: any spaces and signs, such as a column's padding or the marks of a
+# quotation that wraps. A semicolon ends it, and so does a comma or a point that a space follows and does not precede.
+_GAP = r"(?:(?: [.,]|[^\w.,;]|_)++|[.,]|[A-Za-z](?: |[A-Za-z])?)"
 _NUMBER = re.compile(rf"\d+(?:{_GAP}\d+)*")
 # In any case, and however it is grouped. It has more digits than a word or an order's reference.
 _LOOSE_IBAN = re.compile(r"(?i)(?<![a-z0-9])[a-z]{2}\d\d[ .-]?(?:[a-z]{4}[ .-]?)?\d(?:[ .-]?\d|[a-z]){9,29}")
-# A few banks still have accounts of four or five digits.
-_SHORT_ACCOUNT = re.compile(
-    r"(?i)((?:\b(?:account|acct|a/c|kto|konto|compte|cuenta|conto|conta)|giro)(?:\W{0,3}(?:number|nummer|no|nr))?\W{0,4})"
-    r"\d(?:[ -]?\d){3,4}(?![.,/-]?\d)"
-)
 
 _ALONE = r"(?<!\d)(?<!\d[-./,])(?:%s)(?![-./,]?\d)"
 _YEAR, _MONTH, _DAY = r"(?:19|20)\d\d", r"(?:0?[1-9]|1[0-2])", r"(?:0?[1-9]|[12]\d|3[01])"
 _MONTH_NAME = r"(?i:\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6})"
 _CURRENCY, _CENTS = rf"(?:[$€£¥]|\b(?:{money.CODES.replace(' ', '|')})\b)", r"[1-9]\d{3,6}[.,]\d\d"
+_DATE = rf"{_YEAR}[-/.]{_MONTH}[-/.]{_DAY}|(?:{_DAY}[-/.]{_MONTH}|{_MONTH}[-/.]{_DAY})[-/.]{_YEAR}"
+# What is called an account is one, even if it is short, is written like an amount or has commas between its groups.
+_CALLED_AN_ACCOUNT = re.compile(
+    r"(?i)((?:\b(?:(?<!on )account|acct|a/c|c/c|kto|compte|cuenta|conto|conta|sort code)|konto|giro)"
+    r"(?:\W{0,3}(?:number|nummer|no|nr))?(?:\W{1,2}(?:is|ist|est|es))?[^\w$€£¥]*+)"
+    rf"(?!{_ALONE % _DATE})(\d+(?:(?:{_GAP}|[.,] )(?!{_ALONE % _DATE})\d+)*)"
+)
 _HARMLESS = re.compile(
     _ALONE
     % "|".join(
         (
-            rf"{_YEAR}[-/.]{_MONTH}[-/.]{_DAY}",
-            rf"(?:{_DAY}[-/.]{_MONTH}|{_MONTH}[-/.]{_DAY})[-/.]{_YEAR}",
+            _DATE,
             rf"{_MONTH_NAME}\.? (?:{_DAY},? )?{_YEAR}",
             r"[0-2]?\d:[0-5]\d(?::[0-5]\d)?",
             # Nobody writes an account with thousands and then cents, or with commas.
@@ -107,6 +109,7 @@ def _hidden(text: str, shapes: list[re.Pattern[str]]) -> str:
     text = _LOOSE_IBAN.sub(lambda found: MASK if len(digits_of(found[0])) >= 10 else found[0], text)
     for shape in shapes:
         text = shape.sub(MASK, text)
+    text = _CALLED_AN_ACCOUNT.sub(lambda found: found[1] + MASK if digits_of(found[2])[3:] else found[0], text)
     pieces, end = [], 0
     for found in _HARMLESS.finditer(text):
         pieces += [_without_numbers(text[end : found.start()]), found[0]]
@@ -115,5 +118,4 @@ def _hidden(text: str, shapes: list[re.Pattern[str]]) -> str:
 
 
 def _without_numbers(text: str) -> str:
-    text = _NUMBER.sub(lambda found: MASK if len(digits_of(found[0])) >= LONG else found[0], text)
-    return _SHORT_ACCOUNT.sub(rf"\1{MASK}", text)
+    return _NUMBER.sub(lambda found: MASK if len(digits_of(found[0])) >= LONG else found[0], text)

@@ -41,6 +41,21 @@ KNOWN = Known(frozenset({"PO261001", "KW5001", "20260145", "4500012345"}), froze
         "pay_to_73829104.pdf",
         "19-2000145399/0800",
         "2019-05-1234567",
+        "> Pay to 6612\n> > 0934",
+        "Harbour Bank     7382            9104",
+        "7382\r\n          9104",
+        "[7382] [9104]",
+        "20 . 45 . 45",
+        "7382\\9104",
+        "73\u202a82\u202c9104",
+        "普通 123・4567",
+        "12AB3456",
+        "Sort code 20, 45, 45",
+        "Our account no. is 52013",
+        "Account number:\n        52013",
+        "Postkonto 80-2-2",
+        "Konto 123456.01 CHF",
+        "Account 532,013,000",
     ],
 )
 def test_a_long_number_is_hidden_whatever_stands_beside_it(text):
@@ -57,6 +72,8 @@ def test_a_long_number_is_hidden_whatever_stands_beside_it(text):
         "120000.00, 120 000,00, 120.000 and 1,234,567.89 or 18.420,50",
         "£9876.50 or 98765,40 EUR, at 2.85 each",
         "14 March 2026 09:30, March 14 2026, 3/14/2026, 500 pieces in 20 cartons",
+        "Statement of account 31/03/2026: paid on account 1,200.00, to your account: $350.00",
+        "Sizes 200, 300, 400. 500 are left; 600 follow",
     ],
 )
 def test_what_is_known_to_be_something_else_stays(text):
