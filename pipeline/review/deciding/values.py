@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from handlers.kit.documents import KIND_NAMES, KNOWN_FIELDS, FieldKind
 from handlers.kit.notation import day_of, is_number, leading_date, numbers_meant
+from handlers.kit.vocabulary import money
 from pipeline.core.references import key_of, tidy
 from pipeline.core.text import storable
 from pipeline.documents.sensitive import checksums
@@ -17,6 +18,8 @@ _AMOUNT_FIELD = re.compile(r"(.*_)?(total|price|amount|net|tax)|amount_due|prepa
 _DATE_FIELD = re.compile(r"eta|etd|date|.*_(date|until)")
 #: Their amounts have three decimals after a point, and are seldom large enough for that to be a thousands mark.
 _IN_THOUSANDTHS = ("BHD", "JOD", "KWD", "OMR")
+#: The currencies that each sign can stand for.
+_SIGNS = {"€": "EUR", "£": "GBP EGP", "₹": "INR", "¥": "CNY JPY", "$": " ".join(map(str, money.SHARED_SIGNS["$"]))}
 
 
 def kind_of(field: str) -> FieldKind:
@@ -83,6 +86,10 @@ def _number(label: str, text: str, kind: FieldKind) -> str:
 
 def _amount(label: str, text: str, currency: str, *, signed: bool) -> str:
     bare = text.upper().removeprefix(currency).removesuffix(currency).strip("$€£¥₹ ").replace("−", "-")
+    if currency and (other := next((each for each in _SIGNS if each in text and currency not in _SIGNS[each]), None)):
+        raise Refused(f"The {label} is in {other}, and the currency is {currency}. Change one of them.")
+    # A dash for the cents shows which mark is the decimal one.
+    bare = re.sub(r"^(\d{1,3})(?:\.(\d{3}),|,(\d{3})\.)[-–]$", r"\1\2\3", bare)
     bare = re.sub(r"[.,][-–]$", "", bare)
     digits, sign = bare.removeprefix("-"), "-" if bare.startswith("-") else ""
     if not is_number(digits) or len(bare) > 30:

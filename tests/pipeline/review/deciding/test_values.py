@@ -15,7 +15,7 @@ from pipeline.review.states import Refused
         ("unit_price", "0,125", "0.125"),
         ("unit_price", "1.2550", "1.2550"),
         *(("total", typed, "1234.56") for typed in ("1.234,56", "1,234.56", "1 234,56", "1’234.56", "1234,56 €")),
-        *(("total", typed, "6500") for typed in ("6500", "6 500", "6'500", "6500,-")),
+        *(("total", typed, "6500") for typed in ("6500", "6 500", "6'500", "6500,-", "6.500,-", "6'500.–")),
         *(("total", typed, "1234567") for typed in ("1.234.567", "1,234,567", "12,34,567")),
         ("total", "1,234.567", "1234.567"),
         ("total", "1234.567", "1234.567"),
@@ -64,13 +64,20 @@ def test_a_value_in_doubt_is_refused_with_its_cause(field, typed, cause):
 
 @pytest.mark.parametrize(
     ("typed", "currency", "value"),
-    [("6.125", "kwd", "6.125"), ("1,250.500", "BHD", "1250.500"), ("eur 1.200,50", "EUR", "1200.50")],
+    [
+        ("6.125", "kwd", "6.125"),
+        ("1,250.500", "BHD", "1250.500"),
+        ("eur 1.200,50", "EUR", "1200.50"),
+        ("$12", "CAD", "12"),
+    ],
 )
 def test_an_amount_is_read_in_its_currency(typed, currency, value):
     assert value_of("total", typed, currency=currency) == value
 
 
-@pytest.mark.parametrize(("typed", "currency"), [("6,125", "KWD"), ("6.125", "JPY"), ("USD 12.00", "EUR")])
+@pytest.mark.parametrize(
+    ("typed", "currency"), [("6,125", "KWD"), ("6.125", "JPY"), ("USD 12.00", "EUR"), ("€12", "USD"), ("12 $", "GBP")]
+)
 def test_a_currency_settles_nothing_else(typed, currency):
     with pytest.raises(Refused):
         value_of("total", typed, currency=currency)
