@@ -10,6 +10,8 @@ from ops.console.wording import GROUPS
 from pipeline.review.reports.health import Day
 
 HEIGHT, LEFT, TOP, BOTTOM = 210, 44, 12, 26
+#: Each chart is drawn a second time for a phone, where a wide one would shrink with its labels.
+WIDE, HALF, NARROW = 1120, 540, 320
 
 
 class Bar(NamedTuple):
@@ -44,21 +46,22 @@ class Chart:
 def health_of(days: Sequence[Day]) -> dict[str, Any]:
     """What the health template takes."""
     arrived, judged = sum(day.arrived for day in days), sum(day.judged for day in days)
+    halves = (HALF, NARROW)
     return {
         "waiting": days[-1].waiting or {},
         "arrived": arrived,
         "judged": judged,
         "automated": sum(day.automatic for day in days) / arrived if arrived else None,
         "agreement": sum(day.agreed for day in days) / judged if judged else None,
-        "sizes": stacked({day.day: day.waiting or {} for day in days}),
-        "automation": shares({day.day: (day.automatic, day.arrived) for day in days}),
-        "agreeing": shares({day.day: (day.agreed, day.judged) for day in days}),
+        "sizes": [stacked({day.day: day.waiting or {} for day in days}, width) for width in (WIDE, NARROW)],
+        "automation": [shares({day.day: (day.automatic, day.arrived) for day in days}, width) for width in halves],
+        "agreeing": [shares({day.day: (day.agreed, day.judged) for day in days}, width) for width in halves],
     }
 
 
-def stacked(days: Mapping[date, Mapping[str, int]]) -> Chart:
+def stacked(days: Mapping[date, Mapping[str, int]], across: int) -> Chart:
     step = _round_step(max(sum(counts.values()) for counts in days.values()) / 4)
-    chart = _frame(1120, list(days), [f"{step * line:,}" for line in range(5)])
+    chart = _frame(across, list(days), [f"{step * line:,}" for line in range(5)])
     width = min(36, (chart.width - LEFT) / len(days) * 0.68)
     for place, (day, counts) in enumerate(days.items()):
         below = 0
@@ -72,9 +75,9 @@ def stacked(days: Mapping[date, Mapping[str, int]]) -> Chart:
     return chart
 
 
-def shares(days: Mapping[date, tuple[int, int]]) -> Chart:
+def shares(days: Mapping[date, tuple[int, int]], across: int) -> Chart:
     """A day with nothing to count has no point, since it was not a day of none."""
-    chart = _frame(540, list(days), [f"{25 * line}%" for line in range(5)])
+    chart = _frame(across, list(days), [f"{25 * line}%" for line in range(5)])
     chart.points = [
         (chart.x(place, len(days)), chart.y(part / whole), f"{_label(day)}: {part} of {whole}")
         for place, (day, (part, whole)) in enumerate(days.items())

@@ -135,7 +135,7 @@ def _percent(share: float | None) -> str:
 
 def _spaced(name: object) -> str:
     text = str(name).replace("_", " ")
-    return text.upper() if text in ("iban", "eta", "etd", "bic", "ocr") else text[:1].upper() + text[1:]
+    return text.upper() if text in ("iban", "eta", "etd", "bic", "ocr", "rfq") else text[:1].upper() + text[1:]
 
 
 def _size(size: int) -> str:

@@ -96,9 +96,15 @@ def test_records_health_and_the_export_say_what_is_so(desk, office):
         assert "1 more is snoozed" in figures and "Agreement 50% of 2 " in figures and "16% of 6 " in figures
 
         assert "decision.skip" in admin.read(f"/audit?item={guess[:10].upper()}&actor=REVIEWER&act=Skip")
+        assert "actions Invoice received" in admin.read("/audit?act=approve")
         assert "No entry fits" in admin.read(f"/audit?item={guess[:10]}&actor=Admin")
         pages = ("/people", "/learning", "/decided", "/audit", "/records", "/record?reference=PO-26-1001", "/health")
         assert admin.cut_off_on_a_phone(*pages, "/search?q=kiln", "/gaps") == {}
+        admin.page.set_viewport_size(PHONE)
+        admin.read("/health")
+        assert [each.bounding_box()["height"] > 150 for each in admin.page.locator(".chart:visible").all()] == [
+            True
+        ] * 3
 
     home = Home(office.home, **office.environment)
     results = home.lines("export")
