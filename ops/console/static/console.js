@@ -18,6 +18,11 @@ function editedItems() {
   return ids.filter((id) => Object.keys(kept(`draft decision ${id}`).fields).some((key) => key !== "reason"));
 }
 
+// An item is often opened in a tab of its own, so a person's tabs tell each other what is edited in them.
+const tabs = new BroadcastChannel(owner);
+const announceEdits = () => tabs.postMessage({ edited: editedItems() });
+tabs.addEventListener("message", ({ data }) => data.asks && announceEdits());
+
 function say(message) {
   toasts.querySelector(".said")?.remove();
   const toast = element("div", { className: "toast said", textContent: message });
@@ -47,16 +52,16 @@ function explain(key, current) {
   }
 }
 
-// In a note, in the search box or on a link, Ctrl+Enter means something else. Held down, it would go on to the next item.
+// In a note, in the search box, on a link or on Skip, Ctrl+Enter means something else. Held down, it would go on to the next item.
 function submitByKey(event) {
   const button = document.querySelector("[data-submits]");
   const { target } = event;
-  if (!button || target.matches("a") || (target.form && target.form !== button.form)) return;
+  if (!button || target.matches("a, [name=kind]:not([data-submits])") || (target.form && target.form !== button.form)) return;
   event.preventDefault();
   if (event.repeat) return;
-  // One item follows another, so the second press of two lands on an item that nobody has looked at.
+  // The second press of two lands on the next item, or on a new concern, which nobody has looked at.
   const last = kept("approved");
-  const isEcho = last && last.action !== button.form.action && Date.now() - last.at < 1500;
+  const isEcho = last && (last.action !== button.form.action || "anyway" in button.dataset) && Date.now() - last.at < 1500;
   if (button.matches(":disabled")) return say("Nothing was approved. Choose an action first.");
   if (isEcho && !button.dataset.key) return explain("a", null);
   keep("approved", { action: button.form.action, at: Date.now() });
@@ -65,13 +70,14 @@ function submitByKey(event) {
 
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
+  if (document.querySelector("dialog[open]")) return;
   if (key === "Enter" && (event.ctrlKey || event.metaKey)) return submitByKey(event);
   if (key === "Escape") return target.blur(), all(".menu[open]").forEach((menu) => (menu.open = false));
-  if (event.ctrlKey || event.metaKey || event.altKey || key === "Shift" || document.querySelector("dialog[open]")) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || key === "Shift") return;
   if (target.matches("select, textarea, input:not([type=checkbox])")) return;
   if (key === "Enter" && target.matches("a, button, summary")) return;
-  // With Caps Lock on, the key for one item must not become the key for all.
-  const typed = chord + (key.length === 1 && !event.shiftKey ? key.toLowerCase() : key);
+  // With Caps Lock on, the key for one item and the key for the selected must not change places.
+  const typed = chord + (key.length > 1 ? key : event.shiftKey ? key.toUpperCase() : key.toLowerCase());
   const moves = { j: 1, k: -1, ...(document.querySelector(".row.current") && { ArrowDown: 1, ArrowUp: -1 }) };
   chord = typed === "g" ? "g " : "";
   if (typed in moves) document.dispatchEvent(new CustomEvent("step", { detail: moves[typed] }));
@@ -92,6 +98,8 @@ document.addEventListener("click", (event) => {
   const { target } = event;
   // The second half of a double click can land on the next page, where another item's button is under the pointer.
   if (event.detail > 1 && target.closest("form[method=post] button")) event.preventDefault();
+  // A disabled button would not do, since Enter on a tick or a list passes over it to the next.
+  if (target.matches("[data-inert]")) event.preventDefault();
   for (const menu of all(".menu[open]")) if (!menu.contains(target)) menu.open = false;
   const opener = target.closest("[data-opens]");
   if (opener) document.getElementById(opener.dataset.opens).showModal();

@@ -27,6 +27,7 @@ function keepDraft(form) {
     const typed = draft.fields[key];
     // A form that was refused comes back with what was typed in it.
     const was = typed && "refused" in form.dataset ? typed.was : valueOf(input);
+    input.dataset.was = was;
     const mark = () => input.classList.toggle("changed", input.name !== "note" && valueOf(input) !== was);
     if (typed && (!input.options || [...input.options].some((option) => option.value === typed.value))) {
       typed.was = was;
@@ -40,6 +41,7 @@ function keepDraft(form) {
       if (valueOf(input) === was) delete draft.fields[key];
       mark();
       save();
+      announceEdits();
     });
   }
   save();
@@ -77,7 +79,10 @@ function isToBePublished(card) {
 function describe(card) {
   const [action, record] = [card.querySelector("select"), card.querySelector("[list=references]")];
   // A value that the action took from its document can be corrected in either.
-  const printed = (input) => all("[name^='document.'].changed").find((each) => each.dataset.shows === input.dataset.shows);
+  const tookFrom = (source, { dataset: { shows, was } }) =>
+    source.dataset.shows === shows &&
+    (was ? was === source.dataset.was || Number(was) === Math.abs(source.dataset.was || NaN) : !source.dataset.was && shows.startsWith(card.dataset.action.split(" ")[0]));
+  const printed = (input) => all("[name^='document.'].changed").find((each) => tookFrom(each, input));
   const values = all("[data-field]:not([hidden]) input", card)
     .map((input) => [labelOf(input), (input.matches(".changed") ? input : (printed(input) ?? input)).value.trim()])
     .filter(([, value]) => value);

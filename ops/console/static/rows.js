@@ -48,17 +48,36 @@ if (cursor && !document.getElementById("decision")) {
   else keep(`cursor ${here}`, { ...cursor, cleared: false });
 }
 
+// A group's button counts what it will take.
+function countOneLess(form) {
+  const count = (form.elements.counted.value -= 1).toLocaleString("en");
+  const button = form.querySelector("button");
+  button.querySelector("[data-counted]").textContent = count;
+  if (button.dataset.asks) button.dataset.asks = button.dataset.asks.replace(/\d[\d,]*/, count);
+  if (count === "0") form.remove();
+}
+
 // Accepting an item as it was read would publish the values that this person has begun to correct.
-for (const id of editedItems()) {
+const spared = new Set();
+function spare(id) {
+  if (spared.has(id)) return;
+  spared.add(id);
   for (const form of all("form[action='/bulk']")) form.append(element("input", { type: "hidden", name: "spared", value: id }));
   const row = rowNamed(`row-${id}`);
-  if (!row) continue;
+  if (!row) return;
   const open = element("a", { className: "button", href: `/items/${id}`, textContent: "Open" });
   open.dataset.key = "a";
   row.querySelector("[data-accepts]")?.replaceWith(open);
-  row.querySelector("[form=selection]")?.remove();
   row.querySelector(".line").append(element("span", { className: "tag warn", textContent: "Edited, not approved" }));
+  const [tick, bulk] = [row.querySelector("[form=selection]"), row.closest(".group").querySelector("form[action='/bulk']")];
+  if (!tick) return;
+  tick.remove();
+  document.dispatchEvent(new Event("change"));
+  if (bulk) countOneLess(bulk);
 }
+editedItems().forEach(spare);
+tabs.addEventListener("message", ({ data }) => data.edited?.forEach(spare));
+tabs.postMessage({ asks: true });
 
 const selection = document.getElementById("selection");
 if (selection) {
@@ -66,7 +85,7 @@ if (selection) {
   // A tick stands only while its row suggests the same.
   const shown = (tick) => `${tick.value} ${tick.closest(".row").dataset.seen}`;
   const show = () => {
-    const ticked = ticks.filter((tick) => tick.checked);
+    const ticked = ticks.filter((tick) => tick.isConnected && tick.checked);
     selection.hidden = ticked.length === 0;
     selection.querySelector("[data-selected]").textContent = ticked.length;
     keep(`selection ${here}`, ticked.map(shown));

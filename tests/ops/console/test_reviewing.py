@@ -177,6 +177,55 @@ def test_no_key_publishes_what_must_be_opened_or_was_not_selected(desk, office, 
     assert [event["item"] for event in receiver.accepted] == [doubted]
 
 
+def test_a_stray_key_publishes_nothing_else_than_was_meant(desk, sit, receiver):
+    seat = sit()
+    invoice, ready = desk.receive(post.invoice_mail()), desk.receive(post.ready_mail())
+    seat.page.reload()
+    seat.page.check(f"#row-{ready} [type=checkbox]")
+    seat.tap("g", "Enter")
+    seat.page.focus(f"#row-{invoice}")
+    with seat.page.expect_navigation():
+        # What Shift+A sends while Caps Lock is on.
+        seat.page.dispatch_event(f"#row-{invoice}", "keydown", {"key": "a", "shiftKey": True})
+    assert "Approved “PO-26-1002 ready”" in seat.text(TOASTS)
+
+    seat.page.clock.set_fixed_time("2026-03-02T09:00:00Z")
+    seat.open(invoice)
+    seat.page.fill("[name='action.0.reference']", "PO-26-2001")
+    seat.press("Control+Enter")
+    seat.tap("Control+Enter")
+    assert "is not a party" in seat.text("[role=alert]") and "was not approved" in seat.text(TOASTS)
+    seat.page.clock.set_fixed_time("2026-03-02T09:01:00Z")
+    for name in ("separate", "reference"):
+        seat.page.press(f"[name='action.0.{name}']", "Enter")
+    seat.page.focus("button[value=skip]")
+    seat.tap("Control+Enter")
+    desk.pass_window()
+    assert [event["item"] for event in receiver.accepted] == [ready]
+
+
+def test_the_inbox_spares_and_does_not_count_what_is_edited_in_another_tab(desk, office, sit, receiver):
+    seat = sit()
+    item, other = desk.receive(post.invoice_mail()), desk.receive(post.ready_mail())
+    office.execute(update(decisions).filter_by(item_id=item).values(payload={"number": "KW-5001", "total": "900.00"}))
+    tab = seat.page.context.new_page()
+    tab.goto(f"/items/{item}")
+    seat.page.reload()
+    seat.page.check(f"#row-{item} [type=checkbox]")
+    tab.click("summary:has-text('Fields of')")
+    tab.fill("[name^=document][name$='.total']", "1300")
+    tab.fill("[name^=document][name$='.number']", "KW-7")
+    # Its total is not the document's, so it does not follow it.
+    assert "Number KW-7 · Total 900.00" in tab.inner_text(BUTTON)
+    seat.page.wait_for_selector("text=Edited, not approved")
+    assert seat.page.is_hidden("#selection")
+    seat.page.reload()
+    seat.click("button:has-text('Apply all 1')")
+    assert "stayed" not in seat.text(TOASTS)
+    desk.pass_window()
+    assert [event["item"] for event in receiver.accepted] == [other]
+
+
 def test_conflicts_show_beforehand_and_what_comes_back_is_announced(desk, sit, receiver):
     seat = sit()
     accounts = (post.IBAN, post.IBAN, post.OTHER_IBAN)
@@ -209,7 +258,7 @@ def test_an_invoice_that_was_approved_while_locked_is_completed_by_a_superseding
     seat.page.fill(field("number"), "kw 5001")
     seat.page.fill(field("total"), "1200")
     seat.press("Control+Enter")
-    seat.press("Control+Enter")
+    seat.click(BUTTON)
     desk.pass_window()
     seat.open(item)
     seat.page.fill(".remedy [name=password]", "pw")
