@@ -70,6 +70,8 @@ def _load_before_forking(runtime: Runtime, stage: Stage) -> None:
     if stage in (Stage.CLASSIFICATION, Stage.EXTRACTION):
         _ = runtime.reader
         import_module("pipeline.meaning.router.providers").preload(runtime.models.routes.providers())
+    if stage is Stage.VALIDATION:
+        _ = runtime.document_types
     if stage is Stage.DELIVERY:
         _ = runtime.senders
     runtime.engine.dispose()

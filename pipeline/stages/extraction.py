@@ -5,28 +5,21 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, exists, select, update
+from sqlalchemy import Connection, select
 
 from models.decisions import classifications
-from models.items import documents
-from models.records import record_keys
-from models.states import DocumentState
-from pipeline.core.database import any_of, autocommit
-from pipeline.core.references import key_of
+from pipeline.core.database import any_of
 from pipeline.core.settings.documents import DocumentSettings
 from pipeline.core.settings.load import Settings
 from pipeline.core.settings.subscribers import Subscription
 from pipeline.decisions.policy import Policy
 from pipeline.decisions.ruling import Case, decide
 from pipeline.decisions.settling import Ruled, settle
-from pipeline.documents.doctypes import SURE_TYPE, if_declared
-from pipeline.documents.fields import Context, read_fields, retyped
-from pipeline.item import codec
+from pipeline.documents.fields import Context
+from pipeline.documents.readings import store_readings, with_reading
 from pipeline.item.anchors import Anchoring
 from pipeline.item.decision import Ruling
-from pipeline.item.dossier import Document, Dossier, Rows, read_rows
-from pipeline.item.fields import Reading
-from pipeline.item.findings import Grade
+from pipeline.item.dossier import Dossier, Rows, read_rows
 from pipeline.ledger import turns
 from pipeline.ledger.job import Job
 from pipeline.ledger.ledger import Ledger
@@ -34,12 +27,11 @@ from pipeline.ledger.result import Result, read_together
 from pipeline.ledger.transaction import Transaction
 from pipeline.meaning import Choice, Reader
 from pipeline.meaning.handler_view import mail_of
-from pipeline.meaning.router import ModelRouter, Models
+from pipeline.meaning.router import Models
 from pipeline.records.anchoring.family import Families
+from pipeline.records.anchoring.known import is_record
 
 _CLASSIFICATIONS = select(*classifications.c["item_id", "anchoring", "choice"]).where(any_of(classifications.c.item_id))
-_IS_RECORD = select(exists().where(record_keys.c.key == bindparam("key")))
-_STORE = update(documents).where(documents.c.id == bindparam("document"))
 
 
 @dataclass(frozen=True)
@@ -66,8 +58,12 @@ class Extraction:
         unread = frozenset(each.id for each in dossier.documents if each.is_readable and each.reading is None)
         sent_on = None if dossier.is_bare_file else dossier.sent_on
         cover = f"{dossier.message.subject}\n{dossier.new_text}"
-        context = Context(sent_on, dossier.author, partial(self._is_record, families), cover=cover)
-        dossier = replace(dossier, documents=tuple(self._read(each, context, router) for each in dossier.documents))
+        context = Context(sent_on, dossier.author, partial(is_record, self.ledger.engine, families), cover=cover)
+        declared = self.policy.document_types
+        read = (
+            with_reading(each, context, declared, self.documents, router.about([each])) for each in dossier.documents
+        )
+        dossier = replace(dossier, documents=tuple(read))
         meaning = None
         if choice:
             mail = mail_of(dossier, anchoring, families)
@@ -79,43 +75,8 @@ class Extraction:
         return Result(Ruled(case, ruling, unread), self._store, {**versions, **router.versions})
 
     def _store(self, transaction: Transaction, ruled: Sequence[Ruled]) -> None:
-        readings = [
-            {"document": each.id, "state": each.state.value, "reason": each.reason}
-            | {"reading": codec.dump(each.reading), "typing": codec.dump(each.typing)}
-            for item in ruled
-            for each in item.case.dossier.documents
-            if each.is_readable
-        ]
-        if readings:
-            transaction.connection.execute(_STORE, readings)
+        store_readings(transaction.connection, (each for item in ruled for each in item.case.dossier.documents))
         settle(transaction, self.ledger, self.policy, self.subscribers, ruled)
-
-    def _read(self, document: Document, context: Context, router: ModelRouter) -> Document:
-        if document.is_by_hand or not (document.is_readable and document.content and document.typing):
-            return document
-        # The handlers may have changed since it was typed.
-        declared = self.policy.document_types
-        reading, typing = Reading(), if_declared(document.typing, declared)
-        if typing.type:
-            settings, router = self.documents, router.about([document])
-            context = replace(context, cover=f"{document.filename or ''}\n{context.cover}")
-            reading = read_fields(
-                document.content, typing.type, declared, context=context, settings=settings, router=router
-            )
-            typing = if_declared(retyped(typing, reading), declared)
-        findings = (*document.findings, *reading.findings)
-        doubts = [finding.control for finding in findings if finding.verdict in (Grade.DOUBTED, Grade.STOPPED)]
-        if not typing.type or typing.confidence < SURE_TYPE:
-            doubts.append("document_type")
-        state = DocumentState.REVIEW if doubts else DocumentState.DONE
-        return replace(document, typing=typing, reading=reading, state=state, reason=next(iter(doubts), None))
-
-    def _is_record(self, families: Families, reference: str) -> bool:
-        key = key_of(reference)
-        if any(key_of(node.reference) == key for node in families):
-            return True
-        with autocommit(self.ledger.engine) as connection:
-            return bool(connection.scalar(_IS_RECORD, {"key": key}))
 
 
 def _read_batch(

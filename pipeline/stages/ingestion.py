@@ -2,27 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import partial
 
-from sqlalchemy import Connection, Engine, bindparam, select, true, update
-from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy import Connection, Engine, select, true
 
 from models.base import AnyRow
-from models.items import items, messages
+from models.items import items
 from models.states import Authentication, Format, MailProvider
 from pipeline.core.blobs import BlobStore
 from pipeline.core.database import any_of
 from pipeline.core.settings.ingestion import IngestionSettings
 from pipeline.core.settings.source import SourceSettings
 from pipeline.documents import adding
+from pipeline.documents.openings import Opened, store
 from pipeline.item import codec
 from pipeline.item.controls import Control
 from pipeline.item.dossier import FIRST_RECEIPT
 from pipeline.item.findings import Finding, Grade
-from pipeline.ledger import progress
 from pipeline.ledger.job import Job
 from pipeline.ledger.result import Result, read_together
-from pipeline.ledger.transaction import Transaction
 from pipeline.mail.losses import describe_losses
 from pipeline.mail.opening import open_file, open_mail
 from pipeline.mail.senders import check_source
@@ -32,20 +30,6 @@ _ITEMS = (
     .select_from(items.join(FIRST_RECEIPT, true()))
     .where(any_of(items.c.id))
 )
-_INSERT = insert(messages)
-_STORE = _INSERT.on_conflict_do_update(
-    index_elements=["item_id"], set_={column.name: column for column in _INSERT.excluded if column.name != "item_id"}
-)
-_LABEL = update(items).where(items.c.id == bindparam("item"))
-
-
-@dataclass(frozen=True)
-class Opened:
-    item_id: str
-    message: dict[str, Any]
-    files: list[dict[str, Any]]
-    #: Intake took these from a glance at the headers. They are set only where it was wrong.
-    labels: dict[str, Any] | None
 
 
 @dataclass(frozen=True)
@@ -80,18 +64,9 @@ class Ingestion:
         is_mislabelled = item.format != Format.FILE and any(
             getattr(item, name) != label for name, label in labels.items()
         )
-        return Result(Opened(item.id, stored, rows, labels if is_mislabelled else None), self._store)
-
-    def _store(self, transaction: Transaction, opened: Sequence[Opened]) -> None:
-        transaction.connection.execute(_STORE, [each.message for each in opened])
-        if labels := [{"item": each.item_id, **each.labels} for each in opened if each.labels]:
-            transaction.connection.execute(_LABEL, labels)
-        new = adding.add(transaction, self.blobs, [row for each in opened for row in each.files])
-        progress.classify_when_settled(transaction, *(each.item_id for each in opened if not each.files))
-        for each in opened:
-            # Only a mail that is opened a second time has documents already.
-            if any(row["id"] not in new for row in each.files):
-                progress.validate_unsettled(transaction, each.item_id)
+        return Result(
+            Opened(item.id, stored, rows, labels if is_mislabelled else None), partial(store, blobs=self.blobs)
+        )
 
 
 def _read(connection: Connection, jobs: Sequence[Job]) -> dict[str, AnyRow]:

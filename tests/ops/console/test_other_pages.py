@@ -151,7 +151,7 @@ def test_a_corpus_is_proposed_for_filed_merged_and_undone_from_the_console(desk,
     for number in range(8):
         body = " ".join(f"word{number}x{place}" for place in range(30))
         corpus.put(root, f"inbox/n{number}.md", corpus.capture("Alder Foundation news", "https://alder.example/", body))
-    with logged_in(desk) as admin:
+    with logged_in(desk) as admin, Home(office.home, **office.environment).start("clerk"):
         eventually(lambda: "Apply all 8" in admin.read("/corpora/acme"))
         with admin.page.expect_navigation():
             admin.page.click("text=Apply all 8")
