@@ -3,8 +3,6 @@
 import re
 from collections.abc import Mapping
 
-from handlers.kit.payloads import in_words
-
 # A terminal obeys control characters, and the marks of direction can disguise a file's name.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]+")
 
@@ -18,4 +16,7 @@ def count(number: int, noun: str) -> str:
 
 
 def pairs(values: Mapping[str, object]) -> str:
+    # Every command imports this module, and the kit is dear.
+    from handlers.kit.payloads import in_words
+
     return ", ".join(f"{name} {in_words(value)}" for name, value in values.items())

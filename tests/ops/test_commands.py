@@ -88,7 +88,8 @@ def test_a_wrong_call_names_its_cause_and_stores_nothing(home, arguments, enviro
 
 
 def test_a_duplicate_category_stops_the_fleet_at_its_start(home):
-    home.write("handlers/again.py", (ROOT / "handlers/procurement/approval_reply.py").read_text())
+    for file in (ROOT / "handlers/procurement").glob("approval_reply.*"):
+        home.write(f"handlers/again{file.suffix}", file.read_text())
     assert "'approval_reply' is declared twice" in home.call("up", code=2).stderr
 
 
