@@ -19,6 +19,8 @@ class Column(NamedTuple):
     field: Field | None
     x0: float
     x1: float
+    #: Its heading is a declared label, and not just one that the vocabulary has.
+    is_labelled: bool = False
 
 
 class Headings:
@@ -76,7 +78,12 @@ class Headings:
                 named[place], ranks[name] = name, rank
             elif place not in named and ranks[name] == rank:
                 doubts.append(f"More than one column may hold the {name.replace('_', ' ')}.")
-        columns = [Column(self._fields.get(named.get(place, "")), *each[1:]) for place, each in enumerate(headings)]
+        columns = [
+            Column(self._fields[named[place]], x0, x1, ranks[named[place]] == 0)
+            if place in named
+            else Column(None, x0, x1)
+            for place, (_, x0, x1) in enumerate(headings)
+        ]
         return columns, doubts
 
 

@@ -27,6 +27,8 @@ class _Item:
     row: int
     places: dict[Field, Span]
     values: dict[str, Value]
+    #: The columns that stand under a declared label.
+    labelled: set[str]
 
 
 def read_lines(paper: Paper, draft: Draft, priced: Table) -> set[int]:
@@ -36,11 +38,15 @@ def read_lines(paper: Paper, draft: Draft, priced: Table) -> set[int]:
     reader.read()
     required = {each.name for each in fields if each.required}
     if draft.lines and len(draft.lines) >= len(reader.items) and all(line.keys() >= required for line in draft.lines):
-        # That reader knows discounts, prices per hundred and items of several rows. This one adds its own columns.
+        # That reader knows discounts, prices per hundred and items of several rows. This one adds its own columns,
+        # and knows better which of two codes or quantities is meant.
         own = {item.row: item for item in reader.items}
         for line, values in zip(priced.lines, draft.lines, strict=True):
             if item := own.get(line.row):
-                reader.keep(item, values, [each for each in item.places if each.name not in values])
+                better = item.labelled - {"description", "unit_price"}
+                reader.keep(
+                    item, values, [each for each in item.places if each.name in better or each.name not in values]
+                )
     elif reader.items:
         draft.lines = [{} for _ in reader.items]
         for item, values in zip(reader.items, draft.lines, strict=True):
@@ -119,7 +125,8 @@ class _Reader:
             is_an_item = bool(places) if len(cells) > 1 else is_whole
         if not is_an_item:
             return gap + 1
-        self.items.append(_Item(cells[0].row, places, values))
+        labelled = {column.field.name for column in columns if column.field and column.is_labelled}
+        self.items.append(_Item(cells[0].row, places, values, labelled))
         self.rows.add(cells[0].row)
         return 0
 

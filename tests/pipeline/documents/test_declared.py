@@ -254,6 +254,13 @@ def test_two_packs_may_both_declare_a_type(beside):
     assert lines(reading, "description", "colour", "quantity", "amount") == [("Chair", "Red", "4", "100.00")]
 
 
+@pytest.mark.parametrize(("headings", "codes"), [("Item no|Your code", "X-1|CH-7"), ("Your code|Item no", "CH-7|X-1")])
+def test_a_declared_heading_wins_over_a_usual_one(headings, codes):
+    spec = DocumentSpec("purchase_order", lines=(Field("code", labels=("Your code",)), Field("amount")))
+    sheet = workbook(A=f"{headings}|Description|Qty|Unit price|Amount\n{codes}|Chair|4|25.00|100.00")
+    assert lines(read(sheet, "purchase_order", declared=declaring(spec)), "code", "amount") == [("CH-7", "100.00")]
+
+
 def test_a_type_that_no_handler_declares_is_unknown_and_not_other():
     none = DocumentTypes(())
     typing = typed(invoice(), declared=none)
