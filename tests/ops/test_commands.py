@@ -88,8 +88,8 @@ def test_a_wrong_call_names_its_cause_and_stores_nothing(home, arguments, enviro
 
 
 def test_a_duplicate_category_stops_the_fleet_at_its_start(home):
-    for file in (ROOT / "handlers/procurement").glob("approval_reply.*"):
-        home.write(f"handlers/again{file.suffix}", file.read_text())
+    again = "from handlers.procurement import approval_reply\nclass Again(approval_reply.ApprovalReply): ..."
+    home.write("handlers/again.py", again)
     assert "'approval_reply' is declared twice" in home.call("up", code=2).stderr
 
 
