@@ -148,3 +148,14 @@ def test_a_check_tells_our_own_listener_from_another_program_on_the_port(office,
     office.configure(POSTROOM_LMTP_URL=f"lmtp://127.0.0.1:{postfix.port}")
     check = next(check_sources(office.runtime))
     assert (check.ok, "already in use. Change POSTROOM_LMTP_URL" in check.detail) == (False, True)
+
+
+def test_a_recipients_binding_wins_over_the_listeners_setting_by_setting(office, port):
+    toml = '[lmtp]\npacks = ["procurement"]\nkinds = ["order"]\n[mailboxes."flats@ours.example"]\nkinds = ["tenancy"]'
+    with listening(office, port, toml):
+        hand_over(port, post.mail("One"))
+        hand_over(port, post.mail("Two"), to=("ann@ours.example", "Flats@ours.example"))
+    assert [(each.mailbox, each.binding["packs"], each.binding["kinds"]) for each in receipts_of(office)] == [
+        ("buying@ours.example", ["procurement"], ["order"]),
+        ("flats@ours.example", ["procurement"], ["tenancy"]),
+    ]
