@@ -37,7 +37,7 @@ class Shelf:
     shared_terms: float
 
 
-class Resemblance:
+class CaptureLikeness:
     def __init__(self, folder: CorpusFolder, inbox: Sequence[Capture], slugs: Collection[str]) -> None:
         self._folder = folder
         known = index.refresh(folder)

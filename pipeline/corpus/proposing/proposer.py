@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from pipeline.corpus.captures.capture import Capture
-from pipeline.corpus.proposing.likeness import Resemblance
+from pipeline.corpus.proposing.likeness import CaptureLikeness
 from pipeline.corpus.proposing.routing import CaptureRouter, Destination
 from pipeline.corpus.roster import Funder
 from pipeline.corpus.storage.audit import lessons_in
@@ -25,7 +25,7 @@ class Proposer:
         rules = discard_rules.read_rules(folder.read(name) if folder.exists(name) else b"", str(folder.root / name))
         self._noise = NoiseFilter(rules, lessons_in(read_audit(folder)))
         self._router = CaptureRouter(roster, folder.folders(TOPICS))
-        self._likeness = Resemblance(folder, inbox, {funder.slug for funder in roster})
+        self._likeness = CaptureLikeness(folder, inbox, {funder.slug for funder in roster})
         self._now = now
 
     def tasks_for(self, capture: Capture) -> list[TaskSuggestion]:

@@ -14,7 +14,7 @@ _NOTE = re.compile(r"\([^()]*\)")
 _A_VALUE = re.compile(r"^\W*\d[\W\d]*$|\d{3}|\d[./-]\d|: \S")
 
 
-class Column(NamedTuple):
+class HeadedColumn(NamedTuple):
     #: None for one that is not declared.
     field: Field | None
     x0: float
@@ -28,7 +28,7 @@ class Headings:
         self._fields = {each.name: each for each in fields}
         self._own = LabelFinder((label, each.name, "") for each in fields for label in labels_of(each, KNOWN_COLUMNS))
 
-    def at(self, layout: Layout, index: int) -> tuple[list[Column], int, list[str]] | None:
+    def at(self, layout: Layout, index: int) -> tuple[list[HeadedColumn], int, list[str]] | None:
         """The columns whose headings start in this row, how many rows the headings take, and what is in doubt."""
         row, *following = layout.rows[index : index + 2]
         if not _may_head(row) or not any(self._own.find(cell) or self._names(cell) for cell in row):
@@ -67,7 +67,7 @@ class Headings:
                     ranks |= {name: min(rank if is_all else 2, ranks.get(name, 2)) for name in names}
         return ranks
 
-    def _named(self, headings: Sequence[tuple[Cell, float, float]]) -> tuple[list[Column], list[str]]:
+    def _named(self, headings: Sequence[tuple[Cell, float, float]]) -> tuple[list[HeadedColumn], list[str]]:
         claims = sorted(
             (rank, place, name) for place, (cell, *_) in enumerate(headings) for name, rank in self._names(cell).items()
         )
@@ -79,9 +79,9 @@ class Headings:
             elif place not in named and ranks[name] == rank:
                 doubts.append(f"More than one column may hold the {name.replace('_', ' ')}.")
         columns = [
-            Column(self._fields[named[place]], x0, x1, ranks[named[place]] == 0)
+            HeadedColumn(self._fields[named[place]], x0, x1, ranks[named[place]] == 0)
             if place in named
-            else Column(None, x0, x1)
+            else HeadedColumn(None, x0, x1)
             for place, (_, x0, x1) in enumerate(headings)
         ]
         return columns, doubts

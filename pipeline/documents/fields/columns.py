@@ -7,7 +7,7 @@ from itertools import groupby
 
 from handlers.kit import Field
 from pipeline.documents.declared import labels_of
-from pipeline.documents.doctypes.headings import Column, Headings
+from pipeline.documents.doctypes.headings import HeadedColumn, Headings
 from pipeline.documents.fields.draft import Draft
 from pipeline.documents.fields.kinds import Kinds, is_blank, misfit
 from pipeline.documents.fields.lines import joined
@@ -78,7 +78,7 @@ class _Reader:
 
     def read(self) -> None:
         rows = self._paper.layout.rows
-        columns: list[Column] = []
+        columns: list[HeadedColumn] = []
         gap = body = 0
         for index, cells in enumerate(rows):
             if index < body:
@@ -96,7 +96,7 @@ class _Reader:
                 is_apart = cells[0].page != above.page or cells[0].y0 - above.y1 > 3 * cells[0].height
                 gap = self._take(columns, cells, _LONGEST_GAP if is_apart and index > body else gap, above)
 
-    def _take(self, columns: Sequence[Column], cells: Sequence[Cell], gap: int, above: Cell) -> int:
+    def _take(self, columns: Sequence[HeadedColumn], cells: Sequence[Cell], gap: int, above: Cell) -> int:
         """Returns how many rows have now gone by with no item."""
         declared = [column.field for column in columns if column.field]
         places = _places(columns, cells)
@@ -130,7 +130,7 @@ class _Reader:
         self.rows.add(cells[0].row)
         return 0
 
-    def _is_a_footer(self, columns: Sequence[Column], cells: Sequence[Cell], places: dict[Field, Span]) -> bool:
+    def _is_a_footer(self, columns: Sequence[HeadedColumn], cells: Sequence[Cell], places: dict[Field, Span]) -> bool:
         """Of a row with no sound value: it runs across the columns, or fills only some of them after a wider gap."""
         if any(len(_under(columns, cell)) > 1 for cell in cells):
             return True
@@ -151,14 +151,14 @@ class _Reader:
         return first is cells[0] and not is_whole and (is_labelled or _CAPTION.match(first.text) is not None)
 
 
-def _under(columns: Sequence[Column], cell: Cell) -> list[Column]:
+def _under(columns: Sequence[HeadedColumn], cell: Cell) -> list[HeadedColumn]:
     return [column for column in columns if column.x0 < cell.x1 and cell.x0 < column.x1]
 
 
-def _places(columns: Sequence[Column], cells: Sequence[Cell]) -> dict[Field, Span]:
+def _places(columns: Sequence[HeadedColumn], cells: Sequence[Cell]) -> dict[Field, Span]:
     """What stands in each declared column. A cell that reaches under two headings is cut between its words."""
 
-    def nearest(x0: float, x1: float) -> Column:
+    def nearest(x0: float, x1: float) -> HeadedColumn:
         return min(columns, key=lambda column: max(x0, column.x0) - min(x1, column.x1))
 
     if cells[0].medium == "text" and len(cells) == len(columns):

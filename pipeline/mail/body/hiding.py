@@ -33,7 +33,7 @@ _INHERITED = re.compile(r"inherit|unset|currentcolor")
 _ALIKE = 16
 
 
-class Paint(NamedTuple):
+class Colouring(NamedTuple):
     """Red, green and blue, or None where they cannot be told."""
 
     ink: bytes | None = None
@@ -68,7 +68,7 @@ def is_struck_out(tag: Tag) -> bool:
     return any("line-through" in given.get(name, "").lower() for name in ("style", "class"))
 
 
-def repaint(paint: Paint, tag: Tag) -> Paint:
+def repaint(paint: Colouring, tag: Tag) -> Colouring:
     # A link has a colour of its own.
     if tag.name == "a":
         paint = paint._replace(ink=None, is_clear=False)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pipeline.core.raised import SMALLER, as_raised, is_set_apart
 from pipeline.core.settings.ingestion import IngestionSettings
 from pipeline.mail.body.classes import class_rules, paints_unknown_backgrounds, with_rules
-from pipeline.mail.body.hiding import Paint
+from pipeline.mail.body.hiding import Colouring
 from pipeline.mail.body.markup import Tag, tokens
 from pipeline.mail.body.styles import Style, restyle
 from pipeline.mail.vocabulary.boilerplate import FAREWELL, SIGNATURE_DELIMITER
@@ -102,7 +102,7 @@ class Typesetter:
         self.pictures: list[Picture] = []
         self.stack: list[tuple[str, Style, bool]] = []
         self.open_tags: Counter[str] = Counter()
-        self.style = Style(paint=Paint(paper=None)) if paints_unknown_backgrounds(markup) else Style()
+        self.style = Style(paint=Colouring(paper=None)) if paints_unknown_backgrounds(markup) else Style()
         #: A line break inside a cell waits for more text in that cell, so that a row stays on one line.
         self.break_due = False
         self.signed_off = False

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 
-from pipeline.mail.body.hiding import Paint, is_hidden, is_struck_out, repaint
+from pipeline.mail.body.hiding import Colouring, is_hidden, is_struck_out, repaint
 from pipeline.mail.body.markup import Tag
 
 _MAX_QUOTE_DEPTH = 10
@@ -48,7 +48,7 @@ class Style:
     #: Of the letters, and of a marker pen behind them. Black, white and grey are none.
     colour: str = ""
     highlight: str = ""
-    paint: Paint = field(default_factory=Paint)
+    paint: Colouring = field(default_factory=Colouring)
 
 
 def restyle(style: Style, tag: Tag) -> Style:

@@ -30,7 +30,7 @@ _KNOWN = select(party_numbers).where(any_of(party_numbers.c.standing_id), any_of
 
 
 @dataclass(frozen=True)
-class Numbers:
+class PartyNumbers:
     named: Mapping[str, Named] = field(default_factory=dict)
     #: The keys in the texts under which nothing has been opened.
     unopened: Sequence[str] = ()
@@ -57,9 +57,9 @@ def number_key(number: str) -> str:
 
 def look_up(
     connection: Connection, texts: Mapping[str, str], standing_ids: Collection[int], file_names: Collection[str]
-) -> Numbers:
+) -> PartyNumbers:
     if not standing_ids:
-        return Numbers()
+        return PartyNumbers()
     tidied = {name: tidy(text) for name, text in texts.items()}
     tidied |= {name: _EXTENSION.sub("", tidied[name]) for name in file_names}
     candidates = {name: list(_scan(text)) for name, text in tidied.items()}
@@ -73,7 +73,7 @@ def look_up(
         here = {each: labels.of(each.start, each.end) for each in known}
         here = {each: label for each, label in here.items() if not denies(label, entries[each.key][0], each.key)}
         named[name] = read_mentions(text, list(here), entries, Shapes((), ()), Called(here, {}, name in file_names))
-    return Numbers(named, [key for key in keys if key not in entries])
+    return PartyNumbers(named, [key for key in keys if key not in entries])
 
 
 def _bare(number: str) -> str:

@@ -6,7 +6,7 @@ from pipeline.core.errors import SetupError
 from pipeline.corpus.api import Corpus, Decision
 from pipeline.corpus.captures.capture import read_capture
 from pipeline.corpus.proposing import index
-from pipeline.corpus.proposing.likeness import Resemblance
+from pipeline.corpus.proposing.likeness import CaptureLikeness
 from pipeline.review.triage.tasks import Group
 from tests.support.corpus import (
     INBOX,
@@ -117,7 +117,7 @@ def test_a_large_folder_does_not_hide_its_rivals(bare, root):
         put(root, f"alder/{number}.md", capture(*INBOX["generic"]))
     put(root, "inbox/a.md", capture(*INBOX["generic"]))
     waiting = read_capture(bare.folder, "inbox/a.md")
-    shelves = Resemblance(bare.folder, [waiting], {"alder", "lumiere"}).compare(waiting)[1]
+    shelves = CaptureLikeness(bare.folder, [waiting], {"alder", "lumiere"}).compare(waiting)[1]
     assert [shelf.target for shelf in shelves[:2]] == ["alder", "lumiere"]
 
 
