@@ -1,6 +1,6 @@
-"""What has been published about money, against which each new bill is checked."""
+"""The business keys that have been published, against which each new action with a key is checked."""
 
-from sqlalchemy import ARRAY, BigInteger, Column, Index, Integer, Numeric, Table, Text
+from sqlalchemy import ARRAY, BigInteger, Boolean, Column, Index, Integer, Numeric, Table, Text
 
 from models.base import Json, metadata, record_id, stamp
 
@@ -13,7 +13,6 @@ bills = Table(
     Column("number", Text, primary_key=True),
     # Empty, unless a person has said that it is another bill with the same number.
     Column("twin", Text, primary_key=True, server_default=""),
-    # Empty, like `issuer`, for a bill that a person marked as handled or withdrew. `twin` is then its item or event.
     Column("event_id", Text, nullable=False),
     record_id(nullable=False, index=True),
     Column("tax_id", Text),
@@ -38,6 +37,20 @@ bills = Table(
     stamp("claimed_at"),
     Index("bills_number_idx", "number"),
     Index("bills_charged_to_idx", "charged_to"),
+)
+
+# The keys that a person handled or withdrew, whoever issued them.
+key_marks = Table(
+    "key_marks",
+    metadata,
+    Column("number", Text, primary_key=True),
+    Column("action", Text, primary_key=True),
+    # The id of the item that was handled, or of the event that was withdrawn.
+    Column("origin", Text, primary_key=True),
+    Column("is_withdrawn", Boolean, nullable=False),
+    record_id(nullable=False),
+    # If it is given, the mark holds only a bill for this sum.
+    Column("total", Numeric),
 )
 
 # How many events each business key has had, by the key's hash. It outlives a withdrawal, so no id is given twice.

@@ -3,6 +3,7 @@
 from sqlalchemy import (
     ARRAY,
     BigInteger,
+    Boolean,
     Column,
     DateTime,
     Double,
@@ -68,6 +69,7 @@ decisions = Table(
     Column("evidence", Text, nullable=False),
     # Why it was not published.
     json_list("holds"),
+    Column("is_runner_up", Boolean, nullable=False, server_default="false"),
     Column("version", Text, nullable=False),
     Column("event_id", Text),
     # The event that it corrects, or of which it is a copy.

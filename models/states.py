@@ -109,3 +109,29 @@ class Outcome(StrEnum):
     RETRY = "retry"
     FAILED = "failed"
     REVIEW = "review"
+
+
+class VerdictKind(StrEnum):
+    APPROVE = "approve"
+    #: Nothing follows from the mail.
+    SKIP = "skip"
+    #: Something did follow, and a person saw to it outside postroom.
+    HANDLED = "handled"
+    DISCARD = "discard"
+    MERGE = "merge"
+    #: These two turn a suggestion down, and leave the item waiting.
+    KEEP = "keep"
+    SEPARATE = "separate"
+
+    @property
+    def settles(self) -> bool:
+        return self not in (VerdictKind.KEEP, VerdictKind.SEPARATE)
+
+
+class VerdictState(StrEnum):
+    #: In its undo window.
+    PENDING = "pending"
+    APPLIED = "applied"
+    UNDONE = "undone"
+    #: Something that the person had not seen came up in the undo window.
+    RETURNED = "returned"

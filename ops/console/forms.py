@@ -5,10 +5,11 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from ops.console.visit import Visit
+from pipeline.item.decision import Decision
 from pipeline.review.deciding.acts import replaced_event
 from pipeline.review.deciding.prefilling import entries_of, entry_of
 from pipeline.review.deciding.verdict import Amendment, Entry, Submission
-from pipeline.review.matter import Matter, Offer
+from pipeline.review.matter import Matter
 from pipeline.review.seen import Seen
 from pipeline.review.states import Refused, VerdictKind
 
@@ -20,9 +21,9 @@ class Card:
     """One action on the form."""
 
     entry: Entry
-    offer: Offer | None = None
+    offer: Decision | None = None
     #: The published action that approving it would correct.
-    corrects: Offer | None = None
+    corrects: Decision | None = None
     #: Its offer is too weak to suggest or was withdrawn, so the card stays empty unless a person takes it up.
     is_guess: bool = False
 

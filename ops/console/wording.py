@@ -152,7 +152,7 @@ _TYPE = re.compile(r"(?<=: )[a-z]+(?:_[a-z]+)+(?= |$)")
 
 
 def action(name: str) -> str:
-    """`lab.sample_received` is "Lab sample received"."""
+    """`permit.fee_paid` is "Permit fee paid"."""
     text = re.sub("[._]", " ", name)
     return text[:1].upper() + text[1:]
 

@@ -36,6 +36,8 @@ _PART = re.compile(r"\d+|[^\W\d_]+")
 
 @dataclass(frozen=True)
 class Bill:
+    """Of any action with a key. Its sums, dates, lines and accounts are None unless it is payable."""
+
     #: The party that sent it; for a bare file, `@` and its tax id or name. With the next two it is the business key.
     issuer: str
     action: str
@@ -70,6 +72,11 @@ class Bill:
     def issuer_names(self) -> list[str]:
         """A supplier is the same one whether it is known by its domain or by its tax id."""
         return sorted({self.issuer, f"@{self.tax_id or ''}"} - {"@"})
+
+    @property
+    def numbers(self) -> set[str]:
+        """Its own, and that of the one that it corrects."""
+        return {self.number, key_of(self.replaces or "")[:200]} - {""}
 
     @property
     def charged_to(self) -> int:

@@ -1,6 +1,5 @@
 """Checks an action that has a business key against those published before: copies, corrections and accounts."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -12,13 +11,10 @@ from models.bills import bills
 from models.states import DecisionState
 from pipeline.core.database import Lock, any_of, lock
 from pipeline.core.references import key_of
-from pipeline.decisions import accepted_accounts
-from pipeline.decisions.bill import Bill, bill_of, differences, has_other_sender, resembles
-from pipeline.decisions.bill_ids import BillIds
+from pipeline.decisions import accepted_accounts, marks
+from pipeline.decisions.bill import Bill, differences, has_other_sender, resembles
 from pipeline.item.decision import Cause, Decision, Hold
 from pipeline.records.anchoring.family import Families
-
-__all__ = ["Bill", "Book", "bill_of", "checked", "claim", "lock_for"]
 
 _SAME_NUMBER = select(bills).filter_by(action=bindparam("action"), number=bindparam("number")).order_by("claimed_at")
 _SAME_ORDER = (
@@ -26,60 +22,17 @@ _SAME_ORDER = (
     .where(bills.c.action == bindparam("action"), any_of(bills.c.charged_to, "orders"))
     .order_by("claimed_at")
 )
-_NEIGHBOURS = select(*bills.c["number", "charged_to"]).where(
-    any_of(bills.c.number, "numbers") | any_of(bills.c.charged_to, "orders")
-)
 _INSERT_BILL = insert(bills)
 _CORRECT = _INSERT_BILL.on_conflict_do_update(
     constraint=bills.primary_key, set_={column.name: column for column in _INSERT_BILL.excluded}
 )
 
 
-class Book:
-    """The bills of one transaction, under their locks.
-
-    One with a new number, that is the first on its order and gives no account, has nothing to be checked against.
-    These need no query of their own, and are claimed together.
-    """
-
-    def __init__(self, connection: Connection, found: Sequence[Bill]) -> None:
-        self._connection = connection
-        self._claims: list[dict[str, object]] = []
-        lock_for(connection, found)
-        self._ids = BillIds(connection, found)
-        numbers = [each for bill in found for each in _numbers(bill)]
-        orders = [each for bill in found for each in bill.party_to]
-        stored = connection.execute(_NEIGHBOURS, {"numbers": numbers, "orders": orders}).all() if found else []
-        self._by_number = Counter([*numbers, *(row.number for row in stored)])
-        self._by_order = Counter([*(bill.charged_to for bill in found), *(row.charged_to for row in stored)])
-
-    def checked(self, decision: Decision, bill: Bill) -> Decision:
-        return decision if self._is_plain(bill) else checked(self._connection, decision, bill)
-
-    def claim(self, bill: Bill) -> str:
-        """Returns the id of its event."""
-        event_id = self._ids.take(bill)
-        if self._is_plain(bill):
-            self._claims.append({**bill.row, "event_id": event_id, "twin": ""})
-        else:
-            claim(self._connection, bill, event_id)
-        return event_id
-
-    def close(self) -> None:
-        self._ids.close()
-        if self._claims:
-            self._connection.execute(_INSERT_BILL, self._claims)
-
-    def _is_plain(self, bill: Bill) -> bool:
-        is_alone = self._by_number[bill.number] == sum(self._by_order[each] for each in bill.party_to) == 1
-        return is_alone and not (bill.account or bill.replaces)
-
-
 def lock_for(connection: Connection, found: Iterable[Bill]) -> None:
     """Until the transaction ends, no other may publish a bill that could change the verdict on one of these."""
     names = []
     for bill in found:
-        names += [*(f"number:{number}" for number in _numbers(bill)), f"order:{bill.charged_to}"]
+        names += [*(f"number:{number}" for number in bill.numbers), f"order:{bill.charged_to}"]
         names += bill.issuer_names if bill.account else []
     if names:
         lock(connection, Lock.BILL, names)
@@ -87,12 +40,9 @@ def lock_for(connection: Connection, found: Iterable[Bill]) -> None:
 
 def checked(connection: Connection, decision: Decision, bill: Bill) -> Decision:
     rows = connection.execute(_SAME_NUMBER, {"action": bill.action, "number": bill.number}).all()
-    earlier = _earlier(connection, [row for row in rows if row.event_id], bill)
+    earlier = _earlier(connection, rows, bill)
     if not earlier:
-        marks = (row for row in rows if not row.event_id and row.total in (None, bill.total))
-        if mark := next((row for row in marks if _on_one_line(connection, row, bill)), None):
-            done = "marked it as handled" if not mark.twin.startswith("evt_") else "withdrew it"
-            decision = decision.held(Hold(Cause.HANDLED, f"{bill.written} came before, and a person {done}"))
+        decision = decision.held(*marks.holds(connection, bill))
         decision = decision.held(*accepted_accounts.holds_of_bill(connection, bill))
         if replaced := _replaced(connection, bill):
             correction = Hold(Cause.CORRECTION, f"{bill.written} corrects {bill.replaces}, which was published before")
@@ -127,15 +77,11 @@ def claim(
         old = bills.delete().where(bills.c.number == bill.number, bills.c.event_id == supersedes)
         twin = connection.scalar(old.returning(bills.c.twin)) or ""
     connection.execute(_CORRECT if supersedes else _INSERT_BILL, {**bill.row, "event_id": event_id, "twin": twin})
-    for number in _numbers(bill) - {bill.number}:
+    for number in bill.numbers - {bill.number}:
         # The bill that it corrects may yet arrive, and is then known as one that has had its event.
         known = {name: bill.row[name] for name in ("issuer", "action", "record_id", "tax_id", "account")}
         connection.execute(_INSERT_BILL.on_conflict_do_nothing(), {**known, "number": number, "event_id": event_id})
     accepted_accounts.accept(connection, bill)
-
-
-def _numbers(bill: Bill) -> set[str]:
-    return {bill.number, key_of(bill.replaces or "")[:200]} - {""}
 
 
 def _earlier(connection: Connection, rows: Sequence[AnyRow], bill: Bill) -> AnyRow | None:
@@ -167,7 +113,7 @@ def _replaced(connection: Connection, bill: Bill) -> AnyRow | None:
     if not bill.replaces:
         return None
     rows = connection.execute(_SAME_NUMBER, {"action": bill.action, "number": key_of(bill.replaces)[:200]}).all()
-    return _earlier(connection, [row for row in rows if row.event_id], bill)
+    return _earlier(connection, rows, bill)
 
 
 def _reissue_holds(connection: Connection, bill: Bill) -> Iterator[Hold]:

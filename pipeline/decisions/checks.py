@@ -41,7 +41,7 @@ class Checks:
             return ()
         action = _event(decision, dossier, families)
         # A person's action has claimed its key by now, and would be found as an earlier one.
-        without = (decision.earlier_event_id, decision.bill_event_id)
+        without = (decision.earlier_event_id, decision.event_id)
         return self.holds_of(action, families.line(decision.anchor.record_id), without=without)
 
     def holds_of(self, action: Event, line: Sequence[int], *, without: Collection[str | None] = ()) -> Sequence[Hold]:

@@ -32,7 +32,7 @@ _PUBLISHED = (
     .order_by(decisions.c.id)
 )
 _CLAIMED = select(bills).where(bills.c.charged_to.is_not(None), bills.c.record_id.in_(_TREE))
-_TAKEN = select(*bills.c["action", "number", "event_id"]).where(any_of(bills.c.number), bills.c.event_id != "")
+_TAKEN = select(*bills.c["action", "number", "event_id"]).where(any_of(bills.c.number))
 
 
 def event_of(

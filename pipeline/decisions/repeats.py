@@ -1,31 +1,17 @@
-"""Holds an item's decisions against what it published before, and against each other. No database is involved."""
+"""Holds an item's decisions against what it published before. No database is involved."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 from models.base import AnyRow
-from pipeline.decisions.bill import Bill, bill_of, differences
-from pipeline.decisions.ruling import Case
 from pipeline.item.decision import Cause, Decision, Hold
 
 
-class Drafted(NamedTuple):
-    decision: Decision
-    #: None unless it has a business key.
-    bill: Bill | None
+def new_or_changed(found: Sequence[Decision], published: Sequence[AnyRow]) -> list[Decision]:
+    """An item that is decided again never acts twice, and a changed decision goes to a person.
 
-
-def draft(case: Case, found: Sequence[Decision], published: Sequence[AnyRow]) -> list[Drafted]:
-    """`published` are the item's own stored decisions that gave an event, oldest first."""
-    fresh = _new_or_changed(found, published)
-    drafts = [Drafted(each, bill_of(each, case.specs[each.name], case.dossier, case.families)) for each in fresh]
-    bills = [each.bill for each in drafts if each.bill]
-    return [_with_other_versions(each, bills) for each in drafts]
-
-
-def _new_or_changed(found: Sequence[Decision], published: Sequence[AnyRow]) -> list[Decision]:
-    """An item that is decided again never acts twice, and a changed decision goes to a person."""
+    `published` are the item's own stored decisions that gave an event, oldest first.
+    """
     latest = {(row.topic, row.name): row for row in published}
     successors = _successors(found, published)
     fresh = []
@@ -66,15 +52,3 @@ def _successors(found: Sequence[Decision], published: Sequence[AnyRow]) -> dict[
     if len(known) == len(left) == len({each.topic for each in rest}) == 1:
         pairs |= {(each.topic, each.name): left[0] for each in rest}
     return pairs
-
-
-def _with_other_versions(drafted: Drafted, bills: Sequence[Bill]) -> Drafted:
-    """One mail may hold a bill twice, as PDF and XML. They must agree, and what either says of accounts counts."""
-    decision, bill = drafted
-    if bill is None:
-        return drafted
-    versions = [each for each in bills if (each.action, each.number) == (bill.action, bill.number)]
-    if unlike := [label for each in versions for label in differences(each, bill)]:
-        decision = decision.held(Hold(Cause.DOCUMENT, f"The mail holds {bill.written} twice, with another {unlike[0]}"))
-    accounts = {account for each in versions if each.account for account in each.account.split(",")}
-    return Drafted(decision, replace(bill, account=",".join(sorted(accounts)) or None))

@@ -1,7 +1,7 @@
 """Turns what a mail means into what is done about it. No database is involved."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from handlers.kit import Action, ActionSpec
 from handlers.kit.payloads import as_published
@@ -99,10 +99,11 @@ def _decisions(case: Case, warnings: tuple[Hold, ...]) -> tuple[Decision, ...]:
         return ()
     runners_up = [action.doubted(RUNNER_UP) for action in case.meaning.alternatives]
     found: dict[tuple[str, str], Decision] = {}
-    for action in (*case.meaning.actions, *runners_up):
+    for place, action in enumerate((*case.meaning.actions, *runners_up)):
         decision = _decision(case, action, case.meaning.version).held(*warnings)
+        decision = replace(decision, is_runner_up=place >= len(case.meaning.actions))
         first = found.setdefault((decision.topic, decision.name), decision)
-        if (first.payload, first.documents) != (decision.payload, decision.documents) and action not in runners_up:
+        if (first.payload, first.documents) != (decision.payload, decision.documents) and not decision.is_runner_up:
             twice = Hold(Cause.DOUBT, f"The handler gave {decision.name} twice, with different values")
             found[decision.topic, decision.name] = first.held(twice)
     return tuple(found.values())

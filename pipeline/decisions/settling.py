@@ -15,17 +15,19 @@ from models.states import DecisionState, Disposition, DocumentState, JobState, S
 from pipeline.core.database import Lock, any_of, lock
 from pipeline.core.settings.subscribers import Subscription
 from pipeline.core.text import storable
-from pipeline.decisions import accepted_accounts, bills, opening, repeats
+from pipeline.decisions import accepted_accounts, opening, repeats
+from pipeline.decisions.book import Book
 from pipeline.decisions.checks import Checks
 from pipeline.decisions.chronicle import Chronicle
 from pipeline.decisions.delivery import outbox
 from pipeline.decisions.policy import Policy
 from pipeline.decisions.ruling import Case, band_of
+from pipeline.decisions.stored import row_of
 from pipeline.item import codec
 from pipeline.item.decision import Cause, Decision, Hold, Ruling
-from pipeline.item.dossier import Dossier
 from pipeline.ledger import progress, turns
 from pipeline.ledger.ledger import Ledger
+from pipeline.ledger.people import IS_DECIDED
 from pipeline.ledger.transaction import Transaction
 from pipeline.records.anchoring import rematch
 
@@ -36,6 +38,7 @@ _OVERTAKEN = select(jobs.c.item_id).where(
     (jobs.c.stage != Stage.EXTRACTION.value) & (jobs.c.stage != Stage.DELIVERY.value),
     (jobs.c.state == JobState.QUEUED.value) | (jobs.c.state == JobState.RUNNING.value),
 )
+_DECIDED = select(items.c.id).where(any_of(items.c.id), IS_DECIDED)
 _FORGET = delete(decisions).where(_OF_ITEM, decisions.c.state != DecisionState.PUBLISHED.value)
 _ADD = insert(decisions)
 _CONCLUDE = (
@@ -43,7 +46,6 @@ _CONCLUDE = (
     .where(items.c.id == bindparam("item"))
     .values(state=progress.state_given(bindparam("waits", type_=Boolean)))
 )
-_WAITING = (DecisionState.PROPOSED, DecisionState.ISOLATED)
 
 
 @dataclass(frozen=True)
@@ -71,18 +73,18 @@ def settle(
     ruled = _with_accounts_checked(connection, ruled)
     if may_open := any(spec.opens for spec in policy.actions.values()):
         ruled = _with_records_placed(connection, ruled)
-    drafts = [repeats.draft(each.case, each.ruling.decisions, published[each.item_id]) for each in ruled]
+    fresh = [repeats.new_or_changed(each.ruling.decisions, published[each.item_id]) for each in ruled]
     placed = [(decision, each.case.families) for each in ruled for decision in each.ruling.decisions]
     chronicle = Chronicle(connection, policy.actions, placed)
-    book = bills.Book(connection, [each.bill for found in drafts for each in found if each.bill])
+    book = Book(connection, zip((each.case for each in ruled), fresh, strict=True))
     checks = Checks(connection, policy.handlers)
     conclusions, events, awaited = [], [], []
-    for each, found in zip(ruled, drafts, strict=True):
+    for each, found in zip(ruled, fresh, strict=True):
         case, dossier = each.case, each.case.dossier
         if may_open and opening.is_outdated(connection, dossier, case.anchoring):
             opening.anchor_again(transaction, dossier)
             continue
-        final = [_final(connection, decision, bill, book, chronicle, checks, case) for decision, bill in found]
+        final = [_final(connection, decision, book, chronicle, checks, case) for decision in found]
         awaited += opening.lead_thread(connection, policy.actions, final, dossier, case.families)
         due = [decision for decision in final if decision.state is DecisionState.PUBLISHED]
         chronicle.add([row_of(decision, dossier) for decision in final])
@@ -106,10 +108,11 @@ def _clear_the_way(connection: Connection, ruled: Sequence[Ruled]) -> tuple[list
     stored: dict[str, list[AnyRow]] = defaultdict(list)
     for row in connection.execute(_EARLIER, {"ids": [each.item_id for each in current]}):
         stored[row.item_id].append(row)
+    decided = set(connection.scalars(_DECIDED, {"ids": [each.item_id for each in current]}))
     to_store, published = [], {}
     for each in current:
         earlier = stored[each.item_id]
-        if any(row.decided_by for row in earlier):
+        if each.item_id in decided:
             _offer_what_was_unread(connection, each, earlier)
             continue
         if earlier:
@@ -164,16 +167,15 @@ def _with_records_placed(connection: Connection, ruled: Sequence[Ruled]) -> list
 def _final(
     connection: Connection,
     decision: Decision,
-    bill: bills.Bill | None,
-    book: bills.Book,
+    book: Book,
     chronicle: Chronicle,
     checks: Checks,
     case: Case,
 ) -> Decision:
     decision = decision.held(*opening.holds(connection, case.specs, decision, case.dossier, case.families))
-    if bill:
-        decision = book.checked(decision, bill)
-    elif not case.specs[decision.name].key:
+    if case.specs[decision.name].key:
+        decision = book.checked(case.dossier.id, decision)
+    else:
         decision = chronicle.checked(decision, case.dossier, case.families)
     decision = decision.held(*checks.holds(decision, case.dossier, case.families))
     if case.settings.deciding.shadow and decision.state is DecisionState.PUBLISHED:
@@ -182,33 +184,9 @@ def _final(
         decision = decision.held(Hold(Cause.REPLAY, "It was decided differently before it was replayed"))
     decision = opening.opened(connection, case.specs[decision.name], decision, case.families)
     if decision.state is DecisionState.PUBLISHED:
-        decision = replace(decision, bill_event_id=book.claim(bill) if bill else None)
+        decision = book.claimed(case.dossier.id, decision)
         checks.published(decision, case.dossier, case.families)
     return decision
-
-
-def row_of(decision: Decision, dossier: Dossier) -> dict[str, Any]:
-    anchor = decision.anchor
-    return {
-        "item_id": dossier.id,
-        "topic": decision.topic,
-        "name": decision.name,
-        "revision": decision.revision,
-        "state": decision.state.value,
-        "payload": dict(decision.payload),
-        "record_id": anchor and anchor.record_id,
-        "anchor_method": anchor and anchor.method.value,
-        "documents": list(decision.documents),
-        "confidence": decision.confidence,
-        "band": decision.band.value,
-        "evidence": storable(decision.evidence),
-        "holds": codec.dump(decision.holds),
-        "version": decision.version,
-        "event_id": outbox.event_id(dossier.key, decision) if decision.state is DecisionState.PUBLISHED else None,
-        "earlier_event_id": decision.earlier_event_id,
-        "written_at": dossier.written_at,
-        "author": dossier.author,
-    }
 
 
 def _conclusion(case: Case, ruling: Ruling, final: Sequence[Decision], published: Sequence[AnyRow]) -> dict[str, Any]:
@@ -217,7 +195,7 @@ def _conclusion(case: Case, ruling: Ruling, final: Sequence[Decision], published
         named = " ".join(filter(None, [row.name, row.payload.get("number")]))
         gone = Hold(Cause.CORRECTION, f"This mail published {named} before, and no longer gives that action")
         ruling = replace(ruling, holds=(*ruling.holds, gone))
-    waiting = [decision for decision in final if decision.state in _WAITING]
+    waiting = [decision for decision in final if decision.waits]
     disposition, reason = ruling.disposition, ruling.reason
     if published or any(decision.state is DecisionState.PUBLISHED for decision in final):
         disposition, reason = Disposition.ACTIONED, None

@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Mapping
 
 from sqlalchemy import delete, select, update
-from sqlalchemy.dialects.postgresql import insert
 
 from models.base import AnyRow
 from models.bills import bills
@@ -15,7 +14,7 @@ from pipeline.core.database import Lock, lock
 from pipeline.core.errors import SetupError
 from pipeline.core.settings.subscribers import Subscription
 from pipeline.core.text import storable
-from pipeline.decisions import accepted_accounts
+from pipeline.decisions import accepted_accounts, marks
 from pipeline.decisions.delivery import outbox
 from pipeline.decisions.delivery.events import SCHEMA_VERSION, WITHDRAWN
 from pipeline.ledger import progress
@@ -46,11 +45,7 @@ def withdraw(
         done = "withdrawn already" if later == WITHDRAWN else "corrected. Withdraw its correction instead"
         raise SetupError(f"That action has been {done}.")
     for key in connection.execute(delete(bills).filter_by(event_id=event_id).returning(bills)).all():
-        # With no issuer and no event, it holds a resend of the same bill for a person, and stops nothing else.
-        mark = {name: getattr(key, name) for name in ("action", "number", "record_id", "total")}
-        connection.execute(
-            insert(bills).on_conflict_do_nothing(), {**mark, "issuer": "", "event_id": "", "twin": event_id}
-        )
+        marks.withdrawn(connection, key)
         if key.account:
             accepted_accounts.take_back(connection, key)
     # With a person's name on it, a replay leaves the item alone.

@@ -6,10 +6,11 @@ from enum import StrEnum
 from handlers.kit.payloads import Payload
 from models.states import Band, DecisionState, Disposition
 from pipeline.item.anchors import Anchor
+from pipeline.item.fields import BY_HAND
 
 #: The topic of a decision that belongs to no one document.
 MAIL = "mail"
-#: The doubt by which a runner-up is known.
+#: What a person is told of a runner-up.
 RUNNER_UP = "Another reading is likelier"
 
 
@@ -52,6 +53,8 @@ class Hold:
 
 @dataclass(frozen=True)
 class Decision:
+    """An action and what is done about it: as it was read, as it is stored and offered, or as a person gave it."""
+
     #: `MAIL`, or the processing key of the document that it is the action for.
     topic: str
     name: str
@@ -67,8 +70,33 @@ class Decision:
     #: The event that it corrects, or of which it is a copy.
     earlier_event_id: str | None = None
     revision: int = 1
-    #: Set for a bill once it is published. Any other event's id follows from its item.
-    bill_event_id: str | None = None
+    #: Whether another reading of the mail is likelier.
+    is_runner_up: bool = False
+    #: A person says that it only shares its business key, or its news, with an earlier action.
+    separate: bool = False
+    #: Set once it has claimed a business key, or is stored as published.
+    event_id: str | None = None
+    #: These two are set once it is stored.
+    id: int | None = None
+    decided_by: str | None = None
+
+    @classmethod
+    def by_hand(cls, topic: str, name: str, payload: Payload, anchor: Anchor | None) -> "Decision":
+        """One of which nothing is in doubt."""
+        return cls(topic, name, payload, anchor, (), 1.0, Band.HIGH, "", BY_HAND, DecisionState.PUBLISHED)
+
+    @property
+    def record_id(self) -> int | None:
+        return self.anchor.record_id if self.anchor else None
+
+    @property
+    def waits(self) -> bool:
+        return self.state in (DecisionState.PROPOSED, DecisionState.ISOLATED)
+
+    @property
+    def is_typed_in(self) -> bool:
+        """A person gave it for the mail, and not for one of its documents."""
+        return self.decided_by is not None and self.topic.partition(":")[0] == MAIL
 
     def held(self, *holds: Hold) -> "Decision":
         if not holds:

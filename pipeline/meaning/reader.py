@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from handlers.kit import Action, Handler, Mail, NothingFollows, Router, Unsure
 from pipeline.core.errors import SetupError
 from pipeline.core.settings.understanding import UnderstandingSettings
+from pipeline.item.decision import RUNNER_UP
 from pipeline.meaning.cascade import Cascade
 from pipeline.meaning.fitted import cues_version
 from pipeline.meaning.outcome import LIKELY, Candidate, Choice, Example, Interpretation, Method
@@ -92,6 +93,6 @@ class Reader:
         return resolved(self._handlers[candidate.category], mail, candidate, router)
 
     def _others(self, mail: Mail, candidates: Sequence[Candidate], chosen: Sequence[Action]) -> tuple[Action, ...]:
-        found = (self._resolved(mail, one.doubted("Another reading is likelier"), None) for one in candidates[:2])
+        found = (self._resolved(mail, one.doubted(RUNNER_UP), None) for one in candidates[:2])
         taken = {action.name for action in chosen}
         return tuple(one for actions in found if isinstance(actions, tuple) for one in actions if one.name not in taken)

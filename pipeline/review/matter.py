@@ -8,17 +8,17 @@ from functools import cached_property
 from sqlalchemy import Connection, bindparam, select
 
 from handlers.kit import ActionSpec
-from handlers.kit.payloads import Payload
 from models.base import AnyRow
 from models.decisions import classifications, decisions
 from models.items import items, messages
 from models.review import handling, tasks, verdicts
-from models.states import AnchorMethod, DecisionState
+from models.states import DecisionState
 from pipeline.decisions import holds
 from pipeline.decisions.policy import Policy
+from pipeline.decisions.stored import decision_of
 from pipeline.item import codec
 from pipeline.item.anchors import Anchoring
-from pipeline.item.decision import MAIL, ROUTINE, RUNNER_UP, Cause, Hold
+from pipeline.item.decision import ROUTINE, Cause, Decision, Hold
 from pipeline.item.dossier import Document, Dossier
 from pipeline.records.anchoring.family import Families
 from pipeline.review.seen import Seen
@@ -45,45 +45,14 @@ _VERDICTS = select(verdicts).filter_by(item_id=bindparam("item")).order_by(verdi
 
 
 @dataclass(frozen=True)
-class Offer:
-    """An action that was read from the item, whether it waits or was published."""
-
-    id: int
-    topic: str
-    name: str
-    state: DecisionState
-    payload: Payload
-    record_id: int | None
-    anchor_method: AnchorMethod | None
-    documents: tuple[str, ...]
-    confidence: float
-    band: str
-    evidence: str
-    holds: tuple[Hold, ...]
-    version: str
-    revision: int
-    event_id: str | None
-    earlier_event_id: str | None
-    decided_by: str | None
-
-    @property
-    def waits(self) -> bool:
-        return self.state in (DecisionState.PROPOSED, DecisionState.ISOLATED)
-
-    @property
-    def is_typed_in(self) -> bool:
-        """A person gave it for the mail, and not for one of its documents."""
-        return self.decided_by is not None and self.topic.partition(":")[0] == MAIL
-
-
-@dataclass(frozen=True)
 class Matter:
     item: AnyRow
     #: None for an item that could not be opened.
     dossier: Dossier | None
     anchoring: Anchoring
     families: Families
-    offers: tuple[Offer, ...]
+    #: The actions that were read from it, whether they wait or were published.
+    offers: tuple[Decision, ...]
     #: Oldest first.
     verdicts: Sequence[AnyRow]
     specs: Mapping[str, ActionSpec]
@@ -96,7 +65,7 @@ class Matter:
             raise Refused("There is no such item. It may have been purged.")
         dossier = Dossier.load(connection, item_id) if item.is_opened else None
         anchoring = Anchoring(**item.anchoring or {})
-        offers = [codec.load(Offer, row._asdict()) for row in connection.execute(_DECISIONS, named)]
+        offers = [decision_of(row) for row in connection.execute(_DECISIONS, named)]
         families = Families.load(
             connection, anchoring.all_record_ids() | {each.record_id for each in offers if each.record_id}
         )
@@ -134,27 +103,27 @@ class Matter:
         return codec.load(TaskSuggestion, self.item.suggestion) if self.item.suggestion and self.waits else None
 
     @property
-    def published(self) -> list[Offer]:
+    def published(self) -> list[Decision]:
         """Without those that it has since corrected."""
         found = [offer for offer in self.offers if offer.state is DecisionState.PUBLISHED]
         corrected = {offer.earlier_event_id for offer in self.offers if offer.event_id}
         return [offer for offer in found if offer.event_id not in corrected]
 
     @property
-    def withdrawn(self) -> list[Offer]:
+    def withdrawn(self) -> list[Decision]:
         """Without those that it has since published again."""
         latest = {(offer.topic, offer.name): offer for offer in self.offers if offer.event_id or offer.waits}
         return [offer for offer in latest.values() if offer.state is DecisionState.WITHDRAWN]
 
     @property
-    def leading(self) -> list[Offer]:
+    def leading(self) -> list[Decision]:
         """Its likeliest reading, however weak: one action, or one for each of several documents."""
         waiting = sorted((offer for offer in self.offers if offer.waits), key=lambda offer: -offer.confidence)
-        firsts = [offer for offer in waiting if all(hold.detail != RUNNER_UP for hold in offer.holds)]
+        firsts = [offer for offer in waiting if not offer.is_runner_up]
         return firsts or ([] if self.published else waiting[:1])
 
     @property
-    def runners_up(self) -> list[Offer]:
+    def runners_up(self) -> list[Decision]:
         return [offer for offer in self.offers if offer.waits and offer not in self.leading]
 
     @property
@@ -198,12 +167,12 @@ class Matter:
         return any(row.kind == kind for row in self.verdicts)
 
 
-def is_complete(offer: Offer, specs: Mapping[str, ActionSpec]) -> bool:
+def is_complete(offer: Decision, specs: Mapping[str, ActionSpec]) -> bool:
     spec = specs.get(offer.name)
     return bool(spec and offer.record_id and all(name in offer.payload for name in spec.required))
 
 
-def _as_records_stand(offer: Offer, dossier: Dossier, families: Families, policy: Policy) -> Offer:
+def _as_records_stand(offer: Decision, dossier: Dossier, families: Families, policy: Policy) -> Decision:
     """A sender who has since been made a party is no longer a reason to hold it."""
     of_party = (Cause.SENDER, Cause.ROLE)
     if not (offer.waits and offer.record_id and any(hold.cause in of_party for hold in offer.holds)):

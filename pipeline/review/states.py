@@ -7,6 +7,8 @@ from sqlalchemy import ColumnElement, case, exists, literal_column, select
 from models.items import items
 from models.review import verdicts
 from models.states import ItemState
+from models.states import VerdictKind as VerdictKind
+from models.states import VerdictState as VerdictState
 from pipeline.review.triage.tasks import Task
 
 #: The target of a suggestion that nothing follows from a mail, and the label of such an example.
@@ -19,32 +21,6 @@ class Refused(Exception):
 
 class Stale(Refused):
     """The item is no longer as the person saw it."""
-
-
-class VerdictKind(StrEnum):
-    APPROVE = "approve"
-    #: Nothing follows from the mail.
-    SKIP = "skip"
-    #: Something did follow, and a person saw to it outside postroom.
-    HANDLED = "handled"
-    DISCARD = "discard"
-    MERGE = "merge"
-    #: These two turn a suggestion down, and leave the item waiting.
-    KEEP = "keep"
-    SEPARATE = "separate"
-
-    @property
-    def settles(self) -> bool:
-        return self not in (VerdictKind.KEEP, VerdictKind.SEPARATE)
-
-
-class VerdictState(StrEnum):
-    #: In its undo window.
-    PENDING = "pending"
-    APPLIED = "applied"
-    UNDONE = "undone"
-    #: Something that the person had not seen came up in the undo window.
-    RETURNED = "returned"
 
 
 class Ease(StrEnum):

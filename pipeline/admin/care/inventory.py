@@ -31,6 +31,7 @@ LEFT_ALONE = {
     "indexes of its records": ("standing_parties", "party_numbers"),
     "who may use postroom": ("users", "sessions", "login_tries", "api_tokens", "refresh_tokens"),
     "ids, hashes and positions": ("audit_log", "loose_blobs", "sources", "taken_mails", "bill_revisions"),
+    "the numbers that must not act again": ("key_marks",),
     "counts and costs": ("model_calls", "model_spending", "model_gates", "editions", "thresholds", "inbox_sizes"),
     "the state of the fleet": ("queues", "outages"),
 }

@@ -53,7 +53,7 @@ def _checked(check: Any) -> AfterValidator:
 
 def _is_a_pattern(pattern: str) -> str:
     if not re.fullmatch(ACTION_PATTERN, pattern):
-        raise ValueError('must be one action or one pattern, as in actions = ["goods.ready", "invoice.*"]')
+        raise ValueError('must be one action or one pattern, as in actions = ["permit.granted", "claim.*"]')
     return pattern
 
 

@@ -45,7 +45,7 @@ class Event(Part):
     occurred_at: datetime = Field(
         description="When it was published, in UTC", json_schema_extra={"format": "date-time"}
     )
-    name: str = Field(description="The action, such as goods.ready")
+    name: str = Field(description="The action, as its handler names it")
     item: str = Field(description="The id of the mail or file that it came from")
     anchor: EventAnchor
     payload: dict[str, str | list[dict[str, str]]] = Field(

@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterable
 from sqlalchemy import Connection, delete, exists, select, update
 from sqlalchemy.dialects.postgresql import insert
 
-from models.decisions import decisions, unmatched_keys
+from models.decisions import unmatched_keys
 from models.items import documents, items
 from models.states import DocumentState, ItemState, Stage
 from pipeline.core.database import among, any_of
 from pipeline.ledger import progress
+from pipeline.ledger.people import IS_DECIDED
 from pipeline.ledger.transaction import Transaction, Work
 
 #: Text is searched for known shapes only, so a record of a new shape may be one that any unanchored item names.
@@ -67,7 +68,7 @@ def reopen(
     conditions = (
         among(items.c.id, named & {only_item} if only_item else named),
         items.c.state != ItemState.DONE.value,
-        ~exists().where(decisions.c.item_id == items.c.id, decisions.c.decided_by.is_not(None)),
+        ~IS_DECIDED,
         # Such an item is classified anyway, once its documents have settled.
         ~exists().where(documents.c.item_id == items.c.id, documents.c.state == DocumentState.PENDING.value),
     )

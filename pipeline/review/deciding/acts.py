@@ -13,12 +13,12 @@ from pipeline.core.references import key_of
 from pipeline.decisions.bill import key_in
 from pipeline.documents.declared import DocumentTypes
 from pipeline.item.anchors import Anchor
-from pipeline.item.decision import MAIL
+from pipeline.item.decision import MAIL, Decision
 from pipeline.item.dossier import Document
 from pipeline.records.rows import fold
 from pipeline.review.deciding import lists, values
-from pipeline.review.deciding.verdict import Act, Amendment, Entry
-from pipeline.review.matter import Matter, Offer
+from pipeline.review.deciding.verdict import Amendment, Entry
+from pipeline.review.matter import Matter
 from pipeline.review.states import Refused
 
 
@@ -29,8 +29,8 @@ def act_of(
     specs: Mapping[str, ActionSpec],
     types: DocumentTypes,
     changes: dict[str, Amendment],
-    others: Sequence[Act],
-) -> Act:
+    others: Sequence[Decision],
+) -> Decision:
     """`changes`, by document, gains each value that the entry corrects and that was read from that document."""
     if (spec := specs.get(entry.name)) is None:
         raise Refused(f"No handler declares the action “{entry.name}”.")
@@ -45,16 +45,17 @@ def act_of(
     # One bill is for one record, but other news may be of several.
     if not (offer or entry.document_id) and (topic == MAIL or not spec.key):
         taken = {(each.topic, each.name): each.record_id for each in matter.published}
-        taken |= {(each.topic, each.name): each.anchor.record_id for each in others}
+        taken |= {(each.topic, each.name): each.record_id for each in others}
         if taken.get((topic, spec.name), record_id) != record_id:
             topic = f"{MAIL}:{record_id}"
     anchor = Anchor(record_id=record_id, method=_method(matter, offer, record_id), evidence=reference)
     replaces = replaced_event(matter, offer, topic, spec.name)
     document_ids = tuple(each.id for each in documents)
-    return Act(topic, spec.name, anchor, reference, payload, document_ids, replaces, entry.separate)
+    act = Decision.by_hand(topic, spec.name, payload, anchor)
+    return replace(act, documents=document_ids, earlier_event_id=replaces, separate=entry.separate)
 
 
-def replaced_event(matter: Matter, offer: Offer | None, topic: str, name: str) -> str | None:
+def replaced_event(matter: Matter, offer: Decision | None, topic: str, name: str) -> str | None:
     """The item's own event that an action would correct: its offer's, or else the one with its topic and name."""
     own = {(each.topic, each.name): each.event_id for each in matter.published}
     for event_id in (offer.event_id, offer.earlier_event_id) if offer else ():
@@ -65,7 +66,7 @@ def replaced_event(matter: Matter, offer: Offer | None, topic: str, name: str) -
     return own.get((topic, name))
 
 
-def _stood_in_for(published: Offer, offer: Offer, matter: Matter) -> bool:
+def _stood_in_for(published: Decision, offer: Decision, matter: Matter) -> bool:
     """Whether a person published the same news while its document could not be read."""
     spec = matter.specs.get(offer.name)
     numbers = [key_in(each.payload, spec).strip("/") if spec else "" for each in (published, offer)]
@@ -77,7 +78,7 @@ def _stood_in_for(published: Offer, offer: Offer, matter: Matter) -> bool:
 def _payload(
     matter: Matter,
     entry: Entry,
-    offer: Offer | None,
+    offer: Decision | None,
     spec: ActionSpec,
     topic: str,
     documents: Sequence[Document],
@@ -121,7 +122,7 @@ def _in_step(name: str, before: str, typed: str, amendment: Amendment) -> tuple[
 
 
 def _place(
-    matter: Matter, entry: Entry, offer: Offer | None, spec: ActionSpec, changes: Mapping[str, Amendment]
+    matter: Matter, entry: Entry, offer: Decision | None, spec: ActionSpec, changes: Mapping[str, Amendment]
 ) -> tuple[str, tuple[str, ...]]:
     """An action's topic and its documents, going by the types that the person has given them."""
     read = {document.id: document.type for document in matter.documents}
@@ -137,9 +138,9 @@ def _place(
     return offer.topic, offer.documents
 
 
-def _method(matter: Matter, offer: Offer | None, record_id: int) -> AnchorMethod:
-    if offer and offer.record_id == record_id and offer.anchor_method:
-        return offer.anchor_method
+def _method(matter: Matter, offer: Decision | None, record_id: int) -> AnchorMethod:
+    if offer and offer.anchor and offer.record_id == record_id:
+        return offer.anchor.method
     anchor = matter.anchoring.anchor
     return anchor.method if anchor and anchor.record_id == record_id else AnchorMethod.PERSON
 

@@ -20,14 +20,14 @@ from pipeline.core.settings.subscribers import Subscription
 from pipeline.decisions import opening
 from pipeline.decisions.delivery import outbox
 from pipeline.decisions.policy import Policy
-from pipeline.decisions.settling import row_of
+from pipeline.decisions.stored import row_of
 from pipeline.item import codec
 from pipeline.ledger import progress
 from pipeline.ledger.ledger import Ledger
 from pipeline.ledger.retry import is_database_outage
 from pipeline.ledger.transaction import Transaction
 from pipeline.records.anchoring import rematch
-from pipeline.review.deciding import marking, publishing
+from pipeline.review.deciding import publishing, releasing
 from pipeline.review.deciding.verdict import Verdict
 from pipeline.review.learning import editions, thresholds
 from pipeline.review.matter import Matter
@@ -135,7 +135,7 @@ def _store_corrections(connection: Connection, matter: Matter, verdict: Verdict,
             connection.execute(
                 update(documents).filter_by(id=after.id).values(state=after.state.value, reason=after.reason, **read)
             )
-    anchors = {act.anchor.record_id: act.anchor for act in verdict.acts}
+    anchors = {act.anchor.record_id: act.anchor for act in verdict.acts if act.anchor}
     if len(anchors) == 1:
         # Replies find their record through this one's.
         [(record_id, anchor)] = anchors.items()
@@ -168,5 +168,5 @@ def _send_back(transaction: Transaction, row: AnyRow, remark: str) -> None:
     # A correction of an item that was done must not fail where nobody looks.
     connection.execute(update(items).filter_by(id=row.item_id).values(needs_person=True))
     progress.refresh(connection, [row.item_id])
-    marking.unmark(transaction, row)
+    releasing.release(transaction, row)
     audit.record(connection, audit.SYSTEM, "decision.returned", row.item_id, batch=row.batch)

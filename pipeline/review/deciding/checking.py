@@ -9,9 +9,10 @@ from handlers.kit.documents import KNOWN_FIELDS
 from pipeline.core.text import storable
 from pipeline.decisions.policy import Policy
 from pipeline.documents.declared import DocumentTypes
+from pipeline.item.decision import Decision
 from pipeline.review.deciding import values
 from pipeline.review.deciding.acts import act_of
-from pipeline.review.deciding.verdict import Act, Amendment, Concern, Submission, Verdict
+from pipeline.review.deciding.verdict import Amendment, Concern, Submission, Verdict
 from pipeline.review.matter import Matter
 from pipeline.review.states import Refused, VerdictKind
 from pipeline.review.triage.tasks import Task
@@ -31,7 +32,7 @@ def checked(connection: Connection, matter: Matter, submission: Submission, poli
     if matter.dossier is None:
         raise Refused("It could not be opened, so it can publish nothing. Replay it, or mark it as handled.")
     changes = {each.document_id: _changes(matter, each, types) for each in submission.amendments}
-    drafts: list[Act] = []
+    drafts: list[Decision] = []
     for entry in sorted(submission.entries, key=lambda entry: entry.offer_id is None):
         drafts.append(act_of(connection, matter, entry, specs, types, changes, drafts))
     _refuse_repeats(drafts)
@@ -47,9 +48,9 @@ def checked(connection: Connection, matter: Matter, submission: Submission, poli
     return replace(verdict, acts=acts, amendments=amendments, accepted=(*shown, *map(storable, submission.accepted)))
 
 
-def _refuse_repeats(acts: Sequence[Act]) -> None:
+def _refuse_repeats(acts: Sequence[Decision]) -> None:
     places = {(act.topic, act.name) for act in acts}
-    news = {(act.topic.partition(":")[0], act.name, act.anchor.record_id) for act in acts}
+    news = {(act.topic.partition(":")[0], act.name, act.record_id) for act in acts}
     if min(len(places), len(news)) < len(acts):
         raise Refused("The same action is entered twice. Give each its own document or record, or leave one out.")
 
@@ -81,9 +82,9 @@ def _changes(matter: Matter, amendment: Amendment, types: DocumentTypes) -> Amen
     return replace(amendment, fields={name: text for name, text in fields.items() if text != read[name]})
 
 
-def _is_news(matter: Matter, act: Act, amendments: tuple[Amendment, ...]) -> bool:
-    old = next((offer for offer in matter.published if offer.event_id == act.replaces), None)
-    is_same = old and (old.name, old.record_id, old.payload) == (act.name, act.anchor.record_id, act.payload)
+def _is_news(matter: Matter, act: Decision, amendments: tuple[Amendment, ...]) -> bool:
+    old = next((offer for offer in matter.published if offer.event_id == act.earlier_event_id), None)
+    is_same = old and (old.name, old.record_id, old.payload) == (act.name, act.record_id, act.payload)
     if not (old and is_same) or set(act.documents) - set(old.documents):
         return True
     return any(each.document_id in act.documents for each in amendments)

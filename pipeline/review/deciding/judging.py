@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from pipeline.item import codec
+from pipeline.item.decision import Decision
 from pipeline.meaning.outcome import Example
 from pipeline.review.deciding import values
-from pipeline.review.deciding.verdict import Act, Verdict
-from pipeline.review.matter import Matter, Offer
+from pipeline.review.deciding.verdict import Verdict
+from pipeline.review.matter import Matter
 from pipeline.review.states import NOTHING, VerdictKind
 from pipeline.review.triage.suggestion import Provenance
 from pipeline.review.triage.tasks import Task
@@ -33,7 +34,9 @@ def judgement(matter: Matter, verdict: Verdict, *, bulk: bool) -> dict[str, Any]
         and verdict.kind is not VerdictKind.APPROVE
     )
     teaches = is_on_meaning and not bulk and not is_copy
-    corrected = [offer for offer in matter.published if any(act.replaces == offer.event_id for act in verdict.acts)]
+    corrected = [
+        offer for offer in matter.published if any(act.earlier_event_id == offer.event_id for act in verdict.acts)
+    ]
     read = [offer for offer in matter.leading or corrected if offer.record_id and not offer.decided_by]
     judged = read[0] if teaches and read else None
     return {
@@ -60,14 +63,14 @@ def _agrees(matter: Matter, verdict: Verdict) -> bool | None:
     return [act.name for act in verdict.acts] == [suggestion.target]
 
 
-def _confirms(verdict: Verdict, offers: Sequence[Offer]) -> bool:
+def _confirms(verdict: Verdict, offers: Sequence[Decision]) -> bool:
     return bool(verdict.acts) and all(any(_keeps(act, offer) for act in verdict.acts) for offer in offers)
 
 
-def _keeps(act: Act, offer: Offer) -> bool:
+def _keeps(act: Decision, offer: Decision) -> bool:
     """Adding a value that was not read overrides nothing."""
     is_kept = all(values.is_same(name, text, act.payload.get(name)) for name, text in offer.payload.items())
-    return is_kept and (act.name, act.anchor.record_id) == (offer.name, offer.record_id)
+    return is_kept and (act.name, act.record_id) == (offer.name, offer.record_id)
 
 
 def _example(matter: Matter, verdict: Verdict) -> Example | None:

@@ -1,4 +1,4 @@
-"""Keeps every key under which a bill could come again, after a person has corrected or handled it."""
+"""Keeps every key under which a bill could come again, after a person has corrected it."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -7,7 +7,6 @@ from sqlalchemy import Connection, delete, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from models.bills import bills
-from pipeline.decisions.bill import Bill
 
 Key = Mapping[str, Any]
 
@@ -33,14 +32,3 @@ def keep(connection: Connection, keys: Iterable[Key], event_id: str) -> None:
 
 def hand_on(connection: Connection, superseded: str, event_id: str) -> None:
     connection.execute(update(bills).filter_by(event_id=superseded).values(event_id=event_id, charged_to=None))
-
-
-def mark_handled(connection: Connection, item_id: str, bill: Bill) -> None:
-    """With no event and no issuer: it holds a later bill from anyone, and closes none."""
-    mark = {"issuer": "", "event_id": "", "twin": item_id}
-    row = {"action": bill.action, "number": bill.number, "record_id": bill.record_id, **mark}
-    connection.execute(insert(bills).on_conflict_do_nothing(), row)
-
-
-def unmark_handled(connection: Connection, item_id: str) -> None:
-    connection.execute(delete(bills).filter_by(issuer="", event_id="", twin=item_id))

@@ -1,7 +1,8 @@
 """What is proposed for an item, as the entries that a person would otherwise type."""
 
+from pipeline.item.decision import Decision
 from pipeline.review.deciding.verdict import Entry, Submission
-from pipeline.review.matter import Matter, Offer
+from pipeline.review.matter import Matter
 from pipeline.review.states import NOTHING, Refused, VerdictKind
 from pipeline.review.triage.tasks import SUGGESTED_AT, Task
 
@@ -29,5 +30,5 @@ def entries_of(matter: Matter) -> list[Entry]:
     return [entry_of(matter, offer) for offer in sure]
 
 
-def entry_of(matter: Matter, offer: Offer) -> Entry:
+def entry_of(matter: Matter, offer: Decision) -> Entry:
     return Entry(offer.name, matter.reference(offer.record_id) or "", offer.payload, offer.id)

@@ -8,21 +8,20 @@ from typing import Any
 from sqlalchemy import Connection, select
 
 from models.decisions import events
-from models.states import AnchorMethod, Band, DecisionState, DocumentState
-from pipeline.decisions import bills, holds, opening
-from pipeline.decisions.bill import written_in
+from models.states import DecisionState, DocumentState
+from pipeline.decisions import bills, holds, marks, opening
+from pipeline.decisions.bill import Bill, bill_of, written_in
 from pipeline.decisions.bill_ids import BillIds
 from pipeline.decisions.checks import Checks
 from pipeline.decisions.chronicle import Chronicle
 from pipeline.decisions.delivery import outbox
 from pipeline.decisions.policy import Policy
-from pipeline.item.anchors import Anchor
 from pipeline.item.decision import MAIL, Cause, Decision, Hold
 from pipeline.item.dossier import Document, Dossier
 from pipeline.item.fields import BY_HAND, Reading, Typing, Value
 from pipeline.records.anchoring.family import Families
 from pipeline.review.deciding import keys
-from pipeline.review.deciding.verdict import Act, Amendment, Concern, Unseen, Verdict
+from pipeline.review.deciding.verdict import Amendment, Concern, Unseen, Verdict
 from pipeline.review.matter import Matter
 from pipeline.review.rereading import remedy_for
 from pipeline.review.states import Refused
@@ -51,28 +50,31 @@ def prepare(connection: Connection, policy: Policy, matter: Matter, verdict: Ver
     amended = {each.document_id: each for each in verdict.amendments}
     documents = tuple(_amended(each, amended.get(each.id)) for each in matter.dossier.documents)
     dossier = replace(matter.dossier, documents=documents)
-    families = Families.load(connection, [act.anchor.record_id for act in verdict.acts])
-    drafted = [_decision(matter, act) for act in verdict.acts]
+    families = Families.load(connection, [act.record_id for act in verdict.acts if act.record_id])
+    drafted = [_revised(matter, act) for act in verdict.acts]
     for each in drafted:
         if (spec := policy.actions.get(each.name)) and (obstacle := opening.obstacle(spec, each, families)):
             raise Refused(f"{obstacle}.")
-    billed = [bills.bill_of(each, matter.specs.get(each.name), dossier, families) for each in drafted]
+    billed = [bill_of(each, matter.specs.get(each.name), dossier, families) for each in drafted]
     read = [bills_as_read(matter, act.topic) if bill else [] for act, bill in zip(verdict.acts, billed, strict=True)]
     chronicle = Chronicle(connection, policy.actions, [(decision, families) for decision in drafted])
     bills.lock_for(connection, [*filter(None, billed), *chain(*read)])
     checks = Checks(connection, policy.handlers)
     for act in verdict.acts:
-        if act.replaces:
-            checks.retire(act.replaces)
-            _refuse_if_superseded(connection, act.replaces)
-    withdrawn = [keys.withdraw(connection, act.replaces) if act.replaces else [] for act in verdict.acts]
+        if act.earlier_event_id:
+            checks.retire(act.earlier_event_id)
+            _refuse_if_superseded(connection, act.earlier_event_id)
+    withdrawn = [
+        keys.withdraw(connection, act.earlier_event_id) if act.earlier_event_id else [] for act in verdict.acts
+    ]
     final, concerns = [], [*_left_out(matter), *_entered_unread(matter, verdict)]
-    for act, decision, bill, old in zip(verdict.acts, drafted, billed, withdrawn, strict=True):
-        spec = policy.actions.get(act.name)
-        strangers = holds.of_senders(dossier, families, act.anchor.record_id, policy.source, spec)
+    for act, bill, old in zip(drafted, billed, withdrawn, strict=True):
+        assert act.record_id
+        decision, spec = act, policy.actions.get(act.name)
+        strangers = holds.of_senders(dossier, families, act.record_id, policy.source, spec)
         concerns += [Concern.of(hold, None) for hold in strangers]
         if bill:
-            decision, raised = _claim(connection, act, decision, bill, old)
+            decision, raised = _claim(connection, act, bill, old)
             concerns += raised
         elif spec:
             found = chronicle.checked(decision, dossier, families)
@@ -102,12 +104,12 @@ def mark_handled(connection: Connection, matter: Matter) -> None:
     found = bills_as_read(matter)
     bills.lock_for(connection, found)
     for bill in found:
-        keys.mark_handled(connection, matter.id, bill)
+        marks.handled(connection, matter.id, bill)
 
 
-def holds_on(connection: Connection, bill: bills.Bill) -> tuple[Hold, ...]:
+def holds_on(connection: Connection, bill: Bill) -> tuple[Hold, ...]:
     """What the bills that are published by now say against one that waits."""
-    sure = Decision(MAIL, bill.action, {}, None, (), 1.0, Band.HIGH, "", BY_HAND, DecisionState.PUBLISHED)
+    sure = Decision.by_hand(MAIL, bill.action, {}, None)
     return bills.checked(connection, sure, bill).holds
 
 
@@ -119,21 +121,20 @@ def _refuse_if_superseded(connection: Connection, event_id: str) -> None:
 
 def _claim(
     connection: Connection,
-    act: Act,
-    decision: Decision,
-    bill: bills.Bill,
+    act: Decision,
+    bill: Bill,
     withdrawn: Sequence[keys.Key],
 ) -> tuple[Decision, list[Concern]]:
     """Claims a bill's key as a new bill, a separate one or a correction. A copy claims none, and is closed."""
     # The bill that it corrects already stood apart from another with this number.
     was_apart = any(key["number"] == bill.number and keys.is_held(connection, key) for key in withdrawn)
-    found = bills.checked(connection, replace(decision, earlier_event_id=None), bill)
+    found = bills.checked(connection, replace(act, earlier_event_id=None), bill)
     rival = found.earlier_event_id
     if found.state is DecisionState.CLOSED and (added := _added(connection, act, rival)):
         fuller = Hold(Cause.CORRECTION, f"{bill.written} was published before, without its {' and '.join(added)}")
         found = replace(found, state=DecisionState.PROPOSED, holds=(fuller,))
     is_apart = bool(rival) and (act.separate or was_apart)
-    if act.replaces and rival and not is_apart:
+    if act.earlier_event_id and rival and not is_apart:
         advice = "Check the number, or mark this one as separate."
         raise Refused(f"Another {'bill' if bill.is_payable else 'action'} was published as {bill.written}. {advice}")
     is_copy = not is_apart and found.state is DecisionState.CLOSED
@@ -143,7 +144,7 @@ def _claim(
     if is_copy:
         return found, concerns
     ids = BillIds(connection, [bill])
-    decision = replace(decision, bill_event_id=(event_id := ids.take(bill)))
+    decision = replace(act, event_id=(event_id := ids.take(bill)))
     ids.close()
     if rival and not is_apart:
         bills.claim(connection, bill, event_id, supersedes=rival)
@@ -153,21 +154,18 @@ def _claim(
     return decision, concerns
 
 
-def _added(connection: Connection, act: Act, event_id: str | None) -> list[str]:
+def _added(connection: Connection, act: Decision, event_id: str | None) -> list[str]:
     """The values that a copy gives and its event lacks. Closing it as a copy would never send them."""
     sent = connection.scalar(select(events.c.payload).filter_by(id=event_id))
     return [name.replace("_", " ") for name in act.payload if sent and name not in sent]
 
 
-def bills_as_read(matter: Matter, topic: str | None = None) -> list[bills.Bill]:
+def bills_as_read(matter: Matter, topic: str | None = None) -> list[Bill]:
     """The bills that it offers, before any correction."""
-    found = []
-    for offer in matter.leading:
-        if matter.dossier and offer.record_id and topic in (None, offer.topic):
-            anchor = Anchor(record_id=offer.record_id, method=offer.anchor_method or AnchorMethod.PERSON, evidence="")
-            act = Act(offer.topic, offer.name, anchor, "", offer.payload, offer.documents)
-            spec = matter.specs.get(offer.name)
-            found.append(bills.bill_of(_decision(matter, act), spec, matter.dossier, matter.families))
+    if (dossier := matter.dossier) is None:
+        return []
+    offers = (offer for offer in matter.leading if topic in (None, offer.topic))
+    found = (bill_of(offer, matter.specs.get(offer.name), dossier, matter.families) for offer in offers)
     return [bill for bill in found if bill]
 
 
@@ -181,8 +179,8 @@ def _left_out(matter: Matter) -> Iterator[Concern]:
 
 def _entered_unread(matter: Matter, verdict: Verdict) -> Iterator[Concern]:
     """A bill that a person typed in while its file was locked may be the one that has been read from it since."""
-    corrected = {act.replaces for act in verdict.acts}
-    new = {act.name for act in verdict.acts if matter.has_key(act.name) and act.documents and not act.replaces}
+    corrected = {act.earlier_event_id for act in verdict.acts}
+    new = {act.name for act in verdict.acts if matter.has_key(act.name) and act.documents and not act.earlier_event_id}
     for offer in matter.published:
         if offer.name in new and offer.is_typed_in and offer.event_id not in corrected:
             number = written_in(offer.payload, matter.specs[offer.name])
@@ -190,22 +188,10 @@ def _entered_unread(matter: Matter, verdict: Verdict) -> Iterator[Concern]:
             yield Concern.of(Hold(Cause.CORRECTION, detail), offer.event_id)
 
 
-def _decision(matter: Matter, act: Act) -> Decision:
+def _revised(matter: Matter, act: Decision) -> Decision:
     alike = [offer for offer in matter.offers if (offer.topic, offer.name) == (act.topic, act.name)]
-    return Decision(
-        topic=act.topic,
-        name=act.name,
-        payload=act.payload,
-        anchor=act.anchor,
-        documents=act.documents,
-        confidence=1.0,
-        band=Band.HIGH,
-        evidence=next((offer.evidence for offer in alike), ""),
-        version=BY_HAND,
-        state=DecisionState.PUBLISHED,
-        earlier_event_id=act.replaces,
-        revision=1 + max((offer.revision for offer in alike if offer.event_id), default=0),
-    )
+    revision = 1 + max((offer.revision for offer in alike if offer.event_id), default=0)
+    return replace(act, evidence=next((offer.evidence for offer in alike), ""), revision=revision)
 
 
 def _amended(document: Document, amendment: Amendment | None) -> Document:

@@ -15,9 +15,10 @@ from pipeline.core import audit
 from pipeline.core.database import among
 from pipeline.core.settings.review import ReviewSettings
 from pipeline.decisions.policy import Policy
+from pipeline.decisions.stored import columns_of
 from pipeline.item import codec
 from pipeline.ledger import progress
-from pipeline.review.deciding import checking, marking, prefilling, publishing
+from pipeline.review.deciding import checking, prefilling, publishing
 from pipeline.review.deciding.judging import judgement
 from pipeline.review.deciding.verdict import Submission, Verdict
 from pipeline.review.inbox import may_take_in_bulk
@@ -29,6 +30,8 @@ from pipeline.review.triage.tasks import Group
 
 #: The most that one click decides, so that its transaction stays short.
 MOST_AT_ONCE = 2000
+#: The columns of an item that a verdict changes.
+_CONCLUSION = ("needs_person", "disposition", "reason", "category")
 _ON_A_SUGGESTION = (VerdictKind.MERGE, VerdictKind.KEEP, VerdictKind.SEPARATE)
 
 
@@ -156,8 +159,10 @@ def _store(
 ) -> None:
     amended = {each.document_id for each in verdict.amendments}
     original = {
-        "item": {name: matter.item._mapping[name] for name in marking.CONCLUSION},
-        "offers": [{**codec.dump(each), "reference": matter.reference(each.record_id)} for each in matter.offers],
+        "item": {name: matter.item._mapping[name] for name in _CONCLUSION},
+        "offers": [
+            {**columns_of(each), "id": each.id, "reference": matter.reference(each.record_id)} for each in matter.offers
+        ],
         "documents": {each.id: {"type": each.type, **each.fields} for each in matter.documents if each.id in amended},
     }
     row = {
@@ -174,9 +179,7 @@ def _store(
         **judgement(matter, verdict, bulk=bulk),
     }
     connection.execute(insert(verdicts), row)
-    if verdict.kind.settles:
-        marking.mark(connection, matter.id, by)
-    else:
+    if not verdict.kind.settles:
         connection.execute(update(tasks).filter_by(item_id=matter.id).values(changed_at=None))
     actions = [act.name for act in verdict.acts] or None
     audit.record(connection, by, f"decision.{verdict.kind}", matter.id, batch=batch, actions=actions)

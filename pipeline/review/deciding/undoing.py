@@ -13,9 +13,10 @@ from models.jobs import jobs
 from models.review import verdicts
 from models.states import DecisionState, JobState
 from pipeline.core import audit
+from pipeline.decisions import marks
 from pipeline.ledger import progress
 from pipeline.ledger.ledger import Ledger
-from pipeline.review.deciding import keys, marking
+from pipeline.review.deciding import releasing
 from pipeline.review.learning import editions
 from pipeline.review.states import SETTLED, Refused, VerdictKind, VerdictState, stands
 
@@ -48,7 +49,7 @@ def undo(ledger: Ledger, by: str, batch: str, item_id: str | None = None) -> Und
             connection.execute(update(verdicts).filter_by(id=row.id).values(state=VerdictState.UNDONE.value))
             if row.state == VerdictState.APPLIED:
                 _restore(connection, row)
-            marking.unmark(transaction, row)
+            releasing.release(transaction, row)
             audit.record(connection, by, "decision.undone", row.item_id, batch=batch)
         if any(row.state == VerdictState.APPLIED for row in free):
             editions.advance(connection, forgetting=True)
@@ -69,7 +70,7 @@ def _restore(connection: Connection, row: AnyRow) -> None:
             columns = {name: value for name, value in offer.items() if name not in ("id", "reference")}
             connection.execute(insert(decisions).on_conflict_do_nothing(), {**columns, "item_id": row.item_id})
     if row.kind == VerdictKind.HANDLED:
-        keys.unmark_handled(connection, row.item_id)
+        marks.lift(connection, row.item_id)
     for job_id, state in row.original["jobs"]:
         connection.execute(update(jobs).filter_by(id=job_id, state=JobState.SKIPPED.value).values(state=state))
     connection.execute(update(items).filter_by(id=row.item_id).values(row.original["item"]))

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from handlers.kit.payloads import Payload
-from pipeline.item.anchors import Anchor
-from pipeline.item.decision import Hold
+from pipeline.item.decision import Decision, Hold
 from pipeline.review.states import Refused, VerdictKind
 
 
@@ -45,24 +44,10 @@ class Submission:
 
 
 @dataclass(frozen=True)
-class Act:
-    """An entry once it is checked."""
-
-    topic: str
-    name: str
-    anchor: Anchor
-    reference: str
-    payload: Payload
-    documents: tuple[str, ...]
-    #: The item's own event that it corrects.
-    replaces: str | None = None
-    separate: bool = False
-
-
-@dataclass(frozen=True)
 class Verdict:
     kind: VerdictKind
-    acts: tuple[Act, ...] = ()
+    #: Its entries, once they are checked. The evidence of each one's anchor is its record's reference.
+    acts: tuple[Decision, ...] = ()
     amendments: tuple[Amendment, ...] = ()
     reason: str = ""
     accepted: tuple[str, ...] = ()

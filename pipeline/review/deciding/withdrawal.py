@@ -10,11 +10,12 @@ from pipeline.core.errors import SetupError
 from pipeline.core.settings.subscribers import Subscription
 from pipeline.decisions.policy import Policy
 from pipeline.decisions.withdrawing import withdraw
+from pipeline.item.decision import Decision
 from pipeline.ledger import progress
 from pipeline.ledger.ledger import Ledger
 from pipeline.review.deciding.recording import check_free
 from pipeline.review.deciding.values import note_of
-from pipeline.review.matter import Matter, Offer
+from pipeline.review.matter import Matter
 from pipeline.review.seen import Seen
 from pipeline.review.states import Refused
 
@@ -29,7 +30,7 @@ def take_back(
     typed: str,
     *,
     seen: Seen,
-) -> Offer:
+) -> Decision:
     """Returns the action that was withdrawn. `typed` is the reason, which goes to every subscriber."""
     if not (reason := note_of(typed)):
         raise Refused("Say why it is withdrawn.")

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, func, select
 from models.review import verdicts
 from models.states import Band
 from pipeline.core.settings.fleet import DecidingSettings
-from pipeline.item.decision import RUNNER_UP, Cause, Decision, Hold, Ruling
+from pipeline.item.decision import Cause, Decision, Hold, Ruling
 from pipeline.review.states import VerdictState, stands
 from pipeline.review.triage.tasks import AUTO_ROUTABLE_AT
 
@@ -47,16 +47,10 @@ def recalibrated(ruling: Ruling, known: Tallies, settings: DecidingSettings) -> 
     """It may hold an action back. It never publishes one, withdraws a proposal or puts a runner-up in front."""
     if not known or not ruling.decisions:
         return ruling
-    firsts = [_moved(each, known, settings) for each in ruling.decisions if not _is_runner_up(each)]
+    firsts = [_moved(each, known, settings) for each in ruling.decisions if not each.is_runner_up]
     ceiling = min((each.confidence for each in firsts), default=1.0)
-    others = [
-        replace(each, confidence=min(each.confidence, ceiling)) for each in ruling.decisions if _is_runner_up(each)
-    ]
+    others = [replace(each, confidence=min(each.confidence, ceiling)) for each in ruling.decisions if each.is_runner_up]
     return replace(ruling, decisions=(*firsts, *others))
-
-
-def _is_runner_up(decision: Decision) -> bool:
-    return any(hold.detail == RUNNER_UP for hold in decision.holds)
 
 
 def _moved(decision: Decision, known: Tallies, settings: DecidingSettings) -> Decision:

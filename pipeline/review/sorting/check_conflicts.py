@@ -16,7 +16,7 @@ from pipeline.decisions.bill import key_in
 from pipeline.decisions.checks import Checks, checkers
 from pipeline.decisions.delivery import outbox
 from pipeline.decisions.history import event_of
-from pipeline.item.decision import RUNNER_UP, Cause, Hold
+from pipeline.item.decision import Cause, Hold
 from pipeline.item.dossier import Dossier, read_rows
 from pipeline.records.anchoring.family import Families
 from pipeline.review.matter import OF_READING
@@ -26,7 +26,7 @@ _WAITING = (
     select(*decisions.c["id", "item_id", "name", "payload", "record_id", "documents", "holds"])
     .join(items)
     .where(WAITS, decisions.c.state == DecisionState.PROPOSED.value, decisions.c.record_id.is_not(None))
-    .where(~decisions.c.holds.contains([{"detail": RUNNER_UP}]))
+    .where(~decisions.c.is_runner_up)
     .order_by(decisions.c.written_at, items.c.received_at, decisions.c.id)
 )
 _LATEST = select(func.max(events.c.sequence))

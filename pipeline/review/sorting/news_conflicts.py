@@ -10,13 +10,13 @@ from handlers.kit import ActionSpec
 from models.base import AnyRow
 from models.decisions import decisions
 from models.items import items
-from models.states import AnchorMethod, Band, DecisionState
+from models.states import AnchorMethod, DecisionState
 from pipeline.core.database import among
 from pipeline.decisions.chronicle import NEAREST, Chronicle
-from pipeline.decisions.settling import row_of
+from pipeline.decisions.stored import row_of
 from pipeline.item import codec
 from pipeline.item.anchors import Anchor
-from pipeline.item.decision import ROUTINE, RUNNER_UP, Cause, Decision, Hold
+from pipeline.item.decision import ROUTINE, Cause, Decision, Hold
 from pipeline.item.dossier import Dossier, read_rows
 from pipeline.records.anchoring.family import Families
 from pipeline.review.states import WAITS
@@ -25,7 +25,7 @@ _WAITING = (
     select(*decisions.c["id", "item_id", "name", "payload", "record_id", "holds", "earlier_event_id"])
     .join(items)
     .where(WAITS, decisions.c.state == DecisionState.PROPOSED.value)
-    .where(decisions.c.record_id.is_not(None), ~decisions.c.holds.contains([{"detail": RUNNER_UP}]))
+    .where(decisions.c.record_id.is_not(None), ~decisions.c.is_runner_up)
     .order_by(decisions.c.written_at, items.c.received_at, decisions.c.id)
 )
 _AMONG_WAITING = {
@@ -79,7 +79,5 @@ class NewsConflicts:
 
 def _as_sure(row: AnyRow) -> Decision:
     anchor = Anchor(record_id=row.record_id, method=AnchorMethod.PERSON, evidence="")
-    sure = Decision(
-        f"rehearsal {row.id}", row.name, row.payload, anchor, (), 1, Band.HIGH, "", "", DecisionState.PUBLISHED
-    )
+    sure = Decision.by_hand(f"rehearsal {row.id}", row.name, row.payload, anchor)
     return replace(sure, earlier_event_id=row.earlier_event_id)

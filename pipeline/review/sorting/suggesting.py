@@ -133,7 +133,7 @@ def _triage(grounds: Grounds) -> TaskSuggestion | None:
     signals: dict[str, str | float] = {
         "record": matter.reference(matter.record_id) or "",
         "values": _values(matter),
-        "anchor": str(best.anchor_method),
+        "anchor": str(best.anchor and best.anchor.method),
         "held_for": ", ".join(sorted({hold.cause for hold in matter.holds})),
     }
     if labels := [each.label for each in grounds.precedents if each.label and each.likeness >= ALIKE]:

@@ -1,0 +1,90 @@
+"""Checks and claims the business keys of the mails that one transaction decides."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import CompoundSelect, Connection, insert, null, select, union_all
+
+from models.bills import bills, key_marks
+from pipeline.core.database import any_of
+from pipeline.decisions.bill import Bill, bill_of, differences
+from pipeline.decisions.bill_ids import BillIds
+from pipeline.decisions.bills import checked, claim, lock_for
+from pipeline.decisions.ruling import Case
+from pipeline.item.decision import Cause, Decision, Hold
+
+_NEIGHBOURS: CompoundSelect[Any] = union_all(
+    select(*bills.c["number", "charged_to"]).where(
+        any_of(bills.c.number, "numbers") | any_of(bills.c.charged_to, "orders")
+    ),
+    select(key_marks.c.number, null()).where(any_of(key_marks.c.number, "marked")),
+)
+
+
+class Book:
+    """It takes their locks.
+
+    One with a new number, that is the first on its order and gives no account, has nothing to be checked against.
+    These need no query of their own, and are claimed together.
+    """
+
+    def __init__(self, connection: Connection, mails: Iterable[tuple[Case, Sequence[Decision]]]) -> None:
+        self._connection = connection
+        self._claims: list[dict[str, object]] = []
+        #: By item, and then by topic and action.
+        self._bills = {case.dossier.id: _bills_of(case, decisions) for case, decisions in mails}
+        found = [bill for own in self._bills.values() for bill in own.values()]
+        lock_for(connection, found)
+        self._ids = BillIds(connection, found)
+        numbers = [each for bill in found for each in bill.numbers]
+        wanted = {"numbers": numbers, "marked": numbers, "orders": [each for bill in found for each in bill.party_to]}
+        stored = connection.execute(_NEIGHBOURS, wanted).all() if found else []
+        self._by_number = Counter([*numbers, *(row.number for row in stored)])
+        self._by_order = Counter([*(bill.charged_to for bill in found), *(row.charged_to for row in stored)])
+
+    def checked(self, item_id: str, decision: Decision) -> Decision:
+        own = self._bills[item_id]
+        if (bill := own.get((decision.topic, decision.name))) is None:
+            return decision
+        if unlike := [label for each in _versions(bill, own.values()) for label in differences(each, bill)]:
+            twice = Hold(Cause.DOCUMENT, f"The mail holds {bill.written} twice, with another {unlike[0]}")
+            decision = decision.held(twice)
+        return decision if self._is_plain(bill) else checked(self._connection, decision, bill)
+
+    def claimed(self, item_id: str, decision: Decision) -> Decision:
+        """For one that is published. If it has a key, its event's id follows from that."""
+        if (bill := self._bills[item_id].get((decision.topic, decision.name))) is None:
+            return decision
+        event_id = self._ids.take(bill)
+        if self._is_plain(bill):
+            self._claims.append({**bill.row, "event_id": event_id, "twin": ""})
+        else:
+            claim(self._connection, bill, event_id)
+        return replace(decision, event_id=event_id)
+
+    def close(self) -> None:
+        self._ids.close()
+        if self._claims:
+            self._connection.execute(insert(bills), self._claims)
+
+    def _is_plain(self, bill: Bill) -> bool:
+        is_alone = self._by_number[bill.number] == sum(self._by_order[each] for each in bill.party_to) == 1
+        return is_alone and not (bill.account or bill.replaces)
+
+
+def _bills_of(case: Case, decisions: Sequence[Decision]) -> dict[tuple[str, str], Bill]:
+    """One mail may hold a bill twice, as PDF and XML. What either says of accounts counts for both."""
+    read = ((each, bill_of(each, case.specs[each.name], case.dossier, case.families)) for each in decisions)
+    found = {(each.topic, each.name): bill for each, bill in read if bill}
+
+    def with_all_accounts(bill: Bill) -> Bill:
+        given = {one for each in _versions(bill, found.values()) if each.account for one in each.account.split(",")}
+        return replace(bill, account=",".join(sorted(given)) or None)
+
+    return {place: with_all_accounts(bill) for place, bill in found.items()}
+
+
+def _versions(bill: Bill, others: Iterable[Bill]) -> Iterator[Bill]:
+    return (each for each in others if (each.action, each.number) == (bill.action, bill.number))

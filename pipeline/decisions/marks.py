@@ -1,0 +1,37 @@
+"""Marks the business keys that a person handled or withdrew. A mark holds a resend from anyone, and closes none."""
+
+from collections.abc import Iterator
+
+from sqlalchemy import Connection, delete, select
+from sqlalchemy.dialects.postgresql import insert
+
+from models.base import AnyRow
+from models.bills import key_marks
+from pipeline.decisions.bill import Bill
+from pipeline.item.decision import Cause, Hold
+from pipeline.records.anchoring.family import Families
+
+_ADD = insert(key_marks).on_conflict_do_nothing()
+
+
+def handled(connection: Connection, item_id: str, bill: Bill) -> None:
+    mark = {"number": bill.number, "action": bill.action, "record_id": bill.record_id}
+    connection.execute(_ADD, {**mark, "origin": item_id, "is_withdrawn": False})
+
+
+def lift(connection: Connection, item_id: str) -> None:
+    connection.execute(delete(key_marks).filter_by(origin=item_id))
+
+
+def withdrawn(connection: Connection, key: AnyRow) -> None:
+    mark = {name: getattr(key, name) for name in ("number", "action", "record_id", "total")}
+    connection.execute(_ADD, {**mark, "origin": key.event_id, "is_withdrawn": True})
+
+
+def holds(connection: Connection, bill: Bill) -> Iterator[Hold]:
+    found = connection.execute(select(key_marks).filter_by(number=bill.number, action=bill.action))
+    if marks := [mark for mark in found if mark.total in (None, bill.total)]:
+        families = Families.load(connection, [bill.record_id, *(mark.record_id for mark in marks)])
+        if mark := next((each for each in marks if families.in_line(each.record_id, bill.record_id)), None):
+            done = "withdrew it" if mark.is_withdrawn else "marked it as handled"
+            yield Hold(Cause.HANDLED, f"{bill.written} came before, and a person {done}")
