@@ -17,6 +17,13 @@ MAX_SUBJECT = 2000
 MAX_REFERENCES = 100
 
 ADDRESS = re.compile(r"(?<![\w.+'=%&-])[\w+][\w.+'=%&-]{0,127}@[\w-]{1,63}(?:\.[\w-]{1,63}){0,10}")
+# Outlook's users part addresses with a semicolon, and mail-parser then drops all but the last.
+# Groups end with one too, so their names are taken out.
+_SEMICOLON = re.compile(
+    r"""(?P<kept>"(?:\\.|[^"\\])*+"?|\([^()]*+\))|(?<![^,;])[^,;:"<@()?]*+:
+    |(?P<address_end>@[\w.-]++'?>?\s*+(?:\([^()]*+\)\s*+)?);""",
+    re.VERBOSE,
+)
 
 
 @dataclass(frozen=True)
@@ -55,6 +62,8 @@ def _without_quotes(address: str) -> str:
 
 
 def _parse(value: str) -> list[tuple[str, str]]:
+    if ";" in value:
+        value = _SEMICOLON.sub(lambda found: found["kept"] or f"{found['address_end'] or ''},", value)
     try:
         return [(name, address) for name, address in get_addresses(one_line(value)) if "@" in address]
     except RecursionError:

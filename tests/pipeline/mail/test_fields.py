@@ -40,6 +40,25 @@ def test_recipients_come_from_to_and_cc_once_each():
 
 
 @pytest.mark.parametrize(
+    "header",
+    [
+        "a@x.example; b@y.example",
+        "'a@x.example';'b@y.example';",
+        '"A; a@z.example;" <a@x.example> ; Lin, B <b@y.example>',
+        "a@x.example (Sales; a@z.example;); <b@y.example>",
+        "a@x.example, b@y.example;",
+        "Team: a@x.example;, b@y.example",
+        "undisclosed-recipients:; a@x.example; b@y.example",
+        "One: a@x.example; Two: b@y.example;",
+    ],
+)
+def test_a_semicolon_parts_addresses_as_a_comma_does(header):
+    both = ("a@x.example", "b@y.example")
+    assert opened(To=header).recipients == opened(To=None, Cc=header).recipients == both
+    assert opened(From=header).sender == both[0]
+
+
+@pytest.mark.parametrize(
     ("header", "moment"),
     [
         ("Wed, 4 Mar 2026 09:30:00 +0545 (NPT)", "2026-03-04T09:30:00+05:45"),

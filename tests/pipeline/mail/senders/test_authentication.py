@@ -87,7 +87,15 @@ def test_an_international_domain_aligns_with_its_ascii_form():
     assert outcome(f"{OURS}; dkim=pass header.d=xn--mhle-0ra.example", From="mei@mühle.example") == "pass"
 
 
-@pytest.mark.parametrize("author", [["mei@mill.example", "x@other.example"], "mei@mill.example, x@other.example", None])
+@pytest.mark.parametrize(
+    "author",
+    [
+        "x@other.example; mei@mill.example",
+        ["mei@mill.example", "x@other.example"],
+        "mei@mill.example, x@other.example",
+        None,
+    ],
+)
 def test_a_mail_must_have_exactly_one_author(author):
     assert outcome(PASSED, From=author) == "fail"
 
@@ -158,6 +166,7 @@ def test_exchanges_mark_of_internal_mail_counts_only_where_exchange_is_the_sourc
         {"X_MS_Exchange_Organization_AuthMechanism": "10"},
         {"Resent_From": "colleague@buyer.example"},
         {"From": "mei@mill.example, x@other.example"},
+        {"From": "mei@mill.example; x@other.example"},
         {"headers": "dmarc=fail header.from=mill.example"},
     ],
 )
