@@ -1,6 +1,5 @@
 """HTTP, as the token servers and Microsoft Graph need it."""
 
-import math
 import ssl
 from contextlib import suppress
 from typing import Any
@@ -9,6 +8,7 @@ from urllib.parse import urlsplit
 import httpx
 
 from pipeline.core.errors import Retryable
+from pipeline.ledger.retry import parse_retry_after
 from workers.sources.source import unreachable
 
 LONGEST_RETRY_AFTER = 3600
@@ -28,7 +28,8 @@ class Web:
             raise unreachable(host, error) from None
         if response.status_code in (429, 503):
             summary = f"{host} is busy or throttles us ({response.status_code}). It is asked again when it allows"
-            raise Retryable(THROTTLED, summary, retry_after=_retry_after(response))
+            wait = parse_retry_after(response.headers.get("retry-after"))
+            raise Retryable(THROTTLED, summary, retry_after=wait and min(wait, LONGEST_RETRY_AFTER))
         return response
 
 
@@ -38,10 +39,3 @@ def json_of(response: httpx.Response) -> dict[str, Any]:
         if isinstance(body := response.json(), dict):
             return body
     return {}
-
-
-def _retry_after(response: httpx.Response) -> float | None:
-    with suppress(ValueError):
-        if math.isfinite(seconds := float(response.headers.get("retry-after", ""))):
-            return min(seconds, LONGEST_RETRY_AFTER)
-    return None
