@@ -1,4 +1,7 @@
-"""Reads the sums of money in a text. A number with no currency beside it is not one."""
+"""Reads the sums of money in a text. A number with no currency beside it is not one.
+
+price-parser takes `500 pcs at USD 3.20` for 500 dollars.
+"""
 
 import re
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The names of months and days, in lower case and without accents."""
+"""The names of months and days, in lower case and without accents. Babel lacks some, such as `mrz` and `juill`."""
 
 MONTHS = (
     "january jan januar janner janvier janv enero ene gennaio januari janeiro",

@@ -1,4 +1,7 @@
-"""A Markdown file with front matter. An edit changes the bytes of one key, and is read back before it is believed."""
+"""A Markdown file with front matter. An edit changes the bytes of one key, and is read back before it is believed.
+
+python-frontmatter writes every key anew: it drops comments, and turns `010` into 8.
+"""
 
 import codecs
 import re

@@ -1,7 +1,7 @@
 """Cuts HTML into tags and text in one pass.
 
 A conforming parser takes quadratic time, or memory, on markup that is nested to that end, and any stranger can mail
-us some.
+us some. selectolax does so on `<div>` after `<div>`, and drops the address of `Mei <mei@mill.example>`.
 """
 
 import html

@@ -1,7 +1,7 @@
 """Cuts a multipart body into its parts.
 
-Python's `email` package would do this, but it cannot give back an attached mail's exact bytes, and it holds a large
-mail in memory many times over. Here a part is a pair of offsets.
+Python's `email` package loses a file after a delimiter with no line end before it, or after an inner multipart that
+reuses the boundary. It gives other bytes for a part that is never closed. Here a part is a pair of offsets.
 """
 
 import re

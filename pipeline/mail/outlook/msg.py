@@ -1,4 +1,4 @@
-"""Reads a `.msg` file, as MS-OXMSG lays it out in a compound file."""
+"""Reads a `.msg` file, as MS-OXMSG lays it out in a compound file. python-oxmsg cannot give an embedded mail."""
 
 import io
 import re

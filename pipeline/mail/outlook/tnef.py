@@ -1,6 +1,7 @@
 """Reads `winmail.dat`, as MS-OXTNEF lays it out: a run of attributes, some of which hold lists of properties.
 
-tnefparse would give the last file of one that is cut short as if it were whole.
+tnefparse would give the last file of one that is cut short as if it were whole. It also strips the zero bytes
+that end a zip held in a property, and gives other bytes for an embedded mail.
 """
 
 from pipeline.core.errors import Permanent

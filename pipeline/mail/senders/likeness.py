@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from pipeline.mail.senders.domains import aligned, domain_of, organisation
 
-# Cyrillic and Greek letters go by their shape here, not by their sound.
+# Cyrillic and Greek letters go by their shape here, not by their sound. confusable-homoglyphs lacks к, м and т.
 _SHAPES = str.maketrans("аеорсухіјѕԁһӏԛԝкмтвнαορνυικτχ", "aeopcyxijsdhlqwkmtbhaopvuiktx")
 _DOUBLES = (("rn", "m"), ("vv", "w"), ("cl", "d"), ("0", "o"), ("1", "l"), ("i", "l"), ("5", "s"), ("3", "e"))
 _MIN_NAME = 5

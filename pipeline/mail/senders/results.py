@@ -1,4 +1,4 @@
-"""Parses an `Authentication-Results` header: RFC 8601, and Microsoft's departures from it."""
+"""Parses an `Authentication-Results` header: RFC 8601, and Microsoft's departures from it, which authres refuses."""
 
 import re
 from dataclasses import dataclass
