@@ -5,15 +5,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from sqlalchemy import Connection, select
 from sqlalchemy.dialects.postgresql import insert
 
 from models.items import documents
 from models.states import Stage
 from pipeline.core.blobs import BlobStore, loose
+from pipeline.core.database import any_of
 from pipeline.core.text import storable
 from pipeline.item.message import File
 from pipeline.ledger.transaction import Transaction, Work
 
+_MAIL = "message/rfc822"
+_MAILS = select(*documents.c["id", "item_id", "path"]).filter_by(declared_type=_MAIL).where(any_of(documents.c.item_id))
 _IS_LOOSE = loose.is_loose(documents.c.sha256).label("is_loose")
 _ADD = insert(documents).on_conflict_do_nothing().returning(*documents.c["id", "item_id", "sha256"], _IS_LOOSE)
 
@@ -63,7 +67,19 @@ def keep_files(blobs: BlobStore, container: Container, files: Sequence[File]) ->
 
 def add(transaction: Transaction, blobs: BlobStore, rows: Sequence[dict[str, Any]]) -> set[str]:
     """Opens a validation job for each document that is new, and returns their keys."""
+    rows = _without_rewritten(transaction.connection, rows)
     new = transaction.connection.execute(_ADD, rows).all() if rows else []
     loose.secure(transaction.connection, blobs, [row.sha256 for row in new if row.is_loose])
     transaction.enqueue(Stage.VALIDATION, [Work(row.item_id, row.id) for row in new])
     return {row.id for row in new}
+
+
+def _without_rewritten(connection: Connection, rows: Sequence[dict[str, Any]]) -> Sequence[dict[str, Any]]:
+    """A mail that Outlook embedded has no bytes of its own, and a replay may write others. The stored ones stay."""
+    owners = {row["item_id"] for row in rows if row["declared_type"] == _MAIL}
+    stored = connection.execute(_MAILS, {"ids": list(owners)}).all() if owners else []
+    keys = {(row.item_id, row.path): row.id for row in stored}
+    rewritten = [row for row in rows if keys.get((row["item_id"], row["path"]), row["id"]) != row["id"]]
+    if rewritten:
+        loose.loosen(connection, {row["sha256"] for row in rewritten})
+    return [row for row in rows if row not in rewritten]

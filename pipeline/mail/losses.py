@@ -24,7 +24,6 @@ _DAMAGE = {
     "encoded_too_often": "its parts are encoded within each other, over and over",
     "truncated_tnef": "it is cut short",
     "unreadable_body": "its RTF body is damaged",
-    "raised_digits_lost": "an embedded mail has raised digits, such as cents, which run into the number before them",
     "answer_in_history": "its sender seems to have written inside the quoted text, in words that bear no sure mark",
     "unclear_quote": "a line under a quoted one may be an answer, or the rest of that line",
     "faint_words": "it has words in the colour of their background, which its sender may not mean to be seen",

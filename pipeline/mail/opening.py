@@ -54,7 +54,7 @@ def open_file(filename: str | None, raw: bytes, limits: IngestionSettings = DEFA
 
 
 def _outlook_letter(raw: bytes, limits: IngestionSettings) -> Letter:
-    mail = read_msg(raw, lambda inner: write_letter(to_letter(inner, limits, is_embedded=True)), limits.max_msg_depth)
+    mail = read_msg(raw, lambda embedded: write_letter(to_letter(embedded, limits)), limits.max_msg_depth)
     return to_letter(mail, limits)
 
 

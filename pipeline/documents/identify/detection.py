@@ -3,7 +3,7 @@
 import io
 import re
 
-from pipeline.core.charsets import decode_file
+from pipeline.core.charsets import decode_text
 from pipeline.documents.identify import kinds
 from pipeline.documents.identify.kinds import FileKind
 from pipeline.documents.identify.sniffing import HEAD_BYTES, extension, sniff
@@ -81,7 +81,7 @@ def _within_ole(data: bytes) -> FileKind:
 
 
 def _within_text(file: File) -> FileKind:
-    head = decode_file(file.data[:HEAD_BYTES])[0]
+    head = decode_text(file.data[:HEAD_BYTES])
     prologue = _PROLOGUE.match(head)
     start = prologue.end() if prologue else 0
     declared = "<?xml" in head[:start]

@@ -1,6 +1,6 @@
 """The files inside a PDF: an e-invoice's XML, a portfolio's documents, or a stowaway program."""
 
-from pipeline.core.charsets import decode_file
+from pipeline.core.charsets import decode_text
 from pipeline.documents.archives.collector import Collector
 from pipeline.documents.identify import kinds
 from pipeline.documents.identify.labels import check_program
@@ -29,7 +29,7 @@ def read_embedded(pdf: Pdf, request: Request) -> Readout:
         kind = sniff(file)
         if check_program(file, kind).verdict is Grade.STOPPED:
             raise Stop(Control.EXECUTABLE.stopped("The PDF carries a program or a script as an attachment."))
-        is_declared = decode_file(data[:HEAD_BYTES])[0].lstrip().startswith("<?xml")
+        is_declared = decode_text(data[:HEAD_BYTES]).lstrip().startswith("<?xml")
         if kind is kinds.TEXT and (extension(file) == "xml" or is_declared):
             try:
                 xml.append(clean_xml(data).source)

@@ -4,7 +4,7 @@ import re
 
 from pipeline.core.charsets import decode_file
 from pipeline.core.raised import with_cents
-from pipeline.documents.readers.rtf import rtf_text
+from pipeline.core.rtf import rtf_text
 from pipeline.documents.request import Readout, Request
 from pipeline.item.content import Content
 from pipeline.item.controls import corrupt

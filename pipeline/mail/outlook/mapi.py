@@ -5,19 +5,23 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 from enum import IntEnum
+from itertools import islice
 
-from pipeline.core.charsets import code_page, decode_text
+from pipeline.core.charsets import decode_text
+from pipeline.core.rtf import TOKEN, rtf_text
 from pipeline.core.settings.ingestion import IngestionSettings
 from pipeline.mail.letter import Attachment, Letter, Passage
 from pipeline.mail.mime.headers import MAX_VALUE, Headers, read_head
 from pipeline.mail.mime.parameters import read_parameters
 from pipeline.mail.mime.walk import read_letter
-from pipeline.mail.outlook.rtf import compressed_rtf_text
 
 UNICODE = 0x001F
 _SHOWN_IN_BODY = 4
 # Outlook stores text in the Windows code page of the script in which the mail travelled.
 _STORED_AS = {20866: 1251, 21866: 1251, 28595: 1251, 28592: 1250, 50220: 932, 50221: 932, 50222: 932, 51932: 932}
+#: The code pages that have no name of the form `cp1252`.
+_CODE_PAGES = {1200: "utf-16-le", 10000: "mac-roman", 20866: "koi8-r", 21866: "koi8-u", 51932: "euc-jp"}
+_CODE_PAGES |= {51949: "euc-kr", 54936: "gb18030", **{28590 + number: f"iso-8859-{number}" for number in range(1, 16)}}
 
 
 class PropertyTag(IntEnum):
@@ -87,12 +91,12 @@ class MapiMail:
     def charset(self) -> str | None:
         number = self.properties.number(PropertyTag.CODE_PAGE) or self.properties.number(PropertyTag.INTERNET_CODE_PAGE)
         # Properties that are not marked as Unicode never are, whatever the code page says.
-        return code_page(_STORED_AS.get(number, number)) if number not in (0, 1200) else None
+        return _code_page(_STORED_AS.get(number, number)) if number not in (0, 1200) else None
 
 
-def to_letter(mail: MapiMail, limits: IngestionSettings, *, is_embedded: bool = False) -> Letter:
+def to_letter(mail: MapiMail, limits: IngestionSettings) -> Letter:
     """What is found wrong on the way is added to the mail's defects, which the letter shares."""
-    letter = Letter(to_headers(mail), [_body(mail, limits, is_embedded)], defects=mail.defects)
+    letter = Letter(to_headers(mail), [_body(mail, limits)], defects=mail.defects)
     for number, properties in enumerate(mail.attachments, 1):
         file = _attachment(properties, str(number), mail.charset)
         if PropertyTag.DATA not in properties.values:
@@ -145,13 +149,33 @@ def to_headers(mail: MapiMail) -> Headers:
     return Headers(fields + [(key, value[:MAX_VALUE]) for key, value in own.items() if value and key not in known])
 
 
-def _body(mail: MapiMail, limits: IngestionSettings, is_embedded: bool) -> Passage:
+def _body(mail: MapiMail, limits: IngestionSettings) -> Passage:
     properties = mail.properties
     plain = properties.text(PropertyTag.BODY, mail.charset)
-    html = properties.text(PropertyTag.HTML, code_page(properties.number(PropertyTag.INTERNET_CODE_PAGE)))
+    html = properties.text(PropertyTag.HTML, _code_page(properties.number(PropertyTag.INTERNET_CODE_PAGE)))
     if not plain.strip() and not html.strip() and (rtf := properties.data(PropertyTag.RTF)):
-        plain = compressed_rtf_text(rtf, limits, mail.defects, is_embedded=is_embedded)
+        plain = _rtf_body(rtf, limits, mail.defects)
     return Passage(plain.replace("\r\n", "\n").replace("\r", "\n"), html)
+
+
+def _rtf_body(data: bytes, limits: IngestionSettings, defects: list[str]) -> str:
+    from compressed_rtf import decompress
+
+    if len(data) > limits.max_rtf_bytes:
+        defects.append("too_many_rtf_bytes")
+        return ""
+    try:
+        rtf = decompress(data)
+        if beyond := next(islice(TOKEN.finditer(rtf), limits.max_rtf_tokens, None), None):
+            defects.append("too_many_rtf_tokens")
+        return rtf_text(rtf[: beyond.start()] if beyond else rtf)
+    except Exception:  # noqa: BLE001 - the library raises nothing more specific
+        defects.append("unreadable_body")
+        return ""
+
+
+def _code_page(number: int) -> str:
+    return _CODE_PAGES.get(number, f"cp{number}")
 
 
 def _attachment(properties: Properties, path: str, charset: str | None) -> Attachment:

@@ -1,12 +1,8 @@
-import hashlib
-
 import pytest
 from compressed_rtf import compress
 
 from models.states import Automatic, Format
 from pipeline.core.errors import Permanent
-from pipeline.core.settings.ingestion import DEFAULT_LIMITS
-from pipeline.mail.losses import describe_losses
 from pipeline.mail.opening import open_mail
 from pipeline.mail.outlook.mapi import PropertyTag
 from tests.support.mails import PDF, attachment, files_of, multipart, opaque_signed, text
@@ -83,36 +79,6 @@ def test_an_embedded_mail_comes_out_as_a_mail_file():
     assert (file.filename, file.declared_type) == ("Result.eml", "message/rfc822")
     assert (inner.sender, inner.subject, inner.text) == ("mei@mill.example", "Größe", "Ready.")
     assert files_of(inner) == [("März.pdf", PDF * 100)]
-
-
-def embedding(properties):
-    return opened({PropertyTag.SUBJECT: "FW"}, [{PropertyTag.DATA: msg_storage(properties, header=24)}])
-
-
-@pytest.mark.parametrize(
-    ("body", "digest"),
-    [
-        (
-            {PropertyTag.RTF: compress(rb"{\rtf1 Mug\cell 12\cell\row\page Net\emspace 30 {\headerl Mill}}")},
-            "a0c6df675e25",
-        ),
-        ({PropertyTag.RTF: compress(rb"{\rtf1 Now $14{\super 75}}")}, "6b2d68506820"),
-        ({PropertyTag.BODY: (0x1E, b"Cena 5 \x80, \xb9"), PropertyTag.CODE_PAGE: 28605}, "19c83a0c75b4"),
-        ({PropertyTag.BODY: (0x1E, "Müller Größe".encode("cp850")), PropertyTag.CODE_PAGE: 65001}, "e51f3c3d291c"),
-        ({PropertyTag.HTML: "<p>Ready</p>".encode("utf-16-le"), PropertyTag.INTERNET_CODE_PAGE: 1252}, "3d5da2951d6d"),
-        ({PropertyTag.HTML: b"\xef\xbb\xbfGr\xf6\xdfe", PropertyTag.INTERNET_CODE_PAGE: 1251}, "eb70b368b27d"),
-    ],
-)
-def test_an_embedded_mail_keeps_the_hash_in_its_stored_processing_key(body, digest):
-    (file,) = embedding(body).files
-    assert hashlib.sha256(file.data).hexdigest()[:12] == digest
-
-
-def test_raised_cents_in_an_embedded_mail_count_as_a_loss():
-    cents = embedding({PropertyTag.RTF: compress(rb"{\rtf1 Now $14{\super 75}}")})
-    assert "raised digits" in describe_losses(cents.defects, DEFAULT_LIMITS)
-    ordinal = embedding({PropertyTag.RTF: compress(rb"{\rtf1 On the 4{\super th}}")})
-    assert describe_losses(ordinal.defects, DEFAULT_LIMITS) is None
 
 
 def test_a_document_pasted_into_rich_text_is_a_file():

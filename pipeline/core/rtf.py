@@ -1,4 +1,4 @@
-"""The text of an RTF file."""
+"""The text of RTF, which is a file or the body of an Outlook mail."""
 
 import re
 
@@ -8,13 +8,18 @@ from pipeline.core.charsets import decode_text
 from pipeline.core.raised import as_raised, is_set_apart
 from pipeline.core.text import storable
 
-_TOKEN = re.compile(rb"\\([a-z]{1,32})(-?\d{1,10})? ?|\\'[0-9a-f]{2}|\\.|[{}]|[^\\{}\r\n]+", re.I | re.S)
+TOKEN = re.compile(rb"\\([a-z]{1,32})(-?\d{1,10})? ?|\\'[0-9a-f]{2}|\\.|[{}]|[^\\{}\r\n]+", re.I | re.S)
 _UP, _DOWN = "\ue000", "\ue001"
 #: What the library is given in the place of a command, with `#` for its number.
 _REWRITTEN = {
-    # It would give a hyphen that no reference has, and a mark inside a word that might be parted there.
-    b"\\_": b"-",
+    # An embedded Outlook mail is known by the hash of its text, which must not change: these stay plain.
+    b"lquote": b"'",
+    b"rquote": b"'",
+    b"ldblquote": b'"',
+    b"rdblquote": b'"',
+    b"\\~": b" ",
     b"\\-": b"",
+    **dict.fromkeys((b"endash", b"emdash", b"bullet", b"\\_"), b"-"),
     # It would drop a list's numbers, end a cell with a bar, and run raised cents into the number before them.
     **dict.fromkeys((b"listtext", b"pntext"), b""),
     **dict.fromkeys((b"cell", b"nestcell"), rb"\tab "),
@@ -43,7 +48,7 @@ def rtf_text(rtf: bytes) -> str:
         return written.rstrip() + b" " if token[1] else written
 
     try:
-        text = rtf_to_text(_TOKEN.sub(rewrite, rtf).decode(), errors="replace")  # type: ignore[no-untyped-call]
+        text = rtf_to_text(TOKEN.sub(rewrite, rtf).decode(), errors="replace")  # type: ignore[no-untyped-call]
     except (TypeError, LookupError, OverflowError) as error:
         raise ValueError("damaged RTF") from error
     # Characters beyond the first plane come as two halves.
