@@ -85,7 +85,7 @@ def test_a_released_home_opens_whole_and_goes_on(release, upgraded):
     desk = Desk(office)
     desk.approve(next(each.item_id for each in stored if each.source.endswith("waiting.eml")))
     desk.pass_window()
-    assert office.events()[-1]["payload"]["number"] == "KW-5003"
+    assert [event["payload"]["number"] for event in office.events()[-2:]] == ["AG-88", "KW-5003"]
     visitor = desk.visitor("reviewer")
     assert [visitor.get(f"/items/{each.item_id}").status_code for each in stored] == [200] * len(stored)
     desk.clerk.renew_index()
@@ -113,7 +113,7 @@ def test_what_people_decided_in_a_release_still_counts(release, new_database):
     stored = office.query(select(decisions))
     assert [row.payload["number"] for row in stored if row.is_runner_up] == ["KW-5003"]
     assert "review" not in {row.topic for row in stored}
-    [act] = [act for row in office.query(select(verdicts)) for act in codec.load(Verdict, row.final).acts]
+    [act] = codec.load(Verdict, office.query(select(verdicts).order_by(verdicts.c.id))[0].final).acts
     assert (act.name, act.anchor.evidence, act.payload["total"]) == ("invoice.received", "PO-26-1001", "1250.00")
 
     office.import_records("kind,reference,amount,currency\norder,PO-26-1001,1300,USD\n")

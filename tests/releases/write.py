@@ -54,6 +54,8 @@ def fill(office):
     desk.approve(desk.receive(post.invoice_mail(total="1250.00", iban=post.IBAN)))
     desk.decide(stored["unknown.eml"], VerdictKind.HANDLED)
     desk.pass_window()
+    # Its undo window is still open.
+    desk.approve(desk.receive(post.invoice_mail("AG-88", "PO-26-1002", "15.00", sender="ann@agent.example")))
     office.receive(post.invoice_mail("KW-5004", "PO-26-1003", "44.00"))
     office.work(until=Stage.EXTRACTION)
     office.receive(post.ready_mail("PO-26-1003"))
