@@ -95,6 +95,8 @@ class Mail:
     #: Sent to a list of readers, such as a newsletter.
     bulk: bool = False
     suggestion: Suggestion | None = None
+    #: The standing record under which its actions would open records.
+    standing: Record | None = None
 
     @property
     def own_subject(self) -> str:

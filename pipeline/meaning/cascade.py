@@ -140,6 +140,8 @@ class Cascade:
         own = groups.get(None, {})
         weighed = [self._by_weights(mail, fitted, group, local=local) for fitted, group in groups.items() if fitted]
         found = _together(weighed) if weighed else _by_manner(mail)
+        if weighed:
+            own = custom.concerned(mail, own)
         if not own:
             return found
         guess = local and not found.settled

@@ -36,6 +36,13 @@ def claims(
     return found
 
 
+def concerned(mail: Mail, own: Mapping[str, Support]) -> dict[str, Support]:
+    """A supplier writes of orders as a customer does. A handler that opens records leaves such mail to the others."""
+    is_elsewhere = mail.anchor is not None and mail.standing is None
+    aside = {one.handler for one in own.values() if one.spec.opens and (is_elsewhere or one.role is False)}
+    return {name: one for name, one in own.items() if one.handler not in aside}
+
+
 def gives_way(claim: Candidate, *, closes: bool) -> bool:
     """Whether a claim is too slight to take a mail that fitted weights have settled.
 

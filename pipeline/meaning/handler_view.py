@@ -22,6 +22,7 @@ def mail_of(dossier: Dossier, anchoring: Anchoring, families: Families) -> kit.M
         headers=message.headers,
         documents=tuple(map(_document, dossier.attachments)),
         anchor=families.view(anchor.record_id) if anchor else None,
+        standing=families.view(anchoring.standing.record_id) if anchoring.standing else None,
         template=anchoring.template,
         answers_template=anchoring.answers_template,
         is_reply=bool(message.in_reply_to or message.references),

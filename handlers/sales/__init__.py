@@ -1,0 +1,1 @@
+"""Selling goods: a customer's orders, and their changes and cancellations."""
