@@ -185,7 +185,7 @@ def _closes_a_list(line: str) -> bool:
 
 
 def _of_figures(typed: Typed, today: date) -> Iterator[str]:
-    value, totals = sum(item.value for item in typed.items), []
+    value, totals = sum(item.value for item in typed.items), list[Decimal]()
     for sentence in typed.rest:
         text = sentence
         for found in reversed(find_dates(text, today)):
