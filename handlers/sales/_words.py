@@ -18,6 +18,7 @@ SMALL_NUMBERS = dict(
         strict=True,
     )
 )
+COUNTED = "|".join([r"\d+", *SMALL_NUMBERS])
 UNITS = (
     r"box(?:es)?|(?:case|carton|pack|packet|pallet|roll|bag|sack|drum|tub|tin|reel|ream|pair|set|kit"
     r"|sheet|length|bottle"
@@ -142,6 +143,16 @@ REVISING = _any(
     r"revis(?:ed|e)|amend\w*|updated|corrected|chang(?:e|es|ed|ing)|supersed\w+|replac(?:es|ing)|modif\w+"
     r"|increas\w+|reduc\w+",
     r"rev(?:ision)?\.?:? ?(?:no\.?:? ?)?(?:0?[2-9]|[B-H])|version:? ?[2-9]|\w*änder\w+|\w*wijzig\w+",
+)
+#: It adds to an order or looks back at one. `ORDER` stands for an order's name, with or without its number.
+EARLIER = _any(
+    r"add(?:s|ed|ing|itions?|endum|-on)?|append\w*|tack\w* on|forg[eo]t\w*|omitted",
+    r"(?:left|missed) (?:\w+ )?(?:off|out)",
+    rf"(?:{COUNTED}) more|another (?:{COUNTED})|(?:onto|into|(?<!like )(?<!want )(?<!wish )(?<!need )to|top of"
+    r"|(?:in|go|goes|along|together|it|them|these) with|re|regarding|about|following) (?:(?:our|my|the|that) )?ORDER",
+    r"(?:earlier|previous|existing|original|last|recent|open|current|same|that|\w+(?:day|ing|week)['’]s) ORDER",
+    r"ORDER,? (?:(?:that|which|we|i|was|you) )*(?:placed|sent|raised|gave|have|already|earlier|yesterday"
+    r"|(?:from|of) (?:last|this|yesterday|earlier|\w+day))|(?:already|we|i) (?:ordered|placed)",
 )
 _DO = (
     r"(?:increase|decrease|reduce|change|amend|add|remove|delete|drop|swap|replace|update|move|make "

@@ -95,8 +95,8 @@ def _attached(mail: Mail, document: Document, typed: Typed) -> Action:
     else:
         action = action.carrying(currency=document.fields.get("currency"))
         doubts += [f"It may change an earlier order: “{revised[0]}”"] if revised else []
-        more = typed.items or words.MORE.search(said) or any(map(_asks_for_a_change, sentences_of(mail.text, number)))
-        doubts += ["The mail may add to the order, or change it"] if more else []
+        doubts += ["The mail may add to the order"] if typed.items or words.MORE.search(said) else []
+        doubts += _of_an_earlier_order(mail, number)
     if marked := re.search(r"(?i)\b(?:draft|request for|remittance|acknowledg\w+|requisition|not an order)\b", head):
         doubts.append(f"The document says “{marked[0]}”")
     return _doubted(action, doubts)
@@ -118,6 +118,7 @@ def _typed(mail: Mail, typed: Typed) -> Resolution:
         doubts.append("It lists goods, and does not say that it orders them")
     if found := words.MORE.search(said) or words.REVISING.search(said) or words.ATTACHED.search(said):
         doubts.append(f"There may be more to the order than its lines: “{found[0]}”")
+    doubts += _of_an_earlier_order(mail, next(iter(numbers), ""))
     if mail.documents or read_typed(mail.signature, mail.sent_on).items:
         doubts.append("More lines may be in its attachment or under its signature")
     currencies = {each.value.currency for each in find_amounts(mail.text)}
@@ -171,6 +172,16 @@ def _changed(mail: Mail, typed: Typed) -> Action | None:
         doubts.append("More of the change may be in its attachment, or further down")
     payload = {"number": number, "text": mail.text[:_LONGEST_CHANGE].strip()}
     return _doubted(Action(CHANGED, payload, _words_of(mail, words.CHANGE_ASKED)), doubts)
+
+
+def _of_an_earlier_order(mail: Mail, number: str) -> Iterator[str]:
+    """That order need not be on record: it may be waiting for a person, or have come by telephone."""
+    for sentence in sentences_of(f"{mail.own_subject}\n\n{mail.text}", number):
+        if words.EARLIER.search(words.RESENT.sub("", sentence)) or _asks_for_a_change(sentence):
+            yield f"It may add to an earlier order, or change it: “{sentence[:200]}”"
+    is_quoted = number_key(number) in map(number_key, numbers_in(mail.quoted))
+    if is_quoted and not mail.documents and number_key(number) != number_key(_number_of(mail.anchor)):
+        yield f"An earlier mail names the order {number}"
 
 
 def _asks_for_a_change(sentence: str) -> bool:

@@ -117,6 +117,14 @@ NO_ORDERS = [
     ("PO {n}", "Please supply:\n20 x TB-410 Tea towel @ £2.52 inc VAT"),
     ("PO {n} and PO 7", f"Please supply:\n{LIST}"),
     ("Order", f"Please supply:\n{LIST}"),
+    ("Towels", "Can you add 6 boxes of straws to PO {n}?"),
+    ("Addition to order {n}", f"Please supply:\n{LIST}"),
+    ("PO {n}", f"I forgot these. Please supply:\n{LIST}"),
+    ("PO {n}", "Please send 6 more TB-410 tea towels."),
+    ("Towels", f"Further to our order {{n}}, please supply:\n{LIST}"),
+    ("PO {n}", f"Please put the following on yesterday's order:\n{LIST}"),
+    ("PO {n}", f"Please send these with the order we placed on Monday:\n{LIST}"),
+    ("Re: Towels", f"Please supply on PO {{n}}:\n{LIST}\n\nOn 1 May 2026, Jo wrote:\n> PO {{n}}: the usual cloths"),
 ]
 CANCELLED, CHANGED = "sales_order.cancelled", "sales_order.changed"
 SEQUELS = [
