@@ -13,7 +13,7 @@ CURRENCY = r"[£$€]|\b(?:GBP|USD|EUR|CHF|CAD|AUD)"
 COUNT = rf"(?:{FIGURE}|{'|'.join(words.SMALL_NUMBERS)})"
 _SUM = rf"(?:(?:{CURRENCY}) ?)?(?P<sum>{FIGURE})(?P<pence>p\b)?(?: ?(?:{CURRENCY}))?(?![\w%]|[.,]\d)"
 _NET = r"(?: ?\(?(?:net|(?:ex|excl?|plus|\+)\.? ?vat)\)?)?"
-_PER = rf"(?P<per> ?(?:each|ea\b\.?|apiece|(?:per |/ ?|an? )(?P<base>\w+)))?{_NET}"
+_PER = rf"(?P<per> ?(?:each|ea\b\.?|apiece|(?:per |/ ?|an? )(?P<base>\w+)(?: of \d+\b)?))?{_NET}"
 _PRICE = re.compile(
     rf"(?P<label>@ ?|\b(?:priced )?at |\b(?:unit )?(?:price|cost)(?: each)?(?: of|:)? ?)?(?<![\w./-]){_SUM}{_PER}", re.I
 )
@@ -45,7 +45,8 @@ _LABELS = re.compile(r"\b(?:description|item|product):", re.I)
 _FILLERS = re.compile(r"^(?:(?:of|the|your|more)\b ?)+|\b(?:please|thanks)$", re.I)
 _NO_NAME = re.compile(
     r"^(?:\d+(?:[.,]\d+)?|x)(?: |$)|[£$€@?%]|\b(?:or|if|not|by|to|at|on|we|you|is|are|it|they|them|each"
-    r"|per|for|from|and (?:\d+|an?|the)|vat|too|^in|^and|qty|order|po|asap|days?|weeks?)\b(?!-)",
+    r"|per|for(?! \d+(?:oz|ml|l|mm|cm)\b)|from|and (?:\d+|an?|the)|vat|too|^in|^and|qty|order|po|asap|days?|weeks?)"
+    r"\b(?!-)",
     re.I,
 )
 _EDGES = " ,;:.|-–—"
@@ -104,6 +105,11 @@ def figure(written: str) -> Decimal:
     return Decimal(written.replace(".", "").replace(",", ".") if is_fraction else written.replace(",", ""))
 
 
+def is_one_of(base: str, counted: str) -> bool:
+    """Whether a price per `base` is the price of one of what is counted."""
+    return base in ("unit", "piece", "item", "pc") or (not base.isdigit() and base in counted.lower())
+
+
 def is_code(text: str) -> bool:
     return bool(_CODES.fullmatch(text)) and not _MEASURE.fullmatch(text)
 
@@ -138,17 +144,15 @@ def item_in(text: str) -> Item | None:
         )
         item.is_price_bare = not (price["label"] or price["per"] or item.cells["quantity"] == "1")
         base = (price["base"] or "unit").lower()
-        if base not in ("unit", "piece", "item", "pc") and (
-            base.isdigit() or base not in (unit or description).lower()
-        ):
+        if not is_one_of(base, unit or description):
             item.doubt = f"its price is per {base}"
     if amount:
         item.check_amount(amount["sum"])
-    if (
-        _NO_NAME.search(description)
-        or words.MORE.search(description)
-        or re.search(r"[,:–—-] \d+(?:[.,]\d+)?\b(?! ?\w)", description)
-    ):
+    # Beside a price, the round figure of "Napkins, 500" is the size of a pack.
+    loose = re.search(
+        r"[,:–—-] \d+(?:[.,]\d+)?\b(?! ?\w)", re.sub(r", \d+00$", "", description) if price else description
+    )
+    if loose or _NO_NAME.search(description) or words.MORE.search(description):
         item.doubt = f"“{description}” may be more than a description"
     return item
 

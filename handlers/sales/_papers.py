@@ -9,16 +9,23 @@ from itertools import chain
 from handlers.kit import Document, DocumentSpec, Field
 from handlers.sales import _tables as tables
 from handlers.sales import _words as words
-from handlers.sales._items import COLUMNS, FIGURE, figure, is_code, with_code_apart
-from handlers.sales._typed import read_typed
+from handlers.sales._items import COLUMNS, FIGURE, Item, figure, is_code, item_in, with_code_apart
+from handlers.sales._typed import read_typed, without_small_print
 
 Lines = Sequence[Mapping[str, str]]
 
 PURCHASE_ORDER = DocumentSpec(
     "purchase_order",
-    titles=("purchase order", "official order", "stock order", "purchase order amendment", "change order"),
+    titles=(
+        *(
+            f"{kind} order"
+            for kind in ("purchase", "official", "stock", "supplier", "supply", "goods", "trade", "change")
+        ),
+        *(f"order {kind}" for kind in ("form", "sheet", "for goods", "for supplies", "for goods and services")),
+        *("purchase order amendment", "call-off order", "replenishment order", "store order", "materials order"),
+    ),
     fields=(
-        Field("number", "reference"),
+        Field("number", "reference", labels=("purchasing document", "order ref", "order reference", "order id")),
         Field("issue_date", "date"),
         Field("currency", "currency"),
         *(Field(name, "amount") for name in ("net", "tax", "total")),
@@ -40,7 +47,7 @@ _PENNY = Decimal("0.01")
 
 def head_of(document: Document) -> str:
     """What it says of itself. Its terms, further down, speak of cancelling and changing whatever it is."""
-    rows = document.text[:5000].splitlines()[:_HEAD_ROWS]
+    rows = without_small_print(document.text[:5000]).splitlines()[:_HEAD_ROWS]
     end = next((place for place, row in enumerate(rows) if tables.headings_in(row)), len(rows))
     said = re.findall(
         r"(?i)\bthis (?:purchase )?order (?:is |has been )?(?:cancell?ed|replaces|supersedes|amends)", document.text
@@ -56,7 +63,7 @@ def lines_of(document: Document, today: date) -> tuple[Lines, str | None]:
     found = found or [item.cells for item in read_typed(document.text, today).items if not item.doubt]
     lines, fault = plain, next(_faults(plain, rows, document), None)
     if fault:
-        lines, fault = found, next(chain(_faults(found, rows, document), _of_several_codes(rows)), None)
+        lines, fault = found, next(chain(_faults(found, rows, document), _of_codes(found, document.text)), None)
     return [{name: line[name] for name in COLUMNS if name in line} for line in lines], fault
 
 
@@ -72,11 +79,17 @@ def _rows(text: str) -> tuple[list[list[str]], Lines]:
             is_open = False
         elif is_open:
             item = tables.item_under(names or (), cells) if len(cells) == len(names or ()) else None
-            is_regular &= bool(item and not item.doubt) or not line.strip()
+            is_regular &= bool(item and not item.doubt) or _is_a_footer(line)
             lines += [item.cells] if item else []
             if len(cells) > 1 and any(re.fullmatch(rf"(?:{FIGURE})(?: \w+)?", cell) or is_code(cell) for cell in cells):
                 rows.append(cells)
     return rows, lines if is_regular else []
+
+
+def _is_a_footer(line: str) -> bool:
+    """A note, a signature or a page number, and no part of a row."""
+    is_worded = re.fullmatch(r"(?i)|[^\t]+\.|[a-z ]+ by:.*|page \d+(?: of \d+)?", line.strip())
+    return bool(is_worded) and not (item_in(line[:500]) or words.MORE.search(line) or words.EARLIER.search(line))
 
 
 def _faults(lines: Lines, rows: Sequence[Sequence[str]], document: Document) -> Iterator[str]:
@@ -102,21 +115,28 @@ def _faults(lines: Lines, rows: Sequence[Sequence[str]], document: Document) -> 
         yield "The lines that were read do not make the order's total"
     elif not totals and len(rows) != len(lines):
         yield "The order has no total by which to check its lines"
+    elif not totals and _may_be_for_all(lines, document):
+        yield "A price may be for one or for all"
 
 
-def _of_several_codes(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+def _may_be_for_all(lines: Lines, document: Document) -> bool:
+    """A lone column of sums, such as "Cost", is of unit prices only if its figures show it."""
+    is_lone = any("amount" in line and "unit_price" not in line for line in document.lines)
+    return is_lone and not any(Item(dict(line)).is_priced_for_one for line in lines)
+
+
+def _of_codes(lines: Lines, text: str) -> Iterator[str]:
+    """Where the headings are not all known, a line's code must be the only one in its row."""
+    rows = [tables.cells_of(row, r"\t") for row in text.splitlines()]
+    codes_beside: dict[str, set[str]] = {}
     for cells in rows:
-        if (
-            len(
-                codes := [
-                    cell
-                    for cell in cells
-                    if is_code(cell) and re.search(r"[A-Z]|\d{5}$", cell) and re.search(r"\d", cell)
-                ]
-            )
-            > 1
-        ):
-            yield f"Either of {codes[0]} and {codes[1]} may be our code"
+        codes = {cell for cell in cells if is_code(cell) and re.search(r"[A-Z].*\d|\d.*[A-Z]|^\d{5,}$", cell)}
+        for cell in cells:
+            codes_beside.setdefault(cell, set()).update(codes)
+    for line in lines:
+        name = line.get("code") or line.get("description", "")
+        if others := codes_beside.get(name, set()) - {name}:
+            yield f"The code of “{name}” may be {min(others)}"
 
 
 def _value(line: Mapping[str, str]) -> Decimal:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from handlers.sales import _words as words
-from handlers.sales._items import CURRENCY, FIGURE, Item, is_code, with_code_apart
+from handlers.sales._items import CURRENCY, FIGURE, Item, is_code, is_one_of, with_code_apart
 
-_SUM = re.compile(rf"(?:(?:{CURRENCY}) ?)?({FIGURE})(?: ?(?:{CURRENCY}))?(?: each| ea)?")
+_SUM = re.compile(rf"(?:(?:{CURRENCY}) ?)?({FIGURE})(?: ?(?:{CURRENCY}))?(?: each| ea|(?: per | ?/ ?)([A-Za-z]+))?")
 _COUNT = re.compile(rf"({FIGURE})(?: ?(?:({words.UNITS})|{words.PIECES}|x))?", re.I)
 _GAPS = (r"\|", r"\t", r" {2,}", ";", ",")
 
@@ -38,11 +38,13 @@ def item_under(names: Sequence[str], cells: Sequence[str]) -> Item | None:
     item.put("quantity", count[1])
     if count[2]:
         item.cells["unit"] = count[2].lower()
-    if (named := row.get("item")) and not re.fullmatch(r"\d{1,3}\.?", named):
+    if (named := row.get("item")) and not re.fullmatch(r"\d{1,3}\.?|00\d{1,3}0", named):
         other = "description" if "code" in names else "code" if "description" in names else None
         item.cells.update({other: named}) if other and other not in row else item.name(named)
     if price := _SUM.fullmatch(row.get("unit_price", "")):
         item.put("unit_price", price[1])
+        if price[2] and not is_one_of(price[2].lower(), item.cells.get("unit", "")):
+            item.doubt = f"its price is per {price[2]}"
     if amount := _SUM.fullmatch(row.get("amount", "")):
         item.check_amount(amount[1])
     item.cells = with_code_apart(item.cells)

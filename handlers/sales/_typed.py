@@ -16,7 +16,8 @@ LONGEST_LINE, LONGEST_TEXT = 1500, 20_000
 _TOKEN = r"(?:[A-Z]{1,4} (?=\d{3}))?(?=[\w/.-]{0,30}\d)[A-Za-z\d]+(?:[-/._][A-Za-z\d]+)*"
 NUMBER = re.compile(
     rf"\b(?:(?i:{words.ORDER}) )?(?i:(?:number|no\.?|ref) )?(?P<whole>(?i:PO)[-/]?(?=[\w/-]{{0,20}}\d)"
-    rf"(?![a-z]{{2}})[A-Za-z\d]+(?:[-/.][A-Za-z\d]+)*)"
+    rf"(?![a-z]{{2}})[A-Za-z\d]+(?:[-/.][A-Za-z\d]+)*"
+    rf"|(?<![/.-]){_TOKEN}(?= (?:as|is) (?:our|the) (?i:{words.ORDER}) (?:number|no|ref)))"
     rf"|\b(?i:{words.ORDER}|our(?= ref))(?P<label>(?i: ?(?:number|num|no\b\.?|nr\b\.?|ref(?:erence)?\b\.?"
     rf"|#|:)| for this(?: one| order)?| is| will be| [-–]){{0,4}})[ \t]{{0,8}}"
     rf"(?!(?i:PO|BOX|FOR|ON|OF|BY)\b|PO\d)(?P<number>{_TOKEN})"
@@ -35,7 +36,10 @@ _LEAD = re.compile(
     rf"|for|following|add)(?: (?:us|me|over|out|with))*|:|ORDER,?)[ :–—-]+(?={COUNT}(?: |x|×))",
     re.I,
 )
-_NEXT_ITEM = re.compile(rf"(?:[,;] (?:and |plus )?|,? (?:and|plus|&) )(?:also )?(?={COUNT}(?: |x|×))", re.I)
+_NEXT_ITEM = re.compile(
+    rf"(?:[,;] (?:and |plus )?|,? (?:and|plus|&|along with|together with|as well as) )(?:also )?(?={COUNT}(?: |x|×))",
+    re.I,
+)
 _TAIL = re.compile(
     r",? (?:(?:on|under|against|using) (?:our )?ORDER|\(ORDER\)|(?:our )?ORDER|(?:for )?delivery"
     r"|to be delivered|delivered|to arrive|by|to our|to the|asap|please)\b.*",
@@ -43,7 +47,8 @@ _TAIL = re.compile(
 )
 _TIMES = re.compile(
     r"\b\d\d?(?:[:.]\d\d)? ?[ap]m\b|\b\d\d?:\d\d\b|\b\d\d?(?:st|nd|rd|th)\b|\b\d+ (?:working )?"
-    r"(?:days|weeks)\b|\bweek \d+|\b(?:this|that|last|first|earlier) one\b|\bone delivery",
+    r"(?:days|weeks|hours)\b|\b(?:from|before|after|until|by) \d\d?(?:\.[0-5]\d)?(?=\W*$)|"
+    r"\bweek \d+|\b(?:this|that|last|first|earlier) one\b|\bone delivery",
     re.I,
 )
 
@@ -71,6 +76,14 @@ def numbers_in(text: str) -> list[str]:
 
 def number_key(number: str) -> str:
     return re.sub(r"^PO|[\W_]", "", number.upper())
+
+
+def without_small_print(text: str) -> str:
+    def kept(found: re.Match[str]) -> str:
+        is_particular = re.search(r"\d", re.sub(r"Act \d{4}", "", found[0])) or words.CHANGE_ASKED.search(found[0])
+        return found[0] if is_particular or not words.SMALL_PRINT.search(found[0]) else ""
+
+    return re.sub(r"[^.?!\n]+(?:\n(?=[a-z])[^.?!\n]+)*[.?!]?", kept, text)
 
 
 def sentences_of(text: str, number: str = "") -> list[str]:

@@ -11,13 +11,8 @@ TOPIC = """
 order*|reorder*|po|p_o|po#|cancel*|amend*|revis*|supply|qty|quantity|withdraw*|increase|reduce|change*|add|remove
 please send|ship|deliver|make; # x; no longer; line #
 """
-SMALL_NUMBERS = dict(
-    zip(
-        ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"],
-        map(str, range(1, 13)),
-        strict=True,
-    )
-)
+_NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+SMALL_NUMBERS = {"half a dozen": "6", "a dozen": "12"} | {word: str(n) for n, word in enumerate(_NUMBERS, 1)}
 COUNTED = "|".join([r"\d+", *SMALL_NUMBERS])
 UNITS = (
     r"box(?:es)?|(?:case|carton|pack|packet|pallet|roll|bag|sack|drum|tub|tin|reel|ream|pair|set|kit"
@@ -30,22 +25,29 @@ CODE_LABEL = (
     r"|code|sku|p/n|ref|item|part"
 )
 
-#: The headings of a typed table. The first that fits counts.
+_WHOSE = r"(?:(?:your|supplier|vendor)(?:'?s)? )"
+_THING = r"(?:item|part|product|stock|cat|catalogue|catalog|article|art|material)"
+#: The headings of a table. The first that fits counts.
 COLUMNS = {
-    "theirs": r"(?:our|buyer'?s?|customer) (?:item |part |product |stock )?(?:code|no|number|ref|part|item|sku|#)",
-    "code": r"(?:(?:your|supplier|vendor|item|part|product|stock|cat|catalogue|catalog|article|art) ){0,2}"
-    r"(?:code|sku|ref|reference)"
-    r"|(?:(?:your|supplier|vendor|item|part|product|stock|cat|catalogue|catalog|article|art) ){1,2}"
-    r"(?:no|number|#|id)|p/n|(?:your|supplier|vendor) (?:part|item)",
-    "description": r"(?:item |product |goods )?(?:description|desc|name|details)|goods",
-    "item": r"items?|products?|parts?|articles?",
-    "quantity": r"(?:order )?(?:qty|quantity|qnty)(?: (?:ordered|required|req|reqd))?|ordered|units|pcs",
-    "unit": r"unit|uom|u/m",
-    "unit_price": r"(?:unit |net |agreed )?(?:price|cost|rate)(?: each| ea| per unit|/unit)?|each",
-    "amount": r"(?:line |net |ext |extended )?(?:total|amount|value)(?: price| cost)?|net|(?:ext|extended) price",
+    "theirs": rf"(?:our|buyer'?s?|customer) (?:{_THING} )?(?:code|no|number|ref|sku|#|{_THING})",
+    "code": rf"{_WHOSE}?(?:{_THING} )?(?:code|sku|ref|reference)|{_WHOSE}?{_THING} (?:no|number|#|id)|p/n"
+    rf"|{_WHOSE}(?:{_THING}|no|number|#|id)",
+    "description": rf"(?:{_THING} |goods |short )?(?:description|desc|name|details|text|particulars)"
+    r"(?: of [a-z/ ]+)?|goods(?: (?:or|and|/) services)?"
+    r"|(?:goods|items?|products?) (?:required|ordered|wanted)|what(?: [a-z]+)*",
+    "item": r"items?|products?|parts?|articles?|materials?",
+    "quantity": r"(?:order |req |required )?(?:qty|quantity|qnty)(?: (?:ordered|required|req|reqd|ord))?"
+    r"(?:[ /]{1,3}(?:unit|uom))?|ordered"
+    r"|(?:(?:no|number) of )?(?:units|pcs)|how many|(?:no|number) (?:required|ordered)",
+    "unit": r"(?:order )?unit(?: of (?:measure|issue|sale))?|uom|u/m|um|sold (?:by|in|as)",
+    "unit_price": r"(?:unit |net |agreed |contract )?(?:price|cost|rate)"
+    r"(?: each| ea| per (?:unit|item)| ?/ ?unit)?|each",
+    "amount": r"(?:line |net |ext |extended )?(?:total|amount|value)(?: price| cost)?|net"
+    r"|ext(?:ended|ension)?(?: price| cost)?",
     "idle": (
         r"line(?: no| #)?|ln|no|#|pos|(?:delivery|due|required|need)(?: date| by)?|date(?: required)?|vat"
-        r"(?: rate)?|tax"
+        r"(?: rate| %| code)?|tax(?: rate| %| code)?"
+        r"|(?:cost cent(?:re|er)|budget|nominal|gl|account|dept|job)(?: code)?"
     ),
 }
 
@@ -57,12 +59,22 @@ ORDERING = _any(
     r"(?:we|i)(?: need| require|'ll take| will take|'d like| would like| are ordering| order)",
     r"plac(?:e|ing) (?:an?|the|our|this)(?: \w+)? order",
     r"(?:new|our|purchase|following|this|stock|weekly|monthly|official) (?:order|po)",
-    r"^\W*(?:order|po)(?:[-\s#:]\S*)?",
+    r"^\W*(?:order|po)(?:[-\s#:]\S*)?|order (?:\S+ )?please",
 )
 _PLAIN_WORDS = (
     r"(?:(?!\b(?:before|first|until|quot|cancel|chas|status|update|still|yet|overdue|outstanding|add|also"
     r"|chang|and we|then))"
     r"[^.?!\n\d]){0,160}"
+)
+_TELL_US = (
+    r"(?:let (?:me|us) know|advise|(?:call|contact|ring|phone|email|tell) (?:me|us)|get in touch|shout"
+    r"|give (?:me|us) a (?:call|ring))"
+)
+#: A sentence of small print, which its sender puts under any mail.
+SMALL_PRINT = _any(
+    r"reserves? the right|orders (?:are|placed)[\w ]{0,30} subject to|no po\W+no pay",
+    r"(?:message|e-?mail|correspondence|communication)s? (?:and [\w ]{1,30} )?(?:is|are|may) (?:\w+ ){0,2}"
+    r"(?:confidential|privileged|disclosed|monitored)|intended recipient|received (?:this \w+ |it )?in error",
 )
 #: Said around an order, and no reason to doubt it.
 HARMLESS = _any(
@@ -72,12 +84,14 @@ HARMLESS = _any(
     r"(?:on|with) (?:the|all|your|any) invoices?|invoices? (?:to|address|should|must|us|as usual)|payment terms",
     r"(?:do not|don't) hesitate|no later than|not later than|no rush|no hurry|(?:do not|don't) reply",
     r"if (?:you have|there are|there is|there's) any (?:\w+ )?"
-    r"(?:questions?|quer(?:y|ies)|problems?|issues?)|if (?:at all )?possible|if you (?:can|could)(?=\W*$)",
+    r"(?:questions?|quer(?:y|ies)|problems?|issues?)|if (?:at all )?possible|if you (?:can|could)(?=[.!]|\W*(?:\n|$))",
     r"\d\d?(?:st|nd|rd|th)?(?: of)? may|may \d\d?(?:st|nd|rd|th)?|(?:in|of|early|mid|late|by) may",
     rf"(?:confirm|advise|acknowledge|let (?:me|us) know){_PLAIN_WORDS}(?=[.?!\n]|$)",
-    rf"if {_PLAIN_WORDS}(?:let (?:me|us) know|advise|(?:call|contact|ring|email) (?:me|us)|get in touch)",
+    rf"if {_PLAIN_WORDS}{_TELL_US}|{_TELL_US} if(?![^.?!\n]*[,;]){_PLAIN_WORDS}(?=[.?!\n]|$)",
     r"(?:do not|don't|cannot|can't) (?:deliver|accept deliver\w+) "
     r"(?:then|after|outside|on \w+days?|before \d\S* ?[ap]m)",
+    r"(?:budget|cost cent(?:re|er)|nominal|ledger|gl|job|project|dept|department|contract|vendor|account|charge)"
+    r"(?: (?:code|no\.?|number|ref|id|account))?[:# ]{1,3}(?:[a-z]{1,6}[-/]?)?\d{2}[\w/-]+(?! ?[x×] )",
     r"(?:do not|don't) substitute|(?:automated|automatically generated) (?:e-?mail|message)",
     r"if you (?:could|would)|no\.? ?(?=[:#]|\S*\d)\S*",
     r"(?:no|without) (?:other |further )?(?:changes?|amendments?)|nothing (?:else )?(?:has )?change[sd]|unchanged",
@@ -88,7 +102,7 @@ RESENT = _any(
     r"(?:not a new|not an additional|same) order",
     r"(?:did|have) you (?:get|got|receive)\w*|(?:did|may|might|does) ?n['o]t (?:\w+ ){0,2}"
     r"(?:through|reach\w*|arrive\w*|receive\w*)",
-    r"(?:do not|don't) (?:duplicate|(?:\w+ ){1,3}twice)|duplicate|copy",
+    r"(?:do not|don't) (?:duplicate|(?:\w+ ){1,3}twice)|duplicate|copy|if [\w' ]{1,20} already[\w ]{0,20}",
 )
 #: Mail that lists goods, or encloses an order, for another reason than to order them.
 OTHER_BUSINESS = {
@@ -112,16 +126,37 @@ OTHER_BUSINESS = {
 UNSETTLED = _any(
     r"draft|provisional\w*|forecast|tentative|budget\w*|subject to(?! our)|pending|awaiting|on hold"
     r"|hold (?:off|it|the|this|fire)|to follow|tb[ac]|approx\w*",
-    r"if|unless|provided|otherwise|or else|might|may|maybe|perhaps|possibly|probably|thinking|considering"
-    r"|planning|likely|until|once|wait",
-    r"not|never|cannot|\w+n['’]t|ignore|disregard|mistake|error|for (?:your )?(?:information|reference|records)|fyi",
+    r"ignore|disregard|mistake|error|for (?:your )?(?:information|reference|records)|fyi",
+    r"thinking|considering|planning|only (?:if|when|once|after)|(?:as|so) long as|provid(?:ed|ing)",
+)
+#: These qualify an order only in a sentence that bears on it.
+_IF = r"if|unless|otherwise|or else|until|once|wait|might|may|maybe|perhaps|possibly|probably|likely"
+HEDGE = _any(_IF, r"not|never|cannot|\w+n['’]t|dont|cant")
+BEARING = _any(
+    r"order\w*|po|goods|items?|lines?|ones|list|above|below|following|quantit\w+|numbers|rest|any of|all of",
+    r"ship\w*|send\w*|supply|process\w*|proceed|ahead|d[ei]spatch\w*|act|action|start|pick(?!-)|release\w*|book",
+    r"at all|anything|elsewhere|spend|pay|afford|happen\w*",
+    r"need\w*|want\w*|requir\w+|bother|forget|skip|yet|sure|certain|final\w*|firm|definite|decid\w+|right|correct",
+    r"approv\w+|authori[sz]\w+|sign\w* (?:\w+ )?off|signed|agree\w*|confirm\w*|pric\w+|cost\w*|charge\w*|stock|fund\w*",
+)
+#: It may bear on the order, unless the sentence tells the driver what to do.
+MAY_BEAR = _any(
+    _IF, r"it|this|that|these|those|them|they|deliver\w*|more|less|fewer|^\W*not", r"(?:do|has|have|wo) ?n['’o]?t"
+)
+ON_SITE = _any(
+    r"drivers?|reception|gates?|doors?|bell|buzzer|entrance|loading bay|yard|park(?:ing)?|security|porter|neighbours?",
+    r"sign for|(?:accept|take|receive) deliveries",
 )
 #: More is wanted than a list of goods shows.
 MORE = _any(
-    r"also|as well|plus|additional\w*|in addition|along with|together with|extra|(?:the|our) usual"
-    r"(?! (?:address|terms|delivery|depot|site|place))|same as|as before|last time|some|a few|a couple"
-    r"|dozen|hundred|thousand|half|twenty|thirty|forty|fifty|sixty|fifteen",
-    r"throw in|of each|instead|except|samples?|discount|double|every|per (?:week|month)",
+    r"also|as well|plus|additional\w*|in addition|along with|together with|(?:the|our) usual"
+    r"(?! (?:address|terms|delivery|depot|site|place|slot|day|time|pdf|form|reply))|same as|as before|last time",
+    r"some|a few|a couple|dozen|hundred|thousand|twenty|thirty|forty|fifty|sixty|fifteen",
+    r"throw in|of each|instead|except|discount|every|per (?:week|month)",
+    # These also name goods, as in "extra large gloves".
+    r"extra(?! (?:large|small|long|wide|deep|strong|heavy|thick|thin|fine|soft|light|hot|mature|virgin))",
+    rf"(?:half|double)(?! (?!(?:{UNITS}|of|the|an?|our|it|that|this|these|them|up|quantit\w+|order|last)\b)[a-z])",
+    r"samples?(?! (?:pot|bag|jar|tube|bottle|cup)s?)",
 )
 #: A wish for something that is neither the listed goods nor a part of any order's routine.
 OTHER_WISH = re.compile(
@@ -150,13 +185,15 @@ EARLIER = _any(
     r"(?:left|missed) (?:\w+ )?(?:off|out)",
     rf"(?:{COUNTED}) more|another (?:{COUNTED})|(?:onto|into|(?<!like )(?<!want )(?<!wish )(?<!need )to|top of"
     r"|(?:in|go|goes|along|together|it|them|these) with|re|regarding|about|following) (?:(?:our|my|the|that) )?ORDER",
+    r"(?:combin|merg|extend)\w*|on top of|missed (?:these|this|them|one)|(?:part|rest) of (?:our )?ORDER",
+    r"includ\w+ (?:\w+ ){0,3}(?:in|on) (?:our |the )?ORDER|(?:earlier|previous|last) (?:e-?mail|message)",
     r"(?:earlier|previous|existing|original|last|recent|open|current|same|that|\w+(?:day|ing|week)['’]s) ORDER",
     r"ORDER,? (?:(?:that|which|we|i|was|you) )*(?:placed|sent|raised|gave|have|already|earlier|yesterday"
     r"|(?:from|of) (?:last|this|yesterday|earlier|\w+day))|(?:already|we|i) (?:ordered|placed)",
 )
 _DO = (
     r"(?:increase|decrease|reduce|change|amend|add|remove|delete|drop|swap|replace|update|move|make "
-    r"(?:it|that|them|line|the \w+) (?=\d)|bring (?:\S+ ){0,5}forward|push (?:\S+ ){0,5}back|postpone"
+    r"(?:it|that|them|line|the(?: [a-z-]+){1,4}) (?=\d)|bring (?:\S+ ){0,5}forward|push (?:\S+ ){0,5}back|postpone"
     r"|cancel|take (?:\S+ ){0,5}off|double|halve|switch|up the|alter|adjust|correct|revise)"
 )
 _ASKED = (
@@ -167,7 +204,7 @@ _ASKED = (
 )
 CHANGE_ASKED = re.compile(
     rf"(?:{_ASKED})(?!update (?:us|me|your|on)|add (?:me|us)|drop (?:me|us)){_DO}\b"
-    r"|\b(?:should (?:now )?(?:be|read)|we now need|deliver (?:\S+ ){1,8}instead|(?:has|have) (?:been )?"
+    r"|\b(?:should (?:now )?(?:be|read)|we now need|deliver (?:\S+ ){1,20}instead|(?:has|have) (?:been )?"
     r"(?:changed|increased|reduced|amended))\b",
     re.IGNORECASE,
 )
@@ -186,7 +223,7 @@ _END = (
     r"|for us|and (?:confirm|send)))"
 )
 WHOLE_CANCELLED = re.compile(
-    rf"(?:{_ASKED}|\bwe(?: are|'re| have|'ve)? )(?:cancel|withdraw|void)(?:l?ing|l?ed|n)? {_WHOLE}{_END}"
+    rf"(?:{_ASKED}|\bwe(?: are|'re| have|'ve)? )(?:cancel|withdraw|void|scrap)(?:l?ing|l?ed|n)? {_WHOLE}{_END}"
     rf"|(?:^|[,:–—-] |\b(?:that|so|note|consider|treat|regard) ){_WHOLE}"
     rf"(?: (?:dated|of|placed on) [\w/. ]{{5,18}}?)? (?:is|has been|as|should be|is to be|needs to be)? ?"
     rf"(?:now |hereby )?(?:cancell?ed|withdrawn|void){_END}"
@@ -217,7 +254,7 @@ CONDITION = _any(
 DENIAL = _any(r"not|never|cannot|\w+n['’]t|no need|nobody|without")
 ADDRESS = _any(
     r"deliver(?:y|ed)?(?: address| is)? ?(?:to|at)|(?:delivery|shipping|invoice|site) address|address"
-    r"|ship to|bill to|send (?:it |them )?to|tel|phone|mob\w*|fax|call|account|a/c|acct|cost cent\w+|vat"
+    r"|ship to|bill to|send (?:it |them )?to|tel|phone|mob\w*|fax|call|account|a/c|acct|cost cent\w+|budget code|vat"
     r"|attn",
     r"road|rd|street|st|lane|avenue|ave|way|park|estate|drive|close|house|quay|wharf|unit \d+\w?"
     r"|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}",

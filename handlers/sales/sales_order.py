@@ -1,5 +1,6 @@
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from handlers.kit import (
     Action,
@@ -18,7 +19,7 @@ from handlers.kit import (
 from handlers.sales import _papers as papers
 from handlers.sales import _words as words
 from handlers.sales._items import COLUMNS
-from handlers.sales._typed import Typed, number_key, numbers_in, read_typed, sentences_of
+from handlers.sales._typed import Typed, number_key, numbers_in, read_typed, sentences_of, without_small_print
 
 KIND = "sales_order"
 RECEIVED, CHANGED, CANCELLED = (f"{KIND}.{news}" for news in ("received", "changed", "cancelled"))
@@ -53,6 +54,7 @@ class SalesOrder(Handler):
     )
 
     def resolve(self, mail: Mail, router: Router) -> Resolution:
+        mail = replace(mail, text=without_small_print(mail.text))
         typed, attached = read_typed(mail.text, mail.sent_on), mail.documents_of("purchase_order")
         said = _said(mail.text, mail.own_subject)
         if words.CANCELLING.search(said) or any(words.CANCELLING.search(papers.head_of(each)) for each in attached):
@@ -87,7 +89,7 @@ def _attached(mail: Mail, document: Document, typed: Typed) -> Action:
     action = Action(RECEIVED, {"number": number, "lines": lines}, evidence=number, document=document, doubt=fault)
     said = _said(mail.text, mail.own_subject)
     revised = words.REVISING.search(f"{said}\n{_said(head)}")
-    doubts = list(_reservations(words.RESENT.sub("", said)))
+    doubts = list(_reservations(words.RESENT.sub("", said), lines))
     if revised and number and number_key(number) == number_key(_number_of(mail.anchor)):
         action = Action(
             CHANGED, {"number": _number_of(mail.anchor), "lines": lines}, number, document=document, doubt=fault
@@ -109,7 +111,8 @@ def _typed(mail: Mail, typed: Typed) -> Resolution:
         return Unsure(reason)
     stated = numbers_in(f"{mail.text}\n{mail.own_subject}") or numbers_in(mail.signature)
     numbers = stated or numbers_in(mail.subject)
-    doubts = [*typed.doubts, *_reservations(said)]
+    lines = [item.cells for item in typed.items]
+    doubts = [*typed.doubts, *_reservations(said, lines)]
     if len(numbers) > 1:
         doubts.append(f"It names the orders {' and '.join(numbers[:3])}")
     if numbers and not stated and number_key(numbers[0]) != number_key(_number_of(mail.anchor)):
@@ -122,7 +125,7 @@ def _typed(mail: Mail, typed: Typed) -> Resolution:
     if mail.documents or read_typed(mail.signature, mail.sent_on).items:
         doubts.append("More lines may be in its attachment or under its signature")
     currencies = {each.value.currency for each in find_amounts(mail.text)}
-    payload = {"number": next(iter(numbers), None), "lines": [item.cells for item in typed.items]}
+    payload = {"number": next(iter(numbers), None), "lines": lines}
     action = Action(RECEIVED, payload, typed.evidence)
     doubts += ["It has prices in several currencies"] if len(currencies) > 1 else []
     return _doubted(action.carrying(currency=next(iter(currencies), None)), doubts)
@@ -138,9 +141,8 @@ def _cancelled(mail: Mail, typed: Typed) -> Resolution:
         return Unsure("It may ask us not to cancel")
     whole = next(filter(None, map(words.WHOLE_CANCELLED.search, about)), None)
     if not whole and (change := _changed(mail, typed)):
-        is_of_a_line = all(
-            re.search(r"(?i)\bcancel (?:just |only )?(?:the )?(?:line|item)s? \S*\d", each) for each in about
-        )
+        a_line = r"(?i)\bcancel (?:just |only )?(?:(?:the )?(?:line|item)s? \S*\d|the (?:(?!ORDER)[\w-]+ ){1,4}line\b)"
+        is_of_a_line = all(re.search(a_line, each) for each in about)
         is_partial = is_of_a_line or words.THE_REST_STANDS.search(" ".join(sentences))
         return change if about and is_partial else change.doubted("It may cancel the whole order")
     said = _said(*sentences)
@@ -177,7 +179,7 @@ def _changed(mail: Mail, typed: Typed) -> Action | None:
 def _of_an_earlier_order(mail: Mail, number: str) -> Iterator[str]:
     """That order need not be on record: it may be waiting for a person, or have come by telephone."""
     for sentence in sentences_of(f"{mail.own_subject}\n\n{mail.text}", number):
-        if words.EARLIER.search(words.RESENT.sub("", sentence)) or _asks_for_a_change(sentence):
+        if words.EARLIER.search(re.sub(r"(?i)same ORDER(?=,|\W*$)", "", sentence)) or _asks_for_a_change(sentence):
             yield f"It may add to an earlier order, or change it: “{sentence[:200]}”"
     is_quoted = number_key(number) in map(number_key, numbers_in(mail.quoted))
     if is_quoted and not mail.documents and number_key(number) != number_key(_number_of(mail.anchor)):
@@ -220,10 +222,19 @@ def _other_business(said: str) -> Iterator[str]:
             yield f"It may be mail that {business}: “{found[0]}”"
 
 
-def _reservations(said: str) -> Iterator[str]:
+def _reservations(said: str, lines: Sequence[Mapping[str, str]]) -> Iterator[str]:
     yield from _other_business(said)
     if found := words.UNSETTLED.search(said):
         yield f"The order may not be firm: “{found[0]}”"
+    goods = _stems(" ".join(f"{line.get('code', '')} {line.get('description', '')}" for line in lines))
+    for sentence in re.split(r"\n|(?<=[.?!]) ", said):
+        may_bear = words.MAY_BEAR.search(sentence) and not words.ON_SITE.search(sentence)
+        if words.HEDGE.search(sentence) and (may_bear or words.BEARING.search(sentence) or goods & _stems(sentence)):
+            yield f"The order may not be firm: “{sentence.strip()[:200]}”"
+
+
+def _stems(text: str) -> set[str]:
+    return {word.rstrip("es") for word in re.findall(r"[\w-]{3,}", text.lower())} - {"th", "and", "for", "with"}
 
 
 def _said(*texts: str) -> str:

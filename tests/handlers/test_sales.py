@@ -90,6 +90,28 @@ ORDERS = [
         "We need 20 of the Tea towel (code TB-410) at £2.10 each. We need 5 of AP-220 at £11.50 each.",
         [TOWELS, ("AP-220", None, "5", "11.50")],
     ),
+    (
+        "PO {n}",
+        f"I can't believe how busy June was! Please supply:\n\n{LIST}\n\nProject code: 77-410\n\n"
+        "If the yard is shut, the driver may use the bell. We are open from 8.\n\n"
+        "We reserve the right to cancel late orders.",
+        BOTH,
+    ),
+    (
+        "PO {n}",
+        "Please supply:\n4 x Extra large gloves\n2 x Double sided tape\n1 x Lids for 8oz tubs",
+        [
+            (None, "Extra large gloves", "4", None),
+            (None, "Double sided tape", "2", None),
+            (None, "Lids for 8oz tubs", "1", None),
+        ],
+    ),
+    (
+        "Straws",
+        "Please send half a dozen boxes of straws at £3.10 a box, along with 2 bags of salt at £4.00 per bag. "
+        "Use {n} as our order number.",
+        [(None, "straws", "6", "3.10"), (None, "salt", "2", "4.00")],
+    ),
 ]
 NO_ORDERS = [
     ("Enquiry, our ref {n}", f"Could you quote for:\n{LIST}"),
@@ -117,6 +139,16 @@ NO_ORDERS = [
     ("PO {n}", "Please supply:\n20 x TB-410 Tea towel @ £2.52 inc VAT"),
     ("PO {n} and PO 7", f"Please supply:\n{LIST}"),
     ("Order", f"Please supply:\n{LIST}"),
+    ("PO {n}", f"Please supply:\n{LIST}\n\nThe aprons must not be cotton."),
+    ("PO {n}", f"Please supply:\n{LIST}\n\nMy manager hasn't seen it."),
+    ("PO {n}", f"Please supply:\n{LIST}\n\nDon't send the driver until I ring."),
+    ("PO {n}", f"Please supply:\n{LIST}\n\nThat is, unless the fair is rained off."),
+    ("PO {n}", "Please supply:\n2 and a half boxes of straws"),
+    ("PO {n}", "Please supply:\nCode | Qty | Price\nSC-100 | 500 | 4.20/box"),
+    ("PO {n}", f"Please supply:\n{LIST}\n\nThe fair may be rained off."),
+    ("PO {n}", "Please send 6 extra boxes of straws."),
+    ("PO {n}", "Please supply:\n3 x half cases of straws"),
+    ("Towels", f"Please supply:\n{LIST}\n\nKindly combine them with PO {{n}}."),
     ("Towels", "Can you add 6 boxes of straws to PO {n}?"),
     ("Addition to order {n}", f"Please supply:\n{LIST}"),
     ("PO {n}", f"I forgot these. Please supply:\n{LIST}"),
@@ -140,6 +172,9 @@ SEQUELS = [
     ("We no longer need order {n}, please cancel.", CANCELLED),
     ("PO {n}: could we make it 30 towels instead of 20? No other changes.", CHANGED),
     ("Please cancel the aprons on PO {n}. The rest of the order stands.", CHANGED),
+    ("Please make the navy aprons 8 on PO {n}.", CHANGED),
+    ("Please cancel the apron line on PO {n}.", CHANGED),
+    ("Scrap PO {n}, sorry.", CANCELLED),
     ("Please do not cancel PO {n}.", None),
     ("If PO {n} is not here by Friday we will have to cancel it.", None),
     ("Is it too late to cancel PO {n}?", None),
@@ -239,12 +274,17 @@ def test_an_attached_order_is_read_whole_or_held(send):
     ]
     ours = ["Our part", "Description", "Vendor part", "Qty", "Price"]
     read.append(paper("PO-8813", headings=ours, rows=[["Z-991", text, code, *rest] for code, text, *rest in BOTH]))
+    placed = [[f"000{n}0", code, text, *rest] for n, (code, text, *rest) in enumerate(BOTH, 1)]
+    system = ["Item", "Vendor material", "Short text", "Quantity", "Net price"]
+    read.append(paper("4500772", title="Supply Order", label="Purchasing document", headings=system, rows=placed))
     note = "See attached. Please confirm price and availability, and let us know if anything is out of stock."
     results = [send("Order", note, files=files) for files in read]
     assert [lines(found) or found["reason"] for found in results] == [BOTH] * len(read)
     held = [
         paper("PO-8821", total="140.00"),
         paper("PO-8822", rows=[*ROWS, ["OG-100", "Oven glove", "4", "TBA", ""]]),
+        paper("PO-8826", headings=["Item", "Mat.", "Description", "Qty reqd.", "Unit price"], rows=placed),
+        paper("PO-8827", headings=["Code", "Description", "Qty", "Cost"], rows=[[*TOWELS[:3], "42.00"]], total=None),
         paper("PO-8823", title="DRAFT PURCHASE ORDER"),
         paper("PO-8824", title="REQUEST FOR QUOTATION"),
     ]
