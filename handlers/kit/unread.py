@@ -136,13 +136,15 @@ def _is_explicit(text: str, mention: Mention[date]) -> bool:
 def _amounts(field: str, action: Action, mail: Mail, carried: list[str]) -> Iterator[str]:
     per_unit = "unit" in parts_of(field)
     for text, attached in _texts(mail):
+        if carried and (attached or action.document):
+            continue
         found = [one for one in find_amounts(text)[:MOST_VALUES] if one.value.amount and not is_superseded(text, one)]
         if not carried and not attached:
             yield from (text[one.start : one.end] for one in found)
             yield from sums.bare_sums(text)
         elif not carried:
             yield from (text[one.start : one.end] for one in found if sums.is_total(text, one))
-        elif not (attached or action.document):
+        else:
             # Beside a sum that was read, another is this field's only if it is called so.
             found = [one for one in found if not any(same_amount(one.value.amount, each) for each in carried)]
             if per_unit:

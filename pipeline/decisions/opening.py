@@ -50,6 +50,8 @@ def obstacle(spec: ActionSpec, decision: Decision, families: Families) -> str | 
         named = families[decision.anchor.record_id].reference
         return f"{spec.name} opens a record under a standing one, and {named} is not one"
     number = decision.payload.get(spec.opens.reference, "")
+    if not number:
+        return f"It has no {spec.opens.reference}, so it cannot open a record"
     if not (isinstance(number, str) and number_key(number) and len(number) <= LONGEST_KEY):
         return f"Its {spec.opens.reference} must have a letter or a digit, and at most {LONGEST_KEY} characters"
     return None

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import Connection, Interval, any_, bindparam, delete, exists, func, select, true, update
+from sqlalchemy import Connection, Interval, bindparam, delete, exists, func, select, true, update
 from sqlalchemy.dialects.postgresql import insert
 
 from models.decisions import turns
@@ -34,6 +34,7 @@ _PATIENCE = bindparam("patience", type_=Interval)
 _earlier, _its_job = turns.alias("earlier"), jobs.alias("its_job")
 _OWN_JOB = (jobs.c.item_id == turns.c.item_id) & (jobs.c.stage == Stage.EXTRACTION.value)
 ASLEEP = is_in(JobState.QUEUED) & (jobs.c.summary == WAITING) & jobs.c.published_at.is_(None)
+_IS_PATIENT = jobs.c.opened_at > func.now() - _PATIENCE
 # Once patience has run out, it still lets by the mail that is only a step from being published.
 _IS_NEARLY_THERE = exists().where(
     _its_job.c.item_id == _earlier.c.item_id,
@@ -43,23 +44,29 @@ _IS_NEARLY_THERE = exists().where(
     (_its_job.c.state == JobState.QUEUED.value)
     | ((_its_job.c.state == JobState.RUNNING.value) & (_its_job.c.started_at > func.now() - _PATIENCE)),
 )
+_BEHIND = func.unnest(turns.c.behind).table_valued("line").render_derived("behind").lateral()
+# Line by line and in order, or Postgres would read the whole table in the hope of an early match.
 _BEFORE_IT = (
     select(_earlier.c.item_id)
     .where(
-        _earlier.c.line == any_(turns.c.behind),
+        _earlier.c.line == _BEHIND.c.line,
         _earlier.c.dated < turns.c.dated,
         exists().where(items.c.id == _earlier.c.item_id, items.c.state == ItemState.PENDING.value),
-        (jobs.c.opened_at > func.now() - _PATIENCE) | _IS_NEARLY_THERE.correlate(_earlier, jobs),
+        _IS_PATIENT | ~_BEHIND.c.line.like(f"{ANYONE}%"),
+        _IS_PATIENT | _IS_NEARLY_THERE.correlate(_earlier, jobs),
     )
-    .correlate(turns, jobs)
+    .order_by(_earlier.c.dated.desc())
+    .limit(bindparam("most"))
+    .correlate(turns, jobs, _BEHIND)
+    .lateral("before_it")
 )
-_AHEAD = _BEFORE_IT.limit(bindparam("most")).lateral("ahead")
+_AHEAD = select(_BEFORE_IT).select_from(_BEHIND.join(_BEFORE_IT, true())).correlate(turns, jobs)
 _WHO_IS_AHEAD = (
-    select(turns.c.item_id, _AHEAD.c.item_id)
-    .select_from(turns.join(jobs, _OWN_JOB).join(_AHEAD, true()))
+    select(turns.c.item_id, _BEFORE_IT.c.item_id)
+    .select_from(turns.join(jobs, _OWN_JOB).join(_BEHIND, true()).join(_BEFORE_IT, true()))
     .where(any_of(turns.c.item_id))
 )
-_FREE_LINES = select(turns.c.line).join(jobs, _OWN_JOB).where(ASLEEP, ~_BEFORE_IT.exists()).distinct()
+_FREE_LINES = select(turns.c.line).join(jobs, _OWN_JOB).where(ASLEEP, ~_AHEAD.exists()).distinct()
 _LINES = func.unnest(bindparam("lines", type_=turns.c.behind.type)).table_valued("line").render_derived()
 _FRONT = (
     select(turns.c.item_id, turns.c.dated, jobs.c.id.label("job"))
@@ -148,7 +155,7 @@ def call_next(transaction: Transaction, lines: Collection[str], ledger: Ledger) 
 def call_free(ledger: Ledger) -> None:
     """For the sweeper: the mail ahead has turned out to be about another record, has failed, or takes too long."""
     with ledger.transaction() as transaction:
-        lines = transaction.connection.scalars(_FREE_LINES, {"patience": _patience(ledger)}).all()
+        lines = transaction.connection.scalars(_FREE_LINES, {"most": 1, "patience": _patience(ledger)}).all()
         call_next(transaction, lines, ledger)
 
 
