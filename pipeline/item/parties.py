@@ -1,6 +1,7 @@
 """Who may write about a record, and in which role."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -22,7 +23,7 @@ class Party:
 
     @classmethod
     def parse(cls, text: str) -> "Party":
-        found = _PARTY.fullmatch(text.strip().lower())
+        found = _PARTY.fullmatch(unicodedata.normalize("NFC", text).strip().lower())
         if not found or found["role"] in ("mailto", "http", "https") or found["user"] == "*":
             raise ValueError(
                 f"the party {text!r} is not a mail domain or an address, with or without a role: before it"
