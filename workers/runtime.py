@@ -99,6 +99,7 @@ class Runtime:
             policy=self.policy,
             subscribers=self.subscribers,
             documents=self.settings.documents,
+            bindings=self.settings.bindings(),
             settings=self.teaching.settings,
             recalibrated=self.teaching.recalibrated,
         )

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, select
 
 from models.decisions import classifications
 from pipeline.core.database import any_of
+from pipeline.core.settings.bindings import Bindings
 from pipeline.core.settings.documents import DocumentSettings
 from pipeline.core.settings.load import Settings
 from pipeline.core.settings.subscribers import Subscription
@@ -42,6 +43,7 @@ class Extraction:
     policy: Policy
     subscribers: Mapping[str, Subscription]
     documents: DocumentSettings
+    bindings: Bindings
     #: The settings, with the thresholds that have been learnt so far.
     settings: Callable[[], Settings]
     #: Corrects a ruling's confidences by how often people have agreed.
@@ -63,7 +65,9 @@ class Extraction:
         read = (
             with_reading(each, context, declared, self.documents, router.about([each])) for each in dossier.documents
         )
-        dossier = replace(dossier, documents=tuple(read))
+        # Its thread is followed again before it is settled, and must lead where it led when it was anchored.
+        binding = self.bindings.now(dossier.binding, dossier.mailbox)
+        dossier = replace(dossier, documents=tuple(read), binding=binding)
         meaning = None
         if choice:
             mail = mail_of(dossier, anchoring, families)

@@ -5,7 +5,7 @@ Such a number has any shape, and means something only in that party's mail. So i
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from sqlalchemy import Connection, select
@@ -56,8 +56,13 @@ def number_key(number: str) -> str:
 
 
 def look_up(
-    connection: Connection, texts: Mapping[str, str], standing_ids: Collection[int], file_names: Collection[str]
+    connection: Connection,
+    texts: Mapping[str, str],
+    standing_ids: Collection[int],
+    file_names: Collection[str],
+    admits: Callable[[str], bool],
 ) -> PartyNumbers:
+    """Only records of the kinds that `admits` are named."""
     if not standing_ids:
         return PartyNumbers()
     tidied = {name: tidy(text) for name, text in texts.items()}
@@ -65,15 +70,18 @@ def look_up(
     candidates = {name: list(_scan(text)) for name, text in tidied.items()}
     keys = list(dict.fromkeys(each.key for found in candidates.values() for each in found))[:MOST_NUMBERS]
     entries: dict[str, list[RecordName]] = defaultdict(list)
+    opened = set()
     for row in connection.execute(_KNOWN, {"ids": list(standing_ids), "keys": keys}) if keys else ():
-        entries[row.key].append(RecordName(row.record_id, _bare(row.number), alias=False))
+        opened.add(row.key)
+        if admits(row.kind):
+            entries[row.key].append(RecordName(row.record_id, _bare(row.number), alias=False))
     named = {}
     for name, text in tidied.items():
         known, labels = [each for each in candidates[name] if each.key in entries], Labels(text)
         here = {each: labels.of(each.start, each.end) for each in known}
         here = {each: label for each, label in here.items() if not denies(label, entries[each.key][0], each.key)}
         named[name] = read_mentions(text, list(here), entries, Shapes((), ()), Called(here, {}, name in file_names))
-    return PartyNumbers(named, [key for key in keys if key not in entries])
+    return PartyNumbers(named, [key for key in keys if key not in opened])
 
 
 def _bare(number: str) -> str:

@@ -49,7 +49,7 @@ def search(connection: Connection, dossier: Dossier, shapes: index.ShapeCache, e
         admits=dossier.binding.admits,
     )
     accounts = standing.of_sender(connection, dossier.author, dossier.binding.admits)
-    numbers = party_numbers.look_up(connection, texts | names, accounts, names)
+    numbers = party_numbers.look_up(connection, texts | names, accounts, names, dossier.binding.admits)
     mentioned = [one.record_id for each in (*lookup.named.values(), *numbers.named.values()) for one in each.mentions]
     linked = [link.anchor.record_id if link.anchor else None, link.template_record_id]
     families = Families.load(connection, [*mentioned, *filter(None, linked), *accounts])

@@ -198,3 +198,16 @@ def test_a_reviewer_adds_an_unknown_sender_and_the_mail_goes_on(desk, office, se
     assert told(office) == [("hire.booked", "C-9:H-77")]
     assert [(row.actor, row.item_id) for row in desk.call(audit.entries, act="record.added")] == [("reviewer", item)]
     assert bool(names(office.process(booked("H-78", f"b{sender}")))) == (who == "domain")
+
+
+@pytest.mark.parametrize("by_thread", [False, True])
+def test_a_mailbox_that_is_bound_to_other_kinds_does_not_find_an_opened_record(desk, office, by_thread):
+    desk.configure('[mailboxes."desk@ours.example"]\nkinds = ["client"]', POSTROOM_PACKS="none")
+    office.process(booked(message_id="hire@one.example"))
+    later = ended(reply_to="hire@one.example") if by_thread else ended("H-77")
+    item = office.receive(later, mailbox="desk@ours.example")
+    office.work(until=Stage.EXTRACTION)
+    office.run(*office.due())
+    assert office.query(UNCLASSIFIED) == []
+    result = office.result(item)
+    assert (result["state"], reference(result), names(result)) == ("review", "C-1", [])
