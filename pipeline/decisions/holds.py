@@ -49,6 +49,8 @@ def of_senders(
         return
     *forwarders, author = senders
     answerable = [each for each in forwarders if not (each and is_trusted_forwarder(each, settings))]
+    # A standing record takes all of a party's mail, so only a role says that the mail is of an action's trade.
+    is_account = families.standing_above(record_id) == record_id
     for address in dict.fromkeys([*answerable, author]):
         standing = families.standing(record_id, address)
         if not standing.is_party:
@@ -59,6 +61,8 @@ def of_senders(
         elif spec and not standing.may_send(spec.roles):
             roles = " and ".join(sorted(standing.roles))
             yield Hold(Cause.ROLE, f"{address} is the {roles} on {reference}, and may not send {spec.name}")
+        elif spec and spec.roles and not (spec.opens or standing.roles) and is_account:
+            yield Hold(Cause.ROLE, f"{address} has no role on the account {reference}, and {spec.name} needs one")
 
 
 def of_attachments(
