@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import Any, BinaryIO
 
@@ -17,8 +17,8 @@ RESULT = (*ITEM, "anchor", "actions", "proposed", "documents", "sent_at", "decid
 PAYLOAD = ("number", "total", "currency", "due_date")
 ACTION = ("item", "standing", "event", "name", "anchor", *PAYLOAD, "other", "sent_at", "decided_by")
 FIELDS = ("number", "issue_date", "due_date", "currency", "net", "tax", "total", "iban", "order_reference")
-DOCUMENT = ("item", "processing_key", "filename", "state", "reason", "type", *FIELDS)
-LINE = ("item", "processing_key", "description", "quantity", "unit_price", "amount")
+DOCUMENT = ("item", "processing_key", "filename", "state", "reason", "type", *FIELDS, "other")
+LINE = ("item", "processing_key", "description", "quantity", "unit_price", "amount", "other")
 NUMBERS = frozenset({"total", "net", "tax", "quantity", "unit_price", "amount"})
 
 LONGEST_CELL = 32_767
@@ -75,7 +75,7 @@ def _rows(result: Json) -> Iterator[tuple[str, Json]]:
     item = {"item": result["id"]}
     for standing, key in (("published", "actions"), ("proposed", "proposed")):
         for action in result[key]:
-            other = pairs({name: value for name, value in action["payload"].items() if name not in PAYLOAD})
+            other = _others(action["payload"], PAYLOAD)
             own = {"standing": standing, "event": action.get("id"), "name": action["name"], "other": other}
             own |= {"sent_at": result["sent_at"], "decided_by": action.get("decided_by")}
             own |= {"standing": "corrected"} if action.get("superseded_by") else {}
@@ -89,9 +89,15 @@ def _rows(result: Json) -> Iterator[tuple[str, Json]]:
                 },
             )
     for document in result["documents"]:
-        yield "Documents", {**document["fields"], **document, **item}
+        other = _others(document["fields"], (*FIELDS, "lines"))
+        yield "Documents", {**document["fields"], **document, **item, "other": other}
         for line in document["fields"].get("lines", ()):
-            yield "Lines", {**line, **item, "processing_key": document["processing_key"]}
+            yield "Lines", {**line, **item, "processing_key": document["processing_key"], "other": _others(line, LINE)}
+
+
+def _others(values: Json, shown: Sequence[str]) -> str:
+    """The values that have no column of their own."""
+    return pairs({name: value for name, value in values.items() if name not in shown or name == "other"})
 
 
 def _summary(result: Json) -> Json:
