@@ -79,7 +79,6 @@ def _without_rewritten(connection: Connection, rows: Sequence[dict[str, Any]]) -
     owners = {row["item_id"] for row in rows if row["declared_type"] == _MAIL}
     stored = connection.execute(_MAILS, {"ids": list(owners)}).all() if owners else []
     keys = {(row.item_id, row.path): row.id for row in stored}
-    rewritten = [row for row in rows if keys.get((row["item_id"], row["path"]), row["id"]) != row["id"]]
-    if rewritten:
-        loose.loosen(connection, {row["sha256"] for row in rewritten})
-    return [row for row in rows if row not in rewritten]
+    rewritten = {row["id"] for row in rows if keys.get((row["item_id"], row["path"]), row["id"]) != row["id"]}
+    loose.loosen(connection, (row["sha256"] for row in rows if row["id"] in rewritten))
+    return [row for row in rows if row["id"] not in rewritten]
