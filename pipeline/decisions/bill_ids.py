@@ -9,6 +9,7 @@ from sqlalchemy.dialects.postgresql import insert
 from models.bills import bill_revisions
 from pipeline.core.database import any_of
 from pipeline.decisions.bill import Bill
+from pipeline.decisions.delivery import outbox
 
 _KNOWN = select(bill_revisions).where(any_of(bill_revisions.c.digest))
 _INSERT = insert(bill_revisions)
@@ -28,7 +29,7 @@ class BillIds:
         digest = _digest(bill)
         self._revisions[digest] = self._revisions.get(digest, 0) + 1
         self._taken.add(digest)
-        return f"evt_{_hash(digest, str(self._revisions[digest]))[:32]}"
+        return outbox.id_from(f"{digest}\n{self._revisions[digest]}")
 
     def close(self) -> None:
         if self._taken:
@@ -39,8 +40,4 @@ class BillIds:
 def _digest(bill: Bill) -> str:
     """Version 1. A bare file on a record with one party gets the id that it would have had in that party's mail."""
     issuer = bill.possible_issuers[0] if len(set(bill.possible_issuers)) == 1 else bill.issuer
-    return _hash("bill v1", issuer, bill.action, bill.number)
-
-
-def _hash(*parts: str) -> str:
-    return hashlib.sha256("\n".join(parts).encode()).hexdigest()
+    return hashlib.sha256(f"bill v1\n{issuer}\n{bill.action}\n{bill.number}".encode()).hexdigest()

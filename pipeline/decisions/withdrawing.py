@@ -1,6 +1,5 @@
 """Takes back a published action, with an event that names it."""
 
-import hashlib
 from collections.abc import Mapping
 
 from sqlalchemy import delete, select, update
@@ -53,7 +52,7 @@ def withdraw(
     _conclude(transaction, event.item_id, by)
     draft = {
         **{name: getattr(event, name) for name in _OF_THE_MAIL},
-        "id": f"evt_{hashlib.sha256(f'withdrawal v1 {event_id}'.encode()).hexdigest()[:32]}",
+        "id": outbox.id_from(f"withdrawal v1 {event_id}"),
         "name": WITHDRAWN,
         "schema_version": SCHEMA_VERSION,
         "payload": {"action": event.name, "reason": storable(reason)},

@@ -23,7 +23,11 @@ _ADD = insert(events)
 def event_id(item_key: str, decision: Decision) -> str:
     """Version 1. The same mail gives the same id in any database, so a receiver acts once even after a restore."""
     source = f"v1\n{item_key}\n{decision.topic}\n{decision.name}\n{decision.revision}"
-    return decision.event_id or f"evt_{hashlib.sha256(source.encode()).hexdigest()[:32]}"
+    return decision.event_id or id_from(source)
+
+
+def id_from(source: str) -> str:
+    return f"evt_{hashlib.sha256(source.encode()).hexdigest()[:32]}"
 
 
 def draft(decision: Decision, dossier: Dossier, families: Families) -> dict[str, Any]:
