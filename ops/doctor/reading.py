@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from ops.doctor.diagnosis import Diagnosis, Level
 from ops.words import count
 from pipeline.core.errors import Retryable, StageError
-from pipeline.core.settings.models import DEFAULT, ROUTING_STEPS
+from pipeline.core.settings.models import BUILT_IN_STEPS, DEFAULT
 from pipeline.core.settings.packs import shipped_packs
 from pipeline.documents import malware
 from pipeline.documents.scans.locating import locate_tesseract
@@ -76,12 +76,12 @@ def hosted_models(runtime: Runtime) -> Iterator[Diagnosis]:
 
 
 def _steps(runtime: Runtime) -> list[str]:
-    return [*ROUTING_STEPS, DEFAULT, *runtime.settings.models.steps]
+    return [*BUILT_IN_STEPS, DEFAULT, *runtime.settings.models.steps]
 
 
 def _ask(runtime: Runtime, model: Model) -> Diagnosis:
     """A real question, since a list of models shows neither unpaid bills nor a model that takes no schema."""
-    question = Question("doctor", 'Answer with the JSON object {"ok": true}.', "Good day.", Greeting, TOKENS)
+    question = Question("doctor", 'Answer with the JSON object {"ok": true}.', "Good day.", Greeting, TOKENS, "low")
     try:
         provider_for(model.provider, runtime.settings.models).ask(model, question)
     except Retryable as error:

@@ -32,7 +32,9 @@ class Request:
 
     @property
     def system(self):
-        return self.body.get("system") or self.body["messages"][0]["content"]
+        if self.provider == "anthropic":
+            return "\n\n".join(block["text"] for block in self.body["system"])
+        return self.body["messages"][0]["content"]
 
     @property
     def fenced(self):

@@ -2,7 +2,7 @@
 
 import difflib
 from decimal import Decimal
-from typing import Annotated, NamedTuple, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import Field, SecretStr, field_validator, model_validator
 
@@ -12,8 +12,14 @@ from pipeline.core.settings.values import Seconds, check_url
 LOCAL, STUB = "local", "stub"
 #: The step whose models answer every step that is not named.
 DEFAULT = "default"
+CATEGORY, SECOND_READING = "category", "second_reading"
 #: A cheap model is enough for these. Every other step gets a strong one.
-ROUTING_STEPS = ("anchor", "category", "document_type")
+ROUTING_STEPS = ("anchor", CATEGORY, "document_type")
+BUILT_IN_STEPS = (*ROUTING_STEPS, SECOND_READING, "fields")
+
+Effort = Literal["low", "medium", "high"]
+#: These weigh what a writer means. The other steps find and copy, and get little thought.
+_EFFORTS: dict[str, Effort] = {CATEGORY: "medium", SECOND_READING: "medium"}
 
 Dollars = Annotated[Decimal, Field(ge=0, le=10**9)]
 
@@ -74,8 +80,16 @@ class GroqSettings(ProviderSettings):
     schema_models: tuple[str, ...] = ("openai/gpt-oss",)
 
 
+def _check_spelling(table: str, step: str) -> None:
+    """Any name may be a handler's own step, so only a near miss can be told from one."""
+    known = (*BUILT_IN_STEPS, DEFAULT)
+    if step not in known and (likely := difflib.get_close_matches(step.lower(), known, n=1, cutoff=0.82)):
+        raise ValueError(f"{table}.{step} is not a step. Did you mean {likely[0]}?")
+
+
 class ModelSettings(Section):
     steps: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    effort: dict[str, Effort] = Field(default_factory=dict)
     anthropic: ProviderSettings = ProviderSettings()
     groq: GroqSettings = GroqSettings()
     prices: dict[str, Price] = Field(default_factory=dict)
@@ -103,11 +117,10 @@ class ModelSettings(Section):
 
     @model_validator(mode="after")
     def _steps_can_be_asked(self) -> Self:
-        known = (*ROUTING_STEPS, "fields", DEFAULT)
+        for step in self.effort:
+            _check_spelling("effort", step)
         for step, names in self.steps.items():
-            # Any name may be a handler's own step, so only a near miss can be told from one.
-            if step not in known and (likely := difflib.get_close_matches(step.lower(), known, n=1, cutoff=0.82)):
-                raise ValueError(f"steps.{step} is not a step. Did you mean {likely[0]}?")
+            _check_spelling("steps", step)
             if not names:
                 raise ValueError(f'steps.{step} names no model. To switch it off, write "{STUB}"')
             if STUB in names[:-1]:
@@ -129,6 +142,9 @@ class ModelSettings(Section):
     def provider(self, name: str) -> ProviderSettings:
         found: ProviderSettings = getattr(self, name)
         return found
+
+    def effort_of(self, step: str) -> Effort:
+        return self.effort.get(step) or self.effort.get(DEFAULT) or _EFFORTS.get(step, "low")
 
     def price_of(self, model: str) -> Price:
         """The user's entry with the longest name that starts the model's, or else the built-in one."""

@@ -18,10 +18,11 @@ from pipeline.meaning.router.spending import Call
 log = structlog.get_logger()
 
 
-def first_answer(models: Models, item_id: str, question: Question[Answer]) -> tuple[Model, Answer] | None:
-    route = models.routes.of(question.step)
+def first_answer(
+    models: Models, item_id: str, question: Question[Answer], candidates: Sequence[Model]
+) -> tuple[Model, Answer] | None:
     troubles: list[StageError | Postpone] = []
-    for model in route.hosted:
+    for model in candidates:
         try:
             answer = _answer(models, Call(item_id, question.step, model, question.version), question)
         except (StageError, Postpone) as trouble:
@@ -29,7 +30,7 @@ def first_answer(models: Models, item_id: str, question: Question[Answer]) -> tu
         else:
             if answer is not None:
                 return model, answer
-    if troubles and not route.optional:
+    if troubles and not models.routes.of(question.step).optional:
         raise most_hopeful(troubles)
     return None
 

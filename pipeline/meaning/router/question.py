@@ -9,9 +9,9 @@ from typing import Generic, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from handlers.kit.sentences import opening
-from pipeline.core.settings.models import ModelSettings
+from pipeline.core.settings.models import Effort, ModelSettings
 from pipeline.core.text import storable
-from pipeline.meaning.router import masking
+from pipeline.meaning.router import masking, schemas
 from pipeline.meaning.router.routes import Model
 
 Answer = TypeVar("Answer", bound=BaseModel)
@@ -26,10 +26,12 @@ _CUT = "\n[The rest is left out for its length.]"
 @dataclass(frozen=True)
 class Question(Generic[Answer]):
     step: str
-    system: str
+    #: The same for every mail, so that a provider can cache it.
+    instructions: str
     text: str
     schema: type[Answer]
     max_tokens: int
+    effort: Effort
     masks: masking.Masks = field(default_factory=masking.Masks, compare=False)
 
     @classmethod
@@ -41,13 +43,25 @@ class Question(Generic[Answer]):
         shown = masks.hide(storable(opening(text, 2 * most)))
         if len(shown) > most or len(text) > 2 * most:
             shown = shown[:most] + _CUT
-        system = [masks.hide(storable(instructions)), _GUARD]
-        system += [masking.NOTE] if masks else []
-        return cls(step, "\n\n".join(system), shown, schema, settings.max_output_tokens, masks)
+        guarded = f"{masks.hide(storable(instructions))}\n\n{_GUARD}"
+        return cls(step, guarded, shown, schema, settings.max_output_tokens, settings.effort_of(step), masks)
+
+    @property
+    def notes(self) -> list[str]:
+        """What the instructions need besides, for this text."""
+        return [masking.NOTE] if self.masks else []
+
+    @property
+    def system(self) -> str:
+        return "\n\n".join([self.instructions, *self.notes])
 
     @property
     def json_schema(self) -> str:
         return _json_schema(self.schema)
+
+    @cached_property
+    def strict_schema(self) -> schemas.Schema | None:
+        return schemas.strict(json.loads(self.json_schema))
 
     @cached_property
     def fenced(self) -> str:
@@ -61,7 +75,7 @@ class Question(Generic[Answer]):
         return _digest(self.system, self.json_schema)[:10]
 
     def key(self, model: Model) -> str:
-        return _digest(str(model), self.system, self.json_schema, self.text, str(self.max_tokens))
+        return _digest(str(model), self.system, self.json_schema, self.text, str(self.max_tokens), self.effort)
 
     def parse(self, written: str) -> Answer | None:
         try:

@@ -3,7 +3,16 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pipeline.core.settings.models import DEFAULT, HOSTED, LOCAL, ROUTING_STEPS, STUB, ModelSettings
+from pipeline.core.settings.models import (
+    CATEGORY,
+    DEFAULT,
+    HOSTED,
+    LOCAL,
+    ROUTING_STEPS,
+    SECOND_READING,
+    STUB,
+    ModelSettings,
+)
 
 
 class Model(NamedTuple):
@@ -39,11 +48,21 @@ class Routes:
         return {model.provider for step in (DEFAULT, *self._settings.steps) for model in self.of(step).hosted}
 
     def _find(self, step: str) -> Route:
-        settings = self._settings
-        keyed = [provider for provider in HOSTED if settings.provider(provider).api_key]
-        names = settings.steps.get(step) or settings.steps.get(DEFAULT) or (*keyed, LOCAL)
+        names = self._settings.steps.get(step) or self._unnamed(step)
         hosted = dict.fromkeys(_model(name, step) for name in names if name not in (LOCAL, STUB))
         return Route(tuple(hosted), local=LOCAL in names, optional=STUB in names)
+
+    def _unnamed(self, step: str) -> tuple[str, ...]:
+        settings = self._settings
+        if step != SECOND_READING:
+            keyed = [provider for provider in HOSTED if settings.provider(provider).api_key]
+            return settings.steps.get(DEFAULT) or (*keyed, LOCAL)
+        # It is shown the same mail as `category`, so what keeps the mail from a provider there does so here.
+        first = self.of(CATEGORY)
+        if not first.hosted:
+            return (STUB,)
+        providers = tuple(model.provider for model in first.hosted)
+        return settings.steps.get(DEFAULT) or ((*providers, STUB) if first.optional else providers)
 
 
 def _model(name: str, step: str) -> Model:

@@ -1,10 +1,12 @@
 """Anthropic's Messages API."""
 
 import json
+import re
 from typing import Any
 
 import anthropic
 from anthropic.resources.messages import Messages
+from anthropic.types import OutputConfigParam, TextBlockParam
 from pydantic import BaseModel
 
 from pipeline.core.errors import Permanent
@@ -17,6 +19,8 @@ from pipeline.meaning.router.routes import Model
 
 BASE_URL = "https://api.anthropic.com"
 
+#: These answer 400 to a request that names an effort.
+_EFFORTLESS = re.compile(r"claude-(3|haiku-4|sonnet-4-[025]|opus-4-[012])")
 _ENDINGS = {
     "end_turn": Ending.ANSWERED,
     "refusal": Ending.REFUSED,
@@ -58,17 +62,12 @@ class Client:
 
     def ask(self, model: Model, question: Question[Any]) -> Reply:
         try:
-            schema = anthropic.transform_schema(json.loads(question.json_schema))
-        except ValueError:
-            summary = f"{model} cannot take the schema {question.schema.__name__}: give each field a type"
-            raise Permanent("model_schema", summary) from None
-        try:
             response = self._messages.create(
                 model=model.name,
                 max_tokens=question.max_tokens,
-                system=question.system,
+                system=_system(question),
                 messages=[{"role": "user", "content": question.fenced}],
-                output_config={"format": {"type": "json_schema", "schema": schema}},
+                output_config=_output(model, question),
                 timeout=self._timeout,
             )
         except anthropic.APIStatusError as error:
@@ -79,3 +78,21 @@ class Client:
         text = "".join(block.text for block in message.content if block.type == "text")
         ending = _ENDINGS.get(message.stop_reason or "", Ending.INVALID)
         return Reply(ending, text, message.usage.input_tokens, message.usage.output_tokens)
+
+
+def _system(question: Question[Any]) -> list[TextBlockParam]:
+    """The cache holds what comes up to the mark, and so nothing of the mail. A short prompt is just not cached."""
+    constant: TextBlockParam = {"type": "text", "text": question.instructions, "cache_control": {"type": "ephemeral"}}
+    return [constant, *(TextBlockParam(type="text", text=note) for note in question.notes)]
+
+
+def _output(model: Model, question: Question[Any]) -> OutputConfigParam:
+    try:
+        schema = anthropic.transform_schema(question.strict_schema or json.loads(question.json_schema))
+    except ValueError:
+        summary = f"{model} cannot take the schema {question.schema.__name__}: give each field a type"
+        raise Permanent("model_schema", summary) from None
+    output: OutputConfigParam = {"format": {"type": "json_schema", "schema": schema}}
+    if not _EFFORTLESS.search(model.name):
+        output["effort"] = question.effort
+    return output

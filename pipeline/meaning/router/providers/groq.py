@@ -80,6 +80,10 @@ class Client:
 
     def _shape(self, model: Model, question: Question[Any]) -> tuple[str, ResponseFormat]:
         if model.name.startswith(self._schema_models):
-            schema = json.loads(question.json_schema)
-            return question.system, {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}}
+            strict = question.strict_schema
+            schema = strict or json.loads(question.json_schema)
+            return question.system, {
+                "type": "json_schema",
+                "json_schema": {"name": "answer", "schema": schema, "strict": bool(strict)},
+            }
         return f"{question.system} It must fit this JSON schema:\n{question.json_schema}", {"type": "json_object"}
