@@ -16,6 +16,9 @@ model_calls = Table(
     Column("outcome", Text, nullable=False),
     Column("input_tokens", Integer, nullable=False),
     Column("output_tokens", Integer, nullable=False),
+    # Those of the input tokens that the provider read from its cache, and wrote to it.
+    Column("cache_read_tokens", Integer, nullable=False, server_default="0"),
+    Column("cache_write_tokens", Integer, nullable=False, server_default="0"),
     # In US dollars.
     Column("cost", Numeric, nullable=False),
     Column("seconds", Double, nullable=False),
@@ -54,4 +57,6 @@ model_gates = Table(
     Column("probe_until", Double, nullable=False, server_default="0"),
     Column("failing_since", Double, nullable=False, server_default="0"),
     Column("failures", Integer, nullable=False, server_default="0"),
+    # Why the provider's account takes no calls, or empty.
+    Column("unpaid", Text, nullable=False, server_default=""),
 )

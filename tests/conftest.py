@@ -18,7 +18,7 @@ settings.load_profile("seeded")
 
 # A developer's own servers and keys must never be reached from a test.
 for name in os.environ.keys() - {"POSTROOM_CACHE"}:
-    if name.startswith(("POSTROOM_", "ANTHROPIC_", "GROQ_", "AWS_", "PG", "DATABASE_URL", "REDIS_URL")):
+    if name.startswith(("POSTROOM_", "ANTHROPIC_", "GROQ_", "OPENAI_", "AWS_", "PG", "DATABASE_URL", "REDIS_URL")):
         del os.environ[name]
 
 

@@ -46,6 +46,7 @@ def _examine(runtime: Runtime, services: Services) -> Iterator[Diagnosis]:
         yield from attempt("stored mail", storage.holds_the_mail, runtime)
         yield from attempt("hosts", traps.hosts, runtime)
         yield from attempt("deliveries", subscribers.deliveries, runtime)
+        yield from attempt("model budget", reading.budget, runtime)
         yield from attempt("kinds", traps.kinds, runtime)
         yield from attempt("work", traps.work, runtime)
 

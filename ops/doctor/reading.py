@@ -7,18 +7,24 @@ from pydantic import BaseModel
 from ops.doctor.diagnosis import Diagnosis, Level
 from ops.words import count
 from pipeline.core.errors import Retryable, StageError
-from pipeline.core.settings.models import BUILT_IN_STEPS, DEFAULT
+from pipeline.core.settings.models import BUILT_IN_STEPS, CATEGORY, COMPATIBLE, DEFAULT, SECOND_READING
 from pipeline.core.settings.packs import shipped_packs
 from pipeline.documents import malware
 from pipeline.documents.scans.locating import locate_tesseract
 from pipeline.meaning.local import fetching
+from pipeline.meaning.router.billing import Unpaid
 from pipeline.meaning.router.providers import provider_for
 from pipeline.meaning.router.question import Question
+from pipeline.meaning.router.reply import Ending
 from pipeline.meaning.router.routes import Model
+from pipeline.meaning.router.waits import model_waits
 from workers.runtime import Runtime
 
-#: The most that a model may write in answer to the check.
-TOKENS = 16
+_NO_ANSWER = {
+    Ending.TRUNCATED: "its reply was cut off. Raise models.max_output_tokens, which its thinking counts towards",
+    Ending.REFUSED: "it refused a harmless question. Name another model",
+    Ending.INVALID: "its reply is not the JSON that was asked for. Name a model and a server that take a JSON schema",
+}
 
 
 class Greeting(BaseModel):
@@ -71,22 +77,44 @@ def local_model(runtime: Runtime) -> Iterator[Diagnosis]:
 
 
 def hosted_models(runtime: Runtime) -> Iterator[Diagnosis]:
-    for model in dict.fromkeys(model for step in _steps(runtime) for model in runtime.models.routes.of(step).hosted):
-        yield _ask(runtime, model)
+    settings, routes = runtime.settings.models, runtime.models.routes
+    steps = {model: step for step in reversed(_steps(runtime)) for model in routes.of(step).hosted}
+    for model in sorted(steps):
+        yield _ask(runtime, model, steps[model])
+        if model.provider == COMPATIBLE and settings.openai_compatible.api_key and settings.is_free(str(model)):
+            advice = "If its calls are charged for, add it to models.prices"
+            yield Diagnosis(f"price of {model}", Level.WARN, f"it has none, so no budget binds it. {advice}")
+    first, second = routes.of(CATEGORY).hosted, routes.of(SECOND_READING)
+    if first and not second.optional and set(second.hosted) <= {first[0]}:
+        advice = f"More mail goes to a person. Name one in models.steps.{SECOND_READING}"
+        yield Diagnosis("second reading", Level.WARN, f"no other model checks {first[0]}. {advice}")
+
+
+def budget(runtime: Runtime) -> Iterator[Diagnosis]:
+    with runtime.reading() as connection:
+        waits = model_waits(connection, runtime.settings.models)
+    # Each model has just been asked, which tells more than its gate.
+    yield from (Diagnosis("model budget", Level.WARN, wait.summary) for wait in waits if wait.model is None)
 
 
 def _steps(runtime: Runtime) -> list[str]:
     return [*BUILT_IN_STEPS, DEFAULT, *runtime.settings.models.steps]
 
 
-def _ask(runtime: Runtime, model: Model) -> Diagnosis:
+def _ask(runtime: Runtime, model: Model, step: str) -> Diagnosis:
     """A real question, since a list of models shows neither unpaid bills nor a model that takes no schema."""
-    question = Question("doctor", 'Answer with the JSON object {"ok": true}.', "Good day.", Greeting, TOKENS, "low")
+    settings, name = runtime.settings.models, f"model {model}"
+    question = Question.of(step, 'Answer with the JSON object {"ok": true}.', "Good day.", Greeting, settings)
     try:
-        provider_for(model.provider, runtime.settings.models).ask(model, question)
+        reply = provider_for(model.provider, settings).ask(model, question)
+    except Unpaid as error:
+        return Diagnosis(name, Level.FAIL, f"{error}. Mail that needs it waits, and then goes on by itself")
     except Retryable as error:
         advice = f"Try again, and check the way to it and {model.provider.upper()}_BASE_URL"
-        return Diagnosis(f"model {model}", Level.FAIL, f"{error}. {advice}")
+        return Diagnosis(name, Level.FAIL, f"{error}. {advice}")
     except StageError as error:
-        return Diagnosis(f"model {model}", Level.FAIL, str(error))
-    return Diagnosis(f"model {model}", Level.OK, "it answers")
+        return Diagnosis(name, Level.FAIL, str(error))
+    ending, _ = question.outcome_of(reply)
+    if ending in _NO_ANSWER:
+        return Diagnosis(name, Level.FAIL, _NO_ANSWER[ending])
+    return Diagnosis(name, Level.OK, "it answers")

@@ -9,11 +9,8 @@ from models.calls import model_gates as gates
 from models.calls import model_spending as spending
 from ops.metrics.catalogue import Metric, Sample
 from ops.metrics.ledger import RECENTLY
-from pipeline.meaning.router.pacing import FAILURES
 from pipeline.meaning.router.spending import spent_today
-
-#: Only a success opens a gate, so that of a model which is no longer asked would look down for ever.
-_ABANDONED_SECONDS = 3600
+from pipeline.meaning.router.waits import IS_DOWN
 
 
 def cost(connection: Connection) -> Iterator[Sample]:
@@ -32,6 +29,5 @@ def recent_calls(connection: Connection) -> Iterator[Sample]:
 
 def outages(connection: Connection) -> Iterator[Sample]:
     now = func.extract("epoch", func.now())
-    is_down = (gates.c.failures >= FAILURES) & (gates.c.closed_until > now - _ABANDONED_SECONDS)
-    for row in connection.execute(select(now - gates.c.failing_since, gates.c.model).where(is_down)):
+    for row in connection.execute(select(now - gates.c.failing_since, gates.c.model).where(IS_DOWN)):
         yield Metric.MODEL_OUTAGE_SECONDS.of(*row)

@@ -1,4 +1,4 @@
-"""A loopback server that speaks the protocols of Anthropic and Groq, for their real SDKs to call."""
+"""A loopback server that speaks the protocols of Anthropic, Groq and OpenAI-compatible servers."""
 
 import json
 import threading
@@ -6,8 +6,12 @@ from collections import deque
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-PATHS = {"/v1/messages": "anthropic", "/openai/v1/chat/completions": "groq"}
-KEYS = {"anthropic": "sk-ant-loopback-7f3a9c", "groq": "gsk_loopback_51b2e8"}
+PATHS = {
+    "/v1/messages": "anthropic",
+    "/openai/v1/chat/completions": "groq",
+    "/v1/chat/completions": "openai_compatible",
+}
+KEYS = {"anthropic": "sk-ant-loopback-7f3a9c", "groq": "gsk_loopback_51b2e8", "openai_compatible": "own-c41d77"}
 INPUT_TOKENS, OUTPUT_TOKENS = 1000, 50
 
 #: What a model can do in place of answering.
@@ -20,6 +24,13 @@ class Fault:
     message: str = "It did not work"
     code: str | None = None
     headers: dict = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Said:
+    """A model's answer, letter for letter."""
+
+    text: str
 
 
 @dataclass(frozen=True)
@@ -55,7 +66,7 @@ class Request:
 class Providers:
     """Each request takes the next entry of `script`, or else what `answer` makes of it.
 
-    An entry is an answer as a dict, a `Fault`, one of the four mishaps, or bytes to send as the whole body.
+    An entry is an answer as a dict or `Said`, a `Fault`, one of the four mishaps, or bytes to send as the whole body.
     """
 
     def __init__(self, answer=lambda request: REFUSE):
@@ -102,10 +113,13 @@ class Providers:
 
     def reset(self, answer):
         self.answer, self.script, self.requests = answer, deque(), []
+        #: What replies say of their tokens besides, and the key that each provider wants.
+        self.usage, self.keys = {}, dict(KEYS)
 
     def environment(self, *names):
         """The variables that give these providers a key, and point them here."""
         pairs = [(f"{name.upper()}_API_KEY", KEYS[name]) for name in names]
+        pairs += [("OPENAI_COMPATIBLE_MODEL", "small:8b")] if "openai_compatible" in names else []
         return dict(pairs + [(f"{name.upper()}_BASE_URL", self.url) for name in names])
 
     def asked(self):
@@ -115,7 +129,7 @@ class Providers:
         self.requests.append(request)
         entry = self.script.popleft() if self.script else self.answer(request)
         key = request.headers.get("x-api-key") or request.headers.get("authorization", "").removeprefix("Bearer ")
-        if key != KEYS[request.provider]:
+        if key != self.keys[request.provider]:
             entry = Fault(401, f"Invalid API key: {key}", "invalid_api_key")
         if entry == HANG:
             self._stopping.wait()
@@ -126,17 +140,21 @@ class Providers:
         if isinstance(entry, Fault):
             return entry.status, entry.headers, json.dumps(_error(request, entry)).encode()
         speak = _message if request.provider == "anthropic" else _completion
-        return 200, {}, json.dumps(speak(request, entry)).encode()
+        spoken = speak(request, entry)
+        spoken["usage"].update(self.usage)
+        return 200, {}, json.dumps(spoken).encode()
 
 
 def _error(request, fault):
     error = {"type": "invalid_request_error" if fault.status < 500 else "api_error", "message": fault.message}
     if request.provider == "anthropic":
-        return {"type": "error", "error": error}
+        return {"type": "error", "error": {**error, "details": fault.code and {"error_code": fault.code}}}
     return {"error": {**error, "code": fault.code}}
 
 
 def _written(entry):
+    if isinstance(entry, Said):
+        return entry.text
     return '{"quote": "The goods ar' if entry == TRUNCATE else None if entry == REFUSE else json.dumps(entry)
 
 

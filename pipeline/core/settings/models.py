@@ -6,6 +6,7 @@ from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import Field, SecretStr, field_validator, model_validator
 
+from pipeline.core.settings.prices import Dollars, Price, price_of
 from pipeline.core.settings.section import Section
 from pipeline.core.settings.values import Seconds, check_url
 
@@ -21,37 +22,20 @@ Effort = Literal["low", "medium", "high"]
 #: These weigh what a writer means. The other steps find and copy, and get little thought.
 _EFFORTS: dict[str, Effort] = {CATEGORY: "medium", SECOND_READING: "medium"}
 
-Dollars = Annotated[Decimal, Field(ge=0, le=10**9)]
-
-
-class Price(Section):
-    """In US dollars for a million tokens."""
-
-    input: Dollars
-    output: Dollars
-
 
 class Usual(NamedTuple):
     cheap: str
     strong: str
 
 
-#: The hosted providers, in order of preference, and the models that a key alone gives.
-HOSTED = {
+#: The models that a key alone gives.
+USUAL = {
     "anthropic": Usual("claude-haiku-5-5", "claude-sonnet-5-6"),
     "groq": Usual("openai/gpt-oss-20b", "openai/gpt-oss-120b"),
 }
-#: By the start of a model's name. A provider's own entry is dear, so that the budget binds an unknown model too.
-_ESTIMATES = {
-    "anthropic": ("10", "50"),
-    "anthropic:claude-haiku": ("1", "5"),
-    "anthropic:claude-sonnet": ("3", "15"),
-    "anthropic:claude-opus": ("5", "25"),
-    "groq": ("1", "3"),
-    "groq:openai/gpt-oss-20b": ("0.075", "0.30"),
-    "groq:openai/gpt-oss-120b": ("0.15", "0.60"),
-}
-PRICES = {name: Price(input=Decimal(read), output=Decimal(written)) for name, (read, written) in _ESTIMATES.items()}
+COMPATIBLE = "openai_compatible"
+#: The hosted providers, in order of preference.
+HOSTED = (COMPATIBLE, *USUAL)
 
 
 class ProviderSettings(Section):
@@ -74,10 +58,41 @@ class ProviderSettings(Section):
         check_url(url.get_secret_value(), "http", "https", needs_host=True)
         return url
 
+    @property
+    def is_set_up(self) -> bool:
+        return bool(self.api_key)
+
 
 class GroqSettings(ProviderSettings):
     #: The starts of the names of the models that take a JSON schema. The others are shown it in their prompt.
     schema_models: tuple[str, ...] = ("openai/gpt-oss",)
+
+
+class CompatibleSettings(ProviderSettings):
+    model: str | None = None
+    #: It gives the second reading.
+    second_model: str | None = None
+    #: The starts of the names of the models that are sent an effort. A server may refuse one for any other.
+    thinking_models: tuple[str, ...] = ()
+
+    @field_validator("model", "second_model")
+    @classmethod
+    def _is_trimmed(cls, name: str) -> str | None:
+        return name.strip() or None
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if self.base_url and not self.model:
+            raise ValueError("names a server but no model. Set OPENAI_COMPATIBLE_MODEL")
+        if not self.base_url and (self.model or self.second_model or self.api_key):
+            raise ValueError("names no server. Set OPENAI_COMPATIBLE_BASE_URL")
+        if self.model and self.second_model == self.model:
+            raise ValueError("second_model must be another than model, since a model always agrees with itself")
+        return self
+
+    @property
+    def is_set_up(self) -> bool:
+        return bool(self.base_url)
 
 
 def _check_spelling(table: str, step: str) -> None:
@@ -92,6 +107,7 @@ class ModelSettings(Section):
     effort: dict[str, Effort] = Field(default_factory=dict)
     anthropic: ProviderSettings = ProviderSettings()
     groq: GroqSettings = GroqSettings()
+    openai_compatible: CompatibleSettings = CompatibleSettings()
     prices: dict[str, Price] = Field(default_factory=dict)
     daily_budget: Dollars = Decimal(25)
     withhold_sensitive: bool = True
@@ -136,8 +152,11 @@ class ModelSettings(Section):
         if provider not in HOSTED or (colon and model.split() != [model]):
             forms = ", ".join(f"{each}:MODEL" for each in HOSTED)
             raise ValueError(f"steps.{step}: {name!r} must be one of {forms}, {LOCAL} and {STUB}")
-        if not self.provider(provider).api_key:
-            raise ValueError(f"steps.{step} names {name}, which needs {provider.upper()}_API_KEY")
+        if not self.provider(provider).is_set_up:
+            needed = "BASE_URL" if provider == COMPATIBLE else "API_KEY"
+            raise ValueError(f"steps.{step} names {name}, which needs {provider.upper()}_{needed}")
+        if not (model or self.usual_model(provider, step)):
+            raise ValueError(f"steps.{step} names {name}, which needs OPENAI_COMPATIBLE_SECOND_MODEL")
 
     def provider(self, name: str) -> ProviderSettings:
         found: ProviderSettings = getattr(self, name)
@@ -146,9 +165,12 @@ class ModelSettings(Section):
     def effort_of(self, step: str) -> Effort:
         return self.effort.get(step) or self.effort.get(DEFAULT) or _EFFORTS.get(step, "low")
 
-    def price_of(self, model: str) -> Price:
-        """The user's entry with the longest name that starts the model's, or else the built-in one."""
-        fitting = [name for name in self.prices if model.startswith(name)]
-        if fitting:
-            return self.prices[max(fitting, key=len)]
-        return PRICES[max((name for name in PRICES if model.startswith(name)), key=len)]
+    def usual_model(self, provider: str, step: str) -> str | None:
+        """The model that a provider's name alone stands for."""
+        if provider == COMPATIBLE:
+            return self.openai_compatible.second_model if step == SECOND_READING else self.openai_compatible.model
+        return USUAL[provider].cheap if step in ROUTING_STEPS else USUAL[provider].strong
+
+    def is_free(self, model: str) -> bool:
+        price = price_of(model, self.prices)
+        return not (price.input or price.output)

@@ -9,6 +9,7 @@ import structlog
 from pipeline.core.database import autocommit
 from pipeline.core.errors import Permanent, Postpone, Retryable, StageError
 from pipeline.meaning.router import Models, cache, gates, spending
+from pipeline.meaning.router.billing import STATES, Unpaid
 from pipeline.meaning.router.providers import provider_for
 from pipeline.meaning.router.question import Answer, Question
 from pipeline.meaning.router.reply import Ending, Reply
@@ -57,17 +58,15 @@ def _answer(models: Models, call: Call, question: Question[Answer]) -> Answer | 
             if (answer := question.parse(kept.answer)) is not None:
                 spending.record(connection, replace(call, outcome=Ending.CACHED), models.settings)
                 return answer
-        spending.check_budget(connection, models.settings)
+        spending.check_budget(connection, call.model, models.settings)
     reply, call = _send(models, call, question)
-    answer = question.parse(reply.text) if reply.ending is Ending.ANSWERED else None
-    ending = Ending.INVALID if answer is None and reply.ending is Ending.ANSWERED else reply.ending
+    ending, answer = question.outcome_of(reply)
     if answer is None:
         log.warning("a model gave no answer", model=str(call.model), step=call.step, outcome=ending)
     with models.engine.begin() as connection:
         cache.keep(connection, key, call.item_id, None if answer is None else reply.text, models.settings)
         gates.note_reply(connection, call.model)
-        used = replace(call, outcome=ending, input_tokens=reply.input_tokens, output_tokens=reply.output_tokens)
-        spending.record(connection, used, models.settings)
+        spending.record(connection, replace(call, outcome=ending, used=reply.used), models.settings)
     return answer
 
 
@@ -82,10 +81,12 @@ def _send(models: Models, call: Call, question: Question[Answer]) -> tuple[Reply
         log.warning("a model call failed", step=call.step, error_type=error.kind, summary=error.summary)
         with models.engine.begin() as connection:
             if isinstance(error, Retryable):
-                gates.note_outage(connection, call.model, error.retry_after, models)
+                gates.note_outage(connection, call.model, error, models)
             else:
                 gates.note_reply(connection, call.model)
             failed = replace(call, outcome=error.kind, seconds=time.monotonic() - started)
             spending.record(connection, failed, models.settings)
+        if isinstance(error, Unpaid):
+            raise gates.waiting(call.model, STATES[error.kind], models.retry_base_seconds) from None
         raise
     return reply, replace(call, seconds=time.monotonic() - started)

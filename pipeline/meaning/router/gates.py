@@ -8,9 +8,10 @@ from sqlalchemy import Connection, Double, bindparam, cast, func, update
 from sqlalchemy.dialects.postgresql import insert
 
 from models.calls import model_gates as gates
-from pipeline.core.errors import Postpone
+from pipeline.core.errors import Postpone, Retryable
 from pipeline.ledger.retry import LONGEST_RETRY_AFTER
 from pipeline.meaning.router import Models
+from pipeline.meaning.router.billing import Unpaid
 from pipeline.meaning.router.pacing import Gate, Limits, after_outage, take_turn
 from pipeline.meaning.router.routes import Model
 
@@ -23,7 +24,7 @@ _LOCK = (
 )
 _STORE = update(gates).where(gates.c.model == bindparam("name"))
 # A pause that the provider asked for stays: this reply may be to a request that was sent before it.
-_RECOVER = _STORE.where(gates.c.failures > 0).values(failures=0, probe_until=0)
+_RECOVER = _STORE.where(gates.c.failures > 0).values(failures=0, probe_until=0, unpaid="")
 
 
 def pass_through(models: Models, model: Model) -> None:
@@ -33,14 +34,19 @@ def pass_through(models: Models, model: Model) -> None:
         turn = take_turn(gate, now, _limits(model, models), random.random())
         _store(connection, model, turn.gate)
     if turn.refusal:
-        raise Postpone(f"waits for {model}, which {turn.refusal}", seconds=turn.wait)
+        raise waiting(model, turn.refusal, turn.wait)
     time.sleep(turn.wait)
 
 
-def note_outage(connection: Connection, model: Model, retry_after: float | None, models: Models) -> None:
+def waiting(model: Model, state: str, seconds: float) -> Postpone:
+    return Postpone(f"waits for {model}, which {state}", seconds=seconds)
+
+
+def note_outage(connection: Connection, model: Model, error: Retryable, models: Models) -> None:
     now, gate = _lock(connection, model)
-    asked = retry_after and min(retry_after, LONGEST_RETRY_AFTER)
-    _store(connection, model, after_outage(gate, now, asked, _limits(model, models)))
+    unpaid = error.kind if isinstance(error, Unpaid) else ""
+    asked = error.retry_after and min(error.retry_after, LONGEST_RETRY_AFTER)
+    _store(connection, model, after_outage(gate, now, asked, _limits(model, models), unpaid))
 
 
 def note_reply(connection: Connection, model: Model) -> None:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+from pipeline.meaning.router.billing import STATES
+
 #: So many failures in a row mean that the model is down.
 FAILURES = 3
 #: A worker sleeps through a wait this short, which is cheaper than running its job again.
@@ -10,6 +12,7 @@ LONGEST_SLEEP = 1.0
 LONGEST_PAUSE = 16
 LONGEST_SPREAD = 120
 LONGEST_QUEUE = 900
+OUT_OF_ORDER = "is out of order"
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,8 @@ class Gate:
     probe_until: float = 0
     failing_since: float = 0
     failures: int = 0
+    #: One of `STATES`, where the last failure was the account's.
+    unpaid: str = ""
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,7 @@ def take_turn(gate: Gate, now: float, limits: Limits, chance: float) -> Turn:
         # The longer an outage has lasted, the less often a backlog comes back to look.
         spread = min((now - gate.failing_since) / 4, LONGEST_SPREAD) if is_down else 0
         wait = max(gate.closed_until - now, 0) + max(spread, limits.pause / 2) * (1 + chance) / 2
-        return Turn(gate, wait, "is out of order" if is_down else "asked for a pause")
+        return Turn(gate, wait, STATES.get(gate.unpaid, OUT_OF_ORDER) if is_down else "asked for a pause")
     start = max(gate.next_call, now)
     if start - now > LONGEST_SLEEP:
         # Each job gets a time of its own, so a backlog returns at the permitted rate and not as a herd.
@@ -62,11 +67,15 @@ def take_turn(gate: Gate, now: float, limits: Limits, chance: float) -> Turn:
     return Turn(replace(gate, next_call=start + limits.interval, probe_until=probe_until), start - now)
 
 
-def after_outage(gate: Gate, now: float, retry_after: float | None, limits: Limits) -> Gate:
+def after_outage(gate: Gate, now: float, retry_after: float | None, limits: Limits, unpaid: str = "") -> Gate:
     """The pause is as long as the outage so far. It thus doubles with each probe, however many calls failed at once."""
     since = gate.failing_since if gate.failures else now
     pause = retry_after or 0
-    if gate.failures + 1 >= FAILURES and not retry_after:
+    # An account's refusal needs no second try to be believed.
+    failures = max(gate.failures + 1, FAILURES if unpaid else 0)
+    if failures >= FAILURES and not retry_after:
         pause = min(max(now - since, limits.pause), limits.pause * LONGEST_PAUSE)
     closed_until = max(gate.closed_until, now + pause) if pause else gate.closed_until
-    return replace(gate, failures=gate.failures + 1, failing_since=since, closed_until=closed_until, probe_until=0)
+    return replace(
+        gate, failures=failures, failing_since=since, closed_until=closed_until, probe_until=0, unpaid=unpaid
+    )

@@ -12,6 +12,7 @@ from handlers.kit.sentences import opening
 from pipeline.core.settings.models import Effort, ModelSettings
 from pipeline.core.text import storable
 from pipeline.meaning.router import masking, schemas
+from pipeline.meaning.router.reply import Ending, Reply
 from pipeline.meaning.router.routes import Model
 
 Answer = TypeVar("Answer", bound=BaseModel)
@@ -76,6 +77,12 @@ class Question(Generic[Answer]):
 
     def key(self, model: Model) -> str:
         return _digest(str(model), self.system, self.json_schema, self.text, str(self.max_tokens), self.effort)
+
+    def outcome_of(self, reply: Reply) -> tuple[Ending, Answer | None]:
+        if reply.ending is not Ending.ANSWERED:
+            return reply.ending, None
+        answer = self.parse(reply.text)
+        return Ending.INVALID if answer is None else Ending.ANSWERED, answer
 
     def parse(self, written: str) -> Answer | None:
         try:

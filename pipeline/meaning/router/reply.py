@@ -1,7 +1,9 @@
 """What comes back from a provider."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
+
+from pipeline.core.settings.prices import Used
 
 
 class Ending(StrEnum):
@@ -20,5 +22,4 @@ class Ending(StrEnum):
 class Reply:
     ending: Ending
     text: str = ""
-    input_tokens: int = 0
-    output_tokens: int = 0
+    used: Used = field(default_factory=Used)

@@ -8,7 +8,6 @@ from pipeline.core.settings.models import (
     DEFAULT,
     HOSTED,
     LOCAL,
-    ROUTING_STEPS,
     SECOND_READING,
     STUB,
     ModelSettings,
@@ -49,14 +48,14 @@ class Routes:
 
     def _find(self, step: str) -> Route:
         names = self._settings.steps.get(step) or self._unnamed(step)
-        hosted = dict.fromkeys(_model(name, step) for name in names if name not in (LOCAL, STUB))
-        return Route(tuple(hosted), local=LOCAL in names, optional=STUB in names)
+        hosted = dict.fromkeys(self._model(name, step) for name in names if name not in (LOCAL, STUB))
+        return Route(tuple(filter(None, hosted)), local=LOCAL in names, optional=STUB in names)
 
     def _unnamed(self, step: str) -> tuple[str, ...]:
         settings = self._settings
         if step != SECOND_READING:
-            keyed = [provider for provider in HOSTED if settings.provider(provider).api_key]
-            return settings.steps.get(DEFAULT) or (*keyed, LOCAL)
+            ready = [provider for provider in HOSTED if settings.provider(provider).is_set_up]
+            return settings.steps.get(DEFAULT) or (*ready, LOCAL)
         # It is shown the same mail as `category`, so what keeps the mail from a provider there does so here.
         first = self.of(CATEGORY)
         if not first.hosted:
@@ -64,8 +63,7 @@ class Routes:
         providers = tuple(model.provider for model in first.hosted)
         return settings.steps.get(DEFAULT) or ((*providers, STUB) if first.optional else providers)
 
-
-def _model(name: str, step: str) -> Model:
-    provider, _, model = name.partition(":")
-    usual = HOSTED[provider]
-    return Model(provider, model or (usual.cheap if step in ROUTING_STEPS else usual.strong))
+    def _model(self, name: str, step: str) -> Model | None:
+        provider, _, named = name.partition(":")
+        model = named or self._settings.usual_model(provider, step)
+        return Model(provider, model) if model else None

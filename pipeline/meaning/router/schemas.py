@@ -28,7 +28,7 @@ def _closed(schema: Schema, definitions: Schema, within: tuple[str, ...]) -> Sch
         if reference in within:
             raise _Loose
         return _closed(definitions[reference.rpartition("/")[2]] | rest, definitions, (*within, reference))
-    closed = {key: rest.pop(key) for key in ("type", "enum") if key in rest}
+    closed: Schema = {key: rest.pop(key) for key in ("type", "enum") if key in rest}
     if "const" in rest:
         closed["enum"] = [rest.pop("const")]
     if choices := rest.pop("anyOf", None) or rest.pop("oneOf", None):

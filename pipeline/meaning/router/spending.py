@@ -1,7 +1,7 @@
 """The record of calls, and the daily budget."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
 
@@ -14,6 +14,7 @@ from models.calls import model_spending as spent
 from models.items import items
 from pipeline.core.errors import Postpone
 from pipeline.core.settings.models import ModelSettings
+from pipeline.core.settings.prices import Used, cost_of
 from pipeline.meaning.router.reply import Ending
 from pipeline.meaning.router.routes import Model
 
@@ -35,8 +36,7 @@ class Call:
     prompt_version: str
     #: An `Ending`, or the kind of its error.
     outcome: str = ""
-    input_tokens: int = 0
-    output_tokens: int = 0
+    used: Used = field(default_factory=Used)
     seconds: float = 0
 
 
@@ -56,10 +56,10 @@ class Usage(BaseModel):
 
 
 def record(connection: Connection, call: Call, settings: ModelSettings) -> None:
-    price = settings.price_of(str(call.model))
-    cost = (call.input_tokens * price.input + call.output_tokens * price.output) / 1_000_000
+    cost = cost_of(str(call.model), call.used, settings.prices)
     values = {**vars(call), "model": str(call.model), "outcome": str(call.outcome), "cost": cost}
     values["item"] = values.pop("item_id")
+    values |= {f"{name}_tokens": count for name, count in values.pop("used")._asdict().items()}
     connection.execute(_RECORD, values)
     if cost:
         connection.execute(_SPEND, {"cost": cost})
@@ -69,8 +69,8 @@ def spent_today(connection: Connection) -> Decimal:
     return connection.scalar(_SPENT) or Decimal(0)
 
 
-def check_budget(connection: Connection, settings: ModelSettings) -> None:
-    if spent_today(connection) >= settings.daily_budget:
+def check_budget(connection: Connection, model: Model, settings: ModelSettings) -> None:
+    if not settings.is_free(str(model)) and spent_today(connection) >= settings.daily_budget:
         reason = f"waits for tomorrow's model budget: models.daily_budget is ${settings.daily_budget:f}"
         raise Postpone(reason, seconds=BUDGET_WAIT_SECONDS * random.uniform(0.5, 1))
 

@@ -38,7 +38,7 @@ def failures(found):
 def test_a_sound_set_up_passes_and_nothing_is_sent_or_left_behind(office, receiver, redis_url):
     (office.home / "books").mkdir()
     task = f'[subscribers.app]\nkind = "celery"\nbroker_url = "{redis_url}"\n'
-    with Clamd() as clamd, Providers() as providers:
+    with Clamd() as clamd, Providers(lambda _: {"ok": True}) as providers:
         variables = {**receiver.environment, **providers.environment("groq"), "POSTROOM_CLAMD_URL": clamd.url}
         office.configure(f'{FOLDER}{task}task = "t"\nqueue = "doctored"', REDIS_URL=redis_url, **variables)
         found = findings(office.environment)
@@ -53,7 +53,7 @@ def test_a_sound_set_up_passes_and_nothing_is_sent_or_left_behind(office, receiv
         "subscriber books",
     ]
     assert {found[name][:2] for name in (*tried, *(f"model {name}" for name in providers.asked()))} == {"ok"}
-    assert [request.body["max_completion_tokens"] for request in providers.requests] == [16, 16]
+    assert len(providers.requests) == 2
     assert (failures(found), receiver.requests, broker.connect(redis_url).exists("doctored")) == (set(), [], 0)
     assert [*office.runtime.blobs.listing(), *(office.home / "books").iterdir()] == []
 

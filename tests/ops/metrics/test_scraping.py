@@ -12,6 +12,7 @@ from models.states import Stage
 from ops.metrics.scraping import Scraper
 from pipeline.core import database
 from pipeline.core.errors import Permanent, Retryable
+from pipeline.core.settings.prices import Used
 from pipeline.ledger.queues import set_paused
 from pipeline.mail.sources.health import Health
 from pipeline.meaning.router import spending
@@ -108,7 +109,7 @@ def test_only_a_real_outage_is_shown(office, scrape):
 
 def test_model_calls_add_up_to_their_cost(office, scrape):
     office.configure('[models]\ndaily_budget = 7\n[models.prices."groq:m"]\ninput = 1\noutput = 2')
-    call = spending.Call("none", "category", "groq:m", "1", "answered", 1_000_000, 250_000)
+    call = spending.Call("none", "category", "groq:m", "1", "answered", Used(1_000_000, 250_000))
     with office.engine.begin() as connection:
         for _ in range(2):
             spending.record(connection, call, office.runtime.settings.models)

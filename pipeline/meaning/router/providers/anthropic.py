@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from pipeline.core.errors import Permanent
 from pipeline.core.settings.models import ProviderSettings
+from pipeline.core.settings.prices import Used
 from pipeline.meaning.router.providers import faults
 from pipeline.meaning.router.providers.faults import Tokens
 from pipeline.meaning.router.question import Question
@@ -37,6 +38,14 @@ class _Block(BaseModel):
 class _Usage(BaseModel):
     input_tokens: Tokens = 0
     output_tokens: Tokens = 0
+    cache_read_input_tokens: Tokens | None = None
+    cache_creation_input_tokens: Tokens | None = None
+
+    @property
+    def used(self) -> Used:
+        """Anthropic's `input_tokens` are only those that the cache had no part in."""
+        read, written = self.cache_read_input_tokens or 0, self.cache_creation_input_tokens or 0
+        return Used(self.input_tokens + read + written, self.output_tokens, read, written)
 
 
 class _Message(BaseModel):
@@ -77,7 +86,7 @@ class Client:
         message = faults.understood(model, _Message, response.http_response.content)
         text = "".join(block.text for block in message.content if block.type == "text")
         ending = _ENDINGS.get(message.stop_reason or "", Ending.INVALID)
-        return Reply(ending, text, message.usage.input_tokens, message.usage.output_tokens)
+        return Reply(ending, text, message.usage.used)
 
 
 def _system(question: Question[Any]) -> list[TextBlockParam]:

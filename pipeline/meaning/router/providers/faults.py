@@ -6,14 +6,17 @@ from typing import Annotated, Any, Protocol, TypeVar
 from pydantic import BaseModel, Field, ValidationError
 
 from pipeline.core.errors import Permanent, Retryable, StageError
+from pipeline.core.settings.models import COMPATIBLE
 from pipeline.ledger.retry import parse_retry_after
+from pipeline.meaning.router import billing
 from pipeline.meaning.router.providers.redaction import redacted
 from pipeline.meaning.router.routes import Model
 
 CONNECT_SECONDS = 10
 
 Body = TypeVar("Body", bound=BaseModel)
-Tokens = Annotated[int, Field(ge=0, lt=2**31)]
+#: Three counts must add up to what a column holds.
+Tokens = Annotated[int, Field(ge=0, lt=2**29)]
 
 # 498 is Groq's word for having no capacity.
 _PASSING = {
@@ -25,7 +28,6 @@ _PASSING = {
 }
 _LASTING = {
     401: ("model_unauthorised", "Check {provider}_API_KEY"),
-    402: ("model_unpaid", "Check the account's billing"),
     403: ("model_unauthorised", "Check what {provider}_API_KEY may use"),
     404: ("model_unknown", "The model is unknown or retired: name another in models.steps"),
     413: ("model_rejected", "Lower models.max_input_characters or models.max_output_tokens"),
@@ -45,13 +47,17 @@ class Response(Protocol):
 def of_status(model: Model, response: Response, body: object, *, secrets: Sequence[str]) -> StageError:
     status, details = response.status_code, details_of(body)
     summary = f"{model} answered {status}"
+    asked = response.headers.get("retry-after")
+    if unpaid := billing.kind_of(model, status, details, names_a_time=bool(asked)):
+        return billing.Unpaid(unpaid, model)
     if status in _PASSING or status >= 500:
         # Without the provider's words, which differ from call to call, the jobs of one outage group as one trouble.
-        wait = parse_retry_after(response.headers.get("retry-after"))
-        return Retryable(_PASSING.get(status, "model_unavailable"), summary, retry_after=wait)
+        return Retryable(_PASSING.get(status, "model_unavailable"), summary, retry_after=parse_retry_after(asked))
     kind, advice = _REDIRECT if status < 400 else _LASTING.get(status, ("model_rejected", ""))
     if details.get("code") in _RETIRED:
         kind, advice = _LASTING[404]
+    if status == 404 and model.provider == COMPATIBLE:
+        advice = "Check that the server has this model, and the path of {provider}_BASE_URL"
     said = ": ".join(str(part) for part in (details.get("code") or details.get("type"), details.get("message")) if part)
     if said:
         summary += f" ({redacted(said, secrets)})"
@@ -74,4 +80,6 @@ def understood(model: Model, form: type[Body], content: bytes) -> Body:
 
 def details_of(body: object) -> Mapping[str, Any]:
     details = body.get("error", body) if isinstance(body, dict) else None
+    if isinstance(details, str):
+        return {"message": details}
     return details if isinstance(details, dict) else {}

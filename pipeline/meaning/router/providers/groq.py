@@ -6,41 +6,23 @@ from typing import Any
 import groq
 from groq.resources.chat import Completions
 from groq.types.chat.completion_create_params import ResponseFormat
-from pydantic import BaseModel, Field
 
 from pipeline.core.settings.models import GroqSettings
-from pipeline.meaning.router.providers import faults
-from pipeline.meaning.router.providers.faults import Tokens
+from pipeline.core.settings.prices import Used
+from pipeline.meaning.router.providers import completions, faults
 from pipeline.meaning.router.question import Question
 from pipeline.meaning.router.reply import Ending, Reply
 from pipeline.meaning.router.routes import Model
+from pipeline.meaning.router.schemas import Schema
 
 BASE_URL = "https://api.groq.com"
 
-_ENDINGS = {"stop": Ending.ANSWERED, "length": Ending.TRUNCATED, "content_filter": Ending.REFUSED}
+#: The models that can be held to a schema, and the starts of the names of those that take an effort.
+_STRICT = ("openai/gpt-oss-20b", "openai/gpt-oss-120b")
+_THINKING = ("openai/gpt-oss", "qwen/qwen3.8")
 # Groq checks the model's JSON itself, and reports a fault in it as if the request were wrong.
 _BAD_JSON = ("json_validate_failed", "output_parse_failed")
 _CHARACTERS_PER_TOKEN = 4
-
-
-class _Said(BaseModel):
-    content: str | None = None
-    refusal: str | None = None
-
-
-class _Choice(BaseModel):
-    message: _Said
-    finish_reason: str | None = None
-
-
-class _Usage(BaseModel):
-    prompt_tokens: Tokens = 0
-    completion_tokens: Tokens = 0
-
-
-class _Completion(BaseModel):
-    choices: list[_Choice] = Field(min_length=1)
-    usage: _Usage | None = None
 
 
 class Client:
@@ -65,25 +47,33 @@ class Client:
                 temperature=0,
                 messages=[{"role": "system", "content": system}, {"role": "user", "content": question.fenced}],
                 response_format=form,
+                reasoning_effort=question.effort if model.name.startswith(_THINKING) else groq.omit,
             )
         except groq.APIStatusError as error:
             if error.status_code == 400 and faults.details_of(error.body).get("code") in _BAD_JSON:
                 # The model did run, and this reply does not say at what cost.
-                return Reply(Ending.INVALID, input_tokens=len(system + question.text) // _CHARACTERS_PER_TOKEN)
+                return Reply(Ending.INVALID, used=Used(len(system + question.text) // _CHARACTERS_PER_TOKEN))
             raise faults.of_status(model, error.response, error.body, secrets=(question.text, self._key)) from None
         except groq.APIConnectionError as error:
             raise faults.of_silence(model, timed_out=isinstance(error, groq.APITimeoutError)) from None
-        completion = faults.understood(model, _Completion, response.http_response.content)
-        choice, usage = completion.choices[0], completion.usage or _Usage()
-        ending = Ending.REFUSED if choice.message.refusal else _ENDINGS.get(choice.finish_reason or "", Ending.INVALID)
-        return Reply(ending, choice.message.content or "", usage.prompt_tokens, usage.completion_tokens)
+        return completions.reply_in(model, response.http_response.content)
 
     def _shape(self, model: Model, question: Question[Any]) -> tuple[str, ResponseFormat]:
-        if model.name.startswith(self._schema_models):
-            strict = question.strict_schema
-            schema = strict or json.loads(question.json_schema)
-            return question.system, {
-                "type": "json_schema",
-                "json_schema": {"name": "answer", "schema": schema, "strict": bool(strict)},
-            }
-        return f"{question.system} It must fit this JSON schema:\n{question.json_schema}", {"type": "json_object"}
+        if not model.name.startswith(self._schema_models):
+            return completions.system_with_schema(question), {"type": "json_object"}
+        closed = question.strict_schema
+        if closed and model.name in _STRICT and _is_plain(closed):
+            schema, strict = closed, True
+        else:
+            schema, strict = json.loads(question.json_schema), False
+        return question.system, {
+            "type": "json_schema",
+            "json_schema": {"name": "answer", "schema": schema, "strict": strict},
+        }
+
+
+def _is_plain(schema: Schema) -> bool:
+    """Strict mode refuses an object with no field, and most unions but that of one type with null."""
+    choices = [choice for choice in schema.get("anyOf", ()) if choice.get("type") != "null"]
+    inner = [*choices, *schema.get("properties", {}).values(), *([schema["items"]] if "items" in schema else ())]
+    return len(choices) <= 1 and schema.get("properties") != {} and all(map(_is_plain, inner))

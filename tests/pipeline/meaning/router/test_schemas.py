@@ -28,7 +28,7 @@ def nodes(schema):
         yield from nodes(each)
 
 
-@pytest.mark.parametrize("provider", ["anthropic", "groq"])
+@pytest.mark.parametrize("provider", ["anthropic", "groq", "openai_compatible"])
 def test_a_schema_made_at_run_time_arrives_strict_and_whole(desk, provider):
     desk.configure("", provider)
     desk.server.script.append(ANSWER)
@@ -53,6 +53,13 @@ def test_the_cache_knows_a_schema_by_its_content_and_not_by_its_name(desk):
     for actions in (ACTIONS, ACTIONS[:-1], ACTIONS):
         desk.router().ask("category", instructions="Read.", text="Hello", schema=reading(actions))
     assert desk.outcomes() == ["answered", "answered", "cached"]
+
+
+@pytest.mark.parametrize(("kind", "is_strict"), [(Literal["a", "b"] | None, True), (int | float, False), (dict, False)])
+def test_groq_is_not_asked_to_be_strict_about_what_it_would_refuse(desk, kind, is_strict):
+    desk.configure("", "groq")
+    desk.router().ask("category", instructions="Read.", text="Hello", schema=create_model("One", value=(kind, ...)))
+    assert desk.server.requests[0].body["response_format"]["json_schema"]["strict"] is is_strict
 
 
 class Tree(BaseModel):

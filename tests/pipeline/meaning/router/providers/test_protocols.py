@@ -1,6 +1,7 @@
-"""Both real SDKs, against a loopback server, from within a job of the real ledger."""
+"""Each provider's real client, against a loopback server, from within a job of the real ledger."""
 
 from datetime import timedelta
+from decimal import Decimal
 from typing import Any
 
 import pytest
@@ -10,9 +11,9 @@ from pipeline.core.errors import Permanent, Retryable
 from tests.support.providers import HANG, HANG_UP, KEYS, REFUSE, TRUNCATE, Fault, Providers
 
 
-@pytest.fixture(params=["anthropic", "groq"])
+@pytest.fixture(params=["anthropic", "groq", "openai_compatible"])
 def provider(request, desk):
-    desk.configure("", request.param)
+    desk.configure("models.prices.openai_compatible = {input = 1, output = 1}", request.param)
     return request.param
 
 
@@ -23,7 +24,7 @@ def test_a_good_answer_is_validated_and_recorded_with_its_model_prompt_tokens_an
     [call], [request] = desk.calls(), desk.server.requests
     assert request.schema["required"] == ["colour"]
     assert (call.item_id, call.step, call.outcome) == (desk.item, "category", "answered")
-    assert (call.input_tokens, call.output_tokens, str(call.cost)) == (1000, 50, "0.0025")
+    assert (call.input_tokens, call.output_tokens, call.cost) == (1000, 50, Decimal("0.0025"))
     assert router.versions == {"model:category": f"{desk.server.asked()[0]} prompt {call.prompt_version}"}
 
 
@@ -82,8 +83,8 @@ def test_a_401_fails_the_job_at_once_and_names_the_variable_but_not_the_key(desk
 
 def test_a_model_that_is_not_served_is_named_in_the_error(desk, provider):
     desk.configure(f'models.steps.default = "{provider}:retired-1"', provider)
-    desk.server.script.append(Fault(404) if provider == "anthropic" else Fault(400, code="model_decommissioned"))
-    with pytest.raises(Permanent, match=f"{provider}:retired-1 .* unknown or retired"):
+    desk.server.script.append(Fault(400, code="model_decommissioned") if provider == "groq" else Fault(404))
+    with pytest.raises(Permanent, match=f"{provider}:retired-1 .*(unknown or retired|has this model)"):
         desk.ask()
 
 
