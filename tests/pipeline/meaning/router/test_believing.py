@@ -190,4 +190,5 @@ def test_a_model_that_answers_rightly_raises_automation(score, server):
 def test_confident_nonsense_causes_no_wrong_action(score, server, provider, nonsense):
     server.reset(NONSENSE[nonsense])
     assert score(**server.environment(provider))["wrong_actions"] == 0
-    assert {"ActionAnswer", "Candidates", "TypeAnswer"} <= {request.schema["title"] for request in server.requests}
+    asked = {name for request in server.requests for name in request.schema["properties"]}
+    assert {"action", "candidates", "type"} <= asked
