@@ -193,7 +193,7 @@ class Cascade:
 
     def _recall(self, mail: Mail, supports: Mapping[str, Support], found: Conclusion) -> None:
         advisor = self.advisor
-        recalled = advisor.memory.recall(mail.own_subject, mail.text, advisor.bags, advisor.embedder)
+        recalled = advisor.memory.recall(mail.own_subject, mail.text, advisor.embedder)
         if recalled and (recalled.label in supports or recalled.label == NOTHING):
             found.candidates = with_recollection(recalled, found.candidates, supports)
             found.closing = found.closing if recalled.label == NOTHING else None

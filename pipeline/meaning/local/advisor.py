@@ -1,15 +1,14 @@
 """All that needs numpy or onnxruntime, behind one import that only an unsettled mail pays for."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
 from pathlib import Path
 
 from handlers.kit import Handler, Mail
-from pipeline.meaning.fitted import Fitted, fitted_for
+from pipeline.meaning.fitted import Fitted
 from pipeline.meaning.local.embedder import Embedder, Vectors
-from pipeline.meaning.local.gist import gist
+from pipeline.meaning.local.gist import gist, sentence_for
 from pipeline.meaning.local.memory import Memory
-from pipeline.meaning.local.model import Bags, LocalModel, sentence_for
+from pipeline.meaning.local.model import LocalModel
 from pipeline.meaning.resemblance import Resemblance
 
 #: The cosine from which a mail fits a handler's description.
@@ -29,12 +28,6 @@ class Advisor:
         if fitted not in self._models:
             self._models[fitted] = LocalModel(self.embedder, fitted.weights)
         return self._models[fitted]
-
-    @cached_property
-    def bags(self) -> Bags:
-        """Any fitted model knows which words are common."""
-        fitted = next(filter(None, map(fitted_for, self._handlers)), None)
-        return self.model(fitted).bags if fitted else Bags()
 
     def resemblances(self, text: str, examples: Mapping[str, Sequence[str]]) -> list[Resemblance]:
         """How near a gist is to each label's examples. Empty if the encoder cannot be had."""

@@ -18,6 +18,11 @@ def gist(subject: str, text: str) -> tuple[str, str]:
     return _REFERENCE.sub("#", own).strip(), _REFERENCE.sub("#", "\n".join(kept))
 
 
+def sentence_for(subject: str, text: str) -> str:
+    """The text comes first, because the encoder reads only so far."""
+    return f"{text}\n{subject}"
+
+
 def _is_formula(line: str) -> bool:
     ends_early = not re.search(r"[,，.!]\s*\w+\s+\w|[，。]\w", line)
     return len(line.split()) <= _SHORT_LINE and ends_early and bool(WORDS.found("formula", line))

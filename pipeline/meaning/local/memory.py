@@ -5,9 +5,9 @@ import heapq
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from handlers.kit.sentences import words_of
 from pipeline.meaning.local.embedder import Embedder, Vectors
-from pipeline.meaning.local.gist import gist
-from pipeline.meaning.local.model import Bags, sentence_for
+from pipeline.meaning.local.gist import gist, sentence_for
 from pipeline.meaning.outcome import Example
 
 MOST_EXAMPLES = 2_000
@@ -20,7 +20,7 @@ _WORTH_A_LOOK, _ALIKE_IN_WORDS, _ALIKE_IN_MEANING = 0.2, 0.6, 0.8
 class _Lesson:
     label: str
     gist: tuple[str, str]
-    bag: dict[int, float] | None = None
+    bag: set[str] | None = None
     vector: Vectors | None = None
 
 
@@ -47,12 +47,12 @@ class Memory:
         for key in list(self._lessons)[:-MOST_EXAMPLES]:
             del self._lessons[key]
 
-    def recall(self, subject: str, text: str, bags: Bags, embedder: Embedder) -> Recollection | None:
+    def recall(self, subject: str, text: str, embedder: Embedder) -> Recollection | None:
         if not self._lessons:
             return None
         mail = _Lesson("", gist(subject, text))
-        bag = bags.of(*mail.gist)
-        cosines = {lesson: _cosine(bag, lesson, bags) for lesson in reversed(self._lessons.values())}
+        bag = _bag(mail)
+        cosines = {lesson: _cosine(bag, lesson) for lesson in reversed(self._lessons.values())}
         nearest = heapq.nlargest(_SHORTLIST, cosines, key=cosines.__getitem__)
         labels = [
             lesson.label
@@ -66,10 +66,14 @@ class Memory:
         return Recollection(label, labels.count(label) / len(labels), labels.count(label))
 
 
-def _cosine(bag: dict[int, float], lesson: _Lesson, bags: Bags) -> float:
+def _bag(lesson: _Lesson) -> set[str]:
     if lesson.bag is None:
-        lesson.bag = bags.of(*lesson.gist)
-    return sum(bag[term] * lesson.bag[term] for term in bag.keys() & lesson.bag.keys())
+        lesson.bag = set(words_of(sentence_for(*lesson.gist)))
+    return lesson.bag
+
+
+def _cosine(bag: set[str], lesson: _Lesson) -> float:
+    return float(len(bag & _bag(lesson)) / (len(bag) * len(_bag(lesson)) or 1) ** 0.5)
 
 
 def _means_alike(one: _Lesson, other: _Lesson, embedder: Embedder) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 from handlers.kit.checking import BULK, NOTHING, UNCLEAR
 from handlers.kit.sentences import sentences
 from pipeline.meaning.local.embedder import Embedder, Vectors
-from pipeline.meaning.local.gist import gist
+from pipeline.meaning.local.gist import gist, sentence_for
 from pipeline.meaning.local.terms import BUCKETS, terms
 from pipeline.meaning.odds import Opinion
 
@@ -25,11 +25,6 @@ def likeness(ones: Vectors, others: Vectors) -> Vectors:
     cosines = np.einsum("ik,jk->ij", ones, others) if len(ones) == 1 else ones @ others.T
     alike: Vectors = np.exp(_SHARPNESS * (cosines - 1))
     return alike
-
-
-def sentence_for(subject: str, text: str) -> str:
-    """The text comes first, because the encoder reads only so far."""
-    return f"{text}\n{subject}"
 
 
 class Bags:

@@ -25,7 +25,7 @@ from pipeline.meaning.examples import read_examples
 from pipeline.meaning.fitted import FITTED, ODDS, WEIGHTS, folder_of
 from pipeline.meaning.local import model
 from pipeline.meaning.local.embedder import Embedder
-from pipeline.meaning.local.gist import gist
+from pipeline.meaning.local.gist import gist, sentence_for
 from pipeline.meaning.local.terms import BUCKETS, terms
 from pipeline.meaning.outcome import Example
 from pipeline.meaning.registry import load_handlers
@@ -58,7 +58,7 @@ def train(
     labels = sorted({example.label for example in examples})
     wanted = np.eye(len(labels))[[labels.index(example.label) for example in examples]]
     gists = [gist(example.subject, example.text) for example in examples]
-    vectors = embedder.embed([model.sentence_for(*pair) for pair in gists])
+    vectors = embedder.embed([sentence_for(*pair) for pair in gists])
     if vectors is None:
         raise SystemExit("Training needs the encoder, which cannot be had")
     bags, rarity = _bags(gists)
