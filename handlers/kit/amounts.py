@@ -9,16 +9,13 @@ from decimal import Decimal
 from functools import cache, lru_cache
 
 from handlers.kit.mention import Mention
-from handlers.kit.notation import numbers_meant
+from handlers.kit.notation import currency_meant, number_shape, numbers_meant
 from handlers.kit.sentences import LIMIT
 from handlers.kit.vocabulary import money
 
 _NAMES = {name.casefold(): code for code, names in money.NAMES.items() for name in names.split("|")}
 _NAMES |= {code.casefold(): code for code in money.CODES.split()}
-NUMBER = (
-    r"(?<![\d.,])(?:\d{1,3}(?:[.,'’\u00a0\u202f ]\d{3}){1,4}|\d{1,2}(?:,\d\d){1,3},\d{3}|\d{1,12})"
-    r"(?:[.,]\d{1,4})?(?![.,]?\d)"
-)
+NUMBER = rf"(?<![\d.,]){number_shape(digits=12, decimals=4, careless=True)}(?![.,]?\d)"
 
 
 @dataclass(frozen=True)
@@ -74,9 +71,5 @@ def _currency(written: str, text: str) -> str | None:
 
 @lru_cache(maxsize=8)
 def _meaning_of(sign: str, text: str) -> str | None:
-    usual, others = money.SHARED_SIGNS[sign]
     spelt = {code for code, words in money.SPELT.items() if re.search(words, text, re.IGNORECASE)}
-    named = {*re.findall(r"\b[A-Z]{3}\b", text), *spelt} & {usual, *others.split()}
-    if not named:
-        return usual
-    return named.pop() if len(named) == 1 else None
+    return currency_meant(*money.SHARED_SIGNS[sign], {*re.findall(r"\b[A-Z]{3}\b", text), *spelt})

@@ -1,20 +1,17 @@
-"""The ways in which a date is written, and how each is read."""
+"""The ways in which a sentence gives a date: those of `notation`, and those that count from the day of writing."""
 
 import re
 from collections.abc import Callable
 from datetime import date, timedelta
 from functools import cache, lru_cache
 
+from handlers.kit.notation import date_of, date_shapes
 from handlers.kit.vocabulary import calendar
 
 _WEEKDAYS = {name: number for number, names in enumerate(calendar.WEEKDAYS) for name in names.split()}
 # Not \b, because Chinese puts no space around a date.
 _OPEN, _CLOSE = r"(?<![a-z\d])", r"(?![a-z\d])"
 _ALONE = r"(?<![a-z\d])(?<![a-z\d][-/.])(?<!\d[,:])"
-_MONTH = f"(?P<month>{'|'.join(sorted(' '.join(calendar.MONTHS).split(), key=len, reverse=True))})"
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|o|°|\.)?"
-_YEAR = r"(?:\.?,?\s{0,2}(?:del? )?(?P<year>20\d\d)|(?:-|(?<=\d[a-z]{3}))(?P<short>\d\d))?"
-_RANGE = r"(?P<range>\d\d?(?:st|nd|rd|th|\.)? ?(?:-|–|/|or|and) ?)?"
 _PAIR = rf"{_ALONE}(?!24/7)(\d\d?)(?:/|-(?=\d\d?-\d\d))(\d\d?)(?!\d)"
 #: A date that could be read two ways is sure if only one reading is this near to the mail's own date.
 _DAYS_BACK, _DAYS_AHEAD = 20, 130
@@ -23,35 +20,21 @@ Reading = tuple[date, bool] | None
 Reader = Callable[[re.Match[str], date], Reading]
 
 
-def _calendar_date(year: str | None, month: int, day: int, today: date) -> date:
-    if year:
-        return date(int(year) if len(year) == 4 else 2000 + int(year), month, day)
+def _year_of(month: int, today: date) -> int:
     # Business mail looks further ahead than back.
-    passed = (today.month - month) % 12
-    if passed <= 4:
-        return date(today.year - (month > today.month), month, day)
-    return date(today.year + (month < today.month), month, day)
+    return today.year - (month > today.month) if (today.month - month) % 12 <= 4 else today.year + (month < today.month)
 
 
 def _written(match: re.Match[str], today: date) -> Reading:
-    parts = match.groupdict()
-    month = calendar.MONTH_NUMBERS.get(parts["month"]) or int(parts["month"])
-    day = _calendar_date(parts.get("year") or parts.get("short"), month, int(parts["day"]), today)
-    return day, not parts.get("range")
-
-
-def _numeric(match: re.Match[str], today: date) -> Reading:
-    first, second, year = int(match["first"]), int(match["second"]), match.groupdict().get("year")
-    if second > 12:
-        return _calendar_date(year, first, second, today), True
-    day_first = _calendar_date(year, second, first, today)
-    if first > 12 or first == second or match["mark"] == ".":
-        return day_first, True
-    month_first = _calendar_date(year, first, second, today)
+    if (found := date_of(match, lambda month: _year_of(month, today))) is None:
+        return None
+    days = found.readings()
+    if len(days) == 1:
+        return days[0], not match.groupdict().get("range")
     if (order := _puts_day_first(match.string)) is not None:
-        return (day_first if order else month_first), True
-    near = [day for day in (day_first, month_first) if -_DAYS_BACK <= (day - today).days <= _DAYS_AHEAD]
-    return (near[0], len(near) == 1) if near else (day_first, False)
+        return days[0 if order else 1], True
+    near = [day for day in days if -_DAYS_BACK <= (day - today).days <= _DAYS_AHEAD]
+    return (near[0], len(near) == 1) if near else (days[0], False)
 
 
 @lru_cache(maxsize=8)
@@ -66,7 +49,7 @@ def _puts_day_first(plain: str) -> bool | None:
 
 def _bare_pair(match: re.Match[str], today: date) -> Reading:
     """With no year and no "on" before it, 3/4 is a date only if it is near."""
-    reading = _numeric(match, today)
+    reading = _written(match, today)
     return reading if reading and -_DAYS_BACK <= (reading[0] - today).days <= _DAYS_AHEAD else None
 
 
@@ -109,7 +92,8 @@ def _period(match: re.Match[str], today: date) -> Reading:
 
 
 def _end_of_month(match: re.Match[str], today: date) -> Reading:
-    first = _calendar_date(None, calendar.MONTH_NUMBERS.get(match["month"], today.month), 1, today)
+    month = calendar.MONTH_NUMBERS.get(match["month"], today.month)
+    first = date(_year_of(month, today), month, 1)
     return (first + timedelta(days=32)).replace(day=1) - timedelta(days=1), False
 
 
@@ -120,13 +104,14 @@ def _offset(days: int) -> Reader:
 @cache
 def forms() -> tuple[tuple[re.Pattern[str], Reader], ...]:
     short = rf"(?:{'|'.join(f'(?<={word} )|(?<={word}: )' for word in calendar.BEFORE_SHORT_DATE.split('|'))})"
+    shapes = date_shapes(prose=True)
     found: list[tuple[str, Reader]] = [
-        (rf"{_ALONE}(?P<year>20\d\d)[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?![\d/-])", _written),
-        (r"(?:(?P<year>20\d\d) ?年 ?)?(?P<month>\d\d?) ?月 ?(?P<day>\d\d?) ?[日号]?", _written),
-        (rf"{_ALONE}(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark)(?P<year>(?:20)?\d\d){_CLOSE}", _numeric),
-        (rf"{_ALONE}{_RANGE}{_DAY}(?: of | de |[ /-]{{0,2}}){_MONTH}{_YEAR}{_CLOSE}", _written),
-        (rf"{_OPEN}{_MONTH}\.?[ -]{{0,2}}(?:the )?{_DAY}(?P<range>[-–]\d\d?)?{_YEAR}{_CLOSE}(?![,.:]\d)", _written),
-        (rf"(?=\d){short}(?P<first>\d\d?)(?P<mark>/|\.(?=\d\d?\.))(?P<second>\d\d?){_CLOSE}(?!/)", _numeric),
+        (rf"{_ALONE}{shapes.year_first}(?![\d/-])", _written),
+        (shapes.east_asian, _written),
+        (f"{_ALONE}{shapes.in_figures}{_CLOSE}", _written),
+        (f"{_ALONE}{shapes.day_month}{_CLOSE}", _written),
+        (rf"{_OPEN}{shapes.month_day}{_CLOSE}(?![,.:]\d)", _written),
+        (rf"(?=\d){short}(?P<first>\d\d?)(?P<mark>/|\.(?=\d\d?\.))(?P<second>\d\d?){_CLOSE}(?!/)", _written),
         (
             rf"{_ALONE}(?!24/7|1/[234]\b|[23]/[34]\b)"
             rf"(?P<first>\d\d?)(?P<mark>/)(?P<second>\d\d?){_CLOSE}(?![/%\"']| of)",
@@ -153,7 +138,7 @@ def forms() -> tuple[tuple[re.Pattern[str], Reader], ...]:
             rf"(?:{calendar.DAYS}|(?P<weeks>{calendar.WEEKS})){_CLOSE}(?: {calendar.FROM_TODAY})?",
             _period,
         ),
-        (rf"{_OPEN}(?:{calendar.END_OF}) (?:{calendar.THIS_MONTH}|{_MONTH}){_CLOSE}(?! ?\d\d?\b)", _end_of_month),
+        (rf"{_OPEN}(?:{calendar.END_OF}) (?:{calendar.THIS_MONTH}|{shapes.month}){_CLOSE}(?! ?\d\d?\b)", _end_of_month),
     ]
     found += [(rf"{_OPEN}(?:{calendar.DAYS_FROM_TODAY[days]})(?![a-z])", _offset(days)) for days in (2, 0, 1, -1)]
     return tuple((re.compile(pattern), read) for pattern, read in found)

@@ -4,7 +4,7 @@ Where there are two readings, both are given, and the caller chooses by what it 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
@@ -12,12 +12,9 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from handlers.kit.sentences import unaccented
-from handlers.kit.vocabulary.calendar import BUDDHIST_YEARS_AHEAD, ERAS, MONTH_NUMBERS
+from handlers.kit.vocabulary.calendar import BUDDHIST_YEARS_AHEAD, ERAS, MONTH_NUMBERS, MONTHS
 
 COMPACT_DATE = re.compile(r"(20\d\d|1[1-3]\d) ?(\d\d) ?(\d\d)(?!\d)")
-_NUMBER = re.compile(
-    r"(?:[1-9]\d{0,2}([.,'’ ])\d{3}(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3}(?!,)|\d+)(?:(?!\1)[.,]\d+)?", re.ASCII
-)
 
 
 class DateMatch(NamedTuple):
@@ -34,21 +31,70 @@ class DateMatch(NamedTuple):
         return days[:1] if self.mark == "." else days
 
 
+class DateShapes(NamedTuple):
+    """Patterns, without what may stand around them."""
+
+    year_first: str
+    east_asian: str
+    in_figures: str
+    day_month: str
+    month_day: str
+    #: A month's name alone.
+    month: str
+
+
+def date_shapes(*, prose: bool) -> DateShapes:
+    day = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|o|°|\.)?"
+    if prose:
+        # A sentence may leave out the year or give a range, and has other numbers and words close by.
+        names, gap, optional = " ".join(MONTHS).split(), "", "?"
+        leading, year = r"20\d\d", r"(?P<year>(?:20)?\d\d)"
+        after_month = after_day = r"(?:\.?,?\s{0,2}(?:del? )?(?P<year>20\d\d)|(?:-|(?<=\d[a-z]{3}))(?P<short>\d\d))?"
+        to_month, to_day = "[ /-]{0,2}", r"\.?[ -]{0,2}"
+        since, until = r"(?P<range>\d\d?(?:st|nd|rd|th|\.)? ?(?:-|–|/|or|and) ?)?", r"(?P<range>[-–]\d\d?)?"
+    else:
+        # Print has stray spaces. Taiwan's years have three digits, and Thailand's are 543 ahead.
+        names, gap, optional = list(MONTH_NUMBERS), " ?", ""
+        full = r"(?:19|20)\d\d|25[4-9]\d"
+        leading, year = rf"{full}|1[0-3]\d", rf"(?:พ\.ศ\. ?|b\.?e\.? )?(?P<year>{full}|\d\d(?![.,:]\d))"
+        after_month, after_day = rf"(?: del? |[ .,'/-]{{0,3}}){year}", rf"[ .,/-]{{1,3}}{year}"
+        to_month = to_day = "[ ./-]{0,3}"
+        since = until = ""
+    month = f"(?P<month>{'|'.join(map(re.escape, sorted(names, key=len, reverse=True)))})"
+    mark, again = f"{gap}(?P<mark>[-/.]){gap}", f"{gap}(?P=mark){gap}"
+    return DateShapes(
+        year_first=rf"(?P<year>{leading}){mark}(?P<month>\d\d?){again}(?P<day>\d\d?)",
+        east_asian=rf"(?:(?P<year>{leading}) ?[年년] ?){optional}(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?) ?[日号일]?",
+        in_figures=rf"(?P<first>\d\d?){mark}(?P<second>\d\d?){again}{year}",
+        day_month=f"{since}{day}(?: of | de |{to_month}){month}{after_month}",
+        month_day=f"{month}{to_day}(?:the )?{day}{until}{after_day}",
+        month=month,
+    )
+
+
+def date_of(match: re.Match[str], year_of: Callable[[int], int] | None = None) -> DateMatch | None:
+    """What a shape has matched, if there is such a day. `year_of` gives a month's year where none is written."""
+    parts = match.groupdict()
+
+    def read(month: str, day: str) -> date | None:
+        year = parts.get("year") or parts.get("short") or (year_of and year_of(MONTH_NUMBERS.get(month) or int(month)))
+        return day_of(str(year), month, day, parts.get("era"))
+
+    if "first" in parts:
+        one, other = read(parts["second"], parts["first"]), read(parts["first"], parts["second"])
+        return DateMatch(*match.span(), one, other, parts["mark"]) if one or other else None
+    day = read(parts["month"], parts["day"])
+    return DateMatch(*match.span(), day, day) if day else None
+
+
 @cache
-def _forms() -> tuple[re.Pattern[str], ...]:
-    month = rf"(?P<month>{'|'.join(map(re.escape, sorted(MONTH_NUMBERS, key=len, reverse=True)))})"
+def _printed_forms() -> tuple[re.Pattern[str], ...]:
+    *shapes, month = date_shapes(prose=False)
     era = rf"(?P<era>{'|'.join(map(re.escape, ERAS))}) ?"
-    # Taiwan's years have three digits, and Thailand's are 543 ahead.
-    long_year = r"(?:19|20)\d\d|25[4-9]\d"
-    day, year = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|o)?", rf"(?:พ\.ศ\. ?|b\.?e\.? )?(?P<year>{long_year}|\d\d(?![.,:]\d))"
     forms = (
         rf"{era}(?P<year>\d{{1,3}}|元) ?[年./] ?(?P<month>\d\d?) ?[月./] ?(?P<day>\d\d?) ?日?",
-        rf"(?P<year>{long_year}|1[0-3]\d) ?(?P<between>[-/.]) ?(?P<month>\d\d?) ?(?P=between) ?(?P<day>\d\d?)",
-        r"(?P<year>\d{4}|1[0-3]\d) ?[年년] ?(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?) ?[日号일]?",
-        rf"(?P<first>\d\d?) ?(?P<mark>[-/.]) ?(?P<second>\d\d?) ?(?P=mark) ?{year}",
-        rf"{day}(?: of | de |[ ./-]{{0,3}}){month}(?: del? |[ .,'/-]{{0,3}}){year}",
-        rf"{month}[ ./-]{{0,3}}{day}[ .,/-]{{1,3}}{year}",
-        rf"(?P<year>(?:19|20)\d\d)[ ./-]{month}[ ./-]{day}",
+        *shapes,
+        rf"(?P<year>(?:19|20)\d\d)[ ./-]{month}[ ./-](?P<day>\d\d?)(?:st|nd|rd|th|er|o)?",
     )
     return tuple(re.compile(rf"(?<![a-z\d])(?<![a-z\d][-/])(?<!\d\.){form}(?!\d|/\d|-\d+(?![\d./]))") for form in forms)
 
@@ -56,8 +102,8 @@ def _forms() -> tuple[re.Pattern[str], ...]:
 def whole_dates(folded: str) -> list[DateMatch]:
     """The dates that have a day, a month and a year, in a text in lower case and without accents."""
     found: list[DateMatch] = []
-    for one in _candidates(folded):
-        if all(one.end <= other.start or other.end <= one.start for other in found):
+    for one in (date_of(match) for form in _printed_forms() for match in form.finditer(folded)):
+        if one and all(one.end <= other.start or other.end <= one.start for other in found):
             found.append(one)
     return sorted(found, key=lambda one: one.start)
 
@@ -82,9 +128,25 @@ def day_of(year: str, month: str, day: str, era: str | None = None) -> date | No
     return None
 
 
+def number_shape(*, digits: int | None = None, decimals: int | None = None, careless: bool = False) -> str:
+    """A pattern for a number in groups of three, in India's groups or in none, with so many digits at most.
+
+    The `careless` may change the mark between groups, and use it again for the decimals.
+    """
+    mark = r"[.,'’\u00a0\u202f ]"
+    first, again, other = (mark, mark, "") if careless else (f"(?P<group>{mark})", "(?P=group)", "(?!(?P=group))")
+    more, fraction = digits // 3 - 1 if digits else "", rf"[.,]\d{{1,{decimals or ''}}}"
+    return (
+        rf"(?:\d{{1,3}}{first}\d{{3}}(?:{again}\d{{3}}){{0,{more}}}(?:{other}{fraction})?"
+        rf"|\d\d?(?:,\d\d){{1,{more}}},\d{{3}}(?:{'' if careless else '(?!,)'}{fraction})?"
+        rf"|\d{{1,{digits or ''}}}(?:{fraction})?)"
+    )
+
+
 def is_number(text: str) -> bool:
-    """Whether it is digits and their marks, grouped in one of the ways that people do."""
-    return _NUMBER.fullmatch(text) is not None
+    """Whether it is digits and their marks, grouped in one of the ways that people do. No group is a leading zero."""
+    found = re.fullmatch(number_shape(), text, re.ASCII)
+    return found is not None and (text[0] != "0" or re.fullmatch(r"\d+(?:[.,]\d+)?", text) is not None)
 
 
 def numbers_meant(digits: str) -> tuple[Decimal, ...]:
@@ -99,6 +161,13 @@ def numbers_meant(digits: str) -> tuple[Decimal, ...]:
     return (whole,) if marks[1:] else (whole, fraction)
 
 
+def currency_meant(usual: str | None, others: str, *clues: Iterable[str | None]) -> str | None:
+    """Of those that share a sign, the one that the first clue to name any names. None if it names several."""
+    possible = {*others.split(), *filter(None, [usual])}
+    named = next(filter(None, map(possible.intersection, clues)), None)
+    return usual if named is None else named.pop() if len(named) == 1 else None
+
+
 def fold(text: str) -> str:
     """Lower case with no accents, one character for one, so that places in it are places in `text`."""
     return "".join(map(_fold, text))
@@ -107,19 +176,6 @@ def fold(text: str) -> str:
 @lru_cache(maxsize=4096)
 def _fold(char: str) -> str:
     return " " if char.isspace() else (unaccented(char.lower()) or char)[0]
-
-
-def _candidates(folded: str) -> Iterator[DateMatch]:
-    for form in _forms():
-        for match in form.finditer(folded):
-            parts = match.groupdict()
-            if "mark" in parts:
-                one = day_of(parts["year"], parts["second"], parts["first"])
-                other = day_of(parts["year"], parts["first"], parts["second"])
-            else:
-                one = other = day_of(parts["year"], parts["month"], parts["day"], parts.get("era"))
-            if one or other:
-                yield DateMatch(*match.span(), one, other, parts.get("mark"))
 
 
 def _common_year(year: str, era: str | None) -> int:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from handlers.kit.notation import currency_meant
 from pipeline.documents.fields import vocabulary
 from pipeline.documents.fields.draft import Draft
 from pipeline.documents.fields.figures import Figure
@@ -81,16 +82,9 @@ def _meaning(sign: str, named: set[str], paper: Paper) -> str | None:
     if sign not in vocabulary.SHARED_SIGNS:
         return _code_of(sign)
     usual, others = vocabulary.SHARED_SIGNS[sign]
-    possible = {*others.split(), *filter(None, [usual])}
-    at_home = (
-        code
-        for code in possible
-        if code in vocabulary.HOME_MARKS and re.search(vocabulary.HOME_MARKS[code], paper.text)
-    )
-    found = named & possible or {paper.habits.currency} & possible or set(at_home)
-    if not found:
-        return usual
-    return found.pop() if len(found) == 1 else None
+    marks = vocabulary.HOME_MARKS.items()
+    at_home = (code for code, mark in marks if code in others.split() and re.search(mark, paper.text))
+    return currency_meant(usual, others, named, [paper.habits.currency], at_home)
 
 
 def _sign_at(place: Span) -> tuple[str, Span] | None:

@@ -7,16 +7,13 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
 
-from handlers.kit.notation import numbers_meant
+from handlers.kit.notation import number_shape, numbers_meant
 from pipeline.documents.fields import vocabulary
 from pipeline.documents.fields.dates import dates_in
 from pipeline.documents.fields.signs import ANY_SIGN, SIGNS, with_short_signs
 from pipeline.documents.layout import Cell, Span
 
-_DIGITS = (
-    r"\d{1,3}(?P<group>[.,' ])\d{3}(?:(?P=group)\d{3}){0,3}(?:(?!(?P=group))[.,]\d{1,4})?"
-    r"|\d{1,2}(?:,\d\d){1,4},\d{3}(?:\.\d\d)?|\d{1,13}(?:[.,]\d{1,6})?"
-)
+_DIGITS = number_shape(digits=13, decimals=6)
 _DIGIT = re.compile(r"\d")
 _MARK = re.compile(r"\D")
 _LETTER = re.compile(r"[a-z]")

@@ -30,9 +30,9 @@ SHORT_SIGNS = {
 TAX_CODES = ("R", "SR", "NT")
 #: Signs that several currencies share: the one meant by default, then the others.
 SHARED_SIGNS: dict[str, tuple[str | None, str]] = {
-    "$": ("USD", f"CAD AUD NZD HKD SGD TWD MXN ARS CLP COP {_ALSO_WRITTEN_AS_DOLLARS}"),
+    "$": ("USD", f"{money.SHARED_SIGNS['$'][1]} {_ALSO_WRITTEN_AS_DOLLARS}"),
     "dollars": ("USD", "CAD AUD NZD HKD SGD TWD"),
-    "¥": (None, "CNY JPY"),
+    "¥": money.SHARED_SIGNS["¥"],
     "kr": (None, "SEK NOK DKK ISK"),
     "kr.": (None, "SEK NOK DKK ISK"),
     "rs": ("INR", "PKR LKR NPR"),
