@@ -81,6 +81,8 @@ class ActionSpec:
     payable: bool = False
     #: The record that publishing it opens. Its event is anchored there.
     opens: Opens | None = None
+    #: Whether each mail of it is news though its values are an earlier one's, as a second reminder is.
+    recurs: bool = field(default=False, kw_only=True)
 
     def __post_init__(self) -> None:
         if isinstance(self.opens, Opens) and not self.key:

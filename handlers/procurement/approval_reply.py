@@ -6,8 +6,9 @@ WORDS = Lexicon(__file__)
 class ApprovalReply(CuedHandler):
     category = "approval_reply"
     description = (
-        "A manager or a colleague answers our request for approval: yes, no, or not until something is changed. "
-        "A yes with a condition asks for changes."
+        "A manager or a colleague answers our request for approval. It is granted only by a yes with no condition. A "
+        "conditional yes, a yes to a part, or a no until something is changed asks for changes. A plain no is a "
+        "refusal. A question, a promise to look, or passing the decision to someone else is none of these."
     )
     templates = ("approval_request",)
     answers_only = True
@@ -15,7 +16,7 @@ class ApprovalReply(CuedHandler):
     actions = (
         ActionSpec(
             "approval.granted",
-            "Yes, with no condition",
+            "The request is approved with no condition",
             roles=roles.APPROVER,
             sensitive=True,
             cues=WORDS["granted"],
@@ -23,7 +24,7 @@ class ApprovalReply(CuedHandler):
         ),
         ActionSpec(
             "approval.refused",
-            "No",
+            "The request is refused",
             roles=roles.APPROVER,
             cues=WORDS["refused"],
             adverse=True,
@@ -32,7 +33,7 @@ class ApprovalReply(CuedHandler):
         ),
         ActionSpec(
             "approval.changes_requested",
-            "Something must change first, or yes on a condition",
+            "The request needs changes to be approved",
             roles=roles.APPROVER,
             cues=WORDS["changes_requested"],
             adverse=True,

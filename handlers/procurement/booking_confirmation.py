@@ -7,13 +7,14 @@ class BookingConfirmation(CuedHandler):
     category = "booking_confirmation"
     description = (
         "A forwarder or a carrier confirms space on a vessel, a flight, a train or a truck, usually with a booking "
-        "number and dates. Not a booking that is only requested, provisional or on a waiting list."
+        "number and dates. Not a booking that is only requested, provisional, on a waiting list or cancelled. One "
+        "that is rolled to a later departure is a delay, and one that has left is a departure."
     )
     topic = WORDS["topic"]
     actions = (
         ActionSpec(
             "shipment.booked",
-            "Space is confirmed",
+            "Space for the shipment is booked",
             roles=roles.FORWARDER,
             fields=("booking_number", "etd", "eta"),
             cues=WORDS["booked"],

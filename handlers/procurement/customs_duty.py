@@ -7,8 +7,8 @@ WORDS = Lexicon(__file__)
 class CustomsDuty(CuedHandler):
     category = "customs_duty"
     description = (
-        "Customs or a broker says that duty or import tax is payable on a shipment. "
-        "Not an estimate, a receipt for duty already paid, or the broker's invoice for its own services."
+        "Customs or a broker says that duty or import tax is now payable on a shipment. Not an estimate, a receipt "
+        "for duty already paid, a refund, an entry with nothing to pay, or the broker's invoice for its own services."
     )
     topic = WORDS["topic"]
     document_types = ("customs_declaration",)
@@ -16,7 +16,7 @@ class CustomsDuty(CuedHandler):
     actions = (
         ActionSpec(
             "customs.duty_raised",
-            "Duty or import tax is payable",
+            "Import duty or tax must now be paid",
             roles=roles.BROKER,
             fields=("total", "currency", "due_date"),
             sensitive=True,

@@ -6,15 +6,17 @@ WORDS = Lexicon(__file__)
 class CustomsStatus(CuedHandler):
     category = "customs_status"
     description = (
-        "Customs or a broker reports on the clearance of a shipment: information is needed, the goods are stopped or "
-        "under examination, or they are released. An entry that is only lodged is none of these."
+        "Customs or a broker reports on the import clearance of a shipment: information or a document is needed, the "
+        "goods are stopped or under examination, or they are released. Goods that are stopped are held, even if "
+        "questions come with it. Export clearance at origin, a carrier's or a terminal's own hold or release, and an "
+        "entry that is only lodged are none of these."
     )
     topic = WORDS["topic"]
     document_types = ("customs_declaration",)
     actions = (
         ActionSpec(
             "customs.query_raised",
-            "Customs or the broker needs information",
+            "Information is needed for customs",
             roles=roles.BROKER,
             cues=WORDS["query_raised"],
             adverse=True,
@@ -24,7 +26,7 @@ class CustomsStatus(CuedHandler):
         ),
         ActionSpec(
             "customs.held",
-            "Goods are stopped or under examination",
+            "Customs is holding or examining the goods",
             roles=roles.BROKER,
             cues=WORDS["held"],
             past=True,
@@ -34,7 +36,7 @@ class CustomsStatus(CuedHandler):
         ),
         ActionSpec(
             "customs.cleared",
-            "Goods are released",
+            "The goods have cleared import customs",
             roles=roles.BROKER,
             cues=WORDS["cleared"],
             past=True,

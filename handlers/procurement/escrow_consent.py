@@ -7,14 +7,14 @@ WORDS = Lexicon(__file__)
 class EscrowConsent(CuedHandler):
     category = "escrow_consent"
     description = (
-        "An escrow provider asks for our consent to release money to the seller, often by a deadline. "
-        "Nothing has been paid out yet. Not the seller's own plea to be paid."
+        "An escrow provider asks for our consent to release money to the seller, often by a deadline. Nothing has "
+        "been paid out yet. Not the seller's own plea to be paid, or thanks for a consent already given."
     )
     topic = WORDS["topic"]
     actions = (
         ActionSpec(
             "escrow.consent_requested",
-            "The provider asks for consent to release",
+            "Consent is needed to release the money",
             roles=roles.ESCROW,
             fields=("total", "currency", "due_date"),
             sensitive=True,

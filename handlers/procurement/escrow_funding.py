@@ -8,20 +8,21 @@ class EscrowFunding(CuedHandler):
     category = "escrow_funding"
     description = (
         "An escrow provider says that the account for a deal is set up, or that the buyer's money has arrived in it. "
-        "Not a reminder to pay in, and not a supplier's thanks for a payment."
+        "Where it says both, the money is the news. Not a reminder to pay in, money that is on its way or has come "
+        "short, or a supplier's thanks for a payment."
     )
     topic = WORDS["topic"]
     actions = (
         ActionSpec(
             "escrow.opened",
-            "The account is set up",
+            "The escrow account has been set up",
             roles=roles.ESCROW,
             fields=("total", "currency"),
             cues=WORDS["opened"],
         ),
         ActionSpec(
             "escrow.funded",
-            "The money has arrived",
+            "The money has arrived in escrow",
             roles=roles.ESCROW,
             fields=("total", "currency"),
             sensitive=True,

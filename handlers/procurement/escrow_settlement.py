@@ -9,14 +9,15 @@ _EARLIER = ("escrow.opened", "escrow.funded", "escrow.consent_requested")
 class EscrowSettlement(CuedHandler):
     category = "escrow_settlement"
     description = (
-        "An escrow provider says that money is paid out to the seller, returned to the buyer, or contested. "
-        "The total is the sum moved or contested in this event, net of fees."
+        "An escrow provider says that money has been paid out to the seller, has been returned to the buyer, or is "
+        "contested. The total is the sum moved or contested in this event, net of fees. Not a payment that is only "
+        "planned or asked for, the refund of a fee, or a dispute that is only threatened or is over."
     )
     topic = WORDS["topic"]
     actions = (
         ActionSpec(
             "escrow.released",
-            "Money is paid out to the seller",
+            "The money has been paid out to the seller",
             roles=roles.ESCROW,
             fields=_SUM,
             sensitive=True,
@@ -26,7 +27,7 @@ class EscrowSettlement(CuedHandler):
         ),
         ActionSpec(
             "escrow.refunded",
-            "Money is returned to the buyer",
+            "The money has been returned to the buyer",
             roles=roles.ESCROW,
             fields=_SUM,
             sensitive=True,
@@ -37,7 +38,7 @@ class EscrowSettlement(CuedHandler):
         ),
         ActionSpec(
             "escrow.disputed",
-            "Money is contested",
+            "The money in escrow is in dispute",
             roles=roles.ESCROW,
             fields=_SUM,
             cues=WORDS["disputed"],

@@ -18,15 +18,16 @@ WORDS = Lexicon(__file__)
 class FreightQuote(CuedHandler):
     category = "freight_quote"
     description = (
-        "A forwarder or a carrier prices transport that is not yet booked: by sea, air, rail or road. "
-        "Not an invoice for freight, and not a general notice of rates or surcharges."
+        "A forwarder or a carrier prices transport that is not yet booked, by sea, air, rail or road, or revises such "
+        "a price. Not an invoice for freight, a price for goods, a promise to quote, or a general notice of rates or "
+        "surcharges."
     )
     templates = ("freight_rfq",)
     topic = WORDS["topic"]
     actions = (
         ActionSpec(
             "freight.quoted",
-            "A forwarder or carrier prices transport",
+            "The forwarder quotes a price for transport",
             roles=roles.FORWARDER,
             fields=("total", "currency", "valid_until"),
             cues=WORDS["quoted"],

@@ -8,15 +8,17 @@ WORDS = Lexicon(__file__)
 class GoodsReadiness(CuedHandler):
     category = "goods_readiness"
     description = (
-        "A supplier says that the goods of an order are ready or will be ready on a date, or that production is late. "
-        "Not a delay of a vessel, a flight or a truck that already has the goods."
+        "A supplier says that the goods of an order are ready, firmly confirms the day on which they will be, or says "
+        "that production is late. A delay belongs here while the supplier still has the goods, even if it is told as "
+        "a new shipping or delivery date. Not a delay of a vessel, a flight or a truck that has the goods, a hope, a "
+        "warning of what may happen, a report of progress, or news of samples or materials alone."
     )
     templates = ("readiness_request",)
     topic = WORDS["topic"]
     actions = (
         ActionSpec(
             "goods.ready",
-            "Goods are ready, or confirmed ready on a date",
+            "The goods are ready, or will be on a firm date",
             roles=roles.SUPPLIER,
             fields=("ready_date",),
             cues=WORDS["ready"],
@@ -25,7 +27,7 @@ class GoodsReadiness(CuedHandler):
         ),
         ActionSpec(
             "goods.delayed",
-            "Production is late",
+            "Production of the goods is late",
             roles=roles.SUPPLIER,
             fields=("ready_date",),
             cues=WORDS["delayed"],

@@ -10,7 +10,8 @@ class LabReport(CuedHandler):
     category = "lab_report"
     description = (
         "A testing laboratory gives its final result, in the mail or in an attached report. One failed test fails the "
-        "whole. Not a preliminary or partial result, and not a supplier's word about its own checks."
+        "whole. Not a preliminary or partial result, a draft, hearsay, a service report, or a supplier's word about "
+        "its own checks."
     )
     topic = WORDS["topic"]
     document_types = ("lab_report",)
@@ -18,7 +19,7 @@ class LabReport(CuedHandler):
     actions = (
         ActionSpec(
             "lab.passed",
-            "The final result is a pass",
+            "The final test result is a pass",
             roles=roles.LAB,
             fields=("report_number",),
             cues=WORDS["passed"],
@@ -27,7 +28,7 @@ class LabReport(CuedHandler):
         ),
         ActionSpec(
             "lab.failed",
-            "The final result is a fail",
+            "The final test result is a fail",
             roles=roles.LAB,
             fields=("report_number",),
             cues=WORDS["failed"],

@@ -7,14 +7,15 @@ class LabSample(CuedHandler):
     category = "lab_sample"
     description = (
         "A testing laboratory says that it has our sample, or that it cannot test it because it is damaged, too small "
-        "or wrong. A rejected sample is not also a received one. Not the result of a test."
+        "or wrong. A rejected sample is not also a received one. Not the result of a test, a sample that is still on "
+        "its way, or a supplier's word about a sample."
     )
     templates = ("sample_dispatch",)
     topic = WORDS["topic"]
     actions = (
         ActionSpec(
             "lab.sample_received",
-            "The lab has the sample",
+            "The lab has received the sample",
             roles=roles.LAB,
             cues=WORDS["received"],
             past=True,

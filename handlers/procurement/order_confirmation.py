@@ -7,8 +7,11 @@ WORDS = Lexicon(__file__)
 class OrderConfirmation(CuedHandler):
     category = "order_confirmation"
     description = (
-        "A supplier answers our purchase order: it accepts the order as sent, wants another price, quantity or term "
-        "first, or refuses or cancels it. A mere acknowledgement of receipt is none of these."
+        "A supplier answers our purchase order. It is confirmed only if it is accepted as sent. It is a change "
+        "request if the supplier wants another price, quantity, item, date or term, and also if it says yes but "
+        "acknowledges other ones than were ordered. It is rejected if the supplier refuses or cancels the whole "
+        "order. A mere acknowledgement of receipt, a proforma, a question or our own cancellation is none of these. "
+        "Where the goods are already ready or sent, that is the news."
     )
     templates = ("purchase_order",)
     topic = WORDS["topic"]
@@ -17,7 +20,7 @@ class OrderConfirmation(CuedHandler):
     actions = (
         ActionSpec(
             "order.confirmed",
-            "The order is accepted as sent",
+            "The supplier accepts the order as it was sent",
             roles=roles.SUPPLIER,
             fields=("ship_date",),
             cues=WORDS["confirmed"],
@@ -26,7 +29,7 @@ class OrderConfirmation(CuedHandler):
         ),
         ActionSpec(
             "order.change_requested",
-            "The supplier wants another price, quantity or term first",
+            "The supplier wants the order on other terms",
             roles=roles.SUPPLIER,
             cues=WORDS["change_requested"],
             adverse=True,

@@ -1,6 +1,7 @@
 from datetime import date
 
 from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, roles, values
+from handlers.procurement._parts import with_partial
 
 WORDS = Lexicon(__file__)
 _EARLIER = ("shipment.booked", "shipment.departed")
@@ -9,14 +10,17 @@ _EARLIER = ("shipment.booked", "shipment.departed")
 class ShipmentStatus(CuedHandler):
     category = "shipment_status"
     description = (
-        "A forwarder or a carrier says where a shipment is: it has left, it is rolled or late, it is at the "
-        "destination port or airport, or it is at the consignee. A forecast, or a stop on the way, is none of these."
+        "A forwarder or a carrier says where a shipment is. Departed: it has left with our goods aboard. Delayed: it "
+        "is rolled or late in transport, which a delay in production is not. Arrived: it is at the destination port "
+        "or airport, and not at a transshipment port, a hub or the port of loading. Delivered: it, or a part of it, "
+        "is at the consignee. Only the newest of these is the news. A forecast, an unchanged ETA, a warning of what "
+        "may happen or a failed delivery attempt is none of them."
     )
     topic = WORDS["topic"]
     actions = (
         ActionSpec(
             "shipment.departed",
-            "It has left",
+            "The shipment has departed",
             roles=roles.FORWARDER,
             fields=("eta",),
             cues=WORDS["departed"],
@@ -26,7 +30,7 @@ class ShipmentStatus(CuedHandler):
         ),
         ActionSpec(
             "shipment.delayed",
-            "It is rolled or late",
+            "The shipment is delayed in transport",
             roles=roles.FORWARDER,
             fields=("eta",),
             cues=WORDS["delayed"],
@@ -37,7 +41,7 @@ class ShipmentStatus(CuedHandler):
         ),
         ActionSpec(
             "shipment.arrived",
-            "It is at the destination port or airport",
+            "The shipment has reached the destination port",
             roles=(*roles.FORWARDER, *roles.BROKER),
             cues=WORDS["arrived"],
             past=True,
@@ -46,8 +50,9 @@ class ShipmentStatus(CuedHandler):
         ),
         ActionSpec(
             "shipment.delivered",
-            "It is at the consignee",
+            "The goods have been delivered to the buyer",
             roles=roles.FORWARDER,
+            fields=("partial",),
             cues=WORDS["delivered"],
             past=True,
             caveats=WORDS["delivered_caveats"],
@@ -58,7 +63,7 @@ class ShipmentStatus(CuedHandler):
     def complete(self, mail: Mail, action: Action) -> Resolution:
         if action.name == "shipment.delivered":
             elsewhere = None if WORDS.found("at_consignee", mail.text) else WORDS.found("at_port", action.evidence)
-            return action.unless(elsewhere, "It may not be at the consignee")
+            return with_partial(action, mail).unless(elsewhere, "It may not be at the consignee")
         if action.name == "shipment.arrived":
             return action.unless(WORDS.found("at_consignee", action.evidence), "It may be at the consignee")
         eta = values.date_in(mail, values.ETA, values.ETD, values.DELIVERY)

@@ -10,15 +10,17 @@ PAPERS = ("bill_of_lading", "packing_list", "certificate_of_origin")
 class ShippingDocuments(CuedHandler):
     category = "shipping_documents"
     description = (
-        "A supplier or a forwarder sends the documents of a shipment: a bill of lading or waybill, a packing list, a "
-        "certificate of origin, often with the commercial invoice. The whole set is one action, and must be attached."
+        "A supplier or a forwarder sends the final documents of a shipment: a bill of lading or waybill, a packing "
+        "list, a certificate of origin, often with the commercial invoice. The whole set is one action, and must be "
+        "attached. Not drafts for checking, a request for documents, or word that they will follow or are in the "
+        "post."
     )
     topic = WORDS["topic"]
     document_specs = (_documents.PACKING_LIST, _documents.BILL_OF_LADING, _documents.CERTIFICATE_OF_ORIGIN)
     actions = (
         ActionSpec(
             "shipment.documents_received",
-            "Shipping documents are attached",
+            "The final shipping documents are attached",
             roles=(*roles.SUPPLIER, *roles.FORWARDER, *roles.BROKER),
             cues=WORDS["received"],
             caveats=WORDS["received_caveats"],

@@ -28,15 +28,17 @@ ROUNDING = Decimal(1)
 class SupplierInvoice(CuedHandler):
     category = "supplier_invoice"
     description = (
-        "A supplier or a service provider presents an invoice for payment, or issues a credit note. Not a proforma, "
-        "a reminder, a statement, a demand for customs duty, or the commercial invoice in a set of shipping documents."
+        "A supplier or a service provider presents a new invoice for payment, or has issued a credit note, attached "
+        "or written out in the mail. Not a proforma, a draft, a promise of either, a receipt, a statement, a demand "
+        "for customs duty, or the commercial invoice in a set of shipping documents. A reminder is not an invoice, "
+        "even with a copy of the invoice attached."
     )
     topic = WORDS["topic"]
     document_specs = (_documents.INVOICE, _documents.PROFORMA_INVOICE, _documents.CREDIT_NOTE)
     actions = (
         ActionSpec(
             "invoice.received",
-            "An invoice is presented for payment",
+            "A new invoice is presented for payment",
             fields=("number", "total", "amount_due", "currency", "due_date"),
             required=("number", "total"),
             sensitive=True,
@@ -48,7 +50,7 @@ class SupplierInvoice(CuedHandler):
         ),
         ActionSpec(
             "credit_note.received",
-            "A credit note is issued",
+            "A credit note has been issued",
             fields=("number", "total", "currency"),
             required=("number", "total"),
             sensitive=True,

@@ -19,8 +19,10 @@ WORDS = Lexicon(__file__)
 class SupplierQuote(CuedHandler):
     category = "supplier_quote"
     description = (
-        "A supplier prices goods that we asked about, revises a price, or says that it will not quote. "
-        "Not a price for transport, and not a new price for an order that we have already placed."
+        "A supplier prices goods that we have not ordered yet, revises such a price, or says that it will not quote. "
+        "The price is in the mail or in an attached quotation. Not a price for transport, a new price for an order "
+        "already placed, a proforma, a general price list, a promise to quote, or a follow-up that only recalls an "
+        "earlier offer."
     )
     templates = ("rfq",)
     topic = WORDS["topic"]
@@ -28,7 +30,7 @@ class SupplierQuote(CuedHandler):
     actions = (
         ActionSpec(
             "quote.received",
-            "A supplier prices goods, or revises a price",
+            "The supplier quotes a price for the goods",
             roles=roles.SUPPLIER,
             fields=("unit_price", "total", "currency", "valid_until"),
             cues=WORDS["received"],
@@ -39,7 +41,7 @@ class SupplierQuote(CuedHandler):
         ),
         ActionSpec(
             "quote.declined",
-            "A supplier will not quote",
+            "The supplier declines to quote",
             roles=roles.SUPPLIER,
             cues=WORDS["declined"],
             adverse=True,

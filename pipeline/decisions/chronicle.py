@@ -155,13 +155,16 @@ def _likeness(
     is_money = notice.is_money(spec, decision.payload)
     if old is None:
         is_then = abs(new.written_at - row.written_at) < notice.FORWARD_SLACK
-        return Likeness.MAYBE if is_money or is_then or decision.payload else Likeness.OTHER
+        return Likeness.MAYBE if is_money or is_then or (decision.payload and not spec.recurs) else Likeness.OTHER
+    if spec.recurs and not is_money:
+        return notice.likeness_of_recurring(new, old)
     if is_money:
         return notice.likeness_of_money(new, old, decision.payload, row.payload)
     start, end = sorted((new.written_at, row.written_at))
     between = (each for each in told if start <= each.written_at <= end and not each.is_superseded)
     since = {each.name for each in between if (each.name, each.payload) != (row.name, row.payload)}
-    return notice.likeness_of_news(new, old, decision.payload, decision.name, since)
+    likeness = notice.likeness_of_news(new, old, decision.payload, decision.name, since)
+    return min(likeness, Likeness.MAYBE) if notice.drops_a_flag(decision.payload, row.payload) else likeness
 
 
 def _overtaken(dossier: Dossier, new: Notice, latest: AnyRow, old: Notice | None) -> Iterator[Hold]:

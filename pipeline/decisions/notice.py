@@ -152,6 +152,17 @@ def likeness_of_news(new: Notice, old: Notice, payload: Mapping[str, str], name:
     return Likeness.SAME if is_soon or is_pinned else Likeness.MAYBE
 
 
+def likeness_of_recurring(new: Notice, old: Notice) -> Likeness:
+    is_resent = new.party == old.party and new.words == old.words and new.has_the_cover(old)
+    is_soon = is_resent and new.subject == old.subject and abs(new.written_at - old.written_at) < RESEND
+    return Likeness.SAME if is_soon or new.is_the_mail(old) else Likeness.OTHER
+
+
+def drops_a_flag(payload: Mapping[str, str], before: Mapping[str, str]) -> bool:
+    """A field that is either `true` or left out says something by its absence: the rest has followed a part."""
+    return any(value == "true" and name not in payload for name, value in before.items())
+
+
 def _pins_it_down(field: tuple[str, str]) -> bool:
     """A date or a document's number is of one event. A quantity or a price may well come twice."""
     name, value = field

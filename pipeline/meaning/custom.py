@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 
-from handlers.kit import Handler, Mail
+from handlers.kit import CuedHandler, Handler, Mail
 from handlers.kit.checking import has_code
 from handlers.kit.cues import Cue
 from pipeline.meaning.outcome import SURE, Candidate, Method
@@ -110,4 +110,5 @@ def _whole(handler: Handler, confidence: float, method: Method, signal: str, evi
 
 
 def _reads_by_code(handler: Handler) -> bool:
-    return has_code(handler) and not any(spec.cues or spec.documents for spec in handler.actions)
+    has_own_code = has_code(handler) and type(handler).resolve is not CuedHandler.resolve
+    return has_own_code and not any(spec.cues or spec.documents for spec in handler.actions)

@@ -36,15 +36,16 @@ NEWS = [
     ("escrow.disputed", "The seller has opened a dispute, and the escrow is frozen."),
 ]
 BY_DOCUMENT = {"invoice.received", "credit_note.received", "shipment.documents_received"}
+BY_MODEL = {"goods.dispatched", "delivery.problem_reported", "payment.reminded", "statement.received"}
 
 
 def written(name, text):
     return mail(text, template=next(iter(OWNERS[name].templates), None))
 
 
-def test_there_are_sixteen_handlers_and_a_mail_here_for_each_action():
-    assert len(HANDLERS) == 16
-    assert {name for name, _ in NEWS} | BY_DOCUMENT == OWNERS.keys()
+def test_there_are_nineteen_handlers_and_a_mail_here_for_each_action():
+    assert len(HANDLERS) == 19
+    assert {name for name, _ in NEWS} | BY_DOCUMENT | BY_MODEL == OWNERS.keys()
 
 
 @pytest.mark.parametrize(("name", "text"), NEWS)

@@ -53,7 +53,8 @@ def test_the_shipped_weights_are_those_of_the_shipped_training_mail():
     examples = read_examples(PACK)
     with np.load(PACK / "fitted" / "weights.npz") as weights:
         assert len(weights["examples"]) == len(examples)
-        assert set(weights["labels"]) == {one.label for one in examples} == {*OWNERS, "nothing", "unsure", "bulk"}
+        cued = (name for name, handler in OWNERS.items() if handler.topic)
+        assert set(weights["labels"]) == {one.label for one in examples} == {*cued, "nothing", "unsure", "bulk"}
 
 
 def test_training_writes_a_model_that_knows_its_labels(tmp_path):

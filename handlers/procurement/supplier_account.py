@@ -1,0 +1,55 @@
+from dataclasses import replace
+
+from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, values
+
+WORDS, _BILLS = Lexicon(__file__), Lexicon(__file__, "supplier_invoice")
+
+
+class SupplierAccount(CuedHandler):
+    category = "supplier_account"
+    description = (
+        "A supplier chases payment of an invoice that it sent before, with or without a copy attached, or sends a "
+        "statement that lists the open items of our account. A list that comes with a demand to pay what is overdue "
+        "is a reminder, and one for us to reconcile is a statement. Not a new invoice, thanks for a payment, or a "
+        "request for a deposit, a proforma's sum or customs duty."
+    )
+    actions = (
+        ActionSpec(
+            "payment.reminded",
+            "The supplier chases payment of an earlier invoice",
+            fields=("number", "total", "currency"),
+            adverse=True,
+            asks=True,
+            outranks=("invoice.received", "statement.received"),
+            per_party=True,
+            recurs=True,
+        ),
+        ActionSpec(
+            "statement.received",
+            "The supplier sends a statement of account",
+            fields=("total", "currency"),
+            per_party=True,
+            recurs=True,
+        ),
+    )
+
+    def complete(self, mail: Mail, action: Action) -> Resolution:
+        action = action.worth(values.amount_in(mail, WORDS.phrases("balance"), values.PART))
+        if action.name == "payment.reminded":
+            return _with_copy(action.carrying(number=values.number_in(mail, _BILLS.phrases("invoice_number"))), mail)
+        if mail.documents_of("invoice", "credit_note"):
+            return action.doubted("A bill comes with it, which may be a new one")
+        return action
+
+
+def _with_copy(action: Action, mail: Mail) -> Action:
+    """A copy only goes with the reminder. As the action's own document, it would be taken for the bill itself."""
+    bills = mail.documents_of("invoice", "credit_note")
+    if len(bills) > 1 or mail.documents_of("credit_note"):
+        return replace(action, attachments=bills).doubted("A bill comes with it, which may be a new one")
+    if not bills:
+        return action
+    # After a part payment, less is chased than the copy asks.
+    printed = bills[0].fields
+    total = None if "total" in action.payload else printed.get("amount_due", printed.get("total"))
+    return action.backed_by(bills[0], "number", "currency", total=total)
