@@ -1,4 +1,4 @@
-"""The types of document that the pack reads. The engine's vocabulary has their titles in a dozen languages."""
+"""The types of document that the pack reads. `documents/` has their purposes, and their words by language."""
 
 from handlers.kit import Craft, DocumentSpec, Field
 

@@ -10,6 +10,7 @@ from models.bills import bank_accounts, bills
 from pipeline.core.database import among, any_of
 from pipeline.decisions.bill import Bill
 from pipeline.decisions.payees import accounts_of, is_mistyped, not_among
+from pipeline.documents.purposes import Purpose, purpose_of
 from pipeline.item.decision import Cause, Hold
 from pipeline.item.dossier import Dossier
 from pipeline.item.parties import party_named_by
@@ -71,7 +72,7 @@ def writer_of(dossier: Dossier, families: Families) -> str:
 def holds_of_mail(dossier: Dossier, families: Families, known: Mapping[str, str]) -> Iterator[Hold]:
     """For a mail with no bill in it. An invoice that it carries is someone else's, as among shipping documents."""
     if accepted := known.get(writer_of(dossier, families)):
-        own = [document for document in dossier.attachments if document.type == "proforma_invoice"]
+        own = [document for document in dossier.attachments if purpose_of(document.type) is Purpose.ADVANCE]
         if new := new_accounts(",".join(accounts_of(own, dossier)), accepted):
             yield _changed(new, accepted)
 

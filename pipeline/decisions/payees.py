@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 
 from pipeline.core.references import key_of, tidy
-from pipeline.documents.einvoice.codes import BILLS
 from pipeline.documents.fields.bank_accounts import NUMBER_FIELDS, accounts_among, accounts_in, is_same_account
 from pipeline.documents.fields.check_digits import is_iban, looks_like_an_iban
 from pipeline.documents.layout import lay_out
+from pipeline.documents.purposes import BILLS, purpose_of
 from pipeline.item.content import Content
 from pipeline.item.dossier import Document, Dossier
 
@@ -49,9 +49,9 @@ def is_mistyped(account: str) -> bool:
 
 def _is_anothers(document: Document, own: Sequence[Document]) -> bool:
     """A clerk may pass on several suppliers' invoices together, and a forwarder sends the shipper's papers."""
-    if not any(each.type in BILLS for each in own):
+    if not any(purpose_of(each.type) in BILLS for each in own):
         return document.type not in (None, "other")
-    if document.type not in BILLS:
+    if purpose_of(document.type) not in BILLS:
         return False
     for name in ("issuer_tax_id", "issuer"):
         theirs, ours = key_of(document.fields.get(name, "")), {key_of(each.fields.get(name, "")) for each in own} - {""}

@@ -69,8 +69,8 @@ class DocumentTypes(Mapping[str, DocumentSpec]):
         return tuple(dict.fromkeys((*titled_subjects(), *self._specs)))
 
     @cached_property
-    def beside_an_invoice(self) -> frozenset[str]:
-        """Those that may share a heading with an invoice, which the document then is."""
+    def beside_a_demand(self) -> frozenset[str]:
+        """Those that may share a heading with a demand for payment, which the document then is."""
         return frozenset(
             name for name, spec in self._specs.items() if "packing" in spec.uses or name not in titled_subjects()
         )

@@ -8,6 +8,7 @@ from pipeline.admin.evaluation.labels import DueAction, DueDocument, Expectation
 from pipeline.admin.evaluation.marks import Mark, MarkedMail, Measure
 from pipeline.admin.evaluation.values import agree, folded
 from pipeline.core.references import key_of
+from pipeline.documents.purposes import Purpose, purpose_of
 
 Json = Mapping[str, Any]
 #: By action, the fields without which it must not be published.
@@ -113,7 +114,7 @@ def _document(due: DueDocument, unclaimed: list[Json]) -> Iterator[Mark]:
     ]
     for figure, name, read, labelled in readings:
         # A credit note may print its amounts with either sign.
-        sign = "-" if due.type == "credit_note" else ""
+        sign = "-" if purpose_of(due.type) is Purpose.CREDIT else ""
         if isinstance(labelled, list):
             right = agree(name, read, labelled)
         else:

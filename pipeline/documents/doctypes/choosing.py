@@ -7,6 +7,7 @@ from pipeline.documents.declared import DocumentTypes
 from pipeline.documents.doctypes.rules import type_by_rules
 from pipeline.documents.einvoice import EInvoice, find_einvoices
 from pipeline.documents.layout import phrase_key
+from pipeline.documents.purposes import Purpose, purpose_of
 from pipeline.item.content import Content
 from pipeline.item.fields import Typing
 
@@ -73,7 +74,7 @@ def _by_xml(einvoice: EInvoice, content: Content, declared: DocumentTypes) -> Ty
     if content.pages and not einvoice.self_billed:
         printed = type_by_rules(content, None, "", declared)
         # The basic profiles have one code for both, and tell a credit by its sign.
-        reversal = printed.type == "credit_note" and einvoice.fields.get("total", "").startswith("-")
+        reversal = purpose_of(printed.type) is Purpose.CREDIT and einvoice.fields.get("total", "").startswith("-")
         if printed.confidence >= SURE_TYPE and printed.type != einvoice.type and not reversal:
             return Typing(einvoice.type, 0.6, f"{evidence}, but the page is {printed.evidence}", version)
     return Typing(einvoice.type, 1.0, evidence, version)

@@ -16,6 +16,7 @@ from pipeline.documents.doctypes.signs import (
 )
 from pipeline.documents.doctypes.titles import CLEAR
 from pipeline.documents.layout import FieldLabel, Form, lay_out, lexicon
+from pipeline.documents.purposes import BILLS, Purpose, purpose_of
 from pipeline.item.content import Content
 from pipeline.item.fields import Typing
 
@@ -59,7 +60,7 @@ def _weigh(signs: list[Sign], heading: Sign | None, declared: DocumentTypes) -> 
     evidence = "; ".join(sign.evidence for sign in own)
     if score < 3 or all(sign.source == "outside" for sign in own):
         return Typing(None, 0.3, f"Too little points to one type: {evidence}", VERSION)
-    if best == "invoice" and heading is None and not any(sign.source == "table" for sign in own):
+    if purpose_of(best) is Purpose.DEMAND and heading is None and not any(sign.source == "table" for sign in own):
         return Typing(best, 0.8, f"{evidence}; but so is a letter about an invoice", VERSION)
     if any(sign.is_about for sign in own):
         return Typing(best, 0.8, f"{evidence}; but it may only be about one", VERSION)
@@ -76,14 +77,18 @@ def _is_a_heading(form: Form, remark: FieldLabel) -> bool:
     """Small print may ask us to "return invoice with payment", and a sum may be captioned "Sales returns"."""
     cell = remark.cell
     runs_on = re.match(r" (?!n[or]\b|number)[a-z]{2}", cell.text[remark.end :]) is not None
-    is_titled = any("title:credit_note" in label.kinds for label in form.labels_in(cell))
+    is_titled = any(label.kinds.intersection(Purpose.CREDIT.labels("title")) for label in form.labels_in(cell))
     is_high = cell.row < 8 and len(cell.text) == remark.end - remark.start
     return remark.start < 20 and len(cell.text) - remark.end < 25 and not runs_on and (is_titled or is_high)
 
 
+def _retyped(typing: Typing, purpose: Purpose, remark: FieldLabel) -> Typing:
+    return Typing(purpose.usual_type, 0.8, f"{typing.evidence}; but it says “{remark.span.text}”", VERSION)
+
+
 def _heed_remarks(form: Form, typing: Typing) -> Typing:
     """Small print can take back what the heading says."""
-    if typing.type not in ("invoice", "credit_note"):
+    if (purpose := purpose_of(typing.type)) not in BILLS:
         return typing
     said = {
         kind: remark
@@ -92,21 +97,21 @@ def _heed_remarks(form: Form, typing: Typing) -> Typing:
         for kind in remark.kinds
         if kind != "goods_returned" or _is_a_heading(form, remark)
     }
-    stated = (remark for remark in form.kinds_stated() if "reversing" in remark.kinds and typing.type == "invoice")
+    stated = (remark for remark in form.kinds_stated() if "reversing" in remark.kinds and purpose is Purpose.DEMAND)
     if remark := said.get("goods_returned") or next(stated, None):
         # Whoever sends goods back writes it, so the credit may be one that we owe.
-        return Typing("credit_note", 0.8, f"{typing.evidence}; but it says “{remark.span.text}”", VERSION)
-    if typing.type == "credit_note":
+        return _retyped(typing, Purpose.CREDIT, remark)
+    if purpose is Purpose.CREDIT:
         # A correction may credit a part of the earlier invoice, or take its place.
         if "corrective" in said and (replaced := form.labels("replaces", "name:replaced", "number:replaced")):
-            return Typing("invoice", 0.8, f"{typing.evidence}; but it says “{replaced[0].span.text}”", VERSION)
+            return _retyped(typing, Purpose.DEMAND, replaced[0])
         # In German, a credit note and an invoice that the buyer writes have the same name.
         if remark := said.get("self_billed"):
-            return Typing("invoice", 0.8, f"{typing.evidence}; but it says “{remark.span.text}”", VERSION)
+            return _retyped(typing, Purpose.DEMAND, remark)
         return typing
     stamps = (
         label
-        for label in form.labels("title:proforma_invoice")
+        for label in form.labels(*Purpose.ADVANCE.labels("title"))
         if label.span == label.cell.whole() and not form.identifier_of(label)
     )
     if remark := said.get("not_an_invoice") or said.get("reminder") or next(stamps, None):

@@ -6,6 +6,7 @@ from statistics import median
 
 from pipeline.documents.declared import DocumentTypes
 from pipeline.documents.layout import TOKEN, Cell, FieldLabel, Form, identifier_at, titled_subjects
+from pipeline.documents.purposes import Purpose, purpose_of
 
 #: A title of this strength needs no other evidence.
 CLEAR = 5.0
@@ -14,8 +15,8 @@ _SEPARATOR = re.compile(r"\s[-/|·•]\s|[(:,]")
 _PREPOSITIONS = "of|to|for|on|re|about|des|der|zum|zur|fur|de|du|au|del|al|di|van|voor"
 _A_PREPOSITION = re.compile(rf"\b(?:{_PREPOSITIONS})(?: (?:the|an?|your|our|la|le|el))?\W*$")
 _A_NOUN = re.compile(rf" (?!(?:{_PREPOSITIONS}|form)\b)[a-z ]+")
-#: Where the first is written with the second, as in "Invoice (pro forma)", it says what the second really is.
-_NARROWS = {"proforma_invoice": "invoice", "credit_note": "invoice"}
+#: Where one is written with a demand, as in "Invoice (pro forma)", it says what the demand really is.
+_NARROWING = (Purpose.ADVANCE, Purpose.CREDIT)
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def find_titles(form: Form, declared: DocumentTypes) -> list[Title]:
         if named and (strength := _wording(form, named[0][1])) > 0:
             strength += _by_place(cell.row - tops[cell.page]) + _by_size(cell.height / usual)
             strength += 1.0 if named[0][1].span.text.isupper() else 0
-            type = _type_among([type for type, _ in named], declared.beside_an_invoice)
+            type = _type_among([type for type, _ in named], declared.beside_a_demand)
             titles.append(Title(type, strength, cell, _is_about(form, named[0][1])))
     return sorted(titles, key=lambda title: -title.strength)
 
@@ -87,8 +88,9 @@ def _titled_types(kinds: frozenset[str]) -> list[str]:
 
 def _type_among(types: list[str], listing: frozenset[str]) -> str:
     """A paper that is an invoice and also lists what was sent, as "Delivery note and invoice" does, asks for money."""
-    first = "invoice" if "invoice" in types and listing.intersection(types) else types[0]
-    return next((type for type in types if _NARROWS.get(type) == first), first)
+    demands = [type for type in types if purpose_of(type) is Purpose.DEMAND]
+    first = demands[0] if demands and listing.intersection(types) else types[0]
+    return next((type for type in types if first in demands and purpose_of(type) in _NARROWING), first)
 
 
 def _wording(form: Form, label: FieldLabel) -> float:

@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from pipeline.documents.einvoice import codes
 from pipeline.documents.einvoice.syntaxes import ROOTS, UBL, Paths, Syntax
+from pipeline.documents.purposes import Purpose
 
 # Each kind of UBL document has its own name for the block of totals.
 _TOTALS = re.compile(r"^(?:Legal|Anticipated|Quoted)(?=MonetaryTotal$)")
@@ -52,10 +53,10 @@ def _root_of(text: str) -> Element | None:
     return None
 
 
-def _read(root: Element, syntax: Syntax, usual_type: str) -> EInvoice:
+def _read(root: Element, syntax: Syntax, usual: Purpose) -> EInvoice:
     fields = _values(root, syntax.fields)
     code, profile = fields.pop("type_code", "").upper(), fields.pop("profile", "")
-    type, doubt = _type_of(code, usual_type, fields)
+    purpose, doubt = _purpose_of(code, usual, fields)
     # The tax may be given again in the currency in which it is accounted for.
     if taxes := _amounts(root, syntax.taxes, fields.get("currency")):
         fields["tax"] = taxes[0]
@@ -63,7 +64,7 @@ def _read(root: Element, syntax: Syntax, usual_type: str) -> EInvoice:
     accounts = [_text(account) for path in syntax.accounts for account in root.iterfind(path)]
     return EInvoice(
         syntax=syntax.name,
-        type=type,
+        type=purpose.usual_type if purpose else "other",
         doubt=doubt,
         self_billed=code in codes.SELF_BILLED or root.tag.startswith("SelfBilled") or "selfbilling" in profile.lower(),
         corrective=code in codes.CORRECTIVE,
@@ -77,18 +78,18 @@ def _read(root: Element, syntax: Syntax, usual_type: str) -> EInvoice:
     )
 
 
-def _type_of(code: str, usual_type: str, fields: Mapping[str, str]) -> tuple[str, str | None]:
+def _purpose_of(code: str, usual: Purpose, fields: Mapping[str, str]) -> tuple[Purpose | None, str | None]:
     if code in codes.UNSURE:
-        type, meaning = codes.UNSURE[code]
-        return type if usual_type == "invoice" else usual_type, f"with the type code {code}: {meaning}"
-    type = codes.TYPES.get(code, usual_type) if usual_type == "invoice" else usual_type
-    if code and code not in codes.TYPES:
+        likeliest, meaning = codes.UNSURE[code]
+        return likeliest if usual is Purpose.DEMAND else usual, f"with the type code {code}: {meaning}"
+    if code and code not in codes.PURPOSES:
         # Countries with codes of their own write credits as invoices that refer to another.
-        type = "other" if type == "invoice" and "invoice_number" in fields else type
-        return type, f"with the unknown type code {code[:20]}"
-    if usual_type == "credit_note" and codes.TYPES.get(code, type) != type:
-        return type, f"of a credit note, with the type code {code}, which is not a credit note's"
-    return type, None
+        may_be_a_credit = usual is Purpose.DEMAND and "invoice_number" in fields
+        return None if may_be_a_credit else usual, f"with the unknown type code {code[:20]}"
+    coded = codes.PURPOSES.get(code, usual)
+    if usual is Purpose.CREDIT and coded is not usual:
+        return usual, f"of a credit note, with the type code {code}, which is not a credit note's"
+    return coded if usual is Purpose.DEMAND else usual, None
 
 
 def _amounts(root: Element, paths: Iterable[str], currency: str | None) -> tuple[str, ...]:

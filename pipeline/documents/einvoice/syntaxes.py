@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from pipeline.documents.purposes import Purpose
+
 Paths = Mapping[str, tuple[str, ...]]
 
 
@@ -142,14 +144,14 @@ ZUGFERD_1 = _cross_industry(
     "SpecifiedTradeSettlementMonetarySummation", "SupplyChain",
 )  # fmt: skip
 
-#: By root element: its syntax, and its type unless the type code says another.
+#: By root element: its syntax, and its purpose unless the type code says another.
 ROOTS = {
-    "Invoice": (UBL, "invoice"),
-    "CreditNote": (UBL, "credit_note"),
-    "SelfBilledInvoice": (UBL, "invoice"),
-    "SelfBilledCreditNote": (UBL, "credit_note"),
-    "Order": (UBL, "purchase_order"),
-    "Quotation": (UBL, "quotation"),
-    "CrossIndustryInvoice": (CII, "invoice"),
-    "CrossIndustryDocument": (ZUGFERD_1, "invoice"),
+    "Invoice": (UBL, Purpose.DEMAND),
+    "CreditNote": (UBL, Purpose.CREDIT),
+    "SelfBilledInvoice": (UBL, Purpose.DEMAND),
+    "SelfBilledCreditNote": (UBL, Purpose.CREDIT),
+    "Order": (UBL, Purpose.ORDER),
+    "Quotation": (UBL, Purpose.OFFER),
+    "CrossIndustryInvoice": (CII, Purpose.DEMAND),
+    "CrossIndustryDocument": (ZUGFERD_1, Purpose.DEMAND),
 }

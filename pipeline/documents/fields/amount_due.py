@@ -16,6 +16,7 @@ from pipeline.documents.fields.offsets import DEDUCTIONS, Parted, is_taken_off, 
 from pipeline.documents.fields.paper import Paper
 from pipeline.documents.fields.stamps import mark_of_payment
 from pipeline.documents.fields.table import Table
+from pipeline.documents.purposes import Purpose
 
 _CONDITION = re.compile(r"\b(?:if|after|once|when|until|upon|unless|nach|sobald|apres)\b")
 
@@ -39,7 +40,7 @@ def read_amount_due(paper: Paper, table: Table, draft: Draft, parted: Parted, be
         fault = _unsettled(parted, total, steps)
     elif not fault and _may_be_a_smaller_bill(parted, best):
         fault = "Nothing shows whether the deposit was paid on this invoice, or makes its total smaller."
-    if draft.type != "invoice":
+    if draft.purpose is not Purpose.DEMAND:
         return
     if mark := mark_of_payment(paper, table):
         # Beside a balance, "paid by card" may be about the deposit.

@@ -8,6 +8,7 @@ from pipeline.core.settings.documents import Controls
 from pipeline.documents.fields.check_digits import is_iban
 from pipeline.documents.fields.draft import Draft
 from pipeline.documents.fields.kinds import misfit
+from pipeline.documents.purposes import Purpose
 
 _EARLIEST = date(1990, 1, 1)
 #: Some suppliers date a bill for the end of the month, or for the day on which the goods will ship.
@@ -65,7 +66,7 @@ def check(draft: Draft, controls: Controls, sent_on: date | None) -> None:
     ):
         draft.doubt("plausible_date", f"It came on {sent_on} but is due on {due}.")
     total = draft.text_of("total")
-    if draft.type == "invoice" and total and total.startswith("-"):
+    if draft.purpose is Purpose.DEMAND and total and total.startswith("-"):
         draft.doubt("sign", "The invoice's total is negative, so it may be a credit note.")
         # It credits a part of the invoice that it names, which still stands.
         draft.findings = [finding for finding in draft.findings if finding.control != "replaces"]

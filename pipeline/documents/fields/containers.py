@@ -6,6 +6,7 @@ from pipeline.documents.fields.check_digits import is_container
 from pipeline.documents.fields.draft import Draft
 from pipeline.documents.fields.paper import Paper
 from pipeline.documents.layout import Span, phrase_key
+from pipeline.documents.purposes import Purpose
 
 _NUMBER = re.compile(r"(?<![A-Za-z\d-])[A-Z]{3}U[ -]?[0-9]{3} ?[0-9]{3}[ -]?[0-9](?![A-Za-z\d])")
 
@@ -14,7 +15,7 @@ def read_containers(paper: Paper, draft: Draft) -> None:
     if not _NUMBER.search(paper.text):
         return
     # A carrier starts the numbers of its bills and bookings with the same four letters.
-    labels = paper.form.labels("number:bill_of_lading", "name:bill_of_lading", "number:booking")
+    labels = paper.form.labels(*Purpose.CARRIAGE.labels("number", "name"), "number:booking")
     others = [span.text for label in labels if (span := paper.form.identifier_of(label))]
     taken = {phrase_key(text).upper() for text in (*others, draft.text_of("number") or "")}
     found: dict[str, Span] = {}

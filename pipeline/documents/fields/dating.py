@@ -10,6 +10,7 @@ from pipeline.documents.fields.draft import Draft
 from pipeline.documents.fields.paper import Paper
 from pipeline.documents.fields.terms import due_date_among
 from pipeline.documents.layout import FieldLabel, Span
+from pipeline.documents.purposes import Purpose
 
 DATE_FIELDS = ("issue_date", "due_date", "valid_until", "etd", "eta", "ship_date")
 #: A letter's date stands with no label, near its head.
@@ -77,8 +78,8 @@ def _date_after_a_port(place: Span) -> WrittenDate | None:
 def _issue_dates(paper: Paper, draft: Draft, number: Span | None) -> list[tuple[float, WrittenDate]]:
     form, type = paper.form, draft.type
     ranks = {f"date:{type}": 5.0, "issue_date": 4.0, "date": 2.0}
-    if type in ("proforma_invoice", "credit_note") or draft.uses("packing"):
-        ranks["date:invoice"] = 3.0 if type == "proforma_invoice" else 1.5
+    if draft.purpose in (Purpose.ADVANCE, Purpose.CREDIT) or draft.uses("packing"):
+        ranks |= dict.fromkeys(Purpose.DEMAND.labels("date"), 3.0 if draft.purpose is Purpose.ADVANCE else 1.5)
     if draft.uses("carriage"):
         ranks["ship_date"] = 1.0
     found = [

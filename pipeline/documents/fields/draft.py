@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from handlers.kit import DocumentSpec
 from handlers.kit.documents import Craft
 from pipeline.documents.declared import OTHER
+from pipeline.documents.purposes import Purpose, purpose_of
 from pipeline.item.fields import Reading, Value
 from pipeline.item.findings import Finding, Grade
 
@@ -23,6 +24,10 @@ class Draft:
     @property
     def type(self) -> str:
         return self.spec.name
+
+    @property
+    def purpose(self) -> Purpose | None:
+        return purpose_of(self.type)
 
     def uses(self, craft: Craft) -> bool:
         return craft in self.spec.uses

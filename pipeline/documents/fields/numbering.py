@@ -10,6 +10,7 @@ from pipeline.documents.fields.paper import Paper
 from pipeline.documents.fields.references import is_a_prefix
 from pipeline.documents.fields.replaced import find_replaced
 from pipeline.documents.layout import FieldLabel, Span, identifier_at, phrase_key
+from pipeline.documents.purposes import Purpose, purpose_of
 
 #: Letters that OCR takes digits for, where they stand among digits.
 _MISREADABLE = re.compile(r"\d[OoIlSB]\d|\d[Ool]|[ol]\d|[A-Z][01][A-Z]|[-/][OI]\d")
@@ -55,7 +56,7 @@ def _without_quoted(paper: Paper, candidates: list[_Candidate]) -> list[_Candida
     """Without the invoice that this one replaces, and the deposit invoices that a final one lists."""
     replaced = [each.number for each in find_replaced(paper)]
     candidates = [found for found in candidates if found.span not in replaced]
-    first = next(iter(paper.form.labels("title:invoice", "number:invoice")), None)
+    first = next(iter(paper.form.labels(*Purpose.DEMAND.labels("title", "number"))), None)
     deposits = paper.remarks("for_a_deposit")
     if first is None or any(remark.cell is first.cell for remark in deposits):
         return candidates
@@ -74,8 +75,8 @@ def _own_numbers(paper: Paper, type: str | None) -> Iterator[_Candidate]:
         f"name:{type}": 1.6,
         "reference": 1.5,
     }
-    if type in ("proforma_invoice", "credit_note"):
-        ranks["number:invoice"] = 2.5 if type == "proforma_invoice" else _MAY_BE_ANOTHERS
+    if (purpose := purpose_of(type)) in (Purpose.ADVANCE, Purpose.CREDIT):
+        ranks |= dict.fromkeys(Purpose.DEMAND.labels("number"), 2.5 if purpose is Purpose.ADVANCE else _MAY_BE_ANOTHERS)
     if type == "other":
         ranks["number:booking"] = 1.9
     for kind, rank in ranks.items():

@@ -20,6 +20,7 @@ from pipeline.documents.fields.references import read_references
 from pipeline.documents.fields.standing import read_standing
 from pipeline.documents.fields.table import Table, find_table
 from pipeline.documents.fields.totals import read_totals
+from pipeline.documents.purposes import Purpose
 from pipeline.item.findings import Grade
 
 #: The fields that each control puts in doubt. The other controls are about money.
@@ -100,5 +101,5 @@ def _heed_stamps(paper: Paper, draft: Draft) -> None:
     stamps = (remark for remark in paper.remarks("draft") if paper.is_a_stamp(remark, draft.type))
     if stamp := next((stamp for stamp in stamps if stamp.span.text.lower() != "specimen"), None):
         draft.doubt("final", f"The document is marked “{stamp.span.text}”.")
-    elif draft.type == "invoice" and (remarks := paper.remarks("not_payable")):
+    elif draft.purpose is Purpose.DEMAND and (remarks := paper.remarks("not_payable")):
         draft.doubt("final", f"The invoice says “{remarks[0].span.text}”.")

@@ -19,6 +19,7 @@ from pipeline.documents.fields.printed import read_printed
 from pipeline.documents.fields.structured import check_other_xml, check_standing, compare_with_page, read_structured
 from pipeline.documents.fields.worksheets import check_worksheets
 from pipeline.documents.layout import lay_out
+from pipeline.documents.purposes import Purpose, purpose_of
 from pipeline.item.content import Content
 from pipeline.item.fields import Reading, Typing
 
@@ -69,9 +70,9 @@ def own_number(content: Content, type: str, is_record: Callable[[str], bool], *,
 def retyped(typing: Typing, reading: Reading) -> Typing:
     """An invoice whose total is negative asks for no payment, whatever it calls itself."""
     total = reading.fields.get("total")
-    if typing.type != "invoice" or total is None or not total.text.startswith("-"):
+    if purpose_of(typing.type) is not Purpose.DEMAND or total is None or not total.text.startswith("-"):
         return typing
-    return Typing("credit_note", 0.8, f"{typing.evidence}; but its total is negative", typing.version)
+    return Typing(Purpose.CREDIT.usual_type, 0.8, f"{typing.evidence}; but its total is negative", typing.version)
 
 
 def _wanted(spec: DocumentSpec, controls: Controls) -> list[str]:

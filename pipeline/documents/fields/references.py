@@ -7,6 +7,7 @@ from pipeline.documents.fields.draft import Draft
 from pipeline.documents.fields.headings import columns_at
 from pipeline.documents.fields.paper import Paper
 from pipeline.documents.layout import FieldLabel, Span, identifier_at
+from pipeline.documents.purposes import Purpose
 
 #: The fields that are read from one kind of label each.
 _REFERENCES = {
@@ -15,7 +16,10 @@ _REFERENCES = {
     "customer_code": ("customer_code",),
     "device_id": ("device_id",),
 }
-_OTHER_NUMBERS = frozenset(("any_number", "number", "number:invoice", "number:foreign", "customer_code"))
+_OTHER_NUMBERS = frozenset(
+    ("any_number", "number", "number:foreign", "customer_code", *Purpose.DEMAND.labels("number"))
+)
+_ORDER_NAMES, _ORDER_NUMBERS = (frozenset(Purpose.ORDER.labels(form)) for form in ("name", "number"))
 _STREET = re.compile(r"\d+,? [A-Z][a-z]+ [A-Z][a-z]+")
 EARLIER, REPLACED = ("number:earlier", "name:earlier"), ("number:replaced", "name:replaced")
 
@@ -24,8 +28,10 @@ def read_references(paper: Paper, draft: Draft) -> None:
     for name, kinds in _REFERENCES.items():
         if found := next(identifiers_of(paper, paper.form.labels(*kinds)), None):
             draft.fields[name] = found.value()
-    if draft.type != "invoice":
-        quoted = identifiers_of(paper, paper.form.labels(*EARLIER, *REPLACED, "number:invoice", "title:invoice"))
+    if draft.purpose is not Purpose.DEMAND:
+        quoted = identifiers_of(
+            paper, paper.form.labels(*EARLIER, *REPLACED, *Purpose.DEMAND.labels("number", "title"))
+        )
         if found := next((span for span in quoted if span.text != draft.text_of("number")), None):
             draft.fields["invoice_number"] = found.value()
     if order := _order_reference(paper, draft):
@@ -33,12 +39,12 @@ def read_references(paper: Paper, draft: Draft) -> None:
 
 
 def _order_reference(paper: Paper, draft: Draft) -> Span | None:
-    labels = paper.form.labels("number:purchase_order", "title:purchase_order", "name:purchase_order")
+    labels = paper.form.labels(*Purpose.ORDER.labels("number", "title", "name"))
     labels = [label for label in labels if not _is_answered_in_words(paper, label)]
-    firm = [label for label in labels if paper.form.leads(label) or "name:purchase_order" not in label.kinds]
+    firm = [label for label in labels if paper.form.leads(label) or not label.kinds & _ORDER_NAMES]
     named = [span for span in identifiers_of(paper, firm) if not _is_anothers(paper, span, draft)][:8]
     # "Your reference", and a number after the word "order" in a sentence, are an order only if the records say so.
-    others = [label for label in labels if "name:purchase_order" in label.kinds and not paper.form.leads(label)]
+    others = [label for label in labels if label.kinds & _ORDER_NAMES and not paper.form.leads(label)]
     if draft.uses("sums") and not draft.uses("duties"):
         vague = paper.form.labels("your_reference", "reference")
         others += [label for label in vague if not _is_answered_in_words(paper, label)]
@@ -81,7 +87,7 @@ def _is_anothers(paper: Paper, span: Span, draft: Draft) -> bool:
     own, form, cell = draft.fields.get("number"), paper.form, span.cell
     captions = [label for other in paper.layout.left_of(cell)[:1] for label in form.labels_in(other)[-1:]]
     if span.start == 0 and not any(
-        kind.endswith(("purchase_order", "reference")) for label in captions for kind in label.kinds
+        kind.endswith((*Purpose.ORDER.types, "reference")) for label in captions for kind in label.kinds
     ):
         # It stands under the label, where it may be the next label's value or the start of an address.
         is_captioned = any(label.kinds & _OTHER_NUMBERS and not form.rest_of(label).text for label in captions)
@@ -90,7 +96,7 @@ def _is_anothers(paper: Paper, span: Span, draft: Draft) -> bool:
     is_a_count = re.fullmatch(r"\d{1,4}", span.text) and len(paper.layout.rows[span.cell.row]) > 3
     heading = paper.layout.above(span.cell) if is_a_count else None
     in_a_table = False
-    if heading and not any("number:purchase_order" in label.kinds for label in paper.form.labels_in(heading)):
+    if heading and not any(label.kinds & _ORDER_NUMBERS for label in paper.form.labels_in(heading)):
         in_a_table = any(columns_at(paper, row)[0] for row in (heading.row, max(heading.row - 1, 0)))
     return in_a_table or (not draft.uses("order") and own is not None and own == span.value())
 

@@ -8,8 +8,9 @@ from pipeline.documents.fields.dates import date_at, dates_in
 from pipeline.documents.fields.paper import Paper
 from pipeline.documents.fields.references import EARLIER, REPLACED, identifiers_of
 from pipeline.documents.layout import Cell, FieldLabel, Span, identifier_at
+from pipeline.documents.purposes import Purpose
 
-_INVOICES = frozenset(("title:invoice", "name:invoice", "number:invoice", "date:invoice", "invoices", *EARLIER))
+_INVOICES = frozenset((*Purpose.DEMAND.labels("title", "name", "number", "date"), "invoices", *EARLIER))
 #: "The incorrect", "unsere fehlerhafte".
 _FEW_WORDS = re.compile(r"[\s:]*(?:[^\W\d]+[ ']){0,3}[^\W\d]?")
 _CONDITION = re.compile(r"\b(?:if|should|any|all|an|not|falls|wenn|nicht|keine?|eine?r?|si|une?|pas|no|non|geen)\b")

@@ -9,6 +9,7 @@ from pipeline.documents.fields.replaced import find_bare, find_replaced, is_smal
 from pipeline.documents.fields.table import Table
 from pipeline.documents.fields.vocabulary import DENIALS
 from pipeline.documents.layout import FieldLabel, lexicon
+from pipeline.documents.purposes import Purpose
 from pipeline.item.fields import Value
 
 NAMES_NONE = "The invoice corrects an earlier one, but does not say which."
@@ -19,7 +20,7 @@ def read_standing(paper: Paper, table: Table, draft: Draft) -> None:
         mark_self_billed(draft, remark.span.value("true"))
     titles = [remark for remark in paper.remarks("corrective") if _is_a_heading(remark)]
     titles += [remark for remark in paper.form.kinds_stated() if "correcting" in remark.kinds]
-    if draft.type == "invoice":
+    if draft.purpose is Purpose.DEMAND:
         _read_replaced(paper, table, draft, is_corrective=bool(titles))
     elif titles and Decimal(draft.text_of("total") or 0) > 0 and not _speaks_of_a_credit(paper):
         draft.doubt("sign", f"“{titles[0].span.text}” with a positive total may be a credit or a corrected invoice.")
@@ -64,7 +65,9 @@ def _is_denied(paper: Paper, remark: FieldLabel) -> bool:
 
 
 def _speaks_of_a_credit(paper: Paper) -> bool:
-    others = paper.form.labels("title:credit_note", "number:credit_note")
-    cues = (cue for cell in paper.layout.cells() for cue in lexicon("cues").find(cell) if "credit_note" in cue.kinds)
+    others = paper.form.labels(*Purpose.CREDIT.labels("title", "number"))
+    cued = (type for cell in paper.layout.cells() for cue in lexicon("cues").find(cell) for type in cue.kinds)
     places = {(title.cell, title.start) for title in paper.remarks("corrective")}
-    return any((label.cell, label.start) not in places for label in others) or any(cues)
+    return any((label.cell, label.start) not in places for label in others) or any(
+        type in Purpose.CREDIT.types for type in cued
+    )

@@ -22,6 +22,7 @@ from pipeline.documents.fields.standing import NAMES_NONE, mark_self_billed, rea
 from pipeline.documents.fields.table import Table
 from pipeline.documents.fields.terms import read_terms
 from pipeline.documents.layout import lay_out, phrase_key
+from pipeline.documents.purposes import Purpose, purpose_of
 from pipeline.item.content import Content
 from pipeline.item.fields import Value
 from pipeline.item.findings import Grade
@@ -69,12 +70,12 @@ def read_structured(einvoice: EInvoice, spec: DocumentSpec) -> Draft:
     draft.judge("xml_values", faults)
     _check_amount_due(draft, summed)
     _check_sums(draft)
-    if einvoice.type == "credit_note" and (draft.text_of("total") or "").startswith("-"):
+    if purpose_of(einvoice.type) is Purpose.CREDIT and (draft.text_of("total") or "").startswith("-"):
         # On a page the minus only stresses the credit. In XML it reverses it.
         draft.doubt("sign", "The credit note's total is negative, so it may be a charge.")
     if einvoice.self_billed:
         mark_self_billed(draft, Value("true"))
-    if einvoice.corrective and draft.type == "invoice" and "invoice_number" in draft.fields:
+    if einvoice.corrective and draft.purpose is Purpose.DEMAND and "invoice_number" in draft.fields:
         draft.fields["replaces"] = draft.fields["invoice_number"]
     return draft
 
@@ -87,7 +88,7 @@ def check_standing(einvoice: EInvoice, draft: Draft, context: Context, habits: H
         _take_standing(draft, noted)
     if (
         einvoice.corrective
-        and draft.type == "invoice"
+        and draft.purpose is Purpose.DEMAND
         and "replaces" not in draft.fields
         and not draft.has("replaces", Grade.DOUBTED)
     ):
@@ -100,7 +101,11 @@ def compare_with_page(draft: Draft, printed: Draft, paper: Paper) -> None:
     stated, shown = _accounts(draft), _accounts(printed)
     if stated and shown and not _share_accounts(stated, shown):
         faults.append("The page and the XML give different bank accounts.")
-    if draft.type == "invoice" and (seen := printed.text_of("amount_due")) and not _is_doubted(printed, "amount_due"):
+    if (
+        draft.purpose is Purpose.DEMAND
+        and (seen := printed.text_of("amount_due"))
+        and not _is_doubted(printed, "amount_due")
+    ):
         due = draft.text_of("amount_due") or draft.text_of("total") or seen
         if abs(Decimal(seen) - Decimal(due)) > CENT:
             faults.append(f"The page gives the amount due as {seen}, and the XML as {due}.")
@@ -238,7 +243,7 @@ def _check_amount_due(draft: Draft, summed: Mapping[str, Decimal]) -> None:
         draft.fields["amount_due"] = Value(f"{due:f}")
     if prepaid:
         draft.fields["prepaid"] = Value(f"{prepaid:f}")
-    if fault and draft.type == "invoice":
+    if fault and draft.purpose is Purpose.DEMAND:
         draft.doubt("amount_due", fault)
 
 

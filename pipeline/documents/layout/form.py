@@ -9,6 +9,7 @@ from typing import TypeVar
 from pipeline.documents.layout.cells import Cell, Layout, Span
 from pipeline.documents.layout.identifiers import identifier_at
 from pipeline.documents.layout.lexicon import FieldLabel, LabelFinder, lexicon
+from pipeline.documents.purposes import Purpose
 
 Found = TypeVar("Found")
 
@@ -77,7 +78,7 @@ class Form:
 
     def kinds_stated(self) -> list[FieldLabel]:
         """The remarks that say which kind of invoice it is, as in "Invoice type: return" or "Invoice - return"."""
-        labels = self.labels("document_kind", "title:invoice")[:20]
+        labels = self.labels("document_kind", *Purpose.DEMAND.labels("title"))[:20]
         places = (
             self.value_of(label, lambda place: place) if "document_kind" in label.kinds else self.rest_of(label)
             for label in labels

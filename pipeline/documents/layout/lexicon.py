@@ -6,12 +6,13 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
-from importlib.resources import files
 from itertools import product
+from pathlib import Path
 from string import ascii_lowercase
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pipeline.documents.layout.cells import Cell, Span, fold
+from pipeline.documents.purposes import PURPOSES_FILE, pack_vocabularies
 
 TOKEN = re.compile(r"[a-z]+|\d+|#|[^\W\d_]")
 _HEAD = re.compile(r"[a-z][a-z .]{6,26}[a-z](?=[ .]*(?::|$| \d))")
@@ -20,12 +21,14 @@ _FIGURES = "0123456789., "
 _CHOICE = re.compile(r"\{([^}]*)\}")
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})
 
+Tables = Mapping[str, Mapping[str, str]]
+
 
 class FieldLabel(NamedTuple):
     cell: Cell
     start: int
     end: int
-    #: What the phrase may mean, such as `due_date`, `title:invoice` or `number:invoice`.
+    #: What the phrase may mean, such as `due_date`, or `title:` or `number:` and a type.
     kinds: frozenset[str]
     #: The languages that have the phrase.
     languages: frozenset[str]
@@ -143,13 +146,18 @@ def labels_with(titles: Mapping[str, Sequence[str]]) -> LabelFinder:
 
 
 @cache
-def _languages() -> Mapping[str, Mapping[str, Any]]:
-    folder = files("pipeline.documents.layout") / "vocabulary"
-    paths = sorted((path for path in folder.iterdir() if path.name.endswith(".toml")), key=lambda path: path.name)
-    return {path.name.removesuffix(".toml"): tomllib.loads(path.read_text("utf-8")) for path in paths}
+def _languages() -> Mapping[str, Tables]:
+    """Each language's tables: the packs' files of that name, and the engine's."""
+    languages: dict[str, dict[str, dict[str, str]]] = {}
+    paths = (*pack_vocabularies(), *Path(__file__).parent.glob("vocabulary/*.toml"))
+    for path in sorted((path for path in paths if path.name != PURPOSES_FILE), key=lambda path: path.name):
+        for name, entries in tomllib.loads(path.read_text("utf-8")).items():
+            table = languages.setdefault(path.stem, {}).setdefault(name, {})
+            table |= {kind: f"{table.get(kind, '')};{phrases}" for kind, phrases in entries.items()}
+    return languages
 
 
-def _made_from_names(tables: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+def _made_from_names(tables: Tables) -> Iterator[tuple[str, str]]:
     forms = [(kind, form) for kind, written in tables["forms"].items() for form in expand(written)]
     for table, role in (("titles", "title"), ("names", "name")):
         for subject, names in tables.get(table, {}).items():

@@ -8,30 +8,36 @@ from functools import cache, cached_property, lru_cache
 
 from pipeline.documents.layout import Cell, LabelFinder, fold, lexicon
 from pipeline.documents.layout.lexicon import expand
+from pipeline.documents.purposes import Purpose
 from pipeline.records.anchoring import vocabulary as words
 from pipeline.records.anchoring.vocabulary import Sort
 
+#: The sort of a document's own number, by its type.
+OWN_SORTS = {
+    type: sort
+    for purpose, sort in (
+        (Purpose.DEMAND, Sort.BILL),
+        (Purpose.CREDIT, Sort.BILL),
+        (Purpose.ADVANCE, Sort.BILL),
+        (Purpose.OFFER, Sort.QUOTE),
+        (Purpose.CARRIAGE, Sort.CARRIAGE),
+        (Purpose.ATTESTATION, Sort.THEIRS),
+    )
+    for type in purpose.types
+}
 #: What the documents' vocabulary means, by its kind or by the subject of a `number:`, `title:` or `name:`.
 _SORTS = {
-    "purchase_order": Sort.ORDER,
+    **{type: sort for type, sort in OWN_SORTS.items() if sort is not Sort.THEIRS},
+    **dict.fromkeys(Purpose.ORDER.types, Sort.ORDER),
     **dict.fromkeys(("your_reference", "reference", "any_number"), Sort.ANY),
-    **dict.fromkeys(("invoice", "credit_note", "proforma_invoice", "earlier", "replaced"), Sort.BILL),
-    "quotation": Sort.QUOTE,
-    **dict.fromkeys(("bill_of_lading", "booking"), Sort.CARRIAGE),
+    **dict.fromkeys(("earlier", "replaced"), Sort.BILL),
+    "booking": Sort.CARRIAGE,
     **dict.fromkeys(("customer_code", "supplier_code", "account"), Sort.ACCOUNT),
     "device_id": Sort.PART,
     **dict.fromkeys(("tax_id", "buyer_tax_id", "iban", "unit_price"), Sort.FIGURE),
 }
 #: "Packing list 4500012345" is as often the list for that order, so these count only with a word for "number".
-_PAPERS = (
-    "number",
-    "packing_list",
-    "certificate_of_origin",
-    "lab_report",
-    "customs_declaration",
-    "other",
-    "foreign",
-)
+_PAPERS = ("number", "other", "foreign", *Purpose.CONTENTS.types, *Purpose.ATTESTATION.types)
 #: In characters.
 _REACH, _LONGEST_HEADING, _LONGEST_ROW = 120, 40, 2000
 _GAP = re.compile(r" *[\t|][ \t]*| {2,}")

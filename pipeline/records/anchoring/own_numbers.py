@@ -8,15 +8,9 @@ from pipeline.core.references import key_of
 from pipeline.documents.fields import own_number
 from pipeline.documents.readers.xml import local_name, parse
 from pipeline.item.dossier import Document
-from pipeline.records.anchoring.labels import NumberLabel
+from pipeline.records.anchoring.labels import OWN_SORTS, NumberLabel
 from pipeline.records.anchoring.vocabulary import Sort
 
-_TYPES = {
-    **dict.fromkeys(("invoice", "credit_note", "proforma_invoice"), Sort.BILL),
-    "quotation": Sort.QUOTE,
-    "bill_of_lading": Sort.CARRIAGE,
-    **dict.fromkeys(("lab_report", "customs_declaration", "certificate_of_origin"), Sort.THEIRS),
-}
 #: An XML file's text has only its values. These are their labels, as `parent/element`, in UBL and CII. The first fits.
 _ELEMENTS = {
     Sort.THEIRS: "SalesOrderID|SellerOrderReferencedDocument/",
@@ -32,20 +26,20 @@ _ELEMENTS = {
 def own_numbers(documents: Sequence[Document], keys: Collection[str]) -> Iterator[tuple[str, NumberLabel]]:
     """Those of the keys that a document shows to be something else, each with what it is."""
     for document in documents:
-        compact = key_of(document.text) if document.type in _TYPES else ""
+        compact = key_of(document.text) if document.type in OWN_SORTS else ""
         if document.content is None or not (document.content.xml or any(key in compact for key in keys)):
             continue
         for source in document.content.xml:
             labelled = [(key, sort) for key, sort in _values(parse(source.encode())[0]) if key in keys]
             orders = {key for key, sort in labelled if sort is Sort.ORDER}
             yield from ((key, NumberLabel(sort)) for key, sort in labelled if key not in orders)
-        if document.type in _TYPES and not document.content.xml:
-            is_a_bill = _TYPES[document.type] is Sort.BILL
+        if document.type in OWN_SORTS and not document.content.xml:
+            is_a_bill = OWN_SORTS[document.type] is Sort.BILL
             number = own_number(
                 document.content, document.type, lambda written: key_of(written) in keys, is_a_bill=is_a_bill
             )
             if number and key_of(number) in keys:
-                yield key_of(number), NumberLabel(_TYPES[document.type])
+                yield key_of(number), NumberLabel(OWN_SORTS[document.type])
 
 
 def _values(root: Element) -> Iterator[tuple[str, Sort]]:

@@ -12,9 +12,10 @@ from pipeline.records import standing
 from pipeline.records.anchoring import index, party_numbers, rematch, thread
 from pipeline.records.anchoring.choosing import Clues, choose
 from pipeline.records.anchoring.family import Families
+from pipeline.records.anchoring.labels import OWN_SORTS
 from pipeline.records.anchoring.own_numbers import own_numbers
+from pipeline.records.anchoring.vocabulary import Sort
 
-_ASK_FOR_MONEY = ("invoice", "credit_note", "proforma_invoice")
 #: The most unmatched references that are kept for one item, the text's before the documents'.
 KEYS_KEPT = 2000
 
@@ -38,7 +39,7 @@ def search(connection: Connection, dossier: Dossier, shapes: index.ShapeCache, e
     readable = [document for document in dossier.attachments if document.content]
     texts |= {document.id: document.text for document in readable}
     names = {f"{document.id} name": document.filename or "" for document in readable}
-    bills = frozenset(document.id for document in readable if document.type in _ASK_FOR_MONEY)
+    bills = frozenset(document.id for document in readable if OWN_SORTS.get(document.type or "") is Sort.BILL)
     lookup = index.look_up(
         connection,
         texts | names,
