@@ -29,7 +29,7 @@ def bill(title, note="", total="120.00"):
 
 
 def test_every_code_that_en_16931_allows_has_one_meaning():
-    assert all((code in codes.TYPES) != (code in codes.UNSURE) for code in ALLOWED.split())
+    assert all((code in codes.PURPOSES) != (code in codes.UNSURE) for code in ALLOWED.split())
 
 
 @pytest.mark.parametrize(
