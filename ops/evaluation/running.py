@@ -1,13 +1,15 @@
 """Sends a labelled folder through the real fleet."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
 
 from ops import foreground, printing
 from ops.evaluation.sandbox import throw_away_home
 from ops.session import Broker, Session, connect
+from pipeline.admin.evaluation import curve
 from pipeline.admin.evaluation.gathering import gather
 from pipeline.admin.evaluation.labels import Label
 from pipeline.admin.evaluation.report import Report
@@ -23,6 +25,29 @@ def evaluate(
     folder: Path, labels: Sequence[Label], settings: Settings, *, name: str, patience: float, shown: bool
 ) -> Report:
     """`name` is what the report calls these settings."""
+    with _run(folder, labels, settings, patience, shown) as (session, item_ids):
+        return gather(
+            session.runtime.engine, session.runtime.actions, labels, item_ids, folder=str(folder), settings=name
+        )
+
+
+def learning_curve(
+    folder: Path, labels: Sequence[Label], settings: Settings, *, examples: int | None, patience: float, shown: bool
+) -> list[curve.Point]:
+    """With `examples`, each action starts from only so many of its own."""
+    with _run(folder, labels, settings, patience, shown) as (session, item_ids):
+        with session.runtime.reading() as connection:
+            cases = curve.cases_of(connection, labels, item_ids)
+        handlers = session.runtime.handlers
+        if examples is not None:
+            handlers = curve.with_first_examples(handlers, examples)
+        return curve.curve(cases, handlers, settings)
+
+
+@contextmanager
+def _run(
+    folder: Path, labels: Sequence[Label], settings: Settings, patience: float, shown: bool
+) -> Iterator[tuple[Session, list[str]]]:
     files = find_files([str(label.path_in(folder)) for label in labels])
     if mailbox := next((entry for entry in files if entry.is_mbox), None):
         raise SetupError(f"{mailbox.source} is an mbox, and a label is for one mail. Save each as an .eml file")
@@ -37,9 +62,7 @@ def evaluate(
         item_ids = [each.item_id for each in store_files(session.runtime.ledger, session.runtime.blobs, files)]
         with printing.progress(len(set(item_ids)), shown=shown) as report:
             _see_through(session, item_ids, patience, report)
-        return gather(
-            session.runtime.engine, session.runtime.actions, labels, item_ids, folder=str(folder), settings=name
-        )
+        yield session, item_ids
 
 
 def _see_through(session: Session, item_ids: Sequence[str], patience: float, report: Callable[[int], None]) -> None:

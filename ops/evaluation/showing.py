@@ -12,6 +12,7 @@ from rich.text import Text
 from ops.printing import WIDTH
 from ops.words import count, plain
 from pipeline.admin.evaluation.comparing import Comparison
+from pipeline.admin.evaluation.curve import Point
 from pipeline.admin.evaluation.marks import Measure
 from pipeline.admin.evaluation.report import Report
 from pipeline.admin.evaluation.tallies import Tally
@@ -27,6 +28,17 @@ def show_report(report: Report, *, misses: bool) -> None:
     if misses:
         parts.append(_tallies("Tag", report.tags))
     _print(*parts, _calibration(report), _usage(report), _cost(report), *_faults(report, misses), *_notes(report))
+
+
+def show_curve(points: Sequence[Point]) -> None:
+    def share(value: float | None) -> str:
+        return "" if value is None else f"{value:.3f}"
+
+    rows = (
+        (f"{one.decisions:,}", share(one.automated), share(one.automated_or_proposed), f"{one.wrong_actions:,}")
+        for one in points
+    )
+    _print(_table(("Decisions", "Automated", "Automated or proposed", "Wrong actions"), rows))
 
 
 def show_comparison(comparison: Comparison) -> None:

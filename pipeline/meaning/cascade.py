@@ -2,21 +2,20 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from handlers.kit import Handler, Mail, Router
-from handlers.kit.checking import NOTHING, has_code
+from handlers.kit.checking import NOTHING, UNCLEAR, has_code
 from handlers.kit.sentences import LIMIT
 from pipeline.core.settings.understanding import Rule, UnderstandingSettings
-from pipeline.meaning import custom, hosted, odds, resemblance, weighing
+from pipeline.meaning import custom, hosted, odds, resemblance, reviewers, weighing
 from pipeline.meaning.closing import Closing, closing, may_be_news
 from pipeline.meaning.courtesy import manner_of, tampering
 from pipeline.meaning.examples import examples_for
 from pipeline.meaning.fitted import Fitted, fitted_for
-from pipeline.meaning.local.gist import gist
 from pipeline.meaning.outcome import LIKELY, SURE, Candidate, Method
-from pipeline.meaning.reviewers import with_recollection
+from pipeline.meaning.precedents import Precedent, favourite
 from pipeline.meaning.rules import Rules
 from pipeline.meaning.support import Gatherer, Support
 
@@ -81,6 +80,9 @@ class Cascade:
             reason = f"The mail gives orders to a program: “{words.quote}”"
             kept = [one.doubted(reason) for one in found.candidates if one.evidence != words.quote]
             return replace(found, candidates=kept, closing=None)
+        precedents = self.advisor.memory.recall(mail.own_subject, mail.text) if local and found.scores else []
+        if precedents and not (ruled or found.closing):
+            found.candidates = reviewers.established(mail, precedents, found.candidates, found.scores, supports)
         worth_asking = not found.settled or self._wants_second_opinion(found)
         if worth_asking and (verdict := hosted.ask(mail, router, self._instructions)):
             found.candidates = hosted.believed(verdict, found.candidates, supports, self._settings.hosted_precision)
@@ -88,8 +90,8 @@ class Cascade:
         if len(mail.text) > LIMIT and not ruled:
             found.candidates = [one.doubted("The mail is too long to be read whole") for one in found.candidates]
             found.closing = found.closing if found.closing and found.closing.needs_no_anchor else None
-        if local and found.scores:
-            self._recall(mail, supports, found)
+        if precedents:
+            _heed(mail, precedents, supports, found)
         return found
 
     def _wants_second_opinion(self, found: Conclusion) -> bool:
@@ -153,16 +155,16 @@ class Cascade:
         if not claims or (found.settled and custom.gives_way(claims[0], closes=bool(found.closing))):
             return found
         others = [one.doubted(f"The handler {claims[0].category} claims the mail") for one in found.candidates]
-        return replace(found, candidates=[*claims, *others], closing=None)
+        versions = [*found.versions, *([resemblance.EXAMPLES] if claims[0] is resembled else [])]
+        return replace(found, candidates=[*claims, *others], closing=None, versions=versions)
 
     def _by_examples(self, mail: Mail, supports: Mapping[str, Support], weighed: Conclusion) -> Candidate | None:
         """Advertising is about the same things as real mail, and an attached invoice says more than its note."""
         is_bulk = weighed.closing and weighed.closing.needs_no_anchor and not manner_of(mail).absent
         if not self._examples or is_bulk or (weighed.settled and any(one.document for one in supports.values())):
             return None
-        subject, text = gist(mail.own_subject, mail.text)
-        found = self.advisor.resemblances(text or subject, self._examples) if text or subject else []
-        claim = resemblance.claim(mail, text or subject, found, supports) if found else None
+        read = partial(self.advisor.exemplars.resemblance, examples=self._examples)
+        claim = resemblance.claim(mail, supports, read, is_spoken_for=weighed.settled and not weighed.closing)
         return claim.doubted("It may be no news") if claim and weighed.closing else claim
 
     def _by_weights(self, mail: Mail, fitted: Fitted, supports: Mapping[str, Support], *, local: bool) -> Conclusion:
@@ -191,13 +193,13 @@ class Cascade:
             scores=_scores(likelihoods),
         )
 
-    def _recall(self, mail: Mail, supports: Mapping[str, Support], found: Conclusion) -> None:
-        advisor = self.advisor
-        recalled = advisor.memory.recall(mail.own_subject, mail.text, advisor.embedder)
-        if recalled and (recalled.label in supports or recalled.label == NOTHING):
-            found.candidates = with_recollection(recalled, found.candidates, supports)
-            found.closing = found.closing if recalled.label == NOTHING else None
-            found.versions.append("reviewers")
+
+def _heed(mail: Mail, precedents: Sequence[Precedent], supports: Mapping[str, Support], found: Conclusion) -> None:
+    """People have the last word, after every model. What they chose for another mailbox's handlers has no say."""
+    if known := [one for one in precedents if one.label in supports or one.label in (NOTHING, UNCLEAR)]:
+        found.candidates = reviewers.with_precedents(mail, known, found.candidates, supports)
+        found.closing = found.closing if favourite(known)[0] == NOTHING else None
+        found.versions.append(reviewers.REVIEWERS)
 
 
 def _by_manner(mail: Mail) -> Conclusion:

@@ -11,6 +11,8 @@ from handlers.kit import Action
 SURE, UNSURE = 0.95, 0.94
 #: The least confidence of what is worth a person's look.
 LIKELY = 0.6
+#: How many characters of a decided mail are kept as an example.
+EXAMPLE_LENGTH = 2000
 
 
 class Method(StrEnum):

@@ -1,121 +1,110 @@
-"""Reads a mail by the examples that it resembles, for actions that have no fitted weights."""
+"""Reads a mail by the examples that it resembles, for actions that no model was trained on."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from statistics import fmean
 
-from handlers.kit import Mail, Match, Stance, stance_of
-from handlers.kit.sentences import sentences
-from handlers.kit.stance import clause_of
+from handlers.kit import Mail, Stance
+from handlers.kit.sentences import sentences, words_of
 from pipeline.meaning.courtesy import is_bulk, manner_of
+from pipeline.meaning.differences import denied, has_new_tone, may_be_opposite, new_reservation, tones
+from pipeline.meaning.local.gist import gist
 from pipeline.meaning.outcome import LIKELY, SURE, UNSURE, Candidate, Method
-from pipeline.meaning.reservations import denials, reservation
 from pipeline.meaning.support import Support
 
 EXAMPLES = "examples"
 
-#: A label's likeness is the mean cosine of this many of its examples, or with few examples that of the nearest.
-_NEAREST, _ENOUGH_EXAMPLES = 3, 5
-#: The likeness from which an action is proposed, with few examples and with enough.
-_NEAR_ONE, _NEAR = 0.5, 0.6
-#: The likeness from which it may be published, and the lead that it needs over any other label.
-_ALIKE, _LEAD = 0.75, 0.1
-_TONES = {Stance.QUESTION, Stance.CONDITIONAL, Stance.DOUBTFUL, Stance.FUTURE, Stance.HISTORY}
-#: How many words a denial reaches, and how many letters make two words the same.
-_DENIED, _STEM = 3, 4
+_ENOUGH_EXAMPLES = 5
+#: The likeness that it takes to contest a mail of which another reader is sure.
+_CONTESTS = 0.6
 #: In characters. The encoder reads no further, so a longer mail may have other news.
 _READ_WHOLE = 500
+#: How many of a mail's sentences are also read one by one, and how many words each needs.
+_MOST_PARTS, _FEWEST_WORDS = 8, 2
 
 
 @dataclass(frozen=True)
 class Resemblance:
+    """The label whose examples a text is most like."""
+
     label: str
-    #: Its examples with their cosines to the mail, nearest first.
-    examples: Sequence[tuple[float, str]]
-
-    @property
-    def is_taught(self) -> bool:
-        # One of them is the action's meaning, or its name.
-        return len(self.examples) > _ENOUGH_EXAMPLES
-
-    @property
-    def likeness(self) -> float:
-        return fmean(cosine for cosine, _ in self.examples[: _NEAREST if self.is_taught else 1])
+    likeness: float
+    #: Whether it is as near to them as they are to each other.
+    is_near: bool
+    #: Whether it fits them better than mail on another matter is likely to.
+    is_clear: bool
+    rival: str | None
+    #: Nearest first. One of them is the action's meaning, or its name.
+    examples: Sequence[str]
 
 
-def claim(mail: Mail, text: str, found: Iterable[Resemblance], supports: Mapping[str, Support]) -> Candidate | None:
-    """The action whose examples are nearest to `text`, the mail's gist, if they are near at all."""
-    best, *others = sorted(found, key=lambda one: -one.likeness)
-    if best.label not in supports or best.likeness < (_NEAR if best.is_taught else _NEAR_ONE):
+def claim(
+    mail: Mail, supports: Mapping[str, Support], read: Callable[[str], Resemblance | None], *, is_spoken_for: bool
+) -> Candidate | None:
+    """The action whose examples the mail is like. `is_spoken_for` says that another reader is sure of the mail."""
+    subject, text = gist(mail.own_subject, mail.text)
+    whole = read(text or subject) if text or subject else None
+    if whole is None:
         return None
-    support = supports[best.label]
-    candidate = Candidate(
-        category=support.handler.category,
-        action=best.label,
-        confidence=SURE,
-        method=Method.EXAMPLES,
-        evidence=" ".join((mail.text or mail.own_subject).split())[:_READ_WHOLE],
-        signals=(EXAMPLES,),
-    )
-    rivals = [one.label for one in others if best.likeness - one.likeness < _LEAD]
+    is_claimed = whole.label in supports and whole.is_near
+    if is_spoken_for and not (is_claimed and whole.likeness >= _CONTESTS):
+        return None
+    readings = {part: read(part) for part in _parts(subject, text)}
+    parts = {part: one for part, one in readings.items() if one and one.is_clear and one.label in supports}
+    if parts and not is_claimed:
+        # A story can drown its one sentence of news, and "Please help" may have it in the subject.
+        part = max(parts, key=lambda part: parts[part].likeness)
+        return _candidate(parts[part], part, supports, "Only a part of the mail is like the action's examples")
+    if not is_claimed:
+        return None
+    support = supports[whole.label]
+    rivals = [one.label for one in parts.values() if one.label != whole.label]
     rivals += [name for name, one in supports.items() if one.stands and one is not support]
-    if doubt := _doubt(mail, text, best, rivals, support):
-        confidence = round(min(UNSURE, max(LIKELY, best.likeness)), 3)
-        return candidate.model_copy(update={"confidence": confidence, "reserved": True}).doubted(doubt)
-    return candidate
+    doubt = _doubt(mail, text or subject, whole, rivals, support)
+    return _candidate(whole, mail.text or mail.own_subject, supports, doubt)
+
+
+def _parts(subject: str, text: str) -> list[str]:
+    parts = dict.fromkeys(one.strip() for one in (subject, *(sentence.text for sentence in sentences(text))))
+    worded = (one for one in parts if sum(map(str.isalpha, words_of(one))) >= _FEWEST_WORDS)
+    return [one for one in worded if one != (text or subject)][:_MOST_PARTS]
+
+
+def _candidate(found: Resemblance, evidence: str, supports: Mapping[str, Support], doubt: str | None) -> Candidate:
+    return Candidate(
+        category=supports[found.label].handler.category,
+        action=found.label,
+        confidence=round(min(UNSURE, max(LIKELY, found.likeness)), 3) if doubt else SURE,
+        method=Method.EXAMPLES,
+        evidence=" ".join(evidence.split())[:_READ_WHOLE],
+        signals=(EXAMPLES,),
+        doubt=doubt,
+        reserved=bool(doubt),
+    )
 
 
 def _doubt(mail: Mail, text: str, best: Resemblance, rivals: Sequence[str], support: Support) -> str | None:
+    examples = best.examples
     if support.spec.sensitive:
         return "Examples alone never publish an action that moves money or grants approval"
-    if not best.is_taught:
+    if len(examples) <= _ENOUGH_EXAMPLES:
         return f"The action has fewer than {_ENOUGH_EXAMPLES} examples"
-    if rivals:
-        return f"The mail can also be read as {rivals[0]}"
-    if best.likeness < _ALIKE or support.unasked or support.outranked:
+    if rival := best.rival or next(iter(rivals), None):
+        return f"The mail can also be read as {rival}"
+    if not best.is_clear or support.unasked or support.outranked:
         return "The mail is only somewhat like the action's examples"
     if len(text) > _READ_WHOLE or is_bulk(mail):
         return "The mail is too long to be judged by examples, or may be a circular"
-    examples = [example for _, example in best.examples]
-    tones = _tones(text)
-    if tones.difference(*map(_tones, examples[:_ENOUGH_EXAMPLES])):
+    if has_new_tone(text, examples):
         return "The mail asks, supposes or foresees what the examples state"
-    if _may_be_opposite(text, examples, asks=Stance.QUESTION in tones):
+    if may_be_opposite(text, examples):
         return "The mail may say the opposite of the examples"
-    if manner_of(mail).thanks and not (_denied(text) or tones):
+    if manner_of(mail).thanks and not (denied(text) or tones(text)):
         return "The mail may only be thanks"
-    # What the examples themselves do, such as asking or complaining, is to be expected.
-    asks = support.spec.asks or any(Stance.QUESTION in _tones(example) for example in examples)
-    adverse = support.spec.adverse or asks or any(map(_denied, examples))
-    expecting = replace(support, spec=replace(support.spec, asks=asks, adverse=adverse))
-    return reservation(mail, expecting, sentences(mail.text))
+    return new_reservation(mail, _expecting(support, examples), examples)
 
 
-def _tones(text: str) -> set[Stance]:
-    matches = (Match(sentence, (at,)) for sentence in sentences(text) for at in range(len(sentence.words)))
-    return _TONES.intersection(map(stance_of, matches))
-
-
-def _may_be_opposite(text: str, examples: Sequence[str], *, asks: bool) -> bool:
-    """To the encoder "it works" is much like "it does not work", so a mail must deny what its examples deny."""
-    theirs = [_denied(example) for example in examples]
-    if ours := _denied(text):
-        return ours.isdisjoint(set().union(*theirs))
-    stated = [_stems(example) - denied for example, denied in zip(examples, theirs, strict=True)]
-    return not asks and any(
-        sum(stem in one for one in theirs) > sum(stem in one for one in stated) for stem in _stems(text)
-    )
-
-
-def _stems(text: str) -> set[str]:
-    return {word[:_STEM] for sentence in sentences(text) for word in sentence.words if len(word) >= _STEM}
-
-
-def _denied(text: str) -> set[str]:
-    """The words that follow a denial in its clause. A denial that no long word follows stands for itself."""
-    found: set[str] = set()
-    for sentence in sentences(text):
-        for (at,) in (match.places for match in denials(sentence)):
-            following = sentence.words[at + 1 : clause_of(sentence, at, at).stop]
-            found.update([word[:_STEM] for word in following if len(word) >= _STEM][:_DENIED] or ["-"])
-    return found
+def _expecting(support: Support, examples: Sequence[str]) -> Support:
+    """What the examples themselves do, such as asking or complaining, is to be expected."""
+    asks = support.spec.asks or any(Stance.QUESTION in tones(example) for example in examples)
+    adverse = support.spec.adverse or asks or any(map(denied, examples))
+    return replace(support, spec=replace(support.spec, asks=asks, adverse=adverse))

@@ -10,7 +10,7 @@ from models.decisions import classifications, decisions, events
 from models.items import documents, items, messages, receipts
 from models.jobs import jobs
 from models.review import handling, verdicts
-from models.states import Disposition, ItemState, JobState, Stage
+from models.states import DecisionState, Disposition, ItemState, JobState, Stage
 from pipeline.admin.care import inventory
 from pipeline.admin.care.senders import marks_of
 from pipeline.core.blobs import loose
@@ -74,9 +74,9 @@ def blobs_of(connection: Connection, item_ids: Collection[str]) -> set[str]:
 
 def _remove(connection: Connection, item_ids: Sequence[str], reason: str, *, spared: Sequence[object]) -> None:
     loose.loosen(connection, blobs_of(connection, item_ids))
-    taught = connection.scalar(
-        select(exists().where(among(verdicts.c.item_id, item_ids), verdicts.c.example.is_not(None)))
-    )
+    decided = exists().where(among(verdicts.c.item_id, item_ids), verdicts.c.example.is_not(None))
+    withdrawn = exists().where(among(decisions.c.item_id, item_ids), decisions.c.state == DecisionState.WITHDRAWN.value)
+    taught = connection.scalar(select(decided | withdrawn))
     for table in inventory.owned_by(items):
         if table not in spared:
             connection.execute(delete(table).where(among(table.c.item_id, item_ids)))

@@ -1,15 +1,15 @@
 """All that needs numpy or onnxruntime, behind one import that only an unsettled mail pays for."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from handlers.kit import Handler, Mail
 from pipeline.meaning.fitted import Fitted
 from pipeline.meaning.local.embedder import Embedder, Vectors
+from pipeline.meaning.local.exemplars import Exemplars
 from pipeline.meaning.local.gist import gist, sentence_for
 from pipeline.meaning.local.memory import Memory
 from pipeline.meaning.local.model import LocalModel
-from pipeline.meaning.resemblance import Resemblance
 
 #: The cosine from which a mail fits a handler's description.
 _FITS = 0.3
@@ -20,28 +20,14 @@ class Advisor:
         self._handlers = tuple(handlers)
         self._descriptions: Vectors | None = None
         self._models: dict[Fitted, LocalModel] = {}
-        self._examples: dict[tuple[str, ...], Vectors] = {}
         self.embedder = Embedder(folder)
-        self.memory = Memory()
+        self.memory = Memory(self.embedder)
+        self.exemplars = Exemplars(self.embedder, self.memory)
 
     def model(self, fitted: Fitted) -> LocalModel:
         if fitted not in self._models:
             self._models[fitted] = LocalModel(self.embedder, fitted.weights)
         return self._models[fitted]
-
-    def resemblances(self, text: str, examples: Mapping[str, Sequence[str]]) -> list[Resemblance]:
-        """How near a gist is to each label's examples. Empty if the encoder cannot be had."""
-        if (vector := self.embedder.embed([text])) is None:
-            return []
-        found = []
-        for label, texts in examples.items():
-            if (key := tuple(texts)) not in self._examples:
-                vectors = self.embedder.embed([gist("", each)[1] for each in texts])
-                assert vectors is not None
-                self._examples[key] = vectors
-            cosines = (self._examples[key] * vector).sum(axis=1).tolist()
-            found.append(Resemblance(label, sorted(zip(cosines, texts, strict=True), reverse=True)))
-        return found
 
     def described(self, mail: Mail) -> Handler | None:
         """The handler whose paragraph is nearest to the mail in meaning, if any is near."""

@@ -2,84 +2,90 @@
 
 import hashlib
 import heapq
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from handlers.kit.sentences import words_of
 from pipeline.meaning.local.embedder import Embedder, Vectors
 from pipeline.meaning.local.gist import gist, sentence_for
 from pipeline.meaning.outcome import Example
+from pipeline.meaning.precedents import Precedent
 
 MOST_EXAMPLES = 2_000
-_SHORTLIST = 5
-#: The cosines, of words and of meaning, from which two mails count as alike.
-_WORTH_A_LOOK, _ALIKE_IN_WORDS, _ALIKE_IN_MEANING = 0.2, 0.6, 0.8
+#: Embedding is dear, so words choose what is compared: the few that share most, and the latest that share enough.
+_CLOSEST, _LATEST = 5, 60
+_SOME_WORDS, _ENOUGH_WORDS = 0.2, 0.35
+#: The cosine from which two mails are alike: of their meanings, or with no encoder of their words.
+_ALIKE_IN_MEANING, _ALIKE_IN_WORDS = 0.8, 0.7
+_NUMBER = re.compile(r"\d[\d.,:/-]*\d|\d")
 
 
 @dataclass(eq=False)
-class _Lesson:
+class Lesson:
     label: str
-    gist: tuple[str, str]
-    bag: set[str] | None = None
+    subject: str
+    text: str
     vector: Vectors | None = None
 
+    @cached_property
+    def gist(self) -> tuple[str, str]:
+        return gist(self.subject, self.text)
 
-@dataclass(frozen=True)
-class Recollection:
-    label: str
-    #: The share of the alike mails that were given this label.
-    agreement: float
-    count: int
+    @cached_property
+    def wording(self) -> str:
+        """Mails of one kind differ in their numbers, which sway the encoder."""
+        return _NUMBER.sub("#", sentence_for(*self.gist))
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(words_of(self.wording))
 
 
 class Memory:
     """Learning only files an example. It is read, and embedded, when a mail first needs it."""
 
-    def __init__(self) -> None:
-        self._lessons: dict[bytes, _Lesson] = {}
+    def __init__(self, embedder: Embedder) -> None:
+        self._embedder = embedder
+        self._lessons: dict[bytes, Lesson] = {}
+        #: Rises whenever something is learnt.
+        self.edition = 0
+
+    @property
+    def lessons(self) -> Iterable[Lesson]:
+        """Oldest first."""
+        return self._lessons.values()
 
     def learn(self, examples: Sequence[Example]) -> None:
         for example in examples[-MOST_EXAMPLES:]:
             key = hashlib.sha256(f"{example.subject}\0{example.text}".encode("utf-8", "replace")).digest()
-            lesson = self._lessons.pop(key, None) or _Lesson(example.label, gist(example.subject, example.text))
+            lesson = self._lessons.pop(key, None) or Lesson(example.label, example.subject, example.text)
             lesson.label = example.label
             self._lessons[key] = lesson
         for key in list(self._lessons)[:-MOST_EXAMPLES]:
             del self._lessons[key]
+        self.edition += 1
 
-    def recall(self, subject: str, text: str, embedder: Embedder) -> Recollection | None:
-        if not self._lessons:
-            return None
-        mail = _Lesson("", gist(subject, text))
-        bag = _bag(mail)
-        cosines = {lesson: _cosine(bag, lesson) for lesson in reversed(self._lessons.values())}
-        nearest = heapq.nlargest(_SHORTLIST, cosines, key=cosines.__getitem__)
-        labels = [
-            lesson.label
-            for lesson in nearest
-            if cosines[lesson] >= _ALIKE_IN_WORDS
-            or (cosines[lesson] >= _WORTH_A_LOOK and _means_alike(mail, lesson, embedder))
-        ]
-        if not labels:
-            return None
-        label = max(labels, key=labels.count)
-        return Recollection(label, labels.count(label) / len(labels), labels.count(label))
+    def recall(self, subject: str, text: str) -> list[Precedent]:
+        """The decided mails that are like this one, latest first."""
+        mail = Lesson("", subject, text)
+        shared = {lesson: _shared(mail, lesson) for lesson in reversed(self._lessons.values())}
+        closest = [one for one in heapq.nlargest(_CLOSEST, shared, shared.__getitem__) if shared[one] >= _SOME_WORDS]
+        listed = {*closest, *[one for one in shared if shared[one] >= _ENOUGH_WORDS][:_LATEST]}
+        found = []
+        for lesson in (one for one in shared if one in listed):
+            meaning = self._cosine(mail, lesson)
+            if shared[lesson] >= _ALIKE_IN_WORDS if meaning is None else meaning >= _ALIKE_IN_MEANING:
+                found.append(Precedent(lesson.label, *lesson.gist, meaning or shared[lesson], meaning is not None))
+        return found
 
-
-def _bag(lesson: _Lesson) -> set[str]:
-    if lesson.bag is None:
-        lesson.bag = set(words_of(sentence_for(*lesson.gist)))
-    return lesson.bag
+    def _cosine(self, one: Lesson, other: Lesson) -> float | None:
+        for lesson in (one, other):
+            if lesson.vector is None:
+                lesson.vector = self._embedder.embed([lesson.wording])
+        return None if one.vector is None or other.vector is None else float(one.vector[0] @ other.vector[0])
 
 
-def _cosine(bag: set[str], lesson: _Lesson) -> float:
-    return float(len(bag & _bag(lesson)) / (len(bag) * len(_bag(lesson)) or 1) ** 0.5)
-
-
-def _means_alike(one: _Lesson, other: _Lesson, embedder: Embedder) -> bool:
-    for lesson in (one, other):
-        if lesson.vector is None:
-            lesson.vector = embedder.embed([sentence_for(*lesson.gist)])
-    if one.vector is None or other.vector is None:
-        return False
-    return float(one.vector[0] @ other.vector[0]) >= _ALIKE_IN_MEANING
+def _shared(one: Lesson, other: Lesson) -> float:
+    return float(len(one.words & other.words) / (len(one.words) * len(other.words) or 1) ** 0.5)

@@ -5,7 +5,7 @@ from typing import Any
 
 from pipeline.item import codec
 from pipeline.item.decision import Decision
-from pipeline.meaning.outcome import Example
+from pipeline.meaning.outcome import EXAMPLE_LENGTH, Example
 from pipeline.review.deciding import values
 from pipeline.review.deciding.verdict import Verdict
 from pipeline.review.matter import Matter
@@ -13,8 +13,6 @@ from pipeline.review.states import NOTHING, VerdictKind
 from pipeline.review.triage.suggestion import Provenance
 from pipeline.review.triage.tasks import Task
 
-#: More than the local model reads.
-_EXAMPLE_LENGTH = 2000
 #: The band under which an override of what was published by itself is filed. Nobody confirms those, so they
 #: move a threshold, and would only skew a calibration.
 AUTOMATIC = "automatic"
@@ -78,4 +76,4 @@ def _example(matter: Matter, verdict: Verdict) -> Example | None:
     labels = {act.name for act in verdict.acts} if verdict.kind is VerdictKind.APPROVE else {NOTHING}
     if dossier is None or len(labels) != 1 or not dossier.new_text.strip() or (matter.published and not verdict.acts):
         return None
-    return Example(dossier.message.subject, dossier.new_text[:_EXAMPLE_LENGTH], labels.pop())
+    return Example(dossier.message.subject, dossier.new_text[:EXAMPLE_LENGTH], labels.pop())

@@ -15,6 +15,7 @@ from pipeline.ledger import progress
 from pipeline.ledger.ledger import Ledger
 from pipeline.review.deciding.recording import check_free
 from pipeline.review.deciding.values import note_of
+from pipeline.review.learning import editions
 from pipeline.review.matter import Matter
 from pipeline.review.seen import Seen
 from pipeline.review.states import Refused
@@ -48,4 +49,7 @@ def take_back(
             withdraw(transaction, subscribers, event_id, by=by, reason=reason)
         except SetupError as error:
             raise Refused(str(error)) from None
+    # Apart, since the edition's lock may not follow the outbox's. If this is lost, the next decision brings the news.
+    with ledger.transaction() as transaction:
+        editions.advance(transaction.connection)
     return offer

@@ -7,21 +7,18 @@ import structlog
 from sqlalchemy import Connection, Engine, select
 
 from handlers.kit import Handler
-from models.review import rules, verdicts
+from models.review import rules
 from pipeline.core.database import autocommit
 from pipeline.core.settings.load import Settings
 from pipeline.core.settings.understanding import Rule
-from pipeline.item import codec
 from pipeline.item.decision import Ruling
-from pipeline.meaning import Example, Reader
-from pipeline.review.learning import calibration, editions, thresholds
+from pipeline.meaning import Reader
+from pipeline.review.learning import calibration, editions, lessons, thresholds
 from pipeline.review.learning.editions import Edition
-from pipeline.review.states import VerdictState, stands
 
 log = structlog.get_logger()
 
 FRESH_SECONDS = 2
-MOST_EXAMPLES = 2000
 
 
 class Teaching:
@@ -32,6 +29,7 @@ class Teaching:
         self._settings = settings
         self._tallies: calibration.Tallies = {}
         self._deciding_as_of = self._reading_as_of = Edition()
+        self._withdrawn_as_of = 0
         self._rules: tuple[Rule, ...] = ()
         self._reader = reader
 
@@ -57,17 +55,19 @@ class Teaching:
     def reader(self) -> Reader:
         """With reviewers' examples, and the rules that were made from their corrections."""
         edition, known = self._current(), self._reading_as_of
-        reader = self._reader
+        reader, withdrawn = self._reader, self._withdrawn_as_of
         if edition != known:
             with autocommit(self._engine) as connection:
                 made = self._usable_rules(connection)
                 if made != self._rules or edition.retractions != known.retractions:
                     settings = self._configured.understanding
                     reader = Reader(self._handlers, settings.model_copy(update={"rules": (*settings.rules, *made)}))
-                    known = Edition()
-                if examples := _examples(connection, after=known.lessons):
+                    known, withdrawn = Edition(), 0
+                examples, withdrawn = lessons.since(connection, edition=known.lessons, sequence=withdrawn)
+                if examples:
                     reader.learn(examples)
             self._reader, self._rules, self._reading_as_of = reader, made, edition
+            self._withdrawn_as_of = withdrawn
         return reader
 
     def _current(self) -> Edition:
@@ -86,11 +86,3 @@ class Teaching:
         if len(usable) < len(made):
             log.warning("rules that name an unknown action are ignored", rules=len(made) - len(usable))
         return usable
-
-
-def _examples(connection: Connection, *, after: int) -> list[Example]:
-    latest = select(verdicts.c.example).where(
-        stands(VerdictState.APPLIED), verdicts.c.example.is_not(None), verdicts.c.edition > after
-    )
-    found = connection.scalars(latest.order_by(verdicts.c.edition.desc()).limit(MOST_EXAMPLES)).all()
-    return [codec.load(Example, example) for example in reversed(found)]

@@ -11,6 +11,7 @@ from models.review import thresholds
 from models.states import Band
 from pipeline.core import audit
 from pipeline.core.settings.fleet import DecidingSettings
+from pipeline.meaning.resemblance import EXAMPLES
 from pipeline.review.learning import editions
 from pipeline.review.states import Refused
 from pipeline.review.triage.threshold import HIGHEST, OVERRIDES_TO_RAISE, Threshold
@@ -48,6 +49,10 @@ def learn(connection: Connection, settings: DecidingSettings, verdict: AnyRow) -
     """The caller has advanced the edition, whose lock keeps two verdicts from counting at once."""
     # A reading that was too unsure to be proposed has no bearing on what is published.
     if not (action := verdict.judged_action) or verdict.judged_band == Band.LOW:
+        return
+    # Examples propose only what they doubt. Turning that down teaches them, and says nothing of what they publish.
+    by_examples = any(EXAMPLES in offer["version"].split() for offer in verdict.original["offers"])
+    if by_examples and verdict.judged_band == Band.MIDDLE and not verdict.agreed:
         return
     before = _of(connection, settings, action).threshold
     after = before.confirmed() if verdict.agreed else before.overridden()

@@ -5,7 +5,7 @@ import pytest
 from handlers.kit.testing import CannedRouter, mail
 from pipeline.core.errors import SetupError
 from pipeline.core.settings.understanding import Rule, UnderstandingSettings
-from pipeline.meaning import Reader
+from pipeline.meaning import Example, Reader
 from pipeline.meaning.registry import load_handlers
 from tests.support.meaning import published, understand
 
@@ -103,6 +103,54 @@ def test_few_examples_and_sensitive_actions_only_propose(tmp_path, options, reas
     meaning = understand(mail(COLD), reader=reader_in(tmp_path, **options))
     assert (published(meaning), meaning.actions[0].name) == ([], "boiler.down")
     assert reason in meaning.reason
+
+
+def test_decisions_add_to_too_few_examples_until_the_action_publishes(tmp_path):
+    reader = reader_in(tmp_path, heating=HEATING[:2])
+    assert published(understand(mail(COLD), reader=reader)) == []
+    reader.learn([Example("", text, "boiler.down") for text in HEATING[2:]])
+    assert published(understand(mail(COLD), reader=reader)) == ["boiler.down"]
+
+
+@pytest.mark.parametrize("label", ["nothing", "unsure", "pipe.leaking"])
+def test_a_dismissal_a_withdrawal_or_a_correction_stops_mail_like_it_and_no_other(tmp_path, label):
+    reader = reader_in(tmp_path)
+    reader.learn([Example("", "The boiler is not working and there is no hot water in our flat.", label)])
+    assert published(understand(mail(COLD), reader=reader)) == []
+    assert published(understand(mail("The pipe under our kitchen sink is leaking."), reader=reader)) == ["pipe.leaking"]
+
+
+def test_a_proposal_that_people_dismiss_is_not_made_again(tmp_path):
+    reader, question = reader_in(tmp_path), mail("When is the boiler in our flat due for its service?")
+    assert [one.name for one in understand(question, reader=reader).actions] == ["boiler.down"]
+    reader.learn([Example("", "When is the yearly boiler service due?", "nothing")])
+    meaning = understand(question, reader=reader)
+    assert (meaning.actions, meaning.nothing_follows) == ((), False)
+
+
+def test_news_in_one_sentence_of_a_story_or_in_the_subject_is_proposed(tmp_path):
+    story = (
+        "My sister came to stay for her graduation and we spent the weekend at the coast with her friends. "
+        "The trains were dreadful, and we missed the concert that she had booked months ago. "
+        "The pipe under the kitchen sink is leaking. She flies home to Lisbon after her interview."
+    )
+    reader = reader_in(tmp_path)
+    for message in (mail(story), mail("Could somebody ring me?", subject="The pipe under the sink is leaking")):
+        meaning = understand(message, reader=reader)
+        assert (published(meaning), meaning.actions[0].name) == ([], "pipe.leaking")
+
+
+def test_a_word_of_retraction_that_the_examples_use_takes_nothing_back_but_another_does(tmp_path):
+    bills = (
+        "The amount on my rent statement is wrong",
+        "My rent statement is wrong this month",
+        "The total on the rent statement is wrong",
+        "You have overcharged me on my rent statement",
+        "The figure on our rent statement is too high",
+    )
+    reader, text = reader_in(tmp_path, heating=bills), "The amount on our rent statement is wrong."
+    assert published(understand(mail(text), reader=reader)) == ["boiler.down"]
+    assert published(understand(mail(f"{text} Oops, scratch that."), reader=reader)) == []
 
 
 def test_without_the_local_model_such_mail_goes_to_a_person(tmp_path):

@@ -1,4 +1,6 @@
+from dataclasses import replace
 from itertools import count
+from types import SimpleNamespace
 
 import pytest
 from sqlalchemy import update
@@ -11,8 +13,8 @@ from pipeline.core.settings.fleet import DecidingSettings
 from pipeline.item.decision import Decision, Ruling
 from pipeline.records.rows import read_records, read_sent
 from pipeline.review import inbox
-from pipeline.review.deciding import recording
-from pipeline.review.deciding.verdict import Entry, Submission
+from pipeline.review.deciding import recording, withdrawal
+from pipeline.review.deciding.verdict import Entry, Submission, Unseen
 from pipeline.review.learning import rules, thresholds
 from pipeline.review.learning.calibration import Agreement, recalibrated
 from pipeline.review.states import Refused, VerdictKind
@@ -98,6 +100,38 @@ def test_the_workers_propose_what_a_reviewer_taught(desk, office):
     teach_chit(desk)
     result = office.process(chit("PO-26-1002"))
     assert (result["actions"], result["proposed"][0]["name"]) == ([], "goods.ready")
+
+
+def test_a_kind_that_people_keep_confirming_publishes_alone_until_one_is_withdrawn(desk, office):
+    def numbered(number):
+        return post.mail("PO-26-1001", f"Green chit {number} stamped at the gatehouse.")
+
+    for number in range(1, 19):
+        item = desk.receive(numbered(number))
+        assert desk.matter(item).waits
+        approval = Submission(VerdictKind.APPROVE, (Entry("goods.ready", "PO-26-1001"),))
+        try:
+            desk.decide(item, approval)
+        except Unseen as told:
+            desk.decide(item, replace(approval, accepted=tuple(concern.key for concern in told.concerns)))
+        desk.pass_window()
+    item = desk.receive(post.mail("PO-26-1002", "Green chit 40 stamped at the gatehouse."))
+    [offer] = desk.matter(item).published
+    assert offer.name == "goods.ready"
+    runtime, seen = desk.runtime, desk.matter(item).seen
+    withdrawal.take_back(runtime.ledger, runtime.policy, {}, "reviewer", item, offer.event_id, "Not so", seen=seen)
+    runtime.teaching.expire()
+    result = office.process(post.mail("PO-26-1003", "Green chit 41 stamped at the gatehouse."))
+    assert (result["actions"], result["state"]) == ([], "review")
+
+
+@pytest.mark.parametrize(("band", "value"), [("middle", 0.95), ("automatic", 0.97)])
+def test_turning_down_what_examples_only_proposed_does_not_stop_what_they_publish(desk, band, value):
+    offers = {"offers": [{"version": "cues-0 examples"}]}
+    for agreed in (True, False, False, False):
+        verdict = SimpleNamespace(judged_action="goods.ready", judged_band=band, agreed=agreed, original=offers)
+        desk.call(thresholds.learn, desk.runtime.settings.deciding, verdict)
+    assert threshold(desk).value == value
 
 
 def test_a_rule_is_switched_on_only_if_it_agrees_with_history(desk, office):
