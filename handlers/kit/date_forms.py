@@ -61,10 +61,20 @@ def _day_of_month(match: re.Match[str], today: date) -> Reading:
     return (today.replace(day=day), False) if _looks_back(match) else (following, today.day - day > 7)
 
 
+def _weekday_and_day(match: re.Match[str], today: date) -> Reading:
+    """In "Wednesday the 17th" the weekday tells the month. With no "th", a number that does not fit is no day."""
+    near = (today + timedelta(days=days) for days in range(-_DAYS_BACK, 45))
+    days = sorted((day for day in near if day.day == int(match["day"])), key=lambda day: (day < today, day))
+    fitting = [day for day in days if day.weekday() == _WEEKDAYS[match["weekday"]]]
+    if fitting:
+        return min(fitting) if _looks_back(match) else fitting[0], True
+    return (days[0], False) if days and match["ordinal"] else None
+
+
 def _weekday(match: re.Match[str], today: date) -> Reading:
     this_week = today + timedelta(days=_WEEKDAYS[match["weekday"]] - today.weekday())
     week = timedelta(weeks=1)
-    if match.string.startswith(" week", match.end()):
+    if match.string.startswith((" week", " after.", " after,"), match.end()):
         return this_week + week, False
     if match["week"] or match["week_after"]:
         return this_week + week, True
@@ -82,6 +92,7 @@ def _looks_back(match: re.Match[str]) -> bool:
         return False
     whole = clause + re.split(r"[.,;!?\n]", match.string[match.start() : match.end() + 40])[0]
     is_past = re.search(rf"\b(?:{calendar.PAST_TENSE})\b", clause.rpartition(" and ")[2])
+    is_past = is_past or re.search(calendar.DONE_ON, clause.rpartition(" and ")[2])
     return bool(is_past or re.search(rf"\b(?:{calendar.PAST_TENSE_AROUND})\s*$", whole))
 
 
@@ -94,7 +105,8 @@ def _period(match: re.Match[str], today: date) -> Reading:
 def _end_of_month(match: re.Match[str], today: date) -> Reading:
     month = calendar.MONTH_NUMBERS.get(match["month"], today.month)
     first = date(_year_of(month, today), month, 1)
-    return (first + timedelta(days=32)).replace(day=1) - timedelta(days=1), False
+    following = first + timedelta(days=63 if match["next"] else 32)
+    return following.replace(day=1) - timedelta(days=1), match[0].startswith("last day")
 
 
 def _offset(days: int) -> Reader:
@@ -122,8 +134,15 @@ def forms() -> tuple[tuple[re.Pattern[str], Reader], ...]:
             rf"(?P<first>\d\d)(?P<mark>\.)(?P<second>0\d|1[012])(?=\.?(?:[,;)]|\s*$)|\.\s| (?:is|and|instead)\b)",
             _bare_pair,
         ),
+        (rf"{_ALONE}(?P<day>\d\d?) (?P<month>{calendar.MONTHS_AFTER_A_DAY}){_CLOSE}(?! 20\d\d)", _written),
         (
-            r"(?<=the )(?P<day>\d\d?)(?:st|nd|rd|th)(?= ?(?:[.,;:)!?-]|$|and|at|as|so|but|instead|to|for))",
+            rf"{_OPEN}(?P<weekday>{'|'.join(_WEEKDAYS)}),? (?:the |den |le |dia )?(?P<day>\d\d?)"
+            r"(?:(?P<ordinal>st|nd|rd|th)\b(?! of)|(?=[;)!?\n]|[.,](?!\d)|$))",
+            _weekday_and_day,
+        ),
+        (
+            r"(?:(?<=the )|(?<=\bon )|(?<=\bby ))(?P<day>\d\d?)(?:st|nd|rd|th)"
+            rf"(?= ?(?:[.,;:)!?\n-]|$|(?:{calendar.AFTER_A_DAY})\b))",
             _day_of_month,
         ),
         (
@@ -138,7 +157,11 @@ def forms() -> tuple[tuple[re.Pattern[str], Reader], ...]:
             rf"(?:{calendar.DAYS}|(?P<weeks>{calendar.WEEKS})){_CLOSE}(?: {calendar.FROM_TODAY})?",
             _period,
         ),
-        (rf"{_OPEN}(?:{calendar.END_OF}) (?:{calendar.THIS_MONTH}|{shapes.month}){_CLOSE}(?! ?\d\d?\b)", _end_of_month),
+        (
+            rf"{_OPEN}(?:{calendar.END_OF}) (?:(?P<next>next )?{calendar.THIS_MONTH}|{shapes.month})"
+            rf"{_CLOSE}(?! ?\d\d?\b)",
+            _end_of_month,
+        ),
     ]
     found += [(rf"{_OPEN}(?:{calendar.DAYS_FROM_TODAY[days]})(?![a-z])", _offset(days)) for days in (2, 0, 1, -1)]
     return tuple((re.compile(pattern), read) for pattern, read in found)

@@ -29,6 +29,11 @@ _FURTHER_MONTHS = (
     "listopada listopad",
     "desember grudnia grudzien",
 )
+_TURKISH_MONTHS = "ocak subat mart nisan mayis haziran temmuz agustos eylul ekim kasim aralik"
+#: These need no year, but only ever follow their day.
+MONTHS_AFTER_A_DAY = _TURKISH_MONTHS.replace(" ", "|") + (
+    "|stycznia|lutego|marca|kwietnia|maja|czerwca|lipca|sierpnia|wrzesnia|pazdziernika|listopada|grudnia"
+)
 _THAI_MONTHS = (
     "มกราคม ม.ค.", "กุมภาพันธ์ ก.พ.", "มีนาคม มี.ค.", "เมษายน เม.ย.",
     "พฤษภาคม พ.ค.", "มิถุนายน มิ.ย.", "กรกฎาคม ก.ค.", "สิงหาคม ส.ค.",
@@ -43,7 +48,7 @@ ERAS = {
 BUDDHIST_YEARS_AHEAD = 543
 MONTH_NUMBERS = {
     name: number
-    for table in (MONTHS, _FURTHER_MONTHS, _THAI_MONTHS)
+    for table in (MONTHS, _FURTHER_MONTHS, _TURKISH_MONTHS.split(), _THAI_MONTHS)
     for number, names in enumerate(table, 1)
     for name in names.split()
 }
@@ -57,9 +62,11 @@ WEEKDAYS = (
     "sunday sonntag dimanche domingo domenica zondag 周日 星期日",
 )
 DAYS_FROM_TODAY = {
-    -1: "yesterday|last night|gestern|ayer|ieri|gisteren|ontem|昨天|昨日",
+    -1: "yesterday|last night|gestern|ayer|ieri|gisteren|ontem|昨天|昨日"
+    "|hier (?:soir|matin|apres-midi)|anoche|gisteravond|wczoraj|dun (?:aksam|sabah)|昨晚",
     0: "today|this morning|this afternoon|this evening|tonight|heute morgen|heute|aujourd.hui|ce matin|hoy|esta manana"
-    "|oggi|stamattina|vandaag|vanochtend|vanmorgen|hoje|今天|今日",
+    "|oggi|stamattina|vandaag|vanochtend|vanmorgen|hoje|今天|今日"
+    "|ce soir|cet apres-midi|esta tarde|stamane|stasera|vanmiddag|vanavond|dzisiaj|dzis|bugun|bu sabah|本日",
     1: "tomorrow|tmrw|(?<!guten )(?<!goede )morgen|demain|(?<!la )manana|domani|amanha|明天|明日",
     2: "day after tomorrow|ubermorgen|apres-demain|pasado manana|dopodomani|overmorgen|depois de amanha|后天",
 }
@@ -73,11 +80,20 @@ PAST_TENSE = (
     "was|were|since|sailed|departed|left|arrived|finished|completed|we packed|discussed|spoke|wurde|seit|depuis|desde"
     "|sinds|wurden|war|waren|a ete|ont ete|avons (?:termine|fini)|fue|fueron|salio|llego|terminaron|hemos terminado"
     "|e stat[oa]|sono stat[ie]|abbiamo (?:finito|terminato)|werd|foi|foram"
+    "|came|went|took|broke|drove|flew"
 )
+# "We sealed the last carton on" looks back, and "it is expected on" does not.
+DONE_ON = (
+    r"\w(?<!\bis)(?<!\bare)(?<!\bnow)(?<!\bget)(?<!\bbeen)(?<!\bas) "
+    r"(?!expect|schedul|reschedul|plann|estimat|book|confirm|promis|agreed|request|need|delay|postpon|arrang|anticipat"
+    r"|project|propos|revis|updat|requir|want|fixed|slat|pencil|timetabl|guarante)[a-z]{3,}ed (?:[a-z]+ ){0,4}on $"
+)
+# After "the 3rd", these show that it counts no thing.
+AFTER_A_DAY = "and|at|as|so|but|instead|to|for|i|we|with|if|rather|now|then|because|against|under|which|in place"
 # German puts the verb last, so its past shows only after the date.
 PAST_TENSE_AROUND = r"(?:ist|sind) .* (?:geworden|worden|gewesen)|(?:haben|hat) .* \w*ge\w{3,}(?:t|en)"
 # After one of these, "finished" is still to come.
-FUTURE_TENSE = "will|shall|be|going to|wird|werden"
+FUTURE_TENSE = "will|ll|shall|be|going to|can|should|wird|werden"
 WITHIN = "in|within|for|valid|validity:?|dans|sous|en|tra|fra|entro|binnen|over|em|innerhalb von"
 COUNTED_FROM = (
     r" ?(?:(?:from|of)(?! (?:today|now|this))|after|following|upon|nach|ab |apres|a compter|desde|dal|na |apos)"
@@ -86,7 +102,7 @@ COUNTING = "from|of|after|on|before|nach|apres|despues de|dopo"
 # After one of these, a date is only a bound or a week's first day.
 BOUND = "after|day before|week (?:of|commencing|beginning|starting)|w/c|nach dem|apres le|despues del|dopo il"
 FROM_TODAY = "(?:(?:from|of) (?:today|now)|ab heute|a partir de hoy|da oggi)"
-END_OF = "end of|ende|fin de|fin du|fin|fine|eind|final de|fim de"
+END_OF = "end of|last day of|ende|fin de|fin du|fin|fine|eind|final de|fim de"
 THIS_MONTH = "(?:the |this |des |del |ce |este )?(?:month|monats?|mois|mes|mese|maand)"
 DAYS = "days?|tagen?|jours?|dias?|giorni|dagen"
 WEEKS = "weeks?|wochen?|semaines?|semanas?|settiman[ae]|weken"

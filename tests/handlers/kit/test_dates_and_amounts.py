@@ -38,6 +38,17 @@ from handlers.kit.testing import TODAY
         ("el buque salió el lunes", "2026-03-02"),
         ("next Friday, the 13th.", "2026-03-13"),
         ("下周五", "2026-03-13"),
+        ("done Wednesday 18th", "2026-03-18"),
+        ("Friday the 3rd suits us", "2026-04-03"),
+        ("consegna martedì 17.", "2026-03-17"),
+        ("Friday, 12 pallets", "2026-03-06"),
+        ("we sealed the last carton on Monday", "2026-03-02"),
+        ("it is expected on Monday", "2026-03-09"),
+        ("we'll have it packed on Monday", "2026-03-09"),
+        ("the last day of March", "2026-03-31"),
+        ("varış 24 Mart", "2026-03-24"),
+        ("do 20 marca", "2026-03-20"),
+        ("parti hier soir", "2026-03-03"),
     ],
 )
 def test_a_date_is_read_from_the_day_of_the_mail(text, day):
