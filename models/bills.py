@@ -4,6 +4,7 @@ from sqlalchemy import ARRAY, BigInteger, Boolean, Column, Index, Integer, Numer
 
 from models.base import Json, metadata, record_id, stamp
 
+# Of any action with a key, payable or not.
 # The primary key is the business key. It names no item, so that it outlives a purge.
 bills = Table(
     "bills",

@@ -27,6 +27,11 @@ def key_of(spelling: str) -> str:
     return "".join(groups_of(spelling))
 
 
+def codes_in(text: str, *, dotted: bool = False) -> list[str]:
+    """Its words, of which those that hyphens or slashes join are one. With `dotted`, points join them too."""
+    return re.findall(rf"\w+(?:[-/{'.' if dotted else ''}]\w+)*", text)
+
+
 def outline_of(key: str) -> str:
     """`#` for each digit and `@` for each letter."""
     return _DIGIT.sub("#", _LETTER.sub("@", key))

@@ -8,7 +8,7 @@ from sqlalchemy.dialects.postgresql import insert
 from models.base import AnyRow
 from models.bills import bank_accounts, bills
 from pipeline.core.database import among, any_of
-from pipeline.decisions.bill import Bill
+from pipeline.decisions.keyed import KeyedAction
 from pipeline.decisions.payees import accounts_of, is_mistyped, not_among
 from pipeline.documents.purposes import Purpose, purpose_of
 from pipeline.item.decision import Cause, Hold
@@ -31,11 +31,11 @@ def accepted_for(connection: Connection, issuers: Iterable[str]) -> dict[str, st
     return {row.issuer: row.account for row in connection.execute(_ACCOUNTS, {"ids": names})} if names else {}
 
 
-def accept(connection: Connection, bill: Bill) -> None:
+def accept(connection: Connection, keyed: KeyedAction) -> None:
     """A bill that shows only some of the accepted accounts, or a shorter form of one, leaves them as they are."""
-    known = accepted_for(connection, bill.issuer_names if bill.account else ())
-    if names := [name for name in bill.issuer_names if new_accounts(bill.account, known.get(name))]:
-        connection.execute(_ACCEPT, [{"issuer": name, "account": bill.account} for name in names])
+    known = accepted_for(connection, keyed.issuer_names if keyed.account else ())
+    if names := [name for name in keyed.issuer_names if new_accounts(keyed.account, known.get(name))]:
+        connection.execute(_ACCEPT, [{"issuer": name, "account": keyed.account} for name in names])
 
 
 def take_back(connection: Connection, withdrawn: AnyRow) -> None:
@@ -48,18 +48,18 @@ def take_back(connection: Connection, withdrawn: AnyRow) -> None:
     connection.execute(theirs.where(~given_by_another).values(account=func.coalesce(last, UNKNOWN_ACCOUNT)))
 
 
-def holds_of_bill(connection: Connection, bill: Bill) -> Iterator[Hold]:
-    if not bill.account:
+def holds_of_action(connection: Connection, keyed: KeyedAction) -> Iterator[Hold]:
+    if not keyed.account:
         return
-    known = accepted_for(connection, [*bill.issuer_names, *bill.possible_issuers])
-    lists = [known[name] for name in bill.issuer_names if name in known]
+    known = accepted_for(connection, [*keyed.issuer_names, *keyed.possible_issuers])
+    lists = [known[name] for name in keyed.issuer_names if name in known]
     # A bare file may be from any party of its record, so it must match one of them.
-    lists += filter(None, [",".join(known[name] for name in bill.possible_issuers if name in known)])
+    lists += filter(None, [",".join(known[name] for name in keyed.possible_issuers if name in known)])
     for accepted in lists:
-        if new := new_accounts(bill.account, accepted):
+        if new := new_accounts(keyed.account, accepted):
             yield _changed(new, accepted)
             return
-    if mistyped := sorted(filter(is_mistyped, new_accounts(bill.account, ",".join(lists)))):
+    if mistyped := sorted(filter(is_mistyped, new_accounts(keyed.account, ",".join(lists)))):
         yield Hold(Cause.BANK_DETAILS, f"The IBAN that ends in {mistyped[0][-4:]} fails its check")
 
 

@@ -9,9 +9,9 @@ from sqlalchemy import CompoundSelect, Connection, insert, null, select, union_a
 
 from models.bills import bills, key_marks
 from pipeline.core.database import any_of
-from pipeline.decisions.bill import Bill, bill_of, differences
-from pipeline.decisions.bill_ids import BillIds
-from pipeline.decisions.bills import checked, claim, lock_for
+from pipeline.decisions.business_keys import checked, claim, lock_for
+from pipeline.decisions.keyed import KeyedAction, differences, keyed_action_of
+from pipeline.decisions.keyed_ids import KeyedIds
 from pipeline.decisions.ruling import Case
 from pipeline.item.decision import Cause, Decision, Hold
 
@@ -34,34 +34,34 @@ class Book:
         self._connection = connection
         self._claims: list[dict[str, object]] = []
         #: By item, and then by topic and action.
-        self._bills = {case.dossier.id: _bills_of(case, decisions) for case, decisions in mails}
-        found = [bill for own in self._bills.values() for bill in own.values()]
+        self._keyed = {case.dossier.id: _keyed_actions_of(case, decisions) for case, decisions in mails}
+        found = [keyed for own in self._keyed.values() for keyed in own.values()]
         lock_for(connection, found)
-        self._ids = BillIds(connection, found)
-        numbers = [each for bill in found for each in bill.numbers]
-        wanted = {"numbers": numbers, "marked": numbers, "orders": [each for bill in found for each in bill.party_to]}
+        self._ids = KeyedIds(connection, found)
+        numbers = [each for keyed in found for each in keyed.numbers]
+        wanted = {"numbers": numbers, "marked": numbers, "orders": [each for keyed in found for each in keyed.party_to]}
         stored = connection.execute(_NEIGHBOURS, wanted).all() if found else []
         self._by_number = Counter([*numbers, *(row.number for row in stored)])
-        self._by_order = Counter([*(bill.charged_to for bill in found), *(row.charged_to for row in stored)])
+        self._by_order = Counter([*(keyed.charged_to for keyed in found), *(row.charged_to for row in stored)])
 
     def checked(self, item_id: str, decision: Decision) -> Decision:
-        own = self._bills[item_id]
-        if (bill := own.get((decision.topic, decision.name))) is None:
+        own = self._keyed[item_id]
+        if (keyed := own.get((decision.topic, decision.name))) is None:
             return decision
-        if unlike := [label for each in _versions(bill, own.values()) for label in differences(each, bill)]:
-            twice = Hold(Cause.DOCUMENT, f"The mail holds {bill.written} twice, with another {unlike[0]}")
+        if unlike := [label for each in _versions(keyed, own.values()) for label in differences(each, keyed)]:
+            twice = Hold(Cause.DOCUMENT, f"The mail holds {keyed.written} twice, with another {unlike[0]}")
             decision = decision.held(twice)
-        return decision if self._is_plain(bill) else checked(self._connection, decision, bill)
+        return decision if self._is_plain(keyed) else checked(self._connection, decision, keyed)
 
     def claimed(self, item_id: str, decision: Decision) -> Decision:
         """For one that is published. If it has a key, its event's id follows from that."""
-        if (bill := self._bills[item_id].get((decision.topic, decision.name))) is None:
+        if (keyed := self._keyed[item_id].get((decision.topic, decision.name))) is None:
             return decision
-        event_id = self._ids.take(bill)
-        if self._is_plain(bill):
-            self._claims.append({**bill.row, "event_id": event_id, "twin": ""})
+        event_id = self._ids.take(keyed)
+        if self._is_plain(keyed):
+            self._claims.append({**keyed.row, "event_id": event_id, "twin": ""})
         else:
-            claim(self._connection, bill, event_id)
+            claim(self._connection, keyed, event_id)
         return replace(decision, event_id=event_id)
 
     def close(self) -> None:
@@ -69,22 +69,22 @@ class Book:
         if self._claims:
             self._connection.execute(insert(bills), self._claims)
 
-    def _is_plain(self, bill: Bill) -> bool:
-        is_alone = self._by_number[bill.number] == sum(self._by_order[each] for each in bill.party_to) == 1
-        return is_alone and not (bill.account or bill.replaces)
+    def _is_plain(self, keyed: KeyedAction) -> bool:
+        is_alone = self._by_number[keyed.number] == sum(self._by_order[each] for each in keyed.party_to) == 1
+        return is_alone and not (keyed.account or keyed.replaces)
 
 
-def _bills_of(case: Case, decisions: Sequence[Decision]) -> dict[tuple[str, str], Bill]:
+def _keyed_actions_of(case: Case, decisions: Sequence[Decision]) -> dict[tuple[str, str], KeyedAction]:
     """One mail may hold a bill twice, as PDF and XML. What either says of accounts counts for both."""
-    read = ((each, bill_of(each, case.specs[each.name], case.dossier, case.families)) for each in decisions)
-    found = {(each.topic, each.name): bill for each, bill in read if bill}
+    read = ((each, keyed_action_of(each, case.specs[each.name], case.dossier, case.families)) for each in decisions)
+    found = {(each.topic, each.name): keyed for each, keyed in read if keyed}
 
-    def with_all_accounts(bill: Bill) -> Bill:
-        given = {one for each in _versions(bill, found.values()) if each.account for one in each.account.split(",")}
-        return replace(bill, account=",".join(sorted(given)) or None)
+    def with_all_accounts(keyed: KeyedAction) -> KeyedAction:
+        given = {one for each in _versions(keyed, found.values()) if each.account for one in each.account.split(",")}
+        return replace(keyed, account=",".join(sorted(given)) or None)
 
-    return {place: with_all_accounts(bill) for place, bill in found.items()}
+    return {place: with_all_accounts(keyed) for place, keyed in found.items()}
 
 
-def _versions(bill: Bill, others: Iterable[Bill]) -> Iterator[Bill]:
-    return (each for each in others if (each.action, each.number) == (bill.action, bill.number))
+def _versions(keyed: KeyedAction, others: Iterable[KeyedAction]) -> Iterator[KeyedAction]:
+    return (each for each in others if (each.action, each.number) == (keyed.action, keyed.number))

@@ -50,7 +50,7 @@ _IN_LINE = union_all(
 
 
 class Chronicle:
-    """The news of one transaction's records, under their families' locks. Those come before the locks of bills."""
+    """The news of one transaction's records, under their families' locks. Those come before the locks of keys."""
 
     def __init__(
         self, connection: Connection, specs: Mapping[str, ActionSpec], found: Iterable[tuple[Decision, Families]]

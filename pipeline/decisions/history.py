@@ -14,7 +14,7 @@ from models.decisions import decisions, events
 from models.records import records
 from models.states import DecisionState
 from pipeline.core.database import any_of
-from pipeline.decisions.bill import key_in
+from pipeline.decisions.keyed import key_in
 from pipeline.records.anchoring.family import Families
 
 _TOP = select(records.c.id).where(records.c.id == bindparam("record")).cte(recursive=True)

@@ -7,15 +7,15 @@ from sqlalchemy.dialects.postgresql import insert
 
 from models.base import AnyRow
 from models.bills import key_marks
-from pipeline.decisions.bill import Bill
+from pipeline.decisions.keyed import KeyedAction
 from pipeline.item.decision import Cause, Hold
 from pipeline.records.anchoring.family import Families
 
 _ADD = insert(key_marks).on_conflict_do_nothing()
 
 
-def handled(connection: Connection, item_id: str, bill: Bill) -> None:
-    mark = {"number": bill.number, "action": bill.action, "record_id": bill.record_id}
+def handled(connection: Connection, item_id: str, keyed: KeyedAction) -> None:
+    mark = {"number": keyed.number, "action": keyed.action, "record_id": keyed.record_id}
     connection.execute(_ADD, {**mark, "origin": item_id, "is_withdrawn": False})
 
 
@@ -28,10 +28,10 @@ def withdrawn(connection: Connection, key: AnyRow) -> None:
     connection.execute(_ADD, {**mark, "origin": key.event_id, "is_withdrawn": True})
 
 
-def holds(connection: Connection, bill: Bill) -> Iterator[Hold]:
-    found = connection.execute(select(key_marks).filter_by(number=bill.number, action=bill.action))
-    if marks := [mark for mark in found if mark.total in (None, bill.total)]:
-        families = Families.load(connection, [bill.record_id, *(mark.record_id for mark in marks)])
-        if mark := next((each for each in marks if families.in_line(each.record_id, bill.record_id)), None):
+def holds(connection: Connection, keyed: KeyedAction) -> Iterator[Hold]:
+    found = connection.execute(select(key_marks).filter_by(number=keyed.number, action=keyed.action))
+    if marks := [mark for mark in found if mark.total in (None, keyed.total)]:
+        families = Families.load(connection, [keyed.record_id, *(mark.record_id for mark in marks)])
+        if mark := next((each for each in marks if families.in_line(each.record_id, keyed.record_id)), None):
             done = "withdrew it" if mark.is_withdrawn else "marked it as handled"
-            yield Hold(Cause.HANDLED, f"{bill.written} came before, and a person {done}")
+            yield Hold(Cause.HANDLED, f"{keyed.written} came before, and a person {done}")

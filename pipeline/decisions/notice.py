@@ -9,7 +9,7 @@ from enum import IntEnum
 
 from handlers.kit import ActionSpec
 from handlers.kit.payloads import cells_of
-from pipeline.core.references import groups_of, key_of, shape_of
+from pipeline.core.references import codes_in, groups_of, key_of, shape_of
 from pipeline.item.dossier import Dossier
 from pipeline.item.parties import Party, party_named_by
 
@@ -22,7 +22,6 @@ MINUTE = timedelta(minutes=1)
 RESEND, RESEND_OF_MONEY = timedelta(days=3), timedelta(days=14)
 
 _NUMBER = re.compile(r"\d+")
-_CODE = re.compile(r"\w+(?:[-/]\w+)*")
 _DATE = re.compile(r"(?:\d{4}|\d\d?)[-/](?:\d\d?|[^\W\d]{3})[-/](?:\d{4}|\d\d?)")
 #: A code under such a label names the money itself. A notice's own number, a ticket or a link changes with each resend.
 _PAYMENT = re.compile(
@@ -64,7 +63,7 @@ class Notice:
         original = dossier.forwards[-1] if dossier.forwards else dossier.message
         texts = [each.text[:LENGTH] or each.sha256 for each in dossier.attachments]
         whole = "\n".join([original.subject, original.text[:LENGTH], *texts])
-        codes = {key_of(code) for code in _CODE.findall(whole) if _NUMBER.search(code) and not _DATE.fullmatch(code)}
+        codes = {key_of(code) for code in codes_in(whole) if _NUMBER.search(code) and not _DATE.fullmatch(code)}
         return cls(
             author=dossier.author,
             party=dossier.author and party_named_by(dossier.author, parties),

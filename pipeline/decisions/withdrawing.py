@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from sqlalchemy import delete, select, update
 
-from models.base import AnyRow
 from models.bills import bills
 from models.decisions import decisions, events
 from models.items import items
@@ -13,7 +12,7 @@ from pipeline.core.database import Lock, lock
 from pipeline.core.errors import SetupError
 from pipeline.core.settings.subscribers import Subscription
 from pipeline.core.text import storable
-from pipeline.decisions import accepted_accounts, marks
+from pipeline.decisions import accepted_accounts, business_keys, marks
 from pipeline.decisions.delivery import outbox
 from pipeline.decisions.delivery.events import SCHEMA_VERSION, WITHDRAWN
 from pipeline.ledger import progress
@@ -38,8 +37,7 @@ def withdraw(
     if event is None or record_id is None:
         raise SetupError("No action was published with that id, or its event has been purged.")
     lock(connection, Lock.NEWS, [str(Families.load(connection, [record_id]).line(record_id)[-1])])
-    keys = connection.execute(select(bills).filter_by(event_id=event_id)).all()
-    lock(connection, Lock.BILL, [name for key in keys for name in _locks_of(key)])
+    business_keys.lock_published(connection, event_id)
     if later := connection.scalar(select(events.c.name).filter_by(supersedes=event_id).limit(1)):
         done = "withdrawn already" if later == WITHDRAWN else "corrected. Withdraw its correction instead"
         raise SetupError(f"That action has been {done}.")
@@ -61,10 +59,6 @@ def withdraw(
     }
     outbox.publish(transaction, subscribers, [draft])
     return str(draft["id"])
-
-
-def _locks_of(key: AnyRow) -> list[str]:
-    return [f"number:{key.number}", f"order:{key.charged_to}", key.issuer, f"@{key.tax_id or ''}"]
 
 
 def _conclude(transaction: Transaction, item_id: str, by: str) -> None:

@@ -10,7 +10,7 @@ from handlers.kit.payloads import Payload, is_list
 from models.records import record_keys, records
 from models.states import AnchorMethod
 from pipeline.core.references import key_of
-from pipeline.decisions.bill import key_in
+from pipeline.decisions.keyed import key_in
 from pipeline.documents.declared import DocumentTypes
 from pipeline.item.anchors import Anchor
 from pipeline.item.decision import MAIL, Decision

@@ -9,12 +9,12 @@ from sqlalchemy import Connection, select
 
 from models.decisions import events
 from models.states import DecisionState, DocumentState
-from pipeline.decisions import bills, holds, marks, opening
-from pipeline.decisions.bill import Bill, bill_of, written_in
-from pipeline.decisions.bill_ids import BillIds
+from pipeline.decisions import business_keys, holds, marks, opening
 from pipeline.decisions.checks import Checks
 from pipeline.decisions.chronicle import Chronicle
 from pipeline.decisions.delivery import outbox
+from pipeline.decisions.keyed import KeyedAction, keyed_action_of, written_in
+from pipeline.decisions.keyed_ids import KeyedIds
 from pipeline.decisions.policy import Policy
 from pipeline.item.decision import MAIL, Cause, Decision, Hold
 from pipeline.item.dossier import Document, Dossier
@@ -42,7 +42,7 @@ class Prepared:
 
 
 def prepare(connection: Connection, policy: Policy, matter: Matter, verdict: Verdict) -> Prepared:
-    """Claims the bills among its actions, and raises `Unseen` for whatever the person has not been told.
+    """Claims the business keys of its actions, and raises `Unseen` for whatever the person has not been told.
 
     Run it in a savepoint.
     """
@@ -55,10 +55,12 @@ def prepare(connection: Connection, policy: Policy, matter: Matter, verdict: Ver
     for each in drafted:
         if (spec := policy.actions.get(each.name)) and (obstacle := opening.obstacle(spec, each, families)):
             raise Refused(f"{obstacle}.")
-    billed = [bill_of(each, matter.specs.get(each.name), dossier, families) for each in drafted]
-    read = [bills_as_read(matter, act.topic) if bill else [] for act, bill in zip(verdict.acts, billed, strict=True)]
+    keyed_acts = [keyed_action_of(each, matter.specs.get(each.name), dossier, families) for each in drafted]
+    read = [
+        keyed_as_read(matter, act.topic) if keyed else [] for act, keyed in zip(verdict.acts, keyed_acts, strict=True)
+    ]
     chronicle = Chronicle(connection, policy.actions, [(decision, families) for decision in drafted])
-    bills.lock_for(connection, [*filter(None, billed), *chain(*read)])
+    business_keys.lock_for(connection, [*filter(None, keyed_acts), *chain(*read)])
     checks = Checks(connection, policy.handlers)
     for act in verdict.acts:
         if act.earlier_event_id:
@@ -68,13 +70,13 @@ def prepare(connection: Connection, policy: Policy, matter: Matter, verdict: Ver
         keys.withdraw(connection, act.earlier_event_id) if act.earlier_event_id else [] for act in verdict.acts
     ]
     final, concerns = [], [*_left_out(matter), *_entered_unread(matter, verdict)]
-    for act, bill, old in zip(drafted, billed, withdrawn, strict=True):
+    for act, keyed, old in zip(drafted, keyed_acts, withdrawn, strict=True):
         assert act.record_id
         decision, spec = act, policy.actions.get(act.name)
         strangers = holds.of_senders(dossier, families, act.record_id, policy.source, spec)
         concerns += [Concern.of(hold, None) for hold in strangers]
-        if bill:
-            decision, raised = _claim(connection, act, bill, old)
+        if keyed:
+            decision, raised = _claim(connection, act, keyed, old)
             concerns += raised
         elif spec:
             found = chronicle.checked(decision, dossier, families)
@@ -101,16 +103,16 @@ def prepare(connection: Connection, policy: Policy, matter: Matter, verdict: Ver
 
 def mark_handled(connection: Connection, matter: Matter) -> None:
     """Someone may have paid its bills, so their copies must not be published unasked."""
-    found = bills_as_read(matter)
-    bills.lock_for(connection, found)
-    for bill in found:
-        marks.handled(connection, matter.id, bill)
+    found = keyed_as_read(matter)
+    business_keys.lock_for(connection, found)
+    for keyed in found:
+        marks.handled(connection, matter.id, keyed)
 
 
-def holds_on(connection: Connection, bill: Bill) -> tuple[Hold, ...]:
-    """What the bills that are published by now say against one that waits."""
-    sure = Decision.by_hand(MAIL, bill.action, {}, None)
-    return bills.checked(connection, sure, bill).holds
+def holds_on(connection: Connection, keyed: KeyedAction) -> tuple[Hold, ...]:
+    """What the keys that are published by now say against one that waits."""
+    sure = Decision.by_hand(MAIL, keyed.action, {}, None)
+    return business_keys.checked(connection, sure, keyed).holds
 
 
 def _refuse_if_superseded(connection: Connection, event_id: str) -> None:
@@ -122,35 +124,35 @@ def _refuse_if_superseded(connection: Connection, event_id: str) -> None:
 def _claim(
     connection: Connection,
     act: Decision,
-    bill: Bill,
+    keyed: KeyedAction,
     withdrawn: Sequence[keys.Key],
 ) -> tuple[Decision, list[Concern]]:
-    """Claims a bill's key as a new bill, a separate one or a correction. A copy claims none, and is closed."""
+    """Claims a key as a new action, a separate one or a correction. A copy claims none, and is closed."""
     # The bill that it corrects already stood apart from another with this number.
-    was_apart = any(key["number"] == bill.number and keys.is_held(connection, key) for key in withdrawn)
-    found = bills.checked(connection, replace(act, earlier_event_id=None), bill)
+    was_apart = any(key["number"] == keyed.number and keys.is_held(connection, key) for key in withdrawn)
+    found = business_keys.checked(connection, replace(act, earlier_event_id=None), keyed)
     rival = found.earlier_event_id
     if found.state is DecisionState.CLOSED and (added := _added(connection, act, rival)):
-        fuller = Hold(Cause.CORRECTION, f"{bill.written} was published before, without its {' and '.join(added)}")
+        fuller = Hold(Cause.CORRECTION, f"{keyed.written} was published before, without its {' and '.join(added)}")
         found = replace(found, state=DecisionState.PROPOSED, holds=(fuller,))
     is_apart = bool(rival) and (act.separate or was_apart)
     if act.earlier_event_id and rival and not is_apart:
         advice = "Check the number, or mark this one as separate."
-        raise Refused(f"Another {'bill' if bill.is_payable else 'action'} was published as {bill.written}. {advice}")
+        raise Refused(f"Another {'bill' if keyed.is_payable else 'action'} was published as {keyed.written}. {advice}")
     is_copy = not is_apart and found.state is DecisionState.CLOSED
     # Saying that it is another bill answers only what was shown, so a rival that came since is still a concern.
     moot = (Cause.COPY, Cause.CORRECTION) if was_apart else (Cause.COPY,) if is_copy else ()
     concerns = [Concern.of(hold, rival) for hold in found.holds if hold.cause not in moot]
     if is_copy:
         return found, concerns
-    ids = BillIds(connection, [bill])
-    decision = replace(act, event_id=(event_id := ids.take(bill)))
+    ids = KeyedIds(connection, [keyed])
+    decision = replace(act, event_id=(event_id := ids.take(keyed)))
     ids.close()
     if rival and not is_apart:
-        bills.claim(connection, bill, event_id, supersedes=rival)
+        business_keys.claim(connection, keyed, event_id, supersedes=rival)
         keys.hand_on(connection, rival, event_id)
         return replace(decision, earlier_event_id=rival), concerns
-    bills.claim(connection, bill, event_id, apart=is_apart)
+    business_keys.claim(connection, keyed, event_id, apart=is_apart)
     return decision, concerns
 
 
@@ -160,13 +162,13 @@ def _added(connection: Connection, act: Decision, event_id: str | None) -> list[
     return [name.replace("_", " ") for name in act.payload if sent and name not in sent]
 
 
-def bills_as_read(matter: Matter, topic: str | None = None) -> list[Bill]:
-    """The bills that it offers, before any correction."""
+def keyed_as_read(matter: Matter, topic: str | None = None) -> list[KeyedAction]:
+    """The actions with a key that it offers, before any correction."""
     if (dossier := matter.dossier) is None:
         return []
     offers = (offer for offer in matter.leading if topic in (None, offer.topic))
-    found = (bill_of(offer, matter.specs.get(offer.name), dossier, matter.families) for offer in offers)
-    return [bill for bill in found if bill]
+    found = (keyed_action_of(offer, matter.specs.get(offer.name), dossier, matter.families) for offer in offers)
+    return [keyed for keyed in found if keyed]
 
 
 def _left_out(matter: Matter) -> Iterator[Concern]:

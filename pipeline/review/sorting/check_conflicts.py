@@ -12,10 +12,10 @@ from models.decisions import decisions, events
 from models.items import items
 from models.states import DecisionState
 from pipeline.core.database import among
-from pipeline.decisions.bill import key_in
 from pipeline.decisions.checks import Checks, checkers
 from pipeline.decisions.delivery import outbox
 from pipeline.decisions.history import event_of
+from pipeline.decisions.keyed import key_in
 from pipeline.item.decision import Cause, Hold
 from pipeline.item.dossier import Dossier, read_rows
 from pipeline.records.anchoring.family import Families

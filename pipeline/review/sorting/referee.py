@@ -13,8 +13,8 @@ from pipeline.core.database import autocommit
 from pipeline.decisions.policy import Policy
 from pipeline.item import codec
 from pipeline.item.decision import Cause, Hold
-from pipeline.review.sorting.bill_conflicts import BillConflicts
 from pipeline.review.sorting.check_conflicts import CheckConflicts
+from pipeline.review.sorting.key_conflicts import KeyConflicts
 from pipeline.review.sorting.news_conflicts import NewsConflicts
 
 _STORED = select(*tasks.c["item_id", "conflicts"]).where(func.jsonb_array_length(tasks.c.conflicts) > 0)
@@ -26,14 +26,14 @@ class Referee:
     def __init__(self, engine: Engine, policy: Policy) -> None:
         self._engine = engine
         self._busy = threading.Lock()
-        self._bills, self._news = BillConflicts(policy.actions), NewsConflicts(engine, policy.actions)
+        self._keyed, self._news = KeyConflicts(policy.actions), NewsConflicts(engine, policy.actions)
         self._checks = CheckConflicts(policy.handlers)
 
     def compare(self) -> list[str]:
         """Returns the items whose conflicts have changed, to be sorted again."""
         with self._busy, autocommit(self._engine) as connection:
             found: dict[str, list[Hold]] = defaultdict(list)
-            for item_id, hold in (*self._bills.find(connection), *self._news.find(connection)):
+            for item_id, hold in (*self._keyed.find(connection), *self._news.find(connection)):
                 found[item_id].append(hold)
             held = {item_id for item_id, holds in found.items() if any(each.cause is not Cause.DOUBT for each in holds)}
             for item_id, hold in self._checks.find(connection, held):

@@ -15,7 +15,7 @@ from pipeline.core.database import autocommit
 from pipeline.core.errors import SetupError
 from pipeline.decisions.policy import Policy
 from pipeline.item import codec
-from pipeline.review.deciding.publishing import bills_as_read
+from pipeline.review.deciding.publishing import keyed_as_read
 from pipeline.review.matter import Matter
 from pipeline.review.sorting import copies, noise
 from pipeline.review.sorting.gists import Embed, gist_of
@@ -119,8 +119,8 @@ class Sorter:
         ease = ease_of(matter, chosen, self._policy.actions)
         confidence = chosen.confidence if chosen else 0
         group = group_of(chosen.task if chosen else None, confidence, held=ease is not Ease.BULK)
-        # What is suspect in itself casts no doubt on other bills.
-        bills = bills_as_read(matter) if matter.waits and matter.warnings == matter.conflicts else []
+        # What is suspect in itself casts no doubt on other actions.
+        keyed = keyed_as_read(matter) if matter.waits and matter.warnings == matter.conflicts else []
         row = {
             "changed_at": matter.item.changed_at,
             "basis": basis,
@@ -129,7 +129,7 @@ class Sorter:
             "suggestion": codec.dump(chosen),
             "reference": matter.reference(matter.record_id),
             "warnings": _warnings(matter) if matter.waits else [],
-            "bills": codec.dump(bills),
+            "bills": codec.dump(keyed),
             "ease": ease.value,
         }
         _write(connection, matter.id, row if chosen is standing else {**row, "sorted_at": func.clock_timestamp()})

@@ -113,3 +113,15 @@ def test_what_cannot_be_taken_is_refused_and_leaves_no_item(office, client_with)
     (office.home / "blobs").touch()
     answer = client.post("/api/mail", content=post.mail())
     assert (answer.status_code, answer.headers["retry-after"], office.query(select(items))) == (503, "5", [])
+
+
+def test_mail_for_a_bound_mailbox_reaches_only_its_own_kinds_of_record(office, client_with):
+    office.configure('[mailboxes."flats@ours.example"]\nkinds = ["tenancy"]\n')
+    office.import_records()
+    client = client_with(*Scope)
+    ids = [
+        client.post("/api/mail", content=post.ready_mail(), params={"mailbox": mailbox}).json()["id"]
+        for mailbox in ("Flats@ours.example", "buying@ours.example")
+    ]
+    office.work()
+    assert [names(office.result(each)) for each in ids] == [[], ["goods.ready"]]

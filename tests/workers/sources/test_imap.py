@@ -17,7 +17,7 @@ from tests.support import post
 from tests.support.authority import CLIENT_ID, CLIENT_SECRET, Authority
 from tests.support.dovecot import ACCENTED_PASSWORD, ACCENTED_USER, PASSWORD, Dovecot
 from tests.support.home import eventually
-from tests.support.office import names
+from tests.support.office import names, reference
 from tests.support.sourcing import (
     barred,
     commit_barred,
@@ -338,3 +338,16 @@ def test_a_check_says_how_to_mend_each_fault_and_takes_no_mail(office, dovecot, 
         assert (check.ok, words in check.detail) == (name == "sound", True), check
     assert "POSTROOM_AUTHSERV_ID" in checks["sender authentication"].detail
     assert subjects(office) == []
+
+
+def test_a_bound_mailbox_reaches_only_its_own_kinds_of_record(office, dovecot, user):
+    office.configure(
+        table(dovecot, user, kinds=["order"]) + table(dovecot, f"{user}-flats", "flats", kinds=["tenancy"])
+    )
+    office.import_records()
+    dovecot.deliver(user, post.ready_mail())
+    dovecot.deliver(f"{user}-flats", post.ready_mail())
+    fetch_once(office, "imap")
+    office.work()
+    anchors = {each.source.partition(";")[0]: reference(office.result(each.item_id)) for each in receipts_of(office)}
+    assert anchors == {INBOX: "PO-26-1002", "imap:flats/INBOX": None}

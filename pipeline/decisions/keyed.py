@@ -12,7 +12,7 @@ from typing import Any
 from handlers.kit import ActionSpec
 from models.base import AnyRow
 from models.bills import bills
-from pipeline.core.references import key_of, tidy
+from pipeline.core.references import codes_in, key_of, tidy
 from pipeline.decisions.payees import accounts_of
 from pipeline.item.decision import Decision
 from pipeline.item.dossier import Document, Dossier
@@ -29,14 +29,13 @@ _COMPARED = {
     "issue_date": "date",
 }
 _MOST = 200
-_CODE = re.compile(r"\w+(?:[-/.]\w+)*")
 _DECIMAL = re.compile(r"-?[0-9]+\.[0-9]+")
 _PART = re.compile(r"\d+|[^\W\d_]+")
 
 
 @dataclass(frozen=True)
-class Bill:
-    """Of any action with a key. Its sums, dates, lines and accounts are None unless it is payable."""
+class KeyedAction:
+    """Its sums, dates, lines and accounts are None unless it is payable."""
 
     #: The party that sent it; for a bare file, `@` and its tax id or name. With the next two it is the business key.
     issuer: str
@@ -51,7 +50,7 @@ class Bill:
     prepaid: Decimal | None
     #: A hash of each word that describes its line items, if any were read.
     lines: str | None
-    #: The number of the bill that it says it corrects, as written.
+    #: The number of the action that it says it corrects, as written.
     replaces: str | None
     currency: str | None
     issue_date: str | None
@@ -70,8 +69,7 @@ class Bill:
 
     @property
     def issuer_names(self) -> list[str]:
-        """A supplier is the same one whether it is known by its domain or by its tax id."""
-        return sorted({self.issuer, f"@{self.tax_id or ''}"} - {"@"})
+        return issuer_names(self)
 
     @property
     def numbers(self) -> set[str]:
@@ -88,6 +86,11 @@ class Bill:
         return {**columns, "charged_to": self.charged_to}
 
 
+def issuer_names(keyed: KeyedAction | AnyRow) -> list[str]:
+    """A supplier is the same one whether it is known by its domain or by its tax id."""
+    return sorted({keyed.issuer, f"@{keyed.tax_id or ''}"} - {"@"})
+
+
 def key_in(payload: Mapping[str, Any], spec: ActionSpec) -> str:
     plain = number_key if spec.opens else key_of
     return "/".join(plain(str(payload.get(name, "")))[: 200 // len(spec.key)] for name in spec.key)
@@ -97,7 +100,9 @@ def written_in(payload: Mapping[str, Any], spec: ActionSpec) -> str:
     return " / ".join(str(payload[name]) for name in spec.key if name in payload)[:400]
 
 
-def bill_of(decision: Decision, spec: ActionSpec | None, dossier: Dossier, families: Families) -> Bill | None:
+def keyed_action_of(
+    decision: Decision, spec: ActionSpec | None, dossier: Dossier, families: Families
+) -> KeyedAction | None:
     if not (spec and spec.key and decision.anchor and decision.payload.keys() >= set(spec.key)):
         return None
     record_id, payload, author = decision.anchor.record_id, decision.payload, dossier.author
@@ -110,7 +115,7 @@ def bill_of(decision: Decision, spec: ActionSpec | None, dossier: Dossier, famil
         # Its number is unique within the account, whoever writes for that.
         record_id, issuer, tax_id = standing_id, f"account {fold(families[standing_id].reference)}", ""
     money = payload if spec.payable else {}
-    return Bill(
+    return KeyedAction(
         issuer=issuer[:300],
         action=decision.name,
         number=key_in(payload, spec),
@@ -163,7 +168,7 @@ def _hash_of_lines(document: Document) -> str | None:
 
 def _mentions(dossier: Dossier) -> tuple[str, ...]:
     enclosed = {key_of(document.fields.get("number", "")) for document in dossier.attachments}
-    named = (key_of(code) for code in _CODE.findall(dossier.new_text) if not code.isalpha())
+    named = (key_of(code) for code in codes_in(dossier.new_text, dotted=True) if not code.isalpha())
     return tuple(key for key in dict.fromkeys(named) if len(key) > 3 and key not in enclosed)[:_MOST]
 
 
@@ -173,8 +178,8 @@ def _are_other_goods(one: str | None, other: str | None) -> bool:
     return bool(ours - theirs and theirs - ours)
 
 
-def differences(one: Bill | AnyRow, other: Bill) -> list[str]:
-    """The values that differ. Of payable ones, only those that both give. `one` is a bill, or a stored one."""
+def differences(one: KeyedAction | AnyRow, other: KeyedAction) -> list[str]:
+    """The values that differ. Of payable ones, only those that both give. `one` may be a stored row."""
     pairs = {label: (getattr(one, name), getattr(other, name)) for name, label in _COMPARED.items()}
     pairs["number"] = one.written and re.findall(r"\d+", one.written), re.findall(r"\d+", other.written)
     if one.digests is not None:
@@ -184,27 +189,27 @@ def differences(one: Bill | AnyRow, other: Bill) -> list[str]:
     return [label for label, (old, new) in pairs.items() if None not in (old, new) and old != new]
 
 
-def has_other_sender(one: Bill | AnyRow, other: Bill) -> bool:
+def has_other_sender(one: KeyedAction | AnyRow, other: KeyedAction) -> bool:
     """Two parties of one record may use the same number, and one may write from two domains. A bare file has none."""
     is_same = one.issuer == other.issuer or bool(one.tax_id and one.tax_id == other.tax_id)
     return not is_same and "@" not in (one.issuer[0], other.issuer[0])
 
 
-def resembles(earlier: Bill | AnyRow, bill: Bill) -> bool:
+def resembles(earlier: KeyedAction | AnyRow, keyed: KeyedAction) -> bool:
     """Whether a bill on the same order may be the earlier one again, under a number that has another key.
 
     It may be written another way, as 42 for KW-0042, or be reissued with a suffix, as KW-0042-R1. Or its number is
     wholly new, and neither its record, its total nor its lines tell it from the earlier one; or its mail names that
     one, which it does not deduct.
     """
-    is_other_lot = earlier.record_id not in bill.party_to and bill.record_id not in earlier.party_to
-    if earlier.total == bill.total and not (is_other_lot or _are_other_goods(earlier.lines, bill.lines)):
+    is_other_lot = earlier.record_id not in keyed.party_to and keyed.record_id not in earlier.party_to
+    if earlier.total == keyed.total and not (is_other_lot or _are_other_goods(earlier.lines, keyed.lines)):
         return True
-    if key_of(earlier.written or "") in bill.mentions and not bill.prepaid:
+    if key_of(earlier.written or "") in keyed.mentions and not keyed.prepaid:
         return True
-    shorter, longer = sorted((_parts(earlier.written or ""), _parts(bill.written)), key=len)
+    shorter, longer = sorted((_parts(earlier.written or ""), _parts(keyed.written)), key=len)
     digits = [part for part in shorter if part.isdigit()]
-    is_respelt = digits == [part for part in longer if part.isdigit()] and earlier.total == bill.total
+    is_respelt = digits == [part for part in longer if part.isdigit()] and earlier.total == keyed.total
     is_reissued = len(shorter) < len(longer) and longer[: len(shorter)] == shorter
     return bool(digits) and (is_respelt or is_reissued)
 

@@ -1,4 +1,4 @@
-"""Gives a bill's event an id that depends on the bill, and not on which of its copies was read first."""
+"""Gives an action's event an id that depends on its business key, and not on which of its copies was read first."""
 
 import hashlib
 from collections.abc import Sequence
@@ -8,25 +8,25 @@ from sqlalchemy.dialects.postgresql import insert
 
 from models.bills import bill_revisions
 from pipeline.core.database import any_of
-from pipeline.decisions.bill import Bill
 from pipeline.decisions.delivery import outbox
+from pipeline.decisions.keyed import KeyedAction
 
 _KNOWN = select(bill_revisions).where(any_of(bill_revisions.c.digest))
 _INSERT = insert(bill_revisions)
 _COUNT = _INSERT.on_conflict_do_update(index_elements=["digest"], set_={"revision": _INSERT.excluded.revision})
 
 
-class BillIds:
-    """It needs the bills' locks. A correction, or a bill that was withdrawn, takes the next revision of its key."""
+class KeyedIds:
+    """It needs the keys' locks. A correction, or an action that was withdrawn, takes the next revision of its key."""
 
-    def __init__(self, connection: Connection, found: Sequence[Bill]) -> None:
+    def __init__(self, connection: Connection, found: Sequence[KeyedAction]) -> None:
         self._connection = connection
         known = connection.execute(_KNOWN, {"ids": list(map(_digest, found))}).all() if found else []
         self._revisions: dict[str, int] = {row.digest: row.revision for row in known}
         self._taken: set[str] = set()
 
-    def take(self, bill: Bill) -> str:
-        digest = _digest(bill)
+    def take(self, keyed: KeyedAction) -> str:
+        digest = _digest(keyed)
         self._revisions[digest] = self._revisions.get(digest, 0) + 1
         self._taken.add(digest)
         return outbox.id_from(f"{digest}\n{self._revisions[digest]}")
@@ -37,7 +37,7 @@ class BillIds:
             self._connection.execute(_COUNT, rows)
 
 
-def _digest(bill: Bill) -> str:
+def _digest(keyed: KeyedAction) -> str:
     """Version 1. A bare file on a record with one party gets the id that it would have had in that party's mail."""
-    issuer = bill.possible_issuers[0] if len(set(bill.possible_issuers)) == 1 else bill.issuer
-    return hashlib.sha256(f"bill v1\n{issuer}\n{bill.action}\n{bill.number}".encode()).hexdigest()
+    issuer = keyed.possible_issuers[0] if len(set(keyed.possible_issuers)) == 1 else keyed.issuer
+    return hashlib.sha256(f"bill v1\n{issuer}\n{keyed.action}\n{keyed.number}".encode()).hexdigest()
