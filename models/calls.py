@@ -1,6 +1,18 @@
 """Calls to hosted models: what each cost, what it answered, and whether the next may go."""
 
-from sqlalchemy import Column, Date, DateTime, Double, ForeignKey, Index, Integer, Numeric, Table, Text
+from sqlalchemy import (
+    Column,
+    Date,
+    DateTime,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    Numeric,
+    Table,
+    Text,
+    UniqueConstraint,
+)
 
 from models.base import item_id, metadata, serial_id, stamp
 
@@ -36,6 +48,21 @@ model_answers = Table(
     # Null where the model gave no usable answer.
     Column("answer", Text),
     Column("expires_at", DateTime(timezone=True), nullable=False, index=True),
+)
+
+# What a model made of a mail, by the action's name. Its standing is worked out from the latest of these.
+model_readings = Table(
+    "model_readings",
+    metadata,
+    serial_id(),
+    item_id(),
+    Column("step", Text, nullable=False),
+    Column("model", Text, nullable=False),
+    Column("label", Text, nullable=False),
+    # What another reader made of it, if that one was sure.
+    Column("expected", Text),
+    UniqueConstraint("item_id", "step"),
+    Index("model_readings_model_idx", "model", "step", "id"),
 )
 
 # The sum of each UTC day's calls, so that checking the budget reads one row.

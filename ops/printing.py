@@ -93,7 +93,7 @@ def status(found: Json) -> None:
     lines += [f"{name} is paused." for name in found["paused"]]
     lines += [f"{name} is scaled to {size}." for name, size in found["scaled"].items()]
     lines += [f"Outage in {each['lane'] or each['stage']}: {each['summary']}" for each in found["outages"]]
-    lines += [f"Models: {each['summary']}." for each in found["model_waits"]]
+    lines += [f"Models: {each['summary']}." for each in (*found["model_waits"], *found["model_standings"])]
     lines += map(_source, found["sources"])
     if found["processes"]:
         lines.append("Processes: " + pairs({each["name"]: each["pid"] for each in found["processes"]}))

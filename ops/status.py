@@ -18,6 +18,7 @@ from pipeline.ledger.depths import Depth, depths
 from pipeline.ledger.outages import Outage, current_outages
 from pipeline.ledger.queues import read_orders
 from pipeline.mail.sources.health import SourceState, read_sources
+from pipeline.meaning.hosted.tally import ModelStanding, standings
 from pipeline.meaning.router.waits import ModelWait, model_waits
 from workers.heartbeat import Listener, listeners
 
@@ -38,6 +39,7 @@ class Status:
     scaled: dict[str, int] = field(default_factory=dict)
     outages: list[Outage] = field(default_factory=list)
     model_waits: list[ModelWait] = field(default_factory=list)
+    model_standings: list[ModelStanding] = field(default_factory=list)
     sources: list[SourceState] = field(default_factory=list)
     #: Why the queues could not be read.
     problem: str | None = None
@@ -86,6 +88,7 @@ def _add_ledger(status: Status, settings: Settings) -> None:
             status.scaled = {stage: order.concurrency for stage, order in orders.items() if order.concurrency}
             status.outages = current_outages(connection)
             status.model_waits = model_waits(connection, settings.models)
+            status.model_standings = standings(connection, settings.models)
             status.sources = read_sources(connection)
     except (DBAPIError, SetupError) as error:
         status.problem = str(error) if isinstance(error, SetupError) else "the database failed"

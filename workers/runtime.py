@@ -223,9 +223,9 @@ class Runtime:
         return Clerk(self.engine, self._make_sorter)
 
     def _make_sorter(self) -> "Sorter":
-        from pipeline.meaning.hosted import STEP
+        from pipeline.core.settings.models import CATEGORY
         from pipeline.review.sorting.sorter import Sorter
 
-        may_embed = self.settings.review.embeddings and self.models.routes.of(STEP).local
+        may_embed = self.settings.review.embeddings and self.models.routes.of(CATEGORY).local
         embed = (lambda texts: self.reader.embed(texts)) if may_embed else None
         return Sorter(self.engine, self.policy, self.settings.home, embed)

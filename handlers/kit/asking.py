@@ -39,7 +39,7 @@ def with_missing_values(action: Action, spec: ActionSpec, mail: Mail, router: Ro
     missing = [
         name for name in spec.fields if action.payload.get(name) is None and name not in ("currency", *spec.columns)
     ]
-    candidates = {name: _unexplained(name, mail, action) for name in missing}
+    candidates = {name: unexplained(name, mail, action) for name in missing}
     wanted = [name for name in missing if candidates[name] or name in spec.required or action.doubt]
     if not wanted:
         return action
@@ -53,7 +53,7 @@ def with_missing_values(action: Action, spec: ActionSpec, mail: Mail, router: Ro
         schema=FoundValues,
     )
     for found in answer.values if answer else ():
-        value = _typed(found.field, found.value.strip()) if found.field in wanted else None
+        value = typed(found.field, found.value.strip()) if found.field in wanted else None
         if value is None or not (is_quoted(found.quote, mail.text, mail.subject) and is_written(value, mail)):
             continue
         if candidates[found.field] != {value}:
@@ -66,7 +66,9 @@ def with_missing_values(action: Action, spec: ActionSpec, mail: Mail, router: Ro
     return action
 
 
-def _typed(field: str, written: str) -> str | Decimal | date | None:
+def typed(field: str, written: str) -> str | Decimal | date | None:
+    if field == "currency":
+        return written.upper()
     if kind_of(field) is Kind.AMOUNT:
         return Decimal(written) if re.fullmatch(r"\d{1,12}(\.\d{1,6})?", written) else None
     try:
@@ -75,7 +77,7 @@ def _typed(field: str, written: str) -> str | Decimal | date | None:
         return None
 
 
-def _unexplained(field: str, mail: Mail, action: Action) -> set[str | Decimal | date]:
+def unexplained(field: str, mail: Mail, action: Action) -> set[str | Decimal | date]:
     """The values of this field's kind that the mail holds and that nothing else accounts for."""
     found: set[str | Decimal | date] = set()
     if kind_of(field) is Kind.DATE:

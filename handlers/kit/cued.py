@@ -24,6 +24,8 @@ class CuedHandler(Handler):
             return found
         caveat = undenied(self._caveats[spec.name], mail.text, mail.own_subject)
         found = found.unless(caveat, f"These words may mean that it is not {spec.name}")
+        if mail.suggestion and mail.suggestion.consulted:
+            return found
         return with_missing_values(found, spec, mail, router, step=self.category)
 
     def complete(self, mail: Mail, action: Action) -> Resolution:

@@ -66,6 +66,8 @@ class Suggestion:
 
     action: str
     evidence: str
+    #: Whether a hosted model has been asked for its values already.
+    consulted: bool = False
 
 
 @dataclass(frozen=True)

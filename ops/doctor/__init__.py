@@ -47,6 +47,7 @@ def _examine(runtime: Runtime, services: Services) -> Iterator[Diagnosis]:
         yield from attempt("hosts", traps.hosts, runtime)
         yield from attempt("deliveries", subscribers.deliveries, runtime)
         yield from attempt("model budget", reading.budget, runtime)
+        yield from attempt("standing", reading.standing, runtime)
         yield from attempt("kinds", traps.kinds, runtime)
         yield from attempt("work", traps.work, runtime)
 

@@ -11,6 +11,7 @@ from pipeline.core.settings.models import BUILT_IN_STEPS, CATEGORY, COMPATIBLE, 
 from pipeline.core.settings.packs import shipped_packs
 from pipeline.documents import malware
 from pipeline.documents.scans.locating import locate_tesseract
+from pipeline.meaning.hosted.tally import standings
 from pipeline.meaning.local import fetching
 from pipeline.meaning.router.billing import Unpaid
 from pipeline.meaning.router.providers import provider_for
@@ -95,6 +96,13 @@ def budget(runtime: Runtime) -> Iterator[Diagnosis]:
         waits = model_waits(connection, runtime.settings.models)
     # Each model has just been asked, which tells more than its gate.
     yield from (Diagnosis("model budget", Level.WARN, wait.summary) for wait in waits if wait.model is None)
+
+
+def standing(runtime: Runtime) -> Iterator[Diagnosis]:
+    with runtime.reading() as connection:
+        found = standings(connection, runtime.settings.models)
+    for one in found:
+        yield Diagnosis(f"standing at {one.step}", Level.WARN if one.needs_attention else Level.OK, one.summary)
 
 
 def _steps(runtime: Runtime) -> list[str]:

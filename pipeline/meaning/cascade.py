@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from handlers.kit import Handler, Mail, Router
 from handlers.kit.checking import NOTHING, UNCLEAR, has_code
 from handlers.kit.sentences import LIMIT
+from pipeline.core.settings.models import CATEGORY
 from pipeline.core.settings.understanding import Rule, UnderstandingSettings
-from pipeline.meaning import custom, hosted, odds, resemblance, reviewers, weighing
+from pipeline.meaning import custom, odds, resemblance, reviewers, weighing
 from pipeline.meaning.closing import Closing, closing, may_be_news
 from pipeline.meaning.courtesy import manner_of, tampering
 from pipeline.meaning.examples import examples_for
@@ -34,6 +35,10 @@ class Conclusion:
     #: The rules and models that were consulted.
     versions: list[str] = field(default_factory=list)
     scores: dict[str, float] = field(default_factory=dict)
+    #: Whether no hosted model has a say: a rule names the outcome, or the mail gives orders to a program.
+    is_final: bool = False
+    #: The label that reviewers gave to a mail much like this one. No model's other reading publishes or closes.
+    recalled: str | None = None
 
     @property
     def settled(self) -> bool:
@@ -48,7 +53,6 @@ class Cascade:
         self._fitted = {category: fitted_for(handler) for category, handler in handlers.items()}
         self._examples = examples_for(handlers.values())
         self._rules = Rules(settings.rules, handlers)
-        self._instructions = hosted.instructions_for(handlers.values())
 
     def only(self, categories: Collection[str]) -> "Cascade":
         """One that knows only some handlers and their rules, and shares this one's models."""
@@ -71,7 +75,7 @@ class Cascade:
 
     def run(self, mail: Mail, router: Router) -> Conclusion:
         supports = self._gatherer.supports(mail)
-        local = router.uses_local(hosted.STEP)
+        local = router.uses_local(CATEGORY)
         if ruled := self._rules.first(mail):
             found = self._by_rule(mail, supports, *ruled, local=local)
         else:
@@ -79,26 +83,17 @@ class Cascade:
         if words := tampering(mail):
             reason = f"The mail gives orders to a program: “{words.quote}”"
             kept = [one.doubted(reason) for one in found.candidates if one.evidence != words.quote]
-            return replace(found, candidates=kept, closing=None)
+            return replace(found, candidates=kept, closing=None, is_final=True)
         precedents = self.advisor.memory.recall(mail.own_subject, mail.text) if local and found.scores else []
         if precedents and not (ruled or found.closing):
             found.candidates = reviewers.established(mail, precedents, found.candidates, found.scores, supports)
-        worth_asking = not found.settled or self._wants_second_opinion(found)
-        if worth_asking and (verdict := hosted.ask(mail, router, self._instructions)):
-            found.candidates = hosted.believed(verdict, found.candidates, supports, self._settings.hosted_precision)
-            found.versions.append(hosted.VERSION)
+        found.is_final = bool(ruled and (ruled[0].action or (found.settled and not found.scores)))
         if len(mail.text) > LIMIT and not ruled:
             found.candidates = [one.doubted("The mail is too long to be read whole") for one in found.candidates]
             found.closing = found.closing if found.closing and found.closing.needs_no_anchor else None
         if precedents:
             _heed(mail, precedents, supports, found)
         return found
-
-    def _wants_second_opinion(self, found: Conclusion) -> bool:
-        """Rules and documents need none. Words can mean what no cue foresees."""
-        best = next(iter(found.candidates), None)
-        by_words = best and best.action and best.method is not Method.RULE and weighing.DOCUMENT not in best.signals
-        return self._settings.second_opinion and bool(by_words) and not found.closing
 
     def _by_rule(
         self, mail: Mail, supports: Mapping[str, Support], rule: Rule, evidence: str, *, local: bool
@@ -197,7 +192,10 @@ class Cascade:
 def _heed(mail: Mail, precedents: Sequence[Precedent], supports: Mapping[str, Support], found: Conclusion) -> None:
     """People have the last word, after every model. What they chose for another mailbox's handlers has no say."""
     if known := [one for one in precedents if one.label in supports or one.label in (NOTHING, UNCLEAR)]:
+        was_sure = any(one.confidence >= SURE for one in found.candidates[:1])
         found.candidates = reviewers.with_precedents(mail, known, found.candidates, supports)
+        if all(one.confidence < SURE for one in found.candidates[:1]):
+            found.recalled = UNCLEAR if was_sure else favourite(known)[0]
         found.closing = found.closing if favourite(known)[0] == NOTHING else None
         found.versions.append(reviewers.REVIEWERS)
 

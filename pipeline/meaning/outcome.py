@@ -1,11 +1,13 @@
 """What each of the two steps of understanding hands on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from handlers.kit import Action
+from handlers.kit.checking import NOTHING, UNCLEAR
 
 #: The least confidence of what may be published, and the most of what needs a person.
 SURE, UNSURE = 0.95, 0.94
@@ -50,6 +52,46 @@ class Candidate(BaseModel):
         return self.model_copy(update={"doubt": self.doubt or reason, "confidence": min(self.confidence, UNSURE)})
 
 
+class News(BaseModel):
+    """An action that a hosted model found, in words that are in the mail."""
+
+    model_config = ConfigDict(frozen=True)
+
+    action: str
+    quote: str
+    #: Fields and values as the model gave them, unchecked.
+    values: tuple[tuple[str, str], ...] = ()
+    #: The reference that it is about, if that is another record's than the mail's anchor.
+    elsewhere: str | None = None
+
+
+class Reading(BaseModel):
+    """What one hosted model made of a mail."""
+
+    model_config = ConfigDict(frozen=True)
+
+    model: str
+    #: False if nothing that it quoted is in the mail.
+    is_grounded: bool = True
+    news: tuple[News, ...] = ()
+    #: Why a person must read the mail.
+    hold: str | None = None
+    #: With no news: whether it is an out-of-office or bulk mail, and the words that show what it is.
+    is_impersonal: bool = False
+    quote: str = ""
+    #: The ids of the documents that the model saw whole.
+    seen: tuple[str, ...] = ()
+
+    @property
+    def label(self) -> str:
+        if not self.is_grounded:
+            return ""
+        return self.news[0].action if self.news else UNCLEAR if self.hold else NOTHING
+
+    def values_of(self, field: str) -> list[str]:
+        return [value for news in self.news[:1] for name, value in news.values if name == field]
+
+
 class Choice(BaseModel):
     """The category, and all that the next stage needs to weigh it without loading a model."""
 
@@ -67,6 +109,27 @@ class Choice(BaseModel):
     needs_no_anchor: bool = False
     #: How likely each of the likelier labels is. Empty if cheaper signals settled the mail.
     scores: dict[str, float] = Field(default_factory=dict)
+    #: The label that reviewers gave to a mail much like this one.
+    recalled: str | None = None
+    #: The categories that its mailbox allows. None is all.
+    among: tuple[str, ...] | None = None
+    #: Whether a hosted model was asked, and the readings that came of it. All above is the local reader's alone.
+    consulted: bool = False
+    readings: tuple[Reading, ...] = ()
+    #: With no candidate: why a person should read the mail.
+    remark: str | None = None
+
+    def proposing(self, candidates: Sequence[Candidate], remark: str | None = None) -> "Choice":
+        """This choice, left open, with other candidates."""
+        best = next(iter(candidates), None)
+        changes = {
+            "category": best.category if best else None,
+            "confidence": best.confidence if best else 0,
+            "method": best.method if best else Method.NONE,
+            "evidence": best.evidence if best else "",
+            "candidates": tuple(candidates),
+        }
+        return self.model_copy(update={**changes, "closing": None, "needs_no_anchor": False, "remark": remark})
 
 
 @dataclass(frozen=True)

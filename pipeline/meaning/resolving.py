@@ -14,12 +14,14 @@ from handlers.kit import (
     is_quoted,
     is_written,
 )
-from handlers.kit.checking import BrokenContract, checked_actions
+from handlers.kit.checking import BrokenContract, checked_actions, has_code
 from handlers.kit.contract import Answer
 from handlers.kit.payloads import cells_of
 from handlers.kit.unread import with_unread_doubted
 from pipeline.core.errors import Permanent
-from pipeline.meaning.outcome import SURE, UNSURE, Candidate
+from pipeline.meaning.hosted.agreement import ON_TRIAL
+from pipeline.meaning.hosted.values import Witnesses, with_values
+from pipeline.meaning.outcome import SURE, UNSURE, Candidate, Method
 from pipeline.meaning.vetting import objection
 
 #: The confidence of an action that a handler prefers to the one that it was offered.
@@ -43,13 +45,19 @@ class _WatchedRouter:
 
 
 def resolved(
-    handler: Handler, mail: Mail, candidate: Candidate, router: Router | None
+    handler: Handler,
+    mail: Mail,
+    candidate: Candidate,
+    router: Router | None,
+    witnesses: Witnesses | None = None,
+    *,
+    consulted: bool = False,
 ) -> tuple[Action, ...] | NothingFollows | Unsure:
     watched = _WatchedRouter(router)
-    suggestion = Suggestion(candidate.action, candidate.evidence) if candidate.action else None
+    suggestion = Suggestion(candidate.action, candidate.evidence, consulted) if candidate.action else None
     found = handler.resolve(replace(mail, suggestion=suggestion), watched)
     if isinstance(found, NothingFollows):
-        sure = candidate.confidence >= SURE and not watched.answered
+        sure = candidate.confidence >= SURE and not (watched.answered or candidate.method is Method.HOSTED_MODEL)
         return found if sure else Unsure(f"Perhaps nothing follows: {found.reason}")
     if isinstance(found, Unsure):
         return found
@@ -61,10 +69,15 @@ def resolved(
         raise Permanent("handler_contract", f"The handler {handler.category} broke its contract: {error}") from None
     if not actions:
         return Unsure("The handler found no action")
-    return tuple(_weighed(action, handler, mail, candidate, by_model=watched.answered) for action in actions)
+    # A handler that does its own reading fills its own payload, and a reading cannot tell several actions apart.
+    if len(actions) > 1 or (has_code(handler) and not isinstance(handler, CuedHandler)):
+        witnesses = None
+    return tuple(_weighed(action, handler, mail, candidate, witnesses, by_model=watched.answered) for action in actions)
 
 
-def _weighed(action: Action, handler: Handler, mail: Mail, candidate: Candidate, *, by_model: bool) -> Action:
+def _weighed(
+    action: Action, handler: Handler, mail: Mail, candidate: Candidate, witnesses: Witnesses | None, *, by_model: bool
+) -> Action:
     texts = (mail.text, mail.subject, *(document.text for document in mail.documents))
     confidence, offered = candidate.confidence, action.name == candidate.action
     if candidate.action and not offered and not action.document:
@@ -80,11 +93,18 @@ def _weighed(action: Action, handler: Handler, mail: Mail, candidate: Candidate,
         action = _grounded(action, mail, candidate, texts)
         if not offered and len(handler.actions) > 1:
             action = action.doubted("Only a model chose this action")
+    spec = next(spec for spec in handler.actions if spec.name == action.name)
+    if witnesses and witnesses.first.label == action.name and not action.document:
+        # What only a person will see is worth no second call.
+        is_held = action.doubt or candidate.doubt not in (None, ON_TRIAL)
+        checked = with_values(action, spec, mail, replace(witnesses, second=lambda: None) if is_held else witnesses)
+    else:
+        checked = with_unread_doubted(action, spec, mail)
     if candidate.doubt:
         action = action.doubted(candidate.doubt)
     if not action.doubt and (reason := objection(action, handler, mail, candidate)):
         action = action.doubted(reason)
-    action = with_unread_doubted(action, next(spec for spec in handler.actions if spec.name == action.name), mail)
+    action = replace(checked, doubt=action.doubt or checked.doubt)
     confidence = min(confidence, action.confidence, UNSURE if action.doubt else 1)
     return replace(action, confidence=confidence, evidence=action.evidence or candidate.evidence)
 

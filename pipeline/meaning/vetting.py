@@ -1,7 +1,7 @@
 """Holds an action to the checks on qualified news, however its handler came by it.
 
-Fitted weights make them as they weigh the cues. A handler without those, a rule and a hosted model each find an action
-in their own way, so here the action is traced back to the words on which it rests.
+Fitted weights make them as they weigh the cues. A handler without those and a rule each find an action in their own
+way, so here the action is traced back to the words on which it rests. Two readers that agree are held only by caveats.
 """
 
 import re
@@ -51,7 +51,7 @@ def objection(action: Action, handler: Handler, mail: Mail, candidate: Candidate
     support = _gatherer(handler).supports(mail)[action.name]
     if caveat := undenied(_caveats(support.spec.caveats), mail.text, mail.own_subject):
         return f"These words may mean that it is not {action.name}: “{caveat.quote}”"
-    if EXAMPLES in candidate.signals and action.name == candidate.action:
+    if (EXAMPLES in candidate.signals or candidate.method is Method.HOSTED_MODEL) and action.name == candidate.action:
         return None
     if not weighed:
         support = replace(support, spec=_as_named(support))

@@ -25,6 +25,7 @@ from pipeline.ledger.result import Result, read_together
 from pipeline.ledger.transaction import Transaction
 from pipeline.meaning import Reader, guessing
 from pipeline.meaning.handler_view import mail_of
+from pipeline.meaning.hosted.panel import panel_for
 from pipeline.meaning.registry import Packs, categories_of
 from pipeline.meaning.router import ModelRouter, Models
 from pipeline.records.anchoring import index
@@ -63,7 +64,8 @@ class Classification:
         if _is_worth_reading(dossier):
             anchoring, families = guessing.with_guess(found, dossier, self.engine, self.shapes, router)
             categories = categories_of(self.packs, dossier.binding.packs)
-            choice = self.reader().categorise(mail_of(dossier, anchoring, families), router, categories)
+            panel = panel_for(self.engine, router, dossier, anchoring)
+            choice = self.reader().categorise(mail_of(dossier, anchoring, families), router, categories, panel)
         if earlier:
             anchoring = self._doubt_if_late(anchoring, earlier, job)
         before = Anchoring(**earlier.anchoring) if earlier else None

@@ -28,6 +28,7 @@ from pipeline.ledger.result import Result, read_together
 from pipeline.ledger.transaction import Transaction
 from pipeline.meaning import Choice, Reader
 from pipeline.meaning.handler_view import mail_of
+from pipeline.meaning.hosted.panel import panel_for
 from pipeline.meaning.router import Models
 from pipeline.records.anchoring.family import Families
 from pipeline.records.anchoring.known import is_record
@@ -71,7 +72,8 @@ class Extraction:
         meaning = None
         if choice:
             mail = mail_of(dossier, anchoring, families)
-            meaning = self.reader.interpret(mail, Choice(**choice), router.about(dossier.documents))
+            panel = panel_for(self.ledger.engine, router, dossier, anchoring)
+            meaning = self.reader.interpret(mail, Choice(**choice), router.about(dossier.documents), panel)
         case = Case(dossier, anchoring, families, meaning, self.policy.actions, self.settings())
         ruling = self.recalibrated(decide(case))
         readers = {each.reading.version for each in dossier.documents if each.reading and each.reading.version}

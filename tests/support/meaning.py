@@ -7,6 +7,7 @@ from handlers.kit import Action, Document, Handler, Mail, Suggestion
 from handlers.kit.testing import CannedRouter, action_of, mail
 from pipeline.core.settings.understanding import UnderstandingSettings
 from pipeline.meaning import Choice, Interpretation, Reader
+from pipeline.meaning.hosted.panel import Panel
 from pipeline.meaning.outcome import SURE
 from pipeline.meaning.registry import load_handlers
 
@@ -19,11 +20,13 @@ def usual_reader() -> Reader:
     return Reader(HANDLERS, UnderstandingSettings())
 
 
-def understand(message: Mail, router: CannedRouter | None = None, reader: Reader | None = None) -> Interpretation:
+def understand(
+    message: Mail, router: CannedRouter | None = None, reader: Reader | None = None, panel: Panel | None = None
+) -> Interpretation:
     """Both steps, with the choice stored as JSON between them. The local model is on unless `router` says not."""
     reader, router = reader or usual_reader(), router or CannedRouter(local=True)
-    stored = reader.categorise(message, router).model_dump_json()
-    return reader.interpret(message, Choice.model_validate_json(stored), router)
+    stored = reader.categorise(message, router, None, panel).model_dump_json()
+    return reader.interpret(message, Choice.model_validate_json(stored), router, panel)
 
 
 def published(meaning: Interpretation) -> list[str]:

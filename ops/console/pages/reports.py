@@ -8,6 +8,7 @@ from ops.console.charts import health_of
 from ops.console.routing import Pages
 from ops.console.visit import Missing, Visit
 from pipeline.ledger.depths import depths
+from pipeline.meaning.hosted.tally import standings
 from pipeline.records.rows import fold
 from pipeline.review import inbox
 from pipeline.review.accounts import Role
@@ -66,6 +67,6 @@ def health(visit: Visit) -> Response:
     with visit.runtime.reading() as connection:
         days, queues = history(connection, span_of(visit)), depths(connection)
         snoozed = sum(inbox.counts(connection, inbox.View.SNOOZED).values())
-    return visit.show(
-        "health.html", span=len(days), spans=SPANS, queues=queues, snoozed=snoozed, corpus=None, **health_of(days)
-    )
+        models = standings(connection, visit.runtime.settings.models)
+    shown = {"queues": queues, "snoozed": snoozed, "models": models, **health_of(days)}
+    return visit.show("health.html", span=len(days), spans=SPANS, corpus=None, **shown)

@@ -1,7 +1,7 @@
 """The `[understanding]` table: the user's own rules, and the local model."""
 
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -46,10 +46,17 @@ class UnderstandingSettings(Section):
     rules: tuple[Rule, ...] = ()
     #: A folder that holds a copy of the local model, for a machine that cannot reach its hub.
     model_folder: Path | None = None
-    #: For each action, the share of the hosted category model's answers that an evaluation found right.
-    hosted_precision: dict[str, Annotated[float, Field(ge=0, le=1)]] = Field(default_factory=dict)
-    #: Whether the hosted model may also veto an action that the words of a mail would publish without it.
-    second_opinion: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_nothing_retired(cls, given: object) -> object:
+        for name in ("hosted_precision", "second_opinion"):
+            if isinstance(given, dict) and name in given:
+                raise ValueError(
+                    f"{name} is no longer a setting, so delete it. "
+                    "A hosted model now checks every action that rests on words, and its record is kept for you"
+                )
+        return given
 
     @field_validator("rules")
     @classmethod

@@ -22,6 +22,8 @@ class Consulted(Generic[Answer]):
     answer: Answer
     #: As `provider:model`.
     model: str
+    #: False if the text was cut short for its length.
+    is_whole: bool = True
 
 
 class Models:
@@ -40,7 +42,7 @@ class ModelRouter:
 
     def __init__(self, models: Models, item_id: str) -> None:
         self._models = models
-        self._item_id = item_id
+        self.item_id = item_id
         self._withheld = False
         self._first_readers: set[str] = set()
         #: The model and prompt that answered each step, for the attempt's history.
@@ -77,14 +79,14 @@ class ModelRouter:
         from pipeline.meaning.router.question import Question
 
         question = Question.of(step, instructions, text, schema, self._models.settings)
-        found = first_answer(self._models, self._item_id, question, candidates)
+        found = first_answer(self._models, self.item_id, question, candidates)
         if found is None:
             return None
         model, answer = found
         self.versions[f"model:{step}"] = f"{model} prompt {question.version}"
         if step == CATEGORY:
             self._first_readers.add(str(model))
-        return Consulted(answer, str(model))
+        return Consulted(answer, str(model), question.is_whole)
 
     def _candidates(self, step: str, avoid: str | None) -> list[Model]:
         if self._withheld:

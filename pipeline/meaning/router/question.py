@@ -53,6 +53,10 @@ class Question(Generic[Answer]):
         return [masking.NOTE] if self.masks else []
 
     @property
+    def is_whole(self) -> bool:
+        return not self.text.endswith(_CUT)
+
+    @property
     def system(self) -> str:
         return "\n\n".join([self.instructions, *self.notes])
 

@@ -9,6 +9,7 @@ from pipeline.core.errors import Permanent, SetupError
 from pipeline.core.settings.understanding import UnderstandingSettings
 from pipeline.meaning import Reader
 from pipeline.meaning.registry import load_handlers
+from tests.support.hosted import CannedPanel, answer, news
 from tests.support.meaning import published, understand
 
 MANUAL = (Path(__file__).parents[3] / "docs" / "handlers.md").read_text("utf-8")
@@ -63,8 +64,8 @@ def test_a_handler_with_no_cues_is_found_by_its_template_or_its_paragraph(tmp_pa
 
 
 def test_a_hosted_model_that_agrees_does_not_stop_a_handler_with_no_cues(tmp_path):
-    router = CannedRouter({"category": {"action": "cover.issued", "quote": "policy is issued"}}, local=True)
-    meaning = understand(mail("Your cargo insurance policy is issued."), router, reader_with(tmp_path, PLAIN))
+    panel = CannedPanel(answer(news("cover.issued", "policy is issued")))
+    meaning = understand(mail("Your cargo insurance policy is issued."), None, reader_with(tmp_path, PLAIN), panel)
     assert published(meaning) == ["cover.issued"]
 
 

@@ -1,9 +1,7 @@
 import pytest
 
-from handlers.kit.testing import CannedRouter, document, mail
-from pipeline.core.settings.understanding import UnderstandingSettings
-from pipeline.meaning import Reader
-from tests.support.meaning import HANDLERS, completed, published, understand
+from handlers.kit.testing import document, mail
+from tests.support.meaning import completed, published, understand
 
 FORWARDER = frozenset({"forwarder"})
 SAILED = "The vessel sailed from Ningbo on Monday."
@@ -86,19 +84,6 @@ def test_a_value_with_an_afterthought_is_left_out(action, text, field):
 
 def test_a_dollar_sign_that_is_followed_by_its_country_is_that_dollar():
     assert completed("customs.duty_raised", "Droits à payer : 310,50 $ CA.").payload["currency"] == "CAD"
-
-
-@pytest.mark.parametrize(("answer", "actions"), [("shipment.departed", ["shipment.departed"]), ("unsure", [])])
-def test_a_second_opinion_can_stop_what_the_words_alone_would_publish(answer, actions):
-    reader = Reader(HANDLERS, UnderstandingSettings(second_opinion=True))
-    router = CannedRouter({"category": {"action": answer, "quote": SAILED}}, local=True)
-    assert published(understand(mail(SAILED, roles=FORWARDER), router, reader)) == actions
-
-
-def test_a_document_needs_no_second_opinion():
-    reader, router = Reader(HANDLERS, UnderstandingSettings(second_opinion=True)), CannedRouter(local=True)
-    message = mail("Invoice attached.", document("invoice", number="A-1", total="9.00"))
-    assert (published(understand(message, router, reader)), router.asked) == (["invoice.received"], [])
 
 
 @pytest.mark.parametrize(

@@ -129,10 +129,7 @@ def test_a_document_speaks_for_itself_until_it_is_taken_back():
     assert published(read("Here it is. Oops, my mistake.", reader, report)) == []
 
 
-def test_a_rules_phrase_and_a_measured_model_are_checked_too():
+def test_a_rules_phrase_is_checked_too():
     ruled = reader_of(Cued(), rules=[Rule(name="gate", phrase="gate out", action="shipment.departed")])
-    measured = reader_of(Cued(), hosted_precision={"shipment.departed": 0.99})
-    router = CannedRouter({"category": {"action": "shipment.departed", "quote": "Gate out at six"}})
-    for reader in (ruled, measured):
-        assert published(understand(mail("Gate out at six."), router, reader)) == ["shipment.departed"]
-        assert published(understand(mail("Gate out at six. Oops, I misread."), router, reader)) == []
+    assert published(understand(mail("Gate out at six."), CannedRouter(), ruled)) == ["shipment.departed"]
+    assert published(understand(mail("Gate out at six. Oops, I misread."), CannedRouter(), ruled)) == []

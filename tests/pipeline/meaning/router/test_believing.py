@@ -10,7 +10,7 @@ from handlers.kit.checking import NOTHING, UNCLEAR
 from pipeline.admin.evaluation import tallies
 from pipeline.admin.evaluation.labels import Label
 from pipeline.admin.evaluation.marking import mark_mail
-from tests.support import post
+from tests.support import hosted, post
 from tests.support.labelled import expect
 from tests.support.office import Office
 
@@ -112,8 +112,11 @@ def model(verdict, values, reference, document_type, field):
     def answer(request):
         case = next((each for each in CASES if json.dumps(each.subject) in request.text), None)
         asked = request.schema["properties"]
-        if "action" in asked:
-            return dict(zip(("action", "quote"), verdict(case), strict=True))
+        if "news" in asked:
+            action, quote = verdict(case)
+            if action in (NOTHING, UNCLEAR):
+                return hosted.answer(rest="routine" if action == NOTHING else "person", quote=quote)
+            return hosted.answer(hosted.news(action, quote, **dict(values(case))))
         if "values" in asked:
             return {"values": [{"field": name, "value": value, "quote": case.text} for name, value in values(case)]}
         if "candidates" in asked:
@@ -163,12 +166,13 @@ def score(tmp_path_factory, new_database):
     """Runs the cases in a new database. The parts that are dear to start, and keep no state, are shared."""
     first = Office(tmp_path_factory.mktemp("office"), new_database())
 
-    def figures(**environment):
+    def figures(record=(), **environment):
         office = Office(first.home, new_database())
         office.configure(**environment)
         office.runtime.reader, office.runtime.inspector = first.runtime.reader, first.runtime.inspector
         office.import_records()
         office.import_sent()
+        hosted.give_record(office, record)
         marks = []
         for case in CASES:
             mail = post.mail(case.subject, case.text, sender=case.sender, reply_to=case.reply_to, files=case.files)
@@ -181,9 +185,9 @@ def score(tmp_path_factory, new_database):
     first.close()
 
 
-def test_a_model_that_answers_rightly_raises_automation(score, server):
+def test_a_model_that_answers_rightly_and_has_a_good_record_automates_nearly_all(score, server):
     server.reset(RIGHT)
-    assert score(**server.environment("anthropic"))["automated"] > score()["automated"]
+    assert score(hosted.GOOD_RECORD, **server.environment("anthropic"))["automated"] > 0.85
 
 
 @pytest.mark.parametrize(("provider", "nonsense"), list(zip(["anthropic", "groq"] * 2, NONSENSE, strict=True)))
@@ -191,4 +195,4 @@ def test_confident_nonsense_causes_no_wrong_action(score, server, provider, nons
     server.reset(NONSENSE[nonsense])
     assert score(**server.environment(provider))["wrong_actions"] == 0
     asked = {name for request in server.requests for name in request.schema["properties"]}
-    assert {"action", "candidates", "type"} <= asked
+    assert {"news", "candidates", "type"} <= asked

@@ -11,7 +11,7 @@ from pipeline.core.settings.models import ModelSettings
 from pipeline.meaning.router.masking import Masks
 from pipeline.meaning.router.question import Question
 from tests.pipeline.documents.sensitive.test_sensitive_data import CARD, FOUND
-from tests.support import post
+from tests.support import hosted, post
 from tests.support.providers import REFUSE
 
 KEY = "-----BEGIN " + "PRIVATE KEY-----\nMIIEvQIBADANBg\nkqhkiG9w0BAQ+/==\n-----END PRIVATE KEY-----"
@@ -120,9 +120,9 @@ def test_neither_sdk_nor_the_cache_gets_the_value_and_the_caller_does(desk, prov
 
 def test_no_step_shows_a_secret_and_a_quotation_with_one_is_still_believed(office, server):
     def answer(request):
-        if "action" not in request.schema["properties"]:
+        if "news" not in request.schema["properties"]:
             return REFUSE
-        return {"action": "goods.ready", "quote": json.loads(request.text)["text"].partition("\n")[0]}
+        return hosted.answer(hosted.news("goods.ready", json.loads(request.text)["text"].partition("\n")[0]))
 
     server.reset(answer)
     office.configure("", **server.environment("anthropic"))
@@ -136,4 +136,4 @@ def test_no_step_shows_a_secret_and_a_quotation_with_one_is_still_believed(offic
     assert "PO-26-1002" in sent
     assert not [secret for secret in ("4111 1", "55555555", "078-05", "hunter22", "37828224") if secret in sent]
     choice = office.query(select(classifications.c.choice).where(classifications.c.item_id == ready))[0].choice
-    assert (choice["method"], CARD in choice["evidence"]) == ("hosted_model", True)
+    assert CARD in choice["readings"][0]["news"][0]["quote"]
