@@ -1,14 +1,11 @@
 """Reads xlsx, xlsb, xls and ods. A formula gives the value that was saved with it, and is never evaluated."""
 
 import io
-import re
-import zipfile
 from datetime import date, datetime, time
 from decimal import Decimal
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from pipeline.documents.archives.zips import open_zip
 from pipeline.documents.readers.sheets import Sheets
 from pipeline.documents.request import Readout, Request
 from pipeline.item.content import Content
@@ -18,14 +15,10 @@ from pipeline.item.findings import Grade
 #: A stray cell far out makes a grid that is nearly all empty. Those cells are cheap, but not free.
 EMPTY_CELLS_PER_CELL = 5
 
-_STRICT_RELATIONS = b"http://purl.oclc.org/ooxml/officeDocument/relationships"
-_USUAL_RELATIONS = b"http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-_LINKING_PART = re.compile(r".*\.rels|xl/workbook\.xml", re.IGNORECASE)
-
 
 def read(request: Request) -> Readout:
     sheets, limit = Sheets(request.settings), request.settings.max_cells
-    with _open(request.file.data) as workbook:
+    with CalamineWorkbook.from_filelike(io.BytesIO(request.file.data)) as workbook:
         listed = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         # What the sender saw comes first: a hidden sheet often holds a template's old values.
         shown = [sheet.name for sheet in listed if sheet.visible == SheetVisibleEnum.Visible]
@@ -37,28 +30,6 @@ def read(request: Request) -> Readout:
             sheets.add(name, ([_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)))
     findings = (Control.STRUCTURE.found(Grade.FLAGGED, f"Hidden sheets: {len(hidden)}."),) if hidden else ()
     return Readout(Content(sheets.text(), sheets=sheets.all), findings)
-
-
-def _open(data: bytes) -> CalamineWorkbook:
-    try:
-        return CalamineWorkbook.from_filelike(io.BytesIO(data))
-    except CalamineError:
-        if not data.startswith(b"PK"):
-            raise
-        return CalamineWorkbook.from_filelike(_regularised(data))
-
-
-def _regularised(data: bytes) -> io.BytesIO:
-    """Excel also opens what it saves as Strict Open XML, and packages that were zipped with Windows paths."""
-    copy = io.BytesIO()
-    with open_zip(data) as package, zipfile.ZipFile(copy, "w") as regular:
-        for entry in package.infolist():
-            name, part = entry.filename.replace("\\", "/"), package.read(entry)
-            if _LINKING_PART.fullmatch(name):
-                part = part.replace(_STRICT_RELATIONS, _USUAL_RELATIONS).replace(b"\\", b"/")
-            regular.writestr(name, part)
-    copy.seek(0)
-    return copy
 
 
 def _text(cell: object) -> str:

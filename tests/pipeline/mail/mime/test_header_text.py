@@ -132,6 +132,11 @@ def test_a_name_in_the_content_type_serves_when_the_disposition_has_none():
     assert files_of(message) == [("发票.pdf", PDF)]
 
 
+def test_a_file_survives_a_name_of_which_only_some_pieces_are_numbered():
+    (file,) = opened(attachment(Content_Disposition="attachment; filename*=a; filename*1=.pdf")).files
+    assert file.data == PDF
+
+
 def test_an_overlong_name_keeps_its_extension():
     (file,) = opened(attachment(name="x" * 900 + ".pdf")).files
     assert (len(file.filename), file.filename[-4:]) == (255, ".pdf")
