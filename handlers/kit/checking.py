@@ -22,7 +22,7 @@ def has_code(handler: Handler) -> bool:
     return type(handler).resolve is not Handler.resolve
 
 
-def check_handler(handler: Handler, *, phrases: bool = True) -> None:
+def check_handler(handler: Handler) -> None:
     texts = (getattr(handler, name, None) for name in ("category", "description"))
     if not all(isinstance(text, str) and text.strip() for text in texts):
         raise BrokenContract("its category and its description must be text")
@@ -54,8 +54,7 @@ def check_handler(handler: Handler, *, phrases: bool = True) -> None:
     for source in (handler.topic, *(each for spec in specs for each in (spec.cues, spec.caveats))):
         if not isinstance(source, str):
             raise BrokenContract("its topic, cues and caveats must each be one text, with ; between phrases")
-        if phrases:
-            parse(source)
+        parse(source)
 
 
 def has_check(handler: Handler) -> bool:

@@ -1,6 +1,4 @@
-from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, roles
-
-WORDS = Lexicon(__file__)
+from handlers.kit import Action, ActionSpec, CuedHandler, Mail, Resolution, roles
 
 
 class ApprovalReply(CuedHandler):
@@ -12,30 +10,24 @@ class ApprovalReply(CuedHandler):
     )
     templates = ("approval_request",)
     answers_only = True
-    topic = WORDS["topic"]
     actions = (
         ActionSpec(
             "approval.granted",
             "The request is approved with no condition",
             roles=roles.APPROVER,
             sensitive=True,
-            cues=WORDS["granted"],
-            caveats=WORDS["granted_caveats"],
         ),
         ActionSpec(
             "approval.refused",
             "The request is refused",
             roles=roles.APPROVER,
-            cues=WORDS["refused"],
             adverse=True,
-            caveats=WORDS["refused_caveats"],
             foreseen=True,
         ),
         ActionSpec(
             "approval.changes_requested",
             "The request needs changes to be approved",
             roles=roles.APPROVER,
-            cues=WORDS["changes_requested"],
             adverse=True,
             asks=True,
             foreseen=True,

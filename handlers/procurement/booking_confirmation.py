@@ -10,15 +10,12 @@ class BookingConfirmation(CuedHandler):
         "number and dates. Not a booking that is only requested, provisional, on a waiting list or cancelled. One "
         "that is rolled to a later departure is a delay, and one that has left is a departure."
     )
-    topic = WORDS["topic"]
     actions = (
         ActionSpec(
             "shipment.booked",
             "Space for the shipment is booked",
             roles=roles.FORWARDER,
             fields=("booking_number", "etd", "eta"),
-            cues=WORDS["booked"],
-            caveats=WORDS["booked_caveats"],
             outranks=("freight.quoted",),
         ),
     )

@@ -10,7 +10,6 @@ class CustomsDuty(CuedHandler):
         "Customs or a broker says that duty or import tax is now payable on a shipment. Not an estimate, a receipt "
         "for duty already paid, a refund, an entry with nothing to pay, or the broker's invoice for its own services."
     )
-    topic = WORDS["topic"]
     document_types = ("customs_declaration",)
     document_specs = (_documents.CUSTOMS_DECLARATION,)
     actions = (
@@ -21,9 +20,7 @@ class CustomsDuty(CuedHandler):
             fields=("total", "currency", "due_date"),
             sensitive=True,
             matter="duty",
-            cues=WORDS["raised"],
             adverse=True,
-            caveats=WORDS["raised_caveats"],
             foreseen=True,
             outranks=("shipment.arrived",),
         ),

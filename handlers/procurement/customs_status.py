@@ -1,6 +1,4 @@
-from handlers.kit import ActionSpec, CuedHandler, Lexicon, roles
-
-WORDS = Lexicon(__file__)
+from handlers.kit import ActionSpec, CuedHandler, roles
 
 
 class CustomsStatus(CuedHandler):
@@ -11,14 +9,12 @@ class CustomsStatus(CuedHandler):
         "questions come with it. Export clearance at origin, a carrier's or a terminal's own hold or release, and an "
         "entry that is only lodged are none of these."
     )
-    topic = WORDS["topic"]
     document_types = ("customs_declaration",)
     actions = (
         ActionSpec(
             "customs.query_raised",
             "Information is needed for customs",
             roles=roles.BROKER,
-            cues=WORDS["query_raised"],
             adverse=True,
             asks=True,
             foreseen=True,
@@ -28,19 +24,15 @@ class CustomsStatus(CuedHandler):
             "customs.held",
             "Customs is holding or examining the goods",
             roles=roles.BROKER,
-            cues=WORDS["held"],
             past=True,
             adverse=True,
-            caveats=WORDS["held_caveats"],
             outranks=("customs.query_raised", "shipment.arrived", "shipment.delayed"),
         ),
         ActionSpec(
             "customs.cleared",
             "The goods have cleared import customs",
             roles=roles.BROKER,
-            cues=WORDS["cleared"],
             past=True,
-            caveats=WORDS["cleared_caveats"],
             outranks=("customs.held", "customs.query_raised", "customs.duty_raised", "shipment.arrived"),
         ),
     )

@@ -10,7 +10,6 @@ class EscrowConsent(CuedHandler):
         "An escrow provider asks for our consent to release money to the seller, often by a deadline. Nothing has "
         "been paid out yet. Not the seller's own plea to be paid, or thanks for a consent already given."
     )
-    topic = WORDS["topic"]
     actions = (
         ActionSpec(
             "escrow.consent_requested",
@@ -18,7 +17,6 @@ class EscrowConsent(CuedHandler):
             roles=roles.ESCROW,
             fields=("total", "currency", "due_date"),
             sensitive=True,
-            cues=WORDS["requested"],
             adverse=True,
             asks=True,
             outranks=("escrow.funded",),

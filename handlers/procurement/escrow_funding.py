@@ -11,14 +11,12 @@ class EscrowFunding(CuedHandler):
         "Where it says both, the money is the news. Not a reminder to pay in, money that is on its way or has come "
         "short, or a supplier's thanks for a payment."
     )
-    topic = WORDS["topic"]
     actions = (
         ActionSpec(
             "escrow.opened",
             "The escrow account has been set up",
             roles=roles.ESCROW,
             fields=("total", "currency"),
-            cues=WORDS["opened"],
         ),
         ActionSpec(
             "escrow.funded",
@@ -26,9 +24,7 @@ class EscrowFunding(CuedHandler):
             roles=roles.ESCROW,
             fields=("total", "currency"),
             sensitive=True,
-            cues=WORDS["funded"],
             past=True,
-            caveats=WORDS["funded_caveats"],
             outranks=("escrow.opened",),
         ),
     )

@@ -13,7 +13,6 @@ class EscrowSettlement(CuedHandler):
         "contested. The total is the sum moved or contested in this event, net of fees. Not a payment that is only "
         "planned or asked for, the refund of a fee, or a dispute that is only threatened or is over."
     )
-    topic = WORDS["topic"]
     actions = (
         ActionSpec(
             "escrow.released",
@@ -21,7 +20,6 @@ class EscrowSettlement(CuedHandler):
             roles=roles.ESCROW,
             fields=_SUM,
             sensitive=True,
-            cues=WORDS["released"],
             past=True,
             outranks=_EARLIER,
         ),
@@ -31,7 +29,6 @@ class EscrowSettlement(CuedHandler):
             roles=roles.ESCROW,
             fields=_SUM,
             sensitive=True,
-            cues=WORDS["refunded"],
             past=True,
             adverse=True,
             outranks=(*_EARLIER, "escrow.disputed"),
@@ -41,9 +38,7 @@ class EscrowSettlement(CuedHandler):
             "The money in escrow is in dispute",
             roles=roles.ESCROW,
             fields=_SUM,
-            cues=WORDS["disputed"],
             adverse=True,
-            caveats=WORDS["disputed_caveats"],
             outranks=_EARLIER,
         ),
     )

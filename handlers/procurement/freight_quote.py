@@ -2,7 +2,6 @@ from handlers.kit import (
     Action,
     ActionSpec,
     CuedHandler,
-    Lexicon,
     Mail,
     Resolution,
     Unsure,
@@ -11,8 +10,6 @@ from handlers.kit import (
     untabled,
     values,
 )
-
-WORDS = Lexicon(__file__)
 
 
 class FreightQuote(CuedHandler):
@@ -23,15 +20,12 @@ class FreightQuote(CuedHandler):
         "surcharges."
     )
     templates = ("freight_rfq",)
-    topic = WORDS["topic"]
     actions = (
         ActionSpec(
             "freight.quoted",
             "The forwarder quotes a price for transport",
             roles=roles.FORWARDER,
             fields=("total", "currency", "valid_until"),
-            cues=WORDS["quoted"],
-            caveats=WORDS["quoted_caveats"],
             foreseen=True,
             documents=("quotation",),
             per_party=True,

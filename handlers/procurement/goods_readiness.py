@@ -14,15 +14,12 @@ class GoodsReadiness(CuedHandler):
         "warning of what may happen, a report of progress, or news of samples or materials alone."
     )
     templates = ("readiness_request",)
-    topic = WORDS["topic"]
     actions = (
         ActionSpec(
             "goods.ready",
             "The goods are ready, or will be on a firm date",
             roles=roles.SUPPLIER,
             fields=("ready_date",),
-            cues=WORDS["ready"],
-            caveats=WORDS["ready_caveats"],
             foreseen=True,
         ),
         ActionSpec(
@@ -30,9 +27,7 @@ class GoodsReadiness(CuedHandler):
             "Production of the goods is late",
             roles=roles.SUPPLIER,
             fields=("ready_date",),
-            cues=WORDS["delayed"],
             adverse=True,
-            caveats=WORDS["delayed_caveats"],
             foreseen=True,
             outranks=("goods.ready",),
         ),

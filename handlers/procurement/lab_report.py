@@ -13,7 +13,6 @@ class LabReport(CuedHandler):
         "whole. Not a preliminary or partial result, a draft, hearsay, a service report, or a supplier's word about "
         "its own checks."
     )
-    topic = WORDS["topic"]
     document_types = ("lab_report",)
     document_specs = (_documents.LAB_REPORT, _documents.SERVICE_REPORT)
     actions = (
@@ -22,8 +21,6 @@ class LabReport(CuedHandler):
             "The final test result is a pass",
             roles=roles.LAB,
             fields=("report_number",),
-            cues=WORDS["passed"],
-            caveats=WORDS["caveats"],
             outranks=("lab.sample_received",),
         ),
         ActionSpec(
@@ -31,9 +28,7 @@ class LabReport(CuedHandler):
             "The final test result is a fail",
             roles=roles.LAB,
             fields=("report_number",),
-            cues=WORDS["failed"],
             adverse=True,
-            caveats=WORDS["caveats"],
             outranks=("lab.passed", "lab.sample_received"),
         ),
     )

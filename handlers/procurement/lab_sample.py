@@ -11,23 +11,18 @@ class LabSample(CuedHandler):
         "its way, or a supplier's word about a sample."
     )
     templates = ("sample_dispatch",)
-    topic = WORDS["topic"]
     actions = (
         ActionSpec(
             "lab.sample_received",
             "The lab has received the sample",
             roles=roles.LAB,
-            cues=WORDS["received"],
             past=True,
-            caveats=WORDS["received_caveats"],
         ),
         ActionSpec(
             "lab.sample_rejected",
             "The lab cannot test the sample",
             roles=roles.LAB,
-            cues=WORDS["rejected"],
             adverse=True,
-            caveats=WORDS["rejected_caveats"],
             asks=True,
             foreseen=True,
             outranks=("lab.sample_received",),

@@ -1,7 +1,5 @@
-from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, roles, values
+from handlers.kit import Action, ActionSpec, CuedHandler, Mail, Resolution, roles, values
 from handlers.procurement import _documents
-
-WORDS = Lexicon(__file__)
 
 
 class OrderConfirmation(CuedHandler):
@@ -14,7 +12,6 @@ class OrderConfirmation(CuedHandler):
         "Where the goods are already ready or sent, that is the news."
     )
     templates = ("purchase_order",)
-    topic = WORDS["topic"]
     document_types = ("purchase_order",)
     document_specs = (_documents.PURCHASE_ORDER,)
     actions = (
@@ -23,15 +20,12 @@ class OrderConfirmation(CuedHandler):
             "The supplier accepts the order as it was sent",
             roles=roles.SUPPLIER,
             fields=("ship_date",),
-            cues=WORDS["confirmed"],
-            caveats=WORDS["confirmed_caveats"],
             outranks=("goods.ready", "quote.received"),
         ),
         ActionSpec(
             "order.change_requested",
             "The supplier wants the order on other terms",
             roles=roles.SUPPLIER,
-            cues=WORDS["change_requested"],
             adverse=True,
             asks=True,
             foreseen=True,
@@ -41,9 +35,7 @@ class OrderConfirmation(CuedHandler):
             "order.rejected",
             "The supplier refuses or cancels the order",
             roles=roles.SUPPLIER,
-            cues=WORDS["rejected"],
             adverse=True,
-            caveats=WORDS["rejected_caveats"],
             foreseen=True,
         ),
     )

@@ -16,16 +16,13 @@ class ShipmentStatus(CuedHandler):
         "is at the consignee. Only the newest of these is the news. A forecast, an unchanged ETA, a warning of what "
         "may happen or a failed delivery attempt is none of them."
     )
-    topic = WORDS["topic"]
     actions = (
         ActionSpec(
             "shipment.departed",
             "The shipment has departed",
             roles=roles.FORWARDER,
             fields=("eta",),
-            cues=WORDS["departed"],
             past=True,
-            caveats=WORDS["departed_caveats"],
             outranks=("shipment.booked",),
         ),
         ActionSpec(
@@ -33,9 +30,7 @@ class ShipmentStatus(CuedHandler):
             "The shipment is delayed in transport",
             roles=roles.FORWARDER,
             fields=("eta",),
-            cues=WORDS["delayed"],
             adverse=True,
-            caveats=WORDS["delayed_caveats"],
             foreseen=True,
             outranks=("shipment.booked",),
         ),
@@ -43,9 +38,7 @@ class ShipmentStatus(CuedHandler):
             "shipment.arrived",
             "The shipment has reached the destination port",
             roles=(*roles.FORWARDER, *roles.BROKER),
-            cues=WORDS["arrived"],
             past=True,
-            caveats=WORDS["arrived_caveats"],
             outranks=_EARLIER,
         ),
         ActionSpec(
@@ -53,9 +46,7 @@ class ShipmentStatus(CuedHandler):
             "The goods have been delivered to the buyer",
             roles=roles.FORWARDER,
             fields=("partial",),
-            cues=WORDS["delivered"],
             past=True,
-            caveats=WORDS["delivered_caveats"],
             outranks=(*_EARLIER, "shipment.arrived", "customs.cleared"),
         ),
     )

@@ -15,15 +15,12 @@ class ShippingDocuments(CuedHandler):
         "attached. Not drafts for checking, a request for documents, or word that they will follow or are in the "
         "post."
     )
-    topic = WORDS["topic"]
     document_specs = (_documents.PACKING_LIST, _documents.BILL_OF_LADING, _documents.CERTIFICATE_OF_ORIGIN)
     actions = (
         ActionSpec(
             "shipment.documents_received",
             "The final shipping documents are attached",
             roles=(*roles.SUPPLIER, *roles.FORWARDER, *roles.BROKER),
-            cues=WORDS["received"],
-            caveats=WORDS["received_caveats"],
             outranks=("invoice.received",),
             documents=PAPERS,
             matter="shipping documents",

@@ -33,7 +33,6 @@ class SupplierInvoice(CuedHandler):
         "for customs duty, or the commercial invoice in a set of shipping documents. A reminder is not an invoice, "
         "even with a copy of the invoice attached."
     )
-    topic = WORDS["topic"]
     document_specs = (_documents.INVOICE, _documents.PROFORMA_INVOICE, _documents.CREDIT_NOTE)
     actions = (
         ActionSpec(
@@ -45,7 +44,6 @@ class SupplierInvoice(CuedHandler):
             key=("number",),
             replaces="replaces",
             payable=True,
-            cues=WORDS["invoice"],
             documents=("invoice",),
         ),
         ActionSpec(
@@ -57,7 +55,6 @@ class SupplierInvoice(CuedHandler):
             key=("number",),
             replaces="replaces",
             payable=True,
-            cues=WORDS["credit_note"],
             outranks=("invoice.received",),
             documents=("credit_note",),
         ),

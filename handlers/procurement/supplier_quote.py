@@ -2,7 +2,6 @@ from handlers.kit import (
     Action,
     ActionSpec,
     CuedHandler,
-    Lexicon,
     Mail,
     Resolution,
     Unsure,
@@ -12,8 +11,6 @@ from handlers.kit import (
     values,
 )
 from handlers.procurement import _documents
-
-WORDS = Lexicon(__file__)
 
 
 class SupplierQuote(CuedHandler):
@@ -25,7 +22,6 @@ class SupplierQuote(CuedHandler):
         "earlier offer."
     )
     templates = ("rfq",)
-    topic = WORDS["topic"]
     document_specs = (_documents.QUOTATION,)
     actions = (
         ActionSpec(
@@ -33,8 +29,6 @@ class SupplierQuote(CuedHandler):
             "The supplier quotes a price for the goods",
             roles=roles.SUPPLIER,
             fields=("unit_price", "total", "currency", "valid_until"),
-            cues=WORDS["received"],
-            caveats=WORDS["received_caveats"],
             foreseen=True,
             documents=("quotation",),
             per_party=True,
@@ -43,10 +37,8 @@ class SupplierQuote(CuedHandler):
             "quote.declined",
             "The supplier declines to quote",
             roles=roles.SUPPLIER,
-            cues=WORDS["declined"],
             adverse=True,
             per_party=True,
-            caveats=WORDS["declined_caveats"],
             foreseen=True,
         ),
     )

@@ -66,14 +66,18 @@ def health(process: str, live: bool) -> None:
 
 @click.command()
 def prefetch() -> None:
-    """Fetch the local model, and Tesseract if the system has none, so that no worker has to."""
+    """Fetch the local models, and Tesseract if the system has none, so that no worker has to."""
     from ops.session import configure
     from pipeline.documents.scans.locating import locate_tesseract
     from pipeline.meaning.local import fetching
+    from pipeline.meaning.local.advisor import provide_models
+    from pipeline.meaning.registry import by_category, packs_for
 
     settings = configure("prefetch")
+    handlers = by_category(packs_for(settings)).values()
     try:
-        click.echo(f"local model: {fetching.provide(settings.understanding.model_folder)}")
+        for folder in provide_models(handlers, settings.understanding.model_folder):
+            click.echo(f"local model: {folder}")
     except fetching.Unavailable as error:
         raise SetupError(f"cannot fetch the local model: {error}") from None
     click.echo(f"tesseract: {locate_tesseract(settings.validation.ocr_languages)}")

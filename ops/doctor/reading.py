@@ -13,6 +13,7 @@ from pipeline.documents import malware
 from pipeline.documents.scans.locating import locate_tesseract
 from pipeline.meaning.hosted.tally import standings
 from pipeline.meaning.local import fetching
+from pipeline.meaning.local.advisor import provide_models
 from pipeline.meaning.router.billing import Unpaid
 from pipeline.meaning.router.providers import provider_for
 from pipeline.meaning.router.question import Question
@@ -69,12 +70,12 @@ def local_model(runtime: Runtime) -> Iterator[Diagnosis]:
     if not any(runtime.models.routes.of(step).local for step in _steps(runtime)):
         return
     try:
-        folder = fetching.provide(runtime.settings.understanding.model_folder)
+        folders = provide_models(runtime.handlers.values(), runtime.settings.understanding.model_folder)
     except fetching.Unavailable as error:
-        advice = "More mail goes to a person without it. Put a copy in understanding.model_folder"
+        advice = "Without it, what rests on a mail's words goes to a person. Put a copy in understanding.model_folder"
         yield Diagnosis("local model", Level.WARN, f"{error}. {advice}")
     else:
-        yield Diagnosis("local model", Level.OK, f"it is in {folder}")
+        yield Diagnosis("local model", Level.OK, f"it is in {' and '.join(map(str, folders))}")
 
 
 def hosted_models(runtime: Runtime) -> Iterator[Diagnosis]:

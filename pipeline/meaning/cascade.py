@@ -11,7 +11,7 @@ from handlers.kit.sentences import LIMIT
 from pipeline.core.settings.models import CATEGORY
 from pipeline.core.settings.understanding import Rule, UnderstandingSettings
 from pipeline.meaning import custom, odds, resemblance, reviewers, weighing
-from pipeline.meaning.closing import Closing, closing, may_be_news
+from pipeline.meaning.closing import Closing, closing, idleness
 from pipeline.meaning.courtesy import manner_of, tampering
 from pipeline.meaning.examples import examples_for
 from pipeline.meaning.fitted import Fitted, fitted_for
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 
 RULE = "rule"
 _BY_RULE = 0.99
-_FEW_WORDS = 3
 
 
 @dataclass
@@ -39,6 +38,8 @@ class Conclusion:
     is_final: bool = False
     #: The label that reviewers gave to a mail much like this one. No model's other reading publishes or closes.
     recalled: str | None = None
+    #: The actions that the local model reads in the mail's words.
+    read: dict[str, Support] = field(default_factory=dict)
 
     @property
     def settled(self) -> bool:
@@ -99,6 +100,7 @@ class Cascade:
         self, mail: Mail, supports: Mapping[str, Support], rule: Rule, evidence: str, *, local: bool
     ) -> Conclusion:
         version = f"rule:{rule.name}@{rule.version}"
+        supports = {**supports, **self._against(rule, mail, supports, local=local)}
         answer = next((one for one in supports.values() if one.template and one.stands), None)
         if rule.nothing_follows:
             if answer:
@@ -130,10 +132,29 @@ class Cascade:
         found.versions.insert(0, version)
         return found
 
-    def _by_signals(self, mail: Mail, supports: Mapping[str, Support], *, local: bool) -> Conclusion:
+    def _against(self, rule: Rule, mail: Mail, supports: Mapping[str, Support], *, local: bool) -> dict[str, Support]:
+        """News that could contradict a rule. The tuned model runs only if the quick reader finds some."""
+        found: dict[str, Support] = {}
+        for fitted, group in self._groups(supports).items():
+            others = [
+                name
+                for name, one in group.items()
+                if rule.action != name
+                and rule.category != one.handler.category
+                and (one.template or (rule.action and one.handler is supports[rule.action].handler))
+            ]
+            if fitted and others and weighing.may_have(self.advisor.model(fitted).by_words(mail, mail.text), others):
+                found |= self._by_weights(mail, fitted, group, local=local).read
+        return found
+
+    def _groups(self, supports: Mapping[str, Support]) -> dict[Fitted | None, dict[str, Support]]:
         groups: dict[Fitted | None, dict[str, Support]] = {}
         for name, one in supports.items():
             groups.setdefault(self._fitted[one.handler.category], {})[name] = one
+        return groups
+
+    def _by_signals(self, mail: Mail, supports: Mapping[str, Support], *, local: bool) -> Conclusion:
+        groups = self._groups(supports)
         own = groups.get(None, {})
         weighed = [self._by_weights(mail, fitted, group, local=local) for fitted, group in groups.items() if fitted]
         found = _together(weighed) if weighed else _by_manner(mail)
@@ -141,7 +162,7 @@ class Cascade:
             own = custom.concerned(mail, own)
         if not own:
             return found
-        guess = local and not found.settled
+        supports, guess = {**supports, **found.read}, local and not found.settled
         topics = self._gatherer.topics(mail)
         resembled = self._by_examples(mail, supports, found) if local else None
         claims = custom.claims(
@@ -163,29 +184,22 @@ class Cascade:
         return claim.doubted("It may be no news") if claim and weighed.closing else claim
 
     def _by_weights(self, mail: Mail, fitted: Fitted, supports: Mapping[str, Support], *, local: bool) -> Conclusion:
-        if settled := weighing.settled_by_documents(mail, supports):
+        model, text = self.advisor.model(fitted), weighing.text_of(mail, supports)
+        if any(one.announcing for one in supports.values()) and (
+            settled := weighing.settled_by_documents(mail, supports, model.by_words(mail, text))
+        ):
             return Conclusion([settled])
-        model = self.advisor.model(fitted) if local else None
-        opinion = model.opinion(mail.own_subject, mail.text) if model else odds.Opinion()
-        manner = manner_of(mail)
-
-        def has_news(text: str) -> bool:
-            """Thanks can drown the one clause that matters, so that is read again by itself."""
-            return model.opinion("", text).finds_news(supports) if model else len(text.split()) > _FEW_WORDS
-
-        def quoted(one: Candidate) -> Candidate:
-            if one.evidence or not (model and one.action):
-                return one
-            return one.model_copy(update={"evidence": model.evidence(one.action, mail.text)})
-
-        rows = odds.features(supports, self._gatherer.topics(mail), opinion, manner)
-        likelihoods = odds.probabilities(rows, fitted.odds[opinion.kind])
-        by_words_alone = odds.probabilities(rows, fitted.odds[opinion.kind], in_context=False)
+        opinion = model.opinion(mail, text, odds.context_of(supports), tuned_too=local)
+        by_words = odds.probabilities(opinion, fitted.odds, {})
+        supports = weighing.as_read(supports, opinion, by_words)
+        likelihoods = odds.probabilities(opinion, fitted.odds, odds.context_of(supports))
+        is_read = bool(opinion.meaning) and opinion.is_whole
         return Conclusion(
-            candidates=[quoted(one) for one in weighing.candidates(mail, supports, likelihoods, opinion)],
-            closing=closing(mail, manner, supports, by_words_alone, has_news),
-            versions=[f"{model.version}:{opinion.kind}"] if model else [],
+            candidates=weighing.candidates(mail, supports, likelihoods, opinion),
+            closing=closing(mail, supports, by_words[NOTHING] if is_read else None),
+            versions=[f"local-{fitted.version}:{opinion.kind}"],
             scores=_scores(likelihoods),
+            read={name: one for name, one in supports.items() if one.read},
         )
 
 
@@ -202,9 +216,7 @@ def _heed(mail: Mail, precedents: Sequence[Precedent], supports: Mapping[str, Su
 
 def _by_manner(mail: Mail) -> Conclusion:
     """With no weights to read news by, all that can be told is whether the mail has none."""
-    manner = manner_of(mail)
-    likelihoods = odds.probabilities(odds.features({}, {}, odds.Opinion(), manner), odds.UNFITTED)
-    return Conclusion(closing=closing(mail, manner, {}, likelihoods, may_be_news), scores=_scores(likelihoods))
+    return Conclusion(closing=closing(mail, {}, None), scores=_scores({NOTHING: idleness(manner_of(mail))}))
 
 
 def _together(findings: Sequence[Conclusion]) -> Conclusion:
@@ -217,6 +229,7 @@ def _together(findings: Sequence[Conclusion]) -> Conclusion:
         best.closing if all(other.closing for other in others) else None,
         [version for each in findings for version in each.versions],
         best.scores,
+        {name: one for each in findings for name, one in each.read.items()},
     )
 
 

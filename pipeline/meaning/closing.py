@@ -1,17 +1,19 @@
 """Decides whether a mail can be closed unread. A wrong closure loses the mail, so anything odd leaves it open."""
 
-from collections.abc import Callable, Mapping
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from handlers.kit import Mail, find_amounts, values
-from handlers.kit.checking import BULK, NOTHING
 from handlers.kit.sentences import sentences, words_of
-from pipeline.meaning.courtesy import Manner, has_references, wants_something
+from pipeline.meaning.courtesy import Manner, has_references, manner_of, wants_something
 from pipeline.meaning.reservations import WORDS, denials, has_unread_words
 from pipeline.meaning.support import Support
 
 #: How likely "nothing" must be, for a mail whose words say so too.
-_CLOSES_AT, _CLOSES_AUTOMATIC_AT, _CLOSES_CHATTY_AT, _CLOSES_BULK_AT = 0.8, 0.5, 0.85, 0.25
+_LATER_AT, _PLAIN_AT, _CHATTY_AT, _BULK_AT = 0.8, 0.5, 0.85, 0.25
+#: The same for a mail whose words are not all known to be small talk.
+_BY_MEANING_AT = 0.95
 #: In words: a remark that is too short to be news, and the most that may stand beside a courtesy.
 _ASIDE, _MOST_SMALL_TALK = 3, 16
 
@@ -24,48 +26,45 @@ class Closing:
     needs_no_anchor: bool = False
 
 
-def closing(
-    mail: Mail,
-    manner: Manner,
-    supports: Mapping[str, Support],
-    odds: Mapping[str, float],
-    has_news: Callable[[str], bool],
-) -> Closing | None:
+def closing(mail: Mail, supports: Mapping[str, Support], read: float | None) -> Closing | None:
+    """`read` is the probability of "nothing", if the local model has read the whole mail."""
     if any(document.type != "other" for document in mail.documents):
         return None
-    likelihood = odds[NOTHING] + odds[BULK]
-    news = any(support.stands for support in supports.values())
-    if (
-        manner.bulk
-        and not mail.anchor
-        and likelihood >= (_CLOSES_CHATTY_AT if has_references(mail) else _CLOSES_BULK_AT)
-    ):
+    manner = manner_of(mail)
+    likelihood = idleness(manner) if read is None else read
+    if manner.bulk and not mail.anchor and likelihood >= (_CHATTY_AT if has_references(mail) else _BULK_AT):
         return Closing("Bulk mail", "", likelihood, needs_no_anchor=True)
-    if mail.documents or news:
+    if mail.documents or any(support.stands for support in supports.values()):
         return None
     if manner.absent and _says_more_than_absence(mail):
         return None
-    if manner.absent and likelihood >= _CLOSES_AUTOMATIC_AT:
+    if manner.absent and likelihood >= _PLAIN_AT:
         return Closing("The writer is away", manner.absent.quote, likelihood, needs_no_anchor=True)
-    # "OK, thanks" is an answer where we asked for approval.
-    answers = any(support.template and support.hinted for support in supports.values())
-    if manner.asking or manner.weighty or values.ATTACHED.first(mail.text) or not (manner.thanks or manner.later):
+    if values.ATTACHED.first(mail.text):
         return None
-    if not _is_small_talk(mail, manner) or (manner.rest and has_news(manner.rest)):
-        return None
-    if manner.later and likelihood >= _CLOSES_AT:
-        return Closing("The writer will answer later", manner.later.quote, likelihood)
     # Where we asked for a decision, even "perfect, thanks" may be it.
-    answers |= any(one.template and one.handler.answers_only for one in supports.values())
-    needed = _CLOSES_CHATTY_AT if manner.rest else _CLOSES_AUTOMATIC_AT
-    if manner.thanks and not answers and likelihood > needed:
+    answers = any(one.template and (one.hinted or one.handler.answers_only) for one in supports.values())
+    may_matter = manner.asking or find_amounts(mail.text) or (answers and not manner.later)
+    if read and read >= _BY_MEANING_AT and not may_matter:
+        courtesy = manner.later or manner.thanks
+        return Closing("Nothing in it needs an answer", courtesy.quote if courtesy else "", read)
+    if manner.asking or manner.weighty or not _is_small_talk(mail, manner):
+        return None
+    # Where no model has read a remark beside the thanks, only a pleasantry is known to be no news.
+    if manner.rest and read is None and not WORDS.found("pleasant", manner.rest):
+        return None
+    if manner.later and likelihood >= _LATER_AT:
+        return Closing("The writer will answer later", manner.later.quote, likelihood)
+    if manner.thanks and not answers and likelihood > (_CHATTY_AT if manner.rest else _PLAIN_AT):
         return Closing("Only thanks or an acknowledgement", manner.thanks.quote, likelihood)
     return None
 
 
-def may_be_news(remark: str) -> bool:
-    """Where no model can read a remark beside the thanks, only a pleasantry is known to be none."""
-    return not WORDS.found("pleasant", remark)
+def idleness(manner: Manner) -> float:
+    """The probability that nothing follows from a mail, judged by its manners alone."""
+    polite = 2 - 2 * manner.asking - 2 * manner.weighty + 4 * bool(manner.thanks) + 4 * bool(manner.later)
+    idle = math.exp(polite + 8 * bool(manner.absent)) + math.exp(2 + 6.5 * manner.bulk)
+    return idle / (idle + math.exp(4 + 2 * manner.asking))
 
 
 def _says_more_than_absence(mail: Mail) -> bool:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Mapping
 
 from handlers.kit import CuedHandler, Handler, Mail
 from handlers.kit.checking import has_code
-from handlers.kit.cues import Cue
 from pipeline.meaning.outcome import SURE, Candidate, Method
 from pipeline.meaning.resemblance import EXAMPLES
 from pipeline.meaning.support import Support
@@ -74,11 +73,8 @@ def _by_cues(mail: Mail, supports: Mapping[str, Support], own: Mapping[str, Supp
 
 def _is_other_news(other: Support, support: Support) -> bool:
     """Where both read the same sentence, the user's phrase is the more particular."""
-
-    def is_apart(cue: Cue) -> bool:
-        return all(cue.match.sentence != ours.match.sentence for ours in support.strong)
-
-    return other.stands and (other.document or all(map(is_apart, other.strong)))
+    theirs = {other.read, *(cue.match.sentence for cue in other.strong)}
+    return other.stands and (other.document or theirs.isdisjoint(cue.match.sentence for cue in support.strong))
 
 
 def _by_subject(

@@ -2,21 +2,37 @@
 
 import re
 from collections.abc import Collection
+from datetime import date
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from handlers.kit import Handler
+from handlers.kit import Document, Handler, Mail
 from handlers.kit.checking import BULK, NOTHING, UNCLEAR, has_code
 from pipeline.core.errors import SetupError
 from pipeline.meaning.fitted import fitted_for, folder_of
-from pipeline.meaning.outcome import Example
 
 
-class _Line(BaseModel):
+class Labelled(BaseModel):
+    """A line of `examples/*.jsonl`, `calibration/*.jsonl` or `evaluation/*.jsonl`."""
+
     label: str
     text: str
     subject: str = ""
+    #: The kind of mail of ours that it answers, and its attachments' names.
+    template: str | None = None
+    files: tuple[str, ...] = ()
+    #: The words of `text` that decide its label.
+    quote: str = ""
+    #: The actions that its words suggest, wrongly.
+    lures: tuple[str, ...] = ()
+    #: The actions that it does state, where it is `unsure` for having several.
+    states: tuple[str, ...] = ()
+
+    @property
+    def mail(self) -> Mail:
+        documents = tuple(Document(name, name, "application/octet-stream") for name in self.files)
+        return Mail(self.subject, self.text, date.min, template=self.template, documents=documents)
 
 
 def examples_for(handlers: Collection[Handler]) -> dict[str, list[str]]:
@@ -41,13 +57,12 @@ def examples_for(handlers: Collection[Handler]) -> dict[str, list[str]]:
     return found | {label: filed[label] for label in (NOTHING, UNCLEAR, BULK) if found and label in filed}
 
 
-def read_examples(folder: Path) -> list[Example]:
+def read_examples(folder: Path, kind: str = "examples", pattern: str = "*") -> list[Labelled]:
     found = []
-    for path in sorted(folder.glob("examples/*.jsonl")):
+    for path in sorted(folder.glob(f"{kind}/{pattern}.jsonl")):
         for number, line in enumerate(path.read_bytes().removeprefix(b"\xef\xbb\xbf").splitlines(), start=1):
             try:
-                rows = [_Line.model_validate_json(line)] if line.strip() else []
+                found += [Labelled.model_validate_json(line)] if line.strip() else []
             except ValidationError:
                 raise SetupError(f"{path}, line {number}: expected a JSON object with a label and a text") from None
-            found += [Example(row.subject, row.text, row.label) for row in rows]
     return found

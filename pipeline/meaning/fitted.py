@@ -10,7 +10,7 @@ from pathlib import Path
 
 from handlers.kit import Handler, Lexicon, lexicon
 
-FITTED, ODDS, WEIGHTS = "fitted", "odds.json", "weights.npz"
+FITTED, ODDS, WORDS, NETWORK = "fitted", "odds.json", "words.npz", "network.npz"
 _QUALIFIERS = "reservations"
 
 
@@ -20,12 +20,10 @@ class Fitted:
 
     folder: Path
     actions: frozenset[str]
-    #: The weight of each signal, for each half of the local model that may be missing.
+    #: The start of the weights' digest.
+    version: str
+    #: The weight of each score, with the tuned model and without it.
     odds: Mapping[str, Mapping[str, float]]
-
-    @property
-    def weights(self) -> Path:
-        return self.folder / FITTED / WEIGHTS
 
 
 def folder_of(handler: Handler) -> Path | None:
@@ -61,7 +59,7 @@ def _fitted_in(folder: Path) -> Fitted | None:
     if not (path := folder / FITTED / ODDS).exists():
         return None
     odds = json.loads(path.read_text("utf-8"))
-    return Fitted(folder, frozenset(odds.pop("actions")), odds)
+    return Fitted(folder / FITTED, frozenset(odds.pop("actions")), odds.pop("version"), odds)
 
 
 @cache

@@ -17,7 +17,6 @@ from pipeline.core.errors import SetupError
 from pipeline.core.settings.load import Settings
 from pipeline.core.settings.packs import DEFAULT_PACKS, OWN, SHIPPED, pack_of_folder, shipped_packs
 from pipeline.documents.declared import DocumentTypes
-from pipeline.meaning.fitted import fitted_for
 
 ENTRY_POINT_GROUP = "postroom.handlers"
 
@@ -97,8 +96,7 @@ def _handlers_in(origin: str, load: Callable[[], object]) -> list[Handler]:
     try:
         found = [kind() for kind in _classes(load())]
         for handler in found:
-            # Training has parsed the phrases that it fitted weights to, so only a process that reads mail pays again.
-            check_handler(handler, phrases=not fitted_for(handler))
+            check_handler(handler)
     except Exception as error:  # A user's file can raise anything as it is imported.
         raise SetupError(f"The handler in {origin} cannot be loaded: {type(error).__name__}: {error}") from error
     if not found:

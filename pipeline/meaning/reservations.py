@@ -55,6 +55,13 @@ def reservation(mail: Mail, support: Support, quoted: Sequence[Sentence] = ()) -
     return untimely(mail, support) or _only_a_heading(mail, support)
 
 
+def against(mail: Mail, support: Support) -> str | None:
+    """What the note to a document says that its handler's folder holds against the action, such as "draft"."""
+    words, key = qualifiers_of(support.handler), f"against {support.spec.name}"
+    found = words.undenied(key, mail.text, mail.own_subject) if words and key in words else None
+    return f"These words may mean that it is not {support.spec.name}: “{found.quote}”" if found else None
+
+
 def retraction(mail: Mail, support: Support) -> str | None:
     """The one check that holds for news which is not in the mail's words."""
     return _first((one for sentence in sentences(mail.text) for one in _of_kinds(_ANYWHERE, sentence)), support)
@@ -129,8 +136,8 @@ def _beside(sentence: Sentence, support: Support) -> Iterator[Qualifier]:
     spec = support.spec
     kinds = _BESIDE_GOOD_NEWS if not spec.adverse else _BESIDE_DEMANDS if spec.asks else _BESIDE_BAD_NEWS
     yield from _of_kinds(kinds, sentence)
-    against = _found(f"against {spec.name}", sentence, words=qualifiers_of(support.handler))
-    yield from (("may not be what it seems", match) for match in against)
+    opposed = _found(f"against {spec.name}", sentence, words=qualifiers_of(support.handler))
+    yield from (("may not be what it seems", match) for match in opposed)
     if not spec.adverse:
         yield from _unexplained_denials(sentence, support)
     # That our own approval is awaited takes nothing from the news.

@@ -7,7 +7,7 @@ from handlers.kit import ActionSpec, Handler, Mail, Stance
 from handlers.kit.cues import Cue, CueFinder
 from handlers.kit.patterns import parse
 from handlers.kit.phrases import Index
-from handlers.kit.sentences import sentences
+from handlers.kit.sentences import Sentence, sentences
 
 #: A topic shows early in a mail, if at all.
 _TOPIC_LENGTH = 2_000
@@ -28,6 +28,8 @@ class Support:
     #: How many types of attached document announce it, and whether one is at least of its handler's subject.
     announcing: int
     related_document: bool
+    #: The sentence in which the local model reads it as the mail's news.
+    read: Sentence | None = None
 
     @property
     def strong(self) -> list[Cue]:
@@ -49,8 +51,8 @@ class Support:
 
     @property
     def stands(self) -> bool:
-        """Whether the mail, read by its cues and documents alone, has this as news."""
-        return bool(self.strong or self.document) and not (self.outranked or self.unasked)
+        """Whether the mail, by its cues, its documents or the local model's reading, has this as news."""
+        return bool(self.strong or self.document or self.read) and not (self.outranked or self.unasked)
 
     @property
     def unasked(self) -> bool:

@@ -19,7 +19,7 @@ def untimely(mail: Mail, support: Support) -> str | None:
     """Why the event cannot be news on the day on which the mail was sent."""
     if not support.spec.past:
         return None
-    cued = [cue.match for cue in support.strong]
+    cued = [cue.match for cue in support.strong] or _first_clause(support)
     for text in (mail.text, mail.own_subject):
         for match in (match for match in cued if match.sentence in sentences(text)):
             if _has_deadline(match, text, mail.sent_on):
@@ -30,6 +30,11 @@ def untimely(mail: Mail, support: Support) -> str | None:
             if any(mail.sent_on - day > _STALE_AFTER for day in days):
                 return f"The news is dated long before the mail: “{match.quote}”"
     return None
+
+
+def _first_clause(support: Support) -> list[Match]:
+    """Where a model names only the sentence, its news is taken to open it."""
+    return [Match(support.read, (0,))] if support.read else []
 
 
 def _dates_of(match: Match, text: str, today: date) -> list[date]:

@@ -1,134 +1,137 @@
-"""Says how far each reading of a mail may be trusted. No one signal publishes, however likely it makes an action."""
+"""Says how far each reading of a mail may be trusted. No one reader publishes, however sure it is."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
-from handlers.kit import Mail, Stance
-from handlers.kit.checking import BULK
+from handlers.kit import Mail
+from handlers.kit.checking import NOTHING, UNCLEAR
 from pipeline.meaning.courtesy import has_references, is_bulk
 from pipeline.meaning.odds import Opinion
-from pipeline.meaning.outcome import LIKELY, SURE, UNSURE, Candidate, Method
-from pipeline.meaning.reservations import reservation
+from pipeline.meaning.outcome import Candidate, Method
+from pipeline.meaning.reservations import against, reservation
 from pipeline.meaning.support import Support
 
-CUE, HINT, DOCUMENT, TEMPLATE, ROLE, MODEL = "cue", "hint", "document", "template", "role", "local model"
+CUE, HINT, DOCUMENT, TEMPLATE, ROLE = "cue", "hint", "document", "template", "role"
+MODEL, WORDS, CLAIM = "local model", "words", "claim"
 
-#: The signals that together may publish, and how likely they must make the action. First comes what the mail says.
-_ENOUGH = (
-    *(({DOCUMENT, other}, SURE) for other in (CUE, MODEL, TEMPLATE, ROLE)),
-    ({CUE, MODEL}, SURE),
-    ({CUE, TEMPLATE}, 0.97),
-    ({CUE, ROLE}, 0.97),
-    ({HINT, MODEL, TEMPLATE}, 0.975),
-    ({HINT, MODEL, ROLE}, 0.975),
-    ({HINT, MODEL}, 0.985),
-)
-#: How likely an action must be to publish although the mail has a cue for another as well.
-_OVER_A_RIVAL = 0.99
-_MOST = 0.99
-_WORTH_KEEPING = 0.1
-_BY_DOCUMENT_ALONE = 0.99
+_MOST, _WORTH_KEEPING = 0.99, 0.1
+#: How likely the words must make another action before it counts as news beside a document.
+_OTHER_NEWS = 0.5
+#: The share that the quick reader may give to other actions, for a document or a rule to settle a mail with no model.
+_STRAY_NEWS = 0.35
+#: The least probability at which the quick reader agrees, and the least logit at which a claim holds.
+_WORDS_AGREE, _CLAIM_HOLDS = 0.05, -1.0
+_LONGEST_EVIDENCE, _LONGEST_NOTICE = 400, 1_200
 
 
-def settled_by_documents(mail: Mail, supports: Mapping[str, Support]) -> Candidate | None:
-    """The action of a mail whose documents all announce it, and whose words announce nothing else."""
-    standing = [support for support in supports.values() if support.stands]
-    best = next((support for support in standing if support.announcing), None)
-    announced = (support for support in supports.values() if support.announcing)
-    if best is None or any(support.handler is not best.handler for support in (*standing, *announced)):
+def text_of(mail: Mail, supports: Mapping[str, Support]) -> str:
+    """The mail's new text, and after it the short notices and the verdicts among its attachments."""
+    handlers = dict.fromkeys(one.handler for one in supports.values()) if mail.documents else {}
+    notices = (one.text for one in mail.documents_of("other") if len(one.text) <= _LONGEST_NOTICE)
+    return "\n\n".join((mail.text, *(part for handler in handlers for part in handler.excerpts(mail)), *notices))
+
+
+def may_have(quick: Opinion, actions: Iterable[str]) -> bool:
+    return sum(math.exp(quick.words[name]) for name in actions) > _STRAY_NEWS
+
+
+def settled_by_documents(mail: Mail, supports: Mapping[str, Support], quick: Opinion) -> Candidate | None:
+    """The action of a mail whose documents all announce it, and whose words seem to announce nothing else."""
+    announced = [support for support in supports.values() if support.announcing]
+    outranked = {name for support in announced for name in support.spec.outranks}
+    best, *others = [support for support in announced if support.spec.name not in outranked] or [None]
+    if best is None or any(support.handler is not best.handler for support in others):
         return None
-    return Candidate(
+    rivals = (name for name, one in supports.items() if one.handler is not best.handler and name not in outranked)
+    if mail.text.strip() and may_have(quick, rivals):
+        return None
+    found = Candidate(
         category=best.handler.category,
         action=best.spec.name,
-        confidence=_BY_DOCUMENT_ALONE,
+        confidence=_MOST,
         method=Method.DOCUMENT,
-        evidence=best.evidence or _files(mail, best),
-        signals=(DOCUMENT, *([CUE] if best.strong else [])),
+        evidence=_files(mail, best),
+        signals=(DOCUMENT,),
     )
+    return _unless(against(mail, best), found)
+
+
+def as_read(supports: Mapping[str, Support], opinion: Opinion, by_words: Mapping[str, float]) -> dict[str, Support]:
+    """The supports, with the news that the mail's words have, whatever its attachments are."""
+    name, likelihood = next(iter(by_words.items()))
+    if name not in supports or likelihood < _OTHER_NEWS or opinion.sentence is None or supports[name].unasked:
+        return dict(supports)
+    beneath = {
+        each: replace(supports[each], outranked=True) for each in supports[name].spec.outranks if each in supports
+    }
+    return {**supports, **beneath, name: replace(supports[name], read=opinion.sentence)}
 
 
 def candidates(
     mail: Mail, supports: Mapping[str, Support], odds: Mapping[str, float], opinion: Opinion
 ) -> list[Candidate]:
-    likely = [
-        (supports[name], odds[name]) for name in list(odds)[:4] if name in supports and odds[name] >= _WORTH_KEEPING
-    ]
-    found = [_candidate(mail, support, likelihood, opinion, supports) for support, likelihood in likely]
-    worse = _worse_news(mail, found[0], supports) if found else None
-    if worse is None:
-        return found
-    first = _candidate(mail, worse, LIKELY, opinion, supports).doubted(found[0].doubt or "")
-    return [first, *(one for one in found if one.action != first.action)]
-
-
-def _worse_news(mail: Mail, best: Candidate, supports: Mapping[str, Support]) -> Support | None:
-    """Where good news is qualified and the mail hints at its opposite, the opposite is the better proposal."""
-    ours = supports[best.action or ""]
-    if ours.spec.adverse or not (ours.outranked or reservation(mail, ours)):
-        return None
-    kin = (one for one in supports.values() if one.handler is ours.handler and one.spec.adverse and one.hinted)
-    undenied = (one for one in kin if all(cue.stance is not Stance.NEGATED for cue in one.cues))
-    return max(undenied, key=lambda one: bool(one.strong), default=None)
+    likely = (name for name in list(odds)[:4] if name in supports and odds[name] >= _WORTH_KEEPING)
+    return [_candidate(mail, supports[name], odds[name], opinion, supports) for name in likely]
 
 
 def _candidate(
     mail: Mail, support: Support, likelihood: float, opinion: Opinion, supports: Mapping[str, Support]
 ) -> Candidate:
+    name = support.spec.name
+    fitting = (label for label in opinion.meaning if label in (NOTHING, UNCLEAR) or _may_be_sent(supports.get(label)))
     present = {
         TEMPLATE: support.template,
         DOCUMENT: support.document,
-        CUE: bool(support.strong),
-        HINT: support.hinted and not support.strong,
         ROLE: bool(support.role),
-        MODEL: opinion.favourite(supports) == support.spec.name,
+        MODEL: max(fitting, key=opinion.meaning.__getitem__, default=None) == name,
+        CLAIM: opinion.claims.get(name, -math.inf) >= _CLAIM_HOLDS,
+        WORDS: math.exp(opinion.words[name]) >= _WORDS_AGREE,
     }
-    signals = tuple(name for name, there in present.items() if there)
-    methods = {TEMPLATE: Method.TEMPLATE, DOCUMENT: Method.DOCUMENT, CUE: Method.CUES, MODEL: Method.LOCAL_MODEL}
+    quote = " ".join(opinion.sentence.text.split())[:_LONGEST_EVIDENCE] if opinion.sentence else mail.own_subject
     found = Candidate(
         category=support.handler.category,
-        action=support.spec.name,
+        action=name,
         confidence=round(min(likelihood, _MOST), 3),
-        method=next((method for signal, method in methods.items() if signal in signals), Method.CUES),
-        evidence=support.evidence or _files(mail, support),
-        signals=signals,
+        method=Method.TEMPLATE if support.template else Method.DOCUMENT if support.document else Method.LOCAL_MODEL,
+        evidence=_files(mail, support) or quote,
+        signals=tuple(signal for signal, there in present.items() if there),
     )
     if support.outranked:
         return found.doubted("The mail has other news that matters more")
-    rival = rival_of(support, supports)
-    if rival and (likelihood < _OVER_A_RIVAL or MODEL not in signals or {CUE, DOCUMENT}.isdisjoint(signals)):
+    if rival := rival_of(support, supports):
         return found.doubted(f"The mail can also be read as {rival.spec.name}")
-    if denial := support.denial:
-        return found.doubted(f"The mail also denies it: “{denial.match.quote}”")
-    if reserved := reservation(mail, support) or _dissent(mail, support, opinion, supports):
-        return found.model_copy(update={"reserved": True}).doubted(reserved)
-    needed = [least for enough, least in _ENOUGH if enough <= set(signals)]
-    if not needed:
-        return found.doubted("No two independent signals agree on it")
-    return (
-        found if likelihood >= min(needed) else found.model_copy(update={"confidence": min(found.confidence, UNSURE)})
-    )
-
-
-def _dissent(mail: Mail, support: Support, opinion: Opinion, supports: Mapping[str, Support]) -> str | None:
-    """The local model is often astray, so it overrules only where a cue is most easily fooled."""
     if support.document:
-        return None
-    name = support.spec.name
-    if is_bulk(mail) and (opinion.score(BULK) > opinion.score(name) or not has_references(mail)):
+        return _unless(against(mail, support), found)
+    return _unless(_doubt(mail, replace(support, read=opinion.sentence), opinion, found.signals), found)
+
+
+def _unless(reason: str | None, found: Candidate) -> Candidate:
+    return found.doubted(reason) if reason else found
+
+
+def _may_be_sent(support: Support | None) -> bool:
+    return support is None or not (support.role is False or support.unasked)
+
+
+def _doubt(mail: Mail, support: Support, opinion: Opinion, signals: tuple[str, ...]) -> str | None:
+    if not opinion.meaning:
+        return "Only its words were counted, without the local model"
+    if not opinion.is_whole:
+        return "The mail is long, and may have other news too"
+    if not {MODEL, CLAIM, WORDS} <= set(signals):
+        return "The local readers do not all agree on it"
+    if is_bulk(mail) and not has_references(mail):
         return "It may be a circular, and not about this record"
-    other = supports.get(opinion.favourite(supports) or name, support)
-    if other is support or other.role is False:
-        return None
-    worse = other.handler is support.handler and other.spec.adverse and not support.spec.adverse
-    twin = not (support.template or set(support.spec.documents).isdisjoint(other.spec.documents))
-    return f"The local model reads it as {other.spec.name}" if worse or twin else None
+    return reservation(mail, support, [support.read] if support.read else [])
 
 
 def rival_of(support: Support, supports: Mapping[str, Support]) -> Support | None:
     """Another action that the mail has as news. A quotation, which may be for goods or freight, is not two."""
-    standing = (other for other in supports.values() if other.stands and other is not support)
+    standing = (other for other in supports.values() if other.stands and other.spec is not support.spec)
     others = (other for other in standing if other.document or not (support.role and other.role is False))
     shared = set(support.spec.documents)
-    return next((other for other in others if other.strong or shared.isdisjoint(other.spec.documents)), None)
+    return next((other for other in others if shared.isdisjoint(other.spec.documents)), None)
 
 
 def _files(mail: Mail, support: Support) -> str:

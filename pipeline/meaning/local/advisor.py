@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from handlers.kit import Handler, Mail
-from pipeline.meaning.fitted import Fitted
+from pipeline.meaning.fitted import NETWORK, Fitted, fitted_for
+from pipeline.meaning.local import fetching
 from pipeline.meaning.local.embedder import Embedder, Vectors
 from pipeline.meaning.local.exemplars import Exemplars
 from pipeline.meaning.local.gist import gist, sentence_for
@@ -15,9 +16,18 @@ from pipeline.meaning.local.model import LocalModel
 _FITS = 0.3
 
 
+def provide_models(handlers: Iterable[Handler], folder: Path | None) -> list[Path]:
+    """Fetches and prepares every local model that these handlers can need. Raises `fetching.Unavailable`."""
+    from pipeline.meaning.tuned import preparing
+
+    fitted = dict.fromkeys(filter(None, map(fitted_for, handlers)))
+    tuned = [preparing.provide(one.folder / NETWORK, folder) for one in fitted]
+    return [*tuned, fetching.provide(fetching.ENCODER, folder)]
+
+
 class Advisor:
     def __init__(self, handlers: Iterable[Handler], folder: Path | None) -> None:
-        self._handlers = tuple(handlers)
+        self._handlers, self._folder = tuple(handlers), folder
         self._descriptions: Vectors | None = None
         self._models: dict[Fitted, LocalModel] = {}
         self.embedder = Embedder(folder)
@@ -26,7 +36,7 @@ class Advisor:
 
     def model(self, fitted: Fitted) -> LocalModel:
         if fitted not in self._models:
-            self._models[fitted] = LocalModel(self.embedder, fitted.weights)
+            self._models[fitted] = LocalModel(fitted.folder, self._folder)
         return self._models[fitted]
 
     def described(self, mail: Mail) -> Handler | None:

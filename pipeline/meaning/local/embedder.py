@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from pipeline.core.text import storable
 from pipeline.meaning.local import fetching
+from pipeline.meaning.local.sessions import session_for
 
 log = structlog.get_logger()
 
@@ -47,30 +48,23 @@ class Embedder:
     def _load(self) -> bool:
         if self._loaded is None and time.monotonic() >= self._next_try:
             try:
-                self._loaded = _open(fetching.provide(self._folder))
+                self._loaded = _open(fetching.provide(fetching.ENCODER, self._folder))
             except fetching.Unavailable as error:
                 self._next_try = time.monotonic() + fetching.RETRY_SECONDS
                 log.warning(
                     "going on without the local model's encoder, so more mail will wait for a person",
                     cause=str(error),
-                    model=fetching.REPOSITORY,
+                    model=fetching.ENCODER.repository,
                     remedy="let this machine reach the hub, or set understanding.model_folder to a copy",
                 )
         return self._loaded is not None
 
 
 def _open(folder: Path) -> tuple[Any, Any]:
-    import onnxruntime
     import tokenizers
 
+    weights, tokens = fetching.ENCODER.digests
     tokenizers.set_max_threads(1)
-    tokenizer = tokenizers.Tokenizer.from_file(str(folder / fetching.TOKENIZER))
+    tokenizer = tokenizers.Tokenizer.from_file(str(folder / tokens))
     tokenizer.padding = None
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    # The fleet scales by processes, and idle threads would spin.
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.log_severity_level = 3
-    return tokenizer.compile(), onnxruntime.InferenceSession(
-        str(folder / fetching.MODEL), options, ["CPUExecutionProvider"]
-    )
+    return tokenizer.compile(), session_for(folder / weights)

@@ -1,95 +1,94 @@
-"""Scores each label for a mail: once by its words, and once by its meaning if the encoder can be had."""
+"""A folder's two local readers: a quick one that knows only words, and the tuned model, which reads meaning."""
 
-import hashlib
-from functools import cached_property
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
+import structlog
 
-from handlers.kit.checking import BULK, NOTHING, UNCLEAR
-from handlers.kit.sentences import sentences
-from pipeline.meaning.local.embedder import Embedder, Vectors
-from pipeline.meaning.local.gist import gist, sentence_for
-from pipeline.meaning.local.terms import BUCKETS, terms
+from handlers.kit import Mail
+from handlers.kit.checking import NOTHING, UNCLEAR
+from handlers.kit.sentences import Sentence, sentences
+from pipeline.meaning.fitted import NETWORK, WORDS
+from pipeline.meaning.local import fetching
+from pipeline.meaning.local.terms import terms_of
 from pipeline.meaning.odds import Opinion
 
-#: How fast the likeness of two mails falls with the angle between them.
-_SHARPNESS = 2
-#: A text of up to this many characters is read whole.
-_ENOUGH = 400
+if TYPE_CHECKING:
+    from pipeline.meaning.tuned.model import Reading, TunedModel
+
+log = structlog.get_logger()
+
+#: A long mail is read in up to this many parts.
+_MOST_PARTS = 4
+#: Claims are checked for up to this many actions, if the logarithm of their odds is within this of the best label's.
+_MOST_CLAIMS, _WITHIN = 3, 4.5
+_WORDS_WEIGHT = 0.5
 _SEARCHED = 3_000
 
 
-def likeness(ones: Vectors, others: Vectors) -> Vectors:
-    # For one mail, BLAS would wake threads that spin for longer than the sum takes.
-    cosines = np.einsum("ik,jk->ij", ones, others) if len(ones) == 1 else ones @ others.T
-    alike: Vectors = np.exp(_SHARPNESS * (cosines - 1))
-    return alike
-
-
-class Bags:
-    def __init__(self, rarity: Vectors | None = None) -> None:
-        self._rarity = np.ones(BUCKETS, dtype=np.float32) if rarity is None else rarity
-
-    def of(self, subject: str, text: str) -> dict[int, float]:
-        """The mail's terms, weighted by their rarity, as a vector of length 1."""
-        found = terms(subject, text)
-        weights = np.array(list(found.values()), dtype=np.float32) * self._rarity[list(found)]
-        return dict(zip(found, (weights / (np.linalg.norm(weights) or 1)).tolist(), strict=True))
-
-
 class LocalModel:
-    def __init__(self, embedder: Embedder, weights: Path) -> None:
-        self._embedder, self._path = embedder, weights
-        with np.load(weights) as file:
+    def __init__(self, fitted: Path, model_folder: Path | None) -> None:
+        self._network, self._model_folder = fitted / NETWORK, model_folder
+        self._tuned: TunedModel | None = None
+        self._next_try = 0.0
+        with np.load(fitted / WORDS) as file:
             self._labels = [str(label) for label in file["labels"]]
-            self.bags = Bags(file["rarity"].astype(np.float32))
-            self._by_term, self._term_scale = file["by_term"], float(file["term_scale"])
-            self._examples = file["examples"].astype(np.float32) * file["example_scale"]
-            self._by_example = file["by_example"].astype(np.float32)
+            self._rarity = file["rarity"].astype(np.float32)
+            self._by_term, self._step = file["by_term"], float(file["step"])
 
-    @cached_property
-    def version(self) -> str:
-        return f"local-{hashlib.sha256(self._path.read_bytes()).hexdigest()[:8]}"
+    def by_words(self, mail: Mail, text: str) -> Opinion:
+        """`text` is the mail's own, with whatever else is read as part of it."""
+        terms = terms_of(mail, text)
+        weights = np.array(list(terms.values()), dtype=np.float32) * self._rarity[list(terms)]
+        logits = np.einsum("t,tl->l", weights / np.linalg.norm(weights), self._by_term[list(terms)]) * self._step
+        return Opinion(dict(zip(self._labels, (logits - np.logaddexp.reduce(logits)).tolist(), strict=True)))
 
-    def opinion(self, subject: str, text: str) -> Opinion:
-        subject, text = gist(subject, text)
-        text = self._news_in(text)
-        by_words = self._by_words(subject, text)
-        vector = self._embedder.embed([sentence_for(subject, text)])
-        by_meaning = [] if vector is None else self._by_meaning(vector).tolist()
+    def opinion(self, mail: Mail, text: str, context: Mapping[str, float], *, tuned_too: bool = True) -> Opinion:
+        """Both readers' opinion, or that of the words alone if the tuned model is not wanted or cannot be had."""
+        quick, tuned = self.by_words(mail, text), self._load() if tuned_too else None
+        if tuned is None:
+            return replace(quick, sentence=self._loudest(mail, text, quick))
+        passages = list(islice(tuned.speller.passages(mail, text), _MOST_PARTS + 1))
+        readings = [tuned.read(passage) for passage in passages[:_MOST_PARTS]]
+        lead = min(readings, key=lambda one: np.logaddexp(one.labels[NOTHING], one.labels[UNCLEAR]))
+        odds = {one: lead.labels[one] + _WORDS_WEIGHT * quick.words[one] + context.get(one, 0) for one in quick.words}
+        actions = [label for label in sorted(odds, key=lambda label: -odds[label]) if label not in (NOTHING, UNCLEAR)]
+        wanted = [action for action in actions[:_MOST_CLAIMS] if odds[action] > max(odds.values()) - _WITHIN]
+        news = max(zip(lead.salience, lead.passage.sentences, strict=True), key=lambda pair: pair[0], default=None)
         return Opinion(
-            dict(zip(self._labels, by_words.tolist(), strict=True)), dict(zip(self._labels, by_meaning, strict=False))
+            quick.words,
+            lead.labels,
+            tuned.check(lead, wanted),
+            sentence=news[1][0] if news else None,
+            is_whole=len(passages) <= _MOST_PARTS and {*map(_label, readings)} <= {_label(lead), NOTHING},
         )
 
-    def evidence(self, label: str, text: str) -> str:
-        """The sentence whose words speak most for a label."""
+    def _loudest(self, mail: Mail, text: str, whole: Opinion) -> Sentence | None:
+        label = max(whole.words, key=whole.words.__getitem__)
         found = sentences(text[:_SEARCHED])
-        if not found or label not in self._labels:
-            return ""
-        column = self._labels.index(label)
-        best = max(found, key=lambda one: self._by_words("", one.text)[column] * len(one.words) ** 0.5)
-        return " ".join(best.text.split())[:_ENOUGH]
+        return max(found, key=lambda one: self.by_words(mail, one.text).words[label], default=None)
 
-    def _by_words(self, subject: str, text: str) -> Vectors:
-        bag = self.bags.of(subject, text)
-        scores: Vectors = np.array(list(bag.values()), dtype=np.float32) @ self._by_term[list(bag)] * self._term_scale
-        return scores
+    def _load(self) -> "TunedModel | None":
+        if self._tuned is None and time.monotonic() >= self._next_try:
+            from pipeline.meaning.tuned import model, preparing
 
-    def _by_meaning(self, vector: Vectors) -> Vectors:
-        scores: Vectors = np.einsum("j,jl->l", likeness(vector, self._examples)[0], self._by_example)
-        return scores
+            try:
+                self._tuned = model.TunedModel(preparing.provide(self._network, self._model_folder))
+            except fetching.Unavailable as error:
+                self._next_try = time.monotonic() + fetching.RETRY_SECONDS
+                log.warning(
+                    "going on without the local model, so what rests on a mail's words will wait for a person",
+                    cause=str(error),
+                    model=fetching.BASE.repository,
+                    remedy="let this machine reach the hub, or set understanding.model_folder to a copy",
+                )
+        return self._tuned
 
-    def _news_in(self, text: str) -> str:
-        """Small talk drowns a long mail's one piece of news, so only the sentences most like news are kept."""
-        if len(text) <= _ENOUGH:
-            return text
-        found, actions = sentences(text), [label not in (NOTHING, UNCLEAR, BULK) for label in self._labels]
-        kept, length = set(), 0
-        for sentence in sorted(
-            found, key=lambda one: -self._by_words("", one.text)[actions].max() * len(one.words) ** 0.5
-        ):
-            if length < _ENOUGH // 2:
-                kept.add(sentence)
-                length += len(sentence.text)
-        return " ".join(sentence.text.strip() for sentence in found if sentence in kept)
+
+def _label(reading: "Reading") -> str:
+    return max(reading.labels, key=reading.labels.__getitem__)

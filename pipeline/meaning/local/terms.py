@@ -6,12 +6,18 @@ from collections import Counter
 from functools import lru_cache
 from itertools import pairwise
 
+from handlers.kit import Mail
 from handlers.kit.sentences import sentences
 
 BUCKETS = 2**16
 _LONGEST = 1_500
 _PIECE = 4
 _PIECE_WEIGHT, _SUBJECT_WEIGHT = 0.4, 0.6
+
+
+def terms_of(mail: Mail, text: str) -> dict[int, float]:
+    """`text` is the mail's own, with whatever else is read as part of it."""
+    return terms(mail.subject, text) | {_bucket(f"template {mail.template}"): 1.0}
 
 
 def terms(subject: str, text: str) -> dict[int, float]:

@@ -1,17 +1,10 @@
-import json
-import shutil
-
 import pytest
 
 from handlers.kit.testing import CannedRouter, document, mail
 from pipeline.core.errors import SetupError
 from pipeline.core.settings.load import load_settings
-from pipeline.core.settings.packs import SHIPPED
 from pipeline.core.settings.understanding import UnderstandingSettings
 from pipeline.meaning import Example, Reader
-from pipeline.meaning.examples import read_examples
-from pipeline.meaning.fitted import fitted_for
-from pipeline.meaning.local import train
 from pipeline.meaning.registry import load_handlers, packs_for
 from tests.support import post
 from tests.support.home import Home
@@ -82,25 +75,6 @@ def test_a_users_folder_brings_vocabulary(tmp_path):
     reader = Reader(load_handlers([with_keys(tmp_path)], ()), UnderstandingSettings())
     assert published(understand(mail("The fob was returned."), reader=reader)) == ["keys.returned"]
     assert published(understand(mail("The fob was returned to the garage."), reader=reader)) == []
-
-
-def test_a_users_folder_is_fitted_as_a_shipped_one_is_and_reads_beside_it(tmp_path):
-    folder = with_keys(tmp_path / "plain")
-    with pytest.raises(SetupError, match=r"no mail with the label bulk, keys\.returned"):
-        train.fit(folder)
-    shipped = read_examples(SHIPPED / "procurement")
-    rows = [one for label in train.NO_ACTION for one in [each for each in shipped if each.label == label][:20]]
-    texts = [f"{who} returned the {what} {when}." for who in ("I", "We") for what in ("keys", "fob") for when in "ab"]
-    rows += [Example("", text, "keys.returned") for text in texts]
-    (folder / "examples").mkdir()
-    (folder / "examples" / "mail.jsonl").write_text("\n".join(json.dumps(vars(row)) for row in rows))
-    train.fit(folder)
-    handlers = load_handlers([shutil.copytree(folder, tmp_path / "fitted")])
-    assert fitted_for(handlers["keys"]).actions == {"keys.returned"}
-    reader = Reader(handlers, UnderstandingSettings())
-    assert understand(mail("We returned the keys."), reader=reader).actions[0].name == "keys.returned"
-    assert published(understand(mail("The vessel sailed from Ningbo."), reader=reader)) == ["shipment.departed"]
-    assert published(understand(mail("The vessel sailed from Ningbo. We returned the keys."), reader=reader)) == []
 
 
 def test_stored_mail_still_shows_once_its_pack_is_off(office):

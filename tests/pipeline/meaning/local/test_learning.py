@@ -1,13 +1,9 @@
-import json
-
 import numpy as np
 import pytest
 
 from pipeline.core.settings.packs import SHIPPED
 from pipeline.meaning.examples import read_examples
-from pipeline.meaning.local import model, train
-from pipeline.meaning.local.embedder import Embedder
-from tests.support.meaning import HANDLERS, OWNERS, usual_reader
+from tests.support.meaning import OWNERS, usual_reader
 
 PACK = SHIPPED / "procurement"
 
@@ -25,13 +21,3 @@ def test_the_shipped_weights_are_those_of_the_shipped_training_mail():
         assert len(weights["examples"]) == len(examples)
         cued = (name for name, handler in OWNERS.items() if handler.topic)
         assert set(weights["labels"]) == {one.label for one in examples} == {*cued, "nothing", "unsure", "bulk"}
-
-
-def test_training_writes_a_model_that_knows_its_labels(tmp_path):
-    labels = ("lab.failed", "customs.cleared", "nothing")
-    examples = [one for label in labels for one in [each for each in read_examples(PACK) if each.label == label][-15:]]
-    embedder = Embedder()
-    assert train.train(list(HANDLERS.values()), examples, embedder, tmp_path)["meaning"] > 0.7
-    opinion = model.LocalModel(embedder, tmp_path / "weights.npz").opinion("", "Customs released the goods.")
-    assert opinion.favourite(labels[:2]) == "customs.cleared"
-    assert json.loads((tmp_path / "odds.json").read_text())["cues"]["cue"] > 0

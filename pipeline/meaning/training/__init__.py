@@ -1,0 +1,1 @@
+"""Fits a folder of handlers to its labelled mail. The fleet imports none of this."""

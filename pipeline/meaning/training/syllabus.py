@@ -1,0 +1,56 @@
+"""A folder's handlers, and the labelled mail that teaches them."""
+
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from handlers.kit import Handler
+from handlers.kit.checking import BULK, NOTHING, UNCLEAR
+from pipeline.core.errors import SetupError
+from pipeline.meaning.examples import Labelled, read_examples
+from pipeline.meaning.fitted import folder_of
+from pipeline.meaning.registry import load_handlers
+
+PLAN = "training.toml"
+_USUAL_PASSES = [["*"]] * 3
+
+
+@dataclass(frozen=True)
+class Syllabus:
+    folder: Path
+    handlers: Sequence[Handler]
+    #: For each pass of training, the patterns of the files in `examples/` that it reads.
+    passes: Sequence[Sequence[str]]
+    footers: Sequence[str]
+
+    @classmethod
+    def of(cls, folder: Path) -> "Syllabus":
+        handlers = [one for one in load_handlers([folder], ()).values() if folder_of(one) == folder]
+        if not handlers:
+            raise SetupError(f"{folder} has no handler")
+        if vague := [spec.name for one in handlers for spec in one.actions if not spec.meaning]:
+            raise SetupError(f"{vague[0]} has no meaning, which is the claim that the model learns to check")
+        try:
+            plan = tomllib.loads((folder / PLAN).read_text("utf-8-sig")) if (folder / PLAN).exists() else {}
+        except tomllib.TOMLDecodeError as error:
+            raise SetupError(f"{folder / PLAN}: {error}") from None
+        return cls(folder, handlers, plan.get("passes", _USUAL_PASSES), plan.get("footers", ()))
+
+    @property
+    def claims(self) -> dict[str, str]:
+        return {spec.name: f"{spec.meaning.rstrip('.')}." for one in self.handlers for spec in one.actions}
+
+    @property
+    def labels(self) -> list[str]:
+        return [*sorted(self.claims), NOTHING, UNCLEAR]
+
+    def mail(self, kind: str, patterns: Sequence[str] = ("*",)) -> list[Labelled]:
+        found = [one for pattern in patterns for one in read_examples(self.folder, kind, pattern)]
+        found = [one.model_copy(update={"label": NOTHING}) if one.label == BULK else one for one in found]
+        named = {label for one in found for label in (one.label, *one.lures, *one.states)}
+        if unknown := named.difference(self.labels):
+            raise SetupError(f"{self.folder / kind} has the label {min(unknown)!r}, which no handler there declares")
+        if not found:
+            raise SetupError(f"{self.folder / kind} has no labelled mail in {', '.join(patterns)}.jsonl")
+        return found
