@@ -208,9 +208,10 @@ def _heed(mail: Mail, precedents: Sequence[Precedent], supports: Mapping[str, Su
     if known := [one for one in precedents if one.label in supports or one.label in (NOTHING, UNCLEAR)]:
         was_sure = any(one.confidence >= SURE for one in found.candidates[:1])
         found.candidates = reviewers.with_precedents(mail, known, found.candidates, supports)
+        label, _ = favourite(known)
         if all(one.confidence < SURE for one in found.candidates[:1]):
-            found.recalled = UNCLEAR if was_sure else favourite(known)[0]
-        found.closing = found.closing if favourite(known)[0] == NOTHING else None
+            found.recalled = UNCLEAR if was_sure or reviewers.overruling(mail, label, known) else label
+        found.closing = found.closing if label == NOTHING else None
         found.versions.append(reviewers.REVIEWERS)
 
 

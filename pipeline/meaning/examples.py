@@ -39,6 +39,7 @@ def examples_for(handlers: Collection[Handler]) -> dict[str, list[str]]:
     """The texts of each label, for handlers with no fitted weights. A folder may also show what is no news."""
     unfitted = [handler for handler in handlers if not fitted_for(handler)]
     filed: dict[str, list[str]] = {}
+    no_news: dict[Path | None, list[Example]] = {}
     for folder in dict.fromkeys(filter(None, map(folder_of, unfitted))):
         specs = (spec for handler in handlers if folder_of(handler) == folder for spec in handler.actions)
         labels = {NOTHING, UNCLEAR, BULK, *(spec.name for spec in specs)}
@@ -47,14 +48,21 @@ def examples_for(handlers: Collection[Handler]) -> dict[str, list[str]]:
                 raise SetupError(
                     f"{folder / 'examples'} has the label {example.label!r}, which no handler there declares"
                 )
-            filed.setdefault(example.label, []).append(example.text or example.subject)
+            if example.label in (NOTHING, UNCLEAR, BULK):
+                no_news.setdefault(folder, []).append(example)
+            else:
+                filed.setdefault(example.label, []).append(example.text or example.subject)
     found = {}
     for handler in unfitted:
         for spec in handler.actions:
             texts = dict.fromkeys((*spec.examples, *filed.get(spec.name, ())))
             if texts or not (has_code(handler) or spec.cues or spec.documents):
                 found[spec.name] = [spec.meaning or re.sub("[._]", " ", spec.name), *texts]
-    return found | {label: filed[label] for label in (NOTHING, UNCLEAR, BULK) if found and label in filed}
+    # What is no news to one pack may be another's whole business.
+    for read in dict.fromkeys(folder_of(one) for one in unfitted if any(spec.name in found for spec in one.actions)):
+        for example in no_news.get(read, ()):
+            found.setdefault(example.label, []).append(example.text or example.subject)
+    return found
 
 
 def read_examples(folder: Path, kind: str = "examples", pattern: str = "*") -> list[Labelled]:

@@ -81,6 +81,12 @@ def _differs(mail: Mail, confirmed: Sequence[Precedent], support: Support, *, ma
     return new > (usual if may_vary else 0) or bool(qualified)
 
 
+def overruling(mail: Mail, label: str, precedents: Sequence[Precedent]) -> str | None:
+    """What people last chose in place of a label for this kind of mail, unless they have since come back to it."""
+    standing = standing_of(label, precedents, sentence_for(*gist(mail.own_subject, mail.text)))
+    return standing.contrary[0].label if standing.contrary and standing.run < _FORGIVEN else None
+
+
 def with_precedents(
     mail: Mail, precedents: Sequence[Precedent], ours: Sequence[Candidate], supports: Mapping[str, Support]
 ) -> list[Candidate]:
@@ -91,10 +97,9 @@ def with_precedents(
     if not precedents:
         return list(ours)
     if best and best.action and best.confidence >= SURE:
-        standing = standing_of(best.action, precedents, sentence_for(*gist(mail.own_subject, mail.text)))
-        if not standing.contrary or standing.run >= _FORGIVEN:
+        if not (contrary := overruling(mail, best.action, precedents)):
             return list(ours)
-        ours = [one.doubted(_decided(standing.contrary[0].label)) for one in ours]
+        ours = [one.doubted(_decided(contrary)) for one in ours]
     label, backing = favourite(precedents)
     confidence = round(min(UNSURE, max(LIKELY, backing)), 3)
     same = next((one for one in ours if one.action == label), None)

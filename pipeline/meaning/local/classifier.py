@@ -20,6 +20,8 @@ _LOST = 0.015
 _TO_PUBLISH, _TO_PROPOSE = (0.42, 0.75), (0.15, 0.35)
 #: Few actions supply few strangers, so the lowest bar to publish is higher by this for one, and by less for more.
 _UNTRIED = 0.2
+#: Below this likeness two texts are on different matters, whatever the other examples are.
+RELATED = 0.48
 
 Numbers = NDArray[np.float64]
 
@@ -44,7 +46,7 @@ class Classifier:
 
     def __init__(self, vectors: Vectors, labels: Sequence[int], actions: int) -> None:
         """Labels count from 0. The first `actions` of them are actions, and any other marks mail that has none."""
-        self._vectors = vectors
+        self._vectors, self._actions = vectors, actions
         truth = np.eye(max(labels) + 1)[labels]
         self._rows = [np.flatnonzero(column) for column in truth.T]
         cosines = (vectors @ vectors.T).astype(np.float64)
@@ -73,7 +75,11 @@ class Classifier:
         return self._placed(np.einsum("j,jl->l", _weights(cosines), self._solution), cosines)
 
     def _placed(self, shares: Numbers, cosines: Numbers) -> Placing:
-        best, *others = np.argsort(-shares)[:2].tolist()
+        best, *others = leading = np.argsort(-shares)[:2].tolist()
+        is_vague = best >= self._actions and _likeness(cosines[self._rows[best]]) < RELATED
+        if is_vague and shares[leading[-1]] > shares[best] / 2:
+            # Mail with no action is about anything, so it has a large share of any text that is short or odd.
+            best, *others = sorted(leading, key=lambda label: -_likeness(cosines[self._rows[label]]))
         rows = self._rows[best]
         likeness = _likeness(cosines[rows])
         return Placing(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from handlers.kit.checking import BULK, NOTHING, UNCLEAR
-from pipeline.meaning.local.classifier import Classifier
+from pipeline.meaning.local.classifier import RELATED, Classifier
 from pipeline.meaning.local.embedder import Embedder, Vectors
 from pipeline.meaning.local.gist import gist
 from pipeline.meaning.local.memory import Memory
@@ -16,8 +16,6 @@ from pipeline.meaning.resemblance import Resemblance
 _MOST, _MOST_OF_EACH = 1_200, 30
 #: The share from which the runner-up is a rival.
 _RIVAL = 0.33
-#: Below this likeness two texts are on different matters, whatever the other examples are.
-_RELATED = 0.48
 
 Examples = Mapping[str, Sequence[str]]
 
@@ -51,7 +49,7 @@ class Exemplars:
         return Resemblance(
             label=fit.labels[placed.label],
             likeness=placed.likeness,
-            is_near=placed.fit >= classifier.to_propose and placed.likeness >= _RELATED,
+            is_near=placed.fit >= classifier.to_propose and placed.likeness >= RELATED,
             is_clear=is_clear,
             rival=fit.labels[placed.runner_up or 0] if is_rivalled else None,
             examples=[fit.texts[row] for row in placed.nearest],

@@ -128,6 +128,14 @@ def test_a_proposal_that_people_dismiss_is_not_made_again(tmp_path):
     assert (meaning.actions, meaning.nothing_follows) == ((), False)
 
 
+def test_many_dismissals_on_other_matters_do_not_drown_a_terse_mail(tmp_path):
+    reader = reader_in(tmp_path)
+    things = ("Parcel", "Key", "Rent", "Van", "Meter", "Battery", "Lift", "Phone", "Form", "Lawn")
+    states = ("noted", "gone", "done", "fine", "sent", "off")
+    reader.learn([Example("", f"{thing} {state}.", "nothing") for thing in things for state in states])
+    assert [one.name for one in understand(mail("Boiler dead."), reader=reader).actions] == ["boiler.down"]
+
+
 def test_news_in_one_sentence_of_a_story_or_in_the_subject_is_proposed(tmp_path):
     story = (
         "My sister came to stay for her graduation and we spent the weekend at the coast with her friends. "

@@ -84,6 +84,13 @@ def test_one_contrary_decision_stops_it_until_it_has_been_earned_again(label):
     assert published(read(reader)) == [DELIVERED]
 
 
+def test_a_recent_withdrawal_is_handed_on_so_that_no_hosted_model_publishes_the_kind_either():
+    reader, router = taught(slips(DELIVERED, range(1, 5))), CannedRouter(local=True)
+    assert reader.categorise(mail(NEXT), router).recalled == DELIVERED
+    reader.learn([*slips("unsure", [5]), *slips(DELIVERED, range(6, 10))])
+    assert reader.categorise(mail(NEXT), router).recalled == "unsure"
+
+
 def test_a_kind_on_which_people_often_differ_never_publishes():
     mixed = [one for number in range(1, 31) for one in slips(DELIVERED if number % 3 else "nothing", [number])]
     assert published(read(taught(mixed, slips(DELIVERED, range(31, 50))))) == []
