@@ -116,7 +116,7 @@ class Choice(BaseModel):
     #: Whether a hosted model was asked, and the readings that came of it. All above is the local reader's alone.
     consulted: bool = False
     readings: tuple[Reading, ...] = ()
-    #: With no candidate: why a person should read the mail.
+    #: With no likely candidate: why a person should read the mail.
     remark: str | None = None
 
     def proposing(self, candidates: Sequence[Candidate], remark: str | None = None) -> "Choice":

@@ -65,7 +65,7 @@ class Reader:
             )
         doubt = next((action.doubt for action in found if action.doubt), "")
         others = self._others(mail, choice, found) if doubt or best.confidence < LIKELY else ()
-        reason = doubt if best.confidence >= LIKELY else "No action is likely enough to propose"
+        reason = doubt if best.confidence >= LIKELY else choice.remark or "No action is likely enough to propose"
         return Interpretation(best.category, choice.version, found, others, reason=reason)
 
     def learn(self, examples: Sequence[Example]) -> None:

@@ -12,7 +12,8 @@ from pipeline.meaning.outcome import LIKELY, SURE, Candidate, Choice, Method, Ne
 
 HOSTED, SECOND = "hosted model", "second reading"
 ON_TRIAL = "The hosted model has yet to show that it agrees with the other readers"
-_NOTHING_AT = 0.5
+_NOTHING_AT, _REJECTED = 0.5, 0.5
+_PEOPLES = (Method.RULE, Method.REVIEWERS)
 # A link's query is no question.
 _QUESTION = re.compile(r"[？¿؟]|\?(?![\w%&-]{1,40}=)")
 
@@ -63,7 +64,17 @@ class Case:
             closed = {"closing": reason, "needs_no_anchor": is_impersonal, "evidence": first.quote, "confidence": SURE}
             return local.model_copy(update={**closed, "category": None, "method": Method.HOSTED_MODEL})
         reason = first.hold or "The hosted model finds no action in the mail"
-        return local.proposing([one.doubted(reason) for one in local.candidates], reason)
+        ours = [one.doubted(reason) for one in local.candidates]
+        if trusted and not (self.expected or self.mail.documents):
+            # A guess that a trusted reader rejects is shown, but not suggested.
+            guess = {"confidence": _REJECTED}
+            ours = [
+                one
+                if one.action is None or one.method in _PEOPLES or one.confidence < LIKELY
+                else one.model_copy(update=guess)
+                for one in ours
+            ]
+        return local.proposing(ours, reason)
 
     def _with_news(self, second: Reading | None, *, is_seconded: bool, trusted: bool) -> Choice:
         (news, *more), best = self.first.news, self._best

@@ -8,8 +8,10 @@ from handlers.kit.checking import UNCLEAR
 
 #: How many of its latest comparisons count.
 _WINDOW = 30
-#: To be trusted, it must have agreed on so many and on this share, and have named another outcome on no more than that.
-FEWEST, _AGREES_ON, _CONTRADICTS_ON = 5, 0.7, 0.1
+#: To be trusted, it must have agreed on so many mails, and on this share.
+FEWEST, _AGREES_ON = 5, 0.7
+#: A sure reader errs too, so each so many further comparisons excuse one mail for which it named another outcome.
+_EXCUSE_ONE = 4
 _WORTH_TELLING = 3
 
 
@@ -45,5 +47,5 @@ def standing_of(record: Sequence[tuple[str, str]]) -> Standing:
     missed = len(record) - agreed
     if missed >= FEWEST and missed > agreed:
         return Standing(Trust.IGNORED, agreed, len(record))
-    is_proven = agreed >= max(FEWEST, _AGREES_ON * len(record)) and contradicted <= _CONTRADICTS_ON * len(record)
+    is_proven = agreed >= max(FEWEST, _AGREES_ON * len(record)) and contradicted * _EXCUSE_ONE <= len(record) - FEWEST
     return Standing(Trust.TRUSTED if is_proven and is_varied else Trust.ON_TRIAL, agreed, len(record))

@@ -5,7 +5,7 @@ import pytest
 from handlers.kit.testing import document, mail
 from pipeline.meaning.closing import Closing
 from pipeline.meaning.hosted.standing import Trust
-from pipeline.meaning.outcome import Method
+from pipeline.meaning.outcome import LIKELY, Method
 from tests.support.hosted import FIRST, SECOND, CannedPanel, answer, heard, local, news
 from tests.support.meaning import published
 
@@ -52,6 +52,13 @@ def test_it_stops_a_sure_local_reading_unless_the_second_model_sides_with_that(f
         assert (published(meaning), meaning.nothing_follows, "van.mended" in proposed(meaning)) == ([], False, True)
     plain = mail("She runs again. It was no fun. It is a wreck.")
     assert heard(plain, sure, CannedPanel(first, answer(MENDED), standing)).actions == heard(plain, sure, None).actions
+
+
+@pytest.mark.parametrize(("standing", "is_suggested"), [(Trust.TRUSTED, False), (Trust.ON_TRIAL, True)])
+def test_a_local_guess_that_a_trusted_model_rejects_is_not_suggested(standing, is_suggested):
+    meaning = heard(MAIL, local("van.mended"), CannedPanel(UNCLEAR, standing=standing))
+    assert (meaning.actions[0].confidence >= LIKELY) is is_suggested
+    assert is_suggested or "it was no fun" in meaning.reason
 
 
 def test_a_dissent_is_not_outvoted_for_a_local_reading_that_is_not_sure():
