@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field, create_model
 
@@ -117,7 +117,8 @@ class Prompt:
         self._handlers = tuple(handlers)
         self.actions = {spec.name: (handler, spec) for handler in self._handlers for spec in handler.actions}
         self.instructions = _INSTRUCTIONS.format(catalogue="\n\n".join(map(_group, self._handlers)))
-        news = create_model("News", __base__=NewsAnswer, action=(Literal[tuple(self.actions)], ...))
+        named: Any = Literal[tuple(self.actions)]
+        news = create_model("News", __base__=NewsAnswer, action=(named, ...))
         described = MailAnswer.model_fields["news"]
         self.schema = create_model("Mail", __base__=MailAnswer, news=(list[news], described))  # type: ignore[valid-type]
 

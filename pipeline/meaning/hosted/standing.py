@@ -9,7 +9,7 @@ from handlers.kit.checking import UNCLEAR
 #: How many of its latest comparisons count.
 _WINDOW = 30
 #: To be trusted, it must have agreed on so many mails, and on this share.
-FEWEST, _AGREES_ON = 5, 0.7
+FEWEST, _AGREES_ON = 5, 0.6
 #: A sure reader errs too, so each so many further comparisons excuse one mail for which it named another outcome.
 _EXCUSE_ONE = 4
 _WORTH_TELLING = 3
