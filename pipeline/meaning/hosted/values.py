@@ -1,11 +1,12 @@
 """Sets the values that hosted models read beside those that a handler's code read."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 
-from handlers.kit import Action, ActionSpec, Mail, find_amounts, is_written
+from handlers.kit import Action, ActionSpec, Mail, find_amounts, find_dates, is_written
 from handlers.kit.asking import typed, unexplained
 from handlers.kit.contract import same_amount
 from handlers.kit.fields import Kind, kind_of
@@ -87,7 +88,7 @@ class _Merger:
             return
         again = self._of_second(field)
         is_seconded = bool(again) and all(_same(field, theirs, one) for one in again or ())
-        if is_real and is_seconded:
+        if is_seconded and (is_real or _is_in_another_language(value, self._mail)):
             self._carry(field, theirs)
         elif is_real and (_is_yes(theirs) or (again and self._is_comparable(field, theirs))):
             self._carry(field, theirs)
@@ -147,6 +148,15 @@ class _Merger:
 
     def _doubt(self, reason: str) -> None:
         self._action = self._action.doubted(reason)
+
+
+def _is_in_another_language(value: object, mail: Mail) -> bool:
+    """Whether the mail has this date's day and year around a month's name that code does not know."""
+    if not isinstance(value, date):
+        return False
+    known = find_dates(mail.text, mail.sent_on)
+    written = re.finditer(rf"(?<![\w.,/-])0?{value.day}\.? [^\W\d]{{3,15}}\.?,? {value.year}(?!\d)", mail.text)
+    return any(all(one.end <= found.start() or one.start >= found.end() for one in known) for found in written)
 
 
 def _is_yes(written: str) -> bool:

@@ -45,6 +45,8 @@ def test_a_value_that_code_reads_too_or_that_has_no_rival_costs_no_more_calls(te
         (TWO, {}, NO_ANSWER, None),
         (TWO, {}, {"eta": APRIL_8}, None),
         ("Noted.", {"eta": APRIL_8}, {"eta": APRIL_8}, None),
+        ("Noted. 8 huhtikuuta 2026.", {"eta": APRIL_8}, {"eta": APRIL_8}, {"eta": APRIL_8}),
+        ("Noted. 8 May 2026.", {"eta": APRIL_8}, {"eta": APRIL_8}, None),
         ("Noted.", {"eta": "soon", "iban": "X"}, NO_ANSWER, {}),
         ("Noted, as 55-120.", {"job_number": "55-120"}, {"job_number": "55 120"}, {"job_number": "55-120"}),
         ("Noted, as 55-120.", {"job_number": "55-121"}, {"job_number": "55-121"}, {}),
