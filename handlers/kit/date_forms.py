@@ -58,7 +58,7 @@ def _day_of_month(match: re.Match[str], today: date) -> Reading:
     if day >= today.day:
         return today.replace(day=day), True
     following = (today.replace(day=1) + timedelta(days=32)).replace(day=day)
-    return (today.replace(day=day), False) if _looks_back(match) else (following, today.day - day > 7)
+    return (today.replace(day=day), today.day - day <= 7) if _looks_back(match) else (following, today.day - day > 7)
 
 
 def _weekday_and_day(match: re.Match[str], today: date) -> Reading:
@@ -74,7 +74,7 @@ def _weekday_and_day(match: re.Match[str], today: date) -> Reading:
 def _weekday(match: re.Match[str], today: date) -> Reading:
     this_week = today + timedelta(days=_WEEKDAYS[match["weekday"]] - today.weekday())
     week = timedelta(weeks=1)
-    if match.string.startswith((" week", " after.", " after,"), match.end()):
+    if match.string.startswith(calendar.A_WEEK_LATER, match.end()):
         return this_week + week, False
     if match["week"] or match["week_after"]:
         return this_week + week, True
@@ -145,6 +145,8 @@ def forms() -> tuple[tuple[re.Pattern[str], Reader], ...]:
             rf"(?= ?(?:[.,;:)!?\n-]|$|(?:{calendar.AFTER_A_DAY})\b))",
             _day_of_month,
         ),
+        (rf"{_ALONE}(?P<day>\d\d?)(?:st|nd|rd|th)(?=[.,;)]|$)", _day_of_month),
+        (r"(?:(?<=\ble )|(?<=\bel )|(?<=\bil )|(?<=\bdia ))(?P<day>\d\d?)(?=[.,;)!?](?!\d)|$)", _day_of_month),
         (
             rf"{_OPEN}(?:(?P<week>{calendar.NEXT_WEEK}),? ?(?:on |am )?|(?P<next>{calendar.NEXT}) "
             rf"|(?P<last>{calendar.LAST}) ?)?(?P<weekday>{'|'.join(sorted(_WEEKDAYS, key=len, reverse=True))})"

@@ -49,7 +49,9 @@ def date_shapes(*, prose: bool) -> DateShapes:
         # A sentence may leave out the year or give a range, and has other numbers and words close by.
         names, gap, optional = " ".join(MONTHS).split(), "", "?"
         leading, year = r"20\d\d", r"(?P<year>(?:20)?\d\d)"
-        after_month = after_day = r"(?:\.?,?\s{0,2}(?:del? )?(?P<year>20\d\d)|(?:-|(?<=\d[a-z]{3}))(?P<short>\d\d))?"
+        after_month = after_day = (
+            r"(?:(?:[-/]|\.?,?\s{0,2}(?:del? )?)(?P<year>20\d\d)|(?:-|(?<=\d[a-z]{3}))(?P<short>\d\d))?"
+        )
         to_month, to_day = "[ /-]{0,2}", r"\.?[ -]{0,2}"
         since, until = r"(?P<range>\d\d?(?:st|nd|rd|th|\.)? ?(?:-|–|/|or|and) ?)?", r"(?P<range>[-–]\d\d?)?"
     else:

@@ -9,7 +9,7 @@ from datetime import date
 from functools import lru_cache
 
 from handlers.kit import values
-from handlers.kit.amounts import find_amounts
+from handlers.kit.amounts import Money, find_amounts
 from handlers.kit.contract import Action, ActionSpec, same_amount
 from handlers.kit.dates import find_dates, find_vague_dates, is_bare_day, is_period, readings_of
 from handlers.kit.fields import Kind, kind_of, parts_of
@@ -17,9 +17,10 @@ from handlers.kit.mention import Mention
 from handlers.kit.payloads import as_published, is_list
 from handlers.kit.phrases import Phrases
 from handlers.kit.tables import untabled
-from handlers.kit.values import days, sums
+from handlers.kit.values import days, sendings, sums
 from handlers.kit.values.labels import MOST_VALUES, in_clause_with, is_current, is_superseded, label_of
-from handlers.kit.values.numbers import numbers_after
+from handlers.kit.values.news import is_before_news, is_in_news
+from handlers.kit.values.numbers import numbers_after, unexplained_in_news
 from handlers.kit.view import Mail
 from handlers.kit.vocabulary import values as words
 
@@ -33,7 +34,7 @@ _LABELS = {
     "valid": (values.VALID,),
 }
 _EVERY_LABEL = (values.DELIVERY, values.READY, values.SHIP, values.ETD, values.ETA, values.VALID, values.DUE)
-_PAYING, _INVITATION = Phrases(words.PAYING), Phrases(words.INVITATION)
+_INVITATION = Phrases(words.INVITATION)
 
 
 def with_unread_doubted(action: Action, spec: ActionSpec, mail: Mail) -> Action:
@@ -49,33 +50,49 @@ def _reasons(action: Action, spec: ActionSpec, mail: Mail) -> Iterator[str]:
         kind, meant = kind_of(field), " ".join(parts_of(field))
         if field in spec.columns or is_list(action.payload.get(field)):
             continue
+        is_day_sent = spec.past and kind is Kind.DATE and "ship" in parts_of(field)
         if field in carried:
-            if written := _two_way_date(carried[field], mail):
+            if written := _two_way_date(carried[field], mail, is_behind=is_day_sent):
                 yield f"“{written}” can be read as two different days, so its {meant} is in doubt"
             continue
         # A field whose name says nothing may hold either kind of value, unless another field is for that kind.
         found: list[str] = []
-        if kind is Kind.DATE or (kind is None and Kind.DATE not in named):
+        if is_day_sent:
+            found += _days_sent(mail)
+        elif kind is Kind.DATE or (kind is None and Kind.DATE not in named):
             found += _dates(field, action, spec, mail, set(carried.values()))
         if kind is Kind.AMOUNT or (kind is None and Kind.AMOUNT not in named):
             found += _amounts(field, action, mail, [carried[name] for name in carried if kind_of(name) is Kind.AMOUNT])
         if kind is Kind.REFERENCE:
-            found += sorted(numbers_after(mail, _named_by(field)) - set(carried.values()))
+            numbers = [*sorted(numbers_after(mail, _named_by(field))), *unexplained_in_news(mail)]
+            found += [number for number in numbers if number not in carried.values()]
         if field == "currency" and any(kind_of(name) is Kind.AMOUNT for name in carried):
             found += [mail.text[one.start : one.end] for one in find_amounts(mail.text) if not one.value.currency]
         if found:
             yield f"The mail gives “{' '.join(found[0].split())}”, which may be its {meant} and was not read as that"
 
 
-def _two_way_date(value: str, mail: Mail) -> str | None:
+def _two_way_date(value: str, mail: Mail, *, is_behind: bool) -> str | None:
     """The words that a carried date was read from, if they might as well mean another day."""
     if not re.fullmatch(r"\d{4}-\d\d-\d\d", value) or any(value in one.fields.values() for one in mail.documents):
         return None
     found = [(text, one) for text in (mail.text, mail.own_subject) for one in find_dates(text, mail.sent_on)]
     if any(one.sure and one.value.isoformat() == value for _, one in found):
         return None
-    readings = ((text[one.start : one.end], readings_of(text, one)) for text, one in found)
+    last = mail.sent_on if is_behind else date.max
+    readings = (
+        (text[one.start : one.end], [day for day in readings_of(text, one) if day <= last]) for text, one in found
+    )
     return next((written for written, days in readings if len(days) > 1 and value in map(str, days)), None)
+
+
+def _days_sent(mail: Mail) -> Iterator[str]:
+    """The dates that may be the day on which goods left, if it was not read."""
+    text = untabled(mail.text)
+    for one in find_dates(text, mail.sent_on)[:MOST_VALUES]:
+        is_told = is_in_news(mail, one) and min(readings_of(text, one)) <= mail.sent_on and not _label(text, one)
+        if not is_superseded(text, one) and (is_told or sendings.is_sending(text, one)):
+            yield text[one.start : one.end]
 
 
 def _dates(field: str, action: Action, spec: ActionSpec, mail: Mail, carried: set[str]) -> Iterator[str]:
@@ -89,15 +106,22 @@ def _dates(field: str, action: Action, spec: ActionSpec, mail: Mail, carried: se
             # "Within 30 days" beside an invoice is its terms, and runs from a day that the mail does not give.
             if (attached or action.document) and not _is_explicit(text, one):
                 continue
-            label = _label(text, one)
+            if spec.past and values.ETA in own and sendings.is_sending(text, one):
+                continue
+            label = _label(text, one, own)
+            # Before the news, a day with no label and no figure is history or small talk, unless it is called new.
+            is_apart = text == untabled(mail.text) and is_before_news(mail, one) and days.is_loose(text, one)
+            if own and is_apart and label is None and not is_current(text, one):
+                continue
             is_named = label in own if own else in_clause_with(text, one, _named_by(field))
             if is_named or (not (attached or action.document) and _may_be_meant(text, one, label, own, spec)):
                 yield written
 
 
-def _label(text: str, mention: Mention[date]) -> Phrases | None:
-    label = label_of(text, mention, (*_EVERY_LABEL, days.OTHER_DATES, days.PAYMENT), near=True)
-    if label is days.PAYMENT or (label in (values.DUE, values.ETA) and in_clause_with(text, mention, _PAYING)):
+def _label(text: str, mention: Mention[date], own: tuple[Phrases, ...] = ()) -> Phrases | None:
+    # Some words are in several labels, and the first of those wins.
+    label = label_of(text, mention, (*own[:1], *_EVERY_LABEL, days.OTHER_DATES, days.PAYMENT), near=True)
+    if label is days.PAYMENT or (label in (values.DUE, values.ETA) and in_clause_with(text, mention, days.PAYING)):
         return values.DUE
     # "By" and "before" say that there is a deadline, and not what for.
     return None if label is values.DUE else label
@@ -124,7 +148,7 @@ def _is_no_day(text: str, mention: Mention[date], own: tuple[Phrases, ...]) -> b
     written = text[mention.start : mention.end].lower()
     is_span = bool(days.SPAN.search(written)) and (not is_period(text, mention) or written.startswith("for "))
     # "Pay by the 20th" says nothing of the goods, but is a bill's due date.
-    is_due = values.DUE in own and in_clause_with(text, mention, _PAYING)
+    is_due = values.DUE in own and in_clause_with(text, mention, days.PAYING)
     return is_span or is_superseded(text, mention) or (in_clause_with(text, mention, days.ASIDE) and not is_due)
 
 
@@ -138,15 +162,20 @@ def _amounts(field: str, action: Action, mail: Mail, carried: list[str]) -> Iter
     for text, attached in _texts(mail):
         if carried and (attached or action.document):
             continue
+        text = sums.text_of_sums(mail) if carried and text == untabled(mail.text) else text
         found = [one for one in find_amounts(text)[:MOST_VALUES] if one.value.amount and not is_superseded(text, one)]
         if not carried and not attached:
             yield from (text[one.start : one.end] for one in found)
             yield from sums.bare_sums(text)
+            # An old sum with no new one beside it may have been taken for old by mistake.
+            yield from (
+                text[one.start : one.end] for one in find_amounts(text)[:1] if one.value.amount and not action.document
+            )
         elif not carried:
             yield from (text[one.start : one.end] for one in found if sums.is_total(text, one))
         else:
             # Beside a sum that was read, another is this field's only if it is called so.
-            found = [one for one in found if not any(same_amount(one.value.amount, each) for each in carried)]
+            found = [one for one in found if not any(_may_be(one, each) for each in carried)]
             if per_unit:
                 # The prices of several items are lines of the total.
                 found = [one for one in found if sums.is_unit_price(text, one)]
@@ -159,6 +188,12 @@ def _amounts(field: str, action: Action, mail: Mail, carried: list[str]) -> Iter
                     if (sums.is_total(text, one) if is_total else in_clause_with(text, one, _named_by(field)))
                 ]
             yield from (text[one.start : one.end] for one in found)
+
+
+def _may_be(mention: Mention[Money], amount: str) -> bool:
+    """A sum that is not sure may be in thousands."""
+    written = mention.value.amount
+    return same_amount(written, amount) or (not mention.sure and same_amount(written * 1000, amount))
 
 
 def _texts(mail: Mail) -> Iterator[tuple[str, bool]]:

@@ -21,8 +21,16 @@ class BookingConfirmation(CuedHandler):
     )
 
     def complete(self, mail: Mail, action: Action) -> Resolution:
-        return action.carrying(
-            booking_number=values.number_in(mail, WORDS.phrases("number")),
-            etd=values.date_in(mail, values.ETD, values.ETA, values.DELIVERY, values.READY),
-            eta=values.date_in(mail, values.ETA, values.ETD, values.DELIVERY, values.READY),
-        )
+        etd = values.date_in(mail, values.ETD, values.ETA, values.DELIVERY, values.READY)
+        eta = values.date_in(mail, values.ETA, values.ETD, values.DELIVERY, values.READY)
+        # Space is known by the day on which it leaves: "you are on the 19 May vessel".
+        if not etd and WORDS.found("conveyance", values.news_text(mail)):
+            etd = values.date_in_news(
+                mail, values.ETA, values.DELIVERY, values.READY, values.DUE, values.SHIP, values.VALID
+            )
+        if etd and eta and eta < etd:
+            action = action.doubted("It arrives before it leaves")
+        number = values.number_in_news(mail, WORDS.phrases("number"))
+        if not values.numbers_after(mail, WORDS.phrases("number")):
+            number = number or values.number_in(mail, WORDS.phrases("other_number"))
+        return action.carrying(booking_number=number, etd=etd, eta=eta)

@@ -1,4 +1,4 @@
-from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, find_amounts, roles, values
+from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Money, Resolution, find_amounts, roles, values
 from handlers.procurement import _documents
 
 WORDS = Lexicon(__file__)
@@ -27,16 +27,22 @@ class CustomsDuty(CuedHandler):
     )
 
     def complete(self, mail: Mail, action: Action) -> Resolution:
-        base = WORDS.phrases("base")
-        # Duty and tax are often listed apart, so one of several sums is the total only if it is called that.
-        total = (
-            values.amount_in(mail, values.TOTAL, base)
-            or values.sum_of_parts(mail.text)
-            or values.sole_amount(mail.text, base)
-        )
-        action = action.worth(total).carrying(due_date=values.date_in(mail, values.DUE, values.ETA))
+        action = action.worth(_payable(mail)).carrying(due_date=values.date_in(mail, values.DUE, values.ETA))
         if len(entries := mail.documents_of("customs_declaration")) == 1:
             action = action.backed_by(entries[0], "total", "currency", "due_date")
         if not mail.documents and not find_amounts(mail.text):
             action = action.doubted("It names no sum")
-        return action.unless(WORDS.stated("not_payable", mail.text), "Nothing may be payable yet, or any more")
+        return action
+
+
+def _payable(mail: Mail) -> Money | None:
+    """Duty and tax are often listed apart, so one of several sums is the total only if it is called that."""
+    text, base = values.text_of_sums(mail), WORDS.phrases("base")
+    whole = values.sum_of_parts(text)
+    total = values.amount_in(mail, values.TOTAL, base)
+    # "Total duty" leaves out the tax beside it.
+    tax = values.pick_amount(text, WORDS.phrases("tax"), WORDS.phrases("duty"), base)
+    duty = values.pick_amount(text, WORDS.phrases("total_duty"), WORDS.phrases("tax"), base)
+    if total and total == duty and tax not in (None, total) and total != whole:
+        return None
+    return total or whole or values.sole_amount(text, base)

@@ -23,10 +23,9 @@ class GoodsDispatch(CuedHandler):
     )
 
     def complete(self, mail: Mail, action: Action) -> Resolution:
-        sent = values.date_in(mail, values.SHIP, values.ETA, values.DELIVERY)
-        eta = values.date_in(mail, values.ETA, values.SHIP) or values.date_in(mail, values.DELIVERY, values.SHIP)
+        sent = values.sent_date(mail)
         return with_partial(action, mail).carrying(
-            ship_date=sent if sent and sent <= mail.sent_on else None,
-            eta=eta if eta and eta >= mail.sent_on else None,
-            tracking_number=values.number_in(mail, WORDS.phrases("number")),
+            ship_date=sent,
+            eta=values.expected_date(mail, sent),
+            tracking_number=values.number_in_news(mail, WORDS.phrases("number")),
         )

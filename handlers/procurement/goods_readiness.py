@@ -1,5 +1,3 @@
-from datetime import date
-
 from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, roles, values
 
 WORDS = Lexicon(__file__)
@@ -34,26 +32,25 @@ class GoodsReadiness(CuedHandler):
     )
 
     def complete(self, mail: Mail, action: Action) -> Resolution:
-        others = (values.ETA, values.ETD, values.DELIVERY)
-        found = values.pick_date(mail.text, mail.sent_on, values.READY, *others)
-        if found and not found.sure:
-            action = action.doubted("The date can be read in more than one way")
-        day = found.value if found else values.date_in(mail, values.READY, *others)
-        return _delayed(mail, action, day) if action.name == "goods.delayed" else _ready(mail, action, day)
+        return _delayed(mail, action) if action.name == "goods.delayed" else _ready(mail, action)
 
 
-def _ready(mail: Mail, action: Action, day: date | None) -> Action:
-    if day:
+def _ready(mail: Mail, action: Action) -> Action:
+    others = (values.ETA, values.ETD, values.DELIVERY)
+    if day := values.date_in(mail, values.READY, *others):
         return action.carrying(ready_date=day)
-    if any(other > mail.sent_on for other in values.unlabelled_dates(mail.text, mail.sent_on)):
+    if (found := values.pick_date(mail.text, mail.sent_on, values.READY, *others)) and not found.sure:
+        return action.carrying(ready_date=found.value).doubted("The date can be read in more than one way")
+    news = values.news_text(mail) or mail.text
+    if WORDS.found("from_today", news):
+        return action.carrying(ready_date=mail.sent_on)
+    if any(other > mail.sent_on for other in values.unlabelled_dates(news, mail.sent_on)):
         return action.doubted("It names a date, but not as the ready date")
-    return action.unless(WORDS.found("not_yet", action.evidence), "It does not say when")
+    return action
 
 
-def _delayed(mail: Mail, action: Action, day: date | None) -> Action:
-    new = day if day and day > mail.sent_on else values.new_date(mail)
-    # A supplier often calls the day on which its goods are done their shipping or delivery date.
-    new = new or values.moved_date(mail, values.SHIP) or values.moved_date(mail, values.DELIVERY)
-    if any(each and values.is_brought_forward(mail, each) for each in (day, new)):
+def _delayed(mail: Mail, action: Action) -> Action:
+    new = values.new_ready_date(mail)
+    if new and values.is_brought_forward(mail, new):
         action = action.doubted("The new date is earlier than the old one")
     return action.carrying(ready_date=new)

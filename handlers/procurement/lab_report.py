@@ -1,9 +1,11 @@
 from collections.abc import Sequence
+from dataclasses import replace
 
-from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, Unsure, roles, values
+from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, Router, Suggestion, roles, values
 from handlers.procurement import _documents
 
 WORDS = Lexicon(__file__)
+_BY_RESULT = {"pass": "lab.passed", "fail": "lab.failed"}
 
 
 class LabReport(CuedHandler):
@@ -38,27 +40,36 @@ class LabReport(CuedHandler):
         reports = mail.documents_of("lab_report")
         return [line for report in reports for line in values.lines_headed(report.text, WORDS.phrases("verdict"))]
 
+    def resolve(self, mail: Mail, router: Router) -> Resolution:
+        """The note that comes with a report often says nothing, so the report's own verdict can name the action."""
+        if not mail.suggestion and len(verdicts := self._verdicts(mail)) == 1:
+            mail = replace(mail, suggestion=Suggestion(verdicts.pop(), next(iter(self.excerpts(mail)), "")))
+        return super().resolve(mail, router)
+
     def complete(self, mail: Mail, action: Action) -> Resolution:
         reports = mail.documents_of("lab_report")
-        if not reports and not any(WORDS.found(key, mail.text, mail.own_subject) for key in ("passed", "failed")):
-            action = action.doubted("The mail does not state the result")
-        if not mail.documents and values.ATTACHED.first(mail.text):
-            return Unsure("No report is attached") if action.doubt else action.doubted("The report is not attached")
-        action = action.carrying(report_number=values.number_in(mail, WORDS.phrases("number")))
-        if len(reports) == 1:
-            action = action.backed_by(reports[0], report_number=reports[0].fields.get("number"))
-            if reports[0].fields.get("result") == "fail" and action.name == "lab.passed":
-                action = action.doubted("The report says otherwise")
-        elif reports:
-            action = action.doubted("There are several reports")
-        return self._unless_contradicted(mail, action)
-
-    def _unless_contradicted(self, mail: Mail, action: Action) -> Action:
-        """A failure anywhere undoes a pass, but only the report's verdict undoes a failure."""
-        if action.name == "lab.passed":
-            texts = (mail.text, *(report.text for report in mail.documents_of("lab_report")))
-            return action.unless(WORDS.stated("failed", *texts), "Something may have failed")
-        verdicts = self.excerpts(mail)
-        if WORDS.stated("failed", *verdicts):
+        if not mail.documents and WORDS.found("report_attached", mail.text):
+            action = action.doubted("The report is not attached")
+        action = action.carrying(report_number=values.number_in_news(mail, WORDS.phrases("number")))
+        if len(reports) > 1:
+            return action.doubted("There are several reports")
+        if not reports:
             return action
-        return action.unless(WORDS.stated("passed", *verdicts), "The report says otherwise")
+        action = action.backed_by(reports[0], report_number=reports[0].fields.get("number"))
+        verdicts = self._verdicts(mail)
+        if verdicts - {action.name}:
+            return action.doubted("The report says otherwise")
+        # A failure anywhere in it undoes a pass, but only its verdict undoes a failure.
+        if action.name == "lab.passed" and "result" not in reports[0].fields:
+            return action.unless(WORDS.stated("bad", reports[0].text), "Something may have failed")
+        return action
+
+    def _verdicts(self, mail: Mail) -> set[str]:
+        """The actions that the reports' printed results stand for."""
+        printed = (report.fields.get("result", "") for report in mail.documents_of("lab_report"))
+        if read := {_BY_RESULT[result] for result in printed if result in _BY_RESULT}:
+            return read
+        lines = self.excerpts(mail)
+        if WORDS.stated("bad", *lines):
+            return {"lab.failed"}
+        return {"lab.passed"} if WORDS.stated("good", *lines) else set()

@@ -1,9 +1,6 @@
-from datetime import date
-
-from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, roles, values
+from handlers.kit import Action, ActionSpec, CuedHandler, Mail, Resolution, roles, values
 from handlers.procurement._parts import with_partial
 
-WORDS = Lexicon(__file__)
 _EARLIER = ("shipment.booked", "shipment.departed")
 
 
@@ -53,15 +50,13 @@ class ShipmentStatus(CuedHandler):
 
     def complete(self, mail: Mail, action: Action) -> Resolution:
         if action.name == "shipment.delivered":
-            elsewhere = None if WORDS.found("at_consignee", mail.text) else WORDS.found("at_port", action.evidence)
-            return with_partial(action, mail).unless(elsewhere, "It may not be at the consignee")
-        if action.name == "shipment.arrived":
-            return action.unless(WORDS.found("at_consignee", action.evidence), "It may be at the consignee")
-        eta = values.date_in(mail, values.ETA, values.ETD, values.DELIVERY)
-        if action.name == "shipment.delayed" and not values.ETD.first(mail.text):
-            eta = eta or values.new_date(mail)
-        if action.name == "shipment.delayed" and (eta or date.min) < mail.sent_on:
-            eta = values.moved_date(mail, values.DELIVERY) or eta
-        if action.name == "shipment.delayed" and eta and values.is_brought_forward(mail, eta):
-            action = action.doubted("The new date is earlier than the old one")
-        return action.carrying(eta=eta if eta and eta >= mail.sent_on else None)
+            return with_partial(action, mail)
+        if action.name == "shipment.departed":
+            eta = values.date_in(mail, values.ETA, values.ETD, values.DELIVERY)
+            eta = eta or values.date_in_news(mail, values.ETD, values.DELIVERY, after=values.EXPECTED)
+            return action.carrying(eta=eta if eta and eta >= mail.sent_on else None)
+        if action.name == "shipment.delayed" and (eta := values.new_eta(mail)):
+            action = action.carrying(eta=eta)
+            if values.is_brought_forward(mail, eta):
+                return action.doubted("The new date is earlier than the old one")
+        return action

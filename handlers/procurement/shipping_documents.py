@@ -31,6 +31,7 @@ class ShippingDocuments(CuedHandler):
         if not mail.documents:
             return Unsure("The mail speaks of shipping documents, but none is attached")
         action = replace(action, attachments=mail.documents)
+        action = action.unless(WORDS.undenied("disowned", mail.text, mail.own_subject), "The mail may take them back")
         if not mail.documents_of(*PAPERS):
             return action.doubted("No attachment is recognised as a shipping document")
         if not mail.documents_of("bill_of_lading", "certificate_of_origin", "invoice"):

@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, values
+from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Money, Resolution, values
 
 WORDS, _BILLS = Lexicon(__file__), Lexicon(__file__, "supplier_invoice")
 
@@ -34,12 +34,32 @@ class SupplierAccount(CuedHandler):
     )
 
     def complete(self, mail: Mail, action: Action) -> Resolution:
-        action = action.worth(values.amount_in(mail, WORDS.phrases("balance"), values.PART))
+        action = action.worth(_owed(mail, action))
         if action.name == "payment.reminded":
-            return _with_copy(action.carrying(number=values.number_in(mail, _BILLS.phrases("invoice_number"))), mail)
+            return _numbered(action, mail)
         if mail.documents_of("invoice", "credit_note"):
             return action.doubted("A bill comes with it, which may be a new one")
         return action
+
+
+def _numbered(action: Action, mail: Mail) -> Action:
+    """A reminder of several invoices has no number."""
+    action = _with_copy(action.carrying(number=values.number_in_news(mail, _BILLS.phrases("invoice_number"))), mail)
+    unread = [each for each in values.references(mail) if each in values.news_text(mail)]
+    if "number" not in action.payload and len(unread) == 1:
+        return action.carrying(number=unread[0]).doubted("Nothing says that this number is the invoice's")
+    return action
+
+
+def _owed(mail: Mail, action: Action) -> Money | None:
+    text, before = values.text_of_sums(mail), WORDS.phrases("not_owed")
+    total = (
+        values.pick_amount(text, WORDS.phrases("owed"), before, values.PART)
+        or values.amount_in(mail, WORDS.phrases("balance"), before, values.PART)
+        or (None if WORDS.undenied("part_paid", text) else values.sum_of_parts(text))
+    )
+    # One item of a statement is not its balance.
+    return total or (values.sum_in_news(mail) if action.name == "payment.reminded" else None)
 
 
 def _with_copy(action: Action, mail: Mail) -> Action:

@@ -19,6 +19,7 @@ from handlers.kit import (
     values,
 )
 from handlers.procurement import _ceiling, _documents
+from handlers.procurement._typed_bill import typed_bill
 
 WORDS = Lexicon(__file__)
 #: The most by which an amount due may be rounded up.
@@ -73,19 +74,7 @@ class SupplierInvoice(CuedHandler):
 
     def complete(self, mail: Mail, action: Action) -> Resolution:
         """An invoice that is written into the mail itself, or into a file whose type is unknown."""
-        if any(WORDS.found(key, mail.text, mail.subject) for key in ("reminder", "not_for_payment")):
-            return Unsure("The mail speaks of an invoice, but does not present one for payment")
-        if values.ATTACHED.first(mail.text) and not any(each.type in (None, "other") for each in mail.documents):
-            return Unsure("The mail speaks of an attached invoice or credit note, but none is attached")
-        total = values.amount_in(mail, values.TOTAL, values.PART)
-        total = total or values.pick_amount(mail.text, WORDS.phrases("worth"))
-        label = WORDS.phrases("invoice_number" if action.name == "invoice.received" else "credit_number")
-        number = values.number_in(mail, label)
-        if total is None or number is None:
-            return Unsure("The mail speaks of an invoice or a credit note, but does not give its number and total")
-        if action.name == "invoice.received":
-            action = action.carrying(due_date=values.date_in(mail, values.DUE))
-        return action.carrying(number=number).worth(total).doubted("There is no document, only the mail's own words")
+        return typed_bill(action, mail)
 
     def scope(self, action: Event) -> Record | None:
         return _ceiling.order_of(action) if action.name == "invoice.received" else None

@@ -2,15 +2,17 @@ from handlers.kit import (
     Action,
     ActionSpec,
     CuedHandler,
+    Lexicon,
     Mail,
     Resolution,
     Unsure,
     find_amounts,
     roles,
-    untabled,
     values,
 )
 from handlers.procurement import _documents
+
+WORDS = Lexicon(__file__)
 
 
 class SupplierQuote(CuedHandler):
@@ -45,11 +47,13 @@ class SupplierQuote(CuedHandler):
 
     def complete(self, mail: Mail, action: Action) -> Resolution:
         if action.name == "quote.declined":
-            return action.doubted("The mail also names a price") if find_amounts(mail.text) else action
+            return action
         if not mail.documents and not find_amounts(mail.text):
             return Unsure("The mail speaks of a quotation, but gives no price and has no attachment")
-        action = _priced(action, mail.text)
-        action = action.carrying(valid_until=values.date_in(mail, values.VALID, values.SHIP, values.DELIVERY))
+        action = _priced(action, mail)
+        action = action.carrying(valid_until=values.last_valid_day(mail, values.SHIP, values.DELIVERY))
+        if mail.documents:
+            action = action.unless(WORDS.undenied("disowned", mail.text), "The mail may take its attachment back")
         if len(quotations := mail.documents_of("quotation")) == 1:
             price = values.pick_unit_price(quotations[0].text)
             unit_price = price.amount if price else quotations[0].fields.get("unit_price")
@@ -59,12 +63,14 @@ class SupplierQuote(CuedHandler):
         return action
 
 
-def _priced(action: Action, text: str) -> Action:
-    lines = untabled(text)
-    action = action.worth(
-        values.pick_amount(lines, values.TOTAL, values.PART) or values.pick_amount(lines, values.AMOUNT, values.PART)
-    )
-    if price := values.pick_unit_price(text):
+def _priced(action: Action, mail: Mail) -> Action:
+    text = values.text_of_sums(mail)
+    total = values.pick_amount(text, values.TOTAL, values.PART) or values.pick_amount(text, values.AMOUNT, values.PART)
+    total, price = values.unless_recalled(mail, total), values.unless_recalled(mail, values.pick_unit_price(text))
+    if (both := values.price_and_total(text, price)) and total in (None, both[1]):
+        price, total = both
+    action = action.worth(total)
+    if price:
         return action.carrying(unit_price=price.amount, currency=price.currency)
     currencies = {found.value.currency for found in find_amounts(text)}
     return action.carrying(currency=currencies.pop()) if len(currencies) == 1 else action

@@ -1,8 +1,8 @@
 import pytest
 
-from handlers.kit.testing import CannedRouter, document, mail
+from handlers.kit.testing import CannedRouter, action_of, document, mail
 from pipeline.meaning import Method
-from tests.support.meaning import completed, published, understand, usual_reader
+from tests.support.meaning import OWNERS, completed, published, understand, usual_reader
 
 INVOICE = document("invoice", number="A-1", total="120.00", currency="EUR", due_date="2026-04-03")
 LADING, PACKING = document("bill_of_lading"), document("packing_list")
@@ -30,10 +30,53 @@ def test_an_invoice_that_is_not_presented_for_payment_is_not_published(text):
     assert published(understand(mail(text, INVOICE))) == []
 
 
-def test_an_invoice_in_the_body_alone_is_only_proposed():
-    (action,) = understand(mail("Invoice no. A-778, total USD 385.00, is due on 20 March.")).actions
-    assert (action.payload["number"], str(action.payload["total"])) == ("A-778", "385.00")
-    assert action.doubt
+TYPED = "Invoice no. A-778, total USD 385.00, is due on 20 March."
+
+
+@pytest.mark.parametrize("more", ["", "Net USD 350.00, tax USD 35.00.", "Overdue accounts attract interest."])
+def test_a_bill_that_is_plainly_written_out_in_the_mail_needs_no_document(more):
+    action = completed("invoice.received", f"{TYPED} {more}")
+    payload = {"number": "A-778", "total": "385.00", "currency": "USD", "due_date": "2026-03-20"}
+    assert (action.payload, action.doubt) == (payload, None)
+
+
+@pytest.mark.parametrize(
+    ("more", "reason"),
+    [
+        ("VAT is to be added.", "without tax"),
+        ("Download it from our portal.", "may not be a new bill"),
+        ("It replaces the previous one.", "may not be a new bill"),
+        ("We will collect it by direct debit.", "may not be a new bill"),
+        ("You have paid USD 100.00.", "other sums"),
+        ("It is still unpaid.", "may be a reminder"),
+    ],
+)
+def test_any_other_bill_with_no_document_is_only_proposed(more, reason):
+    assert reason in completed("invoice.received", f"{TYPED} {more}").doubt
+
+
+def test_a_typed_bill_is_not_published_beside_a_file_that_may_be_the_bill():
+    assert "not recognised" in completed("invoice.received", TYPED, document(None)).doubt
+
+
+def test_a_reminder_has_its_copy_only_beside_it_and_chases_what_the_mail_says():
+    action = completed("payment.reminded", "This one is overdue.", INVOICE)
+    assert (action.payload, action.doubt) == ({"number": "A-1", "total": "120.00", "currency": "EUR"}, None)
+    assert (action.document, action.attachments) == (None, (INVOICE,))
+    assert completed("payment.reminded", "EUR 20.00 is overdue.", INVOICE).payload["total"] == "20.00"
+
+
+def test_a_bill_that_may_be_new_is_not_lost_behind_a_reminder_or_a_statement():
+    assert "different values for number" in completed("payment.reminded", "Invoice A-700 is overdue.", INVOICE).doubt
+    assert "may be a new one" in completed("statement.received", "Our statement is attached.", INVOICE).doubt
+
+
+@pytest.mark.parametrize(("result", "name", "other"), [("pass", "passed", "failed"), ("fail", "failed", "passed")])
+def test_a_printed_result_names_the_action_and_vetoes_the_other(result, name, other):
+    report = document("lab_report", number="TR-118", result=result)
+    action = action_of(OWNERS["lab.passed"], mail("See attached.", report))
+    assert (action.name, action.doubt) == (f"lab.{name}", None)
+    assert completed(f"lab.{other}", "See attached.", report).doubt == "The report says otherwise"
 
 
 def test_a_set_of_shipping_documents_is_one_action_though_it_holds_an_invoice():

@@ -13,36 +13,40 @@ from handlers.kit.values.labels import (
     is_afterthought,
     is_asked,
     is_current,
-    is_followed_by,
+    is_led_by,
+    is_preceded_by,
     is_superseded,
     label_of,
     labelled,
     only,
 )
+from handlers.kit.values.news import is_before_news, is_in_news, news_of, present_text
 from handlers.kit.values.texts import texts_of
 from handlers.kit.view import Mail
 from handlers.kit.vocabulary import calendar
 from handlers.kit.vocabulary import values as words
 
-READY, _READY_BY_NAME = Phrases(words.READY, words.MOVED), Phrases(words.READY)
+READY = Phrases(words.READY, words.MOVED)
 SHIP, ETD, ETA = Phrases(words.SHIP), Phrases(words.ETD), Phrases(words.ETA)
 DELIVERY, DUE, VALID = Phrases(words.DELIVERY), Phrases(words.DUE), Phrases(words.VALID)
+EXPECTED, _THROUGH = Phrases(words.EXPECTED), Phrases(words.THROUGH)
 OTHER_DATES, PAYMENT = Phrases(words.OTHER_DATES), Phrases(words.PAYMENT)
-ASIDE, _SAID_OF = Phrases(words.ASIDE), Phrases(words.SAID_OF)
+ASIDE, PAYING, PAPER = Phrases(words.ASIDE), Phrases(words.PAYING), Phrases(words.PAPER)
 #: A date that is written as a number of days or weeks.
 SPAN = re.compile(rf"\w (?:{calendar.DAYS}|{calendar.WEEKS})\b(?! ?\d)")
 
 
 def pick_date(text: str, today: date, label: Phrases, *others: Phrases) -> Mention[date] | None:
     """The date that `label` names, unless one of `others` stands nearer to it or it has been superseded."""
-    return _last_word(text, today, only(text, _named(text, today, label, others)))
+    return last_word(text, today, only(text, _named(text, today, label, others)))
 
 
 def date_in(mail: Mail, label: Phrases, *others: Phrases) -> date | None:
     """As `pick_date`, from the first of the mail's texts that speaks of one, and only if it can be read one way."""
     for text in texts_of(mail):
-        if found := _named(text, mail.sent_on, label, others):
-            picked = _last_word(text, mail.sent_on, only(text, found))
+        found = _named(text, mail.sent_on, label, others)
+        if found := _of_the_news(mail, text, found, label, others) if text == untabled(mail.text) else found:
+            picked = last_word(text, mail.sent_on, only(text, found))
             if picked and label in (VALID, DUE) and picked.value < mail.sent_on:
                 return None
             # "Valid for 30 days" runs from the mail, where "ships in 30 days" may run from a deposit.
@@ -53,31 +57,30 @@ def date_in(mail: Mail, label: Phrases, *others: Phrases) -> date | None:
     return None
 
 
-def new_date(mail: Mail) -> date | None:
-    """The one date to come that the mail calls new, as in "was the 4th, now the 11th", and calls nothing else."""
+def date_in_news(mail: Mail, *others: Phrases, after: Phrases | None = None) -> date | None:
+    """The news's one date to come that none of `others` names, and that directly follows `after` if that is given."""
     text = untabled(mail.text)
-    unlabelled = unlabelled_dates(text, mail.sent_on)
-    found = {one.value for one in find_dates(text, mail.sent_on) if one.value in unlabelled and is_current(text, one)}
-    return next(iter(found)) if len(found) == 1 and min(found) > mail.sent_on else None
+    found = [
+        one
+        for one in find_dates(text, mail.sent_on)[:MOST_VALUES]
+        if is_in_news(mail, one)
+        and one.value > mail.sent_on
+        and not label_of(text, one, (*others, OTHER_DATES, PAYMENT), near=True)
+        and not any(in_clause_with(text, one, each) for each in (ASIDE, PAYING, PAPER))
+        and (after is None or is_preceded_by(text, one, after))
+    ]
+    picked = last_word(text, mail.sent_on, only(text, found))
+    return picked.value if picked and picked.sure else None
 
 
-def moved_date(mail: Mail, label: Phrases) -> date | None:
-    """The one date to come that `label` names and the mail calls new, as in "the new delivery date is the 11th"."""
-    others = [each for each in (_READY_BY_NAME, SHIP, ETD, ETA, DELIVERY, OTHER_DATES, PAYMENT) if each is not label]
-    for text in (untabled(mail.text), mail.own_subject):
-        named = labelled(text, find_dates(text, mail.sent_on), label, others, near=True)
-        if new := [one for one in named if is_current(text, one) and not in_clause_with(text, one, ASIDE)]:
-            picked = _last_word(text, mail.sent_on, only(text, new))
-            is_sure = picked and picked.sure and not is_followed_by(text, picked, _SAID_OF)
-            return picked.value if picked and is_sure and picked.value > mail.sent_on else None
-    return None
+def last_valid_day(mail: Mail, *others: Phrases) -> date | None:
+    """The day until which an offer stands. Beside the price, "until" is label enough."""
+    return date_in(mail, VALID, *others) or date_in_news(mail, READY, *others, after=_THROUGH)
 
 
-def is_brought_forward(mail: Mail, new: date) -> bool:
-    """Whether the date that `new` replaces was later than it."""
-    text = untabled(mail.text)
-    old = [one.value for one in find_dates(text, mail.sent_on)[:MOST_VALUES] if is_superseded(text, one)]
-    return bool(old) and min(old) > new
+def is_loose(text: str, mention: Mention[date]) -> bool:
+    """Whether a date is a word such as "Friday" or "tomorrow", of which small talk is full."""
+    return not any(map(str.isdigit, text[mention.start : mention.end]))
 
 
 def unlabelled_dates(text: str, today: date) -> set[date]:
@@ -86,7 +89,7 @@ def unlabelled_dates(text: str, today: date) -> set[date]:
     return {one.value for one in found if one.sure and not (label_of(text, one, labels) or is_superseded(text, one))}
 
 
-def _last_word(text: str, today: date, picked: Mention[date] | None) -> Mention[date] | None:
+def last_word(text: str, today: date, picked: Mention[date] | None) -> Mention[date] | None:
     """None if a later date with no label of its own may replace this one: "ETA 16 June. Just in: 18 June"."""
     if picked is None:
         return None
@@ -100,6 +103,30 @@ def _named(text: str, today: date, label: Phrases, others: tuple[Phrases, ...]) 
         return labelled(text, find_dates(text, today), label, (*others, OTHER_DATES))
     found = labelled(text, find_dates(text, today), label, (*others, OTHER_DATES, PAYMENT))
     found = [mention for mention in found if not in_clause_with(text, mention, ASIDE)]
+    # A payment is "due" too.
+    found = [one for one in found if not (label is ETA and is_led_by(text, one, PAYING))]
+    # "Cancel within 7 days of departure" is no rival to a day.
+    found = [one for one in found if not SPAN.search(text[one.start : one.end].lower())] or found
     # "Ready on the 4th. Can you collect on Friday?" states one date.
     stated = [one for one in found if not is_asked(text, one) or is_current(text, one) or is_afterthought(text, one)]
     return stated or found
+
+
+def _of_the_news(
+    mail: Mail, text: str, found: list[Mention[date]], label: Phrases, others: tuple[Phrases, ...]
+) -> list[Mention[date]]:
+    """Without the dates of small talk, and those that the mail recalls before it comes to its news."""
+    if not news_of(mail):
+        return found
+    found = [
+        one
+        for one in found
+        if (is_in_news(mail, one) and (label is READY or one.value != mail.sent_on))
+        or not is_loose(text, one)
+        or label_of(text, one, (label, *others), near=True) is label
+    ]
+    present = present_text(mail)
+    told = [one for one in found if is_in_news(mail, one)]
+    recalled = [one for one in found if not present[one.start].strip()]
+    over = [one for one in found if is_before_news(mail, one) and one.value < mail.sent_on]
+    return [one for one in found if one not in (*recalled, *over)] if told else found

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from datetime import date
 
 from handlers.kit.mention import Mention, Value
 from handlers.kit.phrases import Match, Phrases
@@ -11,10 +12,13 @@ from handlers.kit.vocabulary import values as words
 
 #: A text with more values than this is a table, and guessing among them is not safe.
 MOST_VALUES = 60
+#: How many words before a value can mark it as old or new.
+_REACH = 6
 _SUPERSEDED, _CURRENT = Phrases(words.SUPERSEDED), Phrases(words.CURRENT)
 _OVERTAKEN, _AFTERTHOUGHT = Phrases(words.OVERTAKEN), Phrases(words.AFTERTHOUGHT)
 # "Stopped until the 20th" marks a later date, but does not rank it above another.
 _TOWARDS = re.compile(r"\buntil (?:the )?$")
+_AND = frozenset(("and", "und", "et", "y"))
 _ARROW = re.compile(r"\s{0,3}(?:→|-{1,2}>|=>)")
 
 
@@ -22,8 +26,8 @@ def is_superseded(text: str, mention: Mention[Value]) -> bool:
     return _change(text, mention) is _SUPERSEDED
 
 
-def is_current(text: str, mention: Mention[Value]) -> bool:
-    return _change(text, mention) is _CURRENT
+def is_current(text: str, mention: Mention[Value], reach: int = _REACH) -> bool:
+    return _change(text, mention, reach) is _CURRENT
 
 
 def is_afterthought(text: str, mention: Mention[Value]) -> bool:
@@ -49,6 +53,23 @@ def is_followed_by(text: str, mention: Mention[Value], phrases: Phrases) -> bool
     return any(last < match.places[0] < clause_of(sentence, last, last).stop for match in phrases.within(sentence))
 
 
+def is_led_by(text: str, mention: Mention[Value], phrases: Phrases) -> bool:
+    """Whether one of the phrases comes before a value, in its part of a clause."""
+    sentence, place = _locate(text, mention)
+    part = _between_ands(sentence, _clause_around(sentence, place, place), place, place)
+    return any(part.start <= match.places[0] < place for match in phrases.within(sentence))
+
+
+def in_sentence_with(text: str, mention: Mention[Value], phrases: Phrases) -> bool:
+    return bool(phrases.within(_locate(text, mention)[0]))
+
+
+def _between_ands(sentence: Sentence, clause: range, first: int, last: int) -> range:
+    ands = [at for at in clause if sentence.words[at] in _AND]
+    start = max((at + 1 for at in ands if at < first), default=clause.start)
+    return range(start, min((at for at in ands if at > last), default=clause.stop))
+
+
 def only(text: str, mentions: Sequence[Mention[Value]]) -> Mention[Value] | None:
     changes = [(mention, _change(text, mention)) for mention in mentions]
     standing = [mention for mention, change in changes if change is not _SUPERSEDED]
@@ -61,7 +82,7 @@ def only(text: str, mentions: Sequence[Mention[Value]]) -> Mention[Value] | None
     return None
 
 
-def _change(text: str, mention: Mention[Value]) -> Phrases | None:
+def _change(text: str, mention: Mention[Value], reach: int = _REACH) -> Phrases | None:
     """Whether the words just before a value mark it as the old one or the new one."""
     if _ARROW.match(text, mention.end):
         return _SUPERSEDED
@@ -69,7 +90,7 @@ def _change(text: str, mention: Mention[Value]) -> Phrases | None:
     after = next((at for at, span in enumerate(sentence.spans) if span[0] >= mention.end), len(sentence.words))
     if any(_follows(match, after) for match in _OVERTAKEN.within(sentence)):
         return _SUPERSEDED
-    start = max(place - 6, _clause_around(sentence, place, place).start)
+    start = max(place - reach, _clause_around(sentence, place, place).start)
     marks = [
         (match.places[-1], kind)
         for kind in (_CURRENT, _SUPERSEDED)
@@ -99,6 +120,9 @@ def _bears_on(match: Match, place: int, text: str, mention: Mention[Value]) -> b
         return place - match.places[-1] <= 2 and bool(re.match(r".{0,8}?(\bto\b|\bauf\b|到|至)", text[mention.end :]))
     if words[match.places[0]] in ("to", "until", "auf", "naar"):
         return place - match.places[-1] <= 2
+    if words[match.places[0]] in ("not", "nicht") and not isinstance(mention.value, date):
+        # "We have not had the USD 900" denies nothing of the sum.
+        return place - match.places[-1] <= 1
     return "until" not in words[match.places[0] : place] and "before" not in words[match.places[0] : place]
 
 
@@ -122,11 +146,18 @@ def labelled(
     ]
 
 
-def label_of(text: str, mention: Mention[Value], labels: Sequence[Phrases], *, near: bool = False) -> Phrases | None:
-    """The nearest label before the value in its clause, else after it there, else, unless `near`, earlier on."""
+def label_of(
+    text: str, mention: Mention[Value], labels: Sequence[Phrases], *, near: bool = False, joined: bool = True
+) -> Phrases | None:
+    """The nearest label before the value in its clause, else after it there, else, unless `near`, earlier on.
+
+    A label after an "and" is of what follows it. Unless `joined`, one before an "and" does not reach over it either.
+    """
     sentence, place = _locate(text, mention)
     last = max([place, *(at for at, span in enumerate(sentence.spans) if span[0] < mention.end)])
     clause = _clause_around(sentence, place, last)
+    part = _between_ands(sentence, clause, place, last)
+    clause = range(clause.start if joined else part.start, part.stop)
     ranked = []
     for order, label in enumerate(labels):
         for match in label.within(sentence):
@@ -148,5 +179,5 @@ def _label_above(text: str, sentence: Sentence, labels: Sequence[Phrases]) -> Ph
     above = found[found.index(sentence) - 1] if sentence != found[0] else None
     if above is None or len(above.words) > 5 or any(map(str.isdigit, above.text)):
         return None
-    named = [label for label in labels if label.within(above)]
+    named = [label for label in dict.fromkeys(labels) if label.within(above)]
     return named[0] if len(named) == 1 else None

@@ -1,14 +1,17 @@
 """Picks the sum of money that a label names."""
 
 import re
+from dataclasses import replace
 from decimal import Decimal
 
-from handlers.kit.amounts import Money, find_amounts
+from handlers.kit.amounts import NUMBER, Money, find_amounts, read_number
 from handlers.kit.mention import Mention
 from handlers.kit.phrases import Phrases
+from handlers.kit.sentences import LIMIT
 from handlers.kit.tables import untabled
 from handlers.kit.values.labels import (
     MOST_VALUES,
+    in_sentence_with,
     is_afterthought,
     is_preceded_by,
     is_superseded,
@@ -16,6 +19,7 @@ from handlers.kit.values.labels import (
     labelled,
     only,
 )
+from handlers.kit.values.news import BYGONE, is_before_news, is_in_news, news_text, present_text
 from handlers.kit.values.texts import texts_of
 from handlers.kit.view import Mail
 from handlers.kit.vocabulary import values as words
@@ -24,13 +28,19 @@ TOTAL, PART, NET = Phrases(words.TOTAL), Phrases(words.PART), Phrases(words.NET)
 AMOUNT = Phrases(words.AMOUNT)
 _SOME, _RELATIVE = Phrases(words.SOME), Phrases(words.RELATIVE)
 _PER_MANY = re.compile(words.PER_MANY, re.IGNORECASE)
-_BARE_SUM = re.compile(r"(?<![\w.,/-])(?:\d{1,3}(?:[.,]\d{3})+|\d{3,})[.,]\d\d(?![\w.,/-]\w| ?(?:kg|%|cbm))")
+_BARE_SUM = re.compile(
+    r"(?<![\w.,/-])(?:\d{1,3}(?:[.,]\d{3})+|\d{3,})[.,]\d\d(?![\w.,/-]\w| ?(?:kg|%|cbm))"
+    # These name several currencies.
+    r"|\bRs\.? ?\d[\d,]*|(?<![\w.,])\d[\d,.]* (?:francs|kronor|kroner|kr|pesos|rupees|dirhams)\b"
+)
+_TERMS, _ENGLISH = re.compile(words.PRICE_TERMS, re.IGNORECASE), Phrases(words.ENGLISH)
+_A_THING = re.compile(r" an? (?!\w+ (?:ago|later|earlier|back)\b|few\b|little\b)[a-z]+")
 _PER_UNIT, _UNIT_PRICE = Phrases(words.PER_UNIT), Phrases(words.UNIT_PRICE)
 
 
 def pick_amount(text: str, label: Phrases, *others: Phrases, alone: bool = False) -> Money | None:
     """The sum that `label` names. With `alone`, a text's only sum needs no label. A unit price is never picked."""
-    every = find_amounts(text)[:MOST_VALUES]
+    every = find_amounts(text)[:MOST_VALUES] if label is AMOUNT else _as_totals(text)
     sums = [mention for mention in every if not (is_unit_price(text, mention) or _is_whole(text, mention))]
     standing = [mention for mention in sums if not is_superseded(text, mention)]
     several = len({mention.value for mention in standing}) > 1
@@ -47,8 +57,66 @@ def pick_amount(text: str, label: Phrases, *others: Phrases, alone: bool = False
 
 def amount_in(mail: Mail, label: Phrases, *others: Phrases) -> Money | None:
     """As `pick_amount`, from the first of the mail's texts that has any sum."""
-    text = next((text for text in texts_of(mail) if find_amounts(text)), "")
-    return pick_amount(text, label, *others, alone=True)
+    text = next((text for text in (text_of_sums(mail), *texts_of(mail)) if find_amounts(text)), "")
+    return unless_recalled(mail, pick_amount(text, label, *others, alone=True))
+
+
+def unless_recalled(mail: Mail, money: Money | None) -> Money | None:
+    """None for a sum that stands only before a news that has other sums, unless these add up to it."""
+    found = _as_totals(untabled(mail.text))
+    told = {one.value for one in found if is_in_news(mail, one)}
+    written = [one for one in found if one.value == money]
+    is_recalled = told and written and all(is_before_news(mail, one) for one in written)
+    return None if is_recalled and money and money.amount != sum(each.amount for each in told) else money
+
+
+def text_of_sums(mail: Mail) -> str:
+    """The text, without the sums that it recalls if its news has one of its own."""
+    return present_text(mail) if find_amounts(news_text(mail)) else untabled(mail.text)
+
+
+def sum_in_news(mail: Mail, *others: Phrases) -> Money | None:
+    """The one sum in the news, for an action whose sum is never made up of the mail's other sums.
+
+    A later sum may replace it, unless one of `others` names that.
+    """
+    text, news = text_of_sums(mail), news_text(mail)
+    told = [one for one in _as_totals(text) if is_in_news(mail, one)]
+    rest = [one for one in _as_totals(text) if one not in told]
+    picked = pick_amount(news, TOTAL, *others, alone=True)
+    found = next((one for one in told if one.value == picked), None)
+    if found is None or _is_rethought(text, found) or (rest and BYGONE.first(news)):
+        return None
+    later = (one for one in rest if not is_before_news(mail, one) and one.value != picked)
+    return picked if all(label_of(text, one, (*others, TOTAL, NET)) in others for one in later) else None
+
+
+def price_and_total(text: str, price: Money | None) -> tuple[Money, Money] | None:
+    """The two sums of which one is the other times a quantity that the text gives."""
+    found = [one for one in find_amounts(text)[:MOST_VALUES] if not is_superseded(text, one)]
+    taken = {place for one in find_amounts(text) for place in range(one.start, one.end)}
+    numbers = {read_number(one[0])[0] for one in re.finditer(NUMBER, text[:LIMIT]) if one.start() not in taken}
+    pairs = {
+        (one.value, other.value)
+        for one in found
+        for other in found
+        if 0 < one.value.amount < other.value.amount
+        and one.value.currency == other.value.currency
+        and (one.value == price or (price is None and len(found) == 2))
+        and label_of(text, other, (TOTAL, PART), near=True) is not PART
+        and other.value.amount / one.value.amount in numbers
+    }
+    return pairs.pop() if len(pairs) == 1 else None
+
+
+def _as_totals(text: str) -> list[Mention[Money]]:
+    """Only a unit price has three decimals, so a total of "USD 68.000" is in thousands."""
+    return [
+        one
+        if one.sure
+        else replace(one, value=replace(one.value, amount=Decimal(int(one.value.amount * 1000))), sure=True)
+        for one in find_amounts(text)[:MOST_VALUES]
+    ]
 
 
 def sole_amount(text: str, aside: Phrases) -> Money | None:
@@ -64,11 +132,12 @@ def sole_amount(text: str, aside: Phrases) -> Money | None:
 
 def sum_of_parts(text: str) -> Money | None:
     """The sum that a text's other sums add up to, whatever it is called."""
-    sums = {found.value for found in find_amounts(text) if found.sure and found.value.amount}
-    if len(sums) < 3 or len({money.currency for money in sums}) > 1:
+    every = [found.value for found in _as_totals(text) if found.value.amount]
+    if len(every) < 3 or len({money.currency for money in every}) > 1:
         return None
-    largest = max(sums, key=lambda money: money.amount)
-    return largest if sum(money.amount for money in sums) == 2 * largest.amount else None
+    largest = max(every, key=lambda money: money.amount)
+    parts = [money.amount for money in every if money != largest]
+    return largest if len(parts) > 1 and largest.amount in (sum(parts), sum(set(parts))) else None
 
 
 def remainder(text: str) -> Money | None:
@@ -112,8 +181,12 @@ def _is_rethought(text: str, picked: Mention[Money]) -> bool:
 
 
 def is_unit_price(text: str, mention: Mention[Money]) -> bool:
-    after = _PER_UNIT.first(text[mention.end : mention.end + 24].partition("\n")[0])
-    if after and after.places[0] == 0:
+    following = text[mention.end : mention.end + 48].partition("\n")[0]
+    following = following[terms.end() :] if (terms := _TERMS.match(following)) else following
+    after = _PER_UNIT.first(following[:24])
+    if (after and after.places[0] == 0) or re.match(r" ?/ ?[^\W\d]", following):
+        return True
+    if _A_THING.match(following) and in_sentence_with(text, mention, _ENGLISH):
         return True
     return bool(labelled(text, [mention], _UNIT_PRICE, (TOTAL, PART)))
 

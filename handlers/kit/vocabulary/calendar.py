@@ -88,8 +88,9 @@ DONE_ON = (
     r"(?!expect|schedul|reschedul|plann|estimat|book|confirm|promis|agreed|request|need|delay|postpon|arrang|anticipat"
     r"|project|propos|revis|updat|requir|want|fixed|slat|pencil|timetabl|guarante)[a-z]{3,}ed (?:[a-z]+ ){0,4}on $"
 )
+A_WEEK_LATER = (" week", " after.", " after,", " darauf", " suivant", " siguiente", " successivo", " daarna")
 # After "the 3rd", these show that it counts no thing.
-AFTER_A_DAY = "and|at|as|so|but|instead|to|for|i|we|with|if|rather|now|then|because|against|under|which|in place"
+AFTER_A_DAY = "and|at|as|so|but|instead|to|for|i|we|with|if|rather|now|then|because|against|under|which|in"
 # German puts the verb last, so its past shows only after the date.
 PAST_TENSE_AROUND = r"(?:ist|sind) .* (?:geworden|worden|gewesen)|(?:haben|hat) .* \w*ge\w{3,}(?:t|en)"
 # After one of these, "finished" is still to come.

@@ -19,10 +19,10 @@ NAMES = {
     "MXN": "MX$|M.N.",
     "BRL": "R$|reais",
     "INR": "₹",
-    "KRW": "₩",
-    "TRY": "₺",
+    "KRW": "₩|원",
+    "TRY": "₺|TL",
     "PLN": "zł",
-    "VND": "₫",
+    "VND": "₫|đồng",
 }
 #: Signs that several currencies share: the one meant by default, then those that the text may name instead.
 SHARED_SIGNS = {

@@ -127,6 +127,24 @@ def test_a_second_event_of_the_same_name_is_published(office, mails):
     assert endings(office, *mails) == ["actioned"] * len(mails)
 
 
+def ruled(office, action, sender="tide.example"):
+    office.configure(f'[[understanding.rules]]\nname = "all"\nsender = "{sender}"\naction = "{action}"')
+
+
+def test_a_second_reminder_is_new_and_only_its_resend_closes(office):
+    ruled(office, "payment.reminded")
+    first, second = "Invoice 4411 for GBP 900.00 is overdue.", "Please pay invoice 4411 for GBP 900.00."
+    mails = news(2, first), news(3, first), news(12, first), news(13, second)
+    assert endings(office, *mails) == ["actioned", "no_action_needed", "actioned", "actioned"]
+
+
+def test_the_whole_does_not_close_as_a_copy_of_a_part_of_the_same_day(office):
+    ruled(office, "goods.dispatched", "kiln.example")
+    texts = "We shipped 4 of the 6 crates on 1 May.", "All 6 crates were shipped on 1 May."
+    mails = (news(day, text, "a@kiln.example", "RFQ-26-0007") for day, text in enumerate(texts, 2))
+    assert endings(office, *mails) == ["actioned", ["doubt"]]
+
+
 def test_the_same_answer_to_another_request_is_published(office):
     office.import_sent(f"{post.SENT}<approve-again@ours.example>,approval_request,PO-26-1001,director@ours.example\n")
     asked = ("approve-1001@ours.example", "approve-again@ours.example")
