@@ -230,7 +230,7 @@ def _together(findings: Sequence[Conclusion]) -> Conclusion:
         best.closing if all(other.closing for other in others) else None,
         [version for each in findings for version in each.versions],
         best.scores,
-        {name: one for each in findings for name, one in each.read.items()},
+        read={name: one for each in findings for name, one in each.read.items()},
     )
 
 
