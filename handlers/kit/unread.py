@@ -108,23 +108,28 @@ def _dates(field: str, action: Action, spec: ActionSpec, mail: Mail, carried: se
                 continue
             if spec.past and values.ETA in own and sendings.is_sending(text, one):
                 continue
-            label = _label(text, one, own)
+            label = _label(text, one, own, is_awaited=values.DUE in own and not (attached or spec.payable))
             # Before the news, a day with no label and no figure is history or small talk, unless it is called new.
             is_apart = text == untabled(mail.text) and is_before_news(mail, one) and days.is_loose(text, one)
             if own and is_apart and label is None and not is_current(text, one):
                 continue
             is_named = label in own if own else in_clause_with(text, one, _named_by(field))
+            # In the news itself, even a bare "Friday" is likely to be the field's.
+            is_told = text == untabled(mail.text) and is_in_news(mail, one) and not (spec.past or spec.payable)
+            is_named = is_named or (is_told and label is None and is_bare_day(text, one))
             if is_named or (not (attached or action.document) and _may_be_meant(text, one, label, own, spec)):
                 yield written
 
 
-def _label(text: str, mention: Mention[date], own: tuple[Phrases, ...] = ()) -> Phrases | None:
+def _label(
+    text: str, mention: Mention[date], own: tuple[Phrases, ...] = (), *, is_awaited: bool = False
+) -> Phrases | None:
     # Some words are in several labels, and the first of those wins.
     label = label_of(text, mention, (*own[:1], *_EVERY_LABEL, days.OTHER_DATES, days.PAYMENT), near=True)
     if label is days.PAYMENT or (label in (values.DUE, values.ETA) and in_clause_with(text, mention, days.PAYING)):
         return values.DUE
-    # "By" and "before" say that there is a deadline, and not what for.
-    return None if label is values.DUE else label
+    # "By" and "before" say that there is a deadline, and not what for, unless the action awaits one.
+    return None if label is values.DUE and not is_awaited else label
 
 
 def _may_be_meant(

@@ -26,7 +26,7 @@ class BookingConfirmation(CuedHandler):
         # Space is known by the day on which it leaves: "you are on the 19 May vessel".
         if not etd and WORDS.found("conveyance", values.news_text(mail)):
             etd = values.date_in_news(
-                mail, values.ETA, values.DELIVERY, values.READY, values.DUE, values.SHIP, values.VALID
+                mail, values.ETA, values.DELIVERY, values.READY, values.DUE, WORDS.phrases("handover"), values.VALID
             )
         if etd and eta and eta < etd:
             action = action.doubted("It arrives before it leaves")

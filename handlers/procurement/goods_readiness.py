@@ -1,4 +1,5 @@
-from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, roles, values
+from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, find_dates, roles, values
+from handlers.kit.dates import find_vague_dates
 
 WORDS = Lexicon(__file__)
 
@@ -42,7 +43,8 @@ def _ready(mail: Mail, action: Action) -> Action:
     if (found := values.pick_date(mail.text, mail.sent_on, values.READY, *others)) and not found.sure:
         return action.carrying(ready_date=found.value).doubted("The date can be read in more than one way")
     news = values.news_text(mail) or mail.text
-    if WORDS.found("from_today", news):
+    is_today = {one.value for one in find_dates(news, mail.sent_on)} == {mail.sent_on}
+    if is_today and not (WORDS.found("not_now", news) or find_vague_dates(mail.text, mail.sent_on)):
         return action.carrying(ready_date=mail.sent_on)
     if any(other > mail.sent_on for other in values.unlabelled_dates(news, mail.sent_on)):
         return action.doubted("It names a date, but not as the ready date")

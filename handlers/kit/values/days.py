@@ -33,7 +33,7 @@ EXPECTED, _THROUGH = Phrases(words.EXPECTED), Phrases(words.THROUGH)
 OTHER_DATES, PAYMENT = Phrases(words.OTHER_DATES), Phrases(words.PAYMENT)
 ASIDE, PAYING, PAPER = Phrases(words.ASIDE), Phrases(words.PAYING), Phrases(words.PAPER)
 #: A date that is written as a number of days or weeks.
-SPAN = re.compile(rf"\w (?:{calendar.DAYS}|{calendar.WEEKS})\b(?! ?\d)")
+SPAN = re.compile(rf"(?:\d|\b(?:{'|'.join(calendar.COUNTS)})) (?:{calendar.DAYS}|{calendar.WEEKS})\b(?! ?\d)")
 
 
 def pick_date(text: str, today: date, label: Phrases, *others: Phrases) -> Mention[date] | None:

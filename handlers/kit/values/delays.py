@@ -113,7 +113,7 @@ def _foreseen(mail: Mail, text: str, labels: Sequence[Phrases | None]) -> list[M
         if not is_told or _is_old(text, one) or in_clause_with(text, one, _CAUSE):
             return False
         is_instead = any(
-            is_superseded(text, old) and _INSTEAD.fullmatch(text, one.end, old.start)
+            _INSTEAD.fullmatch(text, one.end, old.start) and is_superseded(text, old)
             for old in find_dates(text, mail.sent_on)[:MOST_VALUES]
         )
         return is_instead or is_preceded_by(text, one, _BECOMES) or (is_named and is_led_by(text, one, _FORESEEN))

@@ -18,6 +18,8 @@ _SUPERSEDED, _CURRENT = Phrases(words.SUPERSEDED), Phrases(words.CURRENT)
 _OVERTAKEN, _AFTERTHOUGHT = Phrases(words.OVERTAKEN), Phrases(words.AFTERTHOUGHT)
 # "Stopped until the 20th" marks a later date, but does not rank it above another.
 _TOWARDS = re.compile(r"\buntil (?:the )?$")
+# "Not ready until the 4th" and "not later than the 4th" give no old date.
+_BOUNDS = frozenset(("until", "till", "before", "later", "vor", "avant"))
 _AND = frozenset(("and", "und", "et", "y"))
 _ARROW = re.compile(r"\s{0,3}(?:→|-{1,2}>|=>)")
 
@@ -123,7 +125,7 @@ def _bears_on(match: Match, place: int, text: str, mention: Mention[Value]) -> b
     if words[match.places[0]] in ("not", "nicht") and not isinstance(mention.value, date):
         # "We have not had the USD 900" denies nothing of the sum.
         return place - match.places[-1] <= 1
-    return "until" not in words[match.places[0] : place] and "before" not in words[match.places[0] : place]
+    return _BOUNDS.isdisjoint(words[match.places[0] : place])
 
 
 def _clause_around(sentence: Sentence, first: int, last: int) -> range:

@@ -29,7 +29,8 @@ READY = """
     at_your_disposal|hand_over|handover|hazir*|gotow*
     ready|readiness|crd|finish*|complet*|availab*|packed|pickup|pick_up|collect*|ex_works|ex_factory|exw|done
     lifted|off_the_line|approntament*|abgeschlossen
-    fertig*|*bereit|abhol*|verschieb*|*termin|pret|prete*|prets|disponib*|report*|list*|termin*|pront*|slitt*
+    fertig*|*bereit|abhol*|verschieb*|*termin|pret|prete*|prets|disponib*|reporte*|listo|listos|listas
+    |termin|termine*|terminad*|terminar*|terminat*|termina|terminan|pront*|slitt*
     gereed|klaar|nueva_fecha|nouvelle_date|nuova_data|nieuwe_datum|nova_data|完成|完工|货好|备好|备妥|推迟|延期
     |提货|交期
 """
@@ -58,7 +59,8 @@ ETA = """
     到港|抵达|到达
 """
 DUE = """
-    due|pay|payable|payment|paid|settle*|deadline|transfer|remit|debit*|collected|by|before|no_later_than
+    due|pay|payable|payment|paid|settle*|deadline|transfer|remit|wire|drawn|expires|debit*|collected
+    |by|before|no_later_than
     |not_later_than|latest|within|fallig*|zahlbar
     bis|echeance|avant|d_ici|vencimiento|vence|antes|hasta|scadenza|entro|verval*|uiterlijk|voor|vencimento|ate|前|截止
 """
@@ -79,6 +81,7 @@ OTHER_DATES = f"""
 TOTAL = """
     total*|all_in|altogether|in_all|lump_sum|lumpsum|amount_due|amount_payable|order_value|gesamt*
     |insgesamt; total charges
+    making ¤|usd|eur|gbp
     the_lot|for_the_lot|out_the_door|le_tout|en_tout|in_tutto|lacznie|tong_cong|合計|합계
     all_up|zusammen|ttl|door_to_door|everything_included|tout_compris|razem|toplam|全包|summe|pauschal*|totaal*
     |forfait*|合计|总|共
@@ -207,7 +210,7 @@ SENT = """
     shipped|dispatch*|despatch*|sent|left|went|gone|departed|collected|picked_up|handed|loaded|posted|consigned|tendered
     ship_date|shipping_date|shipment_date|date_shipped|shpd|set_off|drove|pulled_out|got_away|ex_works|ex_mill
     |gate_out|gave
-    took|away|gegaan|in_the_post|on_the_road
+    went_into|gone_into|took|away|gegaan|in_the_post|on_the_road
     delivered|entregad* .. forwarder*|carrier|courier|agent|agencia|transportista|consolidator*
     versand*|versendet|verschickt|verlassen|abgeholt|ubergeben|verladen|raus|expedie*|parti|partie*|partis|quitte
     |enleve*|remis*
