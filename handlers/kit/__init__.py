@@ -4,7 +4,7 @@ from handlers.kit import values
 from handlers.kit.amounts import Money, find_amounts
 from handlers.kit.contract import Action, ActionSpec, Handler, NothingFollows, Opens, Reason, Resolution, Router, Unsure
 from handlers.kit.cued import CuedHandler
-from handlers.kit.dates import find_dates
+from handlers.kit.dates import find_dates, find_vague_dates
 from handlers.kit.documents import Craft, DocumentSpec, Field
 from handlers.kit.grounding import is_quoted, is_written
 from handlers.kit.lexicon import Lexicon
@@ -42,6 +42,7 @@ __all__ = [
     "Unsure",
     "find_amounts",
     "find_dates",
+    "find_vague_dates",
     "is_quoted",
     "is_written",
     "roles",

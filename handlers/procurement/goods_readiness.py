@@ -1,5 +1,15 @@
-from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, find_dates, roles, values
-from handlers.kit.dates import find_vague_dates
+from handlers.kit import (
+    Action,
+    ActionSpec,
+    CuedHandler,
+    Lexicon,
+    Mail,
+    Resolution,
+    find_dates,
+    find_vague_dates,
+    roles,
+    values,
+)
 
 WORDS = Lexicon(__file__)
 

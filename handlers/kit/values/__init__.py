@@ -1,5 +1,6 @@
 """Picks, from the values in a mail, the one that a label names. Where two could be meant, it picks none."""
 
+from handlers.kit.values.counts import counts_in, shortfalls
 from handlers.kit.values.days import (
     DELIVERY,
     DUE,
@@ -38,7 +39,7 @@ from handlers.kit.values.sums import (
     unlabelled_amounts,
     unless_recalled,
 )
-from handlers.kit.values.texts import ATTACHED, lines_headed
+from handlers.kit.values.texts import ATTACHED, lines_headed, said_without
 
 __all__ = [
     "AMOUNT",
@@ -56,6 +57,7 @@ __all__ = [
     "VALID",
     "amount_in",
     "bare_sums",
+    "counts_in",
     "currency_of",
     "date_in",
     "date_in_news",
@@ -75,7 +77,9 @@ __all__ = [
     "price_and_total",
     "references",
     "remainder",
+    "said_without",
     "sent_date",
+    "shortfalls",
     "sole_amount",
     "sum_in_news",
     "sum_of_parts",

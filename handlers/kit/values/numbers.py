@@ -60,8 +60,8 @@ def unexplained_in_news(mail: Mail) -> list[str]:
 def _in_news(mail: Mail) -> list[tuple[str, bool]]:
     """Each reference that may be the news's own, and whether it is written as that."""
     text, ours = news_text(mail), _our_references(mail)
-    values = (*find_amounts(text), *find_dates(text, mail.sent_on))
-    taken = {place for one in values for place in range(one.start, one.end)}
+    taken = {place for one in find_amounts(text) for place in range(one.start, one.end)}
+    taken |= {place for one in find_dates(text, mail.sent_on) for place in range(one.start, one.end)}
     found = []
     for match in _ANY.finditer(text):
         number, before = match[0], text[: match.start()].rpartition("\n")[2][-60:]

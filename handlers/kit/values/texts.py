@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from handlers.kit.phrases import Match, Phrases
 from handlers.kit.sentences import Sentence, sentences
+from handlers.kit.stance import clause_of, is_denied
 from handlers.kit.tables import untabled
 from handlers.kit.view import Mail
 from handlers.kit.vocabulary import values as words
@@ -26,6 +27,15 @@ def lines_headed(text: str, heading: Phrases) -> list[str]:
         for line, following in zip(found, (*found[1:], *found[-1:]), strict=True)
         for match in heading.within(line)[-1:]
     ]
+
+
+def said_without(phrases: Phrases, aside: Phrases, *texts: str) -> Match | None:
+    """The first of the phrases that is not denied, and has none of `aside` in its clause."""
+    for match in (match for text in texts for match in phrases.find(text) if not is_denied(match)):
+        clause = clause_of(match.sentence, match.places[0], match.places[-1])
+        if not any(other.places[0] in clause for other in aside.within(match.sentence)):
+            return match
+    return None
 
 
 def _is_bare(line: Sentence, match: Match) -> bool:
