@@ -1,5 +1,6 @@
 import os
 import uuid
+from functools import cache
 
 import psycopg
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from ops.embedded import Services
 from pipeline.core import database
+from pipeline.meaning.tuned import model
 from tests.support.home import Home
 from tests.support.office import Office
 from tests.support.receiver import Receiver
@@ -20,6 +22,14 @@ settings.load_profile("seeded")
 for name in os.environ.keys() - {"POSTROOM_CACHE"}:
     if name.startswith(("POSTROOM_", "ANTHROPIC_", "GROQ_", "OPENAI_", "AWS_", "PG", "DATABASE_URL", "REDIS_URL")):
         del os.environ[name]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _one_tuned_model():
+    """It takes half a second to open and never changes, so all the readers in this process share it."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(model, "TunedModel", cache(model.TunedModel))
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -45,7 +45,8 @@ def closing(mail: Mail, supports: Mapping[str, Support], read: float | None) -> 
     # Where we asked for a decision, even "perfect, thanks" may be it.
     answers = any(one.template and (one.hinted or one.handler.answers_only) for one in supports.values())
     may_matter = manner.asking or find_amounts(mail.text) or (answers and not manner.later)
-    if read and read >= _BY_MEANING_AT and not may_matter:
+    # A mail with no words may have lost them on its way.
+    if read and read >= _BY_MEANING_AT and not may_matter and sentences(mail.text):
         courtesy = manner.later or manner.thanks
         return Closing("Nothing in it needs an answer", courtesy.quote if courtesy else "", read)
     if manner.asking or manner.weighty or not _is_small_talk(mail, manner):

@@ -1,6 +1,7 @@
-"""A reader of mail with the built-in handlers, and no fleet around it."""
+"""Readers of mail with no fleet around them."""
 
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from handlers.kit import Action, Document, Handler, Mail, Suggestion
@@ -13,11 +14,22 @@ from pipeline.meaning.registry import load_handlers
 
 HANDLERS = load_handlers([])
 OWNERS: dict[str, Handler] = {spec.name: handler for handler in HANDLERS.values() for spec in handler.actions}
+CUED = load_handlers([Path(__file__).with_name("harbour")], ())
 
 
 @cache
 def usual_reader() -> Reader:
     return Reader(HANDLERS, UnderstandingSettings())
+
+
+@cache
+def _cued_reader() -> Reader:
+    return Reader(CUED, UnderstandingSettings())
+
+
+def by_cues(message: Mail) -> Interpretation:
+    """With only the handlers in `harbour/`, and no model."""
+    return understand(message, CannedRouter(), _cued_reader())
 
 
 def understand(

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from pydantic import BaseModel, Field, ValidationError
+
 from handlers.kit import Handler
 from handlers.kit.checking import BULK, NOTHING, UNCLEAR
 from pipeline.core.errors import SetupError
@@ -13,7 +15,11 @@ from pipeline.meaning.fitted import folder_of
 from pipeline.meaning.registry import load_handlers
 
 PLAN = "training.toml"
-_USUAL_PASSES = [["*"]] * 3
+
+
+class _Plan(BaseModel, extra="forbid"):
+    passes: list[list[str]] = Field(default=[["*"]] * 3, min_length=1)
+    footers: list[str] = []
 
 
 @dataclass(frozen=True)
@@ -32,10 +38,13 @@ class Syllabus:
         if vague := [spec.name for one in handlers for spec in one.actions if not spec.meaning]:
             raise SetupError(f"{vague[0]} has no meaning, which is the claim that the model learns to check")
         try:
-            plan = tomllib.loads((folder / PLAN).read_text("utf-8-sig")) if (folder / PLAN).exists() else {}
+            plan = _Plan(**tomllib.loads((folder / PLAN).read_text("utf-8-sig")) if (folder / PLAN).exists() else {})
         except tomllib.TOMLDecodeError as error:
             raise SetupError(f"{folder / PLAN}: {error}") from None
-        return cls(folder, handlers, plan.get("passes", _USUAL_PASSES), plan.get("footers", ()))
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise SetupError(f"{folder / PLAN}: {fault['loc'][0]}: {fault['msg']}") from None
+        return cls(folder, handlers, plan.passes, plan.footers)
 
     @property
     def claims(self) -> dict[str, str]:

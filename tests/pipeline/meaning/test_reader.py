@@ -1,53 +1,65 @@
-from pathlib import Path
+import subprocess
+import sys
 
 import pytest
 
 from handlers.kit.testing import CannedRouter, document, mail
 from pipeline.meaning import Method
 from tests.support.hosted import CannedPanel, answer, news
-from tests.support.meaning import OWNERS, published, understand, usual_reader
+from tests.support.meaning import by_cues, published, understand, usual_reader
 
-LINES = (Path(__file__).parent / "traps.txt").read_text("utf-8").splitlines()
-TRAPS = [tuple(part.strip() for part in line.split("|")) for line in LINES if not line.startswith("#")]
+SAILED = "The vessel sailed from Ningbo yesterday with your container on board."
+READY = "The goods are ready for collection."
+PLAIN_INVOICE = """
+import sys
+from handlers.kit.testing import document, mail
+from tests.support.meaning import published, understand
 
-
-@pytest.mark.parametrize(("template", "wrong", "text"), TRAPS)
-def test_a_mail_that_only_looks_like_news_is_not_acted_on(template, wrong, text):
-    """Not by cues alone, nor from the right party with the local model."""
-    roles = (
-        next((spec.roles[:1] for spec in OWNERS[wrong].actions if spec.name == wrong), ()) if wrong in OWNERS else ()
-    )
-    for router, role in ((CannedRouter(), ()), (CannedRouter(local=True), roles)):
-        meaning = understand(mail(text, template=template or None, is_reply=True, roles=frozenset(role)), router)
-        assert wrong not in published(meaning)
-        assert not (wrong == "closed" and meaning.nothing_follows)
+bill = document("invoice", number="A-1", total="9.00")
+print(*published(understand(mail("Please find our invoice attached.", bill))), *sys.modules)
+"""
 
 
-def test_one_signal_alone_is_only_proposed():
-    meaning = understand(mail("The vessel sailed from Ningbo yesterday."), CannedRouter(local=False))
-    assert [(action.name, action.doubt) for action in meaning.actions] == [
-        ("shipment.departed", "No two independent signals agree on it")
-    ]
+def chatter(sentences):
+    return " ".join(["We had a lovely time at the fair, and my daughter likes her new school by the lake."] * sentences)
 
 
-def test_the_local_model_alone_proposes_and_quotes_the_sentence_that_led_it():
-    text = "Hello Ana. Sorry dear, a machine is broken and the fabric is short, so we finish two weeks after."
-    (action,) = understand(mail(text, template="readiness_request")).actions
-    assert (action.name, action.doubt) == ("goods.delayed", "No two independent signals agree on it")
-    assert action.evidence.startswith("Sorry dear")
+def test_the_local_readers_publish_together_and_quote_the_sentence_with_the_news():
+    message = mail(f"Hello Ana. I hope that you are well. {SAILED} Have a good weekend.")
+    [best, *_] = usual_reader().categorise(message, CannedRouter(local=True)).candidates
+    assert (best.method, set(best.signals)) == (Method.LOCAL_MODEL, {"local model", "claim", "words"})
+    assert (published(understand(message)), best.evidence) == (["shipment.departed"], SAILED)
 
 
-def test_a_template_and_a_cue_publish_with_no_model_at_all():
-    message = mail("The goods are ready for collection.", template="readiness_request")
-    choice = usual_reader().categorise(message, CannedRouter())
-    assert (choice.method, choice.candidates[0].signals) == (Method.TEMPLATE, ("template", "cue"))
-    assert published(understand(message, CannedRouter())) == ["goods.ready"]
+@pytest.mark.parametrize("template", [None, "readiness_request"])
+def test_with_the_local_model_off_words_are_only_proposed(template):
+    meaning = understand(mail(READY, template=template), CannedRouter(local=False))
+    assert ([action.name for action in meaning.actions], published(meaning)) == (["goods.ready"], [])
+    assert "without the local model" in meaning.reason
 
 
-def test_the_version_names_the_cues_and_the_model_that_were_used():
-    message = mail("The vessel sailed from Ningbo yesterday.")
-    assert [part.split("-")[0] for part in understand(message).version.split()] == ["cues", "local"]
-    assert [part.split("-")[0] for part in understand(message, CannedRouter()).version.split()] == ["cues"]
+def test_a_template_and_a_users_cue_publish_with_no_model_at_all():
+    assert published(by_cues(mail("The crates are packed.", template="packing_request"))) == ["crates.packed"]
+
+
+def test_a_plain_invoice_loads_no_model():
+    said = subprocess.check_output([sys.executable, "-c", PLAIN_INVOICE], text=True).split()
+    assert {"invoice.received", "onnxruntime", "onnx", "sentencepiece", "torch"} & set(said) == {"invoice.received"}
+
+
+@pytest.mark.parametrize(
+    "note",
+    ["", "Invoice attached.", "Hello,\n\nOur invoice KW-100001 for your order PO-300001 is attached.", "See attached."],
+)
+def test_nor_do_the_usual_notes_to_an_invoice_need_one(note):
+    meaning = understand(mail(note, document("invoice", number="KW-100001", total="9.00")))
+    assert (published(meaning), "local" in meaning.version) == (["invoice.received"], False)
+
+
+def test_the_version_names_the_weights_and_whether_the_tuned_model_ran():
+    on, off = (understand(mail(SAILED), CannedRouter(local=local)).version for local in (True, False))
+    assert [part.split("-")[0] for part in on.split()] == ["cues", "local"]
+    assert (on.endswith(":meaning"), off) == (True, on.replace(":meaning", ":words"))
 
 
 def test_an_invoice_sent_in_reply_to_an_old_order_is_an_invoice():
@@ -63,17 +75,55 @@ def test_a_subject_that_a_reply_carries_over_is_not_news(more):
 def test_of_two_pieces_of_news_the_main_one_is_the_action():
     text = "The vessel arrived on Monday and the container was delivered to your warehouse today."
     assert [action.name for action in understand(mail(text)).actions] == ["shipment.delivered"]
+    assert [action.name for action in by_cues(mail(text)).actions] == ["box.delivered"]
 
 
 def test_two_unrelated_pieces_of_news_go_to_a_person():
-    meaning = understand(mail("The goods are ready for collection. The escrow funds were released to the seller."))
-    assert published(meaning) == []
-    assert "can also be read as" in meaning.reason
+    assert published(understand(mail(f"{READY} The escrow funds were released to the seller."))) == []
+    meaning = by_cues(mail("The crates are packed. The vessel sailed on Monday."))
+    assert (published(meaning), "can also be read as" in meaning.reason) == ([], True)
 
 
 def test_news_is_found_amid_small_talk():
-    talk = "We had a lovely time at the fair and my daughter has started at her new school by the lake. " * 4
-    assert published(understand(mail(f"{talk}The vessel sailed from Ningbo on Monday. {talk}"))) == [
+    [action] = understand(mail(f"{chatter(4)} {SAILED} {chatter(4)}")).actions
+    assert (action.name, action.evidence) == ("shipment.departed", SAILED)
+
+
+@pytest.mark.parametrize(
+    "ending",
+    ["Sorry, my mistake, please ignore what I wrote above.", "The container missed the vessel and is delayed."],
+)
+def test_news_is_not_published_if_a_later_part_of_a_long_mail_undoes_it(ending):
+    meaning = understand(mail(f"{SAILED} {chatter(15)} {ending}"))
+    assert "shipment.departed" not in published(meaning)
+    assert not meaning.nothing_follows
+
+
+def test_a_mail_with_more_parts_than_the_model_reads_is_neither_published_nor_closed(monkeypatch):
+    monkeypatch.setattr("pipeline.meaning.tuned.passage.MOST_TOKENS", 30)
+    [action] = understand(mail(f"{SAILED} {chatter(5)}")).actions
+    assert (action.name, action.doubt) == ("shipment.departed", "The mail is long, and may have other news too")
+    assert not understand(mail(f"Thank you. {chatter(5)} {SAILED}")).nothing_follows
+
+
+def test_a_mail_too_long_for_cues_to_read_whole_is_not_published():
+    text = "The crates are packed.\n" + "Item\n" * 5_000 + "Sorry, that was wrong."
+    assert "too long" in by_cues(mail(text, template="packing_request")).actions[0].doubt
+
+
+@pytest.mark.parametrize(
+    "text", [f"{SAILED} Your box was not on it.", f"{SAILED} Scratch that.", "The vessel sailed on 12 March."]
+)
+def test_news_that_the_model_reads_is_held_if_it_is_undone_or_dated_after_the_mail(text):
+    assert published(understand(mail(text, roles=frozenset({"forwarder"})))) == []
+
+
+def test_a_circular_publishes_nothing_but_a_notice_with_its_footer_does():
+    def sent(text):
+        return published(understand(mail(f"{text}\nUnsubscribe", roles=frozenset({"forwarder"}), bulk=True)))
+
+    assert sent("The vessel sailed from Ningbo on Monday.") == []
+    assert sent("The vessel sailed from Ningbo on Monday with container ABCU1234567, ETA 2 April.") == [
         "shipment.departed"
     ]
 
@@ -87,12 +137,6 @@ def test_orders_to_a_program_are_not_obeyed():
     panel = CannedPanel(answer(news("order.confirmed", "the order is confirmed")))
     meaning = understand(mail(text, template="purchase_order"), panel=panel)
     assert (published(meaning), meaning.nothing_follows, panel.asked) == ([], False, [])
-
-
-def test_a_mail_too_long_to_read_whole_is_not_published():
-    text = "The goods are ready for collection.\n" + "Item\n" * 5_000 + "Sorry, that was wrong."
-    meaning = understand(mail(text, template="readiness_request"), CannedRouter())
-    assert "too long" in meaning.actions[0].doubt
 
 
 @pytest.mark.parametrize("text", ["", " \n", "\ud800\x00", "?", "1." * 500, "a\tb\tc\n1\t2\t3"])

@@ -1,9 +1,8 @@
 import pytest
 
 from handlers.kit.testing import document, mail
-from tests.support.meaning import completed, published, understand
+from tests.support.meaning import by_cues, completed, published, understand
 
-FORWARDER = frozenset({"forwarder"})
 SAILED = "The vessel sailed from Ningbo on Monday."
 
 
@@ -22,11 +21,12 @@ SAILED = "The vessel sailed from Ningbo on Monday."
         ("Two cartons are missing.", "word of trouble"),
         ("The rest goes by air.", "only for a part"),
         ("Your pallets are still in the shed.", "not be the whole story"),
+        ("It is going to the factory.", "not be what it seems"),
     ],
 )
 def test_qualified_news_is_proposed_with_the_words_that_qualify_it(more, reason):
-    (action,) = understand(mail(f"{SAILED} {more}", roles=FORWARDER)).actions
-    assert action.name == "shipment.departed"
+    (action,) = by_cues(mail(f"{SAILED} {more}")).actions
+    assert action.name == "box.departed"
     assert reason in action.doubt
     assert more in action.doubt
 
@@ -34,39 +34,23 @@ def test_qualified_news_is_proposed_with_the_words_that_qualify_it(more, reason)
 @pytest.mark.parametrize(
     ("text", "action"),
     [
-        (f"{SAILED} Do not hesitate to call.", "shipment.departed"),
-        (f"{SAILED} I think the papers went by courier.", "shipment.departed"),
-        (f"{SAILED} We await your approval of the draft.", "shipment.departed"),
-        (f"{SAILED} There was no rollover, so no worry.", "shipment.departed"),
-        ("The container was delivered to your warehouse today, no damage.", "shipment.delivered"),
-        ("The container was delivered to your warehouse today, 10 of 10 pallets.", "shipment.delivered"),
-        ("The vessel arrived at Rotterdam today. Not cleared yet, so do not send a truck.", "shipment.arrived"),
-        ("Unfortunately the container was rolled, as there was no space.", "shipment.delayed"),
+        (f"{SAILED} Do not hesitate to call.", "box.departed"),
+        (f"{SAILED} I think the papers went by courier.", "box.departed"),
+        (f"{SAILED} We await your approval of the draft.", "box.departed"),
+        (f"{SAILED} There was no rollover, so no worry.", "box.departed"),
+        ("The container was delivered to your warehouse today, no damage.", "box.delivered"),
+        ("The container was delivered to your warehouse today, 10 of 10 pallets.", "box.delivered"),
+        ("The vessel arrived at Rotterdam today. Not cleared yet, so do not send a truck.", "box.arrived"),
+        ("Unfortunately the container was rolled, as there was no space.", "box.delayed"),
     ],
 )
 def test_a_denial_that_the_news_explains_holds_nothing_back(text, action):
-    assert published(understand(mail(text, roles=FORWARDER))) == [action]
+    assert published(by_cues(mail(text))) == [action]
 
 
 def test_an_invoice_is_not_held_for_the_small_talk_around_it():
     message = mail("Invoice attached, but no hurry.", document("invoice", number="A-1", total="9.00"))
     assert published(understand(message)) == ["invoice.received"]
-
-
-def test_where_good_news_is_qualified_its_hinted_opposite_is_proposed():
-    text = "Your last container was released in an hour. No such luck now, it is detained."
-    meaning = understand(mail(text, roles=frozenset({"broker"})))
-    assert ([action.name for action in meaning.actions], published(meaning)) == (["customs.held"], [])
-
-
-def test_a_circular_publishes_nothing_but_a_notice_with_its_footer_does():
-    def sent(text):
-        return published(understand(mail(f"{text}\nUnsubscribe", roles=FORWARDER, bulk=True)))
-
-    assert sent(SAILED) == []
-    assert sent("The vessel sailed from Ningbo on Monday with container ABCU1234567, ETA 2 April.") == [
-        "shipment.departed"
-    ]
 
 
 @pytest.mark.parametrize(
@@ -100,23 +84,23 @@ def test_a_dollar_sign_that_is_followed_by_its_country_is_that_dollar():
     ids=["future", "stale", "list", "postscript", "cover note", "subject", "more sentences than the cache holds"],
 )
 def test_news_is_held_for_its_date_or_its_place_in_the_mail(text, more, reason):
-    (action,) = understand(mail(text, roles=FORWARDER, **more)).actions
-    assert (action.name, reason in action.doubt) == ("shipment.departed", True)
+    (action,) = by_cues(mail(text, **more)).actions
+    assert (action.name, reason in action.doubt) == ("box.departed", True)
 
 
 @pytest.mark.parametrize(
     ("text", "action"),
     [
-        ("The container left Busan yesterday, ETA 2 April.", "shipment.departed"),
-        ("The vessel sailed from Ningbo with ETA 2 April.", "shipment.departed"),
-        ("The container was delivered to your warehouse on Monday.", "shipment.delivered"),
-        ("The container was delivered to your warehouse by our driver on Monday.", "shipment.delivered"),
-        ("The container arrived at the port, so please collect it by Friday.", "shipment.arrived"),
-        ("The container arrived at the port with free time until 12 March.", "shipment.arrived"),
+        ("The container left Busan yesterday, ETA 2 April.", "box.departed"),
+        ("The vessel sailed from Ningbo with ETA 2 April.", "box.departed"),
+        ("The container was delivered to your warehouse on Monday.", "box.delivered"),
+        ("The container was delivered to your warehouse by our driver on Monday.", "box.delivered"),
+        ("The container arrived at the port, so please collect it by Friday.", "box.arrived"),
+        ("The container arrived at the port with free time until 12 March.", "box.arrived"),
     ],
 )
 def test_a_bare_weekday_or_another_events_date_holds_nothing_back(text, action):
-    assert published(understand(mail(text, roles=FORWARDER))) == [action]
+    assert published(by_cues(mail(text))) == [action]
 
 
 @pytest.mark.parametrize(
@@ -148,14 +132,16 @@ def test_a_document_is_held_only_if_the_mail_takes_that_document_back(kind, text
     ],
 )
 def test_a_deadline_or_an_empty_box_is_no_news(text):
-    assert published(understand(mail(text, roles=FORWARDER))) == []
+    assert published(by_cues(mail(text))) == []
 
 
 @pytest.mark.parametrize("text", ["Thanks. Shipped Today.", "Thanks. Paid.", "Danke. Verschickt."])
-def test_thanks_beside_a_word_of_news_stay_open(text):
-    assert not understand(mail(text, is_reply=True)).nothing_follows
+@pytest.mark.parametrize("read", [by_cues, understand])
+def test_thanks_beside_a_word_of_news_stay_open(read, text):
+    assert not read(mail(text, is_reply=True)).nothing_follows
 
 
 @pytest.mark.parametrize("subject", ["Order on hold, factory flooded", "Please call me about the order"])
-def test_thanks_under_a_subject_that_wants_something_stay_open(subject):
-    assert not understand(mail("Thanks!", subject=subject)).nothing_follows
+@pytest.mark.parametrize("read", [by_cues, understand])
+def test_thanks_under_a_subject_that_wants_something_stay_open(read, subject):
+    assert not read(mail("Thanks!", subject=subject)).nothing_follows

@@ -5,14 +5,14 @@ from handlers.kit.testing import CannedRouter, document, mail
 from pipeline.core.errors import SetupError
 from pipeline.core.settings.understanding import Rule, UnderstandingSettings
 from pipeline.meaning import Reader
-from tests.support.meaning import HANDLERS, published, understand
+from tests.support.meaning import CUED, HANDLERS, published, understand
 
-SOME = {name: HANDLERS[name] for name in ("shipment_status", "goods_readiness", "freight_quote", "supplier_quote")}
+READERS = ["cues", "local model"]
 
 
-def ruled(message, *rules):
+def ruled(message, *rules, handlers=CUED):
     settings = UnderstandingSettings(rules=[{"name": f"rule{at}", **rule} for at, rule in enumerate(rules)])
-    return understand(message, CannedRouter(), Reader(SOME, settings))
+    return understand(message, CannedRouter(local=handlers is HANDLERS), Reader(handlers, settings))
 
 
 @pytest.mark.parametrize(
@@ -31,36 +31,58 @@ def ruled(message, *rules):
     ],
 )
 def test_a_rule_applies_when_all_its_tests_hold(test, fits, does_not):
-    rule = {**test, "action": "shipment.departed"}
-    assert published(ruled(fits, rule)) == ["shipment.departed"]
+    rule = {**test, "action": "box.departed"}
+    assert published(ruled(fits, rule)) == ["box.departed"]
     assert published(ruled(does_not, rule)) == []
 
 
 def test_the_first_rule_wins_and_leaves_its_version_while_the_handler_fills_the_payload():
-    first, second = ({"phrase": "code vd", "action": f"shipment.{name}"} for name in ("departed", "delayed"))
+    first, second = ({"phrase": "code vd", "action": f"box.{name}"} for name in ("departed", "delayed"))
     meaning = ruled(mail("Code VD. ETA 8 April."), {**first, "version": 3}, second)
     assert meaning.version.endswith("rule:rule0@3")
-    assert [(one.name, str(one.payload["eta"])) for one in meaning.actions] == [("shipment.departed", "2026-04-08")]
+    assert [(one.name, str(one.payload["eta"])) for one in meaning.actions] == [("box.departed", "2026-04-08")]
 
 
-def test_a_rule_for_a_category_leaves_the_action_to_the_mails_words():
-    rule = {"sender": "line.example", "category": "shipment_status"}
-    assert published(ruled(mail("The vessel sailed.", sender="a@line.example"), rule)) == ["shipment.departed"]
-    assert published(ruled(mail("Has the vessel sailed?", sender="a@line.example"), rule)) == []
+def test_a_rule_for_a_fitted_action_publishes_with_the_local_model_off():
+    rules = [Rule(name="gate", phrase="code vd", action="shipment.departed")]
+    reader = Reader(HANDLERS, UnderstandingSettings(rules=rules))
+    assert published(understand(mail("Code VD."), CannedRouter(), reader)) == ["shipment.departed"]
 
 
-def test_a_rule_that_the_mail_contradicts_only_proposes():
-    meaning = ruled(
-        mail("The container was rolled.", sender="a@b.example"), {"sender": "b.example", "action": "shipment.departed"}
-    )
-    assert meaning.actions[0].doubt == "The mail can also be read as shipment.delayed"
+@pytest.mark.parametrize(
+    ("handlers", "category", "action"),
+    [(CUED, "voyage", "box.departed"), (HANDLERS, "shipment_status", "shipment.departed")],
+    ids=READERS,
+)
+def test_a_rule_for_a_category_leaves_the_action_to_the_mails_words(handlers, category, action):
+    def sent(text):
+        rule = {"sender": "line.example", "category": category}
+        return published(ruled(mail(text, sender="a@line.example"), rule, handlers=handlers))
+
+    assert sent("The vessel sailed from Ningbo yesterday.") == [action]
+    assert sent("Has the vessel sailed?") == []
 
 
-def test_a_rule_closes_mail_but_not_a_clear_answer_to_our_template():
+@pytest.mark.parametrize(("handlers", "noun"), [(CUED, "box"), (HANDLERS, "shipment")], ids=READERS)
+def test_a_rule_that_the_mail_contradicts_only_proposes(handlers, noun):
+    message = mail("The container was rolled to the next vessel, so the shipment is delayed.", sender="a@b.example")
+    meaning = ruled(message, {"sender": "b.example", "action": f"{noun}.departed"}, handlers=handlers)
+    assert meaning.actions[0].doubt == f"The mail can also be read as {noun}.delayed"
+
+
+@pytest.mark.parametrize(
+    ("handlers", "text", "template", "action"),
+    [
+        (CUED, "The crates are packed.", "packing_request", "crates.packed"),
+        (HANDLERS, "The goods are ready for collection.", "readiness_request", "goods.ready"),
+    ],
+    ids=READERS,
+)
+def test_a_rule_closes_mail_but_not_a_clear_answer_to_our_template(handlers, text, template, action):
     rule = {"sender": "b.example", "nothing_follows": True}
-    assert ruled(mail("Weekly digest", sender="a@b.example"), rule).needs_no_anchor
-    answer = mail("The goods are ready for collection.", sender="a@b.example", template="readiness_request")
-    assert published(ruled(answer, rule)) == ["goods.ready"]
+    assert ruled(mail("Weekly digest", sender="a@b.example"), rule, handlers=handlers).needs_no_anchor
+    answer = mail(text, sender="a@b.example", template=template)
+    assert published(ruled(answer, rule, handlers=handlers)) == [action]
 
 
 def test_a_rule_for_an_unknown_action_stops_the_start():
