@@ -42,9 +42,11 @@ def _reservations(action: Action, mail: Mail, total: Money) -> Iterator[str]:
         yield "the bill may be in a file that was not recognised"
     if not (mail.suggestion and total.currency and total in sums):
         yield "only the mail's own words state it"
-    is_sum = total == values.sum_of_parts(mail.text)
+    # A deposit and a balance add up to the total too, and then less is to pay.
+    tax = values.pick_amount(mail.text, WORDS.phrases("tax"), values.TOTAL, values.NET)
+    is_sum = len(sums) == 3 and total == values.sum_of_parts(mail.text) and tax not in (None, total)
     if (len(sums) > 1 and not is_sum) or values.bare_sums(mail.text):
-        yield "it has other sums, which do not add up to its total"
+        yield "it has other sums than its total, net and tax"
     if not is_sum and (net := WORDS.found("before_tax", *texts)):
         yield f"its total may be without tax: “{net.quote}”"
     for key in ("elsewhere", "replacing", "self_billed", "deduction"):

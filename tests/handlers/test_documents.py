@@ -48,6 +48,7 @@ def test_a_bill_that_is_plainly_written_out_in_the_mail_needs_no_document(more):
         ("It replaces the previous one.", "may not be a new bill"),
         ("We will collect it by direct debit.", "may not be a new bill"),
         ("You have paid USD 100.00.", "other sums"),
+        ("We have had USD 100.00, which leaves USD 285.00.", "other sums"),
         ("It is still unpaid.", "may be a reminder"),
     ],
 )

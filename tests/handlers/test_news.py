@@ -1,7 +1,7 @@
 import pytest
 
-from handlers.kit.testing import action_of, mail
-from tests.support.meaning import HANDLERS, OWNERS, published, understand
+from handlers.kit.testing import mail
+from tests.support.meaning import HANDLERS, OWNERS, completed, published, understand
 
 NEWS = [
     ("quote.received", "We can offer the hinges at EUR 1.35 per piece, valid until 30 April."),
@@ -49,8 +49,8 @@ def test_there_are_nineteen_handlers_and_a_mail_here_for_each_action():
 
 
 @pytest.mark.parametrize(("name", "text"), NEWS)
-def test_a_handler_finds_its_own_news(name, text):
-    action = action_of(OWNERS[name], written(name, text))
+def test_a_handler_has_no_doubt_of_its_own_plain_news(name, text):
+    action = completed(name, text, template=written(name, text).template)
     assert (action.name, action.doubt) == (name, None)
 
 

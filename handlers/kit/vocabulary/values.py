@@ -28,6 +28,7 @@ MOVED = "new|revised date; delay*|postpon*|pushed|push|slip*|moved|moves|move|re
 READY = """
     at_your_disposal|hand_over|handover|hazir*|gotow*
     ready|readiness|crd|finish*|complet*|availab*|packed|pickup|pick_up|collect*|ex_works|ex_factory|exw|done
+    esta|estara|estar|quedara|quedo|mercancia|carga lista
     lifted|off_the_line|approntament*|abgeschlossen
     fertig*|*bereit|abhol*|verschieb*|*termin|pret|prete*|prets|disponib*|reporte*|listo|listos|listas
     |termin|termine*|terminad*|terminar*|terminat*|termina|terminan|pront*|slitt*
