@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -32,6 +33,8 @@ def fit(folder: Path, checkpoint: Path, report: Callable[[str], object]) -> None
         source = fetching.provide(fetching.BASE, None)
     except fetching.Unavailable as error:
         raise SetupError(f"Training needs {fetching.BASE.repository}: {error}") from None
+    # Left to itself, MKL takes two virtual cores for one, and leaves the other idle.
+    torch.set_num_threads(len(os.sched_getaffinity(0)))
     torch.manual_seed(SEED)
     network, speller = Network(Base(source), len(labels)), Speller(vocabulary_from(source))
     taught = {patterns: course_of(syllabus, patterns) for patterns in set(map(tuple, syllabus.passes))}
