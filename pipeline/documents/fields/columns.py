@@ -142,7 +142,10 @@ class _Reader:
     def _closes(self, cells: Sequence[Cell], *, is_whole: bool) -> bool:
         """Whether it is a row of sums or of labelled values. "Total care shampoo" is an item all the same."""
         first = next((cell for cell in cells if any(map(str.isalpha, cell.text))), cells[0])
-        for label in (*lexicon("sums").find(first)[:1], *self._labels.find(first)[:1]):
+        sums = lexicon("sums").find(first)
+        if not is_whole and len(sums) > 1 and "net" in sums[0].kinds and sums[1].kinds & {"total", "amount"}:
+            return True
+        for label in (*sums[:1], *self._labels.find(first)[:1]):
             fills = not first.text[label.end :].strip(" :.")
             is_a_sum = bool(label.kinds & _SUMS) and len(first.text.split()) <= 4
             if is_a_sum and (not is_whole or (label.start == 0 and fills)):

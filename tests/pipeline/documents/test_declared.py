@@ -254,6 +254,18 @@ def test_two_packs_may_both_declare_a_type(beside):
     assert lines(reading, "description", "colour", "quantity", "amount") == [("Chair", "Red", "4", "100.00")]
 
 
+@pytest.mark.parametrize("caption", ["Net Total", "Nett amount", "Goods total"])
+def test_a_row_of_sums_is_no_line_item_whatever_word_it_starts_with(caption):
+    order = f"""
+        Description     Colour     Qty     Unit price     Amount
+        Chair           Red        4       25.00          100.00
+                                   {caption:<23}100.00
+                                   VAT 20%                 20.00
+                                   Order Total            120.00"""
+    reading = read(f"        Order no: 4471\n{order}", "purchase_order", declared=declaring(ORDER))
+    assert (lines(reading, "description", "amount"), doubts(reading)) == ([("Chair", "100.00")], {})
+
+
 @pytest.mark.parametrize(("headings", "codes"), [("Item no|Your code", "X-1|CH-7"), ("Your code|Item no", "CH-7|X-1")])
 def test_a_declared_heading_wins_over_a_usual_one(headings, codes):
     spec = DocumentSpec("purchase_order", lines=(Field("code", labels=("Your code",)), Field("amount")))
