@@ -152,7 +152,11 @@ def _index(connection: Connection, changed: Mapping[int, Mapping[str, Any]]) -> 
     connection.execute(
         insert(record_keys), [{"key": key, "record_id": owner, **row} for (key, owner), row in rows.items()]
     )
-    shapes = {(shape_of(key), row["alias"]) for (key, _), row in rows.items()}
+    # As with an alias, other numbers as long as an account's are not references that we have yet to import.
+    accounts = {record_id for record_id, values in changed.items() if standing.is_standing(values["attributes"])}
+    shapes = {
+        (shape_of(key), row["alias"] or (key.isdigit() and owner in accounts)) for (key, owner), row in rows.items()
+    }
     note = insert(reference_shapes).on_conflict_do_nothing().returning(reference_shapes.c.shape)
     new_shapes = connection.execute(note, [{"shape": shape, "alias": alias} for shape, alias in shapes]).all()
     return [*keys, rematch.ANY_NEW_SHAPE] if new_shapes else keys

@@ -33,6 +33,11 @@ def test_a_standing_record_takes_only_the_mail_that_names_no_other(office):
     assert reference(office.process(post.mail(text=TEXT, sender="a@notkiln.example"))) is None
 
 
+def test_a_number_as_long_as_an_accounts_is_no_unknown_reference(office):
+    office.import_records(ACCOUNT.replace("ACC-KILN", "10440"))
+    assert reference(office.process(post.mail(text="About our order 31177"))) == "10440"
+
+
 def test_a_reply_in_a_standing_records_thread_goes_to_the_record_that_it_names(office):
     office.import_records(ACCOUNT)
     office.process(post.mail(text=TEXT, message_id="first@kiln.example"))
