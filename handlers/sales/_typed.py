@@ -1,54 +1,42 @@
-"""Reads an order that is typed into a mail. Every figure in it must be accounted for, or a person reads it."""
+"""Parts a mail's text into line items and the sentences around them."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import date
-from decimal import Decimal
 
-from handlers.kit import find_dates
 from handlers.sales import _tables as tables
 from handlers.sales import _words as words
-from handlers.sales._items import COUNT, FIGURE, Item, figure, item_in
+from handlers.sales._items import COUNT, Item, item_in, part_codes
 
 #: In characters. A longer line is no line item, and a longer text is not read.
-LONGEST_LINE, LONGEST_TEXT = 1500, 20_000
+_LONGEST_LINE, _LONGEST_TEXT = 1500, 20_000
 _TOKEN = r"(?:[A-Z]{1,4} (?=\d{3}))?(?=[\w/.-]{0,30}\d)[A-Za-z\d]+(?:[-/._][A-Za-z\d]+)*"
-NUMBER = re.compile(
-    rf"\b(?:(?i:{words.ORDER}) )?(?i:(?:number|no\.?|ref) )?(?P<whole>(?i:PO)[-/]?(?=[\w/-]{{0,20}}\d)"
-    rf"(?![a-z]{{2}})[A-Za-z\d]+(?:[-/.][A-Za-z\d]+)*"
-    rf"|(?<![/.-]){_TOKEN}(?= (?:as|is) (?:our|the) (?i:{words.ORDER}) (?:number|no|ref)))"
+_NUMBER = re.compile(
+    rf"(?<![\w/-])(?:(?i:{words.ORDER}) )?(?i:(?:number|no\.?|ref|is) ){{0,2}}(?P<whole>(?i:PO)[-/]?"
+    rf"(?![a-z]{{2}}){_TOKEN}"
+    rf"|{_TOKEN}(?= (?:\w+ ){{0,3}}(?:as|is) (?:our|the) (?i:{words.ORDER})\b))"
     rf"|\b(?i:{words.ORDER}|our(?= ref))(?P<label>(?i: ?(?:number|num|no\b\.?|nr\b\.?|ref(?:erence)?\b\.?"
     rf"|#|:)| for this(?: one| order)?| is| will be| [-–]){{0,4}})[ \t]{{0,8}}"
     rf"(?!(?i:PO|BOX|FOR|ON|OF|BY)\b|PO\d)(?P<number>{_TOKEN})"
 )
-_GOODS_FOLLOW = re.compile(rf" ?(?:[x×]|of|{words.UNITS}|{words.PIECES})\b", re.I)
-_BULLET = re.compile(
-    r"\s*(?:[-*•·–▪]\s*|(?:(?i:line|item) )?\(?\d{1,2}(?:[.)]\s+|\t(?=\d+ ?x))|"
-    r"(?i:line|item) \d{1,2} ?[:–-]\s*|[a-z]\)\s+)"
+_BULLET = re.compile(r"\s*(?:[-*•·–▪]\s*|\d{1,2}[.)]\s+|(?i:line|item) \d{1,2} ?[.:–-]\s*|[a-z]\)\s+)")
+_FIELD = re.compile(rf"\W*({words.CODE_LABEL}|product|description|qty|quantity|(?:unit )?price)\s*:\s*\S", re.I)
+_SENTENCE_END = re.compile(
+    r"(?<!\b[Nn]o\.)(?<!\b[Rr]ef\.)(?<!\b[PO]\.)(?<!\bea\.)(?<!\bpcs\.)(?<=[.!?])\s+(?=[A-Z])|(?<=[a-z]{4}[.!?])"
+    r"(?<!approx\.)(?<!excl\.)(?<!incl\.) +|(?<=\d\.) +(?=[a-z])|(?<=pls\.) +"
 )
-_FIELD = re.compile(
-    rf"\s*[-*•]?\s*({words.CODE_LABEL}|product|description|qty|quantity|(?:unit )?price)\s*:\s*\S", re.I
-)
-_SENTENCE_END = re.compile(r"(?<!\b[Nn]o\.)(?<!\b[Rr]ef\.)(?<!\b[PO]\.)(?<=[.!?])\s+(?=[A-Z])")
+_GOODS = rf"(?={COUNT}(?: |x|×))"
 _LEAD = re.compile(
-    rf"(?:\b(?:supply|send|ship|deliver|dispatch|despatch|order|ordering|need|require|take|like|have|get"
-    rf"|for|following|add)(?: (?:us|me|over|out|with))*|:|ORDER,?)[ :–—-]+(?={COUNT}(?: |x|×))",
+    rf"(?:\b(?:{words.LEAD})(?: (?:us|me|over|out|up|down|across|with|the|please))*|ORDER,?|please"
+    rf"(?=:))[ :–—-]+{_GOODS}|(?<=[a-z]): (?=\d+ ?x )",
     re.I,
 )
-_NEXT_ITEM = re.compile(
-    rf"(?:[,;] (?:and |plus )?|,? (?:and|plus|&|along with|together with|as well as) )(?:also )?(?={COUNT}(?: |x|×))",
-    re.I,
-)
+_NEXT = re.compile(rf"(?:[,;] (?:and |plus )?|,? (?:and|plus|&|along with|as well as) )(?:also )?{_GOODS}", re.I)
+#: In prose, the words that end the goods and start on their delivery.
 _TAIL = re.compile(
-    r",? (?:(?:on|under|against|using) (?:our )?ORDER|\(ORDER\)|(?:our )?ORDER|(?:for )?delivery"
-    r"|to be delivered|delivered|to arrive|by|to our|to the|asap|please)\b.*",
-    re.I,
-)
-_TIMES = re.compile(
-    r"\b\d\d?(?:[:.]\d\d)? ?[ap]m\b|\b\d\d?:\d\d\b|\b\d\d?(?:st|nd|rd|th)\b|\b\d+ (?:working )?"
-    r"(?:days|weeks|hours)\b|\b(?:from|before|after|until|by) \d\d?(?:\.[0-5]\d)?(?=\W*$)|"
-    r"\bweek \d+|\b(?:this|that|last|first|earlier) one\b|\bone delivery",
+    r",? (?:\(?(?:our )?ORDER|(?:on|under|against|using|by|before|to|for|from|when|with your)(?= )(?!.*(?:[£$€@]"
+    r"|\d\.\d\d))"
+    r"|(?:as )?per (?:your|our)|deliver\w*|shipped|sent|asap|please|pls|today|tomorrow|(?:this|next) \w+|thanks"
+    r"|cheers)\b.*",
     re.I,
 )
 
@@ -56,21 +44,26 @@ _TIMES = re.compile(
 @dataclass
 class Typed:
     items: list[Item] = field(default_factory=list)
-    #: The sentences that hold no item, with `ORDER` for each order's number.
+    #: The sentences that hold no item, with `ORDER` for each order's name and number.
     rest: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
     #: The first item, as it was typed.
     evidence: str = ""
 
-    def add(self, item: Item, written: str) -> None:
+    #: How many separate lists and sentences hold items, and the items that nothing but a figure shows to be goods.
+    places: int = 0
+    plain: list[str] = field(default_factory=list)
+
+    def add(self, item: Item, written: str, *, apart: bool) -> None:
         self.items.append(item)
+        self.places += apart
+        if not (item.cells.keys() & {"code", "unit", "unit_price"} or re.search(r"(?i)\d ?x |\bx ?\d|qty", written)):
+            self.plain.append(written)
         self.evidence = self.evidence or written
-        if item.doubt or not Decimal(item.cells["quantity"]):
-            self.doubts.append(f"In “{written.strip()}”, {item.doubt or 'the quantity is nought'}")
 
 
 def numbers_in(text: str) -> list[str]:
-    found = (each["whole"] or each["number"] for each in NUMBER.finditer(text[:LONGEST_TEXT]) if _is_number(each))
+    found = (each["whole"] or each["number"] for each in _NUMBER.finditer(text[:_LONGEST_TEXT]) if _is_number(each))
     return list({number_key(number): number for number in reversed(list(found))}.values())[::-1]
 
 
@@ -78,183 +71,128 @@ def number_key(number: str) -> str:
     return re.sub(r"^PO|[\W_]", "", number.upper())
 
 
-def without_small_print(text: str) -> str:
-    def kept(found: re.Match[str]) -> str:
-        is_particular = re.search(r"\d", re.sub(r"Act \d{4}", "", found[0])) or words.CHANGE_ASKED.search(found[0])
-        return found[0] if is_particular or not words.SMALL_PRINT.search(found[0]) else ""
-
-    return re.sub(r"[^.?!\n]+(?:\n(?=[a-z])[^.?!\n]+)*[.?!]?", kept, text)
+def sentences_of(text: str) -> list[str]:
+    """Without small print, which speaks of cancelling and changing whatever the mail is."""
+    found = (each.strip() for line in _unwrapped(text) for each in _SENTENCE_END.split(line))
+    return [each for each in found if each and (re.search(r"\d", each) or not words.SMALL_PRINT.search(each))]
 
 
-def sentences_of(text: str, number: str = "") -> list[str]:
+def named(text: str, number: str = "") -> str:
     """With `ORDER` for each order's name and number, and for this number wherever it stands."""
-    parts = re.findall(r"[^\W_]+", re.sub(r"(?i)^PO\W?", "", number))
-    own = rf"(?<![\w-])#?(?:PO[-/]?)?{'[-/. ]?'.join(parts)}(?![\w-])" if parts else r"(?!)"
-    found = [
-        re.sub(own, "ORDER", _named(each), flags=re.I)
-        for line in _unwrapped(text)
-        for each in _SENTENCE_END.split(line)
-    ]
-    return [
-        re.sub(rf"\b{words.ORDER}(?: (?:no\.? |number )?ORDER)?(?!\w)", "ORDER", each, flags=re.I).strip()
-        for each in found
-        if each.strip()
-    ]
+    text = _NUMBER.sub(lambda found: "ORDER" if _is_number(found) else found[0], text)
+    if parts := re.findall(r"[^\W_]+", re.sub(r"(?i)^PO\W?", "", number)):
+        text = re.sub(rf"(?i)(?<![\w-])#?(?:PO[-/]?)?{'[-/. ]?'.join(parts)}(?![\w-])", "ORDER", text)
+    return re.sub(rf"(?i)\b{words.ORDER}(?:,? (?:no\.? |number )?ORDER)?(?![\w-])", "ORDER", text)
 
 
-def read_typed(text: str, today: date) -> Typed:
-    typed, headings, in_list, above = Typed(), None, False, ""
-    if len(text) > LONGEST_TEXT or any(len(line) > LONGEST_LINE for line in text.splitlines()):
+def read_typed(text: str, number: str = "") -> Typed:
+    """A list is whole if its lines stand together, and nothing that is no item stands among them."""
+    typed, headings, above, was_listed = Typed(), None, "", False
+    since: list[str] = []
+    if len(text) > _LONGEST_TEXT or any(len(line) > _LONGEST_LINE for line in text.splitlines()):
         return Typed(doubts=["The mail is too long to be read whole"])
     for line in _unwrapped(text):
-        if not any(map(str.isalnum, line)):
-            in_list = in_list and bool(line.strip())
+        if not line.strip():
+            above, was_listed = "", False
         elif found := tables.headings_in(line):
-            headings = found
-        elif (
-            headings
-            and (item := tables.item_under(headings[0], tables.cells_of(line, headings[1])))
-            and not words.TOTAL.match(line.strip(" |\t"))
-        ):
-            typed.add(item, line)
-            in_list = True
-        else:
-            count, bullet = len(typed.items), _BULLET.match(line)
-            _read_line(typed, line[bullet.end() :] if bullet else line, today)
-            is_item = len(typed.items) > count
-            is_row = bool(headings and re.search(headings[1], line.strip()) and headings[1] != ",")
-            if (in_list or bullet or is_row) and not is_item and not _closes_a_list(line):
-                typed.doubts.append(f"“{line.strip()}” may be a line of the order")
-            elif is_item and is_row:
-                typed.doubts.append(f"“{line.strip()}” does not fit its table")
-            in_list = is_item and not _LEAD.search(line)
-            if in_list and not count and above.strip() and not _opens_a_list(above):
-                typed.doubts.append(f"“{above.strip()}” may be a line of the order")
-        above = line
-    typed.doubts += _of_figures(typed, today)
+            headings, above = found, ""
+        elif any(map(str.isalnum, line)):
+            bullet, is_row = (
+                _BULLET.match(line),
+                bool(headings and len(headings.cells_of(line)) > 1 and headings.gap != ","),
+            )
+            bare = line[bullet.end() :] if bullet else line
+            item = (headings and tables.item_under(headings, line)) or (
+                None if is_row else _listed(named(bare, number))
+            )
+            if item:
+                typed.add(item, bare, apart=not was_listed)
+            else:
+                for sentence in sentences_of(bare):
+                    _read_prose(typed, named(sentence, number))
+            if item:
+                strays = [
+                    each for each in (since if typed.items[1:] else [above]) if each and not _leads(named(each, number))
+                ]
+            else:
+                strays = [line] if (was_listed or bullet or is_row) and not _is_routine(named(line, number)) else []
+            typed.doubts += [f"“{each.strip()}” may be a line of the order" for each in strays]
+            since = [] if item else [*since, line]
+            above, was_listed = line, bool(item)
+    loose = (each for each in typed.plain if typed.places > 1 or words.ASIDE.search(each))
+    typed.doubts += [f"“{each.strip()}” may be no line of the order" for each in loose]
+    part_codes(typed.items)
     return typed
 
 
-def _read_line(typed: Typed, line: str, today: date) -> None:
-    named = _named(line)
-    if not _is_frame(named, today) and (item := tables.item_without_headings(line)):
-        return typed.add(item, line)
-    for sentence in _SENTENCE_END.split(named):
-        lead = (
-            None
-            if re.match(rf"{COUNT}\b|\d+x", sentence.strip(), re.I) or _FIELD.match(sentence)
-            else _LEAD.search(sentence)
-        )
-        if (
-            lead
-            and lead[0].startswith(":")
-            and not re.search(r"ORDER|(?i:order|following|please|supply|send|need)", sentence[: lead.start()])
+def _listed(line: str) -> Item | None:
+    """The item that a whole line is. An address, a date or a total may start with a figure too."""
+    is_prose = _LEAD.search(line) or (re.match(COUNT, line, re.I) and _NEXT.search(line) and " and " in line)
+    if (
+        is_prose
+        or line.rstrip().endswith(":")
+        or "ORDER" in line
+        or words.TOTAL.search(line)
+        or _SENTENCE_END.search(line)
+    ):
+        return None
+    is_goods = re.search(r"(?i)\d ?[x×] |@|\bqty\b", line)
+    return item_in(line) if is_goods or re.search(rf"(?i)\b{COUNT}", words.NO_COUNT.sub("", line)) else None
+
+
+def _read_prose(typed: Typed, sentence: str) -> None:
+    lead = _LEAD.search(sentence) or re.match(rf"(?i)(?={COUNT} ?(?:x|{words.UNITS})\b)", sentence)
+    parts = _NEXT.split(sentence[lead.end() :].rstrip(".!?")) if lead else []
+    tails = [_TAIL.search(part) for part in parts]
+    parts = [part[: tail.start()] if tail else part for part, tail in zip(parts, tails, strict=True)]
+    items = [None if words.NO_COUNT.match(part) else item_in(part) for part in parts]
+    if not lead or not all(items):
+        typed.rest.append(sentence)
+        return
+    for item, part in zip(filter(None, items), parts, strict=True):
+        if re.search(
+            r"\band\b|,.*," if "unit_price" in item.cells else r"\band\b|,", item.cells.get("description", "")
         ):
-            lead = None
-        before, listed = (sentence[: lead.end()], sentence[lead.end() :]) if lead else ("", sentence.strip())
-        tail = _TAIL.search(listed)
-        listed = (listed[: tail.start()] if tail else listed).rstrip(".!?" if lead else ".")
-        parts = _NEXT_ITEM.split(listed) if re.match(COUNT, listed, re.I) else listed.split("; ")
-        items = [] if _is_frame(listed, today) else [item_in(part) for part in parts]
-        if items and all(items):
-            for item, part in zip(filter(None, items), parts, strict=True):
-                if lead and re.search(r"\band\b", item.cells.get("description", "")):
-                    item.doubt = "two things may be meant"
-                typed.add(item, part)
-            typed.rest += filter(None, [before, tail and tail[0]])
-        else:
-            typed.rest.append(sentence)
-    return None
+            item.doubt = "two things may be meant"
+        typed.add(item, part, apart=item is items[0])
+    typed.rest += filter(None, [sentence[: lead.end()], *(tail and tail[0] for tail in tails)])
 
 
-def _is_frame(text: str, today: date) -> bool:
-    """An address, a date or a total, which may start with a figure as an item does."""
-    is_goods = re.search(rf"\d ?[x×] |[x×] ?\d+\W*$|@|\bqty\b|[£$€] ?\d|\d\.\d\d\b|\d ({words.UNITS})\b", text, re.I)
-    is_dated = any(
-        each.start == 0 or each.end >= len(text.rstrip(" ."))
-        for each in find_dates(text, today)
-        if each.end - each.start > 5
-    )
-    return bool(
-        words.TOTAL.match(text.strip(" |\t"))
-        or "ORDER" in text
-        or (not is_goods and (words.ADDRESS.search(text) or is_dated))
-    )
+def _leads(line: str) -> bool:
+    return line.rstrip().endswith((":", ",", "?", "!", ".")) or _is_routine(line) or bool(words.ORDERING.search(line))
 
 
-def _opens_a_list(line: str) -> bool:
-    is_worded = line.rstrip().endswith((":", ".", ",", "?", "-", "=")) or words.COURTESY.match(line)
-    return bool(is_worded or words.ORDERING.search(line) or _closes_a_list(line))
-
-
-def _closes_a_list(line: str) -> bool:
-    opening = (
-        r"\W*(?:please|thanks?|many|kind|best|regards|cheers|deliver|required|needed|ship|could|can|we|our"
-        r"|all|prices)\b"
-    )
-    return bool(
-        re.match(opening, line, re.I) or words.TOTAL.search(line) or words.ADDRESS.search(line) or numbers_in(line)
-    )
-
-
-def _of_figures(typed: Typed, today: date) -> Iterator[str]:
-    value, totals = sum(item.value for item in typed.items), list[Decimal]()
-    for sentence in typed.rest:
-        text = sentence
-        for found in reversed(find_dates(text, today)):
-            text = text[: found.start] + text[found.end :]
-        text = _TIMES.sub("", words.HARMLESS.sub("", text))
-        if words.OTHER_WISH.search(text.strip()):
-            yield f"“{sentence.strip()}” may ask for something else"
-        if words.TOTAL.search(text) and (sums := re.findall(rf"(?<![\w.,])(?:{FIGURE})(?![\d%])", text)):
-            totals += map(figure, sums)
-        elif re.search(rf"\d|\b(?:{COUNT}|an? (?:{words.UNITS}) of)\b", text, re.I) and (
-            not words.ADDRESS.search(text)
-            or re.search(rf"\d ?[x×] |[£$€]|\d ({words.UNITS}|{words.PIECES})\b|\band {COUNT} ", text, re.I)
-        ):
-            yield f"“{sentence.strip()}” has a figure that was not read"
-    bare = [item for item in typed.items if item.is_price_bare]
-    if totals and all(abs(total - value) > Decimal("0.02") for total in totals):
-        yield "The lines that were read do not make the total"
-    elif not totals and bare and not any(item.is_priced_for_one for item in bare):
-        yield "A price may be for one or for all"
-    if len({"unit_price" in item.cells for item in typed.items}) > 1:
-        yield "Only some lines have a price"
+def _is_routine(line: str) -> bool:
+    """A greeting, a total or a word on delivery, and not the name of some goods."""
+    return any(each.search(line) for each in (words.ROUTINE, words.TOTAL, words.NO_COUNT, words.ASIDE))
 
 
 def _is_number(found: re.Match[str]) -> bool:
     """In "order 20 boxes", it is a quantity."""
-    if found["whole"] or not re.fullmatch(r"[\d.]+x?|\d\d?[/.]\d\d?[/.]\d+|\d+(?:st|nd|rd|th)", found["number"]):
+    if found["whole"] or not re.fullmatch(r"[\d.,]+x?|\d\d?[/.]\d\d?(?:[/.]\d+)?|\d+(?:st|nd|rd|th)", found["number"]):
         return True
     before, after = found.string[max(0, found.start() - 10) : found.start()], found.string[found.end() :][:12]
-    is_verb = re.search(r"(?i)\b(?:to|please|we|i) $", before) and found[0].lower().startswith("order")
     is_called_so = re.search(r"(?i)n|ref|#", found["label"]) or not found[0].lower().startswith("order")
-    return (
-        found["number"].isdigit()
-        and not (is_verb or _GOODS_FOLLOW.match(after))
-        and bool(is_called_so or len(found["number"]) > 2)
-    )
-
-
-def _named(text: str) -> str:
-    return NUMBER.sub(lambda found: "ORDER" if _is_number(found) else found[0], text.replace("ORDER", "order"))
+    is_count = re.search(r"(?i)\b(?:to|please|we|i) $", before) or len(found["number"]) < 3
+    has_goods = re.match(rf"(?i),\d| ?(?:[x×]|of|{words.UNITS}|{words.PIECES})\b", after)
+    return found["number"].isdigit() and not has_goods and bool(is_called_so or not is_count)
 
 
 def _unwrapped(text: str) -> list[str]:
     """Joins the lines of a paragraph that a mail program has wrapped, and the labelled lines of one item."""
     lines: list[str] = []
     last, labels = "", set[str]()
-    for line in text[:LONGEST_TEXT].replace("\xa0", " ").splitlines():
+    for line in text[:_LONGEST_TEXT].replace("\xa0", " ").splitlines():
         label = _FIELD.match(line)
-        is_prose = (
-            len(last) > 58
-            and not re.search(r"\t|\|| {3}", last + line.strip())
-            and not last.endswith((".", ":", "!", "?"))
-        )
-        is_listed = re.match(rf"\W*{COUNT} ?[x×] ", last) and re.match(rf"\W*{COUNT} ?[x×] ", line)
+        is_open = len(last) > 58 and not re.search(r"\t|\|| {3}", last + line.strip()) and last[-1] not in ".:!?"
         if label and labels and label[1].lower() not in labels:
             lines[-1] += f", {line.strip(' -*•')}"
-        elif is_prose and line.strip() and not (label or is_listed or _BULLET.match(line)) and _goes_on(last, line):
+        elif (
+            is_open
+            and line.strip()
+            and not (label or _BULLET.match(line) or re.match(r"\W*\d", lines[-1]) or _BULLET.match(lines[-1]))
+            and (len(last.split()) > 10 or line.lstrip()[0].islower())
+        ):
             lines[-1] += f" {line.strip()}"
         else:
             lines.append(line)
@@ -262,8 +200,3 @@ def _unwrapped(text: str) -> list[str]:
         labels |= {label[1].lower()} if label else set()
         last = line.rstrip()
     return lines
-
-
-def _goes_on(last: str, line: str) -> bool:
-    is_open = re.search(r"(?:,|\b[a-z]{1,4}|\d|\bPO)$", last) and not re.search(r"\d\.\d\d$|each$", last)
-    return line.lstrip()[0].islower() or (bool(is_open or len(last.split()) > 11) and not re.match(r"\W*\d", last))

@@ -1,4 +1,4 @@
-"""The pack's English, as regular expressions. The words that only hold a mail have a few other languages too."""
+"""The pack's English. In a sentence, `ORDER` stands for the word "order" or "PO", with or without its number."""
 
 import re
 
@@ -7,257 +7,232 @@ def _any(*patterns: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w-])(?:{'|'.join(patterns)})(?![\w-])", re.IGNORECASE)
 
 
-TOPIC = """
-order*|reorder*|po|p_o|po#|cancel*|amend*|revis*|supply|qty|quantity|withdraw*|increase|reduce|change*|add|remove
-please send|ship|deliver|make; # x; no longer; line #
-"""
 _NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
-SMALL_NUMBERS = {"half a dozen": "6", "a dozen": "12"} | {word: str(n) for n, word in enumerate(_NUMBERS, 1)}
-COUNTED = "|".join([r"\d+", *SMALL_NUMBERS])
+SMALL_NUMBERS = {"half a dozen": "6", "a dozen": "12", "fifteen": "15", "twenty": "20", "thirty": "30", "fifty": "50"}
+SMALL_NUMBERS |= {word: str(n) for n, word in enumerate(_NUMBERS, 1)}
 UNITS = (
-    r"box(?:es)?|(?:case|carton|pack|packet|pallet|roll|bag|sack|drum|tub|tin|reel|ream|pair|set|kit"
-    r"|sheet|length|bottle"
-    r"|tray|crate|keg|coil|tube|can|jar|bundle|metre|meter|litre|liter|tonne|kg|ctn|pk)s?"
+    r"box(?:es)?|bunch(?:es)?|(?:case|carton|pack|packet|pallet|roll|bag|sack|drum|tub|tin|reel|ream|pair|set|kit|sheet"
+    r"|length|bottle|tray|crate|keg|cask|coil|tube|can|jar|pail|sleeve|bale|bundle|dozen|metre|meter|litre|tonne|kilo"
+    r"|kg|lb|ctn|pkt?|bx|cs|doz|rl|pr)s?|copies|(?:m|ft)(?= of)"
 )
 PIECES = r"pcs?|pieces?|units?|off|ea|each|nos?"
 CODE_LABEL = (
-    r"(?:(?:your|item|part|product|stock|cat|catalogue|article|art)\.? ){1,2}(?:code|no\.?|number|ref|#)"
-    r"|code|sku|p/n|ref|item|part"
+    r"(?:your |item |part |product |stock |cat\.? )*(?:code|sku|p/n|ref|item|part|cat|art\.?)(?: no\.?| number| ?#)?"
 )
 
-_WHOSE = r"(?:(?:your|supplier|vendor)(?:'?s)? )"
-_THING = r"(?:item|part|product|stock|cat|catalogue|catalog|article|art|material)"
-#: The headings of a table. The first that fits counts.
+#: What the heading of a column says of it. The first that fits counts.
 COLUMNS = {
-    "theirs": rf"(?:our|buyer'?s?|customer) (?:{_THING} )?(?:code|no|number|ref|sku|#|{_THING})",
-    "code": rf"{_WHOSE}?(?:{_THING} )?(?:code|sku|ref|reference)|{_WHOSE}?{_THING} (?:no|number|#|id)|p/n"
-    rf"|{_WHOSE}(?:{_THING}|no|number|#|id)",
-    "description": rf"(?:{_THING} |goods |short )?(?:description|desc|name|details|text|particulars)"
-    r"(?: of [a-z/ ]+)?|goods(?: (?:or|and|/) services)?"
-    r"|(?:goods|items?|products?) (?:required|ordered|wanted)|what(?: [a-z]+)*",
-    "item": r"items?|products?|parts?|articles?|materials?",
-    "quantity": r"(?:order |req |required )?(?:qty|quantity|qnty)(?: (?:ordered|required|req|reqd|ord))?"
-    r"(?:[ /]{1,3}(?:unit|uom))?|ordered"
-    r"|(?:(?:no|number) of )?(?:units|pcs)|how many|(?:no|number) (?:required|ordered)",
-    "unit": r"(?:order )?unit(?: of (?:measure|issue|sale))?|uom|u/m|um|sold (?:by|in|as)",
-    "unit_price": r"(?:unit |net |agreed |contract )?(?:price|cost|rate)"
-    r"(?: each| ea| per (?:unit|item)| ?/ ?unit)?|each",
-    "amount": r"(?:line |net |ext |extended )?(?:total|amount|value)(?: price| cost)?|net"
-    r"|ext(?:ended|ension)?(?: price| cost)?",
-    "idle": (
-        r"line(?: no| #)?|ln|no|#|pos|(?:delivery|due|required|need)(?: date| by)?|date(?: required)?|vat"
-        r"(?: rate| %| code)?|tax(?: rate| %| code)?"
-        r"|(?:cost cent(?:re|er)|budget|nominal|gl|account|dept|job)(?: code)?"
+    "quantity": _any(r"qty|quantity|qnty|quan|ordered|how many|^(?:units|pcs|cases|order|ord|req(?:uired|'?d))\W*$"),
+    "idle": _any(
+        r"date|due|deliv\w*|by|^(?:line|ln|pos|no|sr|#)\W*(?:no|#)?\W*$|^(?:vat|tax|gst)|our|buyer\S*|cust\w*",
+        r"cent(?:re|er)|budget|nominal|gl|account|acct|dept|job",
     ),
+    "amount": _any(r"total|amount|amt|value|ext\w*|^nett?\W*$"),
+    "unit_price": _any(r"price|rate|each|unit (?:cost|[£$€])"),
+    "description": _any(r"desc\w*|name|details|text|particulars|title|goods|what"),
+    "code": _any(r"code|sku|ref\w*|item|product|part|p/n|material|article|cat\w*|stock|model|style|isbn|no|number"),
 }
+SUPPLIERS_OWN = _any(r"your|supplier\S*|vendor\S*")
+TOTAL = _any(r"(?:sub-?)?totals?|order value|^\W*(?:nett?|vat|(?:sales )?tax|gst)")
 
 ORDER = r"(?:purchase order|order|p\.?o\.?|p/o)"
-ORDERING = _any(
-    r"(?:please|pls|kindly|(?:can|could|would) (?:you|we|i)(?: please)?) "
-    r"(?:supply|send|ship|deliver|dispatch|despatch|order|process|book|enter|have|get|put|arrange)",
-    r"(?:like|want|wish|need) (?:to (?:re-?)?order|the following)",
-    r"(?:we|i)(?: need| require|'ll take| will take|'d like| would like| are ordering| order)",
-    r"plac(?:e|ing) (?:an?|the|our|this)(?: \w+)? order",
-    r"(?:new|our|purchase|following|this|stock|weekly|monthly|official) (?:order|po)",
-    r"^\W*(?:order|po)(?:[-\s#:]\S*)?|order (?:\S+ )?please",
+_WANT = (
+    r"supply|send|ship|deliver|d[ei]spatch|need|require|want|(?:['’]d|would) like|(?:can|could|may) (?:we|i)"
+    r"(?: please| just)? (?:have|get)|ll (?:take|have)"
 )
-_PLAIN_WORDS = (
-    r"(?:(?!\b(?:before|first|until|quot|cancel|chas|status|update|still|yet|overdue|outstanding|add|also"
-    r"|chang|and we|then))"
-    r"[^.?!\n\d]){0,160}"
+#: In prose, the words after which goods are named.
+LEAD = (
+    rf"{_WANT}|(?:re-?)?order(?:ing)?|(?:we|i) (?:take|grab)|(?:us down|me down|order) for|ahead with|chance of"
+    r"|following"
 )
-_TELL_US = (
-    r"(?:let (?:me|us) know|advise|(?:call|contact|ring|phone|email|tell) (?:me|us)|get in touch|shout"
-    r"|give (?:me|us) a (?:call|ring))"
+ORDERING = _any(_WANT, r"ORDER|re-?order|ordering|restock")
+#: A wish for something that is neither the listed goods nor a part of any order's routine.
+OTHER_WISH = re.compile(
+    rf"\b(?:{_WANT}|include|arrange)\b(?! to\b)(?>(?: (?:us|me|out|over|up|down|across|through|the|an?|our|your|all"
+    r"|new))*)"
+    r" (?!(?:following|below|these|this|that|those|it|them|goods|items|everything|order|re-?order|deliver\w*|confirm\w*"
+    r"|acknowledg\w+|invoices?|by|before|on|as|asap|per|against|under\w*|please|urgently|today|tomorrow|next|\w+day"
+    r"|usual"
+    r"|is|was|address|date|via|with|for|at|when|and|collect|complete|ground|together|tracking|paperwork|cert\w*)\b)"
+    r"[a-z]|^\W*and\b|^(?!.*(?:ORDER|deliver|day\b|week|\d|\b(?:it|these|them|following|asap|confirm|invoice|slip"
+    r"|usual|morning)\b)).{8,} please\W*$",
+    re.IGNORECASE,
 )
-#: A sentence of small print, which its sender puts under any mail.
-SMALL_PRINT = _any(
-    r"reserves? the right|orders (?:are|placed)[\w ]{0,30} subject to|no po\W+no pay",
-    r"(?:message|e-?mail|correspondence|communication)s? (?:and [\w ]{1,30} )?(?:is|are|may) (?:\w+ ){0,2}"
-    r"(?:confidential|privileged|disclosed|monitored)|intended recipient|received (?:this \w+ |it )?in error",
+#: More is wanted than the lines show.
+MORE = _any(
+    r"also(?! (?:note|confirm|let|advise))|as well|plus(?! (?:vat|tax))|additional\w*|in addition|too(?=\W*$)|of each",
+    r"(?:throw|chuck|pop|stick) in|(?:the|our) usual(?=\W*$| (?:ORDER|amount|quantit\w+|lot))|same as|instead|except",
+    r"discount|(?:every|per|each) (?:week|month)|a few(?! (?:days|bits|things|items))|hundred|thousand|a half"
+    r"|half c\w+",
+    rf"extra (?:{UNITS})|a couple of (?:{UNITS})|double (?:it|up|the)",
 )
 #: Said around an order, and no reason to doubt it.
 HARMLESS = _any(
-    r"(?:as |at the prices? |prices? )quoted|(?:per|on|to|against|with|from|following|for|accept) "
-    r"(?:your|the) (?:quote|quotation|price list)(?: (?:no\.? |ref )?[\w/-]*\d[\w/-]*)?",
-    r"quot(?:e|ing) (?:our|the|this) (?:\w+ )?(?:po|order|number|ref\w*)|(?:must|should) be quoted",
-    r"(?:on|with) (?:the|all|your|any) invoices?|invoices? (?:to|address|should|must|us|as usual)|payment terms",
-    r"(?:do not|don't) hesitate|no later than|not later than|no rush|no hurry|(?:do not|don't) reply",
-    r"if (?:you have|there are|there is|there's) any (?:\w+ )?"
-    r"(?:questions?|quer(?:y|ies)|problems?|issues?)|if (?:at all )?possible|if you (?:can|could)(?=[.!]|\W*(?:\n|$))",
-    r"\d\d?(?:st|nd|rd|th)?(?: of)? may|may \d\d?(?:st|nd|rd|th)?|(?:in|of|early|mid|late|by) may",
-    rf"(?:confirm|advise|acknowledge|let (?:me|us) know){_PLAIN_WORDS}(?=[.?!\n]|$)",
-    rf"if {_PLAIN_WORDS}{_TELL_US}|{_TELL_US} if(?![^.?!\n]*[,;]){_PLAIN_WORDS}(?=[.?!\n]|$)",
-    r"(?:do not|don't|cannot|can't) (?:deliver|accept deliver\w+) "
-    r"(?:then|after|outside|on \w+days?|before \d\S* ?[ap]m)",
-    r"(?:budget|cost cent(?:re|er)|nominal|ledger|gl|job|project|dept|department|contract|vendor|account|charge)"
-    r"(?: (?:code|no\.?|number|ref|id|account))?[:# ]{1,3}(?:[a-z]{1,6}[-/]?)?\d{2}[\w/-]+(?! ?[x×] )",
-    r"(?:do not|don't) substitute|(?:automated|automatically generated) (?:e-?mail|message)",
-    r"if you (?:could|would)|no\.? ?(?=[:#]|\S*\d)\S*",
-    r"(?:no|without) (?:other |further )?(?:changes?|amendments?)|nothing (?:else )?(?:has )?change[sd]|unchanged",
-    r"(?:everything|all) (?:else|other \w+) (?:stays|remains?|is|are)(?: the same| as (?:it is|before|ordered))?",
+    r"(?:as |prices? )quoted|(?:per|on|to|against|with|from|following|for|accept) (?:your|the) (?:\w+ )?quot(?:e|ation)"
+    r"(?: (?:no\.? |ref )?\S*\d\S*)?|quot(?:e|ing) (?:our |the |this )?(?:ORDER|number|ref\w*)|be quoted",
+    r"(?:do not|don['’]?t) (?:hesitate|reply|substitute|duplicate|ship (?:partial|short|early)\w*|"
+    r"(?:\w+ ){1,3}twice)|not? later than",
+    r"(?:will|may|can)(?:not| not)? be (?:returned|paid|accepted|rejected|charged)|(?:carriage|freight|duty) paid",
+    r"when can you (?:deliver|ship)|not (?:a new|an? (?:additional|extra|second))|ignore (?:this )?if",
+    r"if (?:at all )?possible|if you (?:can|could|would)|if (?:that|it)(?: is|['’]s) (?:ok\w*|alright|easier)",
+    r"(?:no|without) (?:other |further )?(?:changes?|amendments?)|nothing (?:else )?(?:has )?change[sd]",
+    r"(?:confirm|advise|acknowledge|reply with|let (?:me|us) know)(?:(?!\b(?:before|first|until|quot|then"
+    r"|also))[^\d]){0,160}$",
 )
-RESENT = _any(
-    r"re-?sen[dt]\w*|again|(?:just )?in case[^.\n]{0,80}|not sure[^.\n]{0,80}|"
-    r"(?:not a new|not an additional|same) order",
-    r"(?:did|have) you (?:get|got|receive)\w*|(?:did|may|might|does) ?n['o]t (?:\w+ ){0,2}"
-    r"(?:through|reach\w*|arrive\w*|receive\w*)",
-    r"(?:do not|don't) (?:duplicate|(?:\w+ ){1,3}twice)|duplicate|copy|if [\w' ]{1,20} already[\w ]{0,20}",
+#: A sentence of small print, which its sender puts under any mail.
+SMALL_PRINT = _any(r"reserves? the right|subject to our|no po\W+no pay|confidential|intended recipient")
+#: A sentence for the driver or the post room, or one that only asks to be told.
+ASIDE = _any(
+    r"drivers?|reception|gates?|doors?|bell|buzzer|entrance|bay|dock|yard|forklift|open|closed|shut|packing (?:slip"
+    r"|list)",
+    r"(?:accept|take|no) deliveries|let (?:me|us) know|(?:call|contact|ring|phone|text|email|tell) (?:me|us)|shout",
+    r"questions?|quer(?:y|ies)|problems?|issues?|get in touch|give (?:me|us) a",
+)
+ROUTINE = _any(
+    r"^\W*(?:hi|hello|dear|good|morning|please|can|could|do|thanks?|many|kind|best|regards|cheers|ta|all prices)",
+    r"ORDER|deliver\w*|ship\w*|(?:required|need\w*|wanted) by|\w+day",
 )
 #: Mail that lists goods, or encloses an order, for another reason than to order them.
 OTHER_BUSINESS = {
     "asks for a price": _any(
-        r"quot(?:e|es|ation)|rfq|[ei]nquir\w+|pricing|(?:best|your|a) price|prices? (?:for|on|of)|how much"
-        r"|what would|availability|lead times?|in stock|estimate|pro-?forma|anfrage|devis"
+        r"quot(?:e|es|ation)|rfq|[ei]nquir\w+|(?:best|your|a) pric\w+|pric\w+ (?:for|up|please)|how much|what would|"
+        r"(?:cost|price)s? of",
+        r"availability|do you (?:have|stock|do|sell)|have you got|estimate|pro-?forma|anfrage|devis",
     ),
-    "is about a payment": _any(
-        r"remittance|payments?|paid|invoiced?|invoices|statement|credit note|refund|overcharged"
-    ),
+    "is about a payment": _any(r"remittance|paid|invoiced|billed|statement|credit note|refund|(?:over)?charged"),
     "asks after an order": _any(
-        r"chas(?:e|er|ing)|checking|wondering|heard|last (?:week|month)|any (?:news|update)|an update|status"
-        r"|eta|still (?:waiting|outstanding|not)|overdue|where is|when (?:will|can|do|is)|follow"
-        r"(?:ing)?[- ]up|outstanding|tracking|reminder"
+        r"chas(?:e|er|ing)|any (?:news|update)|an update|status|eta|still (?:waiting|not)|overdue|where (?:is|are)",
+        r"when (?:will|can|do|is)|follow(?:ing)?[- ]up|outstanding|reminder|back-?ordered",
     ),
     "is about a delivery": _any(
-        r"damaged|faulty|broken|missing|shortage|short(?! notice)|wrong|return(?:s|ed|ing)?(?<!by return)"
-        r"|arrived|(?:we|only) received|were delivered|complaint|collection of|data ?sheets?|certificates?"
+        r"damaged|faulty|missing|shortage|short(?! notice| of| on)|wrong|return(?:s|ed|ing)?(?<!by return)|arrived"
+        r"|came|turned up|rma",
+        r"(?:we|only|i) (?:only |have )?(?:received|got)|(?:were|was|you) (?:delivered|sent|shipped|broken)|complaint",
     ),
 }
+#: The order is not to be acted on, or not yet.
 UNSETTLED = _any(
-    r"draft|provisional\w*|forecast|tentative|budget\w*|subject to(?! our)|pending|awaiting|on hold"
-    r"|hold (?:off|it|the|this|fire)|to follow|tb[ac]|approx\w*",
-    r"ignore|disregard|mistake|error|for (?:your )?(?:information|reference|records)|fyi",
-    r"thinking|considering|planning|only (?:if|when|once|after)|(?:as|so) long as|provid(?:ed|ing)",
+    r"draft|provisional\w*|forecast|tentative|subject to|pending|awaiting|on hold|hold (?:off|it|the|this|fire|ORDER)",
+    r"tb[ac]|approx\w*|ignore|disregard|mistake|for (?:your )?(?:information|reference|records)|fyi|not an ORDER",
+    r"thinking|considering|planning|unless|only (?:if|when|once|after)|(?:as|so) long as|provid(?:ed|ing)|requisition",
+    r"before (?:we|i) (?:send|place|raise|confirm|commit|ORDER)",
+    r"(?:not|\w+n['’]t|dont) (?:\w+ ){0,2}(?:ship|send|supply|process|proceed|d[ei]spatch|action|release|start"
+    r"|approved)",
 )
-#: These qualify an order only in a sentence that bears on it.
-_IF = r"if|unless|otherwise|or else|until|once|wait|might|may|maybe|perhaps|possibly|probably|likely"
-HEDGE = _any(_IF, r"not|never|cannot|\w+n['’]t|dont|cant")
+CONDITION = _any(r"if|unless|otherwise|or else|until|once|wait|might|(?-i:may)|maybe|perhaps|possibly|probably")
+DENIAL = _any(r"not|never|cannot|\w+n['’]t|dont|cant|no need|nobody")
+#: With these, or with the goods' names, a condition or a denial bears on the order.
 BEARING = _any(
-    r"order\w*|po|goods|items?|lines?|ones|list|above|below|following|quantit\w+|numbers|rest|any of|all of",
-    r"ship\w*|send\w*|supply|process\w*|proceed|ahead|d[ei]spatch\w*|act|action|start|pick(?!-)|release\w*|book",
-    r"at all|anything|elsewhere|spend|pay|afford|happen\w*",
-    r"need\w*|want\w*|requir\w+|bother|forget|skip|yet|sure|certain|final\w*|firm|definite|decid\w+|right|correct",
-    r"approv\w+|authori[sz]\w+|sign\w* (?:\w+ )?off|signed|agree\w*|confirm\w*|pric\w+|cost\w*|charge\w*|stock|fund\w*",
+    r"ORDER|it|these|those|them|they|goods|items?|lines?|ones|quantit\w+|rest|anything|need\w*|want\w*|yet|sure|stock",
+    r"ship|send|supply|ahead|approv\w+|authori[sz]\w+|sign\w*|agree\w*|prices?|cost\w*|off|more|less|fewer",
 )
-#: It may bear on the order, unless the sentence tells the driver what to do.
-MAY_BEAR = _any(
-    _IF, r"it|this|that|these|those|them|they|deliver\w*|more|less|fewer|^\W*not", r"(?:do|has|have|wo) ?n['’o]?t"
-)
-ON_SITE = _any(
-    r"drivers?|reception|gates?|doors?|bell|buzzer|entrance|loading bay|yard|park(?:ing)?|security|porter|neighbours?",
-    r"sign for|(?:accept|take|receive) deliveries",
-)
-#: More is wanted than a list of goods shows.
-MORE = _any(
-    r"also|as well|plus|additional\w*|in addition|along with|together with|(?:the|our) usual"
-    r"(?! (?:address|terms|delivery|depot|site|place|slot|day|time|pdf|form|reply))|same as|as before|last time",
-    r"some|a few|a couple|dozen|hundred|thousand|twenty|thirty|forty|fifty|sixty|fifteen",
-    r"throw in|of each|instead|except|discount|every|per (?:week|month)",
-    # These also name goods, as in "extra large gloves".
-    r"extra(?! (?:large|small|long|wide|deep|strong|heavy|thick|thin|fine|soft|light|hot|mature|virgin))",
-    rf"(?:half|double)(?! (?!(?:{UNITS}|of|the|an?|our|it|that|this|these|them|up|quantit\w+|order|last)\b)[a-z])",
-    r"samples?(?! (?:pot|bag|jar|tube|bottle|cup)s?)",
-)
-#: A wish for something that is neither the listed goods nor a part of any order's routine.
-OTHER_WISH = re.compile(
-    r"\b(?:need|want|require|send|supply|ship|add|include|arrange|(?:'d|would) like|(?:we|i) (?:have|get))\b"
-    r"(?>(?: (?:us|me|out|over|through|the|an?|our|your|all|new|to|place|put|in|go|ahead|for|with))*)"
-    r" (?!(?:following|below|these|this|that|those|it|them|goods|items|everything|order|re-?order|po"
-    r"|purchase|deliver\w*|confirm\w*"
-    r"|acknowledg\w+|invoice|by|before|on|as|asap|per|against|under|please|urgently|today|tomorrow|next"
-    r"|usual|attached|is|was|address)\b)"
-    r"(?<! to )[a-z]|^\W*and\b|\btoo\W*$",
-    re.IGNORECASE,
-)
-CANCELLING = _any(
-    r"cancel\w*|withdraw\w*|void\w*|rescind\w*|scrap(?:ped)?|no longer (?:need|want|require)\w*|call"
-    r"(?:ed)? off(?! order)",
-    r"storn\w+|annul\w+|anul\w+",
+#: It adds to an order or looks back at one.
+EARLIER = _any(
+    r"add(?:s|ed|ing|itions?|endum|-on)?|tack\w* on|forg[eo]t\w*|(?:left|missed) (?:\w+ )?(?:off|out)|\d+ more",
+    r"(?:onto|top of|further to|(?:go|goes|along|together|it|them|these) with|(?:part|rest) of) (?:our |the )?ORDER",
+    r"(?:earlier|previous|existing|original|\w+(?:day|ing)['’]s) ORDER|ORDER (?:that )?(?:we|i) (?:placed|sent|raised)",
 )
 REVISING = _any(
-    r"revis(?:ed|e)|amend\w*|updated|corrected|chang(?:e|es|ed|ing)|supersed\w+|replac(?:es|ing)|modif\w+"
-    r"|increas\w+|reduc\w+",
-    r"rev(?:ision)?\.?:? ?(?:no\.?:? ?)?(?:0?[2-9]|[B-H])|version:? ?[2-9]|\w*änder\w+|\w*wijzig\w+",
+    r"revised|amend\w*|updated|corrected|chang(?:e|es|ed)|supersed\w+|replaces|modif\w+|increased|reduced",
+    r"rev(?:ision)?\.?:? ?(?:no\.?:? ?)?(?:0?[1-9]|[B-H])|version:? ?[2-9]|\w*änder\w+|\w*wijzig\w+",
 )
-#: It adds to an order or looks back at one. `ORDER` stands for an order's name, with or without its number.
-EARLIER = _any(
-    r"add(?:s|ed|ing|itions?|endum|-on)?|append\w*|tack\w* on|forg[eo]t\w*|omitted",
-    r"(?:left|missed) (?:\w+ )?(?:off|out)",
-    rf"(?:{COUNTED}) more|another (?:{COUNTED})|(?:onto|into|(?<!like )(?<!want )(?<!wish )(?<!need )to|top of"
-    r"|(?:in|go|goes|along|together|it|them|these) with|re|regarding|about|following) (?:(?:our|my|the|that) )?ORDER",
-    r"(?:combin|merg|extend)\w*|on top of|missed (?:these|this|them|one)|(?:part|rest) of (?:our )?ORDER",
-    r"includ\w+ (?:\w+ ){0,3}(?:in|on) (?:our |the )?ORDER|(?:earlier|previous|last) (?:e-?mail|message)",
-    r"(?:earlier|previous|existing|original|last|recent|open|current|same|that|\w+(?:day|ing|week)['’]s) ORDER",
-    r"ORDER,? (?:(?:that|which|we|i|was|you) )*(?:placed|sent|raised|gave|have|already|earlier|yesterday"
-    r"|(?:from|of) (?:last|this|yesterday|earlier|\w+day))|(?:already|we|i) (?:ordered|placed)",
-)
-_DO = (
-    r"(?:increase|decrease|reduce|change|amend|add|remove|delete|drop|swap|replace|update|move|make "
-    r"(?:it|that|them|line|the(?: [a-z-]+){1,4}) (?=\d)|bring (?:\S+ ){0,5}forward|push (?:\S+ ){0,5}back|postpone"
-    r"|cancel|take (?:\S+ ){0,5}off|double|halve|switch|up the|alter|adjust|correct|revise)"
-)
+
+#: What stands before a verb that is an instruction: the start of a clause, a plea or a wish.
 _ASKED = (
-    r"(?:^|[,:;–—-] |\bso |\band )(?:please |pls |kindly )?|\b(?:please|pls|kindly) (?:also )?|\b"
-    r"(?:can|could|would) (?:you|we|i) (?:please |kindly |also |just )*"
-    r"|\b(?:like|need|want|wish|have|having|decided|going) to |\b(?:like|need) you to |\bwe hereby "
-    r"|\bwe must |\b(?:this is|writing) to "
+    r"(?:^\W*|[,:;–—-] |\b(?:so|and|but|please|pls|kindly|hereby|must|let['’]s|better) |\b(?:can|could|would|will) "
+    r"(?:you|we|i) |\b(?:like|need|want|wish|have|having|decided|going|writing|is|able|possible)(?: you)? to )"
+    r"(?:(?:please|kindly|also|just|now|possibly) )*"
+)
+_CANCEL = r"cancel|void|withdraw|scrap|scratch|kill|rescind|forget(?: about)?|call off"
+_CHANGE = (
+    r"increase|decrease|reduce|raise|lower|bump|up|cut|double|halve|change|amend|alter|adjust|correct|revise|update|add"
+    r"|remove|delete|drop|swap|switch|replace|substitute|move|postpone|delay|reschedule|redirect|hold"
+)
+TOPIC = f"#; order*|reorder*|po|cancel*|instead|rather|void|scrap|withdraw|forget|make|take|{_CHANGE}"
+_OBJECT = (
+    r"(?:the|an?|our|my|it|that|this|them|these|those|another|some|ORDER|line|item|deliver\w+|quantit\w+|qty"
+    rf"|\S*\d\S*|{'|'.join(SMALL_NUMBERS)})\b"
 )
 CHANGE_ASKED = re.compile(
-    rf"(?:{_ASKED})(?!update (?:us|me|your|on)|add (?:me|us)|drop (?:me|us)){_DO}\b"
-    r"|\b(?:should (?:now )?(?:be|read)|we now need|deliver (?:\S+ ){1,20}instead|(?:has|have) (?:been )?"
-    r"(?:changed|increased|reduced|amended))\b",
+    rf"{_ASKED}(?:(?!drop (?:\S+ ){{1,2}}(?:at|off|round|by|in)\b|\w+ the following\W*$)(?:{_CHANGE})(?: on"
+    rf"| in)? {_OBJECT}"
+    rf"|make {_OBJECT}(?=.{{0,60}}(?:\d|instead|rather))|make (?:it|that|them) (?:{'|'.join(SMALL_NUMBERS)})"
+    r"|(?:take|leave|knock|bring|push|pull|put)(?: \S+){0,6}? (?:off|out|forward|back|up to|down to)\b|pull "
+    r"(?:\S+ )?in\b"
+    r"|(?:put|stick|pop|tack|throw|go)(?: in| on| up| down)? (?:another|an extra|to \d))"
+    rf"|(?:\b(?:please|can|could)|{_ASKED}(?:{_WANT}))\b.{{0,120}}(?:\binstead|\brather than|, not \d)"
+    r"|\b(?:be|been|has|have) (?:changed|moved|increased|reduced|amended) (?:to|from)\b"
+    r"|\b(?:(?:should|needs? to)(?: now| have)? (?:be|been|read) (?:\d|.{1,30}\bnot\b)|(?:we|i) (?:now|only) (?:need"
+    r"|want))",
     re.IGNORECASE,
 )
-#: What an order has that can be changed.
+#: What any order has, beside its goods, that can be changed.
 CHANGEABLE = _any(
-    r"\S*\d\S*|lines?|items?|quantit\w+|qty|deliver\w*|date|address|(?:from|to|on|off) (?:\w+ )?ORDER", *SMALL_NUMBERS
+    r"\S*\d\S*|lines?|items?|quantit\w+|qty|deliver\w*|ship\w*|date|address|week|\w+day|tomorrow|(?:off|from"
+    r"|to) \w+ ORDER",
+    rf"an?(?:other)? (?:{UNITS})",
+    *SMALL_NUMBERS,
 )
-#: `ORDER` stands for the order's own name, with or without its number.
+CHARGE = re.compile(r"(?i)\W*(?:carriage|freight|shipping|delivery|postage)[^\t\d]{0,20}\t\D{0,4}(\d{1,6}\.\d\d)")
+#: In any form, these may be a change.
+CHANGING = _any(_CHANGE.replace("|up|", "|"), r"instead|rather than|meant? \d+")
+#: These are changed too, and are no part of an order.
+NOT_THE_ORDER = _any(
+    r"invoices?|credit|account|bank|records|system|e-?mail|contact|mailing|statement|catalogue|collect\w*|quot\w+"
+    r"|copy|note",
+    r"paperwork|returns?|empties|ORDER number",
+)
+CANCELLING = _any(
+    r"cancel\w*|withdrawn|voided|no longer (?:need|want|require)\w*|storn\w+|ann?ul\w+",
+    rf"{_ASKED}(?:{_CANCEL}|(?:disregard|ignore) (?:our |the |this )?ORDER)",
+)
 _WHOLE = (
-    r"(?:(?:the|our|my|this|that|whole|entire|full|above|below|attached|all of|"
-    r"(?:all items|everything) on) )*(?:ORDER|this one|it|this)"
+    r"(?:(?:the|our|my|this|that|whole|entire|full|above|attached|all of|\w+day['’]s|(?:all items|everything"
+    r"|goods) on) )*"
+    r"(?:ORDER|(?<=this )one|(?<=that )one|(?<=whole )thing|lot|everything|(?P<pronoun>it|this|that))"
 )
 _END = (
-    r"(?=\W*$|\s*[,(:;–—-]| (?:in full|in its|completely|entirely|altogether|with immediate|immediately"
-    r"|as |because|since|due to|please|thanks|placed|dated|sent|from (?:yesterday|this|last|\w+day)|which"
-    r"|for us|and (?:confirm|send)))"
+    r"(?=\W*$|\s*[,(:;–—-]| (?:in full|in its|completely|entirely|altogether|with immediate|immediately|as|because"
+    r"|since"
+    r"|due to|please|thanks|placed|dated|sent|from (?:yesterday|this|last|\w+day)|which|for (?:us|me)|and|of \d\S*|mate"
+    r"|on our|in our|at our|by the|effective|outright|today|now)\b)"
 )
-WHOLE_CANCELLED = re.compile(
-    rf"(?:{_ASKED}|\bwe(?: are|'re| have|'ve)? )(?:cancel|withdraw|void|scrap)(?:l?ing|l?ed|n)? {_WHOLE}{_END}"
-    rf"|(?:^|[,:–—-] |\b(?:that|so|note|consider|treat|regard) ){_WHOLE}"
-    rf"(?: (?:dated|of|placed on) [\w/. ]{{5,18}}?)? (?:is|has been|as|should be|is to be|needs to be)? ?"
-    rf"(?:now |hereby )?(?:cancell?ed|withdrawn|void){_END}"
-    r"|\bno longer (?:need|want|require) (?:this |our |the )?ORDER\W{1,3}(?:so )?please cancel(?: it)?\W*$"
-    rf"|\b(?:accept this as|this is|notice of|confirm) (?:\w+ ){{0,3}}cancellation of {_WHOLE}{_END}",
-    re.IGNORECASE,
-)
-#: Words that name nothing to which "it" could refer.
-COURTESY = _any(
-    r"hi|hello|dear|good|morning|afternoon|sorry|apologies|unfortunately|please|kindly|can|could|would"
-    r"|you|we|i|need|to|have|like|but"
-)
-THE_REST_STANDS = _any(
-    r"(?:the rest|everything else|(?:all|the) other \w+|remainder)(?: of (?:the|our) ORDER)? (?:\w+ )?"
-    r"(?:stands?|stays?|remains?|is|are|as)"
+WHOLE_CANCELLED = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"(?:{_ASKED}|\b(?:we|i)(?: are| am|['’]re|['’]m| have|['’]ve)? )(?:{_CANCEL})(?:l?ing|l?ed"
+        rf"|n)? {_WHOLE}{_END}",
+        rf"(?:^|[,:–—-] |\b(?:that|so|note|consider|treat|regard) ){_WHOLE}(?:(?: \S+){{1,8}}? and| (?:dated|of)"
+        rf"(?: \S+){{1,3}}?)?"
+        rf" (?:is|has been|as|should be|is to be|needs to be)? ?(?:now |hereby )?(?:cancell?ed|withdrawn|void){_END}",
+        r"\bplease cancel(?P<pronoun>)(?=\W*$| and )",
+        rf"\bno longer (?:need|want|require) {_WHOLE}{_END}",
+        rf"\b(?:accept this as|this is|notice of|confirm) (?:\w+ ){{0,3}}cancellation of {_WHOLE}{_END}",
+    )
+]
+A_PART = _any(
+    r"(?<!all )(?:lines?|items?)|(?:the rest|everything else|the other \w+)(?: \w+){0,4} (?:stands?|stays?|is|as)"
 )
 #: Beside a cancellation, these say that something of the order stays or takes its place.
 PARTLY = _any(
-    r"lines?|(?<!all )items?|remain\w+|balance|rest|outstanding|part|partial\w*|only|except|apart from"
-    r"|other than|but|however|keep|still|stands?|instead|back-?order\w*|reinstate\w*"
+    r"(?<!all )(?:lines?|items?)(?= \d| on| of)|remain\w+|balance|rest|outstanding|partial\w*|only|except|apart from",
+    r"other than|but (?:\w+ )?(?:send|ship|leave|not)|keep|still(?! have)|stands?|back-?order\w*|reinstate\w*",
+    r"duplicate\w*|twice|second|re-?(?:issue|raise|send)\w*",
 )
-CONDITION = _any(
-    r"if|unless|provided|otherwise|or (?:else|we)|might|may|maybe|perhaps|possibl[ey]|thinking"
-    r"|considering|whether|how|what|too late|would (?:it|there)|in case|should (?:you|it|the)|until"
-    r"|before you",
-    r"ignore|disregard|yet",
+#: A change or a cancellation with these is only thought of.
+MUSING = _any(r"thinking|considering|whether|how|what|why|too late|would (?:it|there)|should (?:you|it|the)|before you")
+#: Figures that count no goods: times, spans, telephone numbers, addresses, and numbers that follow their label.
+NO_COUNT = _any(
+    r"\d\d?(?:[:.]\d\d)? ?[ap]\.?m|\d\d?[:/]\d\d?(?:/\d+)?|\d\d?(?:st|nd|rd|th)|\d+ (?:working |business )?(?:day"
+    r"|week|hour|hr|min|line|page)\w*",
+    r"(?:from|before|after|until|till?|by|between|are|open) \d\d?(?:[.:]\d\d)?(?: ?(?:-|to|and) ?\d\d?(?:[.:]\d\d)?"
+    r"(?:[ap]m)?)?"
+    r"(?=\W*$|[,;]| (?:on|as|please|if|and|so|or|in)\b)|\+?\(?\d{3,5}\)?[ .-]\d{3,6}(?:[ .-]\d{3,4})?|(?:this|that"
+    r"|the|next|last|new|another|first) one",
+    r"(?:unit|suite|dock|door|gate|bay|room|floor|level|building|site|store|branch|plot|week|net|ext|job|project"
+    r"|account|acct"
+    r"|a/c|cent(?:re|er)|budget|line)(?: (?:code|no\.?|number|ref|is))*[:# ]{1,3}[a-z-]{0,6}\d[\w/-]*",
+    r"\d+\w? (?-i:(?:[A-Z][\w.']* ){1,3})(?:road|rd|street|st|lane|ave|avenue|way|drive|dr|close|blvd|pkwy|place"
+    r"|quay|row)",
+    r"(?-i:[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]{2,3} \d{4,5})|one (?:delivery|drop|shipment|go)|\w+ things",
 )
-DENIAL = _any(r"not|never|cannot|\w+n['’]t|no need|nobody|without")
-ADDRESS = _any(
-    r"deliver(?:y|ed)?(?: address| is)? ?(?:to|at)|(?:delivery|shipping|invoice|site) address|address"
-    r"|ship to|bill to|send (?:it |them )?to|tel|phone|mob\w*|fax|call|account|a/c|acct|cost cent\w+|budget code|vat"
-    r"|attn",
-    r"road|rd|street|st|lane|avenue|ave|way|park|estate|drive|close|house|quay|wharf|unit \d+\w?"
-    r"|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}",
-)
-TOTAL = _any(r"(?:sub-?|order |net |grand |goods )?total|order value|net|vat|tax")
-ATTACHED = _any(r"attach\w+|enclos\w+")

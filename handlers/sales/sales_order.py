@@ -1,12 +1,14 @@
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import takewhile
 
 from handlers.kit import (
     Action,
     ActionSpec,
     Document,
+    DocumentSpec,
     Event,
+    Field,
     Handler,
     Mail,
     Opens,
@@ -16,15 +18,36 @@ from handlers.kit import (
     Unsure,
     find_amounts,
 )
-from handlers.sales import _papers as papers
+from handlers.sales import _model as model
+from handlers.sales import _tables as tables
 from handlers.sales import _words as words
-from handlers.sales._items import COLUMNS
-from handlers.sales._typed import Typed, number_key, numbers_in, read_typed, sentences_of, without_small_print
+from handlers.sales._items import COLUMNS, Item
+from handlers.sales._remarks import other_business, reservations, stems
+from handlers.sales._sequels import CANCELLED, CHANGED, cancellation, change, doubted
+from handlers.sales._typed import Typed, named, number_key, numbers_in, read_typed, sentences_of
 
-KIND = "sales_order"
-RECEIVED, CHANGED, CANCELLED = (f"{KIND}.{news}" for news in ("received", "changed", "cancelled"))
+KIND, RECEIVED = "sales_order", "sales_order.received"
+PURCHASE_ORDER = DocumentSpec(
+    "purchase_order",
+    titles=(
+        *(
+            f"{kind} order"
+            for kind in ("purchase", "official", "stock", "supplier", "supply", "goods", "trade", "change")
+        ),
+        *(f"order {kind}" for kind in ("form", "sheet", "for goods", "for supplies", "for goods and services")),
+        *("purchase order amendment", "call-off order", "replenishment order", "store order", "materials order"),
+    ),
+    fields=(
+        Field("number", "reference", labels=("purchasing document", "order ref", "order reference", "order id")),
+        Field("issue_date", "date"),
+        Field("currency", "currency"),
+        *(Field(name, "amount") for name in ("net", "tax", "total")),
+    ),
+    meaning="A buyer orders goods.",
+    uses=("order", "items"),
+)
 _CUSTOMER, _LINES = ("customer",), {"lines": COLUMNS}
-_LONGEST_CHANGE = 2000
+_HEAD_ROWS = 14
 
 
 class SalesOrder(Handler):
@@ -35,7 +58,7 @@ class SalesOrder(Handler):
     )
     topic = words.TOPIC
     document_types = ("purchase_order",)
-    document_specs = (papers.PURCHASE_ORDER,)
+    document_specs = (PURCHASE_ORDER,)
     actions = (
         ActionSpec(
             RECEIVED,
@@ -54,202 +77,126 @@ class SalesOrder(Handler):
     )
 
     def resolve(self, mail: Mail, router: Router) -> Resolution:
-        mail = replace(mail, text=without_small_print(mail.text))
-        typed, attached = read_typed(mail.text, mail.sent_on), mail.documents_of("purchase_order")
-        said = _said(mail.text, mail.own_subject)
-        if words.CANCELLING.search(said) or any(words.CANCELLING.search(papers.head_of(each)) for each in attached):
-            return _cancelled(mail, typed)
+        known = mail.anchor.attributes.get("number", "") if mail.anchor and mail.anchor.kind == KIND else ""
+        typed, attached = read_typed(mail.text, known), mail.documents_of("purchase_order")
+        said = [
+            *map(named, sentences_of(mail.text)),
+            mail.own_subject,
+            *(row for each in attached for row in _head_of(each)),
+        ]
+        if any(words.CANCELLING.search(each) for each in said):
+            return cancellation(mail, known) if known else Unsure("It speaks of cancelling, and of no order on record")
         if attached:
-            return [_attached(mail, document, typed) for document in attached]
-        own = _number_of(mail.anchor)
-        is_new = any(number_key(each) != number_key(own) for each in numbers_in(f"{mail.own_subject}\n{mail.text}"))
-        if own and not (is_new and typed.items) and (change := _changed(mail, typed)):
-            return change
-        return _typed(mail, typed) if typed.items else Unsure("It has no order, change or cancellation that was read")
+            return [_attached(mail, document, typed, known, router) for document in attached]
+        numbers = numbers_in(f"{mail.text}\n{mail.own_subject}")
+        is_new = typed.items and any(number_key(each) != number_key(known) for each in numbers)
+        if known and not is_new and (changed := change(mail, known, lists_goods=bool(typed.items))):
+            return changed
+        return _typed(mail, typed, known, router)
 
     def check(self, action: Event, record: Record, earlier: Sequence[Event]) -> Iterable[str]:
         if action.name == RECEIVED:
             return
+        lines, text = (
+            action.payload.get("lines"),
+            named(action.payload.get("text", ""), action.payload.get("number", "")),
+        )
+        before = next((each.payload["lines"] for each in reversed(earlier) if "lines" in each.payload), ())
+        goods = stems(" ".join(line.get("description", "") for line in before))
         if record.kind != KIND:
             yield f"{record.reference} is not a sales order"
         elif action.name == CHANGED and any(each.name == CANCELLED for each in earlier):
             yield f"{record.reference} has been cancelled"
-        elif "lines" in action.payload and any(
-            each.payload.get("lines") == action.payload["lines"] for each in earlier if each.name == RECEIVED
-        ):
-            yield "Its lines are those that were first ordered"
+        elif text and not (words.CHANGEABLE.search(text) or stems(text) & goods):
+            yield "It names nothing of the order that would change"
+        elif lines and list(lines) == list(before):
+            yield "Its lines are those that were already ordered"
+        elif lines and (gone := _goods(before) - _goods(lines)):
+            yield f"It does not list {min(gone)}, which may be dropped or unchanged"
 
     def scope(self, action: Event) -> Record | None:
         return None if action.name == RECEIVED else action.record
 
 
-def _attached(mail: Mail, document: Document, typed: Typed) -> Action:
-    number, head = document.fields.get("number", ""), papers.head_of(document)
-    lines, fault = papers.lines_of(document, mail.sent_on)
-    action = Action(RECEIVED, {"number": number, "lines": lines}, evidence=number, document=document, doubt=fault)
-    said = _said(mail.text, mail.own_subject)
-    revised = words.REVISING.search(f"{said}\n{_said(head)}")
-    doubts = list(_reservations(words.RESENT.sub("", said), lines))
-    if revised and number and number_key(number) == number_key(_number_of(mail.anchor)):
-        action = Action(
-            CHANGED, {"number": _number_of(mail.anchor), "lines": lines}, number, document=document, doubt=fault
+def _attached(mail: Mail, document: Document, typed: Typed, known: str, router: Router) -> Action:
+    number, head = document.fields.get("number", ""), "\n".join(_head_of(document))
+    is_known = bool(number) and number_key(number) == number_key(known)
+    items, fault = tables.lines_of(document)
+    note = [named(each, number) for each in (*sentences_of(mail.text), mail.own_subject)]
+    revised = words.REVISING.search(
+        "\n".join(
+            words.HARMLESS.sub("", each) for each in (*note, head) if each is head or not words.ASIDE.search(each)
         )
-    else:
-        action = action.carrying(currency=document.fields.get("currency"))
-        doubts += [f"It may change an earlier order: “{revised[0]}”"] if revised else []
-        doubts += ["The mail may add to the order"] if typed.items or words.MORE.search(said) else []
-        doubts += _of_an_earlier_order(mail, number)
-    if marked := re.search(r"(?i)\b(?:draft|request for|remittance|acknowledg\w+|requisition|not an order)\b", head):
-        doubts.append(f"The document says “{marked[0]}”")
-    return _doubted(action, doubts)
-
-
-def _typed(mail: Mail, typed: Typed) -> Resolution:
-    rest = [*typed.rest, mail.own_subject]
-    said = words.RESENT.sub("", _said(*rest))
-    if reason := next(_other_business(said), None):
-        return Unsure(reason)
-    stated = numbers_in(f"{mail.text}\n{mail.own_subject}") or numbers_in(mail.signature)
-    numbers = stated or numbers_in(mail.subject)
-    lines = [item.cells for item in typed.items]
-    doubts = [*typed.doubts, *_reservations(said, lines)]
-    if len(numbers) > 1:
-        doubts.append(f"It names the orders {' and '.join(numbers[:3])}")
-    if numbers and not stated and number_key(numbers[0]) != number_key(_number_of(mail.anchor)):
-        doubts.append("Its number stands only in the subject of an earlier mail")
-    if not any(words.ORDERING.search(each) for each in (*rest, *mail.text.splitlines())):
-        doubts.append("It lists goods, and does not say that it orders them")
-    if found := words.MORE.search(said) or words.REVISING.search(said) or words.ATTACHED.search(said):
-        doubts.append(f"There may be more to the order than its lines: “{found[0]}”")
-    doubts += _of_an_earlier_order(mail, next(iter(numbers), ""))
-    if mail.documents or read_typed(mail.signature, mail.sent_on).items:
-        doubts.append("More lines may be in its attachment or under its signature")
-    currencies = {each.value.currency for each in find_amounts(mail.text)}
-    payload = {"number": next(iter(numbers), None), "lines": lines}
-    action = Action(RECEIVED, payload, typed.evidence)
-    doubts += ["It has prices in several currencies"] if len(currencies) > 1 else []
-    return _doubted(action.carrying(currency=next(iter(currencies), None)), doubts)
-
-
-def _cancelled(mail: Mail, typed: Typed) -> Resolution:
-    number = _number_of(mail.anchor)
-    if not number:
-        return Unsure("It speaks of cancelling, and names no single order that is on record")
-    sentences = sentences_of(mail.text, number)
-    about = [each for each in sentences if words.CANCELLING.search(each)]
-    if any(_is_denied(each) for each in about):
-        return Unsure("It may ask us not to cancel")
-    whole = next(filter(None, map(words.WHOLE_CANCELLED.search, about)), None)
-    if not whole and (change := _changed(mail, typed)):
-        a_line = r"(?i)\bcancel (?:just |only )?(?:(?:the )?(?:line|item)s? \S*\d|the (?:(?!ORDER)[\w-]+ ){1,4}line\b)"
-        is_of_a_line = all(re.search(a_line, each) for each in about)
-        is_partial = is_of_a_line or words.THE_REST_STANDS.search(" ".join(sentences))
-        return change if about and is_partial else change.doubted("It may cancel the whole order")
-    said = _said(*sentences)
-    doubts = list(_of_other_orders(mail, number))
-    if not whole or _is_vague(whole, sentences):
-        doubts.append("It does not plainly cancel the whole order")
-    if found := words.CONDITION.search(said) or words.PARTLY.search(said):
-        doubts.append(f"It may not cancel all of the order, or not yet: “{found[0]}”")
-    if any(item.cells.get("code") for item in typed.items) or (
-        whole and whole.string.endswith("?") and not re.search(r"(?i)\b(?:you|please)\b", whole.string)
-    ):
-        doubts.append("It also lists goods, or only asks")
-    return _doubted(Action(CANCELLED, {"number": number}, _words_of(mail, words.CANCELLING)), doubts)
-
-
-def _changed(mail: Mail, typed: Typed) -> Action | None:
-    """The change is passed on in the customer's words, since it is made against what the order is by now."""
-    number = _number_of(mail.anchor)
-    sentences = sentences_of(mail.text, number)
-    asked = [each for each in sentences if _asks_for_a_change(each)]
-    revised = [each for each in (*sentences, mail.own_subject) if typed.items and words.REVISING.search(_said(each))]
-    if not (asked := asked or revised):
-        return None
-    said = _said(*sentences)
-    doubts = [*_of_other_orders(mail, number), *_other_business(said)]
-    if found := words.CONDITION.search(said) or words.DENIAL.search(re.sub(r", not \d+", "", _said(*asked))):
-        doubts.append(f"The change may not be meant, or not yet: “{found[0]}”")
-    if mail.documents or len(mail.text) > _LONGEST_CHANGE:
-        doubts.append("More of the change may be in its attachment, or further down")
-    payload = {"number": number, "text": mail.text[:_LONGEST_CHANGE].strip()}
-    return _doubted(Action(CHANGED, payload, _words_of(mail, words.CHANGE_ASKED)), doubts)
-
-
-def _of_an_earlier_order(mail: Mail, number: str) -> Iterator[str]:
-    """That order need not be on record: it may be waiting for a person, or have come by telephone."""
-    for sentence in sentences_of(f"{mail.own_subject}\n\n{mail.text}", number):
-        if words.EARLIER.search(re.sub(r"(?i)same ORDER(?=,|\W*$)", "", sentence)) or _asks_for_a_change(sentence):
-            yield f"It may add to an earlier order, or change it: “{sentence[:200]}”"
-    is_quoted = number_key(number) in map(number_key, numbers_in(mail.quoted))
-    if is_quoted and not mail.documents and number_key(number) != number_key(_number_of(mail.anchor)):
-        yield f"An earlier mail names the order {number}"
-
-
-def _asks_for_a_change(sentence: str) -> bool:
-    return bool(words.CHANGE_ASKED.search(sentence) and words.CHANGEABLE.search(sentence))
-
-
-def _is_vague(found: re.Match[str], sentences: Sequence[str]) -> bool:
-    """The "it" of "cancel it" means the order only if nothing else has been spoken of since."""
-    before = [*sentences[: sentences.index(found.string)], found.string[: found.start()]]
-    spoken = [each for each in before if len(words.COURTESY.sub("", each).split()) > 1]
-    return not re.search(r"ORDER|this one", found[0]) and bool(spoken) and "ORDER" not in spoken[-1]
-
-
-def _is_denied(sentence: str) -> bool:
-    """In "cancel it, as we do not need it", the denial is the reason."""
-    return any(
-        words.DENIAL.search(clause) and words.CANCELLING.search(clause)
-        for clause in re.split(r"[,;–—]| - | (?:as|because|since|so|and) (?=we|the|it|our|please)", sentence)
     )
-
-
-def _of_other_orders(mail: Mail, number: str) -> Iterator[str]:
-    named = numbers_in(f"{mail.text}\n{mail.own_subject}")
-    if other := next((each for each in named if number_key(each) != number_key(number)), None):
-        yield f"It also names the order {other}"
-    elif re.search(
-        r"(?i)\b(?:orders|both|other order|previous order|ORDER,? (?:and|&) \S*\d)",
-        " ".join(sentences_of(mail.text, number)),
+    action = Action(RECEIVED, {"number": number, "lines": _lines(items)}, number, document=document, doubt=fault)
+    if marked := re.search(
+        r"(?i)\b(?:draft|request for|remittance|acknowledg\w+$|requisition$|not an order)\b", head, re.M
     ):
-        yield "It may be about another order too"
+        action = action.doubted(f"The document says “{marked[0]}”")
+    if revised and is_known:
+        # Its note tells what has changed, and the document is the whole of it.
+        action = Action(CHANGED, {**action.payload, "number": known}, number, document=document, doubt=action.doubt)
+        unsettled = (words.UNSETTLED.search(re.sub(r"(?i)ignore|disregard|mistake", "", each)) for each in note)
+        return doubted(action, [f"The change may not be firm: “{each[0]}”" for each in unsettled if each])
+    doubts = [
+        revised and f"It may change an earlier order: “{revised[0]}”",
+        *(["The mail may add to the order"] if any(not each.doubt for each in typed.items) else []),
+        *reservations(note, items, mail.sent_on, is_known=is_known),
+    ]
+    action = doubted(action.carrying(currency=document.fields.get("currency")), doubts)
+    return (fault and _by_model(action, mail, document.text, router)) or action
 
 
-def _other_business(said: str) -> Iterator[str]:
-    for business, pattern in words.OTHER_BUSINESS.items():
-        if found := pattern.search(said):
-            yield f"It may be mail that {business}: “{found[0]}”"
+def _typed(mail: Mail, typed: Typed, known: str, router: Router) -> Resolution:
+    said = [*typed.rest, named(mail.own_subject, known)]
+    if business := next(filter(None, (other_business(words.HARMLESS.sub("", each)) for each in said)), None):
+        return Unsure(business)
+    stated = numbers_in(f"{mail.text}\n{mail.own_subject}") or numbers_in(mail.signature)
+    numbers = stated or numbers_in(mail.subject) or ([known] if known else [])
+    number = next(iter(numbers), "")
+    is_known = bool(number) and number_key(number) == number_key(known)
+    currencies = {each.value.currency for each in find_amounts(mail.text)}
+    action = Action(RECEIVED, {"lines": _lines(typed.items)}, typed.evidence)
+    action = action.carrying(number=known if is_known else number or None, currency=next(iter(currencies), None))
+    unread = [*tables.faults(typed.items, tables.totals_in(typed.rest)), *typed.doubts]
+    doubts = [*unread, *reservations(said, typed.items, mail.sent_on, is_known=is_known)]
+    wishes = (each for each in typed.rest if words.OTHER_WISH.search(words.HARMLESS.sub("", each)))
+    doubts += [f"“{each[:200]}” may ask for something else" for each in wishes]
+    if len(numbers) > 1 or len(currencies) > 1:
+        doubts.append("It names several orders, or several currencies")
+    if not is_known and (not stated or number_key(number) in map(number_key, numbers_in(mail.quoted))):
+        doubts.append("It has no number of its own" if number else "No order number was read")
+    if not is_known and not any(words.ORDERING.search(each) for each in said):
+        doubts.append("It lists goods, and does not say that it orders them")
+    if not is_known and any(words.REVISING.search(words.HARMLESS.sub("", each)) for each in said):
+        doubts.append("It may change an earlier order")
+    if mail.documents or re.search(r"(?i)\battach|\benclos", mail.text) or read_typed(mail.signature).items:
+        doubts.append("More lines may be in an attachment or under its signature")
+    action = doubted(action, doubts)
+    if (unread or not number) and (modelled := _by_model(action, mail, mail.text, router)):
+        return modelled
+    return action if typed.items else Unsure("It has no order, change or cancellation that was read")
 
 
-def _reservations(said: str, lines: Sequence[Mapping[str, str]]) -> Iterator[str]:
-    yield from _other_business(said)
-    if found := words.UNSETTLED.search(said):
-        yield f"The order may not be firm: “{found[0]}”"
-    goods = _stems(" ".join(f"{line.get('code', '')} {line.get('description', '')}" for line in lines))
-    for sentence in re.split(r"\n|(?<=[.?!]) ", said):
-        may_bear = words.MAY_BEAR.search(sentence) and not words.ON_SITE.search(sentence)
-        if words.HEDGE.search(sentence) and (may_bear or words.BEARING.search(sentence) or goods & _stems(sentence)):
-            yield f"The order may not be firm: “{sentence.strip()[:200]}”"
+def _by_model(action: Action, mail: Mail, text: str, router: Router) -> Action | None:
+    order = model.order_in(mail, text, router)
+    return order and action.carrying(number=order[0], lines=order[1]).doubted("Only a model read its lines")
 
 
-def _stems(text: str) -> set[str]:
-    return {word.rstrip("es") for word in re.findall(r"[\w-]{3,}", text.lower())} - {"th", "and", "for", "with"}
+def _head_of(document: Document) -> list[str]:
+    """What it says of itself. Its terms, further down, speak of cancelling and changing whatever it is."""
+    rows = document.text[:5000].splitlines()[:_HEAD_ROWS]
+    rows = list(takewhile(lambda row: not (tables.headings_in(row) or re.search(r"\t.*\t.*\d[.,]\d\d$", row)), rows))
+    said = r"\bthis (?:purchase )?order (?:is |has been )?(?:cancell?ed|replaces|supersedes|amends)"
+    stamps = re.findall(
+        rf"(?im){said}|^\W{{0,8}}(?:order )?(?:cancell?ed|draft|void|revised|amended)\W{{0,8}}$", document.text
+    )
+    return [*sentences_of("\n\n".join(rows)), *stamps, re.sub(r"[_-]", " ", document.filename or "")]
 
 
-def _said(*texts: str) -> str:
-    return words.HARMLESS.sub(" ", "\n".join(re.sub(r"(?<![.:!?\n])\n(?=[a-z])", " ", text) for text in texts))
+def _lines(items: Sequence[Item]) -> list[dict[str, str]]:
+    return [{name: item.cells[name] for name in COLUMNS if item.cells.get(name)} for item in items]
 
 
-def _words_of(mail: Mail, pattern: re.Pattern[str]) -> str:
-    """The sentence in which the pattern stands, as evidence."""
-    lines = [each.strip() for each in re.split(r"\n|(?<=[.?!]) ", f"{mail.text}\n{mail.own_subject}") if each.strip()]
-    return next((line for line in lines if pattern.search(line)), max(lines, key=len, default=""))[:300]
-
-
-def _number_of(record: Record | None) -> str:
-    return record.attributes.get("number", record.reference) if record and record.kind == KIND else ""
-
-
-def _doubted(action: Action, doubts: Sequence[str]) -> Action:
-    return action.doubted(doubts[0]) if doubts else action
+def _goods(lines: Sequence[Mapping[str, str]]) -> set[str]:
+    return {line.get("code") or line.get("description", "") for line in lines}

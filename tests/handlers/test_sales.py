@@ -5,6 +5,8 @@ from itertools import count
 import pymupdf
 import pytest
 
+from handlers.kit.testing import CannedRouter, action_of, mail
+from handlers.sales.sales_order import SalesOrder
 from tests.support import post
 from tests.support.office import names, reference
 
@@ -17,6 +19,21 @@ _numbers = count(5001)
 
 #: In each, `{n}` is the order's number.
 ORDERS = [
+    (
+        "Order {n}",
+        "Three things this week:\n\nTW4 tea towels - 20\nAN2 aprons - 5\n\nThe gate is locked until 8.",
+        [("TW4", "tea towels", "20", None), ("AN2", "aprons", "5", None)],
+    ),
+    (
+        "PO {n}",
+        "Please supply:\nProduct | Size | Qty\nApron | M | 10\nApron | L | 15",
+        [(None, "Apron, Size M", "10", None), (None, "Apron, Size L", "15", None)],
+    ),
+    (
+        "Screws",
+        "Put these on PO# {n}\n\n(30) 1/2 x 4 lag screws\n(8) 3/8 hooks",
+        [(None, "1/2 x 4 lag screws", "30", None), (None, "3/8 hooks", "8", None)],
+    ),
     (
         "PO {n}",
         f"Hi Sam,\n\nPlease supply:\n\n{LIST}\n\nDeliver to Unit 4, Mill Road, Leeds LS1 4AB by 20 May.\n\nThanks,\nJo",
@@ -130,7 +147,16 @@ NO_ORDERS = [
     ("PO {n}", "Please supply:\n20 or 30 x TB-410 Tea towel"),
     ("PO {n}", "Please supply:\n5 x 10 TB-410 Tea towel"),
     ("PO {n}", "Please supply:\n1.000 x TB-410 Tea towel"),
-    ("PO {n}", "Please supply:\nCode | Qty | Colour\nTB-410 | 20 | red"),
+    ("PO {n}", "Please supply:\nCode | Qty | Second drop\nTB-410 | 20 | 10"),
+    ("PO {n}", "Here is what came today:\n4 x TB-410 Tea towel"),
+    ("PO {n}", "We have 40 guests on Saturday. Please send what you think we need."),
+    ("PO {n}", f"Please supply:\n{LIST}\n\n12 staff start on Monday"),
+    ("PO {n}", f"Please supply:\n{LIST}\n\nblue roll\n\n2 x OG-100 Oven glove"),
+    ("PO {n}", f"Please supply:\n{LIST}\nBlue roll for the kitchen please."),
+    ("PO {n}", "Please supply:\nGloves M x 4, L x 6"),
+    ("PO {n}", "Please supply:\n4 x gloves, 2 x masks, blue roll"),
+    ("PO {n}", "Please supply:\n18 kg flour x 4"),
+    ("PO {n}", "Please supply:\nHex bolt M8 x 40"),
     ("PO {n}", "Please supply:\nCode | Description | Qty\nTB-410 | Tea towel | 20\nAP-220 | Apron | TBC"),
     ("PO {n}", f"Please supply:\n{LIST}\n\nWe need a ladder."),
     ("PO {n}", f"Please supply:\nOven gloves\n{LIST}"),
@@ -175,6 +201,12 @@ SEQUELS = [
     ("Please make the navy aprons 8 on PO {n}.", CHANGED),
     ("Please cancel the apron line on PO {n}.", CHANGED),
     ("Scrap PO {n}, sorry.", CANCELLED),
+    ("The fair is off. Can you cancel {n} please? Let me know if there is a charge.", CANCELLED),
+    ("Take the aprons off PO {n}, we found some.", CHANGED),
+    ("Please push delivery of PO {n} back to Friday.", CHANGED),
+    ("PO {n} is all here. Can you move the pallet in our car park?", None),
+    ("Please correct the invoice for PO {n}.", None),
+    ("Can you deliver PO {n} by Friday? If not, cancel it.", None),
     ("Please do not cancel PO {n}.", None),
     ("If PO {n} is not here by Friday we will have to cancel it.", None),
     ("Is it too late to cancel PO {n}?", None),
@@ -199,8 +231,8 @@ def send(office):
 
     def sent(subject, text, n=None, day=1, **options):
         n = n or next(_numbers)
-        mail = post.on(day, subject.format(n=n), text.format(n=n), sender="jo@cafe.example", **options)
-        return office.process(mail) | {"n": str(n)}
+        raw = post.on(day, subject.format(n=n), text.format(n=n), sender="jo@cafe.example", **options)
+        return office.process(raw) | {"n": str(n)}
 
     return sent
 
@@ -256,10 +288,13 @@ def test_an_attached_order_is_resent_revised_and_cancelled(send, office):
     resent = send("Resend", "Resending in case you did not get it.", day=2, files=files)
     assert resent["disposition"] == "no_action_needed"
     assert send("Late", "Any update on this one?", day=3, files=files)["state"] == "review"
-    revised = paper("PO-8801", rows=ROWS[:1], total="42.00")
+    shorter = paper("PO-8801", rows=ROWS[:1], total="42.00")
+    assert "AP-220" in send("Revised order", "Amendment attached.", day=4, files=shorter)["reason"]
+    more = (*TOWELS[:2], "30", "2.10")
+    revised = paper("PO-8801", rows=[[*more, "63.00"], ROWS[1]], total="120.50")
     assert send("Our order", note, day=4, files=revised)["state"] == "review"
     changed = send("Revised order", "Please see our revised order attached.", day=5, files=revised)
-    assert (names(changed), lines(changed)) == ([CHANGED], [TOWELS])
+    assert (names(changed), lines(changed)) == ([CHANGED], [more, APRONS])
     send("Re: Our order", "Please cancel this order.", day=6, reply_to="first@cafe.example")
     assert send("PO 8801", "Please add 2 x AP-221.", day=7)["state"] == "review"
     told = [(event["name"], reference(event)) for event in office.events()]
@@ -277,19 +312,34 @@ def test_an_attached_order_is_read_whole_or_held(send):
     placed = [[f"000{n}0", code, text, *rest] for n, (code, text, *rest) in enumerate(BOTH, 1)]
     system = ["Item", "Vendor material", "Short text", "Quantity", "Net price"]
     read.append(paper("4500772", title="Supply Order", label="Purchasing document", headings=system, rows=placed))
+    read.append(paper("PO-8814", headings=["Item", "Mat.", "Description", "Qty reqd.", "Unit price"], rows=placed))
+    read.append(paper("PO-8815", headings=["Product", "Description", "Ordered", "Cost", "Line total"]))
+    hundreds = [[*TOWELS[:3], "210.00 C", "42.00"], ROWS[1]]
+    read.append(paper("PO-8816", headings=[*HEADINGS[:3], "Price per", "Extended"], rows=hundreds))
+    read.append(paper("PO-8817", headings=["Code", "Désignation", "Quantité", "Prix unitaire", "Montant"]))
     note = "See attached. Please confirm price and availability, and let us know if anything is out of stock."
     results = [send("Order", note, files=files) for files in read]
-    assert [lines(found) or found["reason"] for found in results] == [BOTH] * len(read)
+    assert [lines(found) or found["reason"] for found in results if lines(found) != BOTH] == []
     held = [
         paper("PO-8821", total="140.00"),
         paper("PO-8822", rows=[*ROWS, ["OG-100", "Oven glove", "4", "TBA", ""]]),
-        paper("PO-8826", headings=["Item", "Mat.", "Description", "Qty reqd.", "Unit price"], rows=placed),
+        paper("PO-8826", rows=[[*TOWELS, "37.80"], ROWS[1]], total="95.30"),
         paper("PO-8827", headings=["Code", "Description", "Qty", "Cost"], rows=[[*TOWELS[:3], "42.00"]], total=None),
         paper("PO-8823", title="DRAFT PURCHASE ORDER"),
         paper("PO-8824", title="REQUEST FOR QUOTATION"),
     ]
     assert [names(send("Order", "See attached.", files=files)) for files in held] == [[]] * len(held)
     assert not names(send("Order", "See attached. Please also add 2 x AP-221.", files=paper("PO-8825")))
+
+
+def test_a_model_proposes_the_lines_that_were_not_read_and_none_of_its_own_values():
+    line = {"code": "TB-410", "description": "tea towels", "quantity": "20", "unit": "", "unit_price": "2.10"}
+    router = CannedRouter({"sales_order": {"number": "5001", "lines": [line]}})
+    action = action_of(SalesOrder(), mail("The tea towels again, 20 should do.", subject="PO 5001"), router)
+    assert [dict(each) for each in action.payload["lines"]] == [{"description": "tea towels", "quantity": "20"}]
+    assert action.doubt
+    assert not action_of(SalesOrder(), mail(f"Please supply:\n{LIST}", subject="PO 5001"), router).doubt
+    assert len(router.asked) == 1
 
 
 def test_beside_procurement_each_pack_keeps_its_own_mail(send, office):
