@@ -4,7 +4,7 @@ A subscriber takes a missing field to mean that the mail was silent, so such an 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import date
 from functools import lru_cache
 
@@ -54,6 +54,8 @@ def _reasons(action: Action, spec: ActionSpec, mail: Mail) -> Iterator[str]:
         if field in carried:
             if written := _two_way_date(carried[field], mail, is_behind=is_day_sent):
                 yield f"“{written}” can be read as two different days, so its {meant} is in doubt"
+            if not (is_day_sent or action.document) and (written := _passed_over(field, carried, mail)):
+                yield f"The news itself gives “{written}”, so its {meant} is in doubt"
             continue
         # A field whose name says nothing may hold either kind of value, unless another field is for that kind.
         found: list[str] = []
@@ -70,6 +72,25 @@ def _reasons(action: Action, spec: ActionSpec, mail: Mail) -> Iterator[str]:
             found += [mail.text[one.start : one.end] for one in find_amounts(mail.text) if not one.value.currency]
         if found:
             yield f"The mail gives “{' '.join(found[0].split())}”, which may be its {meant} and was not read as that"
+
+
+def _passed_over(field: str, carried: Mapping[str, object], mail: Mail) -> str | None:
+    """A value in the news that no field carries, and that has a better claim to this field than the one it got."""
+    if not mail.suggestion or mail.suggestion.consulted or mail.documents:
+        return None
+    text, taken = untabled(mail.text), {str(value) for value in carried.values()}
+    stray: list[Mention[date]] | list[Mention[Money]] = []
+    if kind_of(field) is Kind.DATE:
+        own = next((_LABELS[part] for part in parts_of(field) if part in _LABELS), ())
+        told = [one for one in find_dates(text, mail.sent_on)[:MOST_VALUES] if is_in_news(mail, one)]
+        rivals = own[:1] if any(str(one.value) == carried[field] for one in told) else (*own[:1], None)
+        ahead = (one for one in told if one.value > mail.sent_on and str(one.value) not in taken)
+        stray = [one for one in ahead if _is_explicit(text, one) and _label(text, one) in rivals]
+    elif kind_of(field) is Kind.AMOUNT:
+        named = [one for one in find_amounts(text)[:MOST_VALUES] if is_in_news(mail, one)]
+        is_used = any(same_amount(one.value.amount, value) for one in named for value in taken)
+        stray = [] if is_used or len(named) > 1 else named
+    return next((text[one.start : one.end] for one in stray if not is_superseded(text, one)), None)
 
 
 def _two_way_date(value: str, mail: Mail, *, is_behind: bool) -> str | None:
