@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test chaos bench lint lock settings
+.PHONY: install demo test chaos training bench lint lock settings
 
 install: $(INSTALLED)
 
@@ -25,6 +25,10 @@ test: $(INSTALLED)
 
 chaos: $(INSTALLED)
 	$(BIN)/python -m tests.chaos.run $(ARGS)
+
+# It needs torch, which is in the extra `train`.
+training: $(INSTALLED)
+	$(BIN)/python -m tests.training.run
 
 bench: $(INSTALLED)
 	$(BIN)/python -m tests.bench.fleet $(ARGS)

@@ -39,7 +39,7 @@ def examples_for(handlers: Collection[Handler]) -> dict[str, list[str]]:
     """The texts of each label, for handlers with no fitted weights. A folder may also show what is no news."""
     unfitted = [handler for handler in handlers if not fitted_for(handler)]
     filed: dict[str, list[str]] = {}
-    no_news: dict[Path | None, list[Example]] = {}
+    no_news: dict[Path | None, list[Labelled]] = {}
     for folder in dict.fromkeys(filter(None, map(folder_of, unfitted))):
         specs = (spec for handler in handlers if folder_of(handler) == folder for spec in handler.actions)
         labels = {NOTHING, UNCLEAR, BULK, *(spec.name for spec in specs)}

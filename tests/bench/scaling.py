@@ -55,10 +55,12 @@ def throughput(home, engine, size, round_name):
 def main():
     with tempfile.TemporaryDirectory() as folder, Providers(slowly) as providers:
         home = Home(Path(folder), **providers.environment("anthropic"))
+        # This measures workers that wait for a hosted model, and the local one would be bound by the cores.
+        home.write("postroom.toml", 'models.steps.category = "anthropic"')
         home.import_tables()
         with home.up():
             engine = database.create(Services(home.path).postgres.url())
-            # New workers load the local model on their first mail.
+            # New workers load their libraries on their first mail.
             rates = {size: [throughput(home, engine, size, name) for name in ("first", "second")][-1] for size in SIZES}
     for few in SIZES[:2]:
         slow, fast = rates[few], rates[8 * few]

@@ -11,20 +11,20 @@ NEWS = [
     ("order.rejected", "We regret that we have to cancel the order, as the mill has shut for good."),
     ("goods.ready", "La merce è pronta per il ritiro."),
     ("goods.delayed", "La producción se ha retrasado. Estará lista el 27 de marzo."),
-    ("freight.quoted", "Our sea freight rate is USD 2,150 all in, transit 30 days."),
+    ("freight.quoted", "We are pleased to quote USD 2,150 for the sea freight from Ningbo to Felixstowe."),
     ("shipment.booked", "Space is confirmed under booking 7741200, ETD 13 March."),
     ("shipment.departed", "Het schip is vanochtend vertrokken."),
-    ("shipment.delayed", "The carrier rolled your container. New ETA 2 April."),
+    ("shipment.delayed", "The carrier rolled your container, so the shipment is delayed. New ETA 2 April."),
     ("shipment.arrived", "The vessel berthed at Antwerp last night and your box was discharged."),
     ("shipment.delivered", "A carga foi entregue no vosso armazém esta manhã."),
     ("customs.duty_raised", "Import duty of GBP 812.40 is payable by Friday."),
-    ("customs.query_raised", "Customs are asking for the fibre composition. Can you send it?"),
+    ("customs.query_raised", "Customs have a question about your entry and ask for the fibre composition."),
     ("customs.held", "Customs have stopped the container for a physical examination."),
     ("customs.cleared", "清关手续已完成，海关已放行。"),
     ("lab.sample_received", "Your samples reached the lab today and are logged."),
     ("lab.sample_rejected", "The sample leaked in the post, so the lab cannot test it."),
-    ("lab.passed", "Final result: the sample passed every test."),
-    ("lab.failed", "The sample failed the test: cadmium is above the limit."),
+    ("lab.passed", "Your sample has passed all tests and complies with the standard."),
+    ("lab.failed", "Your sample has failed the test and does not comply with the standard."),
     ("approval.granted", "Approved, go ahead."),
     ("approval.refused", "Not approved. There is no budget."),
     ("approval.changes_requested", "Approved, provided that they include the freight."),
@@ -34,9 +34,12 @@ NEWS = [
     ("escrow.released", "USD 9,000 has been released from escrow to the seller."),
     ("escrow.refunded", "The escrow balance of USD 9,000 has been refunded to you."),
     ("escrow.disputed", "The seller has opened a dispute, and the escrow is frozen."),
+    ("goods.dispatched", "We dispatched your order today by courier, and it has left our warehouse."),
+    ("delivery.problem_reported", "Your delivery arrived today with three cartons crushed and the goods damaged."),
+    ("payment.reminded", "Our invoice is now overdue, so please pay it this week."),
+    ("statement.received", "Here is your statement of account for February, with a balance of USD 4,200.00."),
 ]
 BY_DOCUMENT = {"invoice.received", "credit_note.received", "shipment.documents_received"}
-BY_MODEL = {"goods.dispatched", "delivery.problem_reported", "payment.reminded", "statement.received"}
 
 
 def written(name, text):
@@ -45,7 +48,7 @@ def written(name, text):
 
 def test_there_are_nineteen_handlers_and_a_mail_here_for_each_action():
     assert len(HANDLERS) == 19
-    assert {name for name, _ in NEWS} | BY_DOCUMENT | BY_MODEL == OWNERS.keys()
+    assert {name for name, _ in NEWS} | BY_DOCUMENT == OWNERS.keys()
 
 
 @pytest.mark.parametrize(("name", "text"), NEWS)

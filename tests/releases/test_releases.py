@@ -78,9 +78,8 @@ def test_a_released_home_opens_whole_and_goes_on(release, upgraded):
     assert sorted(event["name"] for event in office.events()[len(printed) :]) == ["goods.ready", "invoice.received"]
     for copy in (post.invoice_mail(total="1250.00", iban=post.IBAN), post.ready_mail(message_id="again@post.example")):
         assert office.process(copy)["disposition"] == "no_action_needed"
-    assert causes(office.process(post.on(1, "SH-26-0301", "It has arrived in port.", sender="a@tide.example"))) == [
-        "stale"
-    ]
+    arrived = post.on(1, "SH-26-0301", "The vessel has arrived at the destination port.", sender="a@tide.example")
+    assert causes(office.process(arrived)) == ["stale"]
 
     desk = Desk(office)
     desk.approve(next(each.item_id for each in stored if each.source.endswith("waiting.eml")))

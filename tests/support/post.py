@@ -25,6 +25,22 @@ message_id,template,reference,to
 <ready-1002@ours.example>,readiness_request,PO-26-1002,sales@kiln.example
 <approve-1001@ours.example>,approval_request,PO-26-1001,director@ours.example
 """
+#: Settings for a test that is about what follows from news, so that no model's reading of its words has a say.
+RULES = "".join(
+    f'[[understanding.rules]]\nname = "{action}"\naction = "{action}"\nphrase = "{phrase}"\n'
+    for action, phrase in {
+        "goods.ready": "goods .. ready",
+        "approval.granted": "approved",
+        "shipment.departed": "sailed",
+        "shipment.delayed": "vessel|shipment delayed",
+        "shipment.delivered": "delivered",
+        "customs.duty_raised": "import duty",
+        "customs.held": "held by|for",
+        "customs.cleared": "customs released",
+        "escrow.funded": "received your funds",
+        "quote.received": "pleased to quote",
+    }.items()
+)
 IBAN, OTHER_IBAN = "GB82WEST12345698765432", "DE89370400440532013000"
 _serial = count(1)
 

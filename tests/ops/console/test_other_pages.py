@@ -13,6 +13,19 @@ from tests.support.browser import open_page
 from tests.support.home import Home, eventually
 from tests.support.reviewing import PASSWORD
 
+# Its action is too unlikely to be proposed, which no model's reading of any mail is sure to be.
+GUESSING = """
+from dataclasses import replace
+from handlers.kit import ActionSpec, CuedHandler
+
+class Kiln(CuedHandler):
+    category = "kiln"
+    description = "A pottery has lit its kiln."
+    actions = (ActionSpec("kiln.lit", cues="smoke over the yard"),)
+
+    def complete(self, mail, action):
+        return replace(action, confidence=0.3)
+"""
 PHONE = {"width": 360, "height": 740}
 CUT_OFF = """() => [...document.querySelectorAll("main :is(a, button, input:not([type=hidden]), select, td, .tag)")]
     .filter(each => each.checkVisibility() && each.getBoundingClientRect().width)
@@ -56,18 +69,22 @@ def logged_in(desk):
 
 
 def test_records_health_and_the_export_say_what_is_so(desk, office):
+    Home(office.home).write("handlers/kiln.py", GUESSING)
+    desk.configure()
     office.import_records("kind,reference\n" + "\n".join(f"account,ACC-{number}" for number in range(120)))
     office.import_sent(
         "message_id,template,reference,to\n"
         "two@x,purchase_order,PO-26-1003,sales@kiln.example;a@loom.example\nplain@x,,PO-26-1003,b@tide.example"
     )
-    desk.receive(post.mail("Re: order", "We confirm the order.", reply_to="two@x", date="3 Feb 2026 10:00 +0000"))
+    desk.receive(
+        post.mail("Re: order", "We confirm your order as sent.", reply_to="two@x", date="3 Feb 2026 10:00 +0000")
+    )
     moved = desk.receive(post.ready_mail("PO-26-1001"))
     [offer] = desk.matter(moved).published
     desk.decide(moved, Submission(VerdictKind.APPROVE, (Entry(offer.name, "PO-26-1003", offer.payload, offer.id),)))
     snoozed = desk.receive(post.mail("Re: order", "Which glaze would you like?", reply_to="order-1001@ours.example"))
     desk.call(handling.snooze, "reviewer", snoozed, 1)
-    guess = desk.receive(post.mail("PO-26-1002", "Will the goods be ready?"))
+    guess = desk.receive(post.mail("PO-26-1002", "There is smoke over the yard."))
     assert desk.matter(guess).offers and desk.matter(guess).suggestion is None
     desk.decide(guess, VerdictKind.SKIP)
     desk.configure(POSTROOM_SHADOW="1")

@@ -23,7 +23,7 @@ SECOND_OF_MAY = 134_221_860_000_000_000
 @pytest.fixture
 def office(office):
     office.import_records(RECORDS)
-    office.configure('[source]\ntrusted_forwarders = ["ours.example"]')
+    office.configure(f'{post.RULES}[source]\ntrusted_forwarders = ["ours.example"]')
     return office
 
 

@@ -70,7 +70,7 @@ def test_a_sender_who_is_not_a_party_goes_to_a_person(office):
 
 
 def test_a_supplier_cannot_pass_its_own_lab_test(office):
-    text = "The sample of LOT-26-1001-A has passed all tests. Report no. AS-2210."
+    text = "The sample of LOT-26-1001-A has passed all tests and complies with the specification. Report no. AS-2210."
     assert "role" in causes(office.process(post.mail("Test report", text)))
     assert names(office.process(post.mail("Test report", text, sender="reports@assay.example"))) == ["lab.passed"]
 
@@ -83,7 +83,9 @@ def test_a_forwarded_mail_is_believed_only_from_a_trusted_forwarder_and_a_party(
 
 
 def test_a_party_cannot_borrow_anothers_role_by_forwarding(office):
-    text = forwarded("reports@assay.example", "The sample of LOT-26-1001-A has passed all tests.")
+    text = forwarded(
+        "reports@assay.example", "The sample of LOT-26-1001-A has passed all tests and complies with the specification."
+    )
     assert "role" in causes(office.process(post.mail("Fwd: Test report", text)))
 
 

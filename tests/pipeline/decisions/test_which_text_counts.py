@@ -25,7 +25,7 @@ def to_our_order(text):
 
 def test_a_footer_does_not_reject_an_order(office):
     footer = "NOTICE: No order is accepted or binding on the company unless a director has approved it."
-    mail = to_our_order(f"We confirm the order.\n\nWith compliments from all of us\nAnn Potter\n\n{footer}")
+    mail = to_our_order(f"We confirm your order as sent.\n\nWith compliments from all of us\nAnn Potter\n\n{footer}")
     assert names(office.process(mail)) == ["order.confirmed"]
 
 
@@ -47,7 +47,9 @@ def test_a_standing_rule_in_a_mail_with_no_sign_off_is_not_published(office):
         "Goods are ready for collection at our warehouse on weekdays.",
     ):
         assert names(office.process(to_our_order(f"Hi Tom,\n\nNoted.\n\n{rule}"))) == []
-    assert names(office.process(to_our_order("Hi Tom,\n\nNoted.\n\nWe confirm your order."))) == ["order.confirmed"]
+    assert names(office.process(to_our_order("Hi Tom,\n\nNoted.\n\nWe confirm your order as sent."))) == [
+        "order.confirmed"
+    ]
 
 
 def test_news_and_accounts_under_a_footer_count(office):

@@ -3,6 +3,7 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
+import pytest
 from sqlalchemy import func, update
 
 from models.jobs import jobs
@@ -10,6 +11,12 @@ from models.states import Stage
 from pipeline.ledger import turns
 from pipeline.ledger.runner import run_jobs
 from tests.support import post
+
+
+@pytest.fixture
+def office(office):
+    office.configure(post.RULES)
+    return office
 
 
 def delay(day, sender="ops@mail.tide.example", subject="SH-26-0301", **options):

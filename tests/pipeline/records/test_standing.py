@@ -64,6 +64,7 @@ def test_an_action_for_certain_roles_needs_its_role_on_a_standing_record(office)
     office.import_records(
         "kind,reference,parties,standing\nlet,T-11,flat.example,yes\nfirm,F-12,carrier:van.example,yes\n"
     )
+    office.configure(post.RULES)
     tenant = office.process(post.mail("Notice", "The notice was delivered to the tenant.", sender="ann@flat.example"))
     assert (tenant["actions"], tenant["proposed"][0]["holds"][0]["cause"]) == ([], "role")
     assert office.process(post.mail("Goods", "The goods were delivered today.", sender="bob@van.example"))["actions"]

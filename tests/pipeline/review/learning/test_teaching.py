@@ -29,7 +29,9 @@ def ready():
 
 
 def chit(order, sender=post.SUPPLIER):
-    return post.mail(f"Kiln chit {order}", f"Green chit stamped at the gatehouse for {order}.", sender=sender)
+    """Its question keeps a reader from guessing at some other news."""
+    text = f"Green chit stamped at the gatehouse for {order}. Who keeps the rubber stamp?"
+    return post.mail(f"Kiln chit {order}", text, sender=sender)
 
 
 def teach_chit(desk):
@@ -44,7 +46,7 @@ def threshold(desk):
 
 
 def test_three_overrides_in_a_row_raise_the_threshold_and_say_so(desk, office):
-    toml = '[deciding.thresholds]\n"goods.ready" = 0.98'
+    toml = f'{post.RULES}[deciding.thresholds]\n"goods.ready" = 0.98'
     desk.configure(toml, POSTROOM_SHADOW="1")
     items = [desk.receive(ready()) for _ in range(3)]
     desk.undo(desk.decide(items[0], VerdictKind.SKIP))

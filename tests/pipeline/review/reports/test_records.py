@@ -10,7 +10,7 @@ from pipeline.review.reports.timeline import timeline_of
 from pipeline.review.states import VerdictKind
 from tests.support import post
 
-CONFIRMING = "We confirm the order."
+CONFIRMING = "We confirm your order as sent."
 AWAY = {"Auto-Submitted": "auto-replied"}
 
 
