@@ -16,6 +16,8 @@ from handlers.kit.vocabulary import money
 _NAMES = {name.casefold(): code for code, names in money.NAMES.items() for name in names.split("|")}
 _NAMES |= {code.casefold(): code for code in money.CODES.split()}
 NUMBER = rf"(?<![\d.,]){number_shape(digits=12, decimals=4, careless=True)}(?![.,]?\d)"
+#: In "USD 250 500 pcs" the last group is more likely a quantity.
+_ENDS_IN_A_COUNT = re.compile(rf"\d{{1,3}}(?: \d{{3}}){{1,4}} ?(?:{money.COUNTED})\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ def find_amounts(text: str) -> tuple[Mention[Money], ...]:
         sign = match["currency"]
         currency = _currency(trailing.get(match.start("number"), sign) if sign in money.SHARED_SIGNS else sign, text)
         amount, sure = read_number(match["number"], currency)
+        sure = sure and not _ENDS_IN_A_COUNT.match(text, match.start("number"))
         if match["times"]:
             amount = (amount * money.MULTIPLIERS[match["times"].lower()]).quantize(Decimal(1))
         found.append(Mention(Money(amount, currency), *match.span(), sure=sure))

@@ -133,13 +133,16 @@ def day_of(year: str, month: str, day: str, era: str | None = None) -> date | No
 def number_shape(*, digits: int | None = None, decimals: int | None = None, careless: bool = False) -> str:
     """A pattern for a number in groups of three, in India's groups or in none, with so many digits at most.
 
-    The `careless` may change the mark between groups, and use it again for the decimals.
+    The `careless` may change the mark between groups, and use it again for the decimals. They never mix it with a
+    space, which then parts two numbers: "1,250 500 pcs".
     """
     mark = r"[.,'’\u00a0\u202f ]"
-    first, again, other = (mark, mark, "") if careless else (f"(?P<group>{mark})", "(?P=group)", "(?!(?P=group))")
     more, fraction = digits // 3 - 1 if digits else "", rf"[.,]\d{{1,{decimals or ''}}}"
+    marks = [(f"(?P<group>{mark})", "(?P=group)")]
+    marks = [(one, one) for one in ("[.,'’]", r"[\u00a0\u202f ]")] if careless else marks
+    groups = "|".join(rf"{first}\d{{3}}(?:{again}\d{{3}}){{0,{more}}}" for first, again in marks)
     return (
-        rf"(?:\d{{1,3}}{first}\d{{3}}(?:{again}\d{{3}}){{0,{more}}}(?:{other}{fraction})?"
+        rf"(?:\d{{1,3}}(?:{groups})(?:{'' if careless else '(?!(?P=group))'}{fraction})?"
         rf"|\d\d?(?:,\d\d){{1,{more}}},\d{{3}}(?:{'' if careless else '(?!,)'}{fraction})?"
         rf"|\d{{1,{digits or ''}}}(?:{fraction})?)"
     )
@@ -177,6 +180,9 @@ def fold(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _fold(char: str) -> str:
+    # A Korean syllable comes apart into letters, and not into a letter and its accents.
+    if "가" <= char <= "힣":
+        return char
     return " " if char.isspace() else (unaccented(char.lower()) or char)[0]
 
 

@@ -42,3 +42,5 @@ SPELT = {
     "JPY": r"\byen\b|円",
 }
 MULTIPLIERS = {"k": 1_000, "万": 10_000, "m": 1_000_000, "million": 1_000_000}
+#: What a quantity is counted in.
+COUNTED = "pcs?|pieces?|units?|sets?|pairs?|cartons?|ctns?|boxes|bags?|rolls?|pallets?|kgs?|stk|stück|pièces|uds|pz"

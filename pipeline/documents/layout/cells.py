@@ -23,6 +23,9 @@ def fold(text: str) -> str:
 
 @lru_cache(maxsize=8192)
 def _fold(char: str) -> str:
+    # A Korean syllable comes apart into letters, and not into a letter and its accents.
+    if "가" <= char <= "힣":
+        return char
     lower = char.lower()[0]
     return _UNDECOMPOSED.get(lower) or unicodedata.normalize("NFD", lower)[0]
 

@@ -19,6 +19,8 @@ from handlers.kit.testing import TODAY
         ("am 20. März", "2026-03-20"),
         ("el 20 de marzo de 2026", "2026-03-20"),
         ("3月20日", "2026-03-20"),
+        ("3월 20일에 출고", "2026-03-20"),
+        ("2027년 3월 20일", "2027-03-20"),
         ("05.04.2026", "2026-04-05"),
         ("finished 27.03.", "2026-03-27"),
         ("3/20 at the earliest", "2026-03-20"),
@@ -87,6 +89,10 @@ def test_what_only_looks_like_a_date_is_not_one(text):
         ("CHF 18'420.50", "18420.50", "CHF"),
         ("₹4,72,000", "472000", "INR"),
         ("5.480,- €", "5480", "EUR"),
+        ("USD 1,250 500 pcs", "1250", "USD"),
+        ("EUR 1.250 100 Stück", "1250", "EUR"),
+        ("EUR 1 250 500", "1250500", "EUR"),
+        ("EUR 1.250.500,00", "1250500", "EUR"),
         ("$12k", "12000", "USD"),
         ("$40 (all prices in CAD)", "40", "CAD"),
         ("$40 in Australian dollars", "40", "AUD"),
@@ -96,6 +102,10 @@ def test_what_only_looks_like_a_date_is_not_one(text):
 )
 def test_a_sum_is_read_with_its_currency(text, amount, currency):
     assert [found.value for found in find_amounts(text)] == [Money(Decimal(amount), currency)]
+
+
+def test_a_sum_whose_last_group_may_be_a_quantity_is_not_sure():
+    assert [found.sure for found in find_amounts("USD 250 500 pcs, or EUR 12 500 in all")] == [False, True]
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)

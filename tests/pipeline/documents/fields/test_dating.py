@@ -12,7 +12,8 @@ def dated(head, body="Total  120.00", **options):
     [
         "2026-03-04", "2026/3/4", "4 March 2026", "March 4, 2026", "4th March, 2026", "04-MAR-26", "04MAR2026",
         "MAR.04,2026", "4. März 2026", "04.03.2026", "4.3.26", "4 mars 2026", "4 de marzo de 2026", "4 marzo 2026",
-        "4 maart 2026", "2026年3月4日", "20260304", "Wednesday, March 4, 2026", "2026-03-04 09:30", "04. 03. 2026",
+        "4 maart 2026", "2026年3月4日", "2026년 3월 4일",
+        "20260304", "Wednesday, March 4, 2026", "2026-03-04 09:30", "04. 03. 2026",
     ],
 )  # fmt: skip
 def test_a_date_is_read_in_any_usual_form(written):
