@@ -8,7 +8,7 @@ from functools import lru_cache
 from handlers.kit.patterns import MARKS
 from handlers.kit.phrases import Match, Phrases
 from handlers.kit.sentences import Sentence
-from handlers.kit.vocabulary import grammar
+from handlers.kit.vocabulary import grammar, script
 
 
 class Stance(StrEnum):
@@ -52,8 +52,7 @@ _INVERTED = _Marker(Phrases(grammar.INVERTED))
 _AWAITED = _Marker(Phrases(grammar.AWAITED), Phrases(grammar.NOT_AWAITED))
 #: How many words before a phrase can still bear on it.
 _REACH = 9
-#: A checklist's line that is not ticked.
-_EMPTY_BOX = re.compile(r"\[ ?\]|[☐□⬜]")
+_EMPTY_BOX = re.compile(script.EMPTY_BOX)
 #: How many words may lead in to a sentence's first that matters, as "That is," does.
 _OPENING = 3
 _FILLERS = frozenset(grammar.FILLERS.split())

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from handlers.kit import Mail, find_amounts, values
 from handlers.kit.sentences import sentences, words_of
 from pipeline.meaning.courtesy import Manner, has_references, manner_of, wants_something
-from pipeline.meaning.reservations import WORDS, denials, has_unread_words
+from pipeline.meaning.reservations import WORDS, denials, has_unread_words, sign_of_no
 from pipeline.meaning.support import Support
 
 #: How likely "nothing" must be, for a mail whose words say so too.
@@ -40,7 +40,7 @@ def closing(mail: Mail, supports: Mapping[str, Support], read: float | None) -> 
         return None
     if manner.absent and likelihood >= _PLAIN_AT:
         return Closing("The writer is away", manner.absent.quote, likelihood, needs_no_anchor=True)
-    if values.ATTACHED.first(mail.text):
+    if values.ATTACHED.first(mail.text) or sign_of_no(mail.text) or wants_something(mail.own_subject):
         return None
     # Where we asked for a decision, even "perfect, thanks" may be it.
     answers = any(one.template and (one.hinted or one.handler.answers_only) for one in supports.values())
@@ -77,7 +77,7 @@ def _is_small_talk(mail: Mail, manner: Manner) -> bool:
     """Whether all beside the courtesy is plainly harmless. That no news was recognised in it is not enough."""
     if any(WORDS.undenied(key, mail.text, mail.own_subject) for key in ("correction", "contrast", "trouble", "alarm")):
         return False
-    if wants_something(mail.own_subject) or has_unread_words(manner.rest):
+    if has_unread_words(manner.rest):
         return False
     length = len(words_of(manner.rest))
     if length > _MOST_SMALL_TALK or WORDS.found("business", manner.rest):

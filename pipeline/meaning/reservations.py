@@ -11,7 +11,7 @@ from handlers.kit import Lexicon, Mail, Match
 from handlers.kit.patterns import MARKS
 from handlers.kit.sentences import Sentence, sentences, words_of
 from handlers.kit.stance import clause_of, dangling_condition, is_denied, negators
-from handlers.kit.vocabulary.script import UNREAD
+from handlers.kit.vocabulary.script import CROSS, EMPTY_BOX, UNREAD
 from pipeline.meaning.courtesy import manner_of
 from pipeline.meaning.fitted import qualifiers_of
 from pipeline.meaning.support import Support
@@ -23,6 +23,7 @@ _REACH, _LONGEST_LIST = 2, 8
 #: In words.
 _SHORT_TEXT = 30
 _UNREAD = re.compile(UNREAD)
+_SIGN_OF_NO = re.compile(f"{CROSS}|{EMPTY_BOX}")
 
 # Each key of the vocabulary, and what its words say of the news.
 _ANYWHERE = {"correction": "may be taken back", "query": "is called into question"}
@@ -51,7 +52,9 @@ def reservation(mail: Mail, support: Support, quoted: Sequence[Sentence] = ()) -
     if reason := _first(_qualifiers(mail, support, quoted), support):
         return reason
     if has_unread_words(mail.text):
-        return "Part of the mail is in a script that the cues do not cover"
+        return "Part of the mail is in a script whose denials and conditions are not checked"
+    if support.read and (sign := sign_of_no(mail.text)):
+        return f"The news may be crossed out or left unticked: “{sign}”"
     return untimely(mail, support) or _only_a_heading(mail, support)
 
 
@@ -85,6 +88,12 @@ def _first(qualifiers: Iterable[Qualifier], support: Support) -> str | None:
 def has_unread_words(text: str) -> bool:
     """A denial in Russian or Japanese would go unseen."""
     return any(_UNREAD.search(sentence.text) for sentence in sentences(text))
+
+
+def sign_of_no(text: str) -> str:
+    """The local model is not shown a line that has no word, and makes little of a sign beside one."""
+    found = _SIGN_OF_NO.search(text)
+    return found[0] if found else ""
 
 
 def _only_a_heading(mail: Mail, support: Support) -> str | None:

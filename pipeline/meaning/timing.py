@@ -20,15 +20,19 @@ def untimely(mail: Mail, support: Support) -> str | None:
     if not support.spec.past:
         return None
     cued = [cue.match for cue in support.strong] or _first_clause(support)
-    for text in (mail.text, mail.own_subject):
-        for match in (match for match in cued if match.sentence in sentences(text)):
-            if _has_deadline(match, text, mail.sent_on):
-                return f"The news has a deadline, so it is still to come: “{match.quote}”"
-            days = _dates_of(match, text, mail.sent_on)
-            if any(day > mail.sent_on for day in days):
-                return f"The news is dated after the mail: “{match.quote}”"
-            if any(mail.sent_on - day > _STALE_AFTER for day in days):
-                return f"The news is dated long before the mail: “{match.quote}”"
+    texts = (mail.text, mail.own_subject)
+    placed = [(match, text) for text in texts for match in cued if match.sentence in sentences(text)]
+    if support.read and not placed:
+        # It stands in an attached notice, and its words' places are counted from the start of the mail.
+        placed = [(match, support.read.text.rjust(support.read.end)) for match in _first_clause(support)]
+    for match, text in placed:
+        if _has_deadline(match, text, mail.sent_on):
+            return f"The news has a deadline, so it is still to come: “{match.quote}”"
+        days = _dates_of(match, text, mail.sent_on)
+        if any(day > mail.sent_on for day in days):
+            return f"The news is dated after the mail: “{match.quote}”"
+        if any(mail.sent_on - day > _STALE_AFTER for day in days):
+            return f"The news is dated long before the mail: “{match.quote}”"
     return None
 
 

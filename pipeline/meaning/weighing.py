@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from handlers.kit import Mail
 from handlers.kit.checking import NOTHING, UNCLEAR
+from handlers.kit.sentences import sentences
 from pipeline.meaning.courtesy import has_references, is_bulk
 from pipeline.meaning.odds import Opinion
 from pipeline.meaning.outcome import Candidate, Method
@@ -103,7 +104,8 @@ def _candidate(
         return found.doubted(f"The mail can also be read as {rival.spec.name}")
     if support.document:
         return _unless(against(mail, support), found)
-    return _unless(_doubt(mail, replace(support, read=opinion.sentence), opinion, found.signals), found)
+    news = opinion.sentence or next(iter(sentences(mail.own_subject)), None)
+    return _unless(_doubt(mail, replace(support, read=news), opinion, found.signals), found)
 
 
 def _unless(reason: str | None, found: Candidate) -> Candidate:
@@ -117,13 +119,15 @@ def _may_be_sent(support: Support | None) -> bool:
 def _doubt(mail: Mail, support: Support, opinion: Opinion, signals: tuple[str, ...]) -> str | None:
     if not opinion.meaning:
         return "Only its words were counted, without the local model"
+    if not support.read:
+        return "The mail has no words of its own"
     if not opinion.is_whole:
         return "The mail is long, and may have other news too"
     if not {MODEL, CLAIM, WORDS} <= set(signals):
         return "The local readers do not all agree on it"
     if is_bulk(mail) and not has_references(mail):
         return "It may be a circular, and not about this record"
-    return reservation(mail, support, [support.read] if support.read else [])
+    return reservation(mail, support, [support.read])
 
 
 def rival_of(support: Support, supports: Mapping[str, Support]) -> Support | None:

@@ -1,8 +1,11 @@
 """Writing systems."""
 
-#: A run of words in a script whose denials and conditions the cues do not know: Greek, Cyrillic, Hebrew, Arabic, the
-#: Indic scripts, Thai and Korean, or the hiragana in which Japanese writes its grammar. A lone name is too short.
-UNREAD = r"(?:[\u0370-\u052f\u0590-\u0e7f\uac00-\ud7af] ?){12}|[\u3041-\u3096]{3}"
+#: A run of words in a script whose denials and conditions the cues do not know: those from Greek to Khmer in Unicode,
+#: and Korean, or the hiragana in which Japanese writes its grammar. A lone name is too short.
+UNREAD = r"(?:[\u0370-\u17ff\uac00-\ud7af] ?){12}|[\u3041-\u3096]{3}"
+
+#: Signs that say no without a word, and the empty box of a checklist.
+CROSS, EMPTY_BOX = "[❌❎✖✗✘👎🚫⛔🛑]", r"\[ ?\]|[☐□⬜]"
 
 # The traditional Chinese characters that the phrases use, and the simplified ones in which they are written.
 TRADITIONAL = (

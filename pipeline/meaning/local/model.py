@@ -60,12 +60,13 @@ class LocalModel:
         actions = [label for label in sorted(odds, key=lambda label: -odds[label]) if label not in (NOTHING, UNCLEAR)]
         wanted = [action for action in actions[:_MOST_CLAIMS] if odds[action] > max(odds.values()) - _WITHIN]
         news = max(zip(lead.salience, lead.passage.sentences, strict=True), key=lambda pair: pair[0], default=None)
+        is_read = len(passages) <= _MOST_PARTS and not any(passage.is_cut for passage in passages)
         return Opinion(
             quick.words,
             lead.labels,
             tuned.check(lead, wanted),
             sentence=news[1][0] if news else None,
-            is_whole=len(passages) <= _MOST_PARTS and {*map(_label, readings)} <= {_label(lead), NOTHING},
+            is_whole=is_read and {*map(_label, readings)} <= {_label(lead), NOTHING},
         )
 
     def _loudest(self, mail: Mail, text: str, whole: Opinion) -> Sentence | None:
@@ -85,7 +86,7 @@ class LocalModel:
                     "going on without the local model, so what rests on a mail's words will wait for a person",
                     cause=str(error),
                     model=fetching.BASE.repository,
-                    remedy="let this machine reach the hub, or set understanding.model_folder to a copy",
+                    remedy="let this machine reach the hub and write to the cache, or set understanding.model_folder",
                 )
         return self._tuned
 

@@ -23,7 +23,10 @@ _CONTROL, _UNKNOWN, _UNKNOWN_ID, _FIRST_WORD = 3, 2, 3, 260
 _REFERENCE = re.compile(
     r"(?<![\w/-])(?!USD|EUR|GBP|RMB|CNY)(?=[A-Za-z\d/-]{6})(?:[A-Z]{1,8}[-/]?){1,2}\d[A-Za-z\d/-]*|(?<![\d.,])\d{7,}"
 )
-_LINK = re.compile(r"https?://\S+|(?<![\w.+-])[\w.+-]{1,64}@[\w.-]+")
+# These scripts put no space between a link and the words around it.
+_UNSPACED = "\u0e00-\u0eff\u3000-\u9fff\uac00-\ud7af\uff00-\uffef"
+_NAME = rf"(?:(?![{_UNSPACED}])[\w.+-])"
+_LINK = re.compile(rf"https?://[^\s{_UNSPACED}]+|(?<!{_NAME}){_NAME}{{1,64}}@{_NAME}+")
 _RULE = re.compile(r"([-=_*~.])\1{2,}")
 
 
@@ -32,6 +35,11 @@ class Passage:
     tokens: list[int]
     #: The sentences of the text that were read, each with its place among the tokens.
     sentences: list[tuple[Sentence, range]]
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether a sentence filled it, and so may have lost its end."""
+        return any(len(places) >= MOST_TOKENS for _, places in self.sentences)
 
 
 class Speller:

@@ -55,3 +55,12 @@ def test_references_and_links_cost_a_token_and_sums_and_dates_stay():
 
 def test_the_lines_of_a_list_do_not_run_together():
     assert passages("Not ready\nShipped")[0].tokens == speller().tokens("Not ready; Shipped;")
+
+
+@pytest.mark.parametrize("link", ["sales@kiln.example", "https://kiln.example/a"])
+def test_words_that_touch_a_link_in_a_script_without_spaces_are_kept(link):
+    assert speller().tokens(f"订单已取消请联系{link}，不要发货") == speller().tokens("订单已取消请联系@，不要发货")
+
+
+def test_a_sentence_that_does_not_fit_is_known_to_be_cut():
+    assert [passages(text)[0].is_cut for text in ("Shipped.", "Shipped " + "qzxjvkwpf " * 100)] == [False, True]
