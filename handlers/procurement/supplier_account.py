@@ -1,8 +1,12 @@
+from collections.abc import Mapping
 from dataclasses import replace
+from datetime import date, timedelta
 
 from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Money, Resolution, values
 
 WORDS, _BILLS = Lexicon(__file__), Lexicon(__file__, "supplier_invoice")
+#: An invoice that is due on receipt may take this long to be sent for the first time.
+_FRESH = timedelta(days=7)
 
 
 class SupplierAccount(CuedHandler):
@@ -72,4 +76,13 @@ def _with_copy(action: Action, mail: Mail) -> Action:
     # After a part payment, less is chased than the copy asks.
     printed = bills[0].fields
     total = None if "total" in action.payload else printed.get("amount_due", printed.get("total"))
-    return action.backed_by(bills[0], "number", "currency", total=total)
+    action = action.backed_by(bills[0], "number", "currency", total=total)
+    if _can_be_chased(printed, mail.sent_on):
+        return action
+    return action.doubted("Its invoice is not plainly overdue, so it may be a new one")
+
+
+def _can_be_chased(printed: Mapping[str, str], today: date) -> bool:
+    limits = {"issue_date": today - _FRESH, "due_date": today}
+    past = [printed[name] < limit.isoformat() for name, limit in limits.items() if name in printed]
+    return bool(past) and all(past)

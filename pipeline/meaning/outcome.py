@@ -45,7 +45,7 @@ class Candidate(BaseModel):
     signals: tuple[str, ...] = ()
     #: What keeps it from being published.
     doubt: str | None = None
-    #: Whether the mail qualifies it, so that a model which merely agrees cannot publish it.
+    #: Whether it is only a likeness to other mail, and too weak to count as a reader's agreement.
     reserved: bool = False
 
     def doubted(self, reason: str) -> "Candidate":

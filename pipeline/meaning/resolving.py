@@ -20,7 +20,7 @@ from handlers.kit.payloads import cells_of
 from handlers.kit.unread import with_unread_doubted
 from pipeline.core.errors import Permanent
 from pipeline.meaning.hosted.agreement import ON_TRIAL
-from pipeline.meaning.hosted.values import Witnesses, with_values
+from pipeline.meaning.hosted.values import Witnesses, with_no_yes_lost, with_values
 from pipeline.meaning.outcome import SURE, UNSURE, Candidate, Method
 from pipeline.meaning.vetting import objection
 
@@ -100,6 +100,8 @@ def _weighed(
         checked = with_values(action, spec, mail, replace(witnesses, second=lambda: None) if is_held else witnesses)
     else:
         checked = with_unread_doubted(action, spec, mail)
+    if witnesses and not action.document:
+        checked = with_no_yes_lost(checked, witnesses)
     if candidate.doubt:
         action = action.doubted(candidate.doubt)
     if not action.doubt and (reason := objection(action, handler, mail, candidate)):

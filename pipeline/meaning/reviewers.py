@@ -115,6 +115,7 @@ def with_precedents(
         method=Method.REVIEWERS,
         evidence=same.evidence if same else "",
         doubt=(same and same.doubt) or _decided(label),
+        reserved=not (same and same is best and same.confidence >= LIKELY),
     )
     # Two mails can differ by one "not", so a reading that is sure stays in front.
     is_stated = best is not None and best.action != label and rest[0].confidence >= max(_SURELY, confidence)

@@ -1,3 +1,5 @@
+from datetime import date
+
 import pytest
 
 from handlers.kit.testing import CannedRouter, action_of, document, mail
@@ -61,7 +63,7 @@ def test_a_typed_bill_is_not_published_beside_a_file_that_may_be_the_bill():
 
 
 def test_a_reminder_has_its_copy_only_beside_it_and_chases_what_the_mail_says():
-    action = completed("payment.reminded", "This one is overdue.", INVOICE)
+    action = completed("payment.reminded", "This one is overdue.", INVOICE, sent_on=date(2026, 4, 20))
     assert (action.payload, action.doubt) == ({"number": "A-1", "total": "120.00", "currency": "EUR"}, None)
     assert (action.document, action.attachments) == (None, (INVOICE,))
     assert completed("payment.reminded", "EUR 20.00 is overdue.", INVOICE).payload["total"] == "20.00"
@@ -70,6 +72,21 @@ def test_a_reminder_has_its_copy_only_beside_it_and_chases_what_the_mail_says():
 def test_a_bill_that_may_be_new_is_not_lost_behind_a_reminder_or_a_statement():
     assert "different values for number" in completed("payment.reminded", "Invoice A-700 is overdue.", INVOICE).doubt
     assert "may be a new one" in completed("statement.received", "Our statement is attached.", INVOICE).doubt
+
+
+@pytest.mark.parametrize(
+    ("dates", "is_held"),
+    [
+        ({}, True),
+        ({"issue_date": "2026-02-10", "due_date": "2026-04-03"}, True),
+        ({"issue_date": "2026-03-02", "due_date": "2026-03-02"}, True),
+        ({"issue_date": "2026-01-05"}, False),
+        ({"issue_date": "2026-01-05", "due_date": "2026-02-04"}, False),
+    ],
+)
+def test_an_invoice_is_a_reminders_copy_only_if_it_is_old_enough_to_be_chased(dates, is_held):
+    bill = document("invoice", number="A-2", total="5.00", **dates)
+    assert bool(completed("payment.reminded", "Your account is overdue. See attached.", bill).doubt) is is_held
 
 
 @pytest.mark.parametrize(("result", "name", "other"), [("pass", "passed", "failed"), ("fail", "failed", "passed")])

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from handlers.kit import ActionSpec, Handler, Mail
+from handlers.kit import ActionSpec, Handler, Mail, is_written
 from handlers.kit.checking import NOTHING
 from handlers.kit.fields import Kind, kind_of
 from handlers.kit.sentences import LIMIT
@@ -134,12 +134,16 @@ class Case:
         return self._bill_left_over(handler, spec)
 
     def _bill_left_over(self, handler: Handler, spec: ActionSpec) -> str | None:
-        """News of a sum may come with a copy of its bill. Any other would leave the bill unseen."""
-        if any(kind_of(field) is Kind.AMOUNT for field in spec.fields):
-            return None
+        """News of a sum may come with the bill that prints that sum. Any other would leave the bill unseen."""
+        sums = [value for field, value in self.first.news[0].values if kind_of(field) is Kind.AMOUNT]
         bills = (one for owner, one in self.prompt.actions.values() if one.payable and owner is not handler)
-        left = (one for one in bills if one.name not in spec.outranks and self.mail.documents_of(*one.documents))
-        return next((f"An attachment can also be read as {one.name}" for one in left), None)
+        for bill in (one for one in bills if one.name not in spec.outranks):
+            for document in self.mail.documents_of(*bill.documents):
+                # Its fields are not read until the second step, and both steps must find the same.
+                printed = Mail(subject="", text=document.text, sent_on=self.mail.sent_on)
+                if not any(is_written(one, printed) for one in sums):
+                    return f"An attachment can also be read as {bill.name}"
+        return None
 
     @property
     def _best(self) -> Candidate | None:
@@ -147,12 +151,17 @@ class Case:
 
     @property
     def _local_agrees(self) -> bool:
+        """What only a precedent proposes is a reading of another mail."""
         best = self._best
-        return bool(best and best.action == self.first.label and best.confidence >= LIKELY and not self.local.closing)
+        if not best or self.local.closing or (best.method is Method.REVIEWERS and best.reserved):
+            return False
+        return best.action == self.first.label and best.confidence >= LIKELY
 
     @property
     def _local_finds_nothing(self) -> bool:
-        return self.local.scores.get(NOTHING, 0) >= _NOTHING_AT
+        """The scores know nothing of handlers with no weights, so one of those may still propose an action."""
+        best = self._best
+        return self.local.scores.get(NOTHING, 0) >= _NOTHING_AT and not (best and best.confidence >= LIKELY)
 
     @property
     def _may_close(self) -> bool:

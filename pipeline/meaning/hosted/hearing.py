@@ -58,5 +58,6 @@ def believed(choice: Choice, mail: Mail, prompt: Prompt, panel: Panel) -> tuple[
         panel.note(SECOND_READING, found.model, found.label, first.label if is_measure else None)
         return found if counts else None
 
-    weighed = case.weighed(second() if case.wants_second else None, trusted=trusted)
-    return weighed, Witnesses(first, second, trusted) if first.news else None
+    seconder = second() if case.wants_second else None
+    heard = (first, seconder) if seconder else (first,)
+    return case.weighed(seconder, trusted=trusted), Witnesses(first, second, trusted, heard)

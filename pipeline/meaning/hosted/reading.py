@@ -65,8 +65,16 @@ def _main(answers: Sequence[NewsAnswer], prompt: Prompt, mail: Mail, panel: Pane
         if all(one.model_copy(update={"quote": news.quote}) != news for one in found):
             found.append(news)
     outranked = {(name, one.elsewhere) for one in found for name in prompt.actions[one.action][1].outranks}
-    main = [one for one in found if (one.action, one.elsewhere) not in outranked] or found
-    return tuple(sorted(main, key=lambda one: one.elsewhere is not None))
+    main = [one for one in found if (one.action, one.elsewhere) not in outranked or _is_own_bill(one, found, prompt)]
+    return tuple(sorted(main or found, key=lambda one: one.elsewhere is not None))
+
+
+def _is_own_bill(news: News, found: Sequence[News], prompt: Prompt) -> bool:
+    """A bill is no earlier step of other news, unless that news names it, as a reminder names its invoice."""
+    spec = prompt.actions[news.action][1]
+    key = {value for field, value in news.values if field in spec.key}
+    named = {value for one in found if one.action != news.action for _, value in one.values}
+    return spec.payable and not (key and key <= named)
 
 
 def _hold(answer: MailAnswer, news: Sequence[News], shown: Shown, mail: Mail, *, has_words: bool) -> str | None:

@@ -27,7 +27,7 @@ _LONGEST_WAIT = timedelta(seconds=90)
 _NEW = insert(readings).from_select(
     ["item_id", "step", "model", "label", "expected"],
     select(items.c.id, *(bindparam(name, type_=Text) for name in ("at", "by", "said", "known")))
-    .where(items.c.id == bindparam("item"))
+    .where(items.c.id == bindparam("item"), items.c.purged_at.is_(None))
     .with_for_update(read=True, key_share=True),
 )
 _NOTE = _NEW.on_conflict_do_update(

@@ -28,6 +28,15 @@ class Witnesses:
     first: Reading
     second: Callable[[], Reading | None]
     trusted: bool
+    #: The readings that have been had already, and that count.
+    heard: tuple[Reading, ...]
+
+
+def with_no_yes_lost(action: Action, witnesses: Witnesses) -> Action:
+    """Without a yes-or-no field such as `partial`, an action says more than a reading that gave it."""
+    given = (pair for one in witnesses.heard if one.label == action.name for pair in one.news[0].values)
+    lost = next((field for field, value in given if _is_yes(value) and field not in action.payload), None)
+    return action.doubted(f"A hosted model says that its {lost} is {_YES}") if lost else action
 
 
 def with_values(action: Action, spec: ActionSpec, mail: Mail, witnesses: Witnesses) -> Action:

@@ -25,4 +25,6 @@ def sentence_for(subject: str, text: str) -> str:
 
 def _is_formula(line: str) -> bool:
     ends_early = not re.search(r"[,，.!]\s*\w+\s+\w|[，。]\w", line)
-    return len(line.split()) <= _SHORT_LINE and ends_early and bool(WORDS.found("formula", line))
+    # In "Cancelled. Regards", the news stands before the formula.
+    opening = re.split(r"[,.!;]", line, maxsplit=1)[0]
+    return len(line.split()) <= _SHORT_LINE and ends_early and bool(WORDS.found("formula", opening))

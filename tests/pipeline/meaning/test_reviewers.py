@@ -7,6 +7,7 @@ from pipeline.meaning.outcome import Candidate, Method
 from pipeline.meaning.precedents import Precedent
 from pipeline.meaning.reviewers import established
 from pipeline.meaning.support import Gatherer
+from tests.support.hosted import CannedPanel, answer, news
 from tests.support.meaning import HANDLERS, published, understand
 
 DELIVERED = "shipment.delivered"
@@ -58,6 +59,7 @@ def test_one_decision_makes_a_proposal_and_eighteen_in_a_row_publish(confirmed):
         f"{NEXT} Lorry turned away.",
         f"{NEXT} Please ignore.",
         f"If {NEXT}",
+        f"{NEXT}\nWheeled off. Regards",
     ],
 )
 def test_mail_that_differs_by_more_than_its_names_and_numbers_waits_for_a_person(confirmed, text):
@@ -89,6 +91,13 @@ def test_a_recent_withdrawal_is_handed_on_so_that_no_hosted_model_publishes_the_
     assert reader.categorise(mail(NEXT), router).recalled == DELIVERED
     reader.learn([*slips("unsure", [5]), *slips(DELIVERED, range(6, 10))])
     assert reader.categorise(mail(NEXT), router).recalled == "unsure"
+
+
+def test_a_precedent_is_no_second_reader_for_a_hosted_model():
+    reader, said = taught(slips(DELIVERED, [1])), answer(news(DELIVERED, "posted against manifest"))
+    message = mail(NEXT, roles=frozenset({"forwarder"}))
+    for second, actions in ((None, []), (said, [DELIVERED])):
+        assert published(understand(message, reader=reader, panel=CannedPanel(said, second))) == actions
 
 
 def test_a_kind_on_which_people_often_differ_never_publishes():

@@ -2,12 +2,12 @@ from dataclasses import replace
 
 import pytest
 
-from handlers.kit.testing import document, mail
+from handlers.kit.testing import CannedRouter, document, mail
 from pipeline.meaning.closing import Closing
 from pipeline.meaning.hosted.standing import Trust
 from pipeline.meaning.outcome import LIKELY, Method
 from tests.support.hosted import FIRST, SECOND, CannedPanel, answer, heard, local, news
-from tests.support.meaning import published
+from tests.support.meaning import published, understand
 
 TEXT = "She runs again, but it was no fun. The other one is a wreck."
 MAIL, THANKS = mail(TEXT), mail("Cheers for that, have a good one")
@@ -126,6 +126,22 @@ def test_a_repeat_an_earlier_step_and_an_unknown_reference_are_no_further_news()
     assert published(heard(MAIL, local("van.mended"), CannedPanel(said))) == ["van.mended"]
 
 
+@pytest.mark.parametrize(("number", "actions"), [("4410", ["payment.reminded"]), ("4411", []), ("", [])])
+def test_a_bill_is_further_news_unless_what_outranks_it_names_it(number, actions):
+    chase, bill = "Invoice 4410 for EUR 90.00 is overdue.", "We also bill you for March."
+    reminder = news("payment.reminded", chase, number="4410", total="90.00")
+    said = answer(reminder, news("invoice.received", bill, number=number))
+    meaning = understand(mail(f"{chase} {bill}"), CannedRouter(), panel=CannedPanel(said, said))
+    assert (published(meaning), "several pieces of news" in meaning.reason) == (actions, not actions)
+
+
+@pytest.mark.parametrize(("printed", "actions"), [("Total EUR 900.00", ["van.priced"]), ("Total EUR 75.00", [])])
+def test_news_of_a_sum_may_come_with_its_own_bill_and_no_other(printed, actions):
+    said = answer(news("van.priced", "It comes to", total="900.00", currency="EUR"))
+    message = mail("It comes to EUR 900.00.", document("bill", printed))
+    assert published(heard(message, local("van.priced"), CannedPanel(said, said))) == actions
+
+
 def test_reviewers_and_a_rules_category_are_not_overruled():
     for ours in (local(recalled="nothing"), local("leave.granted", method=Method.RULE)):
         assert published(heard(MAIL, ours, CannedPanel(answer(MENDED), answer(MENDED)))) == []
@@ -146,6 +162,12 @@ def test_small_talk_closes_when_either_other_reader_agrees():
     assert heard(THANKS, local(), CannedPanel(SMALL_TALK, SMALL_TALK)).nothing_follows
     for second in (None, answer(rest="person", quote="Cheers")):
         assert not heard(THANKS, local(scores={"nothing": 0.4}), CannedPanel(SMALL_TALK, second)).nothing_follows
+
+
+def test_a_local_reader_that_proposes_an_action_does_not_agree_to_a_closure():
+    ours = local("van.mended", method=Method.EXAMPLES, scores={"nothing": 0.88})
+    assert not heard(THANKS, ours, CannedPanel(SMALL_TALK)).nothing_follows
+    assert heard(THANKS, ours, CannedPanel(SMALL_TALK, SMALL_TALK)).nothing_follows
 
 
 def test_advertising_closes_with_no_anchor_and_a_link_is_no_question():

@@ -9,9 +9,11 @@ from models.states import Stage
 from ops import printing
 from ops.doctor import reading
 from ops.status import read_status
+from pipeline.admin.care import purging
 from pipeline.core.errors import SetupError
+from pipeline.meaning.hosted import tally
 from tests.support import post
-from tests.support.hosted import BAD_RECORD, CHEAP, GOOD_RECORD, answer, give_record, news
+from tests.support.hosted import BAD_RECORD, CHEAP, FIRST, GOOD_RECORD, answer, give_record, news
 from tests.support.office import names
 from tests.support.providers import REFUSE, Fault, Providers
 from tests.support.reviewing import Desk
@@ -117,6 +119,14 @@ def test_an_ignored_model_stops_nothing_the_operator_is_told_and_it_recovers(des
     server.reset(saying(TRUTH.get))
     assert names(office.process(post.mail("PO-26-1003", BAKED))) == ["mugs.fired"]
     assert {one.level for one in reading.standing(office.runtime)} == {"ok"}
+
+
+def test_nothing_is_noted_of_a_mail_that_was_erased_during_its_call(office):
+    (item,) = give_record(office, GOOD_RECORD[:1])
+    with office.engine.begin() as connection:
+        purging.erase(connection, [item])
+        tally.note(connection, item, FIRST, CHEAP, "a.done", "a.done")
+        assert tally.standing(connection, FIRST, CHEAP).compared == 0
 
 
 def test_an_alias_or_a_part_is_the_same_record_and_another_order_is_not(desk, server):

@@ -68,6 +68,20 @@ def test_a_yes_needs_both_readings_and_is_never_dropped(second, payload):
     assert outcome("Noted.", {"partial": "false"}, second, action="van.mended") == ({}, [FIRST])
 
 
+@pytest.mark.parametrize(
+    ("first", "confidence", "standing"),
+    [
+        (news("van.mended", "Noted", partial="true"), 0.98, Trust.ON_TRIAL),
+        (news("van.mended", "Noted"), 0.5, Trust.TRUSTED),
+        (news("van.scrapped", "Noted"), 0.98, Trust.TRUSTED),
+    ],
+)
+def test_nor_is_it_dropped_where_the_first_reading_cannot_carry_it(first, confidence, standing):
+    panel = CannedPanel(answer(first), answer(news("van.mended", "Noted", partial="true")), standing)
+    (action,) = heard(mail("Noted."), local("van.mended", confidence), panel).actions
+    assert "partial" in action.doubt
+
+
 def test_a_value_in_a_document_that_no_model_saw_is_not_theirs_to_drop():
     assert outcome("Noted.", {}, {}, document("form", "ETA 8 April")) == ({"eta": APRIL_8}, [FIRST])
 
