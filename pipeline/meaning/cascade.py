@@ -11,6 +11,7 @@ from handlers.kit.sentences import LIMIT
 from pipeline.core.settings.models import CATEGORY
 from pipeline.core.settings.understanding import Rule, UnderstandingSettings
 from pipeline.meaning import custom, odds, resemblance, reviewers, weighing
+from pipeline.meaning.asides import with_asides_heeded
 from pipeline.meaning.closing import Closing, closing, idleness
 from pipeline.meaning.courtesy import manner_of, tampering
 from pipeline.meaning.examples import examples_for
@@ -185,17 +186,18 @@ class Cascade:
 
     def _by_weights(self, mail: Mail, fitted: Fitted, supports: Mapping[str, Support], *, local: bool) -> Conclusion:
         model, text = self.advisor.model(fitted), weighing.text_of(mail, supports)
+        heeded = partial(with_asides_heeded, mail=mail, supports=supports, model=model, fitted=fitted, local=local)
         if any(one.announcing for one in supports.values()) and (
             settled := weighing.settled_by_documents(mail, supports, model.by_words(mail, text))
         ):
-            return Conclusion([settled])
+            return Conclusion([heeded(settled)])
         opinion = model.opinion(mail, text, odds.context_of(supports), tuned_too=local)
         by_words = odds.probabilities(opinion, fitted.odds, {})
         supports = weighing.as_read(supports, opinion, by_words)
         likelihoods = odds.probabilities(opinion, fitted.odds, odds.context_of(supports))
         is_read = bool(opinion.meaning) and opinion.is_whole
         return Conclusion(
-            candidates=weighing.candidates(mail, supports, likelihoods, opinion),
+            candidates=list(map(heeded, weighing.candidates(mail, supports, likelihoods, opinion))),
             closing=closing(mail, supports, by_words[NOTHING] if is_read else None),
             versions=[f"local-{fitted.version}:{opinion.kind}"],
             scores=_scores(likelihoods),

@@ -80,7 +80,7 @@ def _candidate(
     mail: Mail, support: Support, likelihood: float, opinion: Opinion, supports: Mapping[str, Support]
 ) -> Candidate:
     name = support.spec.name
-    fitting = (label for label in opinion.meaning if label in (NOTHING, UNCLEAR) or _may_be_sent(supports.get(label)))
+    fitting = (label for label in opinion.meaning if label in (NOTHING, UNCLEAR) or may_be_sent(supports.get(label)))
     present = {
         TEMPLATE: support.template,
         DOCUMENT: support.document,
@@ -112,7 +112,7 @@ def _unless(reason: str | None, found: Candidate) -> Candidate:
     return found.doubted(reason) if reason else found
 
 
-def _may_be_sent(support: Support | None) -> bool:
+def may_be_sent(support: Support | None) -> bool:
     return support is None or not (support.role is False or support.unasked)
 
 

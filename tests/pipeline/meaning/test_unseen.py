@@ -9,7 +9,7 @@ from pipeline.meaning import weighing
 from pipeline.meaning.closing import closing
 from pipeline.meaning.odds import Opinion
 from pipeline.meaning.support import Gatherer
-from tests.support.meaning import HANDLERS
+from tests.support.meaning import HANDLERS, published, understand
 
 GATHERER, NEWS = Gatherer(HANDLERS.values()), "shipment.delivered"
 
@@ -51,3 +51,21 @@ def test_a_denial_in_armenian_would_go_unseen():
 )
 def test_thanks_stay_open_beside_a_thumbs_down_or_under_a_question(text, subject, closes):
     assert bool(closing(mail(text, subject=subject), {}, 1.0)) is closes
+
+
+@pytest.mark.parametrize(
+    ("note", "notice", "is_held"),
+    [
+        ("The vessel is delayed and your container was rolled to next week.", "", True),
+        ("We hope that you had a pleasant summer. " * 50 + "Customs is holding the goods for examination.", "", True),
+        ("", "Customs is holding the goods for examination.", True),
+        ("Payment is due within 30 days. Thank you for your order.", "", False),
+    ],
+    ids=["beside", "far down", "in a notice", "none"],
+)
+def test_an_invoice_does_not_hide_the_news_in_its_note(note, notice, is_held):
+    files = [document("invoice", number="I-1", total="10.00", currency="EUR")]
+    files += [document("other", text=notice)] if notice else []
+    meaning = understand(mail(note and f"Our invoice is attached. {note}", *files, subject="Invoice"))
+    assert published(meaning) == ([] if is_held else ["invoice.received"])
+    assert ("can also be read as" in meaning.reason) is is_held
