@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 from datetime import date
 from functools import lru_cache
+from typing import Any
 
 from handlers.kit import values
 from handlers.kit.amounts import Money, find_amounts
@@ -79,7 +80,7 @@ def _passed_over(field: str, carried: Mapping[str, object], mail: Mail) -> str |
     if not mail.suggestion or mail.suggestion.consulted or mail.documents:
         return None
     text, taken = untabled(mail.text), {str(value) for value in carried.values()}
-    stray: list[Mention[date]] | list[Mention[Money]] = []
+    stray: list[Mention[Any]] = []
     if kind_of(field) is Kind.DATE:
         own = next((_LABELS[part] for part in parts_of(field) if part in _LABELS), ())
         told = [one for one in find_dates(text, mail.sent_on)[:MOST_VALUES] if is_in_news(mail, one)]

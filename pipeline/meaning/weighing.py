@@ -41,9 +41,10 @@ def settled_by_documents(mail: Mail, supports: Mapping[str, Support], quick: Opi
     """The action of a mail whose documents all announce it, and whose words seem to announce nothing else."""
     announced = [support for support in supports.values() if support.announcing]
     outranked = {name for support in announced for name in support.spec.outranks}
-    best, *others = [support for support in announced if support.spec.name not in outranked] or [None]
-    if best is None or any(support.handler is not best.handler for support in others):
+    leading = [support for support in announced if support.spec.name not in outranked]
+    if len({support.handler for support in leading}) != 1:
         return None
+    best = leading[0]
     rivals = (name for name, one in supports.items() if one.handler is not best.handler and name not in outranked)
     if mail.text.strip() and may_have(quick, rivals):
         return None

@@ -53,4 +53,5 @@ class Layout:
         apart = self.positions[:, None] - self.positions
         far = np.ceil(np.log(np.maximum(abs(apart), 1) / _EXACT) / np.log(_FARTHEST / _EXACT) * (_EXACT - 1)) + _EXACT
         places = np.where(abs(apart) <= _EXACT, apart, far.astype(np.int64) * np.sign(apart))
-        return np.clip(places + _MIDDLE, 0, 2 * _MIDDLE - 1)
+        found: Integers = np.clip(places + _MIDDLE, 0, 2 * _MIDDLE - 1)
+        return found

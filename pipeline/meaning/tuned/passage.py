@@ -86,7 +86,7 @@ def vocabulary_from(folder: Path) -> bytes:
     from sentencepiece import sentencepiece_model_pb2
 
     source = json.loads((folder / "tokenizer.json").read_bytes())
-    model = sentencepiece_model_pb2.ModelProto()
+    model = sentencepiece_model_pb2.ModelProto()  # type: ignore[attr-defined]
     pieces: Sequence[tuple[str, float]] = source["model"]["vocab"]
     for number, (piece, score) in enumerate(pieces):
         kind = _UNKNOWN if number == _UNKNOWN_ID else _CONTROL if number < _FIRST_WORD else None
