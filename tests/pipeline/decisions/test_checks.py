@@ -42,7 +42,7 @@ def desk(office):
 
 
 def drawdown(number, total, on="PO-26-3001"):
-    return post.mail(on, f"We request drawdown DD-{number}01. Total: USD {total}.00")
+    return post.mail(on, f"We request drawdown DD-{number}01, total: USD {total}.00")
 
 
 def reasons(result):
@@ -56,6 +56,8 @@ def test_the_manuals_test_passes(tmp_path):
 
 
 def test_a_check_sees_the_events_that_stand_on_its_record_and_below(desk, office):
+    # With the local model, a withdrawal also holds all mail of like wording.
+    desk.configure('models.steps.default = "stub"')
     item = office.process(drawdown(1, 600, "LOT-26-301"))["id"]
     assert office.process(drawdown(1, 600, "LOT-26-301"))["disposition"] == "no_action_needed"
     assert reasons(office.process(drawdown(2, 500))) == [("check", "With it, 1100.00 is drawn from PO-26-3001")]

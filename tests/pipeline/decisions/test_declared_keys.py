@@ -43,7 +43,7 @@ def permit(order="PO-26-1001", sender="sales@kiln.example", **values):
     lines = [
         f"{name}: {value}" for name, value in {"zone": "N", "code": "A-7", "weight": "2.5", **values}.items() if value
     ]
-    return post.mail(f"About {order}", "\n".join(["The permit is granted.", "", *lines]), sender=sender)
+    return post.mail(f"About {order}", " ".join(["The permit is granted,", *lines]), sender=sender)
 
 
 def test_a_copy_closes_however_its_key_and_its_figures_are_written(desk, office):
@@ -84,6 +84,8 @@ def test_an_action_without_its_key_is_not_published(desk, office):
 
 
 def test_the_resend_of_what_was_handled_or_withdrawn_goes_to_a_person(desk, office):
+    # With the local model, a withdrawal also holds all mail of like wording.
+    desk.configure('models.steps.default = "stub"')
     desk.decide(desk.receive(permit(sender="rep@mailbox.example")), VerdictKind.HANDLED)
     desk.pass_window()
     item = office.process(permit(zone="S"))["id"]
