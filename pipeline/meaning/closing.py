@@ -44,12 +44,13 @@ def closing(mail: Mail, supports: Mapping[str, Support], read: float | None) -> 
         return None
     # Where we asked for a decision, even "perfect, thanks" may be it.
     answers = any(one.template and (one.hinted or one.handler.answers_only) for one in supports.values())
-    may_matter = manner.asking or find_amounts(mail.text) or (answers and not manner.later)
+    if manner.asking or manner.weighty or _is_uneasy(mail, manner):
+        return None
     # A mail with no words may have lost them on its way.
-    if read and read >= _BY_MEANING_AT and not may_matter and sentences(mail.text):
+    if read and read >= _BY_MEANING_AT and sentences(mail.text) and (manner.later or not answers):
         courtesy = manner.later or manner.thanks
         return Closing("Nothing in it needs an answer", courtesy.quote if courtesy else "", read)
-    if manner.asking or manner.weighty or not _is_small_talk(mail, manner):
+    if not _is_small_talk(manner):
         return None
     # Where no model has read a remark beside the thanks, only a pleasantry is known to be no news.
     if manner.rest and read is None and not WORDS.found("pleasant", manner.rest):
@@ -73,16 +74,17 @@ def _says_more_than_absence(mail: Mail) -> bool:
     return asks or bool(find_amounts(mail.text) or WORDS.found("ours", mail.text) or WORDS.undenied("alarm", mail.text))
 
 
-def _is_small_talk(mail: Mail, manner: Manner) -> bool:
+def _is_uneasy(mail: Mail, manner: Manner) -> bool:
+    kinds = ("correction", "contrast", "trouble", "alarm")
+    is_denial = any(map(denials, sentences(manner.rest if manner.later else mail.text)))
+    return is_denial or any(WORDS.undenied(key, mail.text, mail.own_subject) for key in kinds)
+
+
+def _is_small_talk(manner: Manner) -> bool:
     """Whether all beside the courtesy is plainly harmless. That no news was recognised in it is not enough."""
-    if any(WORDS.undenied(key, mail.text, mail.own_subject) for key in ("correction", "contrast", "trouble", "alarm")):
-        return False
     if has_unread_words(manner.rest):
         return False
     length = len(words_of(manner.rest))
     if length > _MOST_SMALL_TALK or WORDS.found("business", manner.rest):
         return False
-    if manner.later:
-        return not any(map(denials, sentences(manner.rest)))
-    denies = any(map(denials, sentences(mail.text)))
-    return not denies and (length <= _ASIDE or bool(WORDS.found("pleasant", manner.rest)))
+    return bool(manner.later) or length <= _ASIDE or bool(WORDS.found("pleasant", manner.rest))
