@@ -19,7 +19,7 @@ from handlers.kit.payloads import as_published, is_list
 from handlers.kit.phrases import Phrases
 from handlers.kit.tables import untabled
 from handlers.kit.values import days, sendings, sums
-from handlers.kit.values.labels import MOST_VALUES, in_clause_with, is_current, is_superseded, label_of
+from handlers.kit.values.labels import MOST_VALUES, in_clause_with, is_asked, is_current, is_superseded, label_of
 from handlers.kit.values.news import is_before_news, is_in_news
 from handlers.kit.values.numbers import numbers_after, unexplained_in_news
 from handlers.kit.view import Mail
@@ -91,7 +91,8 @@ def _passed_over(field: str, carried: Mapping[str, object], mail: Mail) -> str |
         named = [one for one in find_amounts(text)[:MOST_VALUES] if is_in_news(mail, one)]
         is_used = any(same_amount(one.value.amount, value) for one in named for value in taken)
         stray = [] if is_used or len(named) > 1 else named
-    return next((text[one.start : one.end] for one in stray if not is_superseded(text, one)), None)
+    firm = (one for one in stray if one.sure and not (is_superseded(text, one) or is_asked(text, one)))
+    return next((text[one.start : one.end] for one in firm), None)
 
 
 def _two_way_date(value: str, mail: Mail, *, is_behind: bool) -> str | None:

@@ -163,7 +163,9 @@ class Cascade:
             own = custom.concerned(mail, own)
         if not own:
             return found
-        supports, guess = {**supports, **found.read}, local and not found.settled
+        # To the model, another trade's mail often looks a little like its own, and a sum looks like a bill.
+        rivals = {name: one for name, one in found.read.items() if found.settled and not one.spec.required}
+        supports, guess = {**supports, **rivals}, local and not found.settled
         topics = self._gatherer.topics(mail)
         resembled = self._by_examples(mail, supports, found) if local else None
         claims = custom.claims(

@@ -132,3 +132,15 @@ def test_what_may_be_only_a_part_or_another_days_goes_to_a_person(name, text):
 )
 def test_a_value_near_the_news_that_is_not_its_own_is_never_carried(name, field, text):
     assert field not in read(name, text).payload
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "written"),
+    [
+        ("goods.ready", "I feared a slip to 26 March. «Count on 16 March: it will all be boxed.»", "16 March"),
+        ("shipment.booked", "«You have a slot, leaving Leixões 18 March and in Boston 2 April.»", "18 March"),
+    ],
+)
+def test_a_date_in_the_news_is_never_passed_over_for_another(name, text, written):
+    action = read(name, text)
+    assert written in (action.doubt or "") or f"2026-03-{written[:2]}" in map(str, action.payload.values())
