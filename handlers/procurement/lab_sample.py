@@ -17,6 +17,8 @@ class LabSample(CuedHandler):
             "The lab has received the sample",
             roles=roles.LAB,
             past=True,
+            # "Received, thanks" may be this news, so it must not close as a courtesy.
+            cues="~ received|arrived",
         ),
         ActionSpec(
             "lab.sample_rejected",

@@ -1,5 +1,6 @@
 """Picks a mail's category, from the cheapest signal to the dearest, and stops as soon as it is sure."""
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
 
 RULE = "rule"
 _BY_RULE = 0.99
+#: The tuned model is trained to give its surest label about this much.
+_SMOOTHED = 0.95
 
 
 @dataclass
@@ -198,9 +201,10 @@ class Cascade:
         supports = weighing.as_read(supports, opinion, by_words)
         likelihoods = odds.probabilities(opinion, fitted.odds, odds.context_of(supports))
         is_read = bool(opinion.meaning) and opinion.is_whole
+        idle = min(by_words[NOTHING], math.exp(opinion.meaning.get(NOTHING, 0)) / _SMOOTHED)
         return Conclusion(
             candidates=list(map(heeded, weighing.candidates(mail, supports, likelihoods, opinion))),
-            closing=closing(mail, supports, by_words[NOTHING] if is_read else None),
+            closing=closing(mail, supports, idle if is_read else None),
             versions=[f"local-{fitted.version}:{opinion.kind}"],
             scores=_scores(likelihoods),
             read={name: one for name, one in supports.items() if one.read},

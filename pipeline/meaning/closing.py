@@ -11,9 +11,9 @@ from pipeline.meaning.reservations import WORDS, denials, has_unread_words, sign
 from pipeline.meaning.support import Support
 
 #: How likely "nothing" must be, for a mail whose words say so too.
-_LATER_AT, _PLAIN_AT, _CHATTY_AT, _BULK_AT = 0.8, 0.5, 0.85, 0.25
+_LATER_AT, _PLAIN_AT, _CHATTY_AT, _BULK_AT = 0.7, 0.5, 0.8, 0.25
 #: The same for a mail whose words are not all known to be small talk.
-_BY_MEANING_AT = 0.95
+_BY_MEANING_AT = 0.9
 #: In words: a remark that is too short to be news, and the most that may stand beside a courtesy.
 _ASIDE, _MOST_SMALL_TALK = 3, 16
 
@@ -77,7 +77,8 @@ def _says_more_than_absence(mail: Mail) -> bool:
 def _is_uneasy(mail: Mail, manner: Manner) -> bool:
     kinds = ("correction", "contrast", "trouble", "alarm")
     is_denial = any(map(denials, sentences(manner.rest if manner.later else mail.text)))
-    return is_denial or any(WORDS.undenied(key, mail.text, mail.own_subject) for key in kinds)
+    is_business = is_denial or WORDS.found("business", manner.rest)
+    return bool(is_business) or any(WORDS.undenied(key, mail.text, mail.own_subject) for key in kinds)
 
 
 def _is_small_talk(manner: Manner) -> bool:
@@ -85,6 +86,6 @@ def _is_small_talk(manner: Manner) -> bool:
     if has_unread_words(manner.rest):
         return False
     length = len(words_of(manner.rest))
-    if length > _MOST_SMALL_TALK or WORDS.found("business", manner.rest):
+    if length > _MOST_SMALL_TALK:
         return False
     return bool(manner.later) or length <= _ASIDE or bool(WORDS.found("pleasant", manner.rest))

@@ -55,7 +55,8 @@ def resolved(
 ) -> tuple[Action, ...] | NothingFollows | Unsure:
     watched = _WatchedRouter(router)
     suggestion = Suggestion(candidate.action, candidate.evidence, consulted) if candidate.action else None
-    found = handler.resolve(replace(mail, suggestion=suggestion), watched)
+    mail = replace(mail, suggestion=suggestion)
+    found = handler.resolve(mail, watched)
     if isinstance(found, NothingFollows):
         sure = candidate.confidence >= SURE and not (watched.answered or candidate.method is Method.HOSTED_MODEL)
         return found if sure else Unsure(f"Perhaps nothing follows: {found.reason}")

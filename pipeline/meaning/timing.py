@@ -12,7 +12,7 @@ from pipeline.meaning.support import Support
 _WORDS = Lexicon(__file__, "reservations")
 #: An event that is older than this is told as background, and not as news.
 _STALE_AFTER = timedelta(days=90)
-_MOST_WORDS_BETWEEN = 7
+_MOST_WORDS_BETWEEN, _OPENING_WORDS = 7, 6
 
 
 def untimely(mail: Mail, support: Support) -> str | None:
@@ -37,8 +37,15 @@ def untimely(mail: Mail, support: Support) -> str | None:
 
 
 def _first_clause(support: Support) -> list[Match]:
-    """Where a model names only the sentence, its news is taken to open it."""
-    return [Match(support.read, (0,))] if support.read else []
+    """Where a model names only the sentence, its news is taken to be in the opening words of its first clause."""
+    if not (sentence := support.read):
+        return []
+    clause = clause_of(sentence, 0, 0)
+    others = [one.places[0] for one in _WORDS.phrases("other_event").within(sentence)]
+    end = min(clause.stop, _OPENING_WORDS, *others)
+    return [
+        Match(sentence, (at,)) for at in range(max(end, 1)) if at == 0 or not any(map(str.isdigit, sentence.words[at]))
+    ]
 
 
 def _dates_of(match: Match, text: str, today: date) -> list[date]:

@@ -5,11 +5,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from handlers.kit import Mail
-from handlers.kit.checking import NOTHING, UNCLEAR
 from handlers.kit.sentences import sentences
 from pipeline.meaning.courtesy import has_references, is_bulk
 from pipeline.meaning.odds import Opinion
-from pipeline.meaning.outcome import Candidate, Method
+from pipeline.meaning.outcome import UNSURE, Candidate, Method
 from pipeline.meaning.reservations import against, reservation
 from pipeline.meaning.support import Support
 
@@ -21,8 +20,10 @@ _MOST, _WORTH_KEEPING = 0.99, 0.1
 _OTHER_NEWS = 0.5
 #: The share that the quick reader may give to other actions, for a document or a rule to settle a mail with no model.
 _STRAY_NEWS = 0.35
-#: The least probability at which the quick reader agrees, and the least logit at which a claim holds.
-_WORDS_AGREE, _CLAIM_HOLDS = 0.05, -1.0
+#: The least probabilities at which the quick reader and the tuned model agree, and the least logit of a claim.
+_WORDS_AGREE, _MODEL_AGREES, _CLAIM_HOLDS = 0.05, 0.7, 1.0
+#: Mail that misleads is where the probabilities flatter most, so words need more than the usual confidence.
+_PUBLISHED_AT = 0.98
 _LONGEST_EVIDENCE, _LONGEST_NOTICE = 400, 1_200
 
 
@@ -81,12 +82,13 @@ def _candidate(
     mail: Mail, support: Support, likelihood: float, opinion: Opinion, supports: Mapping[str, Support]
 ) -> Candidate:
     name = support.spec.name
-    fitting = (label for label in opinion.meaning if label in (NOTHING, UNCLEAR) or may_be_sent(supports.get(label)))
+    fitting = (label for label in opinion.meaning if label == name or may_be_sent(supports.get(label)))
+    shares = {label: math.exp(opinion.meaning[label]) for label in fitting}
     present = {
         TEMPLATE: support.template,
         DOCUMENT: support.document,
         ROLE: bool(support.role),
-        MODEL: max(fitting, key=opinion.meaning.__getitem__, default=None) == name,
+        MODEL: name in shares and shares[name] >= _MODEL_AGREES * sum(shares.values()),
         CLAIM: opinion.claims.get(name, -math.inf) >= _CLAIM_HOLDS,
         WORDS: math.exp(opinion.words[name]) >= _WORDS_AGREE,
     }
@@ -106,7 +108,10 @@ def _candidate(
     if support.document:
         return _unless(against(mail, support), found)
     news = opinion.sentence or next(iter(sentences(mail.own_subject)), None)
-    return _unless(_doubt(mail, replace(support, read=news), opinion, found.signals), found)
+    found = _unless(_doubt(mail, replace(support, read=news), opinion, found.signals), found)
+    return (
+        found if likelihood >= _PUBLISHED_AT else found.model_copy(update={"confidence": min(found.confidence, UNSURE)})
+    )
 
 
 def _unless(reason: str | None, found: Candidate) -> Candidate:
