@@ -1,3 +1,5 @@
+from datetime import date
+
 from handlers.kit import (
     Action,
     ActionSpec,
@@ -12,6 +14,8 @@ from handlers.kit import (
 )
 
 WORDS = Lexicon(__file__)
+#: So much of the quoted history is taken for the mail that is answered.
+_QUOTED = 800
 
 
 class GoodsReadiness(CuedHandler):
@@ -49,6 +53,9 @@ class GoodsReadiness(CuedHandler):
 def _ready(mail: Mail, action: Action) -> Action:
     others = (values.ETA, values.ETD, values.DELIVERY)
     if day := values.date_in(mail, values.READY, *others):
+        asked = _asked_for(mail)
+        is_later = asked and max(asked) < day
+        action = action.doubted(f"It is later than {max(asked)}, which we asked about") if is_later else action
         return action.carrying(ready_date=day)
     if (found := values.pick_date(mail.text, mail.sent_on, values.READY, *others)) and not found.sure:
         return action.carrying(ready_date=found.value).doubted("The date can be read in more than one way")
@@ -59,6 +66,13 @@ def _ready(mail: Mail, action: Action) -> Action:
     if any(other > mail.sent_on for other in values.unlabelled_dates(news, mail.sent_on)):
         return action.doubted("It names a date, but not as the ready date")
     return action
+
+
+def _asked_for(mail: Mail) -> list[date]:
+    """The ready dates in the mail that it answers. A cheerful answer may name a later one without calling it late."""
+    subject = [] if mail.own_subject else find_dates(mail.subject, mail.sent_on)
+    quoted = values.pick_date(mail.quoted[:_QUOTED], mail.sent_on, values.READY, values.ETA, values.DELIVERY)
+    return [one.value for one in (*subject, quoted) if one and one.sure]
 
 
 def _delayed(mail: Mail, action: Action) -> Action:

@@ -197,15 +197,18 @@ class Cascade:
         ):
             return Conclusion([heeded(settled)])
         opinion = model.opinion(mail, text, odds.context_of(supports), tuned_too=local)
+        versions = [f"local-{fitted.version}:{opinion.kind}"]
         by_words = odds.probabilities(opinion, fitted.odds, {})
         supports = weighing.as_read(supports, opinion, by_words)
+        if opinion.meaning and opinion.is_whole and (settled := weighing.settled_by_documents(mail, supports, None)):
+            return Conclusion([heeded(settled)], versions=versions)
         likelihoods = odds.probabilities(opinion, fitted.odds, odds.context_of(supports))
         is_read = bool(opinion.meaning) and opinion.is_whole
         idle = min(by_words[NOTHING], math.exp(opinion.meaning.get(NOTHING, 0)) / _SMOOTHED)
         return Conclusion(
             candidates=list(map(heeded, weighing.candidates(mail, supports, likelihoods, opinion))),
             closing=closing(mail, supports, idle if is_read else None),
-            versions=[f"local-{fitted.version}:{opinion.kind}"],
+            versions=versions,
             scores=_scores(likelihoods),
             read={name: one for name, one in supports.items() if one.read},
         )

@@ -38,16 +38,19 @@ def may_have(quick: Opinion, actions: Iterable[str]) -> bool:
     return sum(math.exp(quick.words[name]) for name in actions) > _STRAY_NEWS
 
 
-def settled_by_documents(mail: Mail, supports: Mapping[str, Support], quick: Opinion) -> Candidate | None:
-    """The action of a mail whose documents all announce it, and whose words seem to announce nothing else."""
+def settled_by_documents(mail: Mail, supports: Mapping[str, Support], quick: Opinion | None) -> Candidate | None:
+    """The action of a mail whose documents all announce it, and whose words announce nothing else.
+
+    That is judged by the `quick` opinion, or without one by what the tuned model has read.
+    """
     announced = [support for support in supports.values() if support.announcing]
     outranked = {name for support in announced for name in support.spec.outranks}
     leading = [support for support in announced if support.spec.name not in outranked]
     if len({support.handler for support in leading}) != 1:
         return None
     best = leading[0]
-    rivals = (name for name, one in supports.items() if one.handler is not best.handler and name not in outranked)
-    if mail.text.strip() and may_have(quick, rivals):
+    rivals = [name for name, one in supports.items() if one.handler is not best.handler and name not in outranked]
+    if mail.text.strip() and (may_have(quick, rivals) if quick else any(supports[name].read for name in rivals)):
         return None
     found = Candidate(
         category=best.handler.category,

@@ -6,7 +6,7 @@ import pytest
 
 from handlers.kit import Suggestion
 from handlers.kit.testing import action_of, mail, record
-from tests.support.meaning import OWNERS
+from tests.support.meaning import OWNERS, completed
 
 TODAY, PART = {"ship_date": "2026-03-04"}, {"partial": "true"}
 
@@ -144,3 +144,17 @@ def test_a_value_near_the_news_that_is_not_its_own_is_never_carried(name, field,
 def test_a_date_in_the_news_is_never_passed_over_for_another(name, text, written):
     action = read(name, text)
     assert written in (action.doubt or "") or f"2026-03-{written[:2]}" in map(str, action.payload.values())
+
+
+@pytest.mark.parametrize(
+    ("more", "is_doubted"),
+    [
+        ({"subject": "Re: pallets, still 12 March?"}, True),
+        ({"quoted": "Will the lot be ready on 12 March?"}, True),
+        ({"quoted": "Will the lot be ready on 20 March?"}, False),
+        ({"quoted": "On 2 March 2026, Ana wrote:\nWhen will the lot be ready?"}, False),
+    ],
+)
+def test_goods_that_are_ready_later_than_we_asked_may_be_late(more, is_doubted):
+    action = completed("goods.ready", "The lot will be ready on 20 March.", **more)
+    assert ("later than 2026-03-12" in (action.doubt or "")) is is_doubted
