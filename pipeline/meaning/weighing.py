@@ -21,7 +21,7 @@ _OTHER_NEWS = 0.5
 #: The share that the quick reader may give to other actions, for a document or a rule to settle a mail with no model.
 _STRAY_NEWS = 0.35
 #: The least probabilities at which the quick reader and the tuned model agree, and the least logit of a claim.
-_WORDS_AGREE, _MODEL_AGREES, _CLAIM_HOLDS = 0.05, 0.7, 1.0
+_WORDS_AGREE, _MODEL_AGREES, _CLAIM_HOLDS = 0.05, 0.7, -1.5
 #: Mail that misleads is where the probabilities flatter most, so words need more than the usual confidence.
 _PUBLISHED_AT = 0.98
 _LONGEST_EVIDENCE, _LONGEST_NOTICE = 400, 1_200

@@ -10,7 +10,7 @@ NEWS = [
     ("order.change_requested", "Steel has gone up. Please amend the price on the order to USD 4.40."),
     ("order.rejected", "We regret that we have to cancel the order, as the mill has shut for good."),
     ("goods.ready", "La merce è pronta per il ritiro."),
-    ("goods.delayed", "La producción se ha retrasado. Estará lista el 27 de marzo."),
+    ("goods.delayed", "La producción lleva retraso por una avería. El pedido no estará listo hasta el 27 de marzo."),
     ("freight.quoted", "We are pleased to quote USD 2,150 for the sea freight from Ningbo to Felixstowe."),
     ("shipment.booked", "Space is confirmed under booking 7741200, ETD 13 March."),
     ("shipment.departed", "Het schip is vanochtend vertrokken."),

@@ -139,7 +139,8 @@ def test_a_mails_last_documents_settle_at_once(fleet):
 
 
 def test_a_reply_is_processed_before_its_parent(fleet):
-    ids = fleet.ingest(post.mail("Re: glaze", "The goods are ready for collection.", reply_to="glaze@kiln.example"))
+    news = "The goods are finished, packed and ready for collection on 4 March 2026."
+    ids = fleet.ingest(post.mail("Re: glaze", news, reply_to="glaze@kiln.example"))
     assert fleet.settle(ids)[0]["disposition"] == "no_anchor"
     fleet.ingest(post.mail("PO-26-1003", "Which glaze would you like?", message_id="glaze@kiln.example"))
     assert fleet.acts_once(ids)

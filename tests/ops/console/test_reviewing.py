@@ -40,9 +40,9 @@ def browser():
 def sit(desk, browser, receiver):
     """The undo window is long, and the test ends it, so that no step races a clock."""
 
-    def sit_down(name="reviewer", *, shadow=True, **settings):
+    def sit_down(name="reviewer", *, shadow=True, toml="", **settings):
         usual = {"POSTROOM_SHADOW": str(int(shadow)), "POSTROOM_UNDO_SECONDS": "3600"}
-        desk.configure(**receiver.environment | usual | settings)
+        desk.configure(toml, **receiver.environment | usual | settings)
         desk.add_users()
         return stack.enter_context(seat_at(desk, browser, name))
 
@@ -152,7 +152,7 @@ def test_the_cursor_and_the_selection_follow_their_items(desk, sit, receiver):
 
 
 def test_no_key_publishes_what_must_be_opened_or_was_not_selected(desk, office, sit, receiver):
-    seat, asked = sit(), []
+    seat, asked = sit(toml=post.RULES), []
     page = [*post.invoice_page()[:7], ["Stoneware mug", "100", "9.00", "900.00"], *post.invoice_page()[8:]]
     doubted = desk.receive(post.mail("Invoice", "For PO-26-1001.", files={"a.pdf": post.pdf(page)}))
     fraud = desk.receive(post.mail("PO-26-1003", "The goods are ready for collection. Our bank details have changed."))

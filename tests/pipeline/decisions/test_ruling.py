@@ -31,7 +31,12 @@ def test_a_published_action_is_an_event_in_the_contracts_shape(office):
 @pytest.mark.parametrize(
     ("sent", "sender", "text", "action"),
     [
-        ("order-1001", post.SUPPLIER, "We confirm the order and will ship on 20 April.", "order.confirmed"),
+        (
+            "order-1001",
+            post.SUPPLIER,
+            "We confirm the order as sent, and will ship on 20 April as requested.",
+            "order.confirmed",
+        ),
         ("ready-1002", post.SUPPLIER, "Production is delayed until 20 March.", "goods.delayed"),
         ("approve-1001", "director@ours.example", "Approved, go ahead.", "approval.granted"),
     ],
@@ -77,7 +82,7 @@ def test_a_supplier_cannot_pass_its_own_lab_test(office):
 
 def test_a_forwarded_mail_is_believed_only_from_a_trusted_forwarder_and_a_party(office):
     assert "sender" in causes(office.process(post.mail("Fwd", forwarded(post.SUPPLIER), sender="clerk@ours.example")))
-    office.configure(TRUST_COLLEAGUES)
+    office.configure(f"{TRUST_COLLEAGUES}\n{post.RULES}")
     assert "sender" in causes(office.process(post.mail("Fwd", forwarded("a@x.example"), sender="clerk@ours.example")))
     assert names(office.process(post.mail("Fwd", forwarded(post.SUPPLIER), sender="clerk@ours.example")))
 

@@ -86,6 +86,7 @@ def test_the_body_in_a_winmail_dat_is_its_senders_news(office):
 
 
 def test_a_mail_embedded_in_a_winmail_dat_is_not_its_senders(office):
+    office.configure(post.RULES)
     embedded = tnef_file(b"Goods", b"", {0x3701: (0x0D, bytes(16) + winmail(READY))})
     result = office.process(post.mail("Goods", "", files={"winmail.dat": winmail("FYI", embedded)}))
     assert (result["proposed"][0]["name"], causes(result)) == ("goods.ready", ["sender"])
@@ -96,7 +97,7 @@ def test_a_mail_forwarded_within_an_attached_one_is_its_own_authors(office):
         attached = post.mail("Fwd: Goods", forwarded(author), sender=through)
         return office.process(post.mail("FYI", "Attached.", sender="clerk@ours.example", files={"a.eml": attached}))
 
-    office.configure('[source]\ntrusted_forwarders = ["ours.example"]')
+    office.configure(f'[source]\ntrusted_forwarders = ["ours.example"]\n{post.RULES}')
     assert "sender" in causes(passed_on("a@x.example", through=post.SUPPLIER))
     assert "sender" in causes(passed_on(post.SUPPLIER, through="a@x.example"))
     assert names(passed_on(post.SUPPLIER)) == ["goods.ready"]
