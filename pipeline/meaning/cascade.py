@@ -200,10 +200,10 @@ class Cascade:
         versions = [f"local-{fitted.version}:{opinion.kind}"]
         by_words = odds.probabilities(opinion, fitted.odds, {})
         supports = weighing.as_read(supports, opinion, by_words)
-        if opinion.meaning and opinion.is_whole and (settled := weighing.settled_by_documents(mail, supports, None)):
+        is_read = bool(opinion.meaning) and opinion.is_whole
+        if is_read and (settled := weighing.settled_by_documents(mail, supports, None)):
             return Conclusion([heeded(settled)], versions=versions)
         likelihoods = odds.probabilities(opinion, fitted.odds, odds.context_of(supports))
-        is_read = bool(opinion.meaning) and opinion.is_whole
         idle = min(by_words[NOTHING], math.exp(opinion.meaning.get(NOTHING, 0)) / _SMOOTHED)
         return Conclusion(
             candidates=list(map(heeded, weighing.candidates(mail, supports, likelihoods, opinion))),

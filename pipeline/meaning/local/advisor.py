@@ -1,4 +1,4 @@
-"""All that needs numpy or onnxruntime, behind one import that only an unsettled mail pays for."""
+"""All that needs numpy or onnxruntime, behind one import that only a process which reads mail pays for."""
 
 from collections.abc import Iterable
 from pathlib import Path

@@ -1,19 +1,15 @@
 """Turns texts into vectors, so that texts of like meaning lie close together."""
 
-import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import structlog
 from numpy.typing import NDArray
 
 from pipeline.core.text import storable
 from pipeline.meaning.local import fetching
 from pipeline.meaning.local.sessions import session_for
-
-log = structlog.get_logger()
 
 Vectors = NDArray[np.float32]
 
@@ -26,38 +22,28 @@ class Embedder:
     """Nothing is fetched or loaded until the first call of `embed`."""
 
     def __init__(self, folder: Path | None = None) -> None:
-        self._folder = folder
-        self._loaded: tuple[Any, Any] | None = None
-        self._next_try = 0.0
+        self._loader = fetching.Loader(
+            fetching.ENCODER,
+            lambda: _open(fetching.provide(fetching.ENCODER, folder)),
+            warning="going on without the local model's encoder, so more mail will wait for a person",
+            remedy="let this machine reach the hub, or set understanding.model_folder to a copy",
+        )
 
     def embed(self, texts: Sequence[str]) -> Vectors | None:
         """A row of length 1 for each text, so that a dot product is a cosine. None if the encoder cannot be had."""
-        if not self._load():
+        if self._loader.get() is None:
             return None
         # One at a time: the encoder quantises by batch, so a text's vector would depend on its neighbours.
         return np.array([self._vector(text) for text in texts], dtype=np.float32).reshape(len(texts), DIMENSIONS)
 
     def _vector(self, text: str) -> Vectors:
-        assert self._loaded
-        tokenizer, session = self._loaded
+        loaded = self._loader.get()
+        assert loaded
+        tokenizer, session = loaded
         ids = np.array([tokenizer.encode(storable(text[:_MOST_CHARACTERS])).ids], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         mean: Vectors = session.run(None, inputs)[0][0].mean(axis=0)
         return mean / np.float32(np.linalg.norm(mean))
-
-    def _load(self) -> bool:
-        if self._loaded is None and time.monotonic() >= self._next_try:
-            try:
-                self._loaded = _open(fetching.provide(fetching.ENCODER, self._folder))
-            except fetching.Unavailable as error:
-                self._next_try = time.monotonic() + fetching.RETRY_SECONDS
-                log.warning(
-                    "going on without the local model's encoder, so more mail will wait for a person",
-                    cause=str(error),
-                    model=fetching.ENCODER.repository,
-                    remedy="let this machine reach the hub, or set understanding.model_folder to a copy",
-                )
-        return self._loaded is not None
 
 
 def _open(folder: Path) -> tuple[Any, Any]:

@@ -4,15 +4,21 @@ import fcntl
 import hashlib
 import os
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Generic, TypeVar
 
 import httpx
+import structlog
 
 from pipeline.core.downloads import Report, downloading
 from pipeline.core.programs import cache_folder
+
+log = structlog.get_logger()
+
+Loaded = TypeVar("Loaded")
 
 #: After a failure, no worker tries again for this long, so that a machine with no network loses little time.
 RETRY_SECONDS = 900
@@ -58,6 +64,27 @@ BASE = Pretrained(
     },
     subfolder="base",
 )
+
+
+@dataclass
+class Loader(Generic[Loaded]):
+    """Opens a model when it is first needed. If it cannot be had, it warns, and waits before it tries again."""
+
+    model: Pretrained
+    opener: Callable[[], Loaded]
+    warning: str
+    remedy: str
+    _loaded: Loaded | None = None
+    _next_try: float = 0.0
+
+    def get(self) -> Loaded | None:
+        if self._loaded is None and time.monotonic() >= self._next_try:
+            try:
+                self._loaded = self.opener()
+            except Unavailable as error:
+                self._next_try = time.monotonic() + RETRY_SECONDS
+                log.warning(self.warning, cause=str(error), model=self.model.repository, remedy=self.remedy)
+        return self._loaded
 
 
 def provide(model: Pretrained, folder: Path | None) -> Path:

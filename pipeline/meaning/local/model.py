@@ -1,6 +1,5 @@
 """A folder's two local readers: a quick one that knows only words, and the tuned model, which reads meaning."""
 
-import time
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import islice
@@ -8,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-import structlog
 
 from handlers.kit import Mail
 from handlers.kit.checking import NOTHING, UNCLEAR
@@ -21,8 +19,6 @@ from pipeline.meaning.odds import Opinion
 if TYPE_CHECKING:
     from pipeline.meaning.tuned.model import Reading, TunedModel
 
-log = structlog.get_logger()
-
 #: A long mail is read in up to this many parts.
 _MOST_PARTS = 4
 #: Claims are checked for up to this many actions, if the logarithm of their odds is within this of the best label's.
@@ -33,9 +29,12 @@ _SEARCHED = 3_000
 
 class LocalModel:
     def __init__(self, fitted: Path, model_folder: Path | None) -> None:
-        self._network, self._model_folder = fitted / NETWORK, model_folder
-        self._tuned: TunedModel | None = None
-        self._next_try = 0.0
+        self._loader = fetching.Loader(
+            fetching.BASE,
+            lambda: _open(fitted / NETWORK, model_folder),
+            warning="going on without the local model, so what rests on a mail's words will wait for a person",
+            remedy="let this machine reach the hub and write to the cache, or set understanding.model_folder",
+        )
         with np.load(fitted / WORDS) as file:
             self._labels = [str(label) for label in file["labels"]]
             self._rarity = file["rarity"].astype(np.float32)
@@ -50,7 +49,7 @@ class LocalModel:
 
     def opinion(self, mail: Mail, text: str, context: Mapping[str, float], *, tuned_too: bool = True) -> Opinion:
         """Both readers' opinion, or that of the words alone if the tuned model is not wanted or cannot be had."""
-        quick, tuned = self.by_words(mail, text), self._load() if tuned_too else None
+        quick, tuned = self.by_words(mail, text), self._loader.get() if tuned_too else None
         if tuned is None:
             return replace(quick, sentence=self._loudest(mail, text, quick))
         passages = list(islice(tuned.speller.passages(mail, text), _MOST_PARTS + 1))
@@ -74,21 +73,11 @@ class LocalModel:
         found = sentences(text[:_SEARCHED])
         return max(found, key=lambda one: self.by_words(mail, one.text).words[label], default=None)
 
-    def _load(self) -> "TunedModel | None":
-        if self._tuned is None and time.monotonic() >= self._next_try:
-            from pipeline.meaning.tuned import model, preparing
 
-            try:
-                self._tuned = model.TunedModel(preparing.provide(self._network, self._model_folder))
-            except fetching.Unavailable as error:
-                self._next_try = time.monotonic() + fetching.RETRY_SECONDS
-                log.warning(
-                    "going on without the local model, so what rests on a mail's words will wait for a person",
-                    cause=str(error),
-                    model=fetching.BASE.repository,
-                    remedy="let this machine reach the hub and write to the cache, or set understanding.model_folder",
-                )
-        return self._tuned
+def _open(network: Path, model_folder: Path | None) -> "TunedModel":
+    from pipeline.meaning.tuned import model, preparing
+
+    return model.TunedModel(preparing.provide(network, model_folder))
 
 
 def _label(reading: "Reading") -> str:
