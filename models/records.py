@@ -16,6 +16,8 @@ records = Table(
     json_list("aliases"),
     json_list("parties"),
     Column("attributes", Json, nullable=False, server_default=text("'{}'::jsonb")),
+    # What was ordered, in order: each with the text of those columns of `lines.csv` that are filled in.
+    json_list("lines"),
     stamp("updated_at"),
 )
 

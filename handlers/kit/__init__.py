@@ -8,11 +8,12 @@ from handlers.kit.dates import find_dates, find_vague_dates
 from handlers.kit.documents import Craft, DocumentSpec, Field
 from handlers.kit.grounding import is_quoted, is_written
 from handlers.kit.lexicon import Lexicon
+from handlers.kit.matching import Matching, Pair, match_lines
 from handlers.kit.mention import Mention
 from handlers.kit.phrases import Match, Phrases
 from handlers.kit.stance import Stance, stance_of, stated
 from handlers.kit.tables import untabled
-from handlers.kit.view import Document, Event, Mail, Record, Suggestion
+from handlers.kit.view import Document, Event, Line, Mail, Record, Suggestion
 from handlers.kit.vocabulary import roles
 
 __all__ = [
@@ -26,12 +27,15 @@ __all__ = [
     "Field",
     "Handler",
     "Lexicon",
+    "Line",
     "Mail",
     "Match",
+    "Matching",
     "Mention",
     "Money",
     "NothingFollows",
     "Opens",
+    "Pair",
     "Phrases",
     "Reason",
     "Record",
@@ -45,6 +49,7 @@ __all__ = [
     "find_vague_dates",
     "is_quoted",
     "is_written",
+    "match_lines",
     "roles",
     "stance_of",
     "stated",

@@ -4,12 +4,46 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
+from decimal import Decimal
 from typing import Any
 
 REPLY_PREFIX = re.compile(
     r"\s*(?:\[[^]]{1,20}\]\s*)?(?:re|aw|r|rif|res|sv|vs|odp|ynt|antw|antwort|回复|答复|回覆|返信)\s*(?:\[\d+\])?\s*[:：]",
     re.I,
 )
+
+
+@dataclass(frozen=True)
+class Line:
+    """A line of a record: so much of one item, as it was ordered."""
+
+    number: str
+    quantity: Decimal
+    code: str = ""
+    description: str = ""
+    unit: str = ""
+    #: Net of tax, in the record's `currency`.
+    unit_price: Decimal | None = None
+    due_date: date | None = None
+    #: None if receipts are not tracked.
+    received: Decimal | None = None
+    #: The other party's names for the item that a person has confirmed, each with our units in one of theirs.
+    known_as: Mapping[str, Decimal] = field(default_factory=dict, hash=False)
+
+    @classmethod
+    def of(cls, row: Mapping[str, str]) -> "Line":
+        """From the columns of `lines.csv`, with plain decimals and an ISO date."""
+        sums = {name: Decimal(row[name]) for name in ("unit_price", "received") if row.get(name)}
+        return cls(
+            row["line"],
+            Decimal(row["quantity"]),
+            code=row.get("code", ""),
+            description=row.get("description", ""),
+            unit=row.get("unit", ""),
+            unit_price=sums.get("unit_price"),
+            due_date=date.fromisoformat(row["due_date"]) if row.get("due_date") else None,
+            received=sums.get("received"),
+        )
 
 
 @dataclass(frozen=True)
@@ -20,6 +54,11 @@ class Record:
     reference: str
     parent: "Record | None" = None
     attributes: Mapping[str, str] = field(default_factory=dict)
+    lines: tuple[Line, ...] = field(default=(), compare=False)
+
+    def attribute(self, name: str) -> str:
+        """The further column of that name, whatever its letter case, or nothing."""
+        return next((value for title, value in self.attributes.items() if title.strip().lower() == name), "")
 
     @property
     def line(self) -> tuple["Record", ...]:
@@ -99,6 +138,8 @@ class Mail:
     suggestion: Suggestion | None = None
     #: The standing record under which its actions would open records.
     standing: Record | None = None
+    #: The line items of a table in its text, as a document has them.
+    lines: tuple[Mapping[str, str], ...] = ()
 
     @property
     def own_subject(self) -> str:

@@ -13,11 +13,11 @@ MOST_DEPOSITS = 14
 
 def order_of(bill: Event) -> Record | None:
     """A supplier's bill for a lot is part of the order's price. A forwarder's bill for a shipment is not."""
-    return next((each for each in bill.party_to if _column(each, "amount") and _column(each, "currency")), None)
+    return next((each for each in bill.party_to if each.attribute("amount") and each.attribute("currency")), None)
 
 
 def excesses(invoice: Event, order: Record, earlier: Sequence[Event]) -> Iterator[str]:
-    amount, currency = _amount_of(order), _column(order, "currency").upper()
+    amount, currency = _amount_of(order), order.attribute("currency").upper()
     bills = [
         each
         for each in earlier
@@ -56,10 +56,6 @@ def _sum(text: object) -> Decimal:
 
 
 def _amount_of(order: Record) -> Decimal | None:
-    written = _column(order, "amount").strip("$€£¥ ")
+    written = order.attribute("amount").strip("$€£¥ ")
     found = find_amounts(f"USD {written}") if re.fullmatch(r"\d[\d.,'’\s]*", written) else ()
     return found[0].value.amount if len(found) == 1 else None
-
-
-def _column(order: Record, name: str) -> str:
-    return next((value for title, value in order.attributes.items() if title.strip().lower() == name), "")

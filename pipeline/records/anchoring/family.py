@@ -6,13 +6,14 @@ from types import MappingProxyType
 
 from sqlalchemy import Connection, select
 
-from handlers.kit import Record
+from handlers.kit import Line, Record
+from models.base import AnyRow
 from models.records import records
 from pipeline.core.database import any_of
 from pipeline.item.parties import Party, Standing, standing_of
 from pipeline.records.standing import is_standing
 
-_COLUMNS = records.c["id", "parent_id", "kind", "reference", "parties", "attributes"]
+_COLUMNS = records.c["id", "parent_id", "kind", "reference", "parties", "attributes", "lines"]
 _START = select(*_COLUMNS).where(any_of(records.c.id)).cte(recursive=True)
 _WITH_ANCESTORS = select(_START.union(select(*_COLUMNS).join(_START, _START.c.parent_id == records.c.id)))
 
@@ -25,6 +26,12 @@ class Node:
     reference: str
     parties: tuple[Party, ...]
     attributes: Mapping[str, str]
+    lines: tuple[Line, ...] = ()
+
+    @classmethod
+    def of(cls, row: AnyRow) -> "Node":
+        parties, lines = tuple(map(Party.parse, row.parties)), tuple(map(Line.of, row.lines))
+        return cls(row.id, row.parent_id, row.kind, row.reference, parties, row.attributes, lines)
 
 
 class Families:
@@ -35,10 +42,7 @@ class Families:
     def load(cls, connection: Connection, record_ids: Iterable[int]) -> "Families":
         ids = list(set(record_ids))
         rows = connection.execute(_WITH_ANCESTORS, {"ids": ids}).all() if ids else []
-        return cls(
-            Node(row.id, row.parent_id, row.kind, row.reference, tuple(map(Party.parse, row.parties)), row.attributes)
-            for row in rows
-        )
+        return cls(map(Node.of, rows))
 
     def include(self, connection: Connection, record_id: int) -> None:
         if record_id not in self._nodes:
@@ -96,4 +100,4 @@ class Families:
     def view(self, record_id: int) -> Record:
         node = self[record_id]
         parent = None if node.parent_id is None else self.view(node.parent_id)
-        return Record(node.kind, node.reference, parent, MappingProxyType(dict(node.attributes)))
+        return Record(node.kind, node.reference, parent, MappingProxyType(dict(node.attributes)), node.lines)

@@ -1,0 +1,6 @@
+"""Pairs the line items of a document, a table or a sentence with a record's lines."""
+
+from handlers.kit.matching.items import Item
+from handlers.kit.matching.pairing import Matching, Pair, item_of, match_lines
+
+__all__ = ["Item", "Matching", "Pair", "item_of", "match_lines"]

@@ -1,0 +1,111 @@
+"""What the name of an item says: its words, its sizes and its pack."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from decimal import Decimal
+
+from handlers.kit.vocabulary import goods
+
+_LONGEST, _STEM = 400, 4
+_TERM = re.compile(r"\d{1,9}(?:[.,]\d{1,3}(?!\d))?|[一-鿿](?=([一-鿿]))|[^\W\d_一-鿿]+")
+_PACK = "|".join(sorted(goods.PACKS, key=len, reverse=True))
+_COUNT = r"(\d{1,3}(?:[,.]000)|\d{1,5})(?![.,]?\d)"
+_NO_MEASURE = rf"(?! ?(?:{'|'.join(goods.MEASURES)})\b)"
+_PACK_SIZES = tuple(
+    re.compile(pattern)
+    for pattern in (
+        rf"\b(?:{_PACK})\.? ?(?:of|de|da|di|a|mit|zu|van|con|x|/|:|\()? ?{_COUNT}{_NO_MEASURE}",
+        rf"(?<![\w.,]){_COUNT} ?(?:[a-z]{{2,6}}\.? ?)?(?:/|per |pro |par |por |to an? |in an? )(?:{_PACK})\b",
+        rf"(?<![\w.,]){_COUNT}[ -]?(?:pack|pk|ct|count|er[ -]?pack)\b",
+        rf"(?<![\w.,]){_COUNT} ?x ?\d[\d.,]* ?(?:l|lt|ltr|litres?|ml|cl|kg|g|oz|lb|gal|qt)\b",
+        rf"(?<!\d)(?<!\d )\bx ?{_COUNT}\)?$",
+    )
+)
+_REEL = re.compile(rf"(?<![\w.,]){_COUNT} ?(?:m|mtr|ft|kg|l|ltr)\b")
+
+
+def folded(text: str) -> str:
+    plain = unicodedata.normalize("NFKD", text[:_LONGEST].casefold().replace("×", "x"))
+    return "".join(each for each in plain if not unicodedata.combining(each))
+
+
+def key_of(text: str) -> str:
+    return "".join(filter(str.isalnum, folded(text)))
+
+
+def is_charge(name: str) -> bool:
+    """Only if it says nothing else: "delivery hose" and "packing tape" are goods."""
+    words = set(re.findall(r"[^\W\d_]{2,}", folded(re.split(r"[(:–]| - ", name)[0])))
+    return not words.isdisjoint(goods.CHARGES) and words <= goods.CHARGES | goods.BESIDE_CHARGES
+
+
+def _sorts(variants: frozenset[str]) -> set[str]:
+    return {each.partition(" ")[0] for each in variants}
+
+
+@dataclass(frozen=True)
+class Wording:
+    #: The beginnings of its words, so that "valve" meets "valved"; and the numbers that tell sizes apart.
+    words: frozenset[str]
+    numbers: frozenset[str]
+    #: The colours and clothing sizes among its words.
+    variants: frozenset[str]
+    #: The unit under its usual name, and how many pieces or measures a pack is said to hold.
+    unit: str
+    pack: Decimal | None
+
+    @classmethod
+    def of(cls, description: str, unit: str) -> "Wording":
+        text, unit = folded(description), folded(unit)
+        name = next(iter(re.findall(r"[^\W\d_]+", unit)), "")
+        name = goods.UNITS.get(name, name)
+        sizes = [found for each in (unit, text) for pattern in _PACK_SIZES if (found := pattern.search(each))]
+        sizes += filter(None, [_REEL.search(f"{unit} {text}") if name in goods.PACKS else None])
+        counts = (re.sub(r"\D", "", found[1]) for found in sizes)
+        pack = next((Decimal(count) for count in counts if int(count) > 1), goods.COUNTS.get(name))
+        terms = {found[0] + (found[1] or "") for found in _TERM.finditer(text)}
+        numbers = {f"{Decimal(each.replace(',', '.')).normalize():f}" for each in terms if each[0].isdecimal()}
+        words = {each for each in terms if not each[0].isdecimal() and (len(each) > 2 or not each.isascii())}
+        return cls(
+            frozenset(each.removesuffix("s")[:_STEM] for each in words - goods.FILLERS - goods.PACKS),
+            frozenset(numbers - {str(pack)}),
+            frozenset(goods.VARIANTS[each] for each in terms if each in goods.VARIANTS),
+            name,
+            Decimal(pack) if pack else None,
+        )
+
+    def likeness(self, other: "Wording") -> float:
+        """From 0, with no word in common, to 1. The shorter name may leave out much of the longer."""
+        shared = len(self.words & other.words)
+        if not shared:
+            return 0
+        both = shared + len(self.numbers & other.numbers) + len(self.variants & other.variants)
+        sizes = [len(one.words) + len(one.numbers) + len(one.variants) for one in (self, other)]
+        return 0.75 * both / min(sizes) + 0.25 * both / max(sizes)
+
+    def is_variant_of(self, other: "Wording") -> bool:
+        """Whether both name the same kind of thing, in another size or colour."""
+        if _sorts(self.variants - other.variants) & _sorts(other.variants - self.variants):
+            return True
+        is_alike = len(self.words & other.words) >= 0.7 * max(len(self.words), len(other.words), 1)
+        return is_alike and bool(self.numbers - other.numbers and other.numbers - self.numbers)
+
+    def factors_to(self, ours: "Wording") -> list[Decimal]:
+        """How many of our units one of these may be."""
+        one = Decimal(1)
+        if self.pack and ours.pack:
+            is_single = self.unit in goods.SINGLES and ours.unit in goods.PACKS
+            loose = [self.pack] if ours.unit in goods.SINGLES and self.unit in goods.PACKS else []
+            return [self.pack / ours.pack, *loose, *([one / ours.pack] if is_single else [])]
+        if self.pack and ours.unit not in goods.PACKS:
+            return [self.pack] if self.unit in goods.COUNTS else [one, self.pack]
+        if ours.pack and self.unit != ours.unit:
+            is_packed = self.unit in goods.PACKS
+            return [one] if is_packed and ours.unit in goods.PACKS else [one, ours.pack if is_packed else 1 / ours.pack]
+        return [one]
+
+    def is_packed_unlike(self, ours: "Wording") -> bool:
+        """Whether one counts packs of no stated size, and the other pieces."""
+        units = {self.unit, ours.unit}
+        return not (self.pack or ours.pack) and "" not in units and len(units & goods.PACKS) == 1 < len(units)
