@@ -17,10 +17,18 @@ AS_SOURCE = click.option(
 @click.command()
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
 @click.option("--records", type=CSV, metavar="CSV", help="Import these records first.")
+@click.option("--lines", type=CSV, metavar="CSV", help="Import these lines of records first.")
 @click.option("--sent", type=CSV, metavar="CSV", help="Import this sent mail first.")
 @AS_SOURCE
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON line for each mail or file.")
-def run(paths: tuple[str, ...], records: Path | None, sent: Path | None, source: str | None, as_json: bool) -> None:
+def run(
+    paths: tuple[str, ...],
+    records: Path | None,
+    lines: Path | None,
+    sent: Path | None,
+    source: str | None,
+    as_json: bool,
+) -> None:
     """Send mail through the fleet, and print the results.
 
     It starts what is not running, and stops what it started. A PATH is a file or a folder.
@@ -38,10 +46,13 @@ def run(paths: tuple[str, ...], records: Path | None, sent: Path | None, source:
     packs_for(settings)
     files, binding = find_files(paths), None if source is None else settings.bindings().named(source)
     record_sheet, sent_sheet = records and rows.read_records(records), sent and rows.read_sent(sent)
+    line_sheet = lines and rows.read_lines(lines)
     with connect(settings, Broker.REQUIRED, meanwhile=foreground.load_workers) as session:
         with session.runtime.transaction() as transaction:
             if record_sheet:
                 importing.import_records(transaction, record_sheet)
+            if line_sheet:
+                importing.import_lines(transaction, line_sheet)
             if sent_sheet:
                 importing.import_sent(transaction, sent_sheet)
         stored = list(store_files(session.runtime.ledger, session.runtime.blobs, files, binding))

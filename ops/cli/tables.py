@@ -17,6 +17,11 @@ def records() -> None:
 
 
 @click.group()
+def lines() -> None:
+    """What each order is for, and how much of it has come."""
+
+
+@click.group()
 def sent() -> None:
     """The mail that we sent, by which replies find their record."""
 
@@ -32,6 +37,20 @@ def import_records(csv: Path) -> None:
     with connect(settings, Broker.OPTIONAL) as session, session.runtime.transaction() as transaction:
         imported = importing.import_records(transaction, sheet)
     _tell("Records", imported)
+
+
+@lines.command("import")
+@click.argument("csv", type=click.Path(path_type=Path))
+@click.option("--replace", is_flag=True, help="Remove the other lines of each record that the file names.")
+def import_lines(csv: Path, replace: bool) -> None:
+    """Add or update lines and receipts."""
+    from ops.session import Broker, configure, connect
+    from pipeline.records import importing, rows
+
+    settings, sheet = configure("import"), rows.read_lines(csv)
+    with connect(settings, Broker.OPTIONAL) as session, session.runtime.transaction() as transaction:
+        imported = importing.import_lines(transaction, sheet, replace=replace)
+    _tell("Lines", imported)
 
 
 @sent.command("import")
@@ -52,4 +71,4 @@ def _tell(what: str, imported: "Imported") -> None:
     click.echo(f"{what}: {imported.added} added, {imported.updated} updated, {imported.unchanged} unchanged.{again}")
 
 
-COMMANDS = [records, sent]
+COMMANDS = [records, lines, sent]

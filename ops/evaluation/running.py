@@ -52,11 +52,14 @@ def _run(
     if mailbox := next((entry for entry in files if entry.is_mbox), None):
         raise SetupError(f"{mailbox.source} is an mbox, and a label is for one mail. Save each as an .eml file")
     records = rows.read_records(path) if (path := folder / "records.csv").exists() else None
+    lines = rows.read_lines(path) if (path := folder / "lines.csv").exists() else None
     sent = rows.read_sent(path) if (path := folder / "sent.csv").exists() else None
     with throw_away_home(settings) as isolated, connect(isolated, Broker.REQUIRED) as session:
         with session.runtime.transaction() as transaction:
             if records:
                 importing.import_records(transaction, records)
+            if lines:
+                importing.import_lines(transaction, lines)
             if sent:
                 importing.import_sent(transaction, sent)
         item_ids = [each.item_id for each in store_files(session.runtime.ledger, session.runtime.blobs, files)]

@@ -1,5 +1,6 @@
 """Adds or updates records and sent mail, all or nothing, and looks again at the mail that waited for them."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,9 +12,9 @@ from models.records import imports, party_numbers, record_keys, records, referen
 from pipeline.core.database import Lock, among, lock
 from pipeline.core.references import key_of, shape_of
 from pipeline.ledger.transaction import Transaction
-from pipeline.records import standing, waiting
+from pipeline.records import lines, standing, waiting
 from pipeline.records.anchoring import rematch
-from pipeline.records.rows import RecordRow, RowFile, SentRow, fold
+from pipeline.records.rows import LineRow, RecordRow, RowFile, SentRow, fold
 from pipeline.records.table import Faults
 
 _COMPARED = ("kind", "reference", "aliases", "parties", "attributes")
@@ -26,6 +27,9 @@ class Imported:
     unchanged: int
     #: The items that are classified again.
     rematched: int
+    removed: int = 0
+    #: The stored lines of the records named that were not listed, and are kept.
+    unlisted: int = 0
 
 
 def import_records(transaction: Transaction, sheet: RowFile[RecordRow]) -> Imported:
@@ -81,6 +85,25 @@ def import_sent(transaction: Transaction, sheet: RowFile[SentRow]) -> Imported:
     added = len(wanted) - len(stored)
     rematched = _announce(transaction, "sent", len(changed), [rematch.mail_key(values[0]) for values in changed])
     return Imported(added, len(changed) - added, len(wanted) - len(changed), rematched)
+
+
+def import_lines(transaction: Transaction, sheet: RowFile[LineRow], *, replace: bool = False) -> Imported:
+    connection, faults, tally = transaction.connection, Faults(sheet.path), Counter[str]()
+    lock(connection, Lock.RECORDS)
+    groups = defaultdict(list)
+    for row in sheet.rows:
+        groups[fold(row.reference)].append(row)
+    named = select(*records.c["folded", "id", "lines"]).where(among(records.c.folded, groups))
+    stored, changed = {row.folded: row for row in connection.execute(named)}, []
+    for name, rows in groups.items():
+        if not (old := stored.get(name)):
+            faults.add(rows[0].line, f"no record has the reference {rows[0].reference!r}. Import its record first")
+        elif (merged := lines.merge(old.lines, rows, faults, tally, replace=replace)) != old.lines:
+            changed.append({"record": old.id, "lines": merged})
+    faults.refuse_if_any()
+    if changed:
+        connection.execute(update(records).where(records.c.id == bindparam("record")), changed)
+    return Imported(tally["added"], tally["updated"], tally["unchanged"], 0, tally["removed"], tally["unlisted"])
 
 
 def _merge(row: RecordRow, stored: Mapping[str, Any]) -> dict[str, Any]:

@@ -9,9 +9,12 @@ from typing import Generic, TypeVar
 
 from pipeline.core.references import LONGEST_KEY, key_of
 from pipeline.item.parties import Party
+from pipeline.records.figures import Notation, is_nothing
 from pipeline.records.moments import read_moment
 from pipeline.records.table import Faults, Row, read_table
 
+LINE_COLUMNS = ("line", "code", "description", "quantity", "unit", "unit_price", "due_date", "received")
+_NUMBERS = ("quantity", "unit_price", "received")
 LONGEST_MESSAGE_ID = 500
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 
@@ -40,7 +43,19 @@ class SentRow:
     sent_at: datetime | None = None
 
 
-Parsed = TypeVar("Parsed", RecordRow, SentRow)
+@dataclass(frozen=True)
+class LineRow:
+    reference: str
+    #: The columns that the file has, with plain decimals and ISO dates.
+    cells: Mapping[str, str]
+    line: int = field(default=0, compare=False)
+
+    def __post_init__(self) -> None:
+        if not any(map(self.cells.get, ("line", "code", "description"))):
+            raise ValueError("it needs a code, a description or a line's number")
+
+
+Parsed = TypeVar("Parsed", RecordRow, SentRow, LineRow)
 
 
 @dataclass(frozen=True)
@@ -63,6 +78,31 @@ def read_sent(path: Path) -> RowFile[SentRow]:
     faults = Faults(path)
     rows = read_table(path, required=("message_id", "reference"), optional=("template", "to", "sent_at"), faults=faults)
     return RowFile(path, _distinct(rows, _sent, lambda sent: sent.message_id, faults))
+
+
+def read_lines(path: Path) -> RowFile[LineRow]:
+    faults, notation, lines = Faults(path), Notation(), []
+    rows = read_table(path, required=("reference",), optional=LINE_COLUMNS, faults=faults)
+    for row in rows:
+        notation.see_day(row.cells.get("due_date", ""))
+        for name in _NUMBERS:
+            notation.see_number(row.cells.get(name, ""))
+    for row in rows:
+        try:
+            lines.append(_line(row, notation))
+        except ValueError as error:
+            faults.add(row.line, str(error))
+    faults.refuse_if_any()
+    return RowFile(path, lines)
+
+
+def _line(row: Row, notation: Notation) -> LineRow:
+    cells = {name: " ".join(row.cells[name].split()) for name in LINE_COLUMNS if name in row.cells}
+    for name in cells.keys() & _NUMBERS:
+        cells[name] = "" if is_nothing(cells[name]) else f"{notation.number(row.cells[name]):f}"
+    if "due_date" in cells:
+        cells["due_date"] = "" if is_nothing(cells["due_date"]) else str(notation.day(cells["due_date"]) or "")
+    return LineRow(row.cells["reference"], cells, row.line)
 
 
 def _distinct(

@@ -55,6 +55,9 @@ class Office:
     def import_records(self, csv=post.RECORDS):
         return self._import(importing.import_records, rows.read_records, csv)
 
+    def import_lines(self, csv):
+        return self._import(importing.import_lines, rows.read_lines, csv)
+
     def import_sent(self, csv=post.SENT):
         return self._import(importing.import_sent, rows.read_sent, csv)
 
