@@ -96,6 +96,13 @@ class DocumentSpec:
     uses: tuple[Craft, ...] = ()
     #: For types that share words: those under whose heading this one's labels are no sign of it. None means all.
     quoted_by: tuple[str, ...] | None = None
+    #: Whether it is a form of the type `other`. Handlers see its name, while results and events give `other`, with the
+    #: name as `form`. A value in doubt is left out, and does not hold it.
+    notice: bool = False
+
+    @property
+    def broad_type(self) -> str:
+        return "other" if self.notice else self.name
 
 
 def fault_in(spec: DocumentSpec) -> str | None:

@@ -79,6 +79,13 @@ class Document:
     fields: Mapping[str, str] = field(default_factory=dict)
     #: Its line items, each by column, such as `code`, `description`, `quantity`, `unit_price` and `amount`.
     lines: tuple[Mapping[str, str], ...] = ()
+    #: Whether `type` names a form of the type `other`.
+    notice: bool = False
+
+    @property
+    def broad_type(self) -> str | None:
+        """Its type as results and events give it."""
+        return "other" if self.notice else self.type
 
 
 @dataclass(frozen=True)
@@ -147,4 +154,4 @@ class Mail:
         return "" if self.is_reply or REPLY_PREFIX.match(self.subject) else self.subject
 
     def documents_of(self, *types: str) -> tuple[Document, ...]:
-        return tuple(document for document in self.documents if document.type in types)
+        return tuple(each for each in self.documents if each.type in types or each.broad_type in types)

@@ -15,6 +15,13 @@ _BILLED = (
     Field("iban", "iban"),
     _ORDER,
 )
+_SUPPLIED = (
+    *_PLAIN,
+    Field("currency", "currency"),
+    *(Field(name, "amount") for name in ("net", "total")),
+    Field("delivery_date", "date"),
+    Field("ship_date", "date"),
+)
 _ALL = (
     *("invoice", "proforma_invoice", "credit_note", "purchase_order", "quotation", "packing_list", "bill_of_lading"),
     *("certificate_of_origin", "lab_report", "customs_declaration", "service_report", "other"),
@@ -30,6 +37,8 @@ INVOICE = DocumentSpec(
 PROFORMA_INVOICE = DocumentSpec("proforma_invoice", fields=_PRICED, uses=(*_PAPER, "seller"), quoted_by=())
 CREDIT_NOTE = DocumentSpec("credit_note", fields=_BILLED, uses=(*_PAPER, "seller", "bill", "stamps"), quoted_by=())
 PURCHASE_ORDER = DocumentSpec("purchase_order", fields=_PRICED, uses=(*_PAPER, "order"), quoted_by=_ALL)
+ORDER_ACKNOWLEDGEMENT = DocumentSpec("order_acknowledgement", fields=_SUPPLIED, uses=_PAPER, notice=True)
+DESPATCH_NOTE = DocumentSpec("despatch_note", fields=_SUPPLIED, uses=_PAPER, notice=True)
 QUOTATION = DocumentSpec(
     "quotation",
     fields=_PRICED,

@@ -8,7 +8,7 @@ WORDS = Lexicon(__file__, "parts")
 def with_partial(action: Action, mail: Mail) -> Action:
     """A subscriber takes an action without `partial` for the whole, so any sign of a part needs a person."""
     news = values.news_text(mail) or mail.text
-    papers = [each.text for each in mail.documents if each.type in (None, "other", "packing_list")]
+    papers = [each.text for each in mail.documents if each.broad_type in (None, "other", "packing_list")]
     short = [shortfall for text in (mail.text, *papers) for shortfall in values.shortfalls(text)]
     if any(short) or _is_called_a_part(mail, news):
         action = action.carrying(partial="true").unless(WORDS.undenied("whole", news), "It may be the whole")

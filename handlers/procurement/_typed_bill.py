@@ -10,7 +10,7 @@ WORDS = Lexicon(__file__, "supplier_invoice")
 def typed_bill(action: Action, mail: Mail) -> Action | Unsure:
     if WORDS.found("not_for_payment", mail.text, mail.subject):
         return Unsure("The mail speaks of an invoice, but does not present one for payment")
-    if values.ATTACHED.first(mail.text) and not any(each.type in (None, "other") for each in mail.documents):
+    if values.ATTACHED.first(mail.text) and not any(each.broad_type in (None, "other") for each in mail.documents):
         return Unsure("The mail speaks of an attached invoice or credit note, but none is attached")
     label = WORDS.phrases("invoice_number" if action.name == "invoice.received" else "credit_number")
     number, total = values.number_in_news(mail, label), _total(mail)

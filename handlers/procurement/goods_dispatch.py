@@ -1,4 +1,5 @@
 from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, roles, values
+from handlers.procurement import _documents
 from handlers.procurement._parts import with_partial
 
 WORDS = Lexicon(__file__)
@@ -11,6 +12,7 @@ class GoodsDispatch(CuedHandler):
         "are with a carrier. Not goods that are only packed, labelled or about to go, not samples or documents, and "
         "not a forwarder's or a carrier's word that a shipment has departed."
     )
+    document_specs = (_documents.DESPATCH_NOTE,)
     actions = (
         ActionSpec(
             "goods.dispatched",

@@ -13,7 +13,7 @@ class OrderConfirmation(CuedHandler):
     )
     templates = ("purchase_order",)
     document_types = ("purchase_order",)
-    document_specs = (_documents.PURCHASE_ORDER,)
+    document_specs = (_documents.PURCHASE_ORDER, _documents.ORDER_ACKNOWLEDGEMENT)
     actions = (
         ActionSpec(
             "order.confirmed",

@@ -56,6 +56,7 @@ class Document(Shown):
     malware: str | None
     sensitive: list[str]
     type: str | None
+    form: str | None = Field(description="For the type `other`, which declared notice it is")
     fields: dict[str, str | list[dict[str, str]]]
 
 

@@ -153,5 +153,6 @@ def _document(row: AnyRow) -> Json:
         "malware": malware,
         "sensitive": row.sensitive,
         "type": row.typing and row.typing["type"],
+        "form": row.typing and row.typing.get("form"),
         "fields": fields_and_lines(row.reading and codec.load(Reading, row.reading)),
     }

@@ -122,8 +122,9 @@ def _document(sent: Mapping[str, Any]) -> kit.Document:
     fields = dict(sent["fields"])
     lines = _read_only(fields.pop("lines", []))
     media_type = sent["media_type"] or "application/octet-stream"
+    type, notice = sent.get("form") or sent["type"], bool(sent.get("form"))
     return kit.Document(
-        sent["id"], sent["filename"], media_type, type=sent["type"], fields=_read_only(fields), lines=lines
+        sent["id"], sent["filename"], media_type, type=type, fields=_read_only(fields), lines=lines, notice=notice
     )
 
 

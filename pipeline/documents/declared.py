@@ -10,7 +10,15 @@ from handlers.kit import DocumentSpec, Field, Handler
 from handlers.kit.documents import KNOWN_COLUMNS, KNOWN_FIELDS, NUMERIC_KINDS, Craft, FieldKind
 from pipeline.core.errors import SetupError
 from pipeline.core.settings.documents import DocumentSettings
-from pipeline.documents.layout import LabelFinder, expand, labels_with, lexicon, phrase_key, titled_subjects
+from pipeline.documents.layout import (
+    LabelFinder,
+    expand,
+    labels_with,
+    lexicon,
+    phrase_key,
+    titled_notices,
+    titled_subjects,
+)
 
 #: A document that is recognised and is nobody's concern, such as a notice.
 OTHER = DocumentSpec(
@@ -40,6 +48,8 @@ class DocumentTypes(Mapping[str, DocumentSpec]):
                             f"The title {title!r} is declared for two types of document: "
                             f"for {owner} in {origins[owner]} and for {spec.name} in {origin}"
                         )
+        #: The forms of the type `other`, which are no types of their own.
+        self.notices = {name: self._specs.pop(name) for name, spec in list(self._specs.items()) if spec.notice}
         self._specs[OTHER.name] = OTHER
 
     def __getitem__(self, name: str) -> DocumentSpec:
@@ -78,7 +88,8 @@ class DocumentTypes(Mapping[str, DocumentSpec]):
     @cached_property
     def labels(self) -> LabelFinder:
         """The vocabulary's labels, with the declared titles."""
-        return labels_with({name: list(titles_of(spec)) for name, spec in self._specs.items()})
+        specs = self._specs | self.notices
+        return labels_with({name: list(titles_of(spec)) for name, spec in specs.items()}, self.notices)
 
     @cached_property
     def own_labels(self) -> LabelFinder:
@@ -94,11 +105,12 @@ class DocumentTypes(Mapping[str, DocumentSpec]):
 
     def check(self, settings: DocumentSettings) -> None:
         """Refuses the settings of a type or a field that nothing declares."""
+        specs = self._specs | self.notices
         for name, controls in settings.types.items():
-            if name not in self:
-                advice = _likely(name, list(self)) or f"They declare {', '.join(self)}"
+            if name not in specs:
+                advice = _likely(name, list(specs)) or f"They declare {', '.join(specs)}"
                 raise SetupError(f"documents.types.{name}: no loaded handler declares this type of document. {advice}")
-            fields = [*KNOWN_FIELDS, "lines", *controls.labels, *(field.name for field in self[name].fields)]
+            fields = [*KNOWN_FIELDS, "lines", *controls.labels, *(field.name for field in specs[name].fields)]
             named = (*controls.required_fields, *controls.field_types, *controls.known_values, *controls.known_records)
             if unknown := next((each for each in named if each not in fields), None):
                 advice = _likely(unknown, fields) or "Give its labels to make it one"
@@ -106,7 +118,9 @@ class DocumentTypes(Mapping[str, DocumentSpec]):
 
 
 def titles_of(spec: DocumentSpec) -> Iterator[str]:
-    named = () if spec.name in titled_subjects() else (spec.name.replace("_", " "),)
+    named = (
+        () if spec.name in (titled_notices() if spec.notice else titled_subjects()) else (spec.name.replace("_", " "),)
+    )
     return expand(";".join(spec.titles or named))
 
 
@@ -145,6 +159,7 @@ def _sum(one: DocumentSpec, other: DocumentSpec, origins: str) -> DocumentSpec:
         meaning=" ".join(dict.fromkeys(filter(None, (one.meaning, other.meaning)))),
         uses=tuple(dict.fromkeys((*one.uses, *other.uses))),
         quoted_by=tuple(name for names in quoting for name in names) if quoting else None,
+        notice=one.notice and other.notice,
     )
 
 

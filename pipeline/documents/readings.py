@@ -30,7 +30,7 @@ def with_reading(
     if typing.type:
         context = replace(context, cover=f"{document.filename or ''}\n{context.cover}")
         reading = read_fields(
-            document.content, typing.type, declared, context=context, settings=settings, router=router
+            document.content, typing.form or typing.type, declared, context=context, settings=settings, router=router
         )
         typing = if_declared(retyped(typing, reading), declared)
     findings = (*document.findings, *reading.findings)

@@ -121,6 +121,10 @@ class Document:
         return self.typing.type if self.typing else None
 
     @property
+    def form(self) -> str | None:
+        return self.typing.form if self.typing else None
+
+    @property
     def lines(self) -> list[dict[str, str]]:
         lines = self.reading.lines if self.reading else ()
         return [{name: value.text for name, value in line.items()} for line in lines]

@@ -17,6 +17,8 @@ class Typing:
     evidence: str
     #: The rules or the model that said so.
     version: str
+    #: For the type `other`, the declared notice that it is.
+    form: str | None = None
 
 
 @dataclass(frozen=True)

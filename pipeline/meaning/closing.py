@@ -28,7 +28,7 @@ class Closing:
 
 def closing(mail: Mail, supports: Mapping[str, Support], read: float | None) -> Closing | None:
     """`read` is the probability of "nothing", if the local model has read the whole mail."""
-    if any(document.type != "other" for document in mail.documents):
+    if any(document.broad_type != "other" for document in mail.documents):
         return None
     manner = manner_of(mail)
     likelihood = idleness(manner) if read is None else read

@@ -32,6 +32,7 @@ class EventDocument(Part):
     sha256: str
     media_type: str | None
     type: str | None
+    form: str | None = Field(None, description="For the type `other`, which declared notice it is")
     pages: list[int] | None = Field(description="Its first and last page, where the file holds several documents")
     fields: dict[str, str | list[dict[str, str]]]
 

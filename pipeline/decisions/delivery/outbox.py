@@ -82,6 +82,7 @@ def _document(document: Document) -> dict[str, Any]:
         "sha256": document.sha256,
         "media_type": document.media_type,
         "type": document.type,
+        "form": document.form,
         "pages": document.pages,
         "fields": fields_and_lines(document.reading),
     }

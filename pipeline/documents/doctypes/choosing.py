@@ -1,10 +1,12 @@
 """Types a document: by its XML, then by rules, then by a model."""
 
+from dataclasses import replace
+
 from pydantic import BaseModel
 
 from handlers.kit import DocumentSpec, Router
 from pipeline.documents.declared import DocumentTypes
-from pipeline.documents.doctypes.rules import type_by_rules
+from pipeline.documents.doctypes.rules import notice_of, type_by_rules
 from pipeline.documents.einvoice import EInvoice, find_einvoices
 from pipeline.documents.layout import phrase_key
 from pipeline.documents.purposes import Purpose, purpose_of
@@ -29,11 +31,14 @@ class TypeAnswer(BaseModel):
 def type_document(
     content: Content, declared: DocumentTypes, *, filename: str | None, mail_text: str, router: Router
 ) -> Typing:
-    return if_declared(_typing(content, declared, filename, mail_text, router), declared)
+    typing = if_declared(_typing(content, declared, filename, mail_text, router), declared)
+    return replace(typing, form=notice_of(content, declared)) if typing.type == "other" and declared.notices else typing
 
 
 def if_declared(typing: Typing, declared: DocumentTypes) -> Typing:
     """A document of a type that no handler declares is unknown, and so goes to a person."""
+    if typing.form and typing.form not in declared.notices:
+        return replace(typing, form=None)
     if typing.type is None or typing.type in declared:
         return typing
     return Typing(None, 0.0, f"No handler declares its type, {typing.type}: {typing.evidence}", typing.version)

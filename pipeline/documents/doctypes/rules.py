@@ -14,7 +14,7 @@ from pipeline.documents.doctypes.signs import (
     from_own_labels,
     from_titles,
 )
-from pipeline.documents.doctypes.titles import CLEAR
+from pipeline.documents.doctypes.titles import CLEAR, find_titles
 from pipeline.documents.layout import FieldLabel, Form, lay_out, lexicon
 from pipeline.documents.purposes import BILLS, Purpose, purpose_of
 from pipeline.item.content import Content
@@ -45,6 +45,20 @@ def type_by_rules(content: Content, filename: str | None, mail_text: str, declar
     signs += from_mentions((filename or "").rsplit(".", 1)[0], 1.5, "the file's name", declared, short=True)
     signs += from_mentions(mail_text[:1000], 0.75, "the mail", declared)
     return _heed_remarks(form, _weigh(signs, heading, declared))
+
+
+def notice_of(content: Content, declared: DocumentTypes) -> str | None:
+    """Which of the declared notices a document of the type `other` calls itself."""
+    form = Form(lay_out(content, most_rows=_ROWS), declared.labels)
+    title = next((each for each in find_titles(form, declared) if each.type == "other"), None)
+    # "Sales order" also heads a column in a list of many.
+    if title is None or (title.strength <= CLEAR and len(form.layout.rows[title.cell.row]) > 3):
+        return None
+    labels = form.labels_in(title.cell)
+    named = (
+        name for label in labels for name in declared.notices if label.kinds & {f"notice:{name}", f"number:{name}"}
+    )
+    return next(named, None)
 
 
 def _weigh(signs: list[Sign], heading: Sign | None, declared: DocumentTypes) -> Typing:

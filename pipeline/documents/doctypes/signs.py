@@ -8,7 +8,7 @@ from handlers.kit.documents import KNOWN_COLUMNS
 from pipeline.documents.declared import DocumentTypes
 from pipeline.documents.doctypes.headings import Headings
 from pipeline.documents.doctypes.titles import find_titles
-from pipeline.documents.layout import Form, lay_out, lexicon, phrase_key
+from pipeline.documents.layout import Form, lay_out, lexicon, phrase_key, titled_notices
 from pipeline.item.content import Content
 
 
@@ -41,7 +41,8 @@ def from_own_labels(form: Form, declared: DocumentTypes) -> Iterator[Sign]:
         weight = 0.5 if type == "other" or declared.uses(type, "order") else 2.0
         numbers = (label for label in form.labels(f"number:{type}") if form.leads(label))
         if label := next((label for label in numbers if form.identifier_of(label)), None):
-            shared = sum(kind.startswith("number:") for kind in label.kinds) > 1
+            subjects = {kind.removeprefix("number:") for kind in label.kinds if kind.startswith("number:")}
+            shared = len(subjects - titled_notices()) > 1
             yield Sign(type, weight / (2 if shared else 1), "label", f"numbered as “{label.span.text}”")
         if label := next(filter(form.leads, form.labels(f"date:{type}")), None):
             yield Sign(type, weight * 0.75, "label", f"dated as “{label.span.text}”")

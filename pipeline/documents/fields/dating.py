@@ -78,6 +78,8 @@ def _date_after_a_port(place: Span) -> WrittenDate | None:
 def _issue_dates(paper: Paper, draft: Draft, number: Span | None) -> list[tuple[float, WrittenDate]]:
     form, type = paper.form, draft.type
     ranks = {f"date:{type}": 5.0, "issue_date": 4.0, "date": 2.0}
+    if draft.spec.notice:
+        ranks |= {f"date:{draft.spec.name}": 5.0, "date:other": 1.5}
     if draft.purpose in (Purpose.ADVANCE, Purpose.CREDIT) or draft.uses("packing"):
         ranks |= dict.fromkeys(Purpose.DEMAND.labels("date"), 3.0 if draft.purpose is Purpose.ADVANCE else 1.5)
     if draft.uses("carriage"):

@@ -23,7 +23,7 @@ class Draft:
 
     @property
     def type(self) -> str:
-        return self.spec.name
+        return self.spec.broad_type
 
     @property
     def purpose(self) -> Purpose | None:

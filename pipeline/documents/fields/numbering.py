@@ -27,7 +27,7 @@ class _Candidate(NamedTuple):
 
 
 def read_number(paper: Paper, draft: Draft) -> Span | None:
-    candidates = _without_quoted(paper, list(_own_numbers(paper, draft.type)))
+    candidates = _without_quoted(paper, list(_own_numbers(paper, draft.type, draft.spec.name)))
     candidates.sort(key=lambda found: (found.span.cell.page > 1, -found.rank))
     if not candidates:
         return None
@@ -65,7 +65,8 @@ def _without_quoted(paper: Paper, candidates: list[_Candidate]) -> list[_Candida
     return own if any(found.rank >= _FIRM for found in own) else candidates
 
 
-def _own_numbers(paper: Paper, type: str | None) -> Iterator[_Candidate]:
+def _own_numbers(paper: Paper, type: str, name: str) -> Iterator[_Candidate]:
+    """`name` is that of the type, or of the notice."""
     form = paper.form
     ranks = {
         f"number:{type}": 4.0,
@@ -79,6 +80,9 @@ def _own_numbers(paper: Paper, type: str | None) -> Iterator[_Candidate]:
         ranks |= dict.fromkeys(Purpose.DEMAND.labels("number"), 2.5 if purpose is Purpose.ADVANCE else _MAY_BE_ANOTHERS)
     if type == "other":
         ranks["number:booking"] = 1.9
+    if name != type:
+        # A despatch note quotes the number of its sales order, which is a notice too.
+        ranks |= {f"number:{name}": 4.2, "number:other": 2.5}
     for kind, rank in ranks.items():
         for label in form.labels(kind):
             leads = form.leads(label)

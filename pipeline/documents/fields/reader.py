@@ -35,8 +35,10 @@ def read_fields(
     settings: DocumentSettings,
     router: Router,
 ) -> Reading:
-    controls = settings.types.get(type, _NO_CONTROLS)
-    spec = with_own_labels(declared[type], controls)
+    """`type` may name a notice, which has the controls of `other` unless it has its own."""
+    spec = declared.notices.get(type) or declared[type]
+    controls = settings.types.get(type) or settings.types.get(spec.broad_type, _NO_CONTROLS)
+    spec = with_own_labels(spec, controls)
     habits = settings.habits_of(context.sender)
     if einvoices := find_einvoices(content.xml):
         draft, version = read_structured(einvoices[0], spec), "xml-2"
@@ -45,9 +47,8 @@ def read_fields(
             compare_with_page(draft, read_printed(paper, spec), paper)
         check_standing(einvoices[0], draft, context, habits)
     else:
-        paper = Paper(
-            lay_out(content, without=sheets_of_other_types(content, type, declared)), context, habits, declared.labels
-        )
+        without = sheets_of_other_types(content, spec.broad_type, declared)
+        paper = Paper(lay_out(content, without=without), context, habits, declared.labels)
         draft, version = read_printed(paper, spec), "layout-2"
         read_own_labels(paper, draft, controls)
         if fill_gaps(paper, draft, _wanted(spec, controls), router):
@@ -78,5 +79,5 @@ def retyped(typing: Typing, reading: Reading) -> Typing:
 def _wanted(spec: DocumentSpec, controls: Controls) -> list[str]:
     """The fields that a model is asked for, where the rules found none."""
     usual: dict[Craft, list[str]] = {"number": ["number"], "dates": ["issue_date"], "sums": ["total", "currency"]}
-    names = [name for craft in usual for name in usual[craft] if craft in spec.uses and spec.name != "other"]
+    names = [name for craft in usual for name in usual[craft] if craft in spec.uses and spec.broad_type != "other"]
     return list(dict.fromkeys([*names, *required_fields(spec, controls)]))

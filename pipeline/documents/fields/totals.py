@@ -22,7 +22,7 @@ _REST_OF_A_NUMBER = re.compile(rf"[.,] \d\d$|(?:{MULTIPLIERS.replace(' ', '|')})
 
 def read_totals(paper: Paper, table: Table, draft: Draft) -> Figure | None:
     found = Sums(find_figures(paper, table), _rates(paper), table.sums())
-    parted = as_an_account(found) if draft.type == "other" else set_apart(found, early_rates(paper))
+    parted = set_apart(found, early_rates(paper)) if draft.uses("sums") else as_an_account(found)
     sums, figures = parted.own, parted.own.figures
     candidates = find_candidates(sums, duties=draft.uses("duties"))
     if not candidates:

@@ -12,6 +12,7 @@ from pipeline.documents.layout.lexicon import (
     labels_with,
     lexicon,
     phrase_key,
+    titled_notices,
     titled_subjects,
 )
 
@@ -30,5 +31,6 @@ __all__ = [
     "lay_out",
     "lexicon",
     "phrase_key",
+    "titled_notices",
     "titled_subjects",
 ]

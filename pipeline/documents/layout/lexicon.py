@@ -4,7 +4,7 @@ import re
 import tomllib
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import product
 from pathlib import Path
@@ -128,7 +128,19 @@ def titled_subjects() -> tuple[str, ...]:
     return tuple(subject for subject in dict.fromkeys(subjects) if subject != "annex")
 
 
-def labels_with(titles: Mapping[str, Sequence[str]]) -> LabelFinder:
+@cache
+def titled_notices() -> frozenset[str]:
+    """The forms of the type `other` whose titles the vocabulary has."""
+    return frozenset(subject for tables in _languages().values() for subject in tables.get("notices", {}))
+
+
+def _kinds(role: str, subject: str, *, is_a_notice: bool) -> tuple[str, ...]:
+    """A notice's labels are those of the type `other` too, and its title competes only as that."""
+    own = f"{'notice' if is_a_notice and role == 'title' else role}:{subject}"
+    return (own, f"{role}:other") if is_a_notice else (own,)
+
+
+def labels_with(titles: Mapping[str, Sequence[str]], notices: Container[str] = ()) -> LabelFinder:
     """The labels, with further titles by type. Such a title is no longer that of a notice, an annex or another type."""
     known = lexicon("labels")
     forms = {("title", "@")}
@@ -139,9 +151,9 @@ def labels_with(titles: Mapping[str, Sequence[str]]) -> LabelFinder:
     for subject, names in titles.items():
         for name, (kind, form) in product(names, forms):
             if f"title:{subject}" not in known.meaning_of(name):
-                added[phrase_key(form.replace("@", name))].add(f"{kind}:{subject}")
+                added[phrase_key(form.replace("@", name))].update(_kinds(kind, subject, is_a_notice=subject in notices))
     for phrase, kinds in added.items():
-        kinds |= {each for each in known.meaning_of(phrase) if not re.match("title:|.*:other$", each)}
+        kinds |= {each for each in known.meaning_of(phrase) if not re.match("title:|notice:|.*:other$", each)}
     return known.amended(added) if added else known
 
 
@@ -159,13 +171,12 @@ def _languages() -> Mapping[str, Tables]:
 
 def _made_from_names(tables: Tables) -> Iterator[tuple[str, str]]:
     forms = [(kind, form) for kind, written in tables["forms"].items() for form in expand(written)]
-    for table, role in (("titles", "title"), ("names", "name")):
+    for table, role in (("titles", "title"), ("notices", "title"), ("names", "name")):
         for subject, names in tables.get(table, {}).items():
-            for name in expand(names):
-                yield name, f"{role}:{subject}"
-                # Nobody writes "terms and conditions no.", and there are many such titles.
-                if subject != "annex":
-                    yield from ((form.replace("@", name), f"{kind}:{subject}") for kind, form in forms)
+            # Nobody writes "terms and conditions no.", and there are many such titles.
+            for kind, form in [(role, "@"), *(forms if subject != "annex" else ())]:
+                kinds = _kinds(kind, subject, is_a_notice=table == "notices")
+                yield from product((form.replace("@", name) for name in expand(names)), kinds)
 
 
 def expand(phrases: str) -> Iterator[str]:

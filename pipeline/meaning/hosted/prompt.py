@@ -126,7 +126,7 @@ class Prompt:
         """The content of the `withheld` documents is left out."""
         documents = mail.documents[:_MOST_ATTACHMENTS]
         open_to_it = [one for one in documents if one.id not in withheld and one.text.strip()]
-        notices = [one for one in open_to_it if one.type in (None, "other") and len(one.text) <= _LONGEST_NOTICE]
+        notices = [one for one in open_to_it if one.broad_type in (None, "other") and len(one.text) <= _LONGEST_NOTICE]
         whole = {one.id: one.text for one in notices[:_MOST_NOTICES]}
         attached = {one.id: text for one in open_to_it if (text := whole.get(one.id) or self._excerpts(mail, one))}
         text, names = opening(mail.text, LIMIT), [opening(one.filename or "", 120) for one in documents]
@@ -141,7 +141,7 @@ class Prompt:
             "earlier_mail": opening(mail.quoted.strip(), 800),
         }
         files = [
-            _filled({"name": name, "type": one.type, "text": attached.get(one.id)})
+            _filled({"name": name, "type": one.broad_type, "text": attached.get(one.id)})
             for name, one in zip(names, documents, strict=True)
         ]
         shown = _filled(shown) | {"text": text, "attachments": files}

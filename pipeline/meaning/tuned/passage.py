@@ -75,7 +75,7 @@ class Speller:
 
 def _files(mail: Mail) -> str:
     names = (
-        one.type if one.type not in (None, "other") else PurePath(one.filename or "file").stem
+        one.type if one.broad_type not in (None, "other") else PurePath(one.filename or "file").stem
         for one in mail.documents[:_MOST_FILES]
     )
     return ", ".join(re.sub(r"[\W\d_]+", " ", name or "").strip() or "file" for name in names)
