@@ -8,7 +8,7 @@ from handlers.kit.dates import find_dates, find_vague_dates
 from handlers.kit.documents import Craft, DocumentSpec, Field
 from handlers.kit.grounding import is_quoted, is_written
 from handlers.kit.lexicon import Lexicon
-from handlers.kit.matching import Matching, Pair, match_lines
+from handlers.kit.matching import Matching, Pair, Tolerances, match_lines
 from handlers.kit.mention import Mention
 from handlers.kit.phrases import Match, Phrases
 from handlers.kit.stance import Stance, stance_of, stated
@@ -43,6 +43,7 @@ __all__ = [
     "Router",
     "Stance",
     "Suggestion",
+    "Tolerances",
     "Unsure",
     "find_amounts",
     "find_dates",

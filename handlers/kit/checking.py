@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from itertools import islice
+from typing import get_args
 
-from handlers.kit.contract import Action, ActionSpec, Handler, Opens, Reason
+from handlers.kit.contract import Action, ActionSpec, Handler, Opens, Reason, ReasonCause
 from handlers.kit.documents import DocumentSpec, fault_in
 from handlers.kit.patterns import parse
 from handlers.kit.payloads import is_allowed
@@ -75,8 +76,8 @@ def checked_reasons(handler: Handler, action: Event, record: Record, earlier: Se
     reasons = [found] if isinstance(found, str) else list(islice(() if found is None else found, _MOST_REASONS))
     if not all(isinstance(reason, str) and reason.strip() for reason in reasons):
         raise BrokenContract("check gave a reason that is not a sentence")
-    if any(isinstance(reason, Reason) and reason.cause not in ("check", "order_total") for reason in reasons):
-        raise BrokenContract("check gave a reason whose cause is neither check nor order_total")
+    if any(isinstance(reason, Reason) and reason.cause not in get_args(ReasonCause) for reason in reasons):
+        raise BrokenContract("check gave a reason whose cause is none of check, order_total and goods")
     return list(dict.fromkeys(reasons))
 
 

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from handlers.kit.amounts import Money
 from handlers.kit.documents import DocumentSpec
+from handlers.kit.matching import Tolerances
 from handlers.kit.payloads import PayloadValue
 from handlers.kit.phrases import Match
 from handlers.kit.view import Document, Event, Mail, Record
@@ -158,12 +159,16 @@ class Unsure:
 Resolution = Action | Sequence[Action] | NothingFollows | Unsure
 
 
+#: What is held for `goods` alone needs nobody. It is checked again when its record's lines change.
+ReasonCause = Literal["check", "order_total", "goods"]
+
+
 class Reason(str):
     """A reason to hold an action that is filed under another cause than `check`."""
 
     cause: str
 
-    def __new__(cls, text: str, cause: Literal["check", "order_total"]) -> "Reason":
+    def __new__(cls, text: str, cause: ReasonCause) -> "Reason":
         reason = super().__new__(cls, text)
         reason.cause = cause
         return reason
@@ -184,6 +189,8 @@ class Handler:
     document_types: ClassVar[tuple[str, ...]] = ()
     #: The types of document that it teaches the engine to recognise and read.
     document_specs: ClassVar[tuple[DocumentSpec, ...]] = ()
+    #: The settings under `[matching]`.
+    tolerances: Tolerances = Tolerances()
 
     def resolve(self, mail: Mail, router: Router) -> Resolution:
         """What follows from a mail of this category. Unless overridden, it is the suggested action, with no payload."""

@@ -26,9 +26,11 @@ class Cause(StrEnum):
     DOCUMENT = "document"
     ANCHOR = "anchor"
     CORRECTION = "correction"
-    #: These two come from a handler's check against the record.
+    #: These three come from a handler's check against the record.
     CHECK = "check"
     ORDER_TOTAL = "order_total"
+    #: It bills what has not been received yet, and goes on by itself once that is.
+    GOODS = "goods"
     COPY = "copy"
     #: Its record has had later news on the same matter.
     STALE = "stale"

@@ -27,6 +27,8 @@ Packs = Mapping[str, Sequence[Handler]]
 def packs_for(settings: Settings) -> Packs:
     packs = load_packs(settings.folders_of_handlers(), settings.packs)
     DocumentTypes(by_category(packs).values()).check(settings.documents)
+    for handler in by_category(packs).values():
+        handler.tolerances = settings.matching.tolerances
     return packs
 
 

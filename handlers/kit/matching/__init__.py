@@ -2,5 +2,6 @@
 
 from handlers.kit.matching.items import Item
 from handlers.kit.matching.pairing import Matching, Pair, item_of, match_lines
+from handlers.kit.matching.tolerances import Tolerances
 
-__all__ = ["Item", "Matching", "Pair", "item_of", "match_lines"]
+__all__ = ["Item", "Matching", "Pair", "Tolerances", "item_of", "match_lines"]

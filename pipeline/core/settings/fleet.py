@@ -1,9 +1,11 @@
-"""The settings of the ledger, the pools, anchoring, deciding and logs."""
+"""The settings of the ledger, the pools, anchoring, deciding, matching and logs."""
 
+from decimal import Decimal
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 
+from handlers.kit.matching.tolerances import Tolerances
 from pipeline.core.settings.section import Section
 from pipeline.core.settings.values import Seconds, Share
 
@@ -57,6 +59,24 @@ class DecidingSettings(Section):
         if self.propose_at > min([self.publish_at, *self.thresholds.values()]):
             raise ValueError("propose_at must not be above publish_at or an action's threshold")
         return self
+
+
+class MatchingSettings(Section):
+    price_percent: Annotated[float, Field(ge=0, le=100)] = float(Tolerances.price_percent)
+    quantity_percent: Annotated[float, Field(ge=0, le=100)] = float(Tolerances.quantity_percent)
+    carriage_amount: NonNegativeFloat = float(Tolerances.carriage_amount)
+    carriage_percent: Annotated[float, Field(ge=0, le=100)] = float(Tolerances.carriage_percent)
+    carriage_limit: NonNegativeFloat = float(Tolerances.carriage_limit)
+
+    @model_validator(mode="after")
+    def _amount_is_within_the_limit(self) -> Self:
+        if "carriage_amount" in self.model_fields_set and self.carriage_amount > self.carriage_limit:
+            raise ValueError("carriage_amount must not be above carriage_limit")
+        return self
+
+    @property
+    def tolerances(self) -> Tolerances:
+        return Tolerances(**{name: Decimal(str(value)) for name, value in self})
 
 
 class LogSettings(Section):

@@ -22,6 +22,7 @@ from pipeline.core.settings.fleet import (
     LaneCaps,
     LedgerSettings,
     LogSettings,
+    MatchingSettings,
 )
 from pipeline.core.settings.ingestion import IngestionSettings
 from pipeline.core.settings.models import ModelSettings
@@ -121,6 +122,7 @@ class Settings(Section):
     understanding: UnderstandingSettings = UnderstandingSettings()
     models: ModelSettings = ModelSettings()
     deciding: DecidingSettings = DecidingSettings()
+    matching: MatchingSettings = MatchingSettings()
     webhook: WebhookSettings = WebhookSettings()
     subscribers: Mapping[SubscriberName, AnySubscription] = {}
     api: ApiSettings = ApiSettings()
