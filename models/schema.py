@@ -22,6 +22,7 @@ _TABLE_MODULES = (
     "sources",
     "tokens",
     "care",
+    "book",
 )
 
 

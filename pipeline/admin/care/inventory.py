@@ -23,7 +23,7 @@ ITEM_BLANKS: dict[str, object] = {
 }
 
 #: Tables that do not go with an item, and that erasure searches for the sender.
-SEARCHED = ("bills", "bank_accounts", "sent_mails", "waiting_sent_mails", "rules")
+SEARCHED = ("bills", "bank_accounts", "sent_mails", "waiting_sent_mails", "rules", "points", "record_states")
 
 #: Tables that erasure leaves alone, by the reason why.
 LEFT_ALONE = {
@@ -31,6 +31,7 @@ LEFT_ALONE = {
     "indexes of its records": ("standing_parties", "party_numbers"),
     "who may use postroom": ("users", "sessions", "login_tries", "api_tokens", "refresh_tokens"),
     "ids, hashes and positions": ("audit_log", "loose_blobs", "sources", "taken_mails", "bill_revisions"),
+    "the upkeep of the order book": ("point_marks", "book_changes", "book_editions"),
     "the numbers that must not act again": ("key_marks",),
     "counts and costs": ("model_calls", "model_spending", "model_gates", "editions", "thresholds", "inbox_sizes"),
     "the state of the fleet": ("queues", "outages"),

@@ -12,6 +12,7 @@ from pydantic_core import ErrorDetails
 
 from pipeline.core.errors import SetupError
 from pipeline.core.settings.api import ApiSettings
+from pipeline.core.settings.attention import AttentionSettings
 from pipeline.core.settings.bindings import Bindings, Bound
 from pipeline.core.settings.corpus import CorpusName, CorpusSettings
 from pipeline.core.settings.documents import DocumentSettings
@@ -126,6 +127,7 @@ class Settings(Section):
     webhook: WebhookSettings = WebhookSettings()
     subscribers: Mapping[SubscriberName, AnySubscription] = {}
     api: ApiSettings = ApiSettings()
+    attention: AttentionSettings = AttentionSettings()
     review: ReviewSettings = ReviewSettings()
     retention: RetentionSettings = RetentionSettings()
     web: Listening = Listening()

@@ -33,9 +33,13 @@ def rows_of(connection: Connection, table: str, columns: Sequence[str]) -> Itera
 
 
 def fill(connection: Connection, table: str, columns: Sequence[str], chunks: Iterable[bytes]) -> None:
+    """Its triggers are off meanwhile, since what they once wrote is in the backup too."""
+    altered = f"ALTER TABLE {connection.dialect.identifier_preparer.quote_identifier(table)}"
+    connection.exec_driver_sql(f"{altered} DISABLE TRIGGER USER")
     with _copy(connection, table, columns, "FROM STDIN") as copy:
         for chunk in chunks:
             copy.write(chunk)
+    connection.exec_driver_sql(f"{altered} ENABLE TRIGGER USER")
 
 
 def last_value(connection: Connection, table: str, column: str) -> int:

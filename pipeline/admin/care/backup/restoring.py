@@ -22,7 +22,7 @@ from pipeline.ledger.job import is_in
 #: What a file is called if the home has another by its name.
 SET_ASIDE = ".restored"
 #: A console writes these by merely running.
-_DISPOSABLE = ("inbox_sizes", "login_tries")
+_DISPOSABLE = ("inbox_sizes", "login_tries", "book_editions")
 
 
 def check(backup: BackupReader) -> None:

@@ -1,0 +1,1 @@
+"""The order book: how each record stands, and what is late, unanswered, due or missing."""
