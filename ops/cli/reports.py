@@ -1,8 +1,11 @@
 """The commands that print what is stored."""
 
 import sys
+from pathlib import Path
 
 import click
+
+from ops.words import count, plain
 
 
 @click.command()
@@ -54,6 +57,43 @@ def show(item: str, as_json: bool) -> None:
 
 
 @click.command()
+@click.argument("reference")
+@click.argument("file", required=False, type=click.Path(path_type=Path, dir_okay=False))
+@click.option("--masked", is_flag=True, help="As a viewer gets it: the index alone, with long numbers masked.")
+def bundle(reference: str, file: Path | None, masked: bool) -> None:
+    """Write a ZIP for an auditor: the mail, events and decisions of a record and those under it.
+
+    FILE must be new. Left out, it is named after the record and the day.
+    """
+    from ops.bundle import SUMS, Bundle
+    from ops.session import configure, connect
+    from pipeline.admin.evidence import scope_of
+    from pipeline.core.audit import COMMAND_LINE
+    from pipeline.review.accounts import Role, User
+
+    with connect(configure("bundle")) as session:
+        with session.runtime.reading() as connection:
+            scope = scope_of(connection, reference)
+        made = Bundle(session.runtime, scope, User(COMMAND_LINE, Role.VIEWER if masked else Role.ADMIN))
+        file = file or Path(made.name)
+        with file.open("xb") as target:
+            try:
+                target.writelines(made)
+                target.flush()
+            except BaseException:
+                file.unlink()
+                raise
+    contents = f"{count(len(scope.members), 'record')}, {count(len(scope.item_ids), 'mail')}"
+    click.echo(plain(f"Wrote {file}: {contents} and {count(made.included, 'file')}."))
+    click.echo(f"The SHA-256 of its {SUMS} is {made.seal}.")
+    if made.withheld and not masked:
+        lost = f", of which the store has lost or damaged {made.lost}" if made.lost else ""
+        click.echo(f"Left out {count(made.withheld, 'file')}{lost}. The index says which, and why.", err=True)
+    if made.lost:
+        sys.exit(1)
+
+
+@click.command()
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON line for each handler.")
 def handlers(as_json: bool) -> None:
     """List the handlers, with their packs, their actions and the templates that they claim."""
@@ -78,4 +118,4 @@ def handlers(as_json: bool) -> None:
     (printing.json_lines if as_json else printing.handlers)(found)
 
 
-COMMANDS = [export, events, show, handlers]
+COMMANDS = [export, events, show, bundle, handlers]

@@ -8,21 +8,18 @@ from starlette.responses import Response
 
 from models.base import AnyRow
 from models.items import documents, items, messages
-from models.states import DocumentState, Format
+from models.states import Format
 from ops.console.routing import Pages
 from ops.console.visit import Missing, Visit
 from pipeline.core import audit
 from pipeline.documents.clearance import password_of
-from pipeline.item.controls import Control
 from pipeline.item.dossier import Document
-from pipeline.item.findings import Grade
 from pipeline.review.accounts import Role
+from pipeline.review.originals import is_dangerous, is_unchecked
 from pipeline.review.rereading import sealed_password
 from pipeline.review.states import Refused
 
 pages = Pages()
-
-_DANGERS = (Control.MALWARE, Control.EXECUTABLE)
 
 
 @pages.get("/documents/{document}/pages/{number}", Role.REVIEWER)
@@ -77,30 +74,20 @@ def _check_safe(connection: Connection, visit: Visit, item_id: str, path: str | 
     within = [(documents.c.path == path) | documents.c.path.startswith(f"{path}/", autoescape=True)] if path else []
     chosen = select(*documents.c["state", "reason", "findings"]).where(documents.c.item_id == item_id, *within)
     rows = connection.execute(chosen).all()
-    if any(map(_is_dangerous, rows)):
+    if any(map(is_dangerous, rows)):
         raise Refused("It holds malware or a program, so only an admin can download it.")
     is_opened = connection.scalar(select(exists().where(messages.c.item_id == item_id)))
-    if not is_opened or any(map(_is_unchecked, rows)):
+    if not is_opened or any(map(is_unchecked, rows)):
         raise Refused("It has not been checked for malware, so only an admin can download it.")
 
 
-def _is_dangerous(row: AnyRow) -> bool:
-    """The findings outlast a second check that fails, and the reason does not."""
-    stops = [each["control"] for each in row.findings if each["verdict"] == Grade.STOPPED]
-    reasons = [row.reason] if row.state == DocumentState.QUARANTINED else []
-    return any(control in _DANGERS for control in (*stops, *reasons))
-
-
-def _is_unchecked(row: AnyRow) -> bool:
-    is_stopped = row.state in (DocumentState.QUARANTINED, DocumentState.FAILED)
-    met_scanner = any(each["control"] == Control.MALWARE for each in row.findings)
-    return row.state == DocumentState.PENDING or (is_stopped and not met_scanner)
-
-
-def _download(data: bytes, filename: str) -> Response:
+def as_download(filename: str) -> dict[str, str]:
     safe = "".join(each if each.isprintable() and each not in '/\\"' else "_" for each in filename)[-150:]
-    headers = {
+    return {
         "content-disposition": f"attachment; filename*=UTF-8''{quote(safe, safe='')}",
         "content-security-policy": "default-src 'none'; sandbox",
     }
-    return Response(data, media_type="application/octet-stream", headers=headers)
+
+
+def _download(data: bytes, filename: str) -> Response:
+    return Response(data, media_type="application/octet-stream", headers=as_download(filename))

@@ -40,9 +40,9 @@ def files_of(connection: Connection, item_id: str) -> dict[str, StoredFile]:
     return files
 
 
-def safe_name(filename: str | None) -> str:
+def safe_name(filename: str | None, longest: int = LONGEST_NAME) -> str:
     """A sender's name for a file, as one harmless part of a path on any system."""
     name = re.sub(r"[^\w.-]+", "_", filename or "").strip("._-") or "file"
     stem, dot, suffix = name.rpartition(".")
     ending = dot + suffix if stem and len(suffix.encode()) <= 16 else ""
-    return name.removesuffix(ending).encode()[: LONGEST_NAME - len(ending.encode())].decode(errors="ignore") + ending
+    return name.removesuffix(ending).encode()[: longest - len(ending.encode())].decode(errors="ignore") + ending
