@@ -147,6 +147,8 @@ class Mail:
     standing: Record | None = None
     #: The line items of a table in its text, as a document has them.
     lines: tuple[Mapping[str, str], ...] = ()
+    #: Where `text` is only what a mail about several records says of `anchor`: that mail's subject and new text.
+    whole: str = ""
 
     @property
     def own_subject(self) -> str:

@@ -16,7 +16,7 @@ from models.states import DecisionState
 from pipeline.core.database import Lock, any_of, lock
 from pipeline.decisions import notice
 from pipeline.decisions.notice import Likeness, Notice
-from pipeline.item.decision import Cause, Decision, Hold
+from pipeline.item.decision import PART, Cause, Decision, Hold
 from pipeline.item.dossier import Dossier, read_rows
 from pipeline.item.parties import Party
 from pipeline.records.anchoring.family import Families
@@ -33,7 +33,7 @@ _WITH_NEWS = select(records.c.id).where(
     any_of(records.c.id), exists().where(_HAS_EVENT, decisions.c.record_id == records.c.id)
 )
 _TOLD = select(
-    *decisions.c["item_id", "name", "payload", "written_at", "event_id", "state"],
+    *decisions.c["item_id", "name", "payload", "written_at", "event_id", "state", "topic"],
     exists().where(events.c.supersedes == decisions.c.event_id).label("is_superseded"),
 ).where(_HAS_EVENT, any_of(decisions.c.name, "names"), decisions.c.item_id != bindparam("item"))
 _WHEN, _ON_THE_RECORD = decisions.c.written_at, _TOLD.where(decisions.c.record_id == bindparam("record"))
@@ -124,7 +124,7 @@ def _against(
 ) -> Decision:
     if spec.per_party:
         told = [row for row in told if (old := notice_of(row)) is None or old.party == new.party]
-    alike = [row for row in told if row.name == spec.name and notice.may_repeat(spec, decision.payload, row.payload)]
+    alike = [row for row in told if row.name == spec.name and _may_repeat(decision, spec, row)]
     judged = [(_likeness(decision, spec, new, row, notice_of(row), told), row) for row in alike[:COMPARED]]
     likeness, first = max(judged, key=lambda pair: (pair[0], not pair[1].is_superseded), default=(Likeness.OTHER, None))
     if first and likeness and first.state == DecisionState.WITHDRAWN:
@@ -145,6 +145,18 @@ def _against(
     return decision
 
 
+def _is_listed(decision: Decision, row: AnyRow) -> bool:
+    """A report on several records tells again what was told before, in other words and with other details."""
+    return decision.topic.startswith(PART) or bool(row.topic.startswith(PART))
+
+
+def _may_repeat(decision: Decision, spec: ActionSpec, row: AnyRow) -> bool:
+    new = decision.payload
+    if _is_listed(decision, row) and not spec.adverse:
+        new = {name: value for name, value in new.items() if name in row.payload}
+    return notice.may_repeat(spec, new, row.payload)
+
+
 def _matter_of(spec: ActionSpec) -> str:
     return spec.matter or spec.name.partition(".")[0]
 
@@ -163,7 +175,10 @@ def _likeness(
     start, end = sorted((new.written_at, row.written_at))
     between = (each for each in told if start <= each.written_at <= end and not each.is_superseded)
     since = {each.name for each in between if (each.name, each.payload) != (row.name, row.payload)}
-    likeness = notice.likeness_of_news(new, old, decision.payload, decision.name, since)
+    if _is_listed(decision, row):
+        likeness = notice.likeness_of_listed(decision.payload, row.payload, since)
+    else:
+        likeness = notice.likeness_of_news(new, old, decision.payload, decision.name, since)
     return min(likeness, Likeness.MAYBE) if notice.drops_a_flag(decision.payload, row.payload) else likeness
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from handlers.kit import Action, ActionSpec
 from handlers.kit.payloads import as_published
@@ -9,8 +10,8 @@ from models.states import Automatic, Band, DecisionState, Disposition, DocumentS
 from pipeline.core.settings.fleet import DecidingSettings
 from pipeline.core.settings.load import Settings
 from pipeline.decisions import holds, opening
-from pipeline.item.anchors import Anchoring
-from pipeline.item.decision import MAIL, RUNNER_UP, Cause, Decision, Hold, Ruling
+from pipeline.item.anchors import Anchor, Anchoring
+from pipeline.item.decision import MAIL, PART, RUNNER_UP, Cause, Decision, Hold, Ruling
 from pipeline.item.dossier import Dossier
 from pipeline.mail.body.answers import POSSIBLE
 from pipeline.meaning import Interpretation
@@ -43,10 +44,40 @@ def decide(case: Case) -> Ruling:
     if noise := _noise(case):
         return Ruling(holds=warnings) if warnings else Ruling(disposition=Disposition.NO_ACTION_NEEDED, reason=noise)
 
+    if case.meaning and case.meaning.shares is not None:
+        return _by_record(case, case.meaning, warnings)
     decisions = _decisions(case, warnings)
     if any(decision.state is not DecisionState.ISOLATED for decision in decisions):
         return Ruling(decisions, warnings)
     return _without_a_proposal(case, decisions, warnings)
+
+
+def _by_record(case: Case, meaning: Interpretation, warnings: tuple[Hold, ...]) -> Ruling:
+    """What is sure publishes, and the mail waits for the rest."""
+    decisions, open_points = list[Decision](), [Hold(Cause.DOUBT, meaning.reason)] if meaning.reason else []
+    for share in meaning.shares or ():
+        part = share.part
+        if part.anchor is None:
+            open_points.append(Hold(Cause.ANCHOR, f"It may have news of {part.written}, which no record has"))
+            continue
+        reference = case.families[part.anchor.record_id].reference
+        source = [each for each in case.dossier.documents if each.id == part.document]
+        for action in share.actions:
+            found = replace(_decision(case, action, meaning.version, part.anchor), topic=PART + reference)
+            decisions.append(found.held(*warnings, *holds.of_documents(source)))
+        if not share.actions:
+            open_points.append(Hold(Cause.DOUBT, f"What it says of {reference} is not clear. {share.reason}".strip()))
+    if meaning.nothing_follows:
+        closed = Ruling(disposition=Disposition.NO_ACTION_NEEDED, reason=meaning.reason)
+        strangers = (
+            holds.of_senders(case.dossier, case.families, one, case.settings.source)
+            for one in sorted(case.anchoring.record_ids())
+        )
+        unread = _unread(case.dossier)
+        return closed.held(*warnings, *chain.from_iterable(strangers), *([Hold(Cause.DOUBT, unread)] if unread else []))
+    if unread := _unread(case.dossier):
+        open_points.append(Hold(Cause.DOUBT, unread))
+    return Ruling(tuple(decisions), (*warnings, *open_points))
 
 
 def _without_a_proposal(case: Case, decisions: tuple[Decision, ...], warnings: tuple[Hold, ...]) -> Ruling:
@@ -109,9 +140,9 @@ def _decisions(case: Case, warnings: tuple[Hold, ...]) -> tuple[Decision, ...]:
     return tuple(found.values())
 
 
-def _decision(case: Case, action: Action, version: str) -> Decision:
+def _decision(case: Case, action: Action, version: str, of_part: Anchor | None = None) -> Decision:
     band = band_of(action.confidence, case.settings.deciding)
-    anchor = case.anchoring.of_document(action.document.id) if action.document else case.anchoring.anchor
+    anchor = case.anchoring.of_document(action.document.id) if action.document else of_part or case.anchoring.anchor
     if case.specs[action.name].opens:
         anchor = case.anchoring.standing
     decision = Decision(

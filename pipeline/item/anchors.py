@@ -19,6 +19,27 @@ class Anchor(BaseModel):
         return self.model_copy(update={"doubt": self.doubt or doubt})
 
 
+class Part(BaseModel):
+    """What a mail about several records says of one: its sentences, or one of its rows."""
+
+    model_config = ConfigDict(frozen=True)
+
+    #: None if no record has the reference that is `written`.
+    anchor: Anchor | None
+    written: str
+    text: str
+    #: The processing key of the attachment that it is from.
+    document: str | None = None
+    is_row: bool = False
+    #: Whether some of its words are about other records too.
+    is_shared: bool = False
+    #: The template of the mail that is answered, if that was about this record.
+    template: str | None = None
+
+    def doubted(self, doubt: str | None) -> "Part":
+        return self.model_copy(update={"anchor": self.anchor.doubted(doubt)}) if doubt and self.anchor else self
+
+
 class Anchoring(BaseModel):
     model_config = ConfigDict(frozen=True)
 
@@ -35,12 +56,16 @@ class Anchoring(BaseModel):
     standing: Anchor | None = None
     #: What its thread was about when it was anchored.
     thread_record_id: int | None = None
+    #: For a mail about several records: the words about each, and the words about none.
+    parts: tuple[Part, ...] = ()
+    rest: str = ""
 
     def of_document(self, key: str) -> Anchor | None:
         return self.documents.get(key, self.anchor)
 
     def record_ids(self) -> set[int]:
-        return {anchor.record_id for anchor in (self.anchor, *self.documents.values()) if anchor}
+        anchors = (self.anchor, *self.documents.values(), *(part.anchor for part in self.parts))
+        return {anchor.record_id for anchor in anchors if anchor}
 
     def all_record_ids(self) -> set[int]:
         return self.record_ids() | ({self.standing.record_id} if self.standing else set())
@@ -51,7 +76,7 @@ class Anchoring(BaseModel):
 
     def is_settled(self) -> bool:
         """Whether nothing that arrives later could improve on it."""
-        anchors = (self.anchor, *self.documents.values())
+        anchors = (self.anchor, *self.documents.values(), *(part.anchor for part in self.parts))
         return not self.is_on_standing and all(anchor and not anchor.doubt for anchor in anchors)
 
     def doubting_all_but(self, earlier: "Anchoring", doubt: str) -> "Anchoring":
@@ -63,4 +88,6 @@ class Anchoring(BaseModel):
 
         documents = {key: checked(anchor, earlier.of_document(key)) for key, anchor in self.documents.items()}
         anchors = {"anchor": checked(self.anchor, earlier.anchor), "standing": checked(self.standing, earlier.standing)}
-        return self.model_copy(update={**anchors, "documents": documents})
+        known = {part.anchor.record_id for part in earlier.parts if part.anchor}
+        parts = (one if one.anchor and one.anchor.record_id in known else one.doubted(doubt) for one in self.parts)
+        return self.model_copy(update={**anchors, "documents": documents, "parts": tuple(parts)})

@@ -10,6 +10,8 @@ from pipeline.item.fields import BY_HAND
 
 #: The topic of a decision that belongs to no one document.
 MAIL = "mail"
+#: Before a record's reference, the topic of what a mail about several records says of that one.
+PART = f"{MAIL}:on:"
 #: What a person is told of a runner-up.
 RUNNER_UP = "Another reading is likelier"
 

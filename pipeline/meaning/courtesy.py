@@ -69,9 +69,12 @@ def wants_something(text: str) -> bool:
     return _asks(text) or _beyond_manners(WORDS.phrases("needs"), text)
 
 
+def asks_a_question(text: str) -> bool:
+    return any("?" in sentence.words or sentence.words[-1] == "吗" for sentence in sentences(text))
+
+
 def _asks(text: str) -> bool:
-    is_question = any("?" in sentence.words or sentence.words[-1] == "吗" for sentence in sentences(text))
-    return is_question or _beyond_manners(_REQUEST, text)
+    return asks_a_question(text) or _beyond_manners(_REQUEST, text)
 
 
 def _beyond_manners(phrases: Phrases, text: str) -> bool:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from handlers.kit import Action
 from handlers.kit.checking import NOTHING, UNCLEAR
+from pipeline.item.anchors import Part
 
 #: The least confidence of what may be published, and the most of what needs a person.
 SURE, UNSURE = 0.95, 0.94
@@ -118,6 +119,9 @@ class Choice(BaseModel):
     readings: tuple[Reading, ...] = ()
     #: With no likely candidate: why a person should read the mail.
     remark: str | None = None
+    #: For a mail that is read record by record: the choice for each part of its anchoring, and for the rest.
+    parts: tuple["Choice", ...] = ()
+    rest: "Choice | None" = None
 
     def proposing(self, candidates: Sequence[Candidate], remark: str | None = None) -> "Choice":
         """This choice, left open, with other candidates."""
@@ -130,6 +134,17 @@ class Choice(BaseModel):
             "candidates": tuple(candidates),
         }
         return self.model_copy(update={**changes, "closing": None, "needs_no_anchor": False, "remark": remark})
+
+
+@dataclass(frozen=True)
+class Share:
+    """What follows for one record of several."""
+
+    part: Part
+    category: str | None
+    actions: tuple[Action, ...]
+    #: Why there is no action.
+    reason: str = ""
 
 
 @dataclass(frozen=True)
@@ -146,6 +161,8 @@ class Interpretation:
     reason: str = ""
     #: With `nothing_follows`: bulk mail or an out-of-office, which closes whether or not it is about a record.
     needs_no_anchor: bool = False
+    #: In place of `actions`, for a mail that is read record by record. A `reason` is then about the rest of it.
+    shares: tuple[Share, ...] | None = None
 
 
 @dataclass(frozen=True)

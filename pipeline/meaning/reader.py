@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from handlers.kit import Action, Handler, Mail, NothingFollows, Router, Unsure
 from pipeline.core.settings.understanding import UnderstandingSettings
 from pipeline.item.decision import RUNNER_UP
+from pipeline.meaning import parts
 from pipeline.meaning.cascade import Cascade, Conclusion
 from pipeline.meaning.fitted import cues_version
 from pipeline.meaning.hosted import hearing
@@ -22,25 +23,49 @@ if TYPE_CHECKING:
 class Reader:
     def __init__(self, handlers: Mapping[str, Handler], settings: UnderstandingSettings) -> None:
         self._handlers = handlers
+        self._specs = {spec.name: spec for handler in handlers.values() for spec in handler.actions}
         self._version = cues_version(handlers.values())
         self._cascade = Cascade(handlers, settings)
         self._cascades: dict[frozenset[str] | None, Cascade] = {None: self._cascade}
         self._prompts: dict[tuple[str, ...] | None, Prompt | None] = {}
 
     def categorise(
-        self, mail: Mail, router: Router, categories: frozenset[str] | None = None, panel: Panel | None = None
+        self,
+        mail: Mail,
+        router: Router,
+        categories: frozenset[str] | None = None,
+        panel: Panel | None = None,
+        several: parts.Several | None = None,
     ) -> Choice:
         """With `categories`, the mail is read as if no other handler were loaded."""
         if categories not in self._cascades:
             self._cascades[categories] = self._cascade.only(categories or ())
         found = self._cascades[categories].run(mail, router)
         choice = self._choice(found, None if categories is None else tuple(sorted(categories)))
+        if several and not found.is_final and parts.needs_parts(choice, self._specs):
+            own = (self.categorise(one, router, categories, several.panel_for(part)) for part, one in several.parts)
+            rest = self.categorise(several.rest, router, categories) if several.rest.text else None
+            return choice.proposing(()).model_copy(update={"parts": tuple(own), "rest": rest})
         prompt = self._prompt(choice.among) if panel and not found.is_final else None
         if panel and prompt and hearing.needs_reading(choice, mail, prompt):
             return hearing.with_readings(choice, mail, prompt, panel)
         return choice
 
-    def interpret(self, mail: Mail, choice: Choice, router: Router, panel: Panel | None = None) -> Interpretation:
+    def interpret(
+        self,
+        mail: Mail,
+        choice: Choice,
+        router: Router,
+        panel: Panel | None = None,
+        several: parts.Several | None = None,
+    ) -> Interpretation:
+        if several and choice.parts:
+            return parts.interpreted(
+                several,
+                choice,
+                self._specs,
+                lambda part, one, own: self.interpret(one, own, router, several.panel_for(part)),
+            )
         witnesses = None
         if panel and choice.readings and (prompt := self._prompt(choice.among)):
             choice, witnesses = hearing.believed(choice, mail, prompt, panel)

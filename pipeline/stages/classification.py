@@ -19,6 +19,7 @@ from pipeline.documents.declared import DocumentTypes
 from pipeline.documents.doctypes import type_document
 from pipeline.item.anchors import Anchoring
 from pipeline.item.dossier import Document, Dossier, Rows, read_rows
+from pipeline.item.fields import Typing
 from pipeline.item.findings import Grade
 from pipeline.ledger.job import Job
 from pipeline.ledger.result import Result, read_together
@@ -26,6 +27,7 @@ from pipeline.ledger.transaction import Transaction
 from pipeline.meaning import Reader, guessing
 from pipeline.meaning.handler_view import mail_of
 from pipeline.meaning.hosted.panel import panel_for
+from pipeline.meaning.part_views import several_of
 from pipeline.meaning.registry import Packs, categories_of
 from pipeline.meaning.router import ModelRouter, Models
 from pipeline.records.anchoring import index
@@ -61,15 +63,21 @@ class Classification:
             found = search(connection, dossier, self.shapes, edition)
         self._wait_for_ancestors(job, found)
         anchoring, families, choice = found.anchoring, found.families, None
+        before = Anchoring(**earlier.anchoring) if earlier else None
+        is_by_hand = bool(before and before.anchor and before.anchor.method is AnchorMethod.PERSON)
         if _is_worth_reading(dossier):
             anchoring, families = guessing.with_guess(found, dossier, self.engine, self.shapes, router)
             categories = categories_of(self.packs, dossier.binding.packs)
-            panel = panel_for(self.engine, router, dossier, anchoring)
-            choice = self.reader().categorise(mail_of(dossier, anchoring, families), router, categories, panel)
+            mail, panel = (
+                mail_of(dossier, anchoring, families),
+                panel_for(self.engine, router, dossier, anchoring.anchor),
+            )
+            several = None if is_by_hand else several_of(mail, dossier, anchoring, families, self.engine, router)
+            choice = self.reader().categorise(mail, router, categories, panel, several)
+            dossier = _with_listings_typed(dossier, anchoring) if choice.parts else dossier
         if earlier:
             anchoring = self._doubt_if_late(anchoring, earlier, job)
-        before = Anchoring(**earlier.anchoring) if earlier else None
-        if before and before.anchor and before.anchor.method is AnchorMethod.PERSON:
+        if before and is_by_hand:
             anchoring = anchoring.model_copy(update={"anchor": before.anchor, "reason": None})
         typers = {each.typing.version for each in dossier.documents if each.typing}
         versions = {"category": choice.version if choice else "", "document_type": ", ".join(sorted(typers))}
@@ -107,6 +115,13 @@ def _typed(document: Document, dossier: Dossier, declared: DocumentTypes, router
         document.content, declared, filename=document.filename, mail_text=mail_text, router=router.about([document])
     )
     return replace(document, typing=typing)
+
+
+def _with_listings_typed(dossier: Dossier, anchoring: Anchoring) -> Dossier:
+    """A file with a row for each of several records needs no title to be recognised."""
+    read, typing = {part.document for part in anchoring.parts}, Typing("other", 1.0, "It lists several records", "rows")
+    found = (replace(one, typing=typing) if one.id in read and not one.is_by_hand else one for one in dossier.documents)
+    return replace(dossier, documents=tuple(found))
 
 
 def _is_worth_reading(dossier: Dossier) -> bool:

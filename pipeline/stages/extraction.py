@@ -29,6 +29,7 @@ from pipeline.ledger.transaction import Transaction
 from pipeline.meaning import Choice, Reader
 from pipeline.meaning.handler_view import mail_of
 from pipeline.meaning.hosted.panel import panel_for
+from pipeline.meaning.part_views import several_of
 from pipeline.meaning.router import Models
 from pipeline.records.anchoring.family import Families
 from pipeline.records.anchoring.known import is_record
@@ -72,8 +73,9 @@ class Extraction:
         meaning = None
         if choice:
             mail = mail_of(dossier, anchoring, families)
-            panel = panel_for(self.ledger.engine, router, dossier, anchoring)
-            meaning = self.reader.interpret(mail, Choice(**choice), router.about(dossier.documents), panel)
+            panel = panel_for(self.ledger.engine, router, dossier, anchoring.anchor)
+            several = several_of(mail, dossier, anchoring, families, self.ledger.engine, router)
+            meaning = self.reader.interpret(mail, Choice(**choice), router.about(dossier.documents), panel, several)
         case = Case(dossier, anchoring, families, meaning, self.policy.actions, self.settings())
         ruling = self.recalibrated(decide(case))
         readers = {each.reading.version for each in dossier.documents if each.reading and each.reading.version}

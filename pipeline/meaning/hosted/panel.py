@@ -11,7 +11,7 @@ from pipeline.core.database import among, autocommit
 from pipeline.core.errors import Postpone
 from pipeline.core.references import key_of
 from pipeline.core.settings.models import CATEGORY
-from pipeline.item.anchors import Anchoring
+from pipeline.item.anchors import Anchor
 from pipeline.item.dossier import Dossier
 from pipeline.meaning.hosted import tally
 from pipeline.meaning.hosted.standing import Trust
@@ -40,16 +40,16 @@ class Panel(Protocol):
         """May postpone the job, while a new model's record is being made."""
 
 
-def panel_for(engine: Engine, router: ModelRouter, dossier: Dossier, anchoring: Anchoring) -> Panel | None:
+def panel_for(engine: Engine, router: ModelRouter, dossier: Dossier, anchor: Anchor | None) -> Panel | None:
     """None if no hosted model may read this mail."""
     # An attached mail's words are part of the text.
     router = router.about(document for document in dossier.documents if document.forward)
-    return _StoredPanel(engine, router, dossier, anchoring) if router.is_hosted(CATEGORY) else None
+    return _StoredPanel(engine, router, dossier, anchor) if router.is_hosted(CATEGORY) else None
 
 
 class _StoredPanel:
-    def __init__(self, engine: Engine, router: ModelRouter, dossier: Dossier, anchoring: Anchoring) -> None:
-        self._engine, self._router, self._anchor = engine, router, anchoring.anchor
+    def __init__(self, engine: Engine, router: ModelRouter, dossier: Dossier, anchor: Anchor | None) -> None:
+        self._engine, self._router, self._anchor = engine, router, anchor
         self.withheld = frozenset(one.id for one in dossier.documents if not router.about([one]).is_hosted(CATEGORY))
 
     def consult(

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, create_model
 from handlers.kit import ActionSpec, Document, Handler, Mail
 from handlers.kit.sentences import LIMIT, opening
 
-VERSION = "prompt-3"
+VERSION = "prompt-4"
 
 #: A document that is no form is shown whole if it is no longer than this.
 _LONGEST_NOTICE = 3_000
@@ -32,6 +32,10 @@ an attachment's `text`.
 - `earlier_subject` and `earlier_mail` are from the thread before, and `answers_our` names the kind of mail of ours \
 that began it. They are never news. Use them to understand a short answer, such as "yes" or "done". People also \
 reply to an old mail with a new matter.
+- With `whole_mail`, the mail is about several records, and `text` is what it says of `record` alone, with a table's \
+row given as headings and values. Report only that record's news, and quote it from `text`. A row or a remark that has \
+no news, such as "in production" or "no update", is `routine`. If the rest of the mail changes what `text` means, or \
+`text` is not about this record, a person must read it.
 - `record` is the record of ours to which the mail has been tied. `sender`, `sender_roles` and `signature` say who \
 writes, which can decide between two actions.
 - `attachments` lists all that is attached, with each file's type where it is known. Most have no `text`: another \
@@ -139,6 +143,7 @@ class Prompt:
             "answers_our": mail.template,
             "subject" if mail.own_subject else "earlier_subject": opening(mail.subject, 300),
             "earlier_mail": opening(mail.quoted.strip(), 800),
+            "whole_mail": opening(mail.whole, _LONGEST_NOTICE),
         }
         files = [
             _filled({"name": name, "type": one.broad_type, "text": attached.get(one.id)})

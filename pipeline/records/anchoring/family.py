@@ -44,9 +44,8 @@ class Families:
         rows = connection.execute(_WITH_ANCESTORS, {"ids": ids}).all() if ids else []
         return cls(map(Node.of, rows))
 
-    def include(self, connection: Connection, record_id: int) -> None:
-        if record_id not in self._nodes:
-            self._nodes.update((node.id, node) for node in self.load(connection, [record_id]))
+    def include(self, connection: Connection, *record_ids: int) -> None:
+        self._nodes.update((node.id, node) for node in self.load(connection, set(record_ids) - self._nodes.keys()))
 
     def __getitem__(self, record_id: int) -> Node:
         return self._nodes[record_id]

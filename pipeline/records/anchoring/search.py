@@ -1,6 +1,6 @@
 """One search for an item's anchors: the thread, then the text, then the documents."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,10 +9,11 @@ from sqlalchemy import Connection
 from pipeline.item.anchors import Anchoring
 from pipeline.item.dossier import Dossier
 from pipeline.records import standing
-from pipeline.records.anchoring import index, party_numbers, rematch, thread
+from pipeline.records.anchoring import index, parts, party_numbers, rematch, thread
 from pipeline.records.anchoring.choosing import Clues, choose
 from pipeline.records.anchoring.family import Families
 from pipeline.records.anchoring.labels import OWN_SORTS
+from pipeline.records.anchoring.mentions import Named
 from pipeline.records.anchoring.own_numbers import own_numbers
 from pipeline.records.anchoring.vocabulary import Sort
 
@@ -72,6 +73,13 @@ def search(connection: Connection, dossier: Dossier, shapes: index.ShapeCache, e
         and families.in_line(anchoring.anchor.record_id, link.template_record_id)
     ):
         anchoring = anchoring.model_copy(update={"template": link.template, "answers_template": link.answers_template})
+
+    def name(pieces: Mapping[str, str]) -> Mapping[str, Named]:
+        found = index.look_up(connection, pieces, shapes.at(connection, edition), admits=dossier.binding.admits).named
+        families.include(connection, *(one.record_id for each in found.values() for one in each.mentions))
+        return found
+
+    anchoring = parts.with_parts(anchoring, dossier, clues, link, name, families)
     unmatched = list(link.unmatched)
     if not anchoring.is_settled():
         unmatched += [rematch.ANY_NEW_SHAPE, *map(rematch.reference_key, lookup.keys[:KEYS_KEPT])]
