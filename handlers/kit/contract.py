@@ -107,6 +107,8 @@ class Action:
     attachments: tuple[Document, ...] = ()
     #: Why a person should look first. An action with a doubt is only ever proposed.
     doubt: str | None = None
+    #: The action that the mail's words give, where comparing it with the record has shown it to be this one.
+    instead_of: str | None = field(default=None, kw_only=True)
 
     def carrying(self, **payload: PayloadValue) -> "Action":
         """This action, with these values added to its payload."""

@@ -18,7 +18,7 @@ from handlers.kit.mention import Mention
 from handlers.kit.payloads import as_published, is_list
 from handlers.kit.phrases import Phrases
 from handlers.kit.tables import untabled
-from handlers.kit.values import days, sendings, sums
+from handlers.kit.values import days, delays, sendings, sums
 from handlers.kit.values.labels import MOST_VALUES, in_clause_with, is_asked, is_current, is_superseded, label_of
 from handlers.kit.values.news import is_before_news, is_in_news
 from handlers.kit.values.numbers import numbers_after, unexplained_in_news
@@ -77,7 +77,7 @@ def _reasons(action: Action, spec: ActionSpec, mail: Mail) -> Iterator[str]:
 
 def _passed_over(field: str, carried: Mapping[str, object], mail: Mail) -> str | None:
     """A value in the news that no field carries, and that has a better claim to this field than the one it got."""
-    if not mail.suggestion or mail.suggestion.consulted or mail.documents:
+    if not mail.suggestion or mail.suggestion.consulted or mail.documents or delays.is_counted_on(mail):
         return None
     text, taken = untabled(mail.text), {str(value) for value in carried.values()}
     stray: list[Mention[Any]] = []

@@ -53,7 +53,7 @@ class Record:
     kind: str
     reference: str
     parent: "Record | None" = None
-    attributes: Mapping[str, str] = field(default_factory=dict)
+    attributes: Mapping[str, str] = field(default_factory=dict, hash=False)
     lines: tuple[Line, ...] = field(default=(), compare=False)
 
     def attribute(self, name: str) -> str:
@@ -81,6 +81,8 @@ class Document:
     lines: tuple[Mapping[str, str], ...] = ()
     #: Whether `type` names a form of the type `other`.
     notice: bool = False
+    #: The record that it is about: its own if it names one, else the mail's.
+    record: Record | None = None
 
     @property
     def broad_type(self) -> str | None:

@@ -17,7 +17,7 @@ def order_of(bill: Event) -> Record | None:
 
 
 def excesses(invoice: Event, order: Record, earlier: Sequence[Event]) -> Iterator[str]:
-    amount, currency = _amount_of(order), order.attribute("currency").upper()
+    amount, currency = amount_of(order), order.attribute("currency").upper()
     bills = [
         each
         for each in earlier
@@ -55,7 +55,7 @@ def _sum(text: object) -> Decimal:
     return Decimal()
 
 
-def _amount_of(order: Record) -> Decimal | None:
+def amount_of(order: Record) -> Decimal | None:
     written = order.attribute("amount").strip("$€£¥ ")
     found = find_amounts(f"USD {written}") if re.fullmatch(r"\d[\d.,'’\s]*", written) else ()
     return found[0].value.amount if len(found) == 1 else None

@@ -72,11 +72,18 @@ def _asked_for(mail: Mail) -> list[date]:
     """The ready dates in the mail that it answers. A cheerful answer may name a later one without calling it late."""
     subject = [] if mail.own_subject else find_dates(mail.subject, mail.sent_on)
     quoted = values.pick_date(mail.quoted[:_QUOTED], mail.sent_on, values.READY, values.ETA, values.DELIVERY)
-    return [one.value for one in (*subject, quoted) if one and one.sure]
+    return [one.value for one in (*subject, quoted) if one and one.sure] or _due(mail)
+
+
+def _due(mail: Mail) -> list[date]:
+    """Goods that are ready already are that, however late."""
+    return [max(line.due_date, mail.sent_on) for line in (mail.anchor.lines if mail.anchor else ()) if line.due_date]
 
 
 def _delayed(mail: Mail, action: Action) -> Action:
     new = values.new_ready_date(mail)
     if new and values.is_brought_forward(mail, new):
         action = action.doubted("The new date is earlier than the old one")
+    if new and mail.anchor and {line.due_date for line in mail.anchor.lines} == {new}:
+        action = action.doubted("Its date is the one that was ordered, and so may be the old one")
     return action.carrying(ready_date=new)

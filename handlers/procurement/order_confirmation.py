@@ -1,5 +1,12 @@
-from handlers.kit import Action, ActionSpec, CuedHandler, Mail, Resolution, roles, values
+from dataclasses import replace
+
+from handlers.kit import Action, ActionSpec, CuedHandler, Document, Mail, Record, Resolution, Router, roles, values
 from handlers.procurement import _documents
+from handlers.procurement._acknowledged import compared
+
+CONFIRMED, CHANGED = "order.confirmed", "order.change_requested"
+#: The documents that may state what is acknowledged, the likeliest first.
+_PAPERS = ("order_acknowledgement", "proforma_invoice", "purchase_order")
 
 
 class OrderConfirmation(CuedHandler):
@@ -21,11 +28,14 @@ class OrderConfirmation(CuedHandler):
             roles=roles.SUPPLIER,
             fields=("ship_date",),
             outranks=("goods.ready", "quote.received"),
+            documents=("order_acknowledgement",),
         ),
         ActionSpec(
             "order.change_requested",
             "The supplier wants the order on other terms",
             roles=roles.SUPPLIER,
+            fields=("changes",),
+            columns={"changes": ("line", "field", "ordered", "stated")},
             adverse=True,
             asks=True,
             foreseen=True,
@@ -37,10 +47,40 @@ class OrderConfirmation(CuedHandler):
             roles=roles.SUPPLIER,
             adverse=True,
             foreseen=True,
+            outranks=("order.confirmed",),
         ),
     )
 
+    def resolve(self, mail: Mail, router: Router) -> Resolution:
+        papers = mail.documents_of("order_acknowledgement")
+        if len({paper.record for paper in papers}) < 2 or not mail.suggestion or mail.suggestion.action != CONFIRMED:
+            return super().resolve(mail, router)
+        return [self._compared(mail, Action(CONFIRMED, document=paper), paper.record, paper) for paper in papers]
+
     def complete(self, mail: Mail, action: Action) -> Resolution:
-        if action.name != "order.confirmed":
+        if action.name == "order.rejected":
             return action
-        return action.carrying(ship_date=values.date_in(mail, values.SHIP, values.ETA, values.DELIVERY, values.DUE))
+        papers = [paper for kind in _PAPERS for paper in mail.documents_of(kind)]
+        action = self._compared(mail, action, mail.anchor, next(iter(papers), None))
+        if len({tuple(map(str, paper.lines)) for paper in mail.documents_of(*_PAPERS[:1])}) > 1:
+            return action.doubted("It has several acknowledgements, which differ")
+        unread = next((each for each in mail.documents if each.type is None or each.state != "done"), None)
+        if unread and action.name == CONFIRMED and mail.anchor and mail.anchor.lines:
+            return action.doubted(f"{unread.filename or 'A file'} was not read, and may acknowledge other terms")
+        return action
+
+    def _compared(self, mail: Mail, action: Action, order: Record | None, paper: Document | None) -> Action:
+        found = compared(mail, order, paper, self.tolerances)
+        if paper and paper.type == "order_acknowledgement" and not action.document:
+            action = replace(action, attachments=(paper,))
+        if action.name == CHANGED and (found.doubts or not found.changes):
+            # Its words ask for a change, which stands whether or not its figures show which.
+            return action
+        if found.changes:
+            action = replace(action, name=CHANGED, instead_of=CONFIRMED).carrying(changes=found.changes)
+        else:
+            printed = paper.fields.get("ship_date") if paper else None
+            said = replace(mail, documents=tuple(each for each in mail.documents if each.type != _PAPERS[0]))
+            day = values.date_in(said, values.SHIP, values.ETA, values.DELIVERY, values.DUE)
+            action = action.carrying(ship_date=day or printed)
+        return action.doubted(found.doubts[0]) if found.doubts else action

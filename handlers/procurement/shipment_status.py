@@ -1,4 +1,6 @@
-from handlers.kit import Action, ActionSpec, CuedHandler, Mail, Resolution, roles, values
+from collections.abc import Iterator, Sequence
+
+from handlers.kit import Action, ActionSpec, CuedHandler, Event, Mail, Record, Resolution, roles, values
 from handlers.procurement._parts import with_partial
 
 _EARLIER = ("shipment.booked", "shipment.departed")
@@ -47,6 +49,15 @@ class ShipmentStatus(CuedHandler):
             outranks=(*_EARLIER, "shipment.arrived", "customs.cleared"),
         ),
     )
+
+    def scope(self, action: Event) -> Record | None:
+        return action.record if action.name == "shipment.delivered" and "partial" not in action.payload else None
+
+    def check(self, action: Event, record: Record, earlier: Sequence[Event]) -> Iterator[str]:
+        """A carrier knows only its own consignment, and calls that delivered in full."""
+        sent = [each for each in earlier if each.name == "goods.dispatched" and each.record == record]
+        if sent and all("partial" in each.payload for each in sent):
+            yield f"Only a part of {record.reference} is known to have been dispatched, so this may be that part"
 
     def complete(self, mail: Mail, action: Action) -> Resolution:
         if action.name == "shipment.delivered":

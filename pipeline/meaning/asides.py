@@ -31,7 +31,8 @@ def with_asides_heeded(
     rivals = [
         name
         for name, one in supports.items()
-        if not (one.handler is support.handler or one.spec.documents or name in support.spec.outranks)
+        if one.may_rival(support)
+        and not (one.spec.documents or name in support.spec.outranks)
         and one.spec.adverse
         and weighing.may_be_sent(one)
     ]

@@ -55,7 +55,7 @@ def interpreted(
         by_record.setdefault(part.anchor.record_id if part.anchor else part.written, []).append((part, mail, own))
     shares = [share for group in by_record.values() if (share := _share(group, interpret))]
     other = next((one for one in (choice.rest.candidates[:1] if choice.rest else ()) if one.confidence >= LIKELY), None)
-    news = other.action if other and other.action in specs and not specs[other.action].documents else None
+    news = other.action if other and other.action and not specs[other.action].documents else None
     words = next(filter(None, (WORDS.undenied(kind, rest) for kind in _OVER_ALL)), None)
     is_polite = words is not None and WORDS.found("harmless", words.quote)
     reason = f"The mail also says, of no one record: “{words.quote}”" if words and not is_polite else None

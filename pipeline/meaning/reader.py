@@ -129,7 +129,7 @@ class Reader:
         if candidate.category not in self._handlers:
             return Unsure(f"The handler {candidate.category} is no longer installed")
         handler = self._handlers[candidate.category]
-        return resolved(handler, mail, candidate, router, witnesses, consulted=choice.consulted)
+        return resolved(handler, mail, candidate, router, witnesses, choice)
 
     def _others(self, mail: Mail, choice: Choice, chosen: Sequence[Action]) -> tuple[Action, ...]:
         found = (self._resolved(mail, one.doubted(RUNNER_UP), None, choice, None) for one in choice.candidates[1:3])

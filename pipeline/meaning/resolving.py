@@ -17,12 +17,17 @@ from handlers.kit import (
 from handlers.kit.checking import BrokenContract, checked_actions, has_code
 from handlers.kit.contract import Answer
 from handlers.kit.payloads import cells_of
+from handlers.kit.sentences import LIMIT
 from handlers.kit.unread import with_unread_doubted
 from pipeline.core.errors import Permanent
+from pipeline.item.decision import RUNNER_UP
 from pipeline.meaning.hosted.agreement import ON_TRIAL
 from pipeline.meaning.hosted.values import Witnesses, with_no_yes_lost, with_values
-from pipeline.meaning.outcome import SURE, UNSURE, Candidate, Method
+from pipeline.meaning.outcome import LIKELY, SURE, UNSURE, Candidate, Choice, Method
+from pipeline.meaning.reservations import retraction
+from pipeline.meaning.support import Gatherer
 from pipeline.meaning.vetting import objection
+from pipeline.meaning.weighing import DISAGREEMENT, PUBLISHED_AT
 
 #: The confidence of an action that a handler prefers to the one that it was offered.
 _OVERRULED = 0.7
@@ -50,9 +55,9 @@ def resolved(
     candidate: Candidate,
     router: Router | None,
     witnesses: Witnesses | None = None,
-    *,
-    consulted: bool = False,
+    choice: Choice | None = None,
 ) -> tuple[Action, ...] | NothingFollows | Unsure:
+    consulted = bool(choice and choice.consulted)
     watched = _WatchedRouter(router)
     suggestion = Suggestion(candidate.action, candidate.evidence, consulted) if candidate.action else None
     mail = replace(mail, suggestion=suggestion)
@@ -73,14 +78,30 @@ def resolved(
     # A handler that does its own reading fills its own payload, and a reading cannot tell several actions apart.
     if len(actions) > 1 or (has_code(handler) and not isinstance(handler, CuedHandler)):
         witnesses = None
+    if choice and len(actions) == 1 and _is_either(actions[0], mail, candidate, choice, witnesses):
+        doubt = retraction(mail, Gatherer([handler]).supports(mail)[actions[0].name])
+        candidate = candidate.model_copy(update={"confidence": max(candidate.confidence, SURE), "doubt": doubt})
     return tuple(_weighed(action, handler, mail, candidate, witnesses, by_model=watched.answered) for action in actions)
+
+
+def _is_either(action: Action, mail: Mail, candidate: Candidate, choice: Choice, witnesses: Witnesses | None) -> bool:
+    """Where the record decides between two actions, the readers need only be sure that it is one of the two."""
+    if not action.instead_of or candidate.confidence >= SURE or candidate.doubt == RUNNER_UP:
+        return False
+    either = {action.name, action.instead_of}
+    if choice.recalled not in (None, *either) or any(one.hold or one.label not in either for one in choice.readings):
+        return False
+    share = sum(choice.scores.get(name, 0) for name in either)
+    if witnesses and witnesses.trusted:
+        return share >= LIKELY and len(mail.text) <= LIMIT and all(one.notice for one in mail.documents)
+    return share >= PUBLISHED_AT and candidate.doubt in (None, DISAGREEMENT)
 
 
 def _weighed(
     action: Action, handler: Handler, mail: Mail, candidate: Candidate, witnesses: Witnesses | None, *, by_model: bool
 ) -> Action:
     texts = (mail.text, mail.subject, *(document.text for document in mail.documents))
-    confidence, offered = candidate.confidence, action.name == candidate.action
+    confidence, offered = candidate.confidence, candidate.action in (action.name, action.instead_of or action.name)
     if candidate.action and not offered and not action.document:
         confidence = min(confidence, _OVERRULED)
     elif (
@@ -105,7 +126,8 @@ def _weighed(
         checked = with_no_yes_lost(checked, witnesses)
     if candidate.doubt:
         action = action.doubted(candidate.doubt)
-    if not action.doubt and (reason := objection(action, handler, mail, candidate)):
+    as_read = replace(action, name=candidate.action) if offered and candidate.action else action
+    if not action.doubt and (reason := objection(as_read, handler, mail, candidate)):
         action = action.doubted(reason)
     action = replace(checked, doubt=action.doubt or checked.doubt)
     confidence = min(confidence, action.confidence, UNSURE if action.doubt else 1)

@@ -62,6 +62,10 @@ class Support:
     def denial(self) -> Cue | None:
         return next((cue for cue in self.cues if cue.stance is Stance.NEGATED and not cue.match.weak), None)
 
+    def may_rival(self, announced: "Support") -> bool:
+        """Whether its words count against another action's document. A refusal may come with an acknowledgement."""
+        return self.handler is not announced.handler or (self.spec.adverse and not self.spec.documents)
+
     def expected(self) -> "Support":
         return replace(self, template=True)
 

@@ -14,6 +14,7 @@ from pipeline.meaning.support import Support
 
 CUE, HINT, DOCUMENT, TEMPLATE, ROLE = "cue", "hint", "document", "template", "role"
 MODEL, WORDS, CLAIM = "local model", "words", "claim"
+DISAGREEMENT = "The local readers do not all agree on it"
 
 _MOST, _WORTH_KEEPING = 0.99, 0.1
 #: How likely the words must make another action before it counts as news beside a document.
@@ -23,7 +24,7 @@ _STRAY_NEWS = 0.35
 #: The least probabilities at which the quick reader and the tuned model agree, and the least logit of a claim.
 _WORDS_AGREE, _MODEL_AGREES, _CLAIM_HOLDS = 0.05, 0.7, -1.5
 #: Mail that misleads is where the probabilities flatter most, so words need more than the usual confidence.
-_PUBLISHED_AT = 0.98
+PUBLISHED_AT = 0.98
 _LONGEST_EVIDENCE, _LONGEST_NOTICE = 400, 1_200
 
 
@@ -49,7 +50,7 @@ def settled_by_documents(mail: Mail, supports: Mapping[str, Support], quick: Opi
     if len({support.handler for support in leading}) != 1:
         return None
     best = leading[0]
-    rivals = [name for name, one in supports.items() if one.handler is not best.handler and name not in outranked]
+    rivals = [name for name, one in supports.items() if one.may_rival(best) and name not in outranked]
     if mail.text.strip() and (may_have(quick, rivals) if quick else any(supports[name].read for name in rivals)):
         return None
     found = Candidate(
@@ -113,7 +114,7 @@ def _candidate(
     news = opinion.sentence or next(iter(sentences(mail.own_subject)), None)
     found = _unless(_doubt(mail, replace(support, read=news), opinion, found.signals), found)
     return (
-        found if likelihood >= _PUBLISHED_AT else found.model_copy(update={"confidence": min(found.confidence, UNSURE)})
+        found if likelihood >= PUBLISHED_AT else found.model_copy(update={"confidence": min(found.confidence, UNSURE)})
     )
 
 
@@ -133,7 +134,7 @@ def _doubt(mail: Mail, support: Support, opinion: Opinion, signals: tuple[str, .
     if not opinion.is_whole:
         return "The mail is long, and may have other news too"
     if not {MODEL, CLAIM, WORDS} <= set(signals):
-        return "The local readers do not all agree on it"
+        return DISAGREEMENT
     if is_bulk(mail) and not has_references(mail):
         return "It may be a circular, and not about this record"
     return reservation(mail, support, [support.read])

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 
 from handlers.kit.vocabulary import goods
@@ -54,6 +54,7 @@ class Wording:
     #: The unit under its usual name, and how many pieces or measures a pack is said to hold.
     unit: str
     pack: Decimal | None
+    initials: str = field(compare=False)
 
     @classmethod
     def of(cls, description: str, unit: str) -> "Wording":
@@ -73,16 +74,21 @@ class Wording:
             frozenset(goods.VARIANTS[each] for each in terms if each in goods.VARIANTS),
             name,
             Decimal(pack) if pack else None,
+            "".join(re.findall(r"\b([a-z])[a-z]{2}", text)),
         )
 
     def likeness(self, other: "Wording") -> float:
         """From 0, with no word in common, to 1. The shorter name may leave out much of the longer."""
-        shared = len(self.words & other.words)
+        shared = len(self.words & other.words) + 2 * (self._abbreviates(other) or other._abbreviates(self))
         if not shared:
             return 0
         both = shared + len(self.numbers & other.numbers) + len(self.variants & other.variants)
         sizes = [len(one.words) + len(one.numbers) + len(one.variants) for one in (self, other)]
-        return 0.75 * both / min(sizes) + 0.25 * both / max(sizes)
+        return min(1, 0.75 * both / min(sizes) + 0.25 * both / max(sizes))
+
+    def _abbreviates(self, other: "Wording") -> bool:
+        """As "PRV" does "pressure reducing valve"."""
+        return any(len(word) > 2 and word in other.initials for word in self.words - other.words)
 
     def is_variant_of(self, other: "Wording") -> bool:
         """Whether both name the same kind of thing, in another size or colour."""

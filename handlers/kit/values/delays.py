@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, timedelta
 
 from handlers.kit.dates import find_dates, is_bare_day
 from handlers.kit.mention import Mention
@@ -23,6 +23,7 @@ from handlers.kit.values.labels import (
 )
 from handlers.kit.values.news import is_before_news, is_in_news, news_of
 from handlers.kit.view import Mail
+from handlers.kit.vocabulary import calendar
 from handlers.kit.vocabulary import values as words
 
 _READY_BY_NAME = Phrases(words.READY)
@@ -32,19 +33,45 @@ _CAUSE, _UPSTREAM, _BOARDING = Phrases(words.CAUSE), Phrases(words.UPSTREAM), Ph
 _UNTIL, _ARTICLE, _THING = Phrases("until|till the?"), Phrases("the|our|your"), Phrases(words.DATED_THING)
 _BECOMES, _AS_ORDERED = Phrases(words.BECOMES), Phrases(words.AS_ORDERED)
 _INSTEAD, _GOES_ON = re.compile(words.INSTEAD, re.IGNORECASE), re.compile(words.GOES_ON, re.IGNORECASE)
+_MOVED_BY = re.compile(
+    r"(?i)(?P<about>(?:about|around|roughly|at least|up to|some|or|to|-) ?)?"
+    rf"\b(?P<count>\d\d?|{'|'.join(calendar.COUNTS)}) (?P<unit>days?|weeks?|fortnight) "
+    r"(?:(?P<than>(?:later than|after|beyond|past|on from) (?:that|this|then)\b)|later\b(?! than))"
+)
 
 
 def new_ready_date(mail: Mail) -> date | None:
     """A supplier often calls the day on which its goods are done their shipping or delivery date."""
+    if is_counted_on(mail):
+        return _counted_on(mail)
     named = days.date_in(mail, days.READY, days.ETA, days.ETD, days.DELIVERY)
     return _unless_given_up(mail, named) or _new_date(mail, (_READY_BY_NAME, None), (days.SHIP,), (days.DELIVERY,))
 
 
 def new_eta(mail: Mail) -> date | None:
+    if is_counted_on(mail):
+        return _counted_on(mail)
     named = _unless_given_up(mail, days.date_in(mail, days.ETA, days.ETD, days.DELIVERY))
     # Beside a departure, a date that is called nothing may be that.
     unlabelled = () if days.ETD.first(mail.text) else (None,)
     return named or _new_date(mail, (days.ETA, *unlabelled), (days.DELIVERY,))
+
+
+def is_counted_on(mail: Mail) -> bool:
+    """Whether the last date that the mail gives is only where the counting starts: "a week later than that"."""
+    dates = [one for one in find_dates(mail.text, mail.sent_on) if not days.SPAN.search(mail.text[one.start : one.end])]
+    moved = _MOVED_BY.search(mail.text, dates[-1].end) if dates else None
+    return bool(moved and (moved["than"] or not any(is_current(mail.text, one) for one in dates)))
+
+
+def _counted_on(mail: Mail) -> date | None:
+    """Only from one sure day, by one exact span, and where the words say that it is counted from that day."""
+    dates, spans = find_dates(mail.text, mail.sent_on), list(_MOVED_BY.finditer(mail.text))
+    if len(dates) != 1 or len(spans) != 1 or not dates[0].sure or spans[0]["about"] or not spans[0]["than"]:
+        return None
+    count, unit = spans[0]["count"].lower(), spans[0]["unit"].lower()
+    length = 14 if unit == "fortnight" else 7 if unit.startswith("week") else 1
+    return dates[0].value + timedelta(days=length * (calendar.COUNTS.get(count) or int(count)))
 
 
 def is_brought_forward(mail: Mail, new: date) -> bool:

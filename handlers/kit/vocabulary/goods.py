@@ -34,6 +34,9 @@ _PACKS = {
 UNITS = _by_name(_SINGLES | _PACKS)
 SINGLES = frozenset(_SINGLES)
 PACKS = frozenset(_by_name(_PACKS)) | frozenset(_PACKS)
+#: Further words that count goods in a sentence, and the units that are too short or too common to be sure of there.
+COUNTED = _words("lengths length sets set sheets bottles cans tins tubes kits jars tonnes tons")
+NO_UNITS = _words("u un no nr st l m ve each par pr pak conf gro hundred thousand")
 COUNTS = {"dozen": 12, "hundred": 100, "gross": 144, "thousand": 1000}
 #: After one of these, a number is a size and no count.
 MEASURES = ("mm", "cm", "m", "in", "inch", "ft", "ml", "cl", "l", "ltr", "litre", "g", "kg", "oz", "lb", "v", "w", "x")

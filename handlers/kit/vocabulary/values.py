@@ -77,6 +77,7 @@ OTHER_DATES = f"""
     your_enquiry|your_inquiry|holiday*|closed|reopen*|inspection|inspector|invoice_date|issued|order_date|sample*
     material*|fabric|resume*|restart*|start*|ladeschluss|cloture|corte|receiving|カット|截关
     {INVITATION}
+    wanted|required|requested|ordered|need_by|needed_by|wunschtermin|bestelldatum date|on|by? :
     i|we checked; as discussed|promised|agreed on; ^ as_of
 """
 TOTAL = """

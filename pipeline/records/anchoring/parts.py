@@ -34,7 +34,9 @@ def with_parts(
     """A mail with a form attached is about that form, whose records are its own affair."""
     if dossier.message.automatic or any(map(_is_a_form, dossier.attachments)):
         return anchoring
-    listings = {one.id: one.text for one in dossier.attachments if _may_list_records(one, clues, families)}
+    listings: dict[str | None, str] = {
+        one.id: one.text for one in dossier.attachments if _may_list_records(one, clues, families)
+    }
     if not (listings or _may_have_several(dossier.new_text, clues.subject + clues.body, families)):
         return anchoring
     subject = (

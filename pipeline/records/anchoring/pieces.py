@@ -10,6 +10,8 @@ from handlers.kit.sentences import sentences
 _RULE = re.compile(r"[\s|+:]*[-=_─]{2}[-=_─+|:\s]*")
 _ALIGNED = re.compile(r"\S+(?: \S+)*")
 _FIGURE = re.compile(r"\d{3}|\d[./-]\d")
+#: A line that opens with a number and a mark is an entry of a list, and no mail program wraps lines so long.
+_OWN_LINE = re.compile(r"\n(?=(?:\w{1,8} )?[\w#/-]*\d{3}[\w/-]*(?: [-–—(]|:|\t|  ))|(?<=[^\n]{100})\n")
 _MOST_CELLS = 40
 _EMPTY = frozenset({"", "-", "–", "—", "--", "n/a", "/"})
 
@@ -135,7 +137,7 @@ def _overlap(one: _Cell, other: _Cell) -> int:
 
 
 def _sentences(lines: Sequence[str], block: int) -> Iterator[Piece]:
-    text = "\n".join(lines)
+    text = _OWN_LINE.sub("\n\n", "\n".join(lines))
     for sentence in sentences(text):
         start = sentence.end - len(sentence.text.lstrip())
         before = text[text.rfind("\n", 0, start) + 1 : start]

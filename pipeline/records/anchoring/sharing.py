@@ -14,7 +14,8 @@ from pipeline.records.anchoring.pieces import Piece
 _LONGEST_GREETING = 4
 #: Words that reach beyond one record, and words that tell one of several from another.
 _OTHERS = Phrases(
-    "both|neither|likewise|ditto|beide|beiden|les_deux|ambos|ambas|entramb*|andere*|autre*|otro|otra|altro|altra;"
+    "likewise|ditto|andere*|autre*|otro|otra|altro|altra; ^ both|neither|beide|les_deux|ambos|ambas|entramb*;"
+    "for|on|to|of|they|fur|pour|para|per both|beide|les_deux|ambos|entramb*; both|beide* orders|pos|of|bestellung*;"
     "the other|others|two|three|former|latter; same for|goes|applies; all of_them|of_these|two|three|four|orders"
 )
 APART = Phrases(
@@ -99,10 +100,10 @@ class Sharer:
                 own = [RecordMention(0, cell)]
             if not row.cells and not about:
                 # It may head the rows below it, or be the end of the one above.
-                doubt = f"its table has a line that belongs to no one row: “{row.text[:80]}”"
+                stray = f"its table has a line that belongs to no one row: “{row.text[:80]}”"
                 self._loose.append(row.text)
                 for each in self._said[-1:]:
-                    each.doubt = each.doubt or doubt
+                    each.doubt = each.doubt or stray
                 lead, above = [row.text], []
             elif own or (above and not cell and not _is_a_sum(row)):
                 above = own or above
@@ -143,11 +144,12 @@ class Sharer:
 
 
 def _is_a_heading(said: Said) -> bool:
-    """Whether it has no more than a reference, and a word or two for what that is."""
+    """Whether it has no more than a reference, or a few words and a colon."""
     text = " ".join(said.lines)
     for one in said.about:
         text = text.replace(one.written, "")
-    return sum(map(str.isalpha, words_of(text))) <= 2 and (text.rstrip().endswith(":") or not text.endswith("."))
+    is_short = sum(map(str.isalpha, words_of(text))) <= _LONGEST_GREETING
+    return bool(_LISTED.fullmatch(_BRACKETS.sub("", text).strip("-*•_ "))) or (is_short and text.endswith(":"))
 
 
 def _is_a_sum(row: Piece) -> bool:
