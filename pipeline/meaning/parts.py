@@ -9,7 +9,7 @@ from handlers.kit.fields import Kind, kind_of
 from handlers.kit.payloads import as_published
 from handlers.kit.sentences import words_of
 from pipeline.item.anchors import Part
-from pipeline.meaning.courtesy import asks_a_question
+from pipeline.meaning.courtesy import asks_a_question, tampering
 from pipeline.meaning.hosted.panel import Panel
 from pipeline.meaning.outcome import LIKELY, UNSURE, Choice, Interpretation, Share
 from pipeline.meaning.reservations import WORDS
@@ -35,12 +35,12 @@ def is_of_the_whole(spec: ActionSpec) -> bool:
     return bool(spec.key or spec.recurs or any(kind_of(field) is Kind.AMOUNT for field in spec.fields))
 
 
-def needs_parts(whole: Choice, specs: Mapping[str, ActionSpec]) -> bool:
+def needs_parts(mail: Mail, whole: Choice, specs: Mapping[str, ActionSpec]) -> bool:
     """`whole` is the local reading of the mail as one."""
     best = next(iter(whole.candidates), None)
     if best and best.confidence >= LIKELY and best.action and is_of_the_whole(specs[best.action]):
         return False
-    return not whole.needs_no_anchor
+    return not (whole.needs_no_anchor or tampering(mail))
 
 
 def interpreted(

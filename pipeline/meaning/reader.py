@@ -42,7 +42,7 @@ class Reader:
             self._cascades[categories] = self._cascade.only(categories or ())
         found = self._cascades[categories].run(mail, router)
         choice = self._choice(found, None if categories is None else tuple(sorted(categories)))
-        if several and not found.is_final and parts.needs_parts(choice, self._specs):
+        if several and parts.needs_parts(mail, choice, self._specs):
             own = (self.categorise(one, router, categories, several.panel_for(part)) for part, one in several.parts)
             rest = self.categorise(several.rest, router, categories) if several.rest.text else None
             return choice.proposing(()).model_copy(update={"parts": tuple(own), "rest": rest})

@@ -55,15 +55,24 @@ def test_a_row_without_a_reference_is_the_one_aboves_and_an_unknown_one_is_nobod
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("700101 and 700102 are confirmed.", ["1 700101 and 700102 are confirmed.", "2 700101 and 700102 are confirmed."]),
+        (
+            "700101 and 700102 are confirmed.",
+            ["1 700101 and 700102 are confirmed.", "2 700101 and 700102 are confirmed."],
+        ),
         ("700101 has left, but 700102 is late. Sorry.", ["1 700101 has left", "2 700102 is late.\nSorry."]),
-        ("700101 has left. It is on our van.\n\n700102 is late.", ["1 700101 has left.\nIt is on our van.", "2 700102 is late."]),
+        (
+            "700101 has left. It is on our van.\n\n700102 is late.",
+            ["1 700101 has left.\nIt is on our van.", "2 700102 is late."],
+        ),
         ("Sent:\n- 700101\nLate:\n- 700102", ["1 Sent:\n- 700101", "2 Late:\n- 700102"]),
         ("Order 700101:\n\nSent.\n\nOrder 700102:\n\nLate.", ["1 Order 700101:\nSent.", "2 Order 700102:\nLate."]),
-        ("Order\t700101\nStatus\tSent\nOrder\t700102\nStatus\tLate", ["1 Order: 700101\nStatus: Sent", "2 Order: 700102\nStatus: Late"]),
+        (
+            "Order\t700101\nStatus\tSent\nOrder\t700102\nStatus\tLate",
+            ["1 Order: 700101\nStatus: Sent", "2 Order: 700102\nStatus: Late"],
+        ),
         ("700101 is late. 700109 has left.", ["1 700101 is late.", "9? 700109 has left."]),
     ],
-)  # fmt: skip
+)
 def test_sentences_go_to_the_records_that_they_are_about(text, expected):
     assert shared(text) == (expected, "")
 
