@@ -71,6 +71,17 @@ sent_mails = Table(
     Index("sent_mails_thread_id_idx", "thread_id", postgresql_where=text("thread_id IS NOT NULL")),
 )
 
+# What a person has accepted that the columns of an export hold.
+column_choices = Table(
+    "column_choices",
+    metadata,
+    Column("what", Text, primary_key=True),
+    # A hash of the titles.
+    Column("titles", Text, primary_key=True),
+    Column("choices", Json, nullable=False),
+    stamp("saved_at"),
+)
+
 # A row for each change to records or sent mail. The newest id tells a worker whether what it read is still current.
 imports = Table(
     "imports",

@@ -44,7 +44,7 @@ async def _raw_body(request: Request) -> bytes:
     return data
 
 
-def _taking(*media_types: str) -> dict[str, Any]:
+def taking(*media_types: str) -> dict[str, Any]:
     content = {name: {"schema": {"type": "string", "format": "binary"}} for name in media_types}
     return {"requestBody": {"required": True, "content": content}}
 
@@ -58,7 +58,7 @@ _INTAKE: dict[str, Any] = {
 }
 
 
-@router.post("/mail", openapi_extra=_taking("message/rfc822", "application/vnd.ms-outlook"), **_INTAKE)
+@router.post("/mail", openapi_extra=taking("message/rfc822", "application/vnd.ms-outlook"), **_INTAKE)
 def submit_mail(
     data: Raw,
     runtime: AppRuntime,
@@ -84,7 +84,7 @@ def submit_mail(
     return _accept(runtime, token, arrival, response)
 
 
-@router.post("/files", openapi_extra=_taking("application/octet-stream"), **_INTAKE)
+@router.post("/files", openapi_extra=taking("application/octet-stream"), **_INTAKE)
 def submit_file(
     data: Raw,
     runtime: AppRuntime,
@@ -99,7 +99,7 @@ def submit_file(
 
 
 @router.post(
-    "/sent/raw", status_code=204, dependencies=[needs(Scope.SENT_WRITE)], openapi_extra=_taking("message/rfc822")
+    "/sent/raw", status_code=204, dependencies=[needs(Scope.SENT_WRITE)], openapi_extra=taking("message/rfc822")
 )
 def register_raw_sent_mail(data: Raw, runtime: AppRuntime) -> None:
     """Takes a copy of a mail that we sent, and finds its record as a watched Sent folder would."""

@@ -1,33 +1,35 @@
-"""Records and sent mail, which meet the same checks as the rows of their CSV files."""
+"""Records, lines and sent mail, which meet the same checks as the rows of their CSV files."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date
+from decimal import Decimal
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Self
 
 from fastapi import APIRouter
-from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
 from models.scopes import Scope
 from ops.api.gate import AppRuntime, Caller, needs
 from ops.api.problems import Refusal, described
 from pipeline.core import audit
 from pipeline.item.parties import Party
-from pipeline.ledger.transaction import Transaction
-from pipeline.records import importing, rows
-from pipeline.records.importing import Imported
+from pipeline.records import rows
+from pipeline.records.importing import Import, Imported, ImportedLines, importing
 from pipeline.records.moments import plausible
-from pipeline.records.rows import Parsed, RecordRow, RowFile, SentRow, fold
+from pipeline.records.rows import LineRow, Parsed, RecordRow, RowFile, SentRow, fold
 from pipeline.records.table import RowsRefused
 from pipeline.review.accounts.tokens import Token
 from workers.runtime import Runtime
 
 router = APIRouter(tags=["What the business knows"], responses=described(400, 413))
 
-#: Classification waits while a batch is written.
 LARGEST_BATCH = 5000
 Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=4000, pattern=r"^[^\x00]*$")]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=510, pattern=r"^[^\x00]*$")]
 Reference = Annotated[Name, AfterValidator(rows.tidy_reference)]
+Number = Annotated[Decimal, Field(max_digits=25, decimal_places=10)]
 PartyName = Annotated[Name, AfterValidator(lambda text: str(Party.parse(text)))]
 
 
@@ -60,6 +62,33 @@ class Record(Given):
         )
 
 
+class Line(Given):
+    """It is known by its `line`, or else by its `code` or its `description`. A key that is left out keeps its value."""
+
+    reference: Name = Field(description="Its record", examples=["PO-26-1001"])
+    line: Text | int | None = Field(default=None, examples=["1"])
+    code: Text | None = Field(default=None, examples=["MUG-350"])
+    description: Text | None = None
+    quantity: Number | None = Field(default=None, description="0 removes the line, unless some has been received")
+    unit: Text | None = None
+    unit_price: Number | None = Field(default=None, description="Net of tax, in the record's currency")
+    due_date: date | None = None
+    received: Number | None = Field(default=None, description="In all, so far")
+
+    def row(self, place: int) -> LineRow:
+        given = self.model_dump(exclude_unset=True, exclude={"reference"})
+        cells = {
+            name: f"{value:f}" if isinstance(value, Decimal) else "" if value is None else " ".join(str(value).split())
+            for name, value in given.items()
+        }
+        return LineRow(self.reference, cells, place)
+
+    @model_validator(mode="after")
+    def _is_named(self) -> Self:
+        self.row(0)
+        return self
+
+
 class SentMail(Given):
     message_id: Annotated[Name, AfterValidator(rows.tidy_message_id)] = Field(examples=["<po-1001@ours.example>"])
     reference: Name = Field(description="The record that it is about", examples=["PO-26-1001"])
@@ -78,6 +107,13 @@ class Records(Given):
     records: list[Record] = Field(max_length=LARGEST_BATCH)
 
 
+class Lines(Given):
+    lines: list[Line] = Field(max_length=LARGEST_BATCH)
+    replace: bool = Field(
+        default=False, description="Remove these records' other lines, and clear a value that is null"
+    )
+
+
 class SentMails(Given):
     sent: list[SentMail] = Field(max_length=LARGEST_BATCH)
 
@@ -86,35 +122,48 @@ class SentMails(Given):
 def upsert_records(body: Records, runtime: AppRuntime, token: Caller) -> Imported:
     """Adds or updates records, all or nothing. Mail that waited for one of them is matched again."""
     given = [record.row(place) for place, record in enumerate(body.records)]
-    return _import(runtime, token, "records", given, lambda row: fold(row.reference), importing.import_records)
+    with _importing(runtime, token, "records") as work:
+        return work.records(_distinct("records", given, lambda row: fold(row.reference)))
+
+
+@router.post("/lines", dependencies=[needs(Scope.RECORDS_WRITE)])
+def upsert_lines(body: Lines, runtime: AppRuntime, token: Caller) -> ImportedLines:
+    """Adds or updates lines and receipts, all or nothing. An invoice that waited for them is decided again."""
+    given = sorted((line.row(place) for place, line in enumerate(body.lines)), key=lambda row: fold(row.reference))
+    with _importing(runtime, token, "lines") as work:
+        return work.lines(RowFile(Path("lines"), given), replace=body.replace)
 
 
 @router.post("/sent", dependencies=[needs(Scope.SENT_WRITE)])
 def register_sent_mail(body: SentMails, runtime: AppRuntime, token: Caller) -> Imported:
     """Says which record each mail that we sent is about, so that its replies anchor. All or nothing."""
     given = [mail.row(place) for place, mail in enumerate(body.sent)]
-    return _import(runtime, token, "sent", given, lambda row: row.message_id, importing.import_sent)
+    with _importing(runtime, token, "sent") as work:
+        return work.sent(_distinct("sent", given, lambda row: row.message_id))
 
 
-def _import(
-    runtime: Runtime,
-    token: Token,
-    key: str,
-    given: Sequence[Parsed],
-    identity: Callable[[Parsed], str],
-    write: Callable[[Transaction, RowFile[Parsed]], Imported],
-) -> Imported:
+def _distinct(key: str, given: Sequence[Parsed], identity: Callable[[Parsed], str]) -> RowFile[Parsed]:
     firsts: dict[str, Parsed] = {}
     clashes = [(row, first) for row in given if (first := firsts.setdefault(identity(row), row)) != row]
     if clashes:
         raise Refusal(
             [(f"body.{key}.{row.line}", f"it repeats {key}.{at.line} with other values") for row, at in clashes]
         )
+    return RowFile(Path(key), list(firsts.values()))
+
+
+@contextmanager
+def _importing(runtime: Runtime, token: Token, key: str) -> Iterator[Import]:
     try:
-        with runtime.transaction() as transaction:
-            imported = write(transaction, RowFile(Path(key), list(firsts.values())))
-            if changed := imported.added + imported.updated:
-                audit.record(transaction.connection, f"token {token.name}", f"{key}.imported", changed=changed)
+        with audited(runtime, token, key) as work:
+            yield work
     except RowsRefused as refused:
         raise Refusal([(f"body.{key}.{place}", fault) for place, fault in refused.faults]) from None
-    return imported
+
+
+@contextmanager
+def audited(runtime: Runtime, token: Token, what: str) -> Iterator[Import]:
+    with runtime.transaction() as transaction, importing(transaction) as work:
+        yield work
+        if work.changed:
+            audit.record(transaction.connection, f"token {token.name}", f"{what}.imported", changed=work.changed)

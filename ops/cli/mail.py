@@ -33,28 +33,26 @@ def run(
 
     It starts what is not running, and stops what it started. A PATH is a file or a folder.
     """
-    from ops import foreground, printing
+    from ops import foreground, importing, printing
     from ops.session import Broker, configure, connect
     from pipeline.admin.item_results import results_of
     from pipeline.ledger.depths import troubles
     from pipeline.mail.paths import find_files
     from pipeline.meaning.registry import packs_for
-    from pipeline.records import importing, rows
+    from pipeline.records.columns import Choices
+    from pipeline.records.sent import saved_mail
     from pipeline.stages.intake import store_files
 
     settings = configure("run")
     packs_for(settings)
     files, binding = find_files(paths), None if source is None else settings.bindings().named(source)
-    record_sheet, sent_sheet = records and rows.read_records(records), sent and rows.read_sent(sent)
-    line_sheet = lines and rows.read_lines(lines)
+    sent_mail = saved_mail(sent) if sent else None
+    tables = importing.opened(records=records, lines=lines, sent=None if sent_mail else sent)
     with connect(settings, Broker.REQUIRED, meanwhile=foreground.load_workers) as session:
-        with session.runtime.transaction() as transaction:
-            if record_sheet:
-                importing.import_records(transaction, record_sheet)
-            if line_sheet:
-                importing.import_lines(transaction, line_sheet)
-            if sent_sheet:
-                importing.import_sent(transaction, sent_sheet)
+        if tables:
+            importing.import_tables(session.runtime, tables, Choices())
+        if sent_mail:
+            click.echo("\n".join(importing.import_mail(session.runtime, sent_mail)), err=True)
         stored = list(store_files(session.runtime.ledger, session.runtime.blobs, files, binding))
         item_ids = [each.item_id for each in stored]
         with printing.progress(len(set(item_ids)), shown=not as_json) as report:

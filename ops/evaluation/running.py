@@ -17,7 +17,9 @@ from pipeline.core.errors import SetupError
 from pipeline.core.settings.load import Settings
 from pipeline.ledger.depths import count_busy
 from pipeline.mail.paths import find_files
-from pipeline.records import importing, rows
+from pipeline.records.columns import OWN
+from pipeline.records.importing import importing
+from pipeline.records.reading import read_own
 from pipeline.stages.intake import store_files
 
 
@@ -51,17 +53,12 @@ def _run(
     files = find_files([str(label.path_in(folder)) for label in labels])
     if mailbox := next((entry for entry in files if entry.is_mbox), None):
         raise SetupError(f"{mailbox.source} is an mbox, and a label is for one mail. Save each as an .eml file")
-    records = rows.read_records(path) if (path := folder / "records.csv").exists() else None
-    lines = rows.read_lines(path) if (path := folder / "lines.csv").exists() else None
-    sent = rows.read_sent(path) if (path := folder / "sent.csv").exists() else None
+    paths = {what: folder / f"{what}.csv" for what in OWN}
+    sheets = {what: read_own(what, path) for what, path in paths.items() if path.exists()}
     with throw_away_home(settings) as isolated, connect(isolated, Broker.REQUIRED) as session:
-        with session.runtime.transaction() as transaction:
-            if records:
-                importing.import_records(transaction, records)
-            if lines:
-                importing.import_lines(transaction, lines)
-            if sent:
-                importing.import_sent(transaction, sent)
+        with session.runtime.transaction() as transaction, importing(transaction) as work:
+            for what, sheet in sheets.items():
+                work.table(what, sheet)
         item_ids = [each.item_id for each in store_files(session.runtime.ledger, session.runtime.blobs, files)]
         with printing.progress(len(set(item_ids)), shown=shown) as report:
             _see_through(session, item_ids, patience, report)

@@ -30,6 +30,9 @@ class Exact(str):
 class Notation:
     """How one table writes. Each set has two members if the table is at odds with itself."""
 
+    #: What a person has said, which counts where the table does not tell.
+    said_mark: str | None = None
+    said_order: str | None = None
     decimal_marks: set[str] = field(default_factory=set)
     day_first: set[bool] = field(default_factory=set)
 
@@ -48,7 +51,11 @@ class Notation:
 
     def number(self, text: str, *, usual_mark: str | None = None) -> Decimal:
         """`usual_mark` counts where the table gives no sign of its own."""
-        if isinstance(text, Exact) or _EXPONENT.fullmatch(text):
+        if (
+            isinstance(text, Exact)
+            or (text.isascii() and text.isdigit() and len(text) < 16)
+            or _EXPONENT.fullmatch(text)
+        ):
             return Decimal(text.replace(",", "."))
         if not (parts := _parts(text)):
             raise ValueError(f"{text[:40]!r} is not a number")
@@ -56,7 +63,8 @@ class Notation:
         meant = numbers_meant(digits)
         if len(meant) == 1:
             return sign * meant[0]
-        marks = self.decimal_marks or set(usual_mark or "")
+        marks = self.decimal_marks or set(self.said_mark or usual_mark or "")
+        marks = {self.said_mark} if self.said_mark and len(marks) > 1 else marks
         if len(marks) != 1:
             raise ValueError(
                 f"{text!r} can be {meant[0]} or {meant[1].normalize():f}. Say which with --decimal point or comma"
@@ -77,14 +85,19 @@ class Notation:
         return days[0]
 
     def readings(self, found: DateMatch) -> list[date]:
-        if found.day_first and found.month_first and len(self.day_first) == 1:
-            return [found.day_first if True in self.day_first else found.month_first]
+        orders = self.day_first if len(self.day_first) == 1 or not self.said_order else {self.said_order == "dmy"}
+        if found.day_first and found.month_first and len(orders) == 1:
+            return [found.day_first if True in orders else found.month_first]
         return found.readings()
 
 
 def is_nothing(text: str) -> bool:
     """What people and programs write in a cell that has no number or date."""
     return text.casefold() in ("", "-", "–", "—", "n/a", "na", "null", "none", "nan", "tbc", "tbd", "tba")
+
+
+def is_number_cell(text: str) -> bool:
+    return isinstance(text, Exact) or _parts(text) is not None
 
 
 def _parts(text: str) -> tuple[int, str] | None:

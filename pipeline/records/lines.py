@@ -35,11 +35,12 @@ def merge(
         if "line" not in line:
             line["line"] = str(last := last + 1)
         lines[new_place if place is None else place] = line
+        tally["lowered"] += Decimal(line.get("received", "inf")) < Decimal(old.get("received", "-inf"))
         tally["added" if not old else "unchanged" if line == old else "updated"] += 1
     unlisted = set(range(len(stored))) - {place for _, place in places}
     if replace or any("quantity" in row.cells for row in rows):
         tally["removed" if replace else "unlisted"] += len(unlisted)
-    if len(lines) > MOST_LINES:
+    if max(len(rows), len(lines) - replace * len(unlisted)) > MOST_LINES:
         faults.add(rows[0].line, f"{rows[0].reference!r} would have more than {MOST_LINES:,} lines")
     return [line for place, line in lines.items() if not (replace and place in unlisted)]
 
@@ -97,8 +98,12 @@ def _laid_over(old: Stored, row: LineRow, *, replace: bool) -> dict[str, Any]:
         # The number has gone to another item, of which nothing is known to have come.
         old = {"line": old["line"], **({"received": "0"} if "received" in old else {})}
     line = {name: value for name, value in {**old, **given}.items() if value}
-    if "line" in old:
-        line["line"] = old["line"]
+    for name in ("quantity", "unit_price", "received"):
+        # A workbook writes 2.50 as 2.5, which is no change.
+        if name in old and name in line and Decimal(old[name]) == Decimal(line[name]):
+            line[name] = old[name]
+    # A spreadsheet's spelling of the same name is no change.
+    line |= {name: old[name] for name in ("line", "code") if name in old and (name == "line" or name in line)}
     if "quantity" not in line or not (line.keys() & {"code", "description"} or not Decimal(line["quantity"])):
         lacks = "a code or a description" if "quantity" in line else "a quantity"
         raise ValueError(f"it needs {lacks}" + ("" if old else f", since {row.reference!r} has no such line yet"))

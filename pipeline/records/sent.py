@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import structlog
 from sqlalchemy import Connection, delete, exists, func, select
@@ -11,7 +12,7 @@ from models.records import imports, records, sent_mails
 from models.sources import waiting_sent_mails as waiting
 from models.states import AnchorMethod, Format
 from pipeline.core.database import Lock, among, autocommit, lock
-from pipeline.core.errors import Permanent
+from pipeline.core.errors import Permanent, SetupError
 from pipeline.core.references import key_of
 from pipeline.core.settings.ingestion import IngestionSettings
 from pipeline.core.settings.sources import SentSettings
@@ -19,6 +20,7 @@ from pipeline.item import codec
 from pipeline.item.anchors import Anchor
 from pipeline.ledger.ledger import Ledger
 from pipeline.ledger.transaction import Transaction
+from pipeline.mail.paths import FoundFile, find_files, read_arrivals
 from pipeline.records.anchoring import index, rematch
 from pipeline.records.anchoring.choosing import Clues, choose
 from pipeline.records.anchoring.family import Families
@@ -50,35 +52,87 @@ class SentBook:
     limits: IngestionSettings
 
 
+@dataclass(frozen=True)
+class SavedMail:
+    added: int
+    known: int
+    #: Each as its file and the reason. Those that wait are recorded when their record arrives.
+    waiting: list[tuple[str, str]]
+    left_out: list[tuple[str, str]]
+
+
 def record_sent(book: SentBook, raw: bytes, thread_id: str | None = None) -> None:
     """Returns once the mail is recorded, or is stored to wait for its record."""
+    if mail := _described(book, raw, Format.EML, thread_id):
+        _take(book, mail)
+    else:
+        log.warning("a sent mail has no Message-ID, so no reply can name it, and it is not recorded")
+
+
+def saved_mail(path: Path) -> list[FoundFile] | None:
+    """None if the path is not mail, and so may be a table."""
+    files = find_files([str(path)]) if path.is_dir() or path.is_file() else []
+    if any(each.format is not Format.FILE for each in files):
+        return files
+    if path.is_dir():
+        raise SetupError(f"{path} holds no .eml, .msg or mbox file")
+    return None
+
+
+def import_saved(book: SentBook, files: Sequence[FoundFile]) -> SavedMail:
+    """Each mail is recorded as if from a watched Sent folder, so an import that is cut short can be run again."""
+    left_out, names, known = [], {}, 0
+    for entry in files:
+        if entry.format is Format.FILE:
+            left_out.append((entry.source, "it is not a mail"))
+            continue
+        for place, found in enumerate(read_arrivals([entry]), 1):
+            name = f"{entry.source}, mail {place}" if entry.is_mbox else entry.source
+            if not (mail := _described(book, found.data, found.format)):
+                left_out.append((name, "it has no Message-ID that can be read, so no reply can name it"))
+            elif mail.message_id not in names:
+                names[mail.message_id] = name
+                known += _take(book, mail)
+    # A mail that names no record may have come before the one that it follows.
+    while settle_due(book):
+        pass
+    with autocommit(book.ledger.engine) as connection:
+        unplaced = select(waiting.c.message_id, waiting.c.reason).where(among(waiting.c.message_id, names))
+        waits = sorted((names[row.message_id], row.reason) for row in connection.execute(unplaced))
+    return SavedMail(len(names) - known - len(waits), known, waits, left_out)
+
+
+def _described(book: SentBook, raw: bytes, format: Format, thread_id: str | None = None) -> Outgoing | None:
     from pipeline.mail.opening import open_mail
 
     try:
-        message = open_mail(raw, Format.EML, book.limits)
+        message = open_mail(raw, format, book.limits)
     except Permanent:
-        message = None
-    if not (message and message.message_id):
-        log.warning("a sent mail has no Message-ID, so no reply can name it, and it is not recorded")
-        return
+        return None
+    return describe(message, message.message_id, thread_id, book.settings) if message.message_id else None
+
+
+def _take(book: SentBook, mail: Outgoing) -> bool:
+    """Returns whether it was recorded before."""
     with book.ledger.transaction() as transaction:
         lock(transaction.connection, Lock.RECORDS)
-        _settle(transaction, book.shapes, describe(message, message.message_id, thread_id, book.settings))
+        return _settle(transaction, book.shapes, mail)
 
 
-def settle_due(book: SentBook) -> None:
-    """Looks again at some of the sent mail whose record or parent has arrived."""
+def settle_due(book: SentBook) -> bool:
+    """Looks again at some of the sent mail whose record or parent has arrived. Returns whether there was any."""
     with autocommit(book.ledger.engine) as connection:
         if not connection.scalar(select(exists().where(waiting.c.due))):
-            return
+            return False
     with book.ledger.transaction() as transaction:
         lock(transaction.connection, Lock.RECORDS)
         due = select(waiting.c.mail).where(waiting.c.due).order_by(waiting.c.recorded_at).limit(PER_TRANSACTION)
         for stored in transaction.connection.scalars(due).all():
             _settle(transaction, book.shapes, codec.load(Outgoing, stored))
+    return True
 
 
-def _settle(transaction: Transaction, shapes: index.ShapeCache, mail: Outgoing) -> None:
+def _settle(transaction: Transaction, shapes: index.ShapeCache, mail: Outgoing) -> bool:
     connection = transaction.connection
     known = connection.execute(select(sent_mails).where(sent_mails.c.message_id == mail.message_id)).first()
     # What a table or the API has said of it stands.
@@ -87,10 +141,11 @@ def _settle(transaction: Transaction, shapes: index.ShapeCache, mail: Outgoing) 
         state = {"reason": found.reason, "keys": [*found.keys, rematch.mail_key(mail.message_id)], "due": False}
         statement = insert(waiting).values(message_id=mail.message_id, mail=codec.dump(mail), **state)
         connection.execute(statement.on_conflict_do_update(index_elements=["message_id"], set_=state))
-        return
+        return False
     connection.execute(delete(waiting).where(waiting.c.message_id == mail.message_id))
     if not known or (mail.thread_id and not known.thread_id):
         _record(transaction, mail, found)
+    return known is not None
 
 
 def _record(transaction: Transaction, mail: Outgoing, record_id: int) -> None:

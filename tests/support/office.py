@@ -16,7 +16,8 @@ from pipeline.decisions.delivery.events import read_events
 from pipeline.documents.inspector import Inspector
 from pipeline.ledger import turns
 from pipeline.ledger.runner import run_jobs
-from pipeline.records import importing, rows
+from pipeline.records.importing import importing
+from pipeline.records.reading import read_own
 from pipeline.stages.intake import Arrival, store
 from tests.support import post
 from workers.runtime import Runtime
@@ -53,19 +54,19 @@ class Office:
             self.runtime.inspector.close()
 
     def import_records(self, csv=post.RECORDS):
-        return self._import(importing.import_records, rows.read_records, csv)
+        return self._import("records", csv)
 
-    def import_lines(self, csv):
-        return self._import(importing.import_lines, rows.read_lines, csv)
+    def import_lines(self, csv, *, replace=False):
+        return self._import("lines", csv, replace)
 
     def import_sent(self, csv=post.SENT):
-        return self._import(importing.import_sent, rows.read_sent, csv)
+        return self._import("sent", csv)
 
-    def _import(self, write, read, csv):
+    def _import(self, what, csv, replace=False):
         path = self.home / "table.csv"
         path.write_bytes(csv if isinstance(csv, bytes) else csv.encode())
-        with self.runtime.transaction() as transaction:
-            return write(transaction, read(path))
+        with self.runtime.transaction() as transaction, importing(transaction) as work:
+            return work.table(what, read_own(what, path), replace=replace)
 
     def receive(self, data, filename=None, *, trusted=True, **envelope):
         arrival = Arrival("test", Format.FILE if filename else Format.EML, data, filename, trusted, **envelope)

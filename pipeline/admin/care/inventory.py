@@ -27,7 +27,7 @@ SEARCHED = ("bills", "bank_accounts", "sent_mails", "waiting_sent_mails", "rules
 
 #: Tables that erasure leaves alone, by the reason why.
 LEFT_ALONE = {
-    "the business's own data": ("records", "record_keys", "reference_shapes", "imports"),
+    "the business's own data": ("records", "record_keys", "reference_shapes", "imports", "column_choices"),
     "indexes of its records": ("standing_parties", "party_numbers"),
     "who may use postroom": ("users", "sessions", "login_tries", "api_tokens", "refresh_tokens"),
     "ids, hashes and positions": ("audit_log", "loose_blobs", "sources", "taken_mails", "bill_revisions"),

@@ -16,6 +16,7 @@ from pipeline.core.blobs import BlobStore
 from pipeline.core.database import autocommit
 from pipeline.core.errors import SetupError
 from pipeline.decisions.policy import Policy
+from pipeline.records.columns import LINE_COLUMNS
 from pipeline.review.matter import OF_READING, Matter
 from pipeline.review.states import SETTLED, VerdictKind
 
@@ -93,11 +94,20 @@ def _write_tables(connection: Connection, folder: Path) -> None:
         for row in rows
     ]
     _write(folder / "records.csv", ["kind", "reference", "parent", "aliases", "parties", *extra], listed)
+    titles = [name for name in LINE_COLUMNS if name != "per"]
+    lines = [[row.reference, *(_cell(line, name) for name in titles)] for row in rows for line in row.lines]
+    _write(folder / "lines.csv", ["reference", *titles], lines)
     sent = [
         [f"<{row.message_id}>", row.template, references[row.record_id], row.recipients, row.sent_at]
         for row in connection.execute(select(sent_mails))
     ]
     _write(folder / "sent.csv", ["message_id", "template", "reference", "to", "sent_at"], sent)
+
+
+def _cell(line: dict[str, str], name: str) -> str:
+    """With a fourth decimal, 1.250 cannot be taken for over a thousand."""
+    text = line.get(name, "")
+    return f"{text}0" if name in ("quantity", "unit_price", "received") and text[-4:-3] == "." else text
 
 
 def _write(path: Path, header: list[str], rows: list[list[Any]]) -> None:

@@ -18,6 +18,7 @@ from pipeline.records.anchoring.scanning import Shapes, Spotted, scan
 from pipeline.records.anchoring.vocabulary import Sort
 
 _EDITION = select(func.coalesce(func.max(imports.c.id), 0))
+_SHAPE_COUNT = select(func.count()).select_from(reference_shapes)
 _ENTRIES = select(record_keys, records.c.kind).join(records).where(any_of(record_keys.c.key, "keys"))
 
 
@@ -29,15 +30,17 @@ def edition(connection: Connection) -> int:
 class ShapeCache:
     def __init__(self, settings: AnchoringSettings) -> None:
         self._configured = settings.shapes
-        self._edition = -1
+        self._edition = self._count = -1
         self._shapes = Shapes((), ())
         self.ours: list[str] = []
 
     def at(self, connection: Connection, current: int) -> Shapes:
-        if current != self._edition:
+        # Shapes are only ever added, and most imports add none.
+        if current != self._edition and connection.scalar(_SHAPE_COUNT) != self._count:
             rows = connection.execute(select(reference_shapes)).all()
             self.ours = sorted(self._configured or [row.shape for row in rows if not row.alias])
-            self._shapes, self._edition = Shapes(self.ours, [row.shape for row in rows if row.alias]), current
+            self._shapes, self._count = Shapes(self.ours, [row.shape for row in rows if row.alias]), len(rows)
+        self._edition = current
         return self._shapes
 
 

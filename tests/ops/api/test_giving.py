@@ -52,6 +52,34 @@ def test_one_wrong_record_is_named_and_none_is_stored(office, client):
     assert office.query(select(records)) == before
 
 
+def test_lines_and_their_receipts_are_taken(office, client):
+    mug = {"reference": "PO-26-1001", "line": 1, "code": "MUG", "quantity": 1.25, "due_date": "2026-03-04"}
+    assert client.post("/api/lines", json={"lines": [mug]}).json()["added"] == 1
+    receipt = {"reference": "PO-26-1001", "code": "MUG", "received": "1"}
+    refused = client.post("/api/lines", json={"lines": [receipt, receipt | {"reference": "A-0"}]}).json()
+    assert refused["detail"].startswith("body.lines.1: no record")
+    assert client.post("/api/lines", json={"lines": [{"reference": "PO-26-1001", "received": 1}]}).status_code == 422
+    assert client.post("/api/lines", json={"lines": [receipt]}).json()["updated"] == 1
+    kept = {"line": "1", "code": "MUG", "quantity": "1.25", "due_date": "2026-03-04", "received": "1"}
+    assert stored(office, "PO-26-1001").lines == [kept]
+
+
+def test_an_exports_columns_are_proposed_and_once_accepted_are_known(office, client):
+    export = b"PO No.,Vendor e-mail,Total\nPO-26-3001,ann@kiln.example,90.00\n"
+    asked = client.post("/api/records/table", content=export)
+    assert (asked.status_code, asked.json()["kind"]) == (409, "order")
+    assert [each["use"] for each in asked.json()["columns"]] == ["reference", "domains:supplier", "amount"]
+    accepted = client.post("/api/records/table?accept=true&column=Total=ignore", content=export)
+    assert accepted.json()["counts"]["added"] == 1
+    record = stored(office, "PO-26-3001")
+    assert (record.parties, record.attributes) == (["supplier:kiln.example"], {})
+    assert client.post("/api/records/table", content=export).json()["counts"]["unchanged"] == 1
+    assert (
+        client.post("/api/records/table", content=export + b"A-1,Kiln Ltd,\n").json()["faults"][0]["at"]
+        == "body.line.3"
+    )
+
+
 def test_a_body_that_is_not_sound_json_is_refused_with_its_cause(client):
     as_json = {"content-type": "application/json"}
     assert "Content-Type" in client.post("/api/records", content=b'{"records": []}').json()["detail"]

@@ -86,7 +86,7 @@ def test_the_entry_that_names_a_sender_most_closely_gives_its_role(address, is_p
 
 @pytest.mark.parametrize("title", ["Party", "parites", "alias", "parents"])
 def test_a_misspelt_column_is_refused(empty_office, title):
-    with pytest.raises(SetupError, match=f"is the column '{title}' meant to be"):
+    with pytest.raises(SetupError, match=f"'{title}' may be (parties|aliases|parent)"):
         empty_office.import_records(f"kind,reference,payment,{title}\norder,PO-1,,a.example\n")
 
 

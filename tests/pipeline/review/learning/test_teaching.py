@@ -11,7 +11,7 @@ from pipeline.admin.evaluation import exporting
 from pipeline.admin.evaluation.labels import read_labels
 from pipeline.core.settings.fleet import DecidingSettings
 from pipeline.item.decision import Decision, Ruling
-from pipeline.records.rows import read_records, read_sent
+from pipeline.records.reading import read_own
 from pipeline.review import inbox
 from pipeline.review.deciding import recording, withdrawal
 from pipeline.review.deciding.verdict import Entry, Submission, Unseen
@@ -169,11 +169,11 @@ def test_decisions_export_as_a_set_for_evaluation(desk, tmp_path):
     desk.decide(desk.receive(post.mail("PO-26-1002", "Who signs for it?")), VerdictKind.SKIP)
     desk.approve(desk.receive(post.ready_mail(sender="x@else.example")))
     desk.pass_window()
+    desk.import_lines("reference,code,quantity,unit_price\nPO-26-1003,CLAY,1.125,80.50\n")
     assert exporting.export(desk.runtime.engine, desk.runtime.blobs, desk.runtime.policy, tmp_path / "set") == 3
     labels = read_labels(tmp_path / "set")
     assert [label.expect.disposition for label in labels] == ["actioned", "no_action_needed", "review"]
     assert (labels[0].file, labels[0].expect.due[0].anchors) == (f"inbox/{taught}.eml", ("PO-26-1001",))
-    assert (len(read_records(tmp_path / "set/records.csv").rows), len(read_sent(tmp_path / "set/sent.csv").rows)) == (
-        6,
-        3,
-    )
+    tables = {what: list(read_own(what, tmp_path / f"set/{what}.csv").rows) for what in ("records", "lines", "sent")}
+    assert [len(rows) for rows in tables.values()] == [6, 1, 3]
+    assert float(tables["lines"][0].cells["quantity"]) == 1.125
