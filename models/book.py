@@ -1,6 +1,6 @@
 """The order book: how each record stands, and what needs attention. All but people's marks can be made again."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Date, Index, Numeric, SmallInteger, Table, Text, text
+from sqlalchemy import BigInteger, Column, Date, Index, Numeric, SmallInteger, Table, Text, text
 
 from models.base import json_list, metadata, record_id, serial_id, stamp
 
@@ -12,7 +12,7 @@ record_states = Table(
     Column("promised", Date, index=True),
     Column("currency", Text),
     Column("ordered", Numeric, index=True),
-    # Of what was ordered, in percent. Null where that is not known.
+    # Of what was ordered: 0 for none, 1 for part and 2 for all. Null where that is not known.
     Column("dispatched", SmallInteger),
     Column("received", SmallInteger),
     Column("billed", SmallInteger),
@@ -22,13 +22,16 @@ record_states = Table(
     # Its own parties and those that it inherits, without their roles, between spaces.
     Column("parties", Text, nullable=False, server_default=""),
     Column("last_news", Date, index=True),
+    # Why its state or its points may be incomplete.
+    Column("fault", Text),
+    Index("record_states_fault_idx", "fault", postgresql_where=text("fault IS NOT NULL")),
 )
 
 # A row for each span of days in which a point is open, past or to come. So time passes without a write.
 points = Table(
     "points",
     metadata,
-    # A hash of its record, its kind, its date and what it is about. It is the same whenever the point is made again.
+    # A hash of its record, its kind and what it is about. It is the same whenever the point is made again.
     Column("id", Text, primary_key=True),
     Column("opens_on", Date, primary_key=True),
     # The first day on which it is no longer open. Null while nothing has cleared it.
@@ -65,8 +68,7 @@ book_changes = Table(
     serial_id(),
     Column("record_id", BigInteger),
     Column("item_id", Text),
-    # Whether the records under a standing record are concerned too.
-    Column("is_inherited", Boolean, nullable=False, server_default="false"),
+    Index("book_changes_record_id_idx", "record_id", postgresql_where=text("record_id IS NOT NULL")),
 )
 
 # One row: a hash of the handlers and settings by which the book was made.

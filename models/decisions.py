@@ -83,6 +83,7 @@ decisions = Table(
     Column("author", Text),
     UniqueConstraint("item_id", "topic", "name", "revision"),
     Index("decisions_news_idx", "record_id", "written_at", postgresql_where=text("event_id IS NOT NULL")),
+    Index("decisions_earlier_idx", "earlier_event_id", postgresql_where=text("earlier_event_id IS NOT NULL")),
     Index("decisions_event_id_idx", "event_id", postgresql_where=text("event_id IS NOT NULL")),
 )
 

@@ -5,7 +5,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import date, timedelta
 from pathlib import PurePath
 from typing import Any
 
@@ -42,6 +42,15 @@ def progress(total: int, *, shown: bool) -> Iterator[Callable[[int], None]]:
     with Progress(*columns, console=Console(stderr=True), disable=not shown, **still) as bar:
         task = bar.add_task("", total=total)
         yield lambda busy: bar.update(task, completed=total - busy, refresh=not downloads.is_drawing())
+
+
+def points(found: Sequence[Json], day: date) -> None:
+    table = _table(Column("Kind", no_wrap=True), Column("Date", no_wrap=True), "Record", "Party", "What")
+    for point in sorted(found, key=lambda each: each["kind"]):
+        cells = (point["reference"], point["party"], point["summary"])
+        table.add_row(point["kind"], str(point["date"]), *map(_text, cells))
+    kinds = ", ".join(f"{number} {kind}" for kind, number in sorted(Counter(each["kind"] for each in found).items()))
+    _print(*([table] if found else []), f"On {day}: {kinds or 'nothing is open'}.")
 
 
 def results(found: Iterable[Json]) -> None:

@@ -1,9 +1,10 @@
-"""The process that indexes, sorts the inbox and tends the corpora. Nothing that publishes waits for it.
+"""The process that indexes, sorts the inbox, keeps the order book and tends the corpora.
 
-Any number of them may run, and one may be killed at any instant.
+Nothing that publishes waits for it. Any number of them may run, and one may be killed at any instant.
 """
 
 import threading
+import time
 from functools import cache
 
 import structlog
@@ -33,10 +34,13 @@ def _mail_chores(runtime: Runtime) -> list[Chore]:
         with runtime.engine.begin() as connection:
             count_inbox(connection)
 
+    # Its readers catch up by themselves, so a fleet that runs for a moment need not load the handlers here.
+    later = time.monotonic() + 30
     return [
         Chore("look at every item", 86400, clerk.start_over),
         Chore("index and sort", 3, lambda: clerk.follow(seconds=20)),
         Chore("renew the index", 1, lambda: clerk.renew_index(seconds=2)),
+        Chore("keep the order book", 10, lambda: clerk.is_fleet_busy() or runtime.keeper.catch_up(seconds=10), later),
         Chore("reconsider", 20, clerk.reconsider),
         Chore("count the inbox", 300, count),
     ]

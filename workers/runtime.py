@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from pipeline.meaning.router import Models
     from pipeline.records.anchoring.index import ShapeCache
     from pipeline.records.sent import SentBook
+    from pipeline.review.book.keeping import Keeper
     from pipeline.review.deciding.applying import Applier
     from pipeline.review.deciding.recording import Recorder
     from pipeline.review.learning.teaching import Teaching
@@ -181,6 +182,12 @@ class Runtime:
                 "celery": partial(CeleryTask, home=home, our_redis=self.settings.redis_url),
             },
         )
+
+    @cached_property
+    def keeper(self) -> "Keeper":
+        from pipeline.review.book.keeping import Keeper
+
+        return Keeper(self.engine, self.settings, lambda: self.handlers)
 
     @property
     def sealer(self) -> "Sealer":

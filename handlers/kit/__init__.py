@@ -2,6 +2,7 @@
 
 from handlers.kit import values
 from handlers.kit.amounts import Money, find_amounts
+from handlers.kit.book import Deadline, Extent, History, State, extent_of
 from handlers.kit.contract import Action, ActionSpec, Handler, NothingFollows, Opens, Reason, Resolution, Router, Unsure
 from handlers.kit.cued import CuedHandler
 from handlers.kit.dates import find_dates, find_vague_dates
@@ -21,11 +22,14 @@ __all__ = [
     "ActionSpec",
     "Craft",
     "CuedHandler",
+    "Deadline",
     "Document",
     "DocumentSpec",
     "Event",
+    "Extent",
     "Field",
     "Handler",
+    "History",
     "Lexicon",
     "Line",
     "Mail",
@@ -42,9 +46,11 @@ __all__ = [
     "Resolution",
     "Router",
     "Stance",
+    "State",
     "Suggestion",
     "Tolerances",
     "Unsure",
+    "extent_of",
     "find_amounts",
     "find_dates",
     "find_vague_dates",

@@ -1,9 +1,12 @@
 """Holds a handler to the contract: in what it declares, and in what it answers."""
 
 from collections.abc import Sequence
+from datetime import date
+from decimal import Decimal
 from itertools import islice
 from typing import get_args
 
+from handlers.kit.book import Deadline, DeadlineKind, Extent, History, State
 from handlers.kit.contract import Action, ActionSpec, Handler, Opens, Reason, ReasonCause
 from handlers.kit.documents import DocumentSpec, fault_in
 from handlers.kit.patterns import parse
@@ -31,7 +34,7 @@ def check_handler(handler: Handler) -> None:
     if not (specs and isinstance(specs, tuple | list) and all(isinstance(spec, ActionSpec) for spec in specs)):
         raise BrokenContract("its actions must be a tuple of ActionSpec")
     _check_documents(handler.document_specs)
-    lists = [handler.templates, handler.document_types]
+    lists = [handler.templates, handler.answered_by, handler.document_types]
     lists += [names for one in specs for names in (one.roles, one.fields, one.required, one.outranks, one.documents)]
     lists += [spec.key for spec in specs]
     lists += [spec.examples for spec in specs]
@@ -79,6 +82,38 @@ def checked_reasons(handler: Handler, action: Event, record: Record, earlier: Se
     if any(isinstance(reason, Reason) and reason.cause not in get_args(ReasonCause) for reason in reasons):
         raise BrokenContract("check gave a reason whose cause is none of check, order_total and goods")
     return list(dict.fromkeys(reasons))
+
+
+def checked_deadlines(handler: Handler, history: History) -> list[Deadline]:
+    found = list(handler.deadlines(history) or ())
+    for each in found:
+        if not (isinstance(each, Deadline) and each.kind in get_args(DeadlineKind)):
+            raise BrokenContract("deadlines must give a Deadline whose kind is late, due or missing")
+        _check_types("a deadline", date, each.date, each.since, each.until)
+        _check_types("a deadline", Event, each.event)
+        _check_types("a deadline", str, each.summary or 0, each.key)
+        _check_types("a deadline", Decimal, *each.lines.values())
+    return found
+
+
+def checked_state(handler: Handler, history: History) -> State | None:
+    if (found := handler.state(history)) is None:
+        return None
+    if not isinstance(found, State):
+        raise BrokenContract("state must give a State or None")
+    if {found.dispatched, found.received, found.billed} - {None, *get_args(Extent)}:
+        raise BrokenContract("what is dispatched, received or billed must be none, part or all")
+    _check_types("a state", str, found.stage, found.currency, *(found.lines or ()))
+    _check_types("a state", date, found.promised)
+    quantities = (each for line in (found.lines or {}).values() for each in line.values())
+    _check_types("a state", Decimal, found.ordered, found.billed_amount, *quantities)
+    return found
+
+
+def _check_types(owner: str, kind: type, *values: object) -> None:
+    for value in values:
+        if value is not None and (type(value) is not kind or (isinstance(value, Decimal) and not value.is_finite())):
+            raise BrokenContract(f"{owner} has {type(value).__name__} where {kind.__name__} belongs")
 
 
 def _check_documents(specs: object) -> None:

@@ -9,6 +9,7 @@ from typing import ClassVar, Literal, Protocol, TypeVar
 from pydantic import BaseModel
 
 from handlers.kit.amounts import Money
+from handlers.kit.book import Deadline, History, State
 from handlers.kit.documents import DocumentSpec
 from handlers.kit.matching import Tolerances
 from handlers.kit.payloads import PayloadValue
@@ -183,6 +184,8 @@ class Handler:
     actions: ClassVar[tuple[ActionSpec, ...]]
     #: The templates of ours whose replies it claims.
     templates: ClassVar[tuple[str, ...]] = ()
+    #: Other handlers' actions that answer those too, as a dispatch answers an order.
+    answered_by: ClassVar[tuple[str, ...]] = ()
     #: Whether its actions can only be answers: "fine by me" approves nothing unless we asked, or an approver writes.
     answers_only: ClassVar[bool] = False
     #: Phrases that show a mail to be about its subject, whatever the news.
@@ -208,6 +211,18 @@ class Handler:
     def scope(self, action: Event) -> Record | None:
         """The record that `check` is given: the action's own, or one above it. With None, it is not checked."""
         return action.record
+
+    def deadlines(self, history: History) -> Iterable[Deadline]:
+        """What a record waits for, and has waited for. It is asked of every record, whenever one changes."""
+        return ()
+
+    def state(self, history: History) -> State | None:
+        """How a record stands, if it is this handler's to say."""
+        return None
+
+    def expects_answer(self, record: Record) -> bool:
+        """Whether a mail of one of its templates still needs an answer."""
+        return True
 
     def excerpts(self, mail: Mail) -> Sequence[str]:
         """Parts of the mail's documents in which this handler's cues count too, such as a report's verdict."""

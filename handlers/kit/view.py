@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
@@ -29,6 +30,11 @@ class Line:
     received: Decimal | None = None
     #: The other party's names for the item that a person has confirmed, each with our units in one of theirs.
     known_as: Mapping[str, Decimal] = field(default_factory=dict, hash=False)
+
+    @property
+    def outstanding(self) -> Decimal:
+        """What is not known to have been received."""
+        return max(self.quantity - (self.received or 0), Decimal())
 
     @classmethod
     def of(cls, row: Mapping[str, str]) -> "Line":
@@ -106,6 +112,12 @@ class Event:
     documents: tuple[Document, ...] = ()
     #: Its record, and those above it that list its sender as a party or list nobody. The nearest comes first.
     party_to: tuple[Record, ...] = ()
+
+    def date_in(self, name: str) -> date | None:
+        """That field of its payload, if it is a date."""
+        with suppress(ValueError, TypeError):
+            return date.fromisoformat(self.payload.get(name, ""))
+        return None
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,20 @@
-from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Money, Resolution, find_amounts, roles, values
-from handlers.procurement import _documents
+from collections.abc import Iterator
+
+from handlers.kit import (
+    Action,
+    ActionSpec,
+    CuedHandler,
+    Deadline,
+    History,
+    Lexicon,
+    Mail,
+    Money,
+    Resolution,
+    find_amounts,
+    roles,
+    values,
+)
+from handlers.procurement import _documents, _payments
 
 WORDS = Lexicon(__file__)
 
@@ -25,6 +40,9 @@ class CustomsDuty(CuedHandler):
             outranks=("shipment.arrived",),
         ),
     )
+
+    def deadlines(self, history: History) -> Iterator[Deadline]:
+        return _payments.demands_due(history, "customs.duty_raised", "Duty", "customs.cleared")
 
     def complete(self, mail: Mail, action: Action) -> Resolution:
         action = action.worth(_payable(mail)).carrying(due_date=values.date_in(mail, values.DUE, values.ETA))

@@ -1,4 +1,7 @@
-from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, roles, values
+from collections.abc import Iterator
+
+from handlers.kit import Action, ActionSpec, CuedHandler, Deadline, History, Lexicon, Mail, Resolution, roles, values
+from handlers.procurement import _payments
 from handlers.procurement._escrow import with_sum_moved
 
 WORDS = Lexicon(__file__)
@@ -22,6 +25,10 @@ class EscrowConsent(CuedHandler):
             outranks=("escrow.funded",),
         ),
     )
+
+    def deadlines(self, history: History) -> Iterator[Deadline]:
+        ends = ("escrow.consent_requested", "escrow.released", "escrow.refunded", "escrow.disputed")
+        return _payments.demands_due(history, "escrow.consent_requested", "Consent", *ends)
 
     def complete(self, mail: Mail, action: Action) -> Resolution:
         return with_sum_moved(action, mail, WORDS).carrying(due_date=values.date_in(mail, values.DUE, values.DELIVERY))

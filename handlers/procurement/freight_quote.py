@@ -22,6 +22,7 @@ class FreightQuote(CuedHandler):
         "surcharges."
     )
     templates = ("freight_rfq",)
+    answered_by = ("shipment.booked",)
     actions = (
         ActionSpec(
             "freight.quoted",

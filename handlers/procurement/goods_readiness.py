@@ -6,12 +6,14 @@ from handlers.kit import (
     CuedHandler,
     Lexicon,
     Mail,
+    Record,
     Resolution,
     find_dates,
     find_vague_dates,
     roles,
     values,
 )
+from handlers.procurement import _progress
 
 WORDS = Lexicon(__file__)
 #: So much of the quoted history is taken for the mail that is answered.
@@ -27,6 +29,7 @@ class GoodsReadiness(CuedHandler):
         "warning of what may happen, a report of progress, or news of samples or materials alone."
     )
     templates = ("readiness_request",)
+    answered_by = ("order.change_requested", "order.rejected", *_progress.LEFT)
     actions = (
         ActionSpec(
             "goods.ready",
@@ -45,6 +48,9 @@ class GoodsReadiness(CuedHandler):
             outranks=("goods.ready",),
         ),
     )
+
+    def expects_answer(self, record: Record) -> bool:
+        return not _progress.has_all_come(record)
 
     def complete(self, mail: Mail, action: Action) -> Resolution:
         return _delayed(mail, action) if action.name == "goods.delayed" else _ready(mail, action)

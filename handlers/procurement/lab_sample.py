@@ -11,6 +11,7 @@ class LabSample(CuedHandler):
         "its way, or a supplier's word about a sample."
     )
     templates = ("sample_dispatch",)
+    answered_by = ("lab.passed", "lab.failed")
     actions = (
         ActionSpec(
             "lab.sample_received",

@@ -1,7 +1,22 @@
+from collections.abc import Iterator
 from dataclasses import replace
 
-from handlers.kit import Action, ActionSpec, CuedHandler, Document, Mail, Record, Resolution, Router, roles, values
-from handlers.procurement import _documents
+from handlers.kit import (
+    Action,
+    ActionSpec,
+    CuedHandler,
+    Deadline,
+    Document,
+    History,
+    Mail,
+    Record,
+    Resolution,
+    Router,
+    State,
+    roles,
+    values,
+)
+from handlers.procurement import _documents, _progress, _standing
 from handlers.procurement._acknowledged import compared
 
 CONFIRMED, CHANGED = "order.confirmed", "order.change_requested"
@@ -19,6 +34,7 @@ class OrderConfirmation(CuedHandler):
         "Where the goods are already ready or sent, that is the news."
     )
     templates = ("purchase_order",)
+    answered_by = ("goods.ready", "goods.delayed", "invoice.received", *_progress.LEFT)
     document_types = ("purchase_order",)
     document_specs = (_documents.PURCHASE_ORDER, _documents.ORDER_ACKNOWLEDGEMENT)
     actions = (
@@ -50,6 +66,15 @@ class OrderConfirmation(CuedHandler):
             outranks=("order.confirmed",),
         ),
     )
+
+    def deadlines(self, history: History) -> Iterator[Deadline]:
+        return _progress.lateness(history)
+
+    def state(self, history: History) -> State | None:
+        return _standing.state_of(history)
+
+    def expects_answer(self, record: Record) -> bool:
+        return not _progress.has_all_come(record)
 
     def resolve(self, mail: Mail, router: Router) -> Resolution:
         papers = mail.documents_of("order_acknowledgement")

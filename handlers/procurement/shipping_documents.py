@@ -1,7 +1,8 @@
+from collections.abc import Iterator
 from dataclasses import replace
 
-from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, Unsure, roles
-from handlers.procurement import _documents
+from handlers.kit import Action, ActionSpec, CuedHandler, Deadline, History, Lexicon, Mail, Resolution, Unsure, roles
+from handlers.procurement import _checklist, _documents
 
 WORDS = Lexicon(__file__)
 PAPERS = ("bill_of_lading", "packing_list", "certificate_of_origin")
@@ -26,6 +27,9 @@ class ShippingDocuments(CuedHandler):
             matter="shipping documents",
         ),
     )
+
+    def deadlines(self, history: History) -> Iterator[Deadline]:
+        return _checklist.missing(history)
 
     def complete(self, mail: Mail, action: Action) -> Resolution:
         if not mail.documents:

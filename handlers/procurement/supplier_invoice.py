@@ -6,8 +6,10 @@ from handlers.kit import (
     Action,
     ActionSpec,
     CuedHandler,
+    Deadline,
     Document,
     Event,
+    History,
     Lexicon,
     Mail,
     Reason,
@@ -18,7 +20,7 @@ from handlers.kit import (
     find_amounts,
     values,
 )
-from handlers.procurement import _ceiling, _documents
+from handlers.procurement import _ceiling, _documents, _payments
 from handlers.procurement._typed_bill import typed_bill
 
 WORDS = Lexicon(__file__)
@@ -60,6 +62,9 @@ class SupplierInvoice(CuedHandler):
             documents=("credit_note",),
         ),
     )
+
+    def deadlines(self, history: History) -> Iterator[Deadline]:
+        return _payments.invoices_due(history)
 
     def resolve(self, mail: Mail, router: Router) -> Resolution:
         actions = [_presented(document, mail) for document in mail.documents_of("invoice", "credit_note")]

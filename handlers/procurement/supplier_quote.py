@@ -24,6 +24,7 @@ class SupplierQuote(CuedHandler):
         "earlier offer."
     )
     templates = ("rfq",)
+    answered_by = ("order.confirmed",)
     document_specs = (_documents.QUOTATION,)
     actions = (
         ActionSpec(

@@ -1,6 +1,7 @@
 """The commands that print what is stored."""
 
 import sys
+from datetime import datetime
 from pathlib import Path
 
 import click
@@ -36,6 +37,28 @@ def events(after: int) -> None:
 
     with connect(configure("events")) as session, session.runtime.engine.connect() as connection:
         printing.json_lines(event.model_dump(mode="json") for event in read_events(connection, after=after))
+
+
+@click.command()
+@click.option("--on", type=click.DateTime(["%Y-%m-%d"]), metavar="DATE", help="As of this day, such as 2026-03-14.")
+@click.option("--json", "as_json", is_flag=True, help="Print a JSON line for each point.")
+def attention(on: datetime | None, as_json: bool) -> None:
+    """List what is unanswered, late, due or missing, today or as of another day."""
+    from ops import printing
+    from ops.session import configure, connect
+    from pipeline.review.book.attention import Wanted, faults, open_points
+
+    with connect(configure("attention")) as session:
+        session.runtime.keeper.catch_up()
+        day = on.date() if on else session.runtime.settings.attention.today()
+        with session.runtime.reading() as connection:
+            points, failures = open_points(connection, Wanted(day)), faults(connection)
+    if as_json:
+        printing.json_lines(point.told() for point in points)
+    else:
+        printing.points([point.told() for point in points], day)
+    for fault, records in failures.items():
+        click.echo(plain(f"{fault} on {count(records, 'record')}, whose points may be incomplete."), err=True)
 
 
 @click.command()
@@ -118,4 +141,4 @@ def handlers(as_json: bool) -> None:
     (printing.json_lines if as_json else printing.handlers)(found)
 
 
-COMMANDS = [export, events, show, bundle, handlers]
+COMMANDS = [export, events, attention, show, bundle, handlers]

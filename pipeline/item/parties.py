@@ -1,5 +1,6 @@
 """Who may write about a record, and in which role."""
 
+import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -77,6 +78,11 @@ def party_named_by(address: str, parties: Iterable[Party]) -> str:
         return address
     covering = [party.domain for party in parties if party.covers(address)]
     return min(covering, key=len, default=ascii_domain(address.rpartition("@")[2]))
+
+
+def mark_of(name: str) -> str:
+    """What stands for an address or a domain once its mail has been purged."""
+    return hashlib.sha256(name.encode(errors="replace")).hexdigest()[:32]
 
 
 def is_shared(domain: str) -> bool:

@@ -9,10 +9,11 @@ down_revision = "0013"
 
 _FUNCTIONS = {
     "note_item": "INSERT INTO book_changes (item_id) VALUES (NEW.id)",
-    "note_record": "INSERT INTO book_changes (record_id, is_inherited)"
-    " VALUES (NEW.id, (OLD.parties, OLD.attributes) IS DISTINCT FROM (NEW.parties, NEW.attributes));"
-    " INSERT INTO book_changes (record_id) SELECT OLD.parent_id"
-    " WHERE OLD.parent_id IS NOT NULL AND OLD.parent_id IS DISTINCT FROM NEW.parent_id",
+    # With the parent that it has left, and the records that take its parties and attributes.
+    "note_record": "INSERT INTO book_changes (record_id) SELECT NEW.id"
+    " UNION ALL SELECT OLD.parent_id WHERE OLD.parent_id <> coalesce(NEW.parent_id, 0)"
+    " UNION ALL SELECT id FROM records"
+    " WHERE parent_id = NEW.id AND (OLD.parties, OLD.attributes) <> (NEW.parties, NEW.attributes)",
     "note_anchor": "INSERT INTO book_changes (record_id)"
     " SELECT DISTINCT id FROM unnest(ARRAY[OLD.record_id, NEW.record_id]) AS id WHERE id IS NOT NULL",
     "note_correction": "INSERT INTO book_changes (item_id)"
@@ -47,6 +48,7 @@ def upgrade() -> None:
         _lines(),
         sa.Column("parties", sa.Text(), server_default="", nullable=False),
         sa.Column("last_news", sa.Date(), index=True),
+        sa.Column("fault", sa.Text()),
     )
     op.create_table(
         "points",
@@ -75,13 +77,18 @@ def upgrade() -> None:
         sa.Column("id", sa.BigInteger(), sa.Identity(), primary_key=True),
         sa.Column("record_id", sa.BigInteger()),
         sa.Column("item_id", sa.Text()),
-        sa.Column("is_inherited", sa.Boolean(), server_default="false", nullable=False),
     )
     op.create_table(
         "book_editions",
         sa.Column("digest", sa.Text(), primary_key=True),
         sa.Column("begun_at", sa.DateTime(timezone=True), server_default=sa.func.now(), nullable=False),
     )
+    for name, table, column in (
+        ("record_states_fault_idx", "record_states", "fault"),
+        ("book_changes_record_id_idx", "book_changes", "record_id"),
+        ("decisions_earlier_idx", "decisions", "earlier_event_id"),
+    ):
+        op.create_index(name, table, [column], postgresql_where=sa.text(f"{column} IS NOT NULL"))
     # A restore drops the tables, which leaves these behind.
     for name, body in _FUNCTIONS.items():
         code = f"$$BEGIN {body}; RETURN NULL; END$$"

@@ -14,6 +14,7 @@ from pipeline.admin.care.senders import Correspondent
 from pipeline.core import audit
 from pipeline.core.blobs import BlobStore
 from pipeline.core.database import among
+from pipeline.review.book import keeping
 
 BATCH = 100
 _FORWARDED_SENDERS = text("'$.forwards[*].sender'")
@@ -101,6 +102,7 @@ def erase(
     outcome = Erased(len(erased), [item_id for item_id in item_ids if item_id not in erased])
     with engine.begin() as connection:
         traces.forget_address(connection, sender)
+        keeping.forget_changed(connection)
         audit.record(connection, by, "sender.erased", items=outcome.items, left=len(outcome.left), case=case)
         shared = collector.referenced(connection, files)
     return replace(outcome, shared_files=len(shared), waiting_files=collector.collect_all(engine, blobs))

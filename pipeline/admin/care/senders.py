@@ -1,6 +1,5 @@
 """A sender as an operator names one: an address, or a domain with its subdomains."""
 
-import hashlib
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from typing import Any
 from sqlalchemy import ColumnElement
 
 from pipeline.core.errors import SetupError
-from pipeline.item.parties import Party, ascii_domain
+from pipeline.item.parties import Party, ascii_domain, mark_of
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class Correspondent:
 
     @property
     def mark(self) -> str:
-        return _mark(str(self.party))
+        return mark_of(str(self.party))
 
     def covers(self, entry: str | None) -> bool:
         """`entry` is an address or a domain."""
@@ -57,11 +56,7 @@ def marks_of(addresses: Iterable[str | None]) -> list[str]:
         user, _, domain = address.lower().rpartition("@")
         labels = ascii_domain(domain).split(".")
         names |= {f"{user}@{'.'.join(labels)}", *(".".join(labels[start:]) for start in range(len(labels) - 1))}
-    return sorted(map(_mark, names))
-
-
-def _mark(name: str) -> str:
-    return hashlib.sha256(name.encode(errors="replace")).hexdigest()[:32]
+    return sorted(map(mark_of, names))
 
 
 def _unicode_domain(domain: str) -> str:

@@ -6,11 +6,12 @@ What is listed is as current as `keeping.Keeper.catch_up` has left it.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Date, delete, exists, func, literal_column, select, tuple_
 from sqlalchemy.dialects.postgresql import insert
 
-from models.book import point_marks, points
+from models.book import point_marks, points, record_states
 from models.records import records
 from pipeline.core import audit
 from pipeline.core.errors import SetupError
@@ -35,6 +36,11 @@ class Point:
     item_id: str | None
     marked_by: str | None
     back_on: date | None
+
+    def told(self) -> dict[str, Any]:
+        """As the command and the API give it."""
+        names = ("id", "kind", "reference", "party", "date", "summary", "opens_on", "lines", "message_id")
+        return {name: getattr(self, name) for name in names} | {"item": self.item_id}
 
 
 @dataclass(frozen=True)
@@ -74,7 +80,13 @@ def open_point(connection: Connection, point_id: str, on: date) -> Point | None:
 def count_points(connection: Connection, wanted: Wanted) -> dict[str, int]:
     """By kind."""
     counted = select(points.c.kind, func.count()).where(*_conditions(wanted)).group_by(points.c.kind)
-    return dict.fromkeys(KINDS, 0) | dict(connection.execute(counted).tuples().all())
+    return dict.fromkeys(KINDS, 0) | dict(connection.execute(counted).all())
+
+
+def faults(connection: Connection) -> dict[str, int]:
+    """How handlers have failed, and on how many records."""
+    fault = record_states.c.fault
+    return dict(connection.execute(select(fault, func.count()).where(fault.is_not(None)).group_by(fault)).all())
 
 
 def set_aside(connection: Connection, point_id: str, *, by: str, today: date, back_on: date | None = None) -> None:

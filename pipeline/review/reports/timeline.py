@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import Connection, exists, func, select
+from sqlalchemy import Connection, exists, select
 
 from handlers.kit import Handler
 from models.base import AnyRow
@@ -17,7 +17,9 @@ from models.states import DecisionState, DocumentState
 from pipeline.core.database import among
 from pipeline.decisions.delivery.events import WITHDRAWN
 from pipeline.item.parties import Party
-from pipeline.review.reports.requests import Answer, Received, Requests
+from pipeline.records.anchoring.family import Families
+from pipeline.review.book.replies import replies_to
+from pipeline.review.book.requests import Answer, Requests
 from pipeline.review.states import SETTLED, VerdictKind
 
 PAGE = 200
@@ -79,8 +81,7 @@ def timeline_of(connection: Connection, record_id: int, handlers: Mapping[str, H
     sent = connection.execute(select(sent_mails).where(among(sent_mails.c.record_id, members))).all()
     parent = connection.execute(select(records).filter_by(id=members[record_id].parent_id)).first()
     parties = {each for row in (*members.values(), parent) if row for each in row.parties}
-    by_reference = {row.reference: row.id for row in members.values()}
-    received = [_received(mail, actions[mail.id], members, by_reference) for mail in mails]
+    received = replies_to(connection, members, Families.load(connection, members), lambda _: record_id)[record_id]
     requests = Requests(sent, received, handlers, [*map(Party.parse, parties)])
     moments += [Moment(requests.date_of(each), sent=each, answers=requests.answers_to(each)) for each in sent]
     record = members.pop(record_id)
@@ -90,20 +91,10 @@ def timeline_of(connection: Connection, record_id: int, handlers: Mapping[str, H
 def _mails(connection: Connection, members: Mapping[int, AnyRow]) -> Sequence[AnyRow]:
     about = [select(table.c.item_id).where(among(table.c.record_id, members)) for table in (classifications, decisions)]
     handled = exists().where(verdicts.c.item_id == items.c.id, SETTLED, verdicts.c.kind == VerdictKind.HANDLED.value)
-    repeats = select(func.array_agg(decisions.c.name)).where(
-        decisions.c.item_id == items.c.id,
-        decisions.c.state == DecisionState.CLOSED.value,
-        decisions.c.earlier_event_id.is_not(None),
-        among(decisions.c.record_id, members),
-    )
     return connection.execute(
         select(*items.c["id", "subject", "filename", "sender", "received_at", "state", "disposition", "category"])
-        .add_columns(DATED, messages.c.automatic, classifications.c.record_id, handled.label("is_handled"))
-        .add_columns(repeats.scalar_subquery().label("repeats"))
-        .add_columns(
-            *(messages.c.message[name].label(name) for name in ("in_reply_to", "references", "bounced_message_id"))
-        )
-        .select_from(items.join(messages).outerjoin(classifications))
+        .add_columns(DATED, handled.label("is_handled"))
+        .select_from(items.join(messages))
         .where(items.c.id.in_(about[0].union(about[1])))
         .order_by(items.c.received_at.desc())
     ).all()
@@ -130,33 +121,3 @@ def _actions(
     for row in rows:
         actions[row.item_id].append(Publication(row, row.state == DecisionState.WITHDRAWN, corrections.get(row.id)))
     return actions
-
-
-def _received(
-    mail: AnyRow, actions: Sequence[Publication], members: Mapping[int, AnyRow], by_reference: Mapping[str, int]
-) -> Received:
-    # An answer that a later mail brought up to date was an answer all the same.
-    counting = [
-        each.event
-        for each in actions
-        if each.stands or (each.correction and each.correction.item_id != mail.id and not each.moved_to)
-    ]
-    record_ids: set[int] = set()
-    for place in (mail.record_id, *(by_reference.get(event.anchor["reference"]) for event in counting)):
-        while place is not None and place in members and place not in record_ids:
-            record_ids.add(place)
-            place = members[place].parent_id
-    ancestors = (mail.bounced_message_id, mail.in_reply_to, *reversed(mail.references or ()))
-    return Received(
-        id=mail.id,
-        sender=mail.sender or "",
-        dated=mail.dated,
-        received_at=mail.received_at,
-        state=mail.state,
-        category=mail.category,
-        automatic=mail.automatic,
-        ancestors=[each for each in ancestors if each],
-        record_ids=record_ids,
-        actions={*(event.name for event in counting), *(mail.repeats or ())},
-        is_handled=mail.is_handled,
-    )

@@ -80,7 +80,7 @@ class Clerk:
         """Catches up, or stops after `seconds`. Under a backlog of mail it does one small step."""
         deadline, has_more = time.monotonic() + seconds, True
         while has_more and time.monotonic() < deadline:
-            is_busy = self._is_fleet_busy()
+            is_busy = self.is_fleet_busy()
             has_more = self._step(PAGE // 10 if is_busy else PAGE) and not is_busy
         if not self._is_compared:
             self.compare()
@@ -89,7 +89,7 @@ class Clerk:
     def renew_index(self, seconds: float = float("inf")) -> None:
         """Indexes again what an earlier release indexed, for about `seconds` at a time, unless mail is backed up."""
         deadline, entries = time.monotonic() + seconds, search_entries.c
-        while self._renewed is not None and time.monotonic() < deadline and not self._is_fleet_busy():
+        while self._renewed is not None and time.monotonic() < deadline and not self.is_fleet_busy():
             old = select(entries.item_id).where(entries.edition < EDITION, entries.item_id > self._renewed)
             with autocommit(self._engine) as connection:
                 item_ids = connection.scalars(old.order_by(entries.item_id).limit(PAGE)).all()
@@ -156,7 +156,7 @@ class Clerk:
         self._since = found[-1].changed_at if len(found) == size else now
         return size in (len(found), len(asked))
 
-    def _is_fleet_busy(self) -> bool:
+    def is_fleet_busy(self) -> bool:
         with autocommit(self._engine) as connection:
             return connection.scalar(_DUE_JOBS.offset(BUSY).limit(1)) is not None
 

@@ -1,17 +1,19 @@
 """How each mail that we sent stands with each of its recipients."""
 
 import re
-from collections import defaultdict
+from bisect import bisect_left
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from functools import cache
+from operator import attrgetter
 
 from handlers.kit import Handler
 from models.base import AnyRow
 from models.states import Automatic, ItemState
-from pipeline.item.parties import Party, party_named_by
+from pipeline.item.parties import Party, mark_of, party_named_by
 
 _ADDRESS = re.compile(r"(?<![^\s<>,;:\"()])[^\s<>,;:\"()@]+@[\w-]+(?:\.[\w-]+)+")
 
@@ -34,6 +36,15 @@ class Progress(StrEnum):
     def is_open(self) -> bool:
         return self not in (Progress.REPLIED, Progress.HANDLED, Progress.ANSWERED)
 
+    @property
+    def is_heard(self) -> bool:
+        """Whether the next move is ours, so that the recipient is not to be chased."""
+        return self is Progress.IN_REVIEW or not self.is_open
+
+
+_RANKS = {progress: place for place, progress in enumerate(Progress)}
+_DATED, _ARRIVED = attrgetter("dated"), attrgetter("received_at")
+
 
 @dataclass(frozen=True)
 class Received:
@@ -52,7 +63,11 @@ class Received:
     record_ids: Collection[int]
     #: The names of its actions that stand, or that it said again.
     actions: Collection[str]
+    #: The names of those that wait for a person.
+    offers: Collection[str]
     is_handled: bool
+    #: Once it has been purged, hashes of its author's address and domains are all that is left of its headers.
+    marks: Collection[str]
 
 
 @dataclass(frozen=True)
@@ -62,6 +77,8 @@ class Answer:
     progress: Progress
     #: The mail that took it furthest.
     item_id: str | None
+    #: The date of the first mail that answers, or that a person has yet to read.
+    heard_at: datetime | None
 
 
 class Requests:
@@ -81,9 +98,16 @@ class Requests:
         self._asked = {mail.id: next((each for each in mail.ancestors if each in ours), None) for mail in mails}
         for mail in mails:
             self._replies[self._asked[mail.id]].append(mail)
-            for writer in {mail.sender, self._party(mail.sender)}:
+            for writer in mail.marks or {mark_of(mail.sender), mark_of(self._party(mail.sender))}:
                 self._by_writer[writer].append(mail)
-        self._latest = cache(self._find_latest)
+        self._alike = Counter((each.record_id, each.template) for each in sent)
+        self._on_topic = cache(self._find_on_topic)
+
+    def handler_of(self, sent: AnyRow) -> Handler | None:
+        return self._handlers.get(sent.template)
+
+    def recipients_of(self, sent: AnyRow) -> list[str]:
+        return list(dict.fromkeys(_ADDRESS.findall((sent.recipients or "").lower())))
 
     def date_of(self, sent: AnyRow) -> datetime:
         """Its own, or else the latest that it can be."""
@@ -91,13 +115,13 @@ class Requests:
         return sent.sent_at or min(bounds)
 
     def answers_to(self, sent: AnyRow) -> list[Answer]:
-        handler = self._handlers.get(sent.template)
-        recipients = list(dict.fromkeys(_ADDRESS.findall((sent.recipients or "").lower()))) or [""]
+        handler, recipients = self.handler_of(sent), self.recipients_of(sent) or [""]
         answers = []
         for recipient in recipients:
-            found = ((_progress(mail, handler), mail.id) for mail in self._from(recipient, recipients, sent, handler))
-            best = max(found, key=lambda each: list(Progress).index(each[0]), default=(Progress.NO_REPLY, None))
-            answers.append(Answer(recipient, *best))
+            found = [(_progress(mail, handler), mail) for mail in self._from(recipient, recipients, sent, handler)]
+            progress, best = max(found, key=lambda each: _RANKS[each[0]], default=(Progress.NO_REPLY, None))
+            heard_at = min((mail.dated for each, mail in found if each.is_heard), default=None)
+            answers.append(Answer(recipient, progress, best.id if best else None, heard_at))
         return answers
 
     def _from(
@@ -113,45 +137,50 @@ class Requests:
             if mail.sender == recipient or is_colleague or is_stand_in:
                 yield mail
         if handler:
-            later = self._latest(recipient if is_personal else party, sent.record_id, sent.template)
-            yield from (mail for mail in later if self._follows(mail, sent))
+            yield from self._following(recipient if is_personal else party, sent)
 
-    def _find_latest(self, writer: str, record_id: int, template: str) -> list[Received]:
-        """Of a writer's mail on a template's topic, the last of each kind. If any follows a request, those do."""
-        handler, last = self._handlers[template], {}
-        mails = [mail for mail in self._by_writer[writer] if _is_about(mail, record_id, handler)]
-        for mail in sorted(mails, key=lambda mail: mail.dated):
-            last["dated", _progress(mail, handler)] = mail
-        for mail in sorted(mails, key=lambda mail: mail.received_at):
-            if self._asked[mail.id] is None:
-                last["received", _progress(mail, handler)] = mail
-        return list(last.values())
+    def _following(self, writer: str, sent: AnyRow) -> Iterator[Received]:
+        """Of a writer's mail on the request's topic, the first of each kind that follows it."""
+        for by_date, by_arrival in self._on_topic(writer, sent.record_id, sent.template):
+            if sent.sent_at:
+                yield from by_date[(place := bisect_left(by_date, sent.sent_at, key=_DATED)) : place + 1]
+            elif self._alike[sent.record_id, sent.template] == 1:
+                yield by_date[0]
+            else:
+                # With no date of its own, it may well be later than the mail that a reply is to.
+                yield from by_arrival[(place := bisect_left(by_arrival, sent.recorded_at, key=_ARRIVED)) : place + 1]
 
-    def _follows(self, mail: Received, sent: AnyRow) -> bool:
-        if sent.sent_at:
-            return bool(mail.dated >= sent.sent_at)
-        # With no date of its own, it may well be later than the mail that a reply is to.
-        return bool(mail.received_at >= sent.recorded_at) and self._asked[mail.id] is None
+    def _find_on_topic(self, writer: str, record_id: int, template: str) -> list[tuple[list[Received], list[Received]]]:
+        """For each kind of progress: all such mail by date, and that in no thread of ours by its arrival."""
+        handler, kinds = self._handlers[template], defaultdict(list)
+        for mail in self._by_writer[mark_of(writer)]:
+            if _is_about(mail, record_id, handler):
+                kinds[_progress(mail, handler)].append(mail)
+        return [
+            (sorted(mails, key=_DATED), sorted((one for one in mails if self._asked[one.id] is None), key=_ARRIVED))
+            for mails in kinds.values()
+        ]
 
     def _party(self, address: str) -> str:
         return party_named_by(address, self._parties)
 
 
 def _is_about(mail: Received, record_id: int, handler: Handler) -> bool:
-    is_on_topic = mail.category == handler.category or _has_answer(mail, handler)
+    is_on_topic = mail.category == handler.category or _has_answer({*mail.actions, *mail.offers}, handler)
     return is_on_topic and record_id in mail.record_ids and not mail.automatic
 
 
-def _has_answer(mail: Received, handler: Handler) -> bool:
-    return any(action.name in mail.actions for action in handler.actions)
+def _has_answer(names: Collection[str], handler: Handler) -> bool:
+    return any(name in names for name in (*(action.name for action in handler.actions), *handler.answered_by))
 
 
 def _progress(mail: Received, handler: Handler | None) -> Progress:
-    if handler and _has_answer(mail, handler):
+    if handler and _has_answer(mail.actions, handler):
         return Progress.ANSWERED
     if mail.automatic:
         return Progress.BOUNCED if mail.automatic == Automatic.BOUNCE else Progress.AUTOMATIC_REPLY
-    if mail.is_handled:
+    # Whether a person saw to it goes with the mail, and the request must not open again for that.
+    if mail.is_handled or mail.marks:
         return Progress.HANDLED
     if mail.state != ItemState.DONE:
         return Progress.IN_REVIEW

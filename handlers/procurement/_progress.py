@@ -1,0 +1,175 @@
+"""Follows an order's goods through its news: what is promised for when, what has left, and what is late."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from heapq import merge
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from handlers.kit import Deadline, Event, Extent, History, Line, Record
+
+_AT_THE_PORT = ("shipment.arrived", "shipment.delivered", "customs.held", "customs.cleared")
+#: The news that shows the goods to have left the supplier, and that which shows a journey to be over.
+LEFT = ("goods.dispatched", "shipment.documents_received", "shipment.departed", *_AT_THE_PORT)
+_LANDED = (*_AT_THE_PORT, "delivery.problem_reported")
+#: The field in which each action promises that the goods will leave, and how a person would say so.
+_LEAVING = {
+    "order.confirmed": ("ship_date", "to ship"),
+    "goods.ready": ("ready_date", "to be ready"),
+    "goods.delayed": ("ready_date", "to be ready"),
+    "shipment.booked": ("etd", "to depart"),
+}
+_ARRIVING = ("goods.dispatched", "shipment.booked", "shipment.departed", "shipment.delayed")
+_OF_PARTS = ("goods.dispatched", "shipment.delivered")
+_STAGES = {
+    "order.confirmed": "confirmed",
+    "order.change_requested": "change_requested",
+    "order.rejected": "rejected",
+    "goods.ready": "ready",
+    "goods.delayed": "delayed",
+    "goods.dispatched": "dispatched",
+    "shipment.booked": "booked",
+    "shipment.departed": "in_transit",
+    "shipment.delayed": "delayed",
+    "shipment.arrived": "arrived",
+    "shipment.delivered": "delivered",
+    "delivery.problem_reported": "problem_reported",
+}
+#: A date beyond these is a placeholder for none.
+_LONG_AGO, _FAR = date(1990, 1, 1), date(2200, 1, 1)
+_DAY = timedelta(days=1)
+
+
+class Promise(NamedTuple):
+    day: date
+    what: str
+    event: Event
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Where the goods are, by the mail alone."""
+
+    stage: str | None = None
+    leaving: Promise | None = None
+    arriving: Promise | None = None
+    left: Extent = "none"
+    #: Whether the supplier's last dispatch was of a part.
+    is_split: bool = False
+    is_delivered: bool = False
+    is_rejected: bool = False
+
+    @property
+    def promises(self) -> list[Promise]:
+        return [] if self.is_rejected else [each for each in (self.leaving, self.arriving) if each]
+
+    def after(self, event: Event) -> "Progress":
+        name, is_partial = event.name, str(event.payload.get("partial")).lower() == "true"
+        # What a carrier says after a part was dispatched is said of that part.
+        is_partial |= self.is_split and name in LEFT and name != "goods.dispatched"
+        stage = _STAGES.get(name, self.stage)
+        now = replace(self, stage=f"partly_{stage}" if is_partial and name in _OF_PARTS else stage)
+        now = replace(now, is_split=is_partial) if name == "goods.dispatched" else now
+        if name in _STAGES and name != "delivery.problem_reported":
+            now = replace(now, is_rejected=name == "order.rejected")
+        if name in LEFT and is_partial:
+            now = replace(now, left="part") if now.left == "none" else now
+        elif name in LEFT:
+            now = replace(now, left="all", leaving=None, is_delivered=now.is_delivered or name == "shipment.delivered")
+        if name in _LANDED:
+            now = replace(now, arriving=None)
+        if name in _LEAVING and (promise := _promise(event, *_LEAVING[name])):
+            now = replace(now, leaving=promise, is_delivered=False)
+        elif name == "goods.ready" or (name == "shipment.delayed" and now.leaving and now.leaving.what == "to depart"):
+            now = replace(now, leaving=None)
+        if name in _ARRIVING and not is_partial and (promise := _promise(event, "eta", "to arrive")):
+            now = replace(now, arriving=promise, is_delivered=False)
+        return now
+
+    def outstanding(self, record: Record) -> list[Line]:
+        """Receipts count where they are tracked. The mail counts where they are not, or none is booked yet."""
+        if self.is_rejected or (self.is_delivered and not any(line.received for line in record.lines)):
+            return []
+        has_gone = self.is_delivered or self.left == "all"
+        return [line for line in record.lines if line.outstanding and not (has_gone and line.received is None)]
+
+
+def has_all_come(record: Record) -> bool:
+    """By the receipts of the nearest record that has lines."""
+    lines = next((each.lines for each in record.line if each.lines), ())
+    return any(line.received is not None for line in lines) and not any(
+        line.outstanding for line in lines if line.received is not None or line.due_date
+    )
+
+
+def progress_of(history: History) -> Progress:
+    return _by_day(history)[-1][1]
+
+
+def lateness(history: History) -> Iterator[Deadline]:
+    """One point at a time. Each further date that passes makes it a new one, though a person closed the last."""
+    record = history.record
+    if has_all_come(record):
+        return
+    for (start, progress), (end, _) in pairwise([*_by_day(history), (date.max, Progress())]):
+        lines = progress.outstanding(record)
+        # A promise about a lot or a shipment is that record's point, and not its order's too.
+        own = [each for each in progress.promises if each.event.record.reference == record.reference]
+        asked = {line.due_date for line in lines if line.due_date and _LONG_AGO < line.due_date < _FAR}
+        dates = sorted(asked | {each.day for each in own})
+        for passed, following in pairwise([*dates, date.max - _DAY]):
+            since, until = max(start, passed + _DAY), min(end, following + _DAY)
+            if since < until:
+                overdue = [line for line in lines if line.due_date and dates[0] <= line.due_date <= passed]
+                broken = max((each for each in own if each.day <= passed), key=lambda each: each.day, default=None)
+                yield Deadline(
+                    "late",
+                    dates[0],
+                    _summary(overdue, record.lines, broken, [each for each in progress.promises if each.day > passed]),
+                    broken and broken.event,
+                    since=since,
+                    until=until,
+                    key=passed.isoformat(),
+                    lines={line.number: line.outstanding for line in (lines if broken else overdue)},
+                )
+
+
+def _in_words(day: date) -> str:
+    return f"{day.day} {day:%b}"
+
+
+def _promise(event: Event, field: str, what: str) -> Promise | None:
+    """Goods that are ready on the day of the mail are ready, which is no promise."""
+    day = event.date_in(field)
+    earliest = event.sent_on + _DAY if event.name == "goods.ready" else event.sent_on
+    return Promise(day, what, event) if day and earliest <= day < _FAR else None
+
+
+def _by_day(history: History) -> list[tuple[date, Progress]]:
+    """At the start, and at the end of each day that changed it. The stage is of the record's own news alone."""
+    steps, own = [(date.min, Progress())], {id(each) for each in history.events}
+    for day, events in groupby(merge(history.around, history.events, key=_day), _day):
+        now = steps[-1][1]
+        for event in events:
+            now = now.after(event) if id(event) in own else replace(now.after(event), stage=now.stage)
+        if now != steps[-1][1]:
+            steps.append((day, now))
+    return steps
+
+
+def _day(event: Event) -> date:
+    return event.sent_on
+
+
+def _summary(overdue: Sequence[Line], lines: Sequence[Line], broken: Promise | None, ahead: Sequence[Promise]) -> str:
+    parts = []
+    if overdue:
+        counted = f"Line {overdue[0].number}" if len(overdue) == 1 else f"{len(overdue)} of {len(lines)} lines"
+        how = "in full" if any(line.received for line in overdue) else ""
+        parts.append(f"{counted} {'has' if len(overdue) == 1 else 'have'} not come {how}".strip())
+    if broken:
+        parts.append(f"Promised {broken.what} on {_in_words(broken.day)}")
+    if ahead:
+        parts.append(f"Now promised {ahead[0].what} on {_in_words(ahead[0].day)}")
+    return ". ".join(parts)
