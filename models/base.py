@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import BigInteger, Column, DateTime, ForeignKey, Identity, MetaData, Row, Text, func, text
+from sqlalchemy import ARRAY, BigInteger, Column, DateTime, ForeignKey, Identity, Index, MetaData, Row, Text, func, text
 from sqlalchemy.dialects.postgresql import JSONB
 
 metadata = MetaData(
@@ -29,6 +29,13 @@ def item_id(**options: Any) -> Column[str]:
 
 def record_id(**options: Any) -> Column[int]:
     return Column("record_id", BigInteger, ForeignKey("records.id"), **options)
+
+
+def shared_with(table: str) -> tuple[Column[Any], Index]:
+    """The further records of an action that is for several. It is null for any other, which costs no index entry."""
+    is_shared = text("shared_with IS NOT NULL")
+    index = Index(f"{table}_shared_with_idx", "shared_with", postgresql_using="gin", postgresql_where=is_shared)
+    return Column("shared_with", ARRAY(BigInteger)), index
 
 
 def stamp(name: str) -> Column[datetime]:

@@ -2,7 +2,7 @@
 
 from sqlalchemy import ARRAY, BigInteger, Boolean, Column, Index, Integer, Numeric, Table, Text
 
-from models.base import Json, metadata, record_id, stamp
+from models.base import Json, metadata, record_id, shared_with, stamp
 
 # Of any action with a key, payable or not.
 # The primary key is the business key. It names no item, so that it outlives a purge.
@@ -36,6 +36,10 @@ bills = Table(
     # The highest of those. Null for a key that is only kept so that a resend finds its event.
     Column("charged_to", BigInteger),
     stamp("claimed_at"),
+    *shared_with("bills"),
+    # Of each record's share, the reference and the figures, as pairs of name and value.
+    Column("shares", Json),
+    Column("net", Numeric),
     Index("bills_number_idx", "number"),
     Index("bills_charged_to_idx", "charged_to"),
 )

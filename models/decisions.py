@@ -16,7 +16,7 @@ from sqlalchemy import (
     text,
 )
 
-from models.base import Json, item_id, json_list, metadata, record_id, serial_id, stamp
+from models.base import Json, item_id, json_list, metadata, record_id, serial_id, shared_with, stamp
 
 classifications = Table(
     "classifications",
@@ -81,6 +81,7 @@ decisions = Table(
     Column("written_at", DateTime(timezone=True)),
     # The author's address, until the mail is purged.
     Column("author", Text),
+    *shared_with("decisions"),
     UniqueConstraint("item_id", "topic", "name", "revision"),
     Index("decisions_news_idx", "record_id", "written_at", postgresql_where=text("event_id IS NOT NULL")),
     Index("decisions_earlier_idx", "earlier_event_id", postgresql_where=text("earlier_event_id IS NOT NULL")),

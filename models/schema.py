@@ -23,6 +23,7 @@ _TABLE_MODULES = (
     "tokens",
     "care",
     "book",
+    "pairings",
 )
 
 

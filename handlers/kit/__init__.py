@@ -9,7 +9,7 @@ from handlers.kit.dates import find_dates, find_vague_dates
 from handlers.kit.documents import Craft, DocumentSpec, Field
 from handlers.kit.grounding import is_quoted, is_written
 from handlers.kit.lexicon import Lexicon
-from handlers.kit.matching import Matching, Pair, Tolerances, match_lines
+from handlers.kit.matching import Comparison, Item, Matching, Pair, Tolerances, match_lines, side_by_side
 from handlers.kit.mention import Mention
 from handlers.kit.phrases import Match, Phrases
 from handlers.kit.stance import Stance, stance_of, stated
@@ -20,6 +20,7 @@ from handlers.kit.vocabulary import roles
 __all__ = [
     "Action",
     "ActionSpec",
+    "Comparison",
     "Craft",
     "CuedHandler",
     "Deadline",
@@ -30,6 +31,7 @@ __all__ = [
     "Field",
     "Handler",
     "History",
+    "Item",
     "Lexicon",
     "Line",
     "Mail",
@@ -58,6 +60,7 @@ __all__ = [
     "is_written",
     "match_lines",
     "roles",
+    "side_by_side",
     "stance_of",
     "stated",
     "untabled",

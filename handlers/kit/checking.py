@@ -49,6 +49,8 @@ def check_handler(handler: Handler) -> None:
             raise BrokenContract(f"{spec.name} must say what it opens as Opens(kind)")
         if spec.opens and tuple(spec.key) != (spec.opens.reference,):
             raise BrokenContract(f"{spec.name} opens a record, so its key must be {spec.opens.reference!r} alone")
+        if spec.shares and not (spec.key and "reference" in spec.columns.get(spec.shares, ()) and not spec.opens):
+            raise BrokenContract(f"{spec.name} has shares, so it needs a key, and their columns need a reference")
         if missing := set(spec.required) - set(spec.fields):
             raise BrokenContract(f"{spec.name} requires {min(missing)!r}, which is not among its fields")
         if not all(isinstance(example, str) and example.strip() for example in spec.examples):

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from handlers.kit.amounts import Money
 from handlers.kit.book import Deadline, History, State
 from handlers.kit.documents import DocumentSpec
-from handlers.kit.matching import Tolerances
+from handlers.kit.matching import Comparison, Tolerances
 from handlers.kit.payloads import PayloadValue
 from handlers.kit.phrases import Match
 from handlers.kit.view import Document, Event, Mail, Record
@@ -85,6 +85,9 @@ class ActionSpec:
     opens: Opens | None = None
     #: Whether each mail of it is news though its values are an earlier one's, as a second reminder is.
     recurs: bool = field(default=False, kw_only=True)
+    #: With a key: the list field whose rows each give the `reference` of a record and its share, where one document is
+    #: for several. The action is anchored to one of them, and is checked against each.
+    shares: str = field(default="", kw_only=True)
 
     def __post_init__(self) -> None:
         if isinstance(self.opens, Opens) and not self.key:
@@ -223,6 +226,10 @@ class Handler:
     def expects_answer(self, record: Record) -> bool:
         """Whether a mail of one of its templates still needs an answer."""
         return True
+
+    def compare(self, action: Event, record: Record, earlier: Sequence[Event]) -> Comparison | None:
+        """What a reviewer is shown of an action beside its record's lines. It is given what `check` is given."""
+        return None
 
     def excerpts(self, mail: Mail) -> Sequence[str]:
         """Parts of the mail's documents in which this handler's cues count too, such as a report's verdict."""

@@ -95,6 +95,9 @@ class Document:
         """Its type as results and events give it."""
         return "other" if self.notice else self.type
 
+    #: The records that it names, if it is a bill that names several.
+    records: tuple[Record, ...] = ()
+
 
 @dataclass(frozen=True)
 class Event:
@@ -112,6 +115,10 @@ class Event:
     documents: tuple[Document, ...] = ()
     #: Its record, and those above it that list its sender as a party or list nobody. The nearest comes first.
     party_to: tuple[Record, ...] = ()
+    #: The roles that its sender has on the record, if the records give any.
+    roles: frozenset[str] = frozenset()
+    #: All the records among which it is shared, if they are several. `record` is the one that is being checked.
+    records: tuple[Record, ...] = ()
 
     def date_in(self, name: str) -> date | None:
         """That field of its payload, if it is a date."""

@@ -1,12 +1,14 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from handlers.kit import (
     Action,
     ActionSpec,
+    Comparison,
     CuedHandler,
     Deadline,
     Document,
+    Event,
     History,
     Mail,
     Record,
@@ -18,6 +20,7 @@ from handlers.kit import (
 )
 from handlers.procurement import _documents, _progress, _standing
 from handlers.procurement._acknowledged import compared
+from handlers.procurement._beside import beside
 
 CONFIRMED, CHANGED = "order.confirmed", "order.change_requested"
 #: The documents that may state what is acknowledged, the likeliest first.
@@ -93,6 +96,9 @@ class OrderConfirmation(CuedHandler):
         if unread and action.name == CONFIRMED and mail.anchor and mail.anchor.lines:
             return action.doubted(f"{unread.filename or 'A file'} was not read, and may acknowledge other terms")
         return action
+
+    def compare(self, action: Event, record: Record, earlier: Sequence[Event]) -> Comparison | None:
+        return beside(action, record) if record.lines else None
 
     def _compared(self, mail: Mail, action: Action, order: Record | None, paper: Document | None) -> Action:
         found = compared(mail, order, paper, self.tolerances)

@@ -5,6 +5,7 @@ from decimal import Decimal
 from handlers.kit import (
     Action,
     ActionSpec,
+    Comparison,
     CuedHandler,
     Deadline,
     Document,
@@ -20,7 +21,8 @@ from handlers.kit import (
     find_amounts,
     values,
 )
-from handlers.procurement import _ceiling, _documents, _payments
+from handlers.procurement import _ceiling, _documents, _payments, _shares
+from handlers.procurement._three_way import ThreeWay
 from handlers.procurement._typed_bill import typed_bill
 
 WORDS = Lexicon(__file__)
@@ -41,7 +43,9 @@ class SupplierInvoice(CuedHandler):
         ActionSpec(
             "invoice.received",
             "A new invoice is presented for payment",
-            fields=("number", "total", "amount_due", "currency", "due_date"),
+            fields=("number", "total", "amount_due", "currency", "due_date", "orders"),
+            columns={"orders": ("reference", "net")},
+            shares="orders",
             required=("number", "total"),
             sensitive=True,
             key=("number",),
@@ -82,10 +86,23 @@ class SupplierInvoice(CuedHandler):
         return typed_bill(action, mail)
 
     def scope(self, action: Event) -> Record | None:
-        return _ceiling.order_of(action) if action.name == "invoice.received" else None
+        if action.name != "invoice.received":
+            return None
+        order = _ceiling.order_of(action) if _ceiling.is_for_goods(action) else None
+        return order or (action.record if action.records else None)
 
     def check(self, action: Event, record: Record, earlier: Sequence[Event]) -> Iterator[str]:
-        return (Reason(each, "order_total") for each in _ceiling.excesses(action, record, earlier))
+        if not all("net" in share for share in action.payload.get("orders", ())):
+            return
+        yield from (Reason(each, "order_total") for each in _shares.faults_in_shares(action))
+        if record.lines and _ceiling.is_for_goods(action):
+            yield from ThreeWay(action, record, earlier, self.tolerances).reasons()
+        elif _ceiling.has_amount(record) and _ceiling.is_for_goods(action):
+            yield from (Reason(each, "order_total") for each in _ceiling.excesses(action, record, earlier))
+
+    def compare(self, action: Event, record: Record, earlier: Sequence[Event]) -> Comparison | None:
+        is_matched = record.lines and _ceiling.is_for_goods(action)
+        return ThreeWay(action, record, earlier, self.tolerances).comparison() if is_matched else None
 
 
 def _payable(action: Action, fields: Mapping[str, str]) -> Action:
@@ -139,4 +156,5 @@ def _presented(document: Document, mail: Mail) -> Action:
     if document.type == "invoice":
         action = _payable(action.carrying(due_date=fields.get("due_date") or _due_in_note(mail)), fields)
         action = _as_introduced(action, fields, mail)
+        action = _shares.with_shares(action, document) if document.records else action
     return action.unless(WORDS.undenied(f"disowned {document.type}", mail.text), "The mail may take it back")

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
+from ops.console.line_forms import lines_in
 from ops.console.visit import Visit
 from pipeline.item.decision import Decision
 from pipeline.review.deciding.acts import replaced_event
@@ -51,7 +52,7 @@ def cards_of(matter: Matter, typed: Submission | None) -> list[Card]:
         entries = [*offered, *(entry for entry in typed.entries if entry not in offered)]
     paired = ((entry, offers.get(entry.offer_id or 0)) for entry in entries)
     cards = [Card(entry, offer, corrects.get(entry.offer_id or 0), offer in guesses) for entry, offer in paired]
-    return [*cards, Card(Entry("", matter.reference(matter.record_id) or ""))]
+    return [*cards, Card(Entry("", "" if matter.has_parts else matter.reference(matter.record_id) or ""))]
 
 
 def seen_in(visit: Visit) -> Seen:
@@ -78,8 +79,10 @@ def submission_of(visit: Visit) -> Submission:
         for inputs in groups["action"].values()
         if inputs.get("name")
     )
+    lines = lines_in(visit)
     amendments = (
-        Amendment(key, inputs.get("type") or None, _fields(inputs)) for key, inputs in groups["document"].items()
+        Amendment(key, inputs.get("type") or None, _fields(inputs), lines.get(key))
+        for key, inputs in groups["document"].items()
     )
     return Submission(
         kind, tuple(entries), tuple(amendments), visit.text("reason"), tuple(visit.given.getlist("accepted"))

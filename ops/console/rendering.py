@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from contextvars import ContextVar
 from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -83,6 +84,7 @@ def _environment(*, masking: bool) -> Environment:
         "percent": _percent,
         "spaced": _spaced,
         "size": _size,
+        "figure": _figure,
         "plain": plain,
         "brief": in_brief,
         "rows_text": lists.text_of,
@@ -126,6 +128,14 @@ def _when(moment: datetime) -> Markup:
 def _moment(moment: datetime | str) -> str:
     utc = (datetime.fromisoformat(moment) if isinstance(moment, str) else moment).astimezone(UTC)
     return f"{utc.day} {utc:%b %Y, %H:%M} UTC"
+
+
+def _figure(number: Decimal | None, places: int = 0) -> str:
+    """With at least so many decimals, and at most five."""
+    if number is None:
+        return ""
+    whole, _, fraction = f"{number:,.5f}".partition(".")
+    return f"{whole}.{fraction.rstrip('0').ljust(places, '0')}".rstrip(".")
 
 
 def _percent(share: float | None) -> str:

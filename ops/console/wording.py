@@ -14,6 +14,7 @@ GROUPS = {
     "check": ("To check", "Open each: it has a doubt or a warning."),
     "enrich": ("Enrich", "Something is missing that only you can supply."),
     "uncertain": ("Uncertain", "No suggestion. Decide by hand."),
+    "goods": ("Waiting for goods", "Nobody need act. Each is published when its receipt is imported."),
 }
 ACCEPTING = {"triage": "Accept", "dedupe": "Merge", "discard": "Discard", "extract": "Run extraction"}
 TASKS = {

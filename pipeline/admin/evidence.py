@@ -17,6 +17,7 @@ from models.states import DocumentState
 from pipeline.core.database import among
 from pipeline.core.errors import SetupError
 from pipeline.decisions.delivery.events import Event
+from pipeline.decisions.history import is_on
 from pipeline.records.rows import fold
 from pipeline.review.originals import is_dangerous, is_unchecked
 
@@ -68,8 +69,9 @@ def scope_of(connection: Connection, reference: str) -> Scope:
     members = {row.id: row for row in connection.execute(listed)}
     ours = select(sent_mails).where(among(sent_mails.c.record_id, members))
     sent = connection.execute(ours.order_by(sent_mails.c.sent_at, sent_mails.c.recorded_at)).all()
-    about = [select(table.c.item_id).where(among(table.c.record_id, members)) for table in (classifications, decisions)]
-    mails = select(items.c.id).where(items.c.id.in_(about[0].union(about[1]))).order_by(DATED, items.c.id)
+    anchored = select(classifications.c.item_id).where(among(classifications.c.record_id, members))
+    about = anchored.union(select(decisions.c.item_id).where(is_on(members)))
+    mails = select(items.c.id).where(items.c.id.in_(about)).order_by(DATED, items.c.id)
     return Scope(record, members, sent, connection.scalars(mails).all())
 
 
@@ -83,14 +85,12 @@ def exhibit_of(connection: Connection, item_id: str, record_ids: Collection[int]
     chosen = select(items, DATED, messages.c.authentication).select_from(items.outerjoin(messages))
     item = connection.execute(chosen.where(items.c.id == item_id)).one()
     found = sorted(rows(*_DOCUMENT), key=lambda row: row.position)
-    own = (decisions.c.item_id == item_id, decisions.c.record_id.is_(None) | among(decisions.c.record_id, record_ids))
+    own = (decisions.c.item_id == item_id, decisions.c.record_id.is_(None) | is_on(record_ids))
     decided = select(*_DECISION, records.c.reference).select_from(decisions.outerjoin(records)).where(*own)
     readings = connection.execute(decided.where(~decisions.c.is_runner_up).order_by(decisions.c.id)).all()
     published = select(decisions.c.event_id).where(*own)
     # A withdrawal has no decision of its own, and a correction may have moved the action to another record.
-    elsewhere = (
-        ~select(decisions.c.id).filter_by(event_id=events.c.id).where(among(decisions.c.record_id, record_ids)).exists()
-    )
+    elsewhere = ~select(decisions.c.id).filter_by(event_id=events.c.id).where(is_on(record_ids)).exists()
     wanted = select(events.c.id).where(events.c.supersedes.in_(published), elsewhere).union(published)
     sent = connection.execute(select(events).where(events.c.id.in_(wanted)).order_by(events.c.sequence))
     history = {

@@ -43,6 +43,11 @@ def any_of(column: ColumnElement[Any], name: str = "ids") -> ColumnElement[bool]
     return column == any_(cast(select(bindparam(name, type_=array)).scalar_subquery(), array))
 
 
+def shares_any(column: ColumnElement[Any], name: str = "ids") -> ColumnElement[bool]:
+    """`any_of`, for a column that holds an array."""
+    return column.bool_op("&&")(cast(select(bindparam(name, type_=column.type)).scalar_subquery(), column.type))
+
+
 class Lock(IntEnum):
     """The first half of each advisory lock's key."""
 

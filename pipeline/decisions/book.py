@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import CompoundSelect, Connection, insert, null, select, union_all
+from sqlalchemy import CompoundSelect, Connection, func, insert, null, select, union_all
 
 from models.bills import bills, key_marks
-from pipeline.core.database import any_of
+from pipeline.core.database import any_of, shares_any
 from pipeline.decisions.business_keys import checked, claim, lock_for
 from pipeline.decisions.keyed import KeyedAction, differences, keyed_action_of
 from pipeline.decisions.keyed_ids import KeyedIds
@@ -19,6 +19,7 @@ _NEIGHBOURS: CompoundSelect[Any] = union_all(
     select(*bills.c["number", "charged_to"]).where(
         any_of(bills.c.number, "numbers") | any_of(bills.c.charged_to, "orders")
     ),
+    select(null(), func.unnest(bills.c.shared_with)).where(shares_any(bills.c.shared_with, "shared")),
     select(key_marks.c.number, null()).where(any_of(key_marks.c.number, "marked")),
 )
 
@@ -39,10 +40,12 @@ class Book:
         lock_for(connection, found)
         self._ids = KeyedIds(connection, found)
         numbers = [each for keyed in found for each in keyed.numbers]
-        wanted = {"numbers": numbers, "marked": numbers, "orders": [each for keyed in found for each in keyed.party_to]}
+        orders = [each for keyed in found for each in keyed.orders]
+        wanted = {"numbers": numbers, "marked": numbers, "orders": orders, "shared": orders}
         stored = connection.execute(_NEIGHBOURS, wanted).all() if found else []
         self._by_number = Counter([*numbers, *(row.number for row in stored)])
-        self._by_order = Counter([*(keyed.charged_to for keyed in found), *(row.charged_to for row in stored)])
+        charged = [each for keyed in found for each in (keyed.charged_to, *keyed.shared_with)]
+        self._by_order = Counter([*charged, *(row.charged_to for row in stored)])
 
     def checked(self, item_id: str, decision: Decision) -> Decision:
         own = self._keyed[item_id]
@@ -71,7 +74,7 @@ class Book:
 
     def _is_plain(self, keyed: KeyedAction) -> bool:
         is_alone = self._by_number[keyed.number] == sum(self._by_order[each] for each in keyed.party_to) == 1
-        return is_alone and not (keyed.account or keyed.replaces)
+        return is_alone and not (keyed.account or keyed.replaces or keyed.shared_with)
 
 
 def _keyed_actions_of(case: Case, decisions: Sequence[Decision]) -> dict[tuple[str, str], KeyedAction]:

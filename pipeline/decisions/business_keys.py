@@ -9,7 +9,7 @@ from sqlalchemy.dialects.postgresql import insert
 from models.base import AnyRow
 from models.bills import bills
 from models.states import DecisionState
-from pipeline.core.database import Lock, any_of, lock
+from pipeline.core.database import Lock, any_of, lock, shares_any
 from pipeline.core.references import key_of
 from pipeline.decisions import accepted_accounts, marks
 from pipeline.decisions.keyed import KeyedAction, differences, has_other_sender, issuer_names, resembles
@@ -18,8 +18,9 @@ from pipeline.records.anchoring.family import Families
 
 _SAME_NUMBER = select(bills).filter_by(action=bindparam("action"), number=bindparam("number")).order_by("claimed_at")
 _SAME_ORDER = (
-    select(*bills.c["written", "total", "record_id", "lines", "party_to"])
-    .where(bills.c.action == bindparam("action"), any_of(bills.c.charged_to, "orders"))
+    select(*bills.c["written", "total", "record_id", "lines", "party_to", "shared_with"])
+    .where(bills.c.action == bindparam("action"), bills.c.charged_to.is_not(None))
+    .where(any_of(bills.c.charged_to, "orders") | shares_any(bills.c.shared_with, "shared"))
     .order_by("claimed_at")
 )
 _INSERT = insert(bills)
@@ -134,6 +135,6 @@ def _replaced(connection: Connection, keyed: KeyedAction) -> AnyRow | None:
 def _reissue_holds(connection: Connection, keyed: KeyedAction) -> Iterator[Hold]:
     if not keyed.is_payable:
         return
-    wanted = {"action": keyed.action, "orders": list(keyed.party_to)}
+    wanted = {"action": keyed.action, "orders": keyed.orders, "shared": keyed.orders}
     if alike := next((row for row in connection.execute(_SAME_ORDER, wanted).all() if resembles(row, keyed)), None):
         yield Hold(Cause.DOUBT, f"{keyed.written} may repeat or replace {alike.written}, which was published before")

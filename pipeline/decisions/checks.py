@@ -5,13 +5,15 @@ from itertools import chain
 
 import structlog
 from sqlalchemy import Connection
+from sqlalchemy.exc import SQLAlchemyError
 
-from handlers.kit import Event, Handler, Reason
+from handlers.kit import Comparison, Event, Handler, Reason, Record
 from handlers.kit.checking import BrokenContract, checked_reasons, has_check, steps_to_scope
 from pipeline.core.logs import places
 from pipeline.core.text import storable
 from pipeline.decisions import history
 from pipeline.decisions.delivery import outbox
+from pipeline.decisions.history import View
 from pipeline.item.decision import Cause, Decision, Hold
 from pipeline.item.dossier import Dossier
 from pipeline.records.anchoring.family import Families
@@ -27,6 +29,7 @@ class Checks:
     def __init__(self, connection: Connection, handlers: Mapping[str, Handler]) -> None:
         self._connection = connection
         self._specs = {spec.name: spec for handler in handlers.values() for spec in handler.actions}
+        self._handlers = {spec.name: handler for handler in handlers.values() for spec in handler.actions}
         self._checkers = checkers(handlers)
         self._stored: dict[int, dict[str, Event]] = {}
         #: What this transaction publishes and takes back, which is not stored yet.
@@ -39,47 +42,62 @@ class Checks:
         is_copy = any(hold.cause is Cause.COPY for hold in decision.holds)
         if decision.name not in self._checkers or not decision.anchor or is_copy:
             return ()
-        action = _event(decision, dossier, families)
         # A person's action has claimed its key by now, and would be found as an earlier one.
         without = (decision.earlier_event_id, decision.event_id)
-        return self.holds_of(action, families.line(decision.anchor.record_id), without=without)
+        return self.holds_of(_views(decision, dossier, families), without=without)
 
-    def holds_of(self, action: Event, line: Sequence[int], *, without: Collection[str | None] = ()) -> Sequence[Hold]:
-        """`line` is that of its record."""
-        handler = self._checkers[action.name]
-        if not action.payload.keys() >= set(self._specs[action.name].required):
+    def holds_of(self, views: Sequence[View], *, without: Collection[str | None] = ()) -> Sequence[Hold]:
+        name = views[0].event.name
+        handler, reasons = self._checkers[name], []
+        if not views[0].event.payload.keys() >= set(self._specs[name].required):
             return ()
         try:
-            steps = steps_to_scope(handler, action)
+            scopes = _scopes(handler, views)
         except Exception as error:  # noqa: BLE001 - a user's code may raise anything
             return [_failed(handler, error)]
-        if steps is None:
-            return ()
-        earlier = self._earlier(line[steps], without)
-        try:
-            reasons = checked_reasons(handler, action, action.record.line[steps], earlier)
-        except Exception as error:  # noqa: BLE001 - a user's code may raise anything
-            return [_failed(handler, error)]
+        for record_id, (action, record) in scopes.items():
+            earlier = self._earlier(record_id, without)
+            try:
+                reasons += checked_reasons(handler, action, record, earlier)
+            except Exception as error:  # noqa: BLE001 - a user's code may raise anything
+                return [_failed(handler, error)]
         return [
             Hold(Cause(each.cause) if isinstance(each, Reason) else Cause.CHECK, storable(each[:_LONGEST_REASON]))
-            for each in reasons
+            for each in dict.fromkeys(reasons)
         ]
+
+    def comparisons(self, decision: Decision, dossier: Dossier, families: Families) -> dict[int, Comparison]:
+        """By record. It asks nothing about records without lines."""
+        handler, found = self._handlers.get(decision.name), {}
+        has_lines = any(families[one].lines for each in decision.record_ids for one in families.line(each))
+        if not (handler and has_lines) or type(handler).compare is Handler.compare:
+            return {}
+        without = (decision.earlier_event_id, decision.event_id)
+        try:
+            for record_id, (action, record) in _scopes(handler, _views(decision, dossier, families)).items():
+                if comparison := handler.compare(action, record, self._earlier(record_id, without)):
+                    found[record_id] = comparison
+        except SQLAlchemyError:
+            raise
+        except Exception as error:  # noqa: BLE001 - a user's code may raise anything
+            _failed(handler, error)
+        return found
 
     def published(self, decision: Decision, dossier: Dossier, families: Families) -> None:
         self._unseen.append((outbox.event_id(dossier.key, decision), decision, dossier, families))
         self.retire(decision.earlier_event_id)
 
-    def add(self, event_id: str, event: Event, line: Sequence[int]) -> None:
-        for record_id in line:
-            self._added.setdefault(record_id, {})[event_id] = event
+    def add(self, event_id: str, views: Sequence[View]) -> None:
+        for event, line in reversed(views):
+            for record_id in line:
+                self._added.setdefault(record_id, {})[event_id] = event
 
     def retire(self, event_id: str | None) -> None:
         self._retired.add(event_id)
 
     def _earlier(self, record_id: int, without: Collection[str | None]) -> tuple[Event, ...]:
         for event_id, decision, dossier, families in self._unseen:
-            assert decision.anchor
-            self.add(event_id, _event(decision, dossier, families), families.line(decision.anchor.record_id))
+            self.add(event_id, _views(decision, dossier, families))
         self._unseen.clear()
         if record_id not in self._stored:
             self._stored[record_id] = history.standing(self._connection, record_id, self._specs)
@@ -92,12 +110,20 @@ def checkers(handlers: Mapping[str, Handler]) -> dict[str, Handler]:
     return {spec.name: handler for handler in handlers.values() if has_check(handler) for spec in handler.actions}
 
 
-def _event(decision: Decision, dossier: Dossier, families: Families) -> Event:
-    assert decision.anchor
-    return history.event_of(
+def _scopes(handler: Handler, views: Sequence[View]) -> dict[int, tuple[Event, Record]]:
+    """Two of its records may have one scope, against which it is checked once."""
+    found: dict[int, tuple[Event, Record]] = {}
+    for action, line in views:
+        if (steps := steps_to_scope(handler, action)) is not None:
+            found.setdefault(line[steps], (action, action.record.line[steps]))
+    return found
+
+
+def _views(decision: Decision, dossier: Dossier, families: Families) -> list[View]:
+    return history.views_of(
         decision.name,
         decision.payload,
-        decision.anchor.record_id,
+        decision.record_ids,
         families,
         author=dossier.author,
         written_at=dossier.written_at,

@@ -59,7 +59,7 @@ class Chronicle:
         self._unwritten: list[dict[str, Any]] = []
         self._notices: dict[tuple[str, int], Notice | None] = {}
         self._with_news: set[int] = set()
-        if lines := [families.line(decision.anchor.record_id) for decision, families in found if decision.anchor]:
+        if lines := [families.line(each) for decision, families in found for each in decision.record_ids]:
             lock(connection, Lock.NEWS, [str(line[-1]) for line in lines])
             self._with_news.update(connection.scalars(_WITH_NEWS, {"ids": [line[0] for line in lines]}))
 

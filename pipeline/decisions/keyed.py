@@ -66,6 +66,11 @@ class KeyedAction:
     digests: tuple[tuple[str, str], ...]
     #: The keys of what its mail's own words name and do not enclose, which may be the numbers of other bills.
     mentions: tuple[str, ...] = ()
+    #: Before tax.
+    net: Decimal | None = None
+    #: The further records that it is for, and of each one's share the reference and the figures.
+    shared_with: tuple[int, ...] = ()
+    shares: tuple[tuple[tuple[str, str], ...], ...] = ()
 
     @property
     def issuer_names(self) -> list[str]:
@@ -83,7 +88,13 @@ class KeyedAction:
     @property
     def row(self) -> dict[str, Any]:
         columns = {name: value for name, value in vars(self).items() if name in bills.c}
-        return {**columns, "charged_to": self.charged_to}
+        shared = {"shared_with": list(self.shared_with) or None, "shares": self.shares or None}
+        return {**columns, **shared, "charged_to": self.charged_to}
+
+    @property
+    def orders(self) -> list[int]:
+        """The records on which another bill may be this one again."""
+        return [*self.party_to, *self.shared_with]
 
 
 def issuer_names(keyed: KeyedAction | AnyRow) -> list[str]:
@@ -136,7 +147,20 @@ def keyed_action_of(
         is_payable=spec.payable,
         digests=tuple((name, _digest(payload[name])) for name in sorted(payload) if name not in spec.key),
         mentions=_mentions(dossier) if spec.payable else (),
+        net=_net(fields, money),
+        shared_with=decision.shared_with,
+        shares=tuple(map(_figures, payload.get(spec.shares, ()))) if decision.shared_with else (),
     )
+
+
+def _net(fields: Mapping[str, str], money: Mapping[str, Any]) -> Decimal | None:
+    total, tax = _amount(money.get("total")), _amount(fields.get("tax"))
+    found = [_amount(fields.get("net")), None if total is None or tax is None else total - tax]
+    return max(filter(None, found), default=None) if total else None
+
+
+def _figures(share: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
+    return tuple((name, text) for name, text in share.items() if name == "reference" or _amount(text) is not None)
 
 
 def _digest(value: object) -> str:
@@ -202,7 +226,8 @@ def resembles(earlier: KeyedAction | AnyRow, keyed: KeyedAction) -> bool:
     wholly new, and neither its record, its total nor its lines tell it from the earlier one; or its mail names that
     one, which it does not deduct.
     """
-    is_other_lot = earlier.record_id not in keyed.party_to and keyed.record_id not in earlier.party_to
+    is_other_lot = earlier.record_id not in keyed.orders and keyed.record_id not in earlier.party_to
+    is_other_lot = is_other_lot and set(earlier.shared_with or ()).isdisjoint(keyed.orders)
     if earlier.total == keyed.total and not (is_other_lot or _are_other_goods(earlier.lines, keyed.lines)):
         return True
     if key_of(earlier.written or "") in keyed.mentions and not keyed.prepaid:

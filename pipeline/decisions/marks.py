@@ -31,7 +31,8 @@ def withdrawn(connection: Connection, key: AnyRow) -> None:
 def holds(connection: Connection, keyed: KeyedAction) -> Iterator[Hold]:
     found = connection.execute(select(key_marks).filter_by(number=keyed.number, action=keyed.action))
     if marks := [mark for mark in found if mark.total in (None, keyed.total)]:
-        families = Families.load(connection, [keyed.record_id, *(mark.record_id for mark in marks)])
-        if mark := next((each for each in marks if families.in_line(each.record_id, keyed.record_id)), None):
+        own = [keyed.record_id, *keyed.shared_with]
+        families = Families.load(connection, [*own, *(mark.record_id for mark in marks)])
+        if mark := next((each for each in marks for one in own if families.in_line(each.record_id, one)), None):
             done = "withdrew it" if mark.is_withdrawn else "marked it as handled"
             yield Hold(Cause.HANDLED, f"{keyed.written} came before, and a person {done}")

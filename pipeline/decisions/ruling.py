@@ -9,7 +9,7 @@ from handlers.kit.payloads import as_published
 from models.states import Automatic, Band, DecisionState, Disposition, DocumentState
 from pipeline.core.settings.fleet import DecidingSettings
 from pipeline.core.settings.load import Settings
-from pipeline.decisions import holds, opening
+from pipeline.decisions import holds, opening, shares
 from pipeline.item.anchors import Anchor, Anchoring
 from pipeline.item.decision import MAIL, PART, RUNNER_UP, Cause, Decision, Hold, Ruling
 from pipeline.item.dossier import Dossier
@@ -145,6 +145,8 @@ def _decision(case: Case, action: Action, version: str, of_part: Anchor | None =
     anchor = case.anchoring.of_document(action.document.id) if action.document else of_part or case.anchoring.anchor
     if case.specs[action.name].opens:
         anchor = case.anchoring.standing
+    if joint := shares.anchors_of(action, case.specs[action.name], case.anchoring):
+        anchor = joint[0]
     decision = Decision(
         topic=action.document.id if action.document else MAIL,
         name=action.name,
@@ -157,6 +159,7 @@ def _decision(case: Case, action: Action, version: str, of_part: Anchor | None =
         version=version,
         state=DecisionState.PUBLISHED if anchor and band is not Band.LOW else DecisionState.ISOLATED,
     )
+    decision = shares.shared(decision, case.specs[action.name], joint, case.families)
     return decision.held(*_holds(case, action, decision))
 
 
@@ -169,7 +172,8 @@ def _holds(case: Case, action: Action, decision: Decision) -> Iterator[Hold]:
     elif anchor is None:
         yield Hold(Cause.ANCHOR, "It cannot be tied to one record")
     else:
-        yield from holds.of_senders(case.dossier, case.families, anchor.record_id, settings.source, spec)
+        for record_id in decision.record_ids:
+            yield from holds.of_senders(case.dossier, case.families, record_id, settings.source, spec)
         if anchor.doubt:
             yield Hold(Cause.ANCHOR, f"Its record is in doubt: {anchor.doubt}")
         if obstacle := opening.obstacle(spec, decision, case.families):

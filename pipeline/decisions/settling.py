@@ -150,12 +150,12 @@ def _with_accounts_checked(connection: Connection, ruled: Sequence[Ruled]) -> li
 
 def _with_records_placed(connection: Connection, ruled: Sequence[Ruled]) -> list[Ruled]:
     """Locks the families in which a record may be opened, with all others whose news is about to be told."""
-    anchors = [
-        (each.case.families, anchor)
-        for each in ruled
-        for anchor in (each.case.anchoring.standing, *(decision.anchor for decision in each.ruling.decisions))
-    ]
-    lock(connection, Lock.NEWS, [str(families.line(anchor.record_id)[-1]) for families, anchor in anchors if anchor])
+    tops = []
+    for each in ruled:
+        standing = each.case.anchoring.standing
+        told = [record_id for decision in each.ruling.decisions for record_id in decision.record_ids]
+        tops += [each.case.families.line(one)[-1] for one in (standing and standing.record_id, *told) if one]
+    lock(connection, Lock.NEWS, list(map(str, tops)))
 
     def placed(case: Case, ruling: Ruling) -> Ruling:
         found = (opening.placed(connection, case.specs[each.name], each, case.families) for each in ruling.decisions)

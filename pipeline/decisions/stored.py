@@ -24,6 +24,7 @@ def columns_of(decision: Decision) -> dict[str, Any]:
         "payload": dict(decision.payload),
         "anchor_method": decision.anchor and decision.anchor.method.value,
         "documents": list(decision.documents),
+        "shared_with": list(decision.shared_with) or None,
         "band": decision.band.value,
         "evidence": storable(decision.evidence),
         "holds": codec.dump(decision.holds),
@@ -43,4 +44,5 @@ def row_of(decision: Decision, dossier: Dossier) -> dict[str, Any]:
 
 def decision_of(row: AnyRow) -> Decision:
     anchor = {"record_id": row.record_id, "method": row.anchor_method or AnchorMethod.PERSON, "evidence": ""}
-    return codec.load(Decision, {**row._asdict(), "anchor": anchor if row.record_id else None})
+    columns = {**row._asdict(), "shared_with": row.shared_with or ()}
+    return codec.load(Decision, {**columns, "anchor": anchor if row.record_id else None})

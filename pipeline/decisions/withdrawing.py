@@ -12,7 +12,7 @@ from pipeline.core.database import Lock, lock
 from pipeline.core.errors import SetupError
 from pipeline.core.settings.subscribers import Subscription
 from pipeline.core.text import storable
-from pipeline.decisions import accepted_accounts, business_keys, marks
+from pipeline.decisions import accepted_accounts, business_keys, marks, pairings
 from pipeline.decisions.delivery import outbox
 from pipeline.decisions.delivery.events import SCHEMA_VERSION, WITHDRAWN
 from pipeline.ledger import progress
@@ -33,10 +33,11 @@ def withdraw(
     own = decisions.c.event_id == event_id
     progress.lock_items(connection, items.c.id.in_(select(decisions.c.item_id).where(own)))
     event = connection.execute(select(events).filter_by(id=event_id)).first()
-    record_id = connection.scalar(select(decisions.c.record_id).where(own))
-    if event is None or record_id is None:
+    decided = connection.execute(select(*decisions.c["record_id", "shared_with"]).where(own)).first()
+    if event is None or decided is None:
         raise SetupError("No action was published with that id, or its event has been purged.")
-    lock(connection, Lock.NEWS, [str(Families.load(connection, [record_id]).line(record_id)[-1])])
+    families = Families.load(connection, record_ids := [decided.record_id, *(decided.shared_with or ())])
+    lock(connection, Lock.NEWS, [str(families.line(each)[-1]) for each in record_ids])
     business_keys.lock_published(connection, event_id)
     if later := connection.scalar(select(events.c.name).filter_by(supersedes=event_id).limit(1)):
         done = "withdrawn already" if later == WITHDRAWN else "corrected. Withdraw its correction instead"
@@ -45,6 +46,7 @@ def withdraw(
         marks.withdrawn(connection, key)
         if key.account:
             accepted_accounts.take_back(connection, key)
+    pairings.take_back(connection, [event_id])
     # With a person's name on it, a replay leaves the item alone.
     connection.execute(update(decisions).where(own).values(state=DecisionState.WITHDRAWN.value, decided_by=by))
     _conclude(transaction, event.item_id, by)

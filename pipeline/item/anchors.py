@@ -48,6 +48,8 @@ class Anchoring(BaseModel):
     reason: str | None = None
     #: By processing key, for each document that names something. None: it cannot be tied to one record.
     documents: dict[str, Anchor | None] = {}
+    #: By processing key, for each bill that names several records: all of those.
+    joint: dict[str, tuple[Anchor, ...]] = {}
     template: str | None = None
     answers_template: bool = False
     #: The item names something that has the shape of our references, known or not.
@@ -68,7 +70,8 @@ class Anchoring(BaseModel):
         return {anchor.record_id for anchor in anchors if anchor}
 
     def all_record_ids(self) -> set[int]:
-        return self.record_ids() | ({self.standing.record_id} if self.standing else set())
+        joint = {anchor.record_id for anchors in self.joint.values() for anchor in anchors}
+        return self.record_ids() | joint | ({self.standing.record_id} if self.standing else set())
 
     @property
     def is_on_standing(self) -> bool:
@@ -86,8 +89,12 @@ class Anchoring(BaseModel):
             known = anchor and before and before.record_id == anchor.record_id and not before.doubt
             return anchor if anchor is None or known else anchor.doubted(doubt)
 
+        shared = {anchor.record_id: anchor for anchors in earlier.joint.values() for anchor in anchors}
+        joint = {
+            key: tuple(checked(one, shared.get(one.record_id)) for one in each) for key, each in self.joint.items()
+        }
         documents = {key: checked(anchor, earlier.of_document(key)) for key, anchor in self.documents.items()}
         anchors = {"anchor": checked(self.anchor, earlier.anchor), "standing": checked(self.standing, earlier.standing)}
         known = {part.anchor.record_id for part in earlier.parts if part.anchor}
         parts = (one if one.anchor and one.anchor.record_id in known else one.doubted(doubt) for one in self.parts)
-        return self.model_copy(update={**anchors, "documents": documents, "parts": tuple(parts)})
+        return self.model_copy(update={**anchors, "joint": joint, "documents": documents, "parts": tuple(parts)})

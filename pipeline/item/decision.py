@@ -83,6 +83,8 @@ class Decision:
     #: These two are set once it is stored.
     id: int | None = None
     decided_by: str | None = None
+    #: The further records that it is for, beside its anchor.
+    shared_with: tuple[int, ...] = ()
 
     @classmethod
     def by_hand(cls, topic: str, name: str, payload: Payload, anchor: Anchor | None) -> "Decision":
@@ -92,6 +94,15 @@ class Decision:
     @property
     def record_id(self) -> int | None:
         return self.anchor.record_id if self.anchor else None
+
+    @property
+    def record_ids(self) -> tuple[int, ...]:
+        return (self.anchor.record_id, *self.shared_with) if self.anchor else ()
+
+    @property
+    def is_part(self) -> bool:
+        """Whether it is one record's news in a mail about several."""
+        return self.topic.startswith(f"{MAIL}:")
 
     @property
     def waits(self) -> bool:

@@ -3,7 +3,7 @@
 from types import MappingProxyType
 
 from handlers import kit
-from pipeline.item.anchors import Anchor, Anchoring
+from pipeline.item.anchors import Anchoring
 from pipeline.item.dossier import Document, Dossier
 from pipeline.records.anchoring.family import Families
 
@@ -20,7 +20,7 @@ def mail_of(dossier: Dossier, anchoring: Anchoring, families: Families) -> kit.M
         signature=message.signature,
         quoted=message.quoted,
         headers=message.headers,
-        documents=tuple(_document(one, anchoring.of_document(one.id), families) for one in dossier.attachments),
+        documents=tuple(_document(each, anchoring, families) for each in dossier.attachments),
         anchor=families.view(anchor.record_id) if anchor else None,
         standing=families.view(anchoring.standing.record_id) if anchoring.standing else None,
         template=anchoring.template,
@@ -30,7 +30,8 @@ def mail_of(dossier: Dossier, anchoring: Anchoring, families: Families) -> kit.M
     )
 
 
-def _document(document: Document, anchor: Anchor | None, families: Families) -> kit.Document:
+def _document(document: Document, anchoring: Anchoring, families: Families) -> kit.Document:
+    anchor = anchoring.of_document(document.id)
     return kit.Document(
         id=document.id,
         filename=document.filename,
@@ -42,4 +43,5 @@ def _document(document: Document, anchor: Anchor | None, families: Families) -> 
         text=document.text,
         fields=MappingProxyType(document.fields),
         lines=tuple(map(MappingProxyType, document.lines)),
+        records=tuple(families.view(each.record_id) for each in anchoring.joint.get(document.id, ())),
     )

@@ -32,7 +32,7 @@ _GROUP = case(
 #: What takes one click comes first, then what takes one each, then what must be opened.
 ORDER = (
     *(Group.FLAG, Group.AUTO_ROUTABLE, Group.SUGGESTED, Group.DEDUPE, Group.DISCARD),
-    *(Group.EXTRACT, Group.CHECK, Group.ENRICH, Group.UNCERTAIN),
+    *(Group.EXTRACT, Group.CHECK, Group.ENRICH, Group.UNCERTAIN, Group.GOODS),
 )
 # The same holds within a group, where a warning asks more than any other row does.
 _EFFORT = case(
@@ -78,7 +78,8 @@ class Inbox:
 
     @property
     def count(self) -> int:
-        return sum(self.counts.values())
+        """Of those that need a person."""
+        return sum(count for group, count in self.counts.items() if group is not Group.GOODS)
 
     @property
     def counts(self) -> dict[Group, int]:
@@ -143,7 +144,7 @@ def next_after(connection: Connection, user: str, item_id: str) -> str | None:
         DATED,
         items.c.received_at,
     )
-    free = _is_free_for(user) | (items.c.id == item_id)
+    free = (_is_free_for(user) & (Group.GOODS.value != _GROUP)) | (items.c.id == item_id)
     shown = _shown(user, View.ALL, *columns).where(free).cte()
     this = shown.alias()
     place, here = (tuple_(*each.c["rank", "effort", "doubt", "dated", "received_at", "id"]) for each in (shown, this))

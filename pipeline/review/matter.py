@@ -12,7 +12,7 @@ from models.base import AnyRow
 from models.decisions import classifications, decisions
 from models.items import items, messages
 from models.review import handling, tasks, verdicts
-from models.states import DecisionState
+from models.states import DecisionState, DocumentState
 from pipeline.decisions import holds
 from pipeline.decisions.policy import Policy
 from pipeline.decisions.stored import decision_of
@@ -67,7 +67,7 @@ class Matter:
         anchoring = Anchoring(**item.anchoring or {})
         offers = [decision_of(row) for row in connection.execute(_DECISIONS, named)]
         families = Families.load(
-            connection, anchoring.all_record_ids() | {each.record_id for each in offers if each.record_id}
+            connection, anchoring.all_record_ids() | {one for each in offers for one in each.record_ids}
         )
         if dossier:
             offers = [_as_records_stand(offer, dossier, families, policy) for offer in offers]
@@ -142,6 +142,22 @@ class Matter:
         return [*(hold for hold in self.holds if hold.cause not in OF_READING), *self.conflicts]
 
     @property
+    def waits_for_goods(self) -> bool:
+        """Nobody need act on it: it is checked again when its records' lines change."""
+        is_whole = all(document.state is DocumentState.DONE for document in self.documents) and not self.returned
+        return self.waits and is_whole and {hold.cause for hold in (*self.holds, *self.conflicts)} == {Cause.GOODS}
+
+    @property
+    def has_parts(self) -> bool:
+        return any(offer.is_part for offer in self.offers)
+
+    @property
+    def open_points(self) -> list[Hold]:
+        """What in a mail about several records has no action, and would be buried by approving the rest."""
+        own = (codec.load(Hold, hold) for hold in self.item.holds)
+        return [hold for hold in own if hold.cause in (Cause.DOUBT, Cause.ANCHOR)]
+
+    @property
     def returned(self) -> AnyRow | None:
         """Its last verdict, if that came back from its undo window."""
         return next((row for row in self.verdicts[-1:] if row.state == VerdictState.RETURNED), None)
@@ -169,7 +185,13 @@ class Matter:
 
 def is_complete(offer: Decision, specs: Mapping[str, ActionSpec]) -> bool:
     spec = specs.get(offer.name)
-    return bool(spec and offer.record_id and all(name in offer.payload for name in spec.required))
+    return bool(spec and not missing_from(offer, spec))
+
+
+def missing_from(offer: Decision, spec: ActionSpec) -> list[str]:
+    missing = [*([] if offer.record_id else ["record"]), *(name for name in spec.required if name not in offer.payload)]
+    shares = offer.payload.get(spec.shares, ())
+    return missing if all(set(spec.columns[spec.shares]) <= set(row) for row in shares) else [*missing, "shares"]
 
 
 def _as_records_stand(offer: Decision, dossier: Dossier, families: Families, policy: Policy) -> Decision:
@@ -179,4 +201,5 @@ def _as_records_stand(offer: Decision, dossier: Dossier, families: Families, pol
         return offer
     spec, source = policy.actions.get(offer.name), policy.source
     others = (hold for hold in offer.holds if hold.cause not in of_party)
-    return replace(offer, holds=(*holds.of_senders(dossier, families, offer.record_id, source, spec), *others))
+    strangers = (hold for one in offer.record_ids for hold in holds.of_senders(dossier, families, one, source, spec))
+    return replace(offer, holds=(*strangers, *others))

@@ -11,6 +11,8 @@ from handlers.kit.matching.wording import Wording, is_charge, key_of
 
 _CENT = Decimal("0.01")
 _LARGEST = 15
+#: Codes under which a supplier bills whatever has none.
+_ANY_GOODS = ("", "m", "s1", "s2", "s3", "na", "misc", "sundry", "special", "nonstock", "div", "divers", "diverse")
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +33,8 @@ class Item:
     @property
     def key(self) -> str:
         """The name under which a pairing is remembered."""
-        return key_of(self.row.get("code") or self.row.get("description", ""))
+        code = key_of(self.row.get("code", ""))
+        return code if code not in _ANY_GOODS else key_of(self.row.get("description", ""))
 
     @cached_property
     def quantity(self) -> Decimal | None:

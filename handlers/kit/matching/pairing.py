@@ -69,7 +69,10 @@ def item_of(line: Line) -> str:
 
 
 def match_lines(rows: Iterable[Mapping[str, str]], lines: Sequence[Line]) -> Matching:
-    """`rows` are as in `Document.lines`. One with `order_line` has been given that line by a person."""
+    """`rows` are as in `Document.lines`. One with `order_line` has been given that line by a person.
+
+    They may also have given its `pack_size`: how many of the line's units are one of its own.
+    """
     items, index = list(map(Item, rows)), _Index(lines)
     fits = {item: sorted(index.fits(item), key=lambda fit: -fit.score) for item in items}
     chosen: dict[Item, _Fit] = {}
@@ -195,7 +198,9 @@ class _Index:
         )
         # Among other words, a short number may be a size.
         codes = [*cells, *(word for word in words if len(word) >= _SHORTEST_CODE + word.isdigit())]
-        clues = [*(("code", code) for code in codes if code), ("known", item.key)]
+        clues = [("code", code) for code in codes if code]
+        # What a person has confirmed outweighs a code of theirs that happens to be one of ours.
+        clues.insert(bool(cells[0]), ("known", item.key))
         return next(filter(None, map(self._lines, clues)), [])
 
     def _likeliest(self, item: Item) -> list[Line]:
@@ -211,9 +216,11 @@ class _Index:
     def _fit(self, item: Item, line: Line, *, is_named: bool) -> _Fit:
         ours, theirs = self._wordings[line], item.wording
         known = line.known_as.get(item.key)
-        factors = [known] if known and not theirs.pack else theirs.factors_to(ours)
-        if not known and theirs.is_packed_unlike(ours):
+        factors = [*filter(None, [known]), *(theirs.factors_to(ours) if theirs.pack or not known else ())]
+        if item.row.get("order_line") or (not known and theirs.is_packed_unlike(ours)):
             factors += _implied(item, line)
+        if (typed := item.number("pack_size")) and typed > 0:
+            factors = [typed]
         pair = min((_in_our_units(item, line, factor) for factor in factors), key=_distance)
         # Its code for our item is not this line's, so it is for other goods however alike they are.
         is_other = bool(line.code and item.row.get("customer_code")) and not is_named

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import lru_cache
 
 from handlers.kit.vocabulary import goods
 
@@ -57,6 +58,7 @@ class Wording:
     initials: str = field(compare=False)
 
     @classmethod
+    @lru_cache(maxsize=4096)
     def of(cls, description: str, unit: str) -> "Wording":
         text, unit = folded(description), folded(unit)
         name = next(iter(re.findall(r"[^\W\d_]+", unit)), "")

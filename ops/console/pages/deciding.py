@@ -55,6 +55,12 @@ def decide(visit: Visit) -> Response:
     return visit.go(f"/items/{following}" if following else "/")
 
 
+@pages.post("/items/{item}/compare", Role.REVIEWER)
+def compare(visit: Visit) -> Response:
+    """Draws the item as it was typed, and records nothing."""
+    return show_item(visit, submission_of(visit), seen=seen_in(visit))
+
+
 @pages.post("/items/{item}/withdraw", Role.REVIEWER)
 def withdraw(visit: Visit) -> Response:
     item_id, event_id = visit.part("item"), visit.text("event")

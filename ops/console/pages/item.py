@@ -11,6 +11,7 @@ from models.base import AnyRow
 from models.decisions import events
 from models.review import notes, suggestions
 from ops.console.forms import cards_of
+from ops.console.line_forms import editors_of
 from ops.console.routing import Pages
 from ops.console.visit import Missing, Visit
 from pipeline.admin.item_story import story_of
@@ -19,11 +20,14 @@ from pipeline.core.database import among
 from pipeline.item.dossier import Dossier
 from pipeline.review.accounts import Role
 from pipeline.review.accounts.users import all_users
+from pipeline.review.comparing import beside_records
+from pipeline.review.deciding.checking import checked
 from pipeline.review.deciding.verdict import Concern, Submission
 from pipeline.review.matter import Matter
 from pipeline.review.newcomers import newcomer_of
 from pipeline.review.rereading import may_check_again, remedy_for
 from pipeline.review.search import headlines
+from pipeline.review.seen import Seen
 from pipeline.review.sorting.suggesting import ease_of
 from pipeline.review.states import Ease, Refused
 from pipeline.review.triage.tasks import Task
@@ -41,8 +45,13 @@ def item(visit: Visit) -> Response:
 
 
 def show_item(
-    visit: Visit, typed: Submission | None = None, refusal: str = "", concerns: Sequence[Concern] = ()
+    visit: Visit,
+    typed: Submission | None = None,
+    refusal: str = "",
+    concerns: Sequence[Concern] = (),
+    seen: Seen | None = None,
 ) -> Response:
+    """With `seen`, what was typed has not been checked yet."""
     runtime = visit.runtime
     with runtime.reading() as connection:
         try:
@@ -53,6 +62,14 @@ def show_item(
         if matter.waits and not matter.item.is_sorted:
             visit.console.clerk.sort_now(matter.id)
             matter = Matter.load(connection, runtime.policy, matter.id)
+        if seen and seen.item != matter.seen.item:
+            return visit.back("It has changed since you opened it. Look at it again.", error=True)
+        verdict = None
+        try:
+            verdict = checked(connection, matter, typed, runtime.policy) if typed else None
+        except Refused as cause:
+            refusal = refusal or str(cause)
+        compared = beside_records(connection, runtime.policy, matter, verdict if verdict and verdict.acts else None)
         similar = {each.key: each for each in matter.suggestion.similar} if matter.suggestion else {}
         alike = headlines(connection, list(similar))
         is_copy = matter.suggestion and matter.suggestion.task is Task.DEDUPE
@@ -82,6 +99,8 @@ def show_item(
         passages=_passages(matter, masking=not visit.has(Role.REVIEWER)),
         longest_shown=_LONGEST_SHOWN,
         cards=cards_of(matter, typed),
+        compared=compared,
+        editors=editors_of(matter, compared, typed) if visit.has(Role.REVIEWER) else [],
         amended={each.document_id: each for each in typed.amendments} if typed else {},
         typed=typed,
         is_easy=ease_of(matter, matter.suggestion, specs) is not Ease.OPEN,
@@ -120,4 +139,4 @@ def _passages(matter: Matter, *, masking: bool) -> list[str]:
     # A cut inside a number would leave two short ones, which are not masked.
     quotes = [words for words in quotes if not masking or _IN_WORDS.fullmatch(" ".join(words))]
     patterns = [r"\s+".join(map(re.escape, words)) for words in quotes if words]
-    return re.split(f"({'|'.join(patterns)})", text, maxsplit=10) if patterns else [text]
+    return re.split(f"({'|'.join(patterns)})", text, maxsplit=max(10, 2 * len(patterns))) if patterns else [text]

@@ -9,6 +9,8 @@ from ops.console.routing import Pages
 from ops.console.visit import Missing, Visit
 from pipeline.ledger.depths import depths
 from pipeline.meaning.hosted.tally import standings
+from pipeline.records import known_names
+from pipeline.records.anchoring.family import Families
 from pipeline.records.rows import fold
 from pipeline.review import inbox
 from pipeline.review.accounts import Role
@@ -49,7 +51,18 @@ def record(visit: Visit) -> Response:
         if record_id is None:
             raise Missing
         found = timeline.timeline_of(connection, record_id, visit.runtime.handlers)
-    return visit.show("record.html", timeline=found, page=visit.number("page"), size=timeline.PAGE)
+        names = []
+        if found.record.lines:
+            families = Families.load(connection, [record_id])
+            names = known_names.on_lines(connection, families.listed(record_id), families[record_id].lines)
+    return visit.show("record.html", names=names, timeline=found, page=visit.number("page"), size=timeline.PAGE)
+
+
+@pages.post("/names/forget", Role.REVIEWER)
+def forget_name(visit: Visit) -> Response:
+    with visit.runtime.engine.begin() as connection:
+        was_known = known_names.forget(connection, visit.number("name"), by=visit.name)
+    return visit.back("Forgot that name." if was_known else "That name was forgotten already.")
 
 
 @pages.get("/gaps", Role.VIEWER)

@@ -2,15 +2,57 @@
 "use strict";
 
 const decision = document.getElementById("decision");
-const cards = all("[data-action]");
-const inputsOf = (within) => all("select, textarea, input:not([type=hidden], [type=password])", within);
-const labelOf = (input) => [...(input.closest("label")?.childNodes ?? [])].find((node) => node.data?.trim())?.data.trim();
+const cards = () => all("[data-action]");
+const TYPED = "select, textarea, input:not([type=hidden], [type=password])";
+// The inputs of a document's lines belong to the form, and stand outside it.
+const inputsOf = (form) => [...form.elements].filter((each) => each.matches(TYPED));
+const labelOf = (input) => input.ariaLabel ?? [...(input.closest("label")?.childNodes ?? [])].find((node) => node.data?.trim())?.data.trim();
 const valueOf = (input) => (input.type === "checkbox" ? (input.checked ? "yes" : "") : input.value);
 const shownOf = (input) => input.selectedOptions?.[0]?.text ?? valueOf(input);
 
 function fill(input, value) {
   if (input.type === "checkbox") input.checked = Boolean(value);
   else input.value = value;
+}
+
+// A card's place changes when its item is read again, and its topic does not.
+function keyOf(input) {
+  const card = input.closest("[data-action]");
+  return card ? input.name.replace(/^action\.\d+/, card.dataset.action) : input.name;
+}
+
+// An order may have hundreds of lines, so a row's list of them is filled only when it is needed.
+function offerChoices(select) {
+  if (!select.dataset?.choices) return;
+  const [value, choices] = [select.value, document.getElementById(select.dataset.choices).content.cloneNode(true)];
+  delete select.dataset.choices;
+  select.replaceChildren(select.options[0], choices);
+  if (value && ![...select.options].some((option) => option.value === value)) select.add(new Option("None of them", value));
+  select.value = value;
+}
+for (const kind of ["focusin", "pointerdown"]) document.addEventListener(kind, ({ target }) => offerChoices(target));
+
+// Adds a copy of the last, blank, line or action. Those that a draft has filled are added at once.
+function offerMore(button) {
+  const blank = document.querySelector(button.dataset.adds).cloneNode(true);
+  const onward = (text) => text.replace(/^(action\.|line\.\d+\.|new )(\d+)/, (_, start, place) => start + (Number(place) + 1));
+  const next = () => {
+    for (const input of all("[name]", blank)) input.name = onward(input.name);
+    if (blank.dataset.action) blank.dataset.action = onward(blank.dataset.action);
+    return blank.cloneNode(true);
+  };
+  const add = (row) => document.querySelector(button.dataset.adds).after(row);
+  const draft = kept(`draft ${decision.dataset.draft}`);
+  const isDrafted = (row) => draft?.round === decision.dataset.round && all(TYPED, row).some((input) => keyOf(input) in draft.fields);
+  let row = next();
+  for (; isDrafted(row); row = next()) add(row);
+  button.addEventListener("click", () => {
+    add(row);
+    decision.dispatchEvent(new CustomEvent("grown", { detail: all(TYPED, row) }));
+    row.querySelector(TYPED).focus();
+    row = next();
+    refresh();
+  });
 }
 
 // What is typed is kept in this tab until the form's round is over, so that it outlasts a note, an undo or a login.
@@ -20,11 +62,10 @@ function keepDraft(form) {
   const draft = stored?.round === form.dataset.round ? stored : { round: form.dataset.round, fields: {} };
   const save = () => keep(name, Object.keys(draft.fields).length ? draft : null);
   const unplaced = new Set(Object.keys(draft.fields));
-  for (const input of inputsOf(form)) {
-    // A card's place changes when its item is read again, and its topic does not.
-    const card = input.closest("[data-action]");
-    const key = card ? input.name.replace(/^action\.\d+/, card.dataset.action) : input.name;
+  const watch = (input) => {
+    const key = keyOf(input);
     const typed = draft.fields[key];
+    if (typed) offerChoices(input);
     // A form that was refused comes back with what was typed in it.
     const was = typed && "refused" in form.dataset ? typed.was : valueOf(input);
     input.dataset.was = was;
@@ -43,7 +84,9 @@ function keepDraft(form) {
       save();
       announceEdits();
     });
-  }
+  };
+  inputsOf(form).forEach(watch);
+  form.addEventListener("grown", ({ detail }) => detail.forEach(watch));
   save();
   const notice = form.querySelector(".restored");
   if (!notice || !kept(name) || "refused" in form.dataset) return;
@@ -73,7 +116,8 @@ function isToBePublished(card) {
   if (!card.querySelector("select").value) return false;
   if (!("published" in card.dataset)) return true;
   const documents = card.dataset.published.split(" ");
-  return all(".changed", decision).some((input) => card.contains(input) || documents.includes(input.name.split(".")[1]));
+  const documentOf = (input) => input.closest("[data-line]")?.dataset.line ?? input.name.split(".")[1];
+  return all(".changed").some((input) => input.form === decision && (card.contains(input) || documents.includes(documentOf(input))));
 }
 
 function describe(card) {
@@ -87,7 +131,8 @@ function describe(card) {
     .map((input) => [labelOf(input), (input.matches(".changed") ? input : (printed(input) ?? input)).value.trim()])
     .filter(([, value]) => value);
   for (const list of all("[data-field]:not([hidden]) textarea", card)) {
-    values.push([labelOf(list), `(${list.value.split("\n").filter((line) => line.trim()).slice(1).length})`]);
+    const rows = list.value.split("\n").filter((line) => line.trim()).slice(1).length;
+    if (rows) values.push([labelOf(list), `(${rows})`]);
   }
   const corrects = "published" in card.dataset || "corrects" in card.dataset ? "A correction: " : "";
   return corrects + [shownOf(action), record.value, ...values.map((pair) => pair.join(" "))].filter(Boolean).join(" · ");
@@ -95,11 +140,11 @@ function describe(card) {
 
 // The button lists all that it will publish, since a long form scrolls out of sight behind it.
 function refresh() {
-  cards.forEach(showFields);
+  cards().forEach(showFields);
   all("[data-document]").forEach(showDocumentFields);
   const button = decision.querySelector("[data-submits]:has(.publishes)");
   if (!button) return;
-  const lines = cards.filter(isToBePublished).map(describe);
+  const lines = cards().filter(isToBePublished).map(describe);
   const mayClose = "mayClose" in button.dataset;
   button.disabled = !lines.length && !mayClose;
   if (lines.length > 1) lines.unshift(`${lines.length} actions:`);
@@ -107,13 +152,14 @@ function refresh() {
   button.querySelector(".publishes").replaceChildren(...lines.map((line) => element("span", { textContent: line })));
 }
 
+if (decision) all("[data-adds]").forEach(offerMore);
 all("form[data-draft]").forEach(keepDraft);
 if (decision) {
   refresh();
-  decision.addEventListener("input", refresh);
+  document.addEventListener("input", ({ target }) => target.form === decision && refresh());
 }
 
-for (const card of cards) {
+for (const card of cards()) {
   for (const button of all("[data-reading]", card)) {
     button.addEventListener("click", () => {
       const payload = JSON.parse(button.dataset.payload);
@@ -143,14 +189,13 @@ for (const box of boxes) {
 }
 
 let asking;
-for (const input of all("[list=references]")) {
-  input.addEventListener("input", () => {
-    clearTimeout(asking);
-    asking = setTimeout(async () => {
-      const answer = await fetch(`/references?${new URLSearchParams({ q: input.value })}`);
-      if (answer.ok && !answer.redirected) {
-        input.list.replaceChildren(...(await answer.json()).map(([reference, kind]) => new Option(kind, reference)));
-      }
-    }, 150);
-  });
-}
+document.addEventListener("input", ({ target: input }) => {
+  if (!input.matches("[list=references]")) return;
+  clearTimeout(asking);
+  asking = setTimeout(async () => {
+    const answer = await fetch(`/references?${new URLSearchParams({ q: input.value })}`);
+    if (answer.ok && !answer.redirected) {
+      input.list.replaceChildren(...(await answer.json()).map(([reference, kind]) => new Option(kind, reference)));
+    }
+  }, 150);
+});

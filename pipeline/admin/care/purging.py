@@ -9,6 +9,7 @@ from models.care import purged_authors
 from models.decisions import classifications, decisions, events
 from models.items import documents, items, messages, receipts
 from models.jobs import jobs
+from models.pairings import pairings
 from models.review import handling, verdicts
 from models.states import DecisionState, Disposition, ItemState, JobState, Stage
 from pipeline.admin.care import inventory
@@ -37,7 +38,8 @@ def lock(connection: Connection, item_ids: Collection[str], *, wait: bool) -> li
 def purge(connection: Connection, item_ids: Sequence[str], reason: str) -> None:
     """Keeps the items' events, and what a reply needs to find its record. The caller holds `lock`."""
     _remember_authors(connection, item_ids)
-    _remove(connection, item_ids, reason, spared=(purged_authors, receipts, classifications, decisions, events, jobs))
+    spared = (purged_authors, receipts, classifications, decisions, events, jobs, pairings)
+    _remove(connection, item_ids, reason, spared=spared)
     blank: dict[str, object] = {"source": "purged", "blob": "", "envelope_to": []}
     blank |= dict.fromkeys(("mailbox", "envelope_from", "binding"))
     connection.execute(update(receipts).where(among(receipts.c.item_id, item_ids)).values(blank))

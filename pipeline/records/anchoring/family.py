@@ -1,7 +1,8 @@
 """Records with their ancestors, and how two of them are related."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 from types import MappingProxyType
 
 from sqlalchemy import Connection, select
@@ -11,6 +12,7 @@ from models.base import AnyRow
 from models.records import records
 from pipeline.core.database import any_of
 from pipeline.item.parties import Party, Standing, standing_of
+from pipeline.records import known_names
 from pipeline.records.standing import is_standing
 
 _COLUMNS = records.c["id", "parent_id", "kind", "reference", "parties", "attributes", "lines"]
@@ -42,7 +44,21 @@ class Families:
     def load(cls, connection: Connection, record_ids: Iterable[int]) -> "Families":
         ids = list(set(record_ids))
         rows = connection.execute(_WITH_ANCESTORS, {"ids": ids}).all() if ids else []
-        return cls(map(Node.of, rows))
+        families = cls(map(Node.of, rows))
+        families._name_lines(connection)
+        return families
+
+    def _name_lines(self, connection: Connection) -> None:
+        parties = {node.id: self.listed(node.id) for node in self if node.lines}
+        lines = [line for record_id in parties for line in self[record_id].lines]
+        if known := known_names.current(connection, chain(*parties.values()), lines):
+            for record_id, own in parties.items():
+                node = self[record_id]
+                self._nodes[record_id] = replace(node, lines=known_names.with_names(node.lines, own, known))
+
+    def listed(self, record_id: int) -> list[Party]:
+        """The parties that it and its ancestors list themselves."""
+        return [party for member in self.line(record_id) for party in self[member].parties]
 
     def include(self, connection: Connection, *record_ids: int) -> None:
         self._nodes.update((node.id, node) for node in self.load(connection, set(record_ids) - self._nodes.keys()))

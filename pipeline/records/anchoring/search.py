@@ -12,6 +12,7 @@ from pipeline.records import standing
 from pipeline.records.anchoring import index, parts, party_numbers, rematch, thread
 from pipeline.records.anchoring.choosing import Clues, choose
 from pipeline.records.anchoring.family import Families
+from pipeline.records.anchoring.joint import with_joint_bills
 from pipeline.records.anchoring.labels import OWN_SORTS
 from pipeline.records.anchoring.mentions import Named
 from pipeline.records.anchoring.own_numbers import own_numbers
@@ -66,7 +67,7 @@ def search(connection: Connection, dossier: Dossier, shapes: index.ShapeCache, e
         standing=accounts,
         elsewhere=_elsewhere(dossier, lookup) if accounts else None,
     )
-    anchoring = choose(clues, families)
+    anchoring = with_joint_bills(choose(clues, families), clues, families)
     if (
         anchoring.anchor
         and link.template_record_id

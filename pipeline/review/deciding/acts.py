@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import count
 
 from sqlalchemy import Connection, select
 
@@ -13,8 +14,9 @@ from pipeline.core.references import key_of
 from pipeline.decisions.keyed import key_in
 from pipeline.documents.declared import DocumentTypes
 from pipeline.item.anchors import Anchor
-from pipeline.item.decision import MAIL, Decision
+from pipeline.item.decision import MAIL, PART, Decision
 from pipeline.item.dossier import Document
+from pipeline.records.anchoring.joint import MOST_RECORDS
 from pipeline.records.rows import fold
 from pipeline.review.deciding import lists, values
 from pipeline.review.deciding.verdict import Amendment, Entry
@@ -42,17 +44,51 @@ def act_of(
     documents = [each for each in matter.documents if each.id in attached and not each.is_stopped]
     payload = _payload(matter, entry, offer, spec, topic, documents, types, changes)
     record_id, reference = _find_record(connection, entry.reference)
-    # One bill is for one record, but other news may be of several.
+    # A document is one bill, but other news may be of several records.
     if not (offer or entry.document_id) and (topic == MAIL or not spec.key):
-        taken = {(each.topic, each.name): each.record_id for each in matter.published}
-        taken |= {(each.topic, each.name): each.record_id for each in others}
-        if taken.get((topic, spec.name), record_id) != record_id:
-            topic = f"{MAIL}:{record_id}"
+        topic = _own_topic(matter, topic, spec.name, record_id, reference, others)
+    payload, shared_with = _with_shares(connection, payload, spec, record_id, reference)
     anchor = Anchor(record_id=record_id, method=_method(matter, offer, record_id), evidence=reference)
     replaces = replaced_event(matter, offer, topic, spec.name)
     document_ids = tuple(each.id for each in documents)
     act = Decision.by_hand(topic, spec.name, payload, anchor)
-    return replace(act, documents=document_ids, earlier_event_id=replaces, separate=entry.separate)
+    act = replace(act, documents=document_ids, shared_with=shared_with)
+    return replace(act, earlier_event_id=replaces, separate=entry.separate)
+
+
+def _own_topic(
+    matter: Matter, topic: str, name: str, record_id: int, reference: str, others: Sequence[Decision]
+) -> str:
+    """For an action that a person adds. It takes the place of none that is on another record."""
+    taken = {each.topic: each for each in (*matter.published, *others) if each.name == name}
+    if same := next((each for each in taken.values() if each.is_part and each.record_id == record_id), None):
+        return same.topic
+    if not matter.has_parts and (topic not in taken or taken[topic].record_id == record_id):
+        return topic
+    # A row that was moved to another record has kept its topic.
+    free = (f"{PART}{reference}{'+' * more}" for more in count())
+    return next(each for each in free if each not in taken)
+
+
+def _with_shares(
+    connection: Connection, payload: Payload, spec: ActionSpec, record_id: int, reference: str
+) -> tuple[Payload, tuple[int, ...]]:
+    """Its shares under their records' own references, and those records but for its anchor."""
+    rows: dict[int, dict[str, str]] = {}
+    if len(payload.get(spec.shares, ())) > MOST_RECORDS:
+        raise Refused(f"The {spec.shares} can be at most {MOST_RECORDS}.")
+    for place, row in enumerate(payload.get(spec.shares, ()), 1):
+        if missing := [name for name in spec.columns[spec.shares] if name not in row]:
+            raise Refused(f"Row {place} of the {spec.shares} needs its {' and '.join(missing)}.")
+        found, spelt = _find_record(connection, row["reference"])
+        if found in rows:
+            raise Refused(f"The {spec.shares} name {spelt} twice.")
+        rows[found] = {**row, "reference": spelt}
+    if rows and record_id not in rows:
+        raise Refused(f"The {spec.shares} must include its record, {reference}.")
+    rest = {name: value for name, value in payload.items() if name != spec.shares}
+    others = tuple(each for each in rows if each != record_id)
+    return {**rest, spec.shares: list(rows.values())} if others else rest, others
 
 
 def replaced_event(matter: Matter, offer: Decision | None, topic: str, name: str) -> str | None:
@@ -61,7 +97,7 @@ def replaced_event(matter: Matter, offer: Decision | None, topic: str, name: str
     for event_id in (offer.event_id, offer.earlier_event_id) if offer else ():
         if event_id in own.values():
             return event_id
-    if (topic, name) not in own and offer and offer.waits and offer.documents:
+    if (topic, name) not in own and offer and offer.waits and offer.documents and not offer.is_part:
         return next((each.event_id for each in matter.published if _stood_in_for(each, offer, matter)), None)
     return own.get((topic, name))
 
@@ -102,7 +138,7 @@ def _payload(
         offered = (read, *(each.payload[name] for each in matter.offers if name in each.payload))
         kept = next((each for each in offered if values.is_untouched(each, typed)), None)
         payload[name] = values.value_of(name, typed, kind=kinds.get(name), currency=currency) if kept is None else kept
-        for document in documents:
+        for document in () if offer and offer.is_part else documents:
             if (read or document.id == topic) and values.is_same(name, read, document.fields.get(name)):
                 amendment = changes.get(document.id, Amendment(document.id, document.type))
                 payload[name], changes[document.id] = _in_step(name, read, payload[name], amendment)
@@ -131,8 +167,8 @@ def _place(
     only = fitting[0] if len(fitting) == 1 else None
     if offer is None:
         topic = entry.document_id or only
-        return (topic, (topic,)) if topic else (MAIL, tuple(read))
-    if offer.topic not in read:
+        return (topic, (topic,)) if topic else (MAIL, () if matter.has_parts else tuple(read))
+    if offer.topic not in read and not offer.is_part:
         gained = [key for key in fitting if offer.name != spec.name or types[key] != read[key]]
         return only if only and gained and not offer.event_id else offer.topic, (*offer.documents, *gained)
     return offer.topic, offer.documents

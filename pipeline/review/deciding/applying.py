@@ -12,12 +12,13 @@ from models.decisions import classifications, decisions
 from models.items import documents, items
 from models.jobs import jobs
 from models.review import handling, tasks, verdicts
-from models.states import Disposition, JobState, Stage
+from models.states import DecisionState, Disposition, JobState, Stage
 from pipeline.core import audit
 from pipeline.core.database import among
 from pipeline.core.settings.fleet import DecidingSettings
 from pipeline.core.settings.subscribers import Subscription
-from pipeline.decisions import opening
+from pipeline.decisions import opening, pairings
+from pipeline.decisions.checks import Checks
 from pipeline.decisions.delivery import outbox
 from pipeline.decisions.policy import Policy
 from pipeline.decisions.stored import row_of
@@ -97,6 +98,7 @@ def _carry_out(connection: Connection, applier: Applier, row: AnyRow) -> tuple[l
     awaited = []
     if outcome:
         _store_corrections(connection, matter, verdict, outcome)
+        _remember_pairings(connection, applier.policy, outcome, row.decided_by)
         awaited = opening.lead_thread(connection, applier.policy.actions, decided, outcome.dossier, outcome.families)
     drafts = list(outcome.drafts) if outcome else []
     remark = outcome.remark if outcome else None
@@ -136,7 +138,7 @@ def _store_corrections(connection: Connection, matter: Matter, verdict: Verdict,
                 update(documents).filter_by(id=after.id).values(state=after.state.value, reason=after.reason, **read)
             )
     anchors = {act.anchor.record_id: act.anchor for act in verdict.acts if act.anchor}
-    if len(anchors) == 1:
+    if len(anchors) == 1 and not (matter.has_parts or any(act.is_part for act in verdict.acts)):
         # Replies find their record through this one's.
         [(record_id, anchor)] = anchors.items()
         if not matter.anchoring.anchor or matter.anchoring.anchor.doubt or anchor.method == "person":
@@ -144,6 +146,19 @@ def _store_corrections(connection: Connection, matter: Matter, verdict: Verdict,
             connection.execute(
                 update(classifications).filter_by(item_id=matter.id).values(record_id=record_id, anchoring=anchoring)
             )
+
+
+def _remember_pairings(connection: Connection, policy: Policy, outcome: publishing.Prepared, by: str) -> None:
+    dossier, families = outcome.dossier, outcome.families
+    published = [each for each in outcome.decisions if each.state is DecisionState.PUBLISHED]
+    pairings.take_back(connection, [each.earlier_event_id for each in published if each.earlier_event_id])
+    chosen = {each.id for each in dossier.documents if any("order_line" in line for line in each.lines)}
+    for decision in (each for each in published if chosen.intersection(each.documents)):
+        compared = Checks(connection, policy.handlers).comparisons(decision, dossier, families)
+        parties = [party for record_id in compared for party in families.listed(record_id)]
+        if party := pairings.party_of(dossier.author, parties):
+            event_id = outbox.event_id(dossier.key, decision)
+            pairings.learn(connection, compared.values(), party, event_id=event_id, item_id=dossier.id, by=by)
 
 
 def _conclude(connection: Connection, item_id: str, conclusion: dict[str, Any]) -> list[tuple[int, str]]:

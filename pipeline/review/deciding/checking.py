@@ -9,8 +9,8 @@ from handlers.kit.documents import KNOWN_FIELDS
 from pipeline.core.text import storable
 from pipeline.decisions.policy import Policy
 from pipeline.documents.declared import DocumentTypes
-from pipeline.item.decision import Decision
-from pipeline.review.deciding import values
+from pipeline.item.decision import MAIL, Decision
+from pipeline.review.deciding import lists, values
 from pipeline.review.deciding.acts import act_of
 from pipeline.review.deciding.verdict import Amendment, Concern, Submission, Verdict
 from pipeline.review.matter import Matter
@@ -35,10 +35,13 @@ def checked(connection: Connection, matter: Matter, submission: Submission, poli
     drafts: list[Decision] = []
     for entry in sorted(submission.entries, key=lambda entry: entry.offer_id is None):
         drafts.append(act_of(connection, matter, entry, specs, types, changes, drafts))
-    _refuse_repeats(drafts)
+    corrected = {act.earlier_event_id for act in drafts}
+    _refuse_repeats(drafts, [each for each in matter.published if each.event_id not in corrected])
     documents = {document.id: document for document in matter.documents}
     amendments = tuple(
-        each for each in changes.values() if each.fields or each.type != documents[each.document_id].type
+        each
+        for each in changes.values()
+        if each.fields or each.lines is not None or each.type != documents[each.document_id].type
     )
     acts = tuple(act for act in drafts if _is_news(matter, act, amendments))
     if not acts and not (matter.published and (matter.waits or amendments)):
@@ -48,7 +51,10 @@ def checked(connection: Connection, matter: Matter, submission: Submission, poli
     return replace(verdict, acts=acts, amendments=amendments, accepted=(*shown, *map(storable, submission.accepted)))
 
 
-def _refuse_repeats(acts: Sequence[Decision]) -> None:
+def _refuse_repeats(acts: Sequence[Decision], standing: Sequence[Decision]) -> None:
+    told = {(each.name, each.record_id) for each in standing if each.topic.startswith(MAIL)}
+    if again := next((act for act in acts if act.is_part and (act.name, act.record_id) in told), None):
+        raise Refused(f"This mail has published {again.name} for that record. Change that action, or leave this out.")
     places = {(act.topic, act.name) for act in acts}
     news = {(act.topic.partition(":")[0], act.name, act.record_id) for act in acts}
     if min(len(places), len(news)) < len(acts):
@@ -79,7 +85,9 @@ def _changes(matter: Matter, amendment: Amendment, types: DocumentTypes) -> Amen
         name: values.value_of(name, text, kind=kinds.get(name), currency=currency, signed=True)
         for name, text in typed.items()
     }
-    return replace(amendment, fields={name: text for name, text in fields.items() if text != read[name]})
+    lines = None if amendment.lines is None else lists.lines_of(amendment.lines, document.lines, currency)
+    changed = {name: text for name, text in fields.items() if text != read[name]}
+    return replace(amendment, fields=changed, lines=lines)
 
 
 def _is_news(matter: Matter, act: Decision, amendments: tuple[Amendment, ...]) -> bool:
@@ -87,4 +95,5 @@ def _is_news(matter: Matter, act: Decision, amendments: tuple[Amendment, ...]) -
     is_same = old and (old.name, old.record_id, old.payload) == (act.name, act.record_id, act.payload)
     if not (old and is_same) or set(act.documents) - set(old.documents):
         return True
-    return any(each.document_id in act.documents for each in amendments)
+    # A file with a row for each of many records is corrected for one row, and not for them all.
+    return not act.is_part and any(each.document_id in act.documents for each in amendments)

@@ -74,6 +74,9 @@ def _keeps(act: Decision, offer: Decision) -> bool:
 def _example(matter: Matter, verdict: Verdict) -> Example | None:
     dossier = matter.dossier
     labels = {act.name for act in verdict.acts} if verdict.kind is VerdictKind.APPROVE else {NOTHING}
+    # One record's news is not the meaning of a mail about several.
+    if matter.has_parts:
+        return None
     if dossier is None or len(labels) != 1 or not dossier.new_text.strip() or (matter.published and not verdict.acts):
         return None
     return Example(dossier.message.subject, dossier.new_text[:EXAMPLE_LENGTH], labels.pop())

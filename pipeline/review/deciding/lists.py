@@ -2,13 +2,17 @@
 
 import csv
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
 
+from handlers.kit.documents import KNOWN_COLUMNS, FieldKind
 from handlers.kit.payloads import Payload, columns_of, is_list
 from pipeline.review.deciding import values
 from pipeline.review.states import Refused
 
 Rows = Sequence[Mapping[str, str]]
+MOST_LINES = 500
+_KINDS: Mapping[str, FieldKind] = {**KNOWN_COLUMNS, "pack_size": "number"}
 
 
 def text_of(rows: Rows | str, declared: Sequence[str] = ()) -> str:
@@ -49,3 +53,32 @@ def rows_of(field: str, typed: Rows | str, read: Sequence[Rows], declared: Seque
             {name: kept.get((name, text)) or values.value_of(name, text, currency=currency) for name, text in filled}
         )
     return rows
+
+
+def lines_of(typed: Rows, read: Rows, currency: str) -> tuple[dict[str, str], ...] | None:
+    """A document's lines, unless they are as they were read. A row with `remove` is left out."""
+    rows = {place: row for place, row in enumerate(typed, 1) if "remove" not in row}
+    if _as_shown(rows.values()) == _as_shown(read):
+        return None
+    if len(_as_shown(rows.values())) > MOST_LINES:
+        raise Refused(f"A document can be given at most {MOST_LINES:,} lines.")
+    kept, lines = {(name, values.plain(text)): text for row in read for name, text in row.items()}, []
+    for place, row in rows.items():
+        try:
+            line = {
+                name: kept.get((name, values.plain(text)))
+                or values.value_of(name, text, kind=_KINDS.get(name), currency=currency, signed=True)
+                for name, text in row.items()
+                if values.plain(text)
+            }
+        except Refused as cause:
+            raise Refused(f"Line {place}: {cause}") from None
+        if Decimal(line.get("pack_size", 1)) <= 0:
+            raise Refused(f"Line {place}: The pack size must be more than 0.")
+        lines.append(line)
+    return tuple(filter(None, lines))
+
+
+def _as_shown(rows: Iterable[Mapping[str, str]]) -> list[dict[str, str]]:
+    shown = ({name: plain for name, text in row.items() if (plain := values.plain(text))} for row in rows)
+    return list(filter(None, shown))

@@ -21,6 +21,9 @@ def as_suggested(matter: Matter) -> Submission:
 def entries_of(matter: Matter) -> list[Entry]:
     """What the item's form starts from. A reading that is too weak to suggest is never among them."""
     suggestion = matter.suggestion
+    if matter.has_parts:
+        # One weak row leaves the mail with no suggestion, and says nothing against the others.
+        return [entry_of(matter, offer) for offer in matter.leading if offer.confidence >= SUGGESTED_AT]
     if suggestion is None or suggestion.task is Task.DISCARD or suggestion.target == NOTHING:
         return []
     target = suggestion.target if suggestion.task is Task.TRIAGE else None

@@ -47,10 +47,8 @@ def prepare(connection: Connection, policy: Policy, matter: Matter, verdict: Ver
     Run it in a savepoint.
     """
     assert matter.dossier
-    amended = {each.document_id: each for each in verdict.amendments}
-    documents = tuple(_amended(each, amended.get(each.id)) for each in matter.dossier.documents)
-    dossier = replace(matter.dossier, documents=documents)
-    families = Families.load(connection, [act.record_id for act in verdict.acts if act.record_id])
+    dossier = as_amended(matter.dossier, verdict)
+    families = Families.load(connection, [each for act in verdict.acts for each in act.record_ids])
     drafted = [_revised(matter, act) for act in verdict.acts]
     for each in drafted:
         if (spec := policy.actions.get(each.name)) and (obstacle := opening.obstacle(spec, each, families)):
@@ -73,8 +71,8 @@ def prepare(connection: Connection, policy: Policy, matter: Matter, verdict: Ver
     for act, keyed, old in zip(drafted, keyed_acts, withdrawn, strict=True):
         assert act.record_id
         decision, spec = act, policy.actions.get(act.name)
-        strangers = holds.of_senders(dossier, families, act.record_id, policy.source, spec)
-        concerns += [Concern.of(hold, None) for hold in strangers]
+        strangers = (holds.of_senders(dossier, families, each, policy.source, spec) for each in act.record_ids)
+        concerns += [Concern.of(hold, None) for hold in chain(*strangers)]
         if keyed:
             decision, raised = _claim(connection, act, keyed, old)
             concerns += raised
@@ -196,6 +194,11 @@ def _revised(matter: Matter, act: Decision) -> Decision:
     return replace(act, evidence=next((offer.evidence for offer in alike), ""), revision=revision)
 
 
+def as_amended(dossier: Dossier, verdict: Verdict) -> Dossier:
+    amended = {each.document_id: each for each in verdict.amendments}
+    return replace(dossier, documents=tuple(_amended(each, amended.get(each.id)) for each in dossier.documents))
+
+
 def _amended(document: Document, amendment: Amendment | None) -> Document:
     if document.state is DocumentState.REVIEW:
         checked = document.reading and replace(document.reading, version=BY_HAND)
@@ -208,4 +211,7 @@ def _amended(document: Document, amendment: Amendment | None) -> Document:
     # A corrected value keeps its box, which is where a reader would look to check it.
     typed = {name: replace(reading.fields.get(name, Value("")), text=text) for name, text in amendment.fields.items()}
     fields = {name: value for name, value in {**reading.fields, **typed}.items() if value.text}
+    if amendment.lines is not None:
+        lines = tuple({name: Value(text) for name, text in line.items()} for line in amendment.lines)
+        reading = replace(reading, lines=lines)
     return replace(document, reading=replace(reading, fields=fields, version=BY_HAND))

@@ -30,6 +30,8 @@ class Amendment:
     document_id: str
     type: str | None
     fields: Mapping[str, str] = field(default_factory=dict)
+    #: All of its lines, if any has changed.
+    lines: tuple[Mapping[str, str], ...] | None = None
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from models.review import verdicts
 from models.states import DecisionState, DocumentState
 from pipeline.core.database import among
 from pipeline.decisions.delivery.events import WITHDRAWN
+from pipeline.decisions.history import is_on
 from pipeline.item.parties import Party
 from pipeline.records.anchoring.family import Families
 from pipeline.review.book.replies import replies_to
@@ -89,13 +90,14 @@ def timeline_of(connection: Connection, record_id: int, handlers: Mapping[str, H
 
 
 def _mails(connection: Connection, members: Mapping[int, AnyRow]) -> Sequence[AnyRow]:
-    about = [select(table.c.item_id).where(among(table.c.record_id, members)) for table in (classifications, decisions)]
+    anchored = select(classifications.c.item_id).where(among(classifications.c.record_id, members))
+    about = anchored.union(select(decisions.c.item_id).where(is_on(members)))
     handled = exists().where(verdicts.c.item_id == items.c.id, SETTLED, verdicts.c.kind == VerdictKind.HANDLED.value)
     return connection.execute(
         select(*items.c["id", "subject", "filename", "sender", "received_at", "state", "disposition", "category"])
         .add_columns(DATED, handled.label("is_handled"))
         .select_from(items.join(messages))
-        .where(items.c.id.in_(about[0].union(about[1])))
+        .where(items.c.id.in_(about))
         .order_by(items.c.received_at.desc())
     ).all()
 
@@ -113,7 +115,7 @@ def _actions(
     connection: Connection, item_ids: Sequence[str], members: Mapping[int, AnyRow]
 ) -> dict[str, list[Publication]]:
     decided = select(events, decisions.c.state).join_from(events, decisions, decisions.c.event_id == events.c.id)
-    own = decided.where(among(events.c.item_id, item_ids), among(decisions.c.record_id, members))
+    own = decided.where(among(events.c.item_id, item_ids), is_on(members))
     rows = connection.execute(own.order_by(events.c.sequence)).all()
     later = select(events).where(among(events.c.supersedes, [row.id for row in rows]), events.c.name != WITHDRAWN)
     corrections = {row.supersedes: row for row in connection.execute(later)}

@@ -14,7 +14,7 @@ from models.states import DecisionState
 from pipeline.core.database import among
 from pipeline.decisions.checks import Checks, checkers
 from pipeline.decisions.delivery import outbox
-from pipeline.decisions.history import event_of
+from pipeline.decisions.history import records_of, views_of
 from pipeline.decisions.keyed import key_in
 from pipeline.item.decision import Cause, Hold
 from pipeline.item.dossier import Dossier, read_rows
@@ -23,7 +23,7 @@ from pipeline.review.matter import OF_READING
 from pipeline.review.states import WAITS
 
 _WAITING = (
-    select(*decisions.c["id", "item_id", "name", "payload", "record_id", "documents", "holds"])
+    select(*decisions.c["id", "item_id", "name", "payload", "record_id", "shared_with", "documents", "holds"])
     .join(items)
     .where(WAITS, decisions.c.state == DecisionState.PROPOSED.value, decisions.c.record_id.is_not(None))
     .where(~decisions.c.is_runner_up)
@@ -51,7 +51,7 @@ class CheckConflicts:
             return ()
         waiting = connection.execute(_WAITING.where(among(decisions.c.name, [*self._specs])))
         rows = [row for row in waiting if row.item_id not in held]
-        families = Families.load(connection, [row.record_id for row in rows])
+        families = Families.load(connection, [each for row in rows for each in records_of(row)])
         facts = ([row.id for row in rows], {node.id: node for node in families}, rows and connection.scalar(_LATEST))
         if facts != self._facts:
             self._found, self._facts = list(self._rehearse(connection, rows, families)), facts
@@ -64,23 +64,26 @@ class CheckConflicts:
         published, in_turn = Checks(connection, self._handlers), Checks(connection, self._handlers)
         versions = set()
         for row in rows:
-            spec, line = self._specs[row.name], families.line(row.record_id)
+            spec = self._specs[row.name]
             # One mail may hold an action twice, as PDF and XML.
             version = (row.item_id, row.name, key_in(row.payload, spec) if spec.key else row.id)
             if row.id not in self._read or version in versions:
                 continue
             versions.add(version)
-            action = event_of(row.name, row.payload, row.record_id, families, **self._read[row.id])
+            views = views_of(row.name, row.payload, records_of(row), families, **self._read[row.id])
             causes = {Cause(hold["cause"]) for hold in row.holds} - OF_READING
-            if families.standing(row.record_id, action.sender).may_send(spec.roles) and families.parties(row.record_id):
+            sender = views[0].event.sender
+            if all(
+                families.standing(one, sender).may_send(spec.roles) and families.parties(one) for one in records_of(row)
+            ):
                 causes -= {Cause.SENDER, Cause.ROLE}
             if causes:
                 continue
-            if not (holds := in_turn.holds_of(action, line)):
-                in_turn.add(f"waiting {row.id}", action, line)
+            if not (holds := in_turn.holds_of(views)):
+                in_turn.add(f"waiting {row.id}", views)
                 continue
             counted = [replace(each, detail=f"{each.detail}, counting the mail that waits before it") for each in holds]
-            yield from ((row.item_id, hold) for hold in published.holds_of(action, line) or counted)
+            yield from ((row.item_id, hold) for hold in published.holds_of(views) or counted)
 
 
 def _read(connection: Connection, row: AnyRow) -> dict[str, Any] | None:

@@ -119,6 +119,7 @@ class Sorter:
         ease = ease_of(matter, chosen, self._policy.actions)
         confidence = chosen.confidence if chosen else 0
         group = group_of(chosen.task if chosen else None, confidence, held=ease is not Ease.BULK)
+        group = Group.GOODS if matter.waits_for_goods else group
         # What is suspect in itself casts no doubt on other actions.
         keyed = keyed_as_read(matter) if matter.waits and matter.warnings == matter.conflicts else []
         row = {

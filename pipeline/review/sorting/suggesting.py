@@ -9,7 +9,7 @@ from handlers.kit import ActionSpec
 from handlers.kit.payloads import in_brief
 from models.states import Disposition, DocumentState, ItemState
 from pipeline.item.decision import ROUTINE, Cause
-from pipeline.review.matter import Matter, is_complete
+from pipeline.review.matter import Matter, is_complete, missing_from
 from pipeline.review.rereading import Remedy, may_check_again, remedy_for
 from pipeline.review.sorting.noise import host_of
 from pipeline.review.sorting.precedents import ALIKE, Precedent
@@ -56,6 +56,7 @@ def ease_of(matter: Matter, suggestion: TaskSuggestion | None, specs: Mapping[st
         return Ease.SINGLY
     # A decision settles the whole item, and would bury a file that nobody has seen.
     is_whole = all(document.state is DocumentState.DONE for document in matter.documents)
+    is_whole = is_whole and not matter.open_points
     if matter.warnings or not is_whole or matter.returned or _is_overtaken(matter, suggestion):
         return Ease.OPEN
     if suggestion.task is Task.DISCARD:
@@ -193,10 +194,7 @@ def _enrich(grounds: Grounds) -> TaskSuggestion | None:
     matter = grounds.matter
     for offer in matter.leading:
         if offer.confidence >= SUGGESTED_AT and (spec := grounds.specs.get(offer.name)):
-            missing = [
-                *([] if offer.record_id else ["record"]),
-                *(name for name in spec.required if name not in offer.payload),
-            ]
+            missing = missing_from(offer, spec)
             if missing:
                 rationale = f"It reads as {offer.name}, but its {' and '.join(missing)} must come from you"
                 rationale += f": {matter.anchoring.reason}" if matter.anchoring.reason and not offer.record_id else ""

@@ -34,6 +34,8 @@ class Group(StrEnum):
     CHECK = "check"
     ENRICH = "enrich"
     UNCERTAIN = "uncertain"
+    #: Mail that goes on by itself when goods are received. A corpus has none.
+    GOODS = "goods"
 
     @property
     def label(self) -> str:
@@ -72,7 +74,7 @@ Waiting = TypeVar("Waiting", bound=Waits)
 
 def grouped(waiting: Iterable[Waiting]) -> dict[Group, list[Waiting]]:
     """Every group in its order, empty ones too. Within one, the highest confidence comes first, then the oldest."""
-    groups: dict[Group, list[Waiting]] = {group: [] for group in Group if group is not Group.CHECK}
+    groups: dict[Group, list[Waiting]] = {group: [] for group in Group if group not in (Group.CHECK, Group.GOODS)}
     for each in sorted(waiting, key=lambda each: (-each.confidence, each.since)):
         groups[each.group].append(each)
     return groups
