@@ -9,9 +9,9 @@ record_states = Table(
     metadata,
     record_id(primary_key=True),
     Column("stage", Text, index=True),
-    Column("promised", Date, index=True),
+    Column("promised", Date),
     Column("currency", Text),
-    Column("ordered", Numeric, index=True),
+    Column("ordered", Numeric),
     # Of what was ordered: 0 for none, 1 for part and 2 for all. Null where that is not known.
     Column("dispatched", SmallInteger),
     Column("received", SmallInteger),
@@ -21,7 +21,7 @@ record_states = Table(
     json_list("lines"),
     # Its own parties and those that it inherits, without their roles, between spaces.
     Column("parties", Text, nullable=False, server_default=""),
-    Column("last_news", Date, index=True),
+    Column("last_news", Date),
     # Why its state or its points may be incomplete.
     Column("fault", Text),
     Index("record_states_fault_idx", "fault", postgresql_where=text("fault IS NOT NULL")),

@@ -8,7 +8,7 @@ records = Table(
     "records",
     metadata,
     serial_id(),
-    Column("kind", Text, nullable=False),
+    Column("kind", Text, nullable=False, index=True),
     Column("reference", Text, nullable=False),
     # The reference without its letter case, by which an import finds the record to update.
     Column("folded", Text, nullable=False, unique=True),

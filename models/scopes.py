@@ -4,6 +4,7 @@ from enum import StrEnum
 
 
 class Scope(StrEnum):
+    RECORDS_READ = "records:read"
     RECORDS_WRITE = "records:write"
     SENT_WRITE = "sent:write"
     MAIL_WRITE = "mail:write"

@@ -1,10 +1,11 @@
-"""Results as CSV and as a workbook. Whatever a sender wrote stays text: no cell is ever a formula."""
+"""Tables as CSV and as a workbook. Whatever a sender wrote stays text: no cell is ever a formula."""
 
 import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
+from itertools import chain
 from typing import Any, BinaryIO
 
 from handlers.kit.payloads import in_words
@@ -28,43 +29,52 @@ _DECIMAL = re.compile(r"-?\d{1,13}(\.\d+)?")
 
 
 def write_csv(results: Iterable[Json], out: BinaryIO) -> None:
-    """With a byte order mark, without which Excel does not read UTF-8."""
+    write_table("csv", "Results", RESULT, ([row[name] for name in RESULT] for row in map(_summary, results)), out)
+
+
+def write_xlsx(results: Iterable[Json], out: BinaryIO) -> None:
+    layout = {"Results": RESULT, "Actions": ACTION, "Documents": DOCUMENT, "Lines": LINE}
+
+    def typed(name: str, value: object) -> object:
+        return Decimal(value) if name in NUMBERS and isinstance(value, str) and _DECIMAL.fullmatch(value) else value
+
+    found = (each for result in results for each in _rows(result))
+    _workbook(layout, ((title, [typed(name, row.get(name)) for name in layout[title]]) for title, row in found), out)
+
+
+def write_table(form: str, title: str, names: Sequence[str], rows: Iterable[Iterable[object]], out: BinaryIO) -> None:
+    """As `xlsx`, or as `csv` with a byte order mark, without which Excel does not read UTF-8."""
+    if form == "xlsx":
+        _workbook({title: names}, ((title, row) for row in rows), out)
+        return
     text = io.TextIOWrapper(out, "utf-8-sig", newline="")
     # Quotes on every cell, or a spreadsheet that splits at semicolons could find a formula after one.
-    writer = csv.writer(text, quoting=csv.QUOTE_ALL)
-    writer.writerow(RESULT)
-    for result in results:
-        row = _summary(result)
-        writer.writerow(_defused(row[name]) for name in RESULT)
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(map(_defused, row) for row in chain([names], rows))
     text.flush()
     text.detach()
 
 
-def write_xlsx(results: Iterable[Json], out: BinaryIO) -> None:
+def _workbook(layout: Mapping[str, Sequence[str]], rows: Iterable[tuple[str, Iterable[object]]], out: BinaryIO) -> None:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
+    from openpyxl.utils import get_column_letter
 
     book = Workbook(write_only=True)
-    layout = {"Results": RESULT, "Actions": ACTION, "Documents": DOCUMENT, "Lines": LINE}
     sheets = {title: book.create_sheet(title) for title in layout}
 
-    def cell(title: str, name: str, value: object) -> object:
+    def cell(title: str, value: object) -> object:
         if not isinstance(value, str):
             return value
-        if name in NUMBERS and _DECIMAL.fullmatch(value):
-            return Decimal(value)
         text = WriteOnlyCell(sheets[title], _NOT_XML.sub(" ", value)[:LONGEST_CELL])
         text.data_type = "s"
         return text
 
     for title, names in layout.items():
         sheets[title].freeze_panes = "A2"
-        for place, name in enumerate(names):
-            sheets[title].column_dimensions[chr(ord("A") + place)].width = 12 if name in NUMBERS else 26
-        sheets[title].append(names)
-    for result in results:
-        for title, row in _rows(result):
-            sheets[title].append([cell(title, name, row.get(name)) for name in layout[title]])
+        for place, name in enumerate(names, 1):
+            sheets[title].column_dimensions[get_column_letter(place)].width = 12 if name in NUMBERS else 26
+    for title, row in chain(layout.items(), rows):
+        sheets[title].append([cell(title, value) for value in row])
     whole = io.BytesIO()
     book.save(whole)
     out.write(whole.getbuffer())

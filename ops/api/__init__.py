@@ -2,7 +2,7 @@
 
 from fastapi import FastAPI
 
-from ops.api import events, exports, items, mail, manual, problems, tables
+from ops.api import book, events, exports, items, mail, manual, problems, tables
 from ops.api.gate import TokenGate
 from pipeline.core.version import VERSION
 from workers.runtime import Runtime
@@ -23,7 +23,7 @@ def create_api(runtime: Runtime) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     api.state.runtime = runtime
-    for module in (tables, exports, mail, items, events):
+    for module in (tables, book, exports, mail, items, events):
         api.include_router(module.router)
     manual.add_to(api)
     problems.handle_in(api)

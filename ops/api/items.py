@@ -1,17 +1,19 @@
-"""An item's result, and its files."""
+"""The items that wait, an item's result, and its files."""
 
 from datetime import datetime
 from typing import Annotated, Any
 
-from fastapi import APIRouter, HTTPException, Path, Response
+from fastapi import APIRouter, HTTPException, Path, Query, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from models.scopes import Scope
 from models.states import Authentication, Automatic, Band, Disposition, DocumentState, ItemState
+from ops.api.book import Typed
 from ops.api.downloads import AS_FILE, DocumentId, download
 from ops.api.gate import AppRuntime, Caller, needs
 from ops.api.problems import described
 from pipeline.admin.item_results import results_of
+from pipeline.review import inbox
 
 router = APIRouter(tags=["Items"], dependencies=[needs(Scope.ITEMS_READ)], responses=described(404))
 
@@ -91,6 +93,27 @@ class Item(Shown):
     documents: list[Document]
     decided_by: str | None = Field(description="The person who settled it, if one did")
     reviews: list[Review]
+
+
+class ItemPage(BaseModel):
+    items: list[Item]
+    next: str = Field(description="The `after` of the next page")
+    more: bool
+
+
+@router.get("/waiting", response_model=None, responses={200: {"model": ItemPage}})
+def list_waiting(
+    runtime: AppRuntime,
+    after: Annotated[str, Query(pattern=r"^([0-9a-f]{24})?$", description="The `next` of the page before")] = "",
+    limit: Annotated[int, Query(ge=1, le=200)] = 100,
+    mailbox: Typed = "",
+    party: Typed = "",
+) -> dict[str, Any]:
+    """The items that wait for a person, in order of arrival."""
+    with runtime.engine.connect().execution_options(isolation_level="REPEATABLE READ") as connection:
+        ids = inbox.waiting_after(connection, inbox.Narrowing(mailbox, party), after, limit + 1)
+        found = {each["id"]: each for each in results_of(connection, ids[:limit])}
+    return {"items": [found[each] for each in ids[:limit]], "next": [after, *ids[:limit]][-1], "more": len(ids) > limit}
 
 
 @router.get("/items/{item_id}", response_model=None, responses={200: {"model": Item}})

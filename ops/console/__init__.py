@@ -2,14 +2,14 @@
 
 from fastapi import FastAPI
 
-from ops.console.pages import access, admin, bundle, corpora, deciding, files, inbox, item, learning, reports
+from ops.console.pages import access, admin, book, bundle, corpora, deciding, files, inbox, item, learning, reports
 from ops.console.routing import route_for
 from ops.console.visit import Console
 from workers.runtime import Runtime
 
 PAGES = [
     page
-    for module in (access, inbox, item, deciding, files, bundle, reports, learning, admin, corpora)
+    for module in (access, inbox, item, deciding, files, bundle, book, reports, learning, admin, corpora)
     for page in module.pages.all
 ]
 

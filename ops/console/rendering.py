@@ -81,6 +81,8 @@ def _environment(*, masking: bool) -> Environment:
     environment.filters |= {
         "when": _when,
         "moment": _moment,
+        "day": lambda day: f"{day.day} {day:%b %Y}",
+        "money": _money,
         "percent": _percent,
         "spaced": _spaced,
         "size": _size,
@@ -136,6 +138,10 @@ def _figure(number: Decimal | None, places: int = 0) -> str:
         return ""
     whole, _, fraction = f"{number:,.5f}".partition(".")
     return f"{whole}.{fraction.rstrip('0').ljust(places, '0')}".rstrip(".")
+
+
+def _money(amount: Decimal | None, currency: str | None) -> str:
+    return "" if amount is None else f"{currency or ''} {amount:,.2f}".lstrip()
 
 
 def _percent(share: float | None) -> str:

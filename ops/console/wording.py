@@ -113,11 +113,18 @@ TONES = {
     **dict.fromkeys(("failed", "quarantined", "stopped", "fail", "withdrawn"), "bad"),
     **dict.fromkeys(("pending", "queued", "running"), "busy"),
 }
+POINTS = {
+    "unanswered": "Our request has no answer. The date is when one was due.",
+    "late": "A due or promised date has passed, and not everything has come.",
+    "due": "It falls due within the next days.",
+    "missing": "A document on its checklist has not come.",
+}
 SHORTCUTS = {
     "Anywhere": [
         ("/", "Search"),
         ("u", "Undo"),
         ("g i", "Inbox"),
+        ("g a", "Attention"),
         ("g d", "Decided"),
         ("g r", "Records"),
         ("g h", "Health"),

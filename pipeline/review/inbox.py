@@ -1,15 +1,16 @@
 """The inbox, grouped by task."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ARRAY, ColumnElement, Connection, Select, Text, case, func, literal, select, tuple_
+from sqlalchemy import ARRAY, ColumnElement, Connection, Select, Text, case, exists, func, literal, select, tuple_
 
 from models.base import AnyRow
-from models.items import DATED, items
+from models.decisions import decisions
+from models.items import DATED, items, receipts
 from models.review import handling, tasks, thresholds, verdicts
 from pipeline.core.database import among
 from pipeline.item import codec
@@ -48,6 +49,27 @@ class View(StrEnum):
     MINE = "mine"
     UNCLAIMED = "unclaimed"
     SNOOZED = "snoozed"
+
+
+@dataclass(frozen=True)
+class Narrowing:
+    """Each is any part of its name, in any letter case."""
+
+    #: Where the mail arrived.
+    mailbox: str = ""
+    #: Who sent it, or wrote the mail that it forwards.
+    party: str = ""
+
+    def conditions(self) -> Iterator[ColumnElement[bool]]:
+        if mailbox := self.mailbox.strip():
+            yield exists().where(
+                receipts.c.item_id == items.c.id, receipts.c.mailbox.icontains(mailbox, autoescape=True)
+            )
+        if party := self.party.strip(" <>"):
+            wrote = exists().where(
+                decisions.c.item_id == items.c.id, decisions.c.author.icontains(party, autoescape=True)
+            )
+            yield items.c.sender.icontains(party, autoescape=True) | wrote
 
 
 @dataclass(frozen=True)
@@ -98,11 +120,13 @@ def read_inbox(
     only: Group | None = None,
     size: int = 25,
     page: int = 0,
+    narrowing: Narrowing | None = None,
 ) -> Inbox:
     """Every group's count, and a page of each, or of `only`. The least effort comes first, then the surest."""
     as_of = connection.execute(select(func.clock_timestamp())).scalar_one()
     in_bulk = may_take_in_bulk(user).label("in_bulk")
-    shown = _shown(user, view, items.c.id, DATED, items.c.received_at, tasks.c.confidence, _EFFORT, in_bulk).cte()
+    chosen = _shown(user, view, items.c.id, DATED, items.c.received_at, tasks.c.confidence, _EFFORT, in_bulk)
+    shown = chosen.where(*(narrowing or Narrowing()).conditions()).cte()
     counts = select(shown.c.group, func.count(), func.count().filter(shown.c.in_bulk)).group_by(shown.c.group)
     order = (shown.c.effort, shown.c.confidence.desc().nulls_last(), *shown.c["dated", "received_at", "id"])
     pages = [
@@ -131,6 +155,21 @@ def read_inbox(
 def counts(connection: Connection, view: View = View.ALL) -> dict[str, int]:
     shown = _shown("", view).subquery()
     return dict(connection.execute(select(shown.c.group, func.count()).group_by(shown.c.group)).all())
+
+
+def mailboxes(connection: Connection) -> Sequence[str]:
+    """Those in which something waits."""
+    names = select(receipts.c.mailbox).distinct().join(items).where(WAITS, receipts.c.mailbox.is_not(None))
+    return connection.scalars(names.order_by(receipts.c.mailbox).limit(50)).all()
+
+
+def waiting_after(connection: Connection, narrowing: Narrowing, after: str, limit: int) -> Sequence[str]:
+    """All that wait, snoozed or not, in order of arrival. `after` is an item's id, or empty."""
+    order, last = items.c["received_at", "id"], items.alias()
+    chosen = select(items.c.id).where(WAITS, ~BEING_DECIDED, *narrowing.conditions())
+    if after:
+        chosen = chosen.join(last, (last.c.id == after) & (tuple_(*order) > tuple_(*last.c["received_at", "id"])))
+    return connection.scalars(chosen.order_by(*order).limit(limit)).all()
 
 
 def next_after(connection: Connection, user: str, item_id: str) -> str | None:

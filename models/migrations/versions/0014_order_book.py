@@ -38,16 +38,16 @@ def upgrade() -> None:
         "record_states",
         sa.Column("record_id", sa.BigInteger(), sa.ForeignKey("records.id"), primary_key=True),
         sa.Column("stage", sa.Text(), index=True),
-        sa.Column("promised", sa.Date(), index=True),
+        sa.Column("promised", sa.Date()),
         sa.Column("currency", sa.Text()),
-        sa.Column("ordered", sa.Numeric(), index=True),
+        sa.Column("ordered", sa.Numeric()),
         sa.Column("dispatched", sa.SmallInteger()),
         sa.Column("received", sa.SmallInteger()),
         sa.Column("billed", sa.SmallInteger()),
         sa.Column("billed_amount", sa.Numeric()),
         _lines(),
         sa.Column("parties", sa.Text(), server_default="", nullable=False),
-        sa.Column("last_news", sa.Date(), index=True),
+        sa.Column("last_news", sa.Date()),
         sa.Column("fault", sa.Text()),
     )
     op.create_table(
@@ -83,6 +83,7 @@ def upgrade() -> None:
         sa.Column("digest", sa.Text(), primary_key=True),
         sa.Column("begun_at", sa.DateTime(timezone=True), server_default=sa.func.now(), nullable=False),
     )
+    op.create_index("records_kind_idx", "records", ["kind"])
     for name, table, column in (
         ("record_states_fault_idx", "record_states", "fault"),
         ("book_changes_record_id_idx", "book_changes", "record_id"),

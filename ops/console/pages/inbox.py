@@ -22,9 +22,11 @@ FEW, MANY = 15, 100
 def waiting(visit: Visit) -> Response:
     view, only = visit.choice("view", View) or View.ALL, visit.choice("group", Group)
     size, page = (MANY, visit.number("page")) if only else (FEW, 0)
+    narrowed = {name: visit.text(name).strip()[:320] for name in ("mailbox", "party")}
+    narrowing = inbox.Narrowing(**narrowed)
     with visit.runtime.reading() as connection:
-        found = inbox.read_inbox(connection, visit.name, view, only=only, size=size, page=page)
-        notices, behind = inbox.notices(connection), is_behind(connection)
+        found = inbox.read_inbox(connection, visit.name, view, only=only, size=size, page=page, narrowing=narrowing)
+        notices, behind, mailboxes = inbox.notices(connection), is_behind(connection), inbox.mailboxes(connection)
     shadow = visit.runtime.settings.deciding.shadow
     return visit.show(
         "inbox.html",
@@ -36,6 +38,8 @@ def waiting(visit: Visit) -> Response:
         notices=notices,
         shadow=shadow,
         behind=behind,
+        narrowed=narrowed,
+        mailboxes=mailboxes,
     )
 
 

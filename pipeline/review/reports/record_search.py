@@ -12,19 +12,15 @@ from pipeline.item.parties import ascii_domain
 PAGE = 100
 
 
-def find_records(connection: Connection, typed: str, limit: int = PAGE, *, page: int = 0) -> Sequence[AnyRow]:
+def find_records(connection: Connection, typed: str, limit: int = PAGE) -> Sequence[AnyRow]:
     """Those that have the typed text in their reference or an alias, and then in a party. With none, the latest."""
-    named = _is_named(typed)
+    named = is_named(typed)
     chosen = select(records).where(named | _has_party(typed))
     ordered = chosen.order_by(*([named.desc()] if key_of(typed) else []), records.c.updated_at.desc(), records.c.id)
-    return connection.execute(ordered.offset(page * limit).limit(limit)).all()
+    return connection.execute(ordered.limit(limit)).all()
 
 
-def count_records(connection: Connection, typed: str) -> int:
-    return connection.scalar(select(func.count()).select_from(records).where(_is_named(typed) | _has_party(typed))) or 0
-
-
-def _is_named(typed: str) -> ColumnElement[bool]:
+def is_named(typed: str) -> ColumnElement[bool]:
     if not (key := key_of(typed[:200])):
         return true()
     return records.c.id.in_(select(record_keys.c.record_id).where(record_keys.c.key.contains(key, autoescape=True)))

@@ -18,7 +18,13 @@ from ops.web import create_app
 from tests.support import post
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "5"))
-IDS = {"item_id": "0" * 24, "document_id": "0" * 64, "event_id": "evt_" + "0" * 32}
+IDS = {
+    "reference": "PO-1",
+    "point_id": "pt_" + "0" * 24,
+    "item_id": "0" * 24,
+    "document_id": "0" * 64,
+    "event_id": "evt_" + "0" * 32,
+}
 MANUAL = ["/docs", "/docs/start.js", "/docs/swagger-ui-bundle.js", "/docs/swagger-ui.css", "/openapi.json"]
 
 
@@ -97,6 +103,8 @@ def test_the_first_request_after_postgres_has_dropped_its_connections_is_answere
 def test_schemathesis_finds_no_server_error_and_no_undocumented_answer(office, client):
     item = office.process(post.invoice_mail())
     known = {
+        "reference": "PO-26-1001",
+        "point_id": IDS["point_id"],
         "item_id": item["id"],
         "document_id": item["documents"][0]["processing_key"],
         "event_id": item["actions"][0]["id"],

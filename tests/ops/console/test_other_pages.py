@@ -115,7 +115,16 @@ def test_records_health_and_the_export_say_what_is_so(desk, office):
         assert "decision.skip" in admin.read(f"/audit?item={guess[:10].upper()}&actor=REVIEWER&act=Skip")
         assert "actions Invoice received" in admin.read("/audit?act=approve")
         assert "No entry fits" in admin.read(f"/audit?item={guess[:10]}&actor=Admin")
-        pages = ("/people", "/learning", "/decided", "/audit", "/records", "/record?reference=PO-26-1001", "/health")
+        pages = (
+            "/people",
+            "/learning",
+            "/decided",
+            "/audit",
+            "/attention",
+            "/records",
+            "/record?reference=PO-26-1001",
+            "/health",
+        )
         assert admin.cut_off_on_a_phone(*pages, "/search?q=kiln", "/gaps") == {}
         admin.page.set_viewport_size(PHONE)
         admin.read("/health")

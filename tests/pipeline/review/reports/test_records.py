@@ -5,7 +5,7 @@ import pytest
 from pipeline.decisions.withdrawing import withdraw
 from pipeline.records.moments import read_moment
 from pipeline.review.reports.health import history
-from pipeline.review.reports.record_search import count_records, find_records
+from pipeline.review.reports.record_search import find_records
 from pipeline.review.reports.timeline import timeline_of
 from pipeline.review.states import VerdictKind
 from tests.support import post
@@ -117,7 +117,6 @@ def test_records_are_found_by_any_spelling_of_a_party(desk):
         "100%_": ["PO-26-1001", "LOT-26-1001-A", "PO-26-1002", "PO-26-1003"],
     }
     assert {typed: [row.reference for row in desk.call(find_records, typed)] for typed in found} == found
-    assert (desk.call(count_records, "kiln"), desk.call(count_records, "")) == (5, 6)
 
 
 @pytest.mark.parametrize(
