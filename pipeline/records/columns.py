@@ -231,9 +231,11 @@ class _Guesses:
         words, values = self._all_words(place), self.values[place]
         if 2 * sum(map(senders.is_in, values)) > len(values):
             return True
-        is_titled_so = bool({*words} & {*exports.SENDER.split()}) or words == ["from"]
-        # `E-mail sent` holds a yes or a date.
-        return is_titled_so and (not values or any("@" in value for value in values))
+        if {*words} & {*exports.SENDER.split()} or words == ["from"]:
+            # `E-mail sent` holds a yes or a date.
+            return not values or any("@" in value or senders.is_in(value.lower()) for value in values)
+        is_someones = any(word in _ROLES or word == "contact" for word in words)
+        return is_someones and any("@" in value and senders.is_in(value) for value in values)
 
     def kind(self, reference: int | None) -> str:
         words = "" if reference is None else _words(self.titles[reference])

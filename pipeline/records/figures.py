@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from handlers.kit.notation import DateMatch, is_number, leading_date, numbers_meant
 from handlers.kit.vocabulary import money
+from pipeline.core.references import tidy
 
 #: A currency or a unit may stand beside it, and a minus before it, after it or as brackets.
 _NUMBER = re.compile(
@@ -97,12 +98,12 @@ def is_nothing(text: str) -> bool:
 
 
 def is_number_cell(text: str) -> bool:
-    return isinstance(text, Exact) or _parts(text) is not None
+    return isinstance(text, Exact) or bool(_EXPONENT.fullmatch(text) or _parts(text))
 
 
 def _parts(text: str) -> tuple[int, str] | None:
     """Its sign, and its digits with their marks."""
-    found = _NUMBER.fullmatch(" ".join(text[:60].lstrip("'").split()))
+    found = _NUMBER.fullmatch(" ".join(tidy(text[:60]).lstrip("'").split()))
     # After a number, `k` or `M` may be a unit or may multiply it.
     if not found or (found["unit"] or "").lower() in money.MULTIPLIERS.keys() - {"m"}:
         return None

@@ -195,6 +195,8 @@ class _Reader:
         for use in LINE_COLUMNS:
             if (cell := self._cell(cells, use)) is not None:
                 found[use] = self._number(cell, use) if use in _NUMBERS else " ".join(cell.split())
+        if "line" in found:
+            found["line"] = re.sub(r"^(\d+)[.,]0+$", r"\1", found["line"])
         if "due_date" in found:
             found["due_date"] = (
                 "" if is_nothing(found["due_date"]) else str(self._notation.day(found["due_date"]) or "")

@@ -71,7 +71,7 @@ def test_run_reports_a_delivery_that_is_still_retrying(home, receiver):
     ("arguments", "environment", "message"),
     [
         (["run", DEMO / "inbox", "nowhere.eml"], {}, "nowhere.eml"),
-        (["run", DEMO / "inbox", "--records", DEMO / "sent.csv"], {}, "has no header row with a column named kind"),
+        (["run", DEMO / "inbox", "--records", DEMO / "nowhere.csv"], {}, "nowhere.csv: No such file"),
         (["ingest", DEMO / "inbox"], {"POSTROOM_LEASE_SECONDS": "-1"}, "POSTROOM_LEASE_SECONDS"),
         (["ingest", DEMO / "inbox"], {"DATABASE_URL": "postgresql://me:hunter2@127.0.0.1:{}/x"}, "Connection refused"),
         (["run", DEMO / "inbox"], {"REDIS_URL": "redis://:hunter2@127.0.0.1:{}"}, "cannot use Redis at 127.0.0.1"),

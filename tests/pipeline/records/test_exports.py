@@ -109,6 +109,7 @@ def test_a_terminal_is_asked_and_may_amend(empty_office, monkeypatch, capsys):
             "reference domains:supplier currency amount",
             True,
         ),
+        ("records", "kind,reference,Sender\norder,A-1,KILN.EXAMPLE", "kind reference domains", True),
         ("records", "Reference,PO Number\nUrgent,A-1", "attribute reference", True),
         ("records", "PO,SKU,Qty,Amount\nA-1,MUG,2,5.00", "reference ignore ignore ignore", True),
         (
