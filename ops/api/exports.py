@@ -21,6 +21,8 @@ from pipeline.records.uploads import Upload
 from pipeline.review.accounts.tokens import Token
 from workers.runtime import Runtime
 
+TABLE_TYPES = ("text/csv", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet")
+
 
 class Options(Given):
     accept: bool = Field(default=False, description="Accept the proposed columns, and save them for next time")
@@ -58,7 +60,7 @@ router = APIRouter(
 )
 _BODY: dict[str, Any] = {
     "response_model": ImportedTable,
-    "openapi_extra": taking("text/csv", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
+    "openapi_extra": taking(*TABLE_TYPES),
 }
 
 

@@ -91,7 +91,7 @@ def _import(
         amended(Choices(**said), column),
     )
     with connect(settings, Broker.OPTIONAL) as session:
-        click.echo(*import_tables(session.runtime, [upload], given, accept=accept, replacing=replace))
+        click.echo(import_tables(session.runtime, [upload], given, accept=accept, replacing=replace)[0])
 
 
 COMMANDS = [records, lines, sent]

@@ -163,7 +163,7 @@ def _said(what: str, table: Table, given: Choices) -> dict[str, str]:
 def _lacks(what: str, used: Sequence[str]) -> str | None:
     if twice := next((use for use in used if use not in _SHARED and used.count(use) > 1), None):
         return f"two columns are given as {twice}"
-    needs = {
+    needs: Mapping[str, Sequence[Sequence[str]]] = {
         "records": [("reference",)],
         "lines": [("reference",), ("code", "description", "line"), ("quantity", "received", "due_date", "unit_price")],
         "sent": [("reference",), ("message_id",)],

@@ -17,6 +17,7 @@ from pathlib import Path
 from pipeline.core.charsets import charset_of, wide_charset
 from pipeline.core.errors import SetupError
 from pipeline.records import workbook
+from pipeline.records.figures import Exact
 
 SEPARATORS = ",;\t|"
 #: How far down the header may be.
@@ -222,4 +223,4 @@ def _rows(data: bytes, charset: str, separator: str, faults: Faults | None) -> I
 
 def _sheet_rows(path: Path, data: bytes, sheet: str, _faults: Faults | None) -> Iterator[Cells]:
     for line, cells in enumerate(workbook.rows_of(path, data, sheet, MOST_COLUMNS), 1):
-        yield line, [cell if isinstance(cell, workbook.Exact) else _INVISIBLE.sub("", cell).strip() for cell in cells]
+        yield line, [cell if isinstance(cell, Exact) else _INVISIBLE.sub("", cell).strip() for cell in cells]

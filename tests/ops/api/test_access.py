@@ -13,6 +13,7 @@ from sqlalchemy import func, select, update
 from models.accounts import audit_log
 from models.scopes import Scope
 from models.tokens import api_tokens
+from ops.api.exports import TABLE_TYPES
 from ops.cli import postroom
 from ops.web import create_app
 from tests.support import post
@@ -112,7 +113,8 @@ def test_schemathesis_finds_no_server_error_and_no_undocumented_answer(office, c
     document = client.get("/api/openapi.json").json()
     schema = schemathesis.openapi.from_dict(document)
     schema.app = client.app
-    schemathesis.serializer.alias(["message/rfc822", "application/vnd.ms-outlook"], "application/octet-stream")
+    files = ["message/rfc822", "application/vnd.ms-outlook", *TABLE_TYPES]
+    schemathesis.serializer.alias(files, "application/octet-stream")
     checks = [schemathesis.checks.not_a_server_error, status_code_conformance, response_schema_conformance]
     seen = set()
 

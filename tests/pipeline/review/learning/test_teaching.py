@@ -169,7 +169,7 @@ def test_decisions_export_as_a_set_for_evaluation(desk, tmp_path):
     desk.decide(desk.receive(post.mail("PO-26-1002", "Who signs for it?")), VerdictKind.SKIP)
     desk.approve(desk.receive(post.ready_mail(sender="x@else.example")))
     desk.pass_window()
-    desk.import_lines("reference,code,quantity,unit_price\nPO-26-1003,CLAY,1.125,80.50\n")
+    desk.office.import_lines("reference,code,quantity,unit_price\nPO-26-1003,CLAY,1.125,80.50\n")
     assert exporting.export(desk.runtime.engine, desk.runtime.blobs, desk.runtime.policy, tmp_path / "set") == 3
     labels = read_labels(tmp_path / "set")
     assert [label.expect.disposition for label in labels] == ["actioned", "no_action_needed", "review"]
