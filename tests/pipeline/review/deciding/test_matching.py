@@ -53,6 +53,17 @@ def test_one_invoice_for_two_orders_is_one_event_that_counts_on_each_until_it_is
     assert office.process(invoice("K-3", JUGS, orders="PO-26-1003"))["disposition"] == "actioned"
 
 
+def test_an_invoice_goes_on_by_itself_when_its_goods_are_received_on_any_of_its_orders(office):
+    office.import_lines("reference,line,received\nPO-26-1003,1,0\n")
+    waiting = office.process(invoice("K-1", MUGS, JUGS, orders=BOTH))
+    assert causes(waiting) == ["goods"]
+    for received, state in ((5, "review"), (20, "done")):
+        assert office.import_lines(f"reference,line,received\nPO-26-1003,1,{received}\n").rematched == 1
+        office.work()
+        assert office.result(waiting["id"])["state"] == state
+    assert [event["name"] for event in office.events()] == ["invoice.received"]
+
+
 def test_a_purged_invoice_counts_on_each_order_by_its_share(desk, office):
     purge(desk, desk.receive(invoice("K-1", ("Milk jug", 15, "10.00"), MUGS, orders=BOTH)))
     over = office.process(invoice("K-2", ("Milk jug", 6, "10.00"), orders="PO-26-1003"))
