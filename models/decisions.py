@@ -37,6 +37,23 @@ unmatched_keys = Table(
     item_id(primary_key=True, index=True),
 )
 
+# Other people's numbers for records, each from a published action. It goes with its event, and with its mail.
+learnt_aliases = Table(
+    "learnt_aliases",
+    metadata,
+    serial_id(),
+    Column("key", Text, nullable=False, index=True),
+    Column("spelling", Text, nullable=False),
+    record_id(nullable=False, index=True),
+    item_id(index=True),
+    Column("event_id", Text, nullable=False, index=True),
+    # The domain or address that told us, and whether the number is its own and not a carrier's.
+    Column("party", Text),
+    Column("is_own", Boolean, nullable=False),
+    stamp("learnt_at"),
+    Index("learnt_aliases_learnt_at_idx", "learnt_at"),
+)
+
 # The lines in which undecided mail stands, so that each record's events are published in order of date.
 turns = Table(
     "turns",
@@ -105,5 +122,6 @@ events = Table(
     Column("sent_at", DateTime(timezone=True)),
     Column("mailbox", Text),
     Column("sender", Text),
+    Column("bank_account", Text),
     Index("events_supersedes_idx", "supersedes", postgresql_where=text("supersedes IS NOT NULL")),
 )

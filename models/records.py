@@ -4,6 +4,9 @@ from sqlalchemy import BigInteger, Boolean, Column, DateTime, ForeignKey, Index,
 
 from models.base import Json, json_list, metadata, record_id, serial_id, stamp
 
+#: A record's parties without their roles.
+PARTY_NAMES = """(regexp_replace(parties::text, '"[^":]*:', '"', 'g')::jsonb)"""
+
 records = Table(
     "records",
     metadata,
@@ -19,6 +22,7 @@ records = Table(
     # What was ordered, in order: each with the text of those columns of `lines.csv` that are filled in.
     json_list("lines"),
     stamp("updated_at"),
+    Index("records_party_names_idx", text(PARTY_NAMES), postgresql_using="gin"),
 )
 
 record_keys = Table(

@@ -88,6 +88,9 @@ class Runtime:
             reader=self.teaching.reader,
             settings=self.settings.anchoring,
             source=self.settings.source,
+            teachers=frozenset(
+                name for name, one in self.handlers.items() if any(spec.teaches for spec in one.actions)
+            ),
         )
 
     def extraction(self) -> "Extraction":
@@ -205,7 +208,7 @@ class Runtime:
     def policy(self) -> "Policy":
         from pipeline.decisions.policy import Policy
 
-        return Policy(self.actions, self.document_types, self.settings.source, self.handlers)
+        return Policy(self.actions, self.document_types, self.settings.source, self.handlers, self.shapes.shared)
 
     @property
     def recorder(self) -> "Recorder":

@@ -4,6 +4,7 @@ import math
 from functools import partial
 
 from pipeline.admin.care.retention import Caretaker
+from pipeline.decisions import aliases
 from pipeline.ledger import sweep, turns
 from pipeline.ledger.depths import has_live
 from pipeline.records import sent, waiting
@@ -37,6 +38,7 @@ def serve(runtime: Runtime, redis_url: str) -> None:
         *with_open_jobs,
         Chore("apply decisions", 2, partial(apply_due, runtime.engine, runtime.make_applier, seconds=2)),
         Chore("repair", 30, partial(sweep.repair_stranded, runtime.ledger)),
+        Chore("wake for aliases", 30, partial(aliases.wake_missed, runtime.ledger)),
         Chore("anchor sent mail", 5, partial(sent.settle_due, runtime.sent_book)),
         Chore("expire sent mail", 3600, partial(waiting.expire, runtime.engine, runtime.settings.sent.wait_days)),
         Chore("retention", 3, Caretaker(runtime.engine, runtime.blobs, runtime.settings.retention).take_turn),

@@ -3,7 +3,18 @@
 from handlers.kit import values
 from handlers.kit.amounts import Money, find_amounts
 from handlers.kit.book import Deadline, Extent, History, State, extent_of
-from handlers.kit.contract import Action, ActionSpec, Handler, NothingFollows, Opens, Reason, Resolution, Router, Unsure
+from handlers.kit.contract import (
+    Action,
+    ActionSpec,
+    Handler,
+    NothingFollows,
+    Opens,
+    OwnNumber,
+    Reason,
+    Resolution,
+    Router,
+    Unsure,
+)
 from handlers.kit.cued import CuedHandler
 from handlers.kit.dates import find_dates, find_vague_dates
 from handlers.kit.documents import Craft, DocumentSpec, Field
@@ -41,6 +52,7 @@ __all__ = [
     "Money",
     "NothingFollows",
     "Opens",
+    "OwnNumber",
     "Pair",
     "Phrases",
     "Reason",

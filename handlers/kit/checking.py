@@ -7,7 +7,7 @@ from itertools import islice
 from typing import get_args
 
 from handlers.kit.book import Deadline, DeadlineKind, Extent, History, State
-from handlers.kit.contract import Action, ActionSpec, Handler, Opens, Reason, ReasonCause
+from handlers.kit.contract import Action, ActionSpec, Handler, Opens, OwnNumber, Reason, ReasonCause
 from handlers.kit.documents import DocumentSpec, fault_in
 from handlers.kit.patterns import parse
 from handlers.kit.payloads import is_allowed
@@ -36,7 +36,7 @@ def check_handler(handler: Handler) -> None:
     _check_documents(handler.document_specs)
     lists = [handler.templates, handler.answered_by, handler.document_types]
     lists += [names for one in specs for names in (one.roles, one.fields, one.required, one.outranks, one.documents)]
-    lists += [spec.key for spec in specs]
+    lists += [names for spec in specs for names in (spec.key, spec.aliases)]
     lists += [spec.examples for spec in specs]
     if text := next((names for names in lists if isinstance(names, str)), None):
         raise BrokenContract(f"{text!r} must be a tuple: ({text!r},)")
@@ -51,6 +51,13 @@ def check_handler(handler: Handler) -> None:
             raise BrokenContract(f"{spec.name} opens a record, so its key must be {spec.opens.reference!r} alone")
         if spec.shares and not (spec.key and "reference" in spec.columns.get(spec.shares, ()) and not spec.opens):
             raise BrokenContract(f"{spec.name} has shares, so it needs a key, and their columns need a reference")
+        if spec.on_account not in (None, "always", "if_unnamed"):
+            raise BrokenContract(f"on_account of {spec.name} must be 'always' or 'if_unnamed'")
+        if (own := spec.own_number) and not (isinstance(own, OwnNumber) and isinstance(own.after, str)):
+            raise BrokenContract(f"{spec.name} must give its own_number as OwnNumber(phrases, documents)")
+        parse(own.after if own else "")
+        if missing := set(spec.aliases) - set(spec.fields):
+            raise BrokenContract(f"{spec.name} has the alias {min(missing)!r}, which is not among its fields")
         if missing := set(spec.required) - set(spec.fields):
             raise BrokenContract(f"{spec.name} requires {min(missing)!r}, which is not among its fields")
         if not all(isinstance(example, str) and example.strip() for example in spec.examples):

@@ -37,6 +37,16 @@ class Opens:
 
 
 @dataclass(frozen=True)
+class OwnNumber:
+    """Where an action's sender gives their own number for its record."""
+
+    #: The phrases that the number follows, written as `Phrases` describes.
+    after: str = ""
+    #: The types of document whose `number` it is.
+    documents: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class ActionSpec:
     """An action that a handler may return."""
 
@@ -88,6 +98,17 @@ class ActionSpec:
     #: With a key: the list field whose rows each give the `reference` of a record and its share, where one document is
     #: for several. The action is anchored to one of them, and is checked against each.
     shares: str = field(default="", kw_only=True)
+    #: Whether it belongs on its sender's standing record: whatever the mail names, or if it names no other. Any other
+    #: action that falls there goes to a person while its sender has open records.
+    on_account: Literal["always", "if_unnamed"] | None = field(default=None, kw_only=True)
+    #: The fields whose values become aliases of its record when it is published.
+    aliases: tuple[str, ...] = field(default=(), kw_only=True)
+    #: This becomes one too. A short one counts only in that sender's mail.
+    own_number: OwnNumber | None = field(default=None, kw_only=True)
+
+    @property
+    def teaches(self) -> bool:
+        return bool(self.aliases or self.own_number)
 
     def __post_init__(self) -> None:
         if isinstance(self.opens, Opens) and not self.key:

@@ -1,6 +1,6 @@
 """The types of document that the pack reads. `documents/` has their purposes, and their words by language."""
 
-from handlers.kit import Craft, DocumentSpec, Field
+from handlers.kit import Craft, DocumentSpec, Field, Lexicon, OwnNumber
 
 _PAPER: tuple[Craft, ...] = ("number", "dates", "references", "issuer", "containers", "items")
 _NUMBER, _DATE, _ORDER = Field("number", "reference"), Field("issue_date", "date"), Field("order_reference")
@@ -66,3 +66,6 @@ CUSTOMS_DECLARATION = DocumentSpec(
     "customs_declaration", fields=_PRICED, uses=(*_PAPER, "third_party", "duties"), quoted_by=()
 )
 SERVICE_REPORT = DocumentSpec("service_report", fields=_PLAIN, uses=_PAPER, quoted_by=())
+
+#: Where a supplier gives its own number for our order.
+SALES_ORDER = OwnNumber(Lexicon(__file__, "sales_order")["number"], (ORDER_ACKNOWLEDGEMENT.name,))

@@ -17,6 +17,7 @@ class BookingConfirmation(CuedHandler):
             roles=roles.FORWARDER,
             fields=("booking_number", "etd", "eta"),
             outranks=("freight.quoted",),
+            aliases=("booking_number",),
         ),
     )
 

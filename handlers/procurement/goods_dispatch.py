@@ -20,6 +20,8 @@ class GoodsDispatch(CuedHandler):
             roles=roles.SUPPLIER,
             fields=("ship_date", "eta", "tracking_number", "partial"),
             past=True,
+            aliases=("tracking_number",),
+            own_number=_documents.SALES_ORDER,
             outranks=("order.confirmed", "goods.ready"),
         ),
     )

@@ -48,6 +48,7 @@ class OrderConfirmation(CuedHandler):
             fields=("ship_date",),
             outranks=("goods.ready", "quote.received"),
             documents=("order_acknowledgement",),
+            own_number=_documents.SALES_ORDER,
         ),
         ActionSpec(
             "order.change_requested",
@@ -59,6 +60,7 @@ class OrderConfirmation(CuedHandler):
             asks=True,
             foreseen=True,
             outranks=("order.confirmed", "quote.received"),
+            own_number=_documents.SALES_ORDER,
         ),
         ActionSpec(
             "order.rejected",

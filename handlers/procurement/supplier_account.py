@@ -3,6 +3,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Money, Resolution, values
+from handlers.procurement._statement import balance_of
 
 WORDS, _BILLS = Lexicon(__file__), Lexicon(__file__, "supplier_invoice")
 #: An invoice that is due on receipt may take this long to be sent for the first time.
@@ -27,6 +28,7 @@ class SupplierAccount(CuedHandler):
             outranks=("invoice.received", "statement.received"),
             per_party=True,
             recurs=True,
+            on_account="if_unnamed",
         ),
         ActionSpec(
             "statement.received",
@@ -34,16 +36,28 @@ class SupplierAccount(CuedHandler):
             fields=("total", "currency"),
             per_party=True,
             recurs=True,
+            on_account="always",
         ),
     )
 
     def complete(self, mail: Mail, action: Action) -> Resolution:
-        action = action.worth(_owed(mail, action))
         if action.name == "payment.reminded":
-            return _numbered(action, mail)
+            return _numbered(action.worth(_owed(mail, action)), mail)
+        action = _with_statement(action, mail)
         if mail.documents_of("invoice", "credit_note"):
             return action.doubted("A bill comes with it, which may be a new one")
         return action
+
+
+def _with_statement(action: Action, mail: Mail) -> Action:
+    """One file may be given twice, as PDF and as a spreadsheet."""
+    papers = [each for each in mail.documents if each.broad_type in (None, "other")]
+    printed = {balance: each for each in papers if (balance := balance_of(each))}
+    action = action.worth(_owed(replace(mail, documents=()), action))
+    if len(printed) != 1:
+        return action
+    [(balance, paper)] = printed.items()
+    return action.backed_by(paper, total=balance.amount, currency=balance.currency)
 
 
 def _numbered(action: Action, mail: Mail) -> Action:

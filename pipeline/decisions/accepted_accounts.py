@@ -31,11 +31,19 @@ def accepted_for(connection: Connection, issuers: Iterable[str]) -> dict[str, st
     return {row.issuer: row.account for row in connection.execute(_ACCOUNTS, {"ids": names})} if names else {}
 
 
-def accept(connection: Connection, keyed: KeyedAction) -> None:
-    """A bill that shows only some of the accepted accounts, or a shorter form of one, leaves them as they are."""
-    known = accepted_for(connection, keyed.issuer_names if keyed.account else ())
+def accept(connection: Connection, keyed: KeyedAction) -> str | None:
+    """Returns what the bill's event says of its account.
+
+    A bill that shows only some of the accepted accounts, or a shorter form of one, leaves them as they are.
+    """
+    if not keyed.account:
+        return None
+    known = accepted_for(connection, [*keyed.issuer_names, *keyed.possible_issuers])
     if names := [name for name in keyed.issuer_names if new_accounts(keyed.account, known.get(name))]:
         connection.execute(_ACCEPT, [{"issuer": name, "account": keyed.account} for name in names])
+    if not new_accounts(keyed.account, keyed.recorded):
+        return "on_record"
+    return "first_seen" if new_accounts(keyed.account, ",".join(known.values())) else "seen_before"
 
 
 def take_back(connection: Connection, withdrawn: AnyRow) -> None:
@@ -55,6 +63,16 @@ def holds_of_action(connection: Connection, keyed: KeyedAction) -> Iterator[Hold
     lists = [known[name] for name in keyed.issuer_names if name in known]
     # A bare file may be from any party of its record, so it must match one of them.
     lists += filter(None, [",".join(known[name] for name in keyed.possible_issuers if name in known)])
+    # The record's account may be its supplier's and the bill a carrier's, whose own a person has accepted.
+    if (
+        keyed.recorded
+        and (keyed.is_recorded_payee or not lists)
+        and (new := new_accounts(keyed.account, keyed.recorded))
+    ):
+        yield _changed(new, keyed.recorded, f"the one that {keyed.recorded_on} gives")
+        return
+    if keyed.is_relayed and not (lists or keyed.recorded):
+        yield Hold(Cause.BANK_DETAILS, "A billing platform sends it, with an account that is seen for the first time")
     for accepted in lists:
         if new := new_accounts(keyed.account, accepted):
             yield _changed(new, accepted)
@@ -81,7 +99,7 @@ def new_accounts(given: str | None, accepted: str | None) -> set[str]:
     return not_among((given or "").split(","), (accepted or "").split(","))
 
 
-def _changed(new: set[str], accepted: str) -> Hold:
+def _changed(new: set[str], accepted: str, which: str = "the supplier's last accepted one") -> Hold:
     endings = " or ".join(account[-4:] for account in accepted.split(","))
-    detail = f"Its bank account ends in {min(new)[-4:]}, and the supplier's last accepted one in {endings}"
+    detail = f"Its bank account ends in {min(new)[-4:]}, and {which} in {endings}"
     return Hold(Cause.BANK_DETAILS, f"{detail}. Confirm it by telephone")

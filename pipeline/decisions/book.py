@@ -64,7 +64,7 @@ class Book:
         if self._is_plain(keyed):
             self._claims.append({**keyed.row, "event_id": event_id, "twin": ""})
         else:
-            claim(self._connection, keyed, event_id)
+            decision = replace(decision, bank_account=claim(self._connection, keyed, event_id))
         return replace(decision, event_id=event_id)
 
     def close(self) -> None:

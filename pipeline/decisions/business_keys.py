@@ -81,8 +81,8 @@ def checked(connection: Connection, decision: Decision, keyed: KeyedAction) -> D
 
 def claim(
     connection: Connection, keyed: KeyedAction, event_id: str, *, supersedes: str | None = None, apart: bool = False
-) -> None:
-    """Takes the business key, in the transaction that publishes the event.
+) -> str | None:
+    """Takes the business key, in the transaction that publishes the event. Returns what that says of its account.
 
     Only a person's approval may retake one, or set an action `apart` from another with its number.
     """
@@ -95,7 +95,7 @@ def claim(
         # The action that it corrects may yet arrive, and is then known as one that has had its event.
         known = {name: keyed.row[name] for name in ("issuer", "action", "record_id", "tax_id", "account")}
         connection.execute(_INSERT.on_conflict_do_nothing(), {**known, "number": number, "event_id": event_id})
-    accepted_accounts.accept(connection, keyed)
+    return accepted_accounts.accept(connection, keyed)
 
 
 def _earlier(connection: Connection, rows: Sequence[AnyRow], keyed: KeyedAction) -> AnyRow | None:

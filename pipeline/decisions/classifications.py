@@ -47,6 +47,8 @@ class Classified:
     choice: Choice | None
     earlier: Anchoring | None
     families: Families
+    #: Whether its likeliest action teaches aliases.
+    may_teach: bool
 
     @property
     def links(self) -> list[str]:
@@ -97,7 +99,14 @@ def _turns(each: Classified, source: SourceSettings) -> list[dict[str, Any]]:
     """A mail that is not read publishes nothing, and needs no turn."""
     dossier, records = each.dossier, each.anchoring.all_record_ids() if each.choice else ()
     dated = dossier.message.sent_at or dossier.received_at
-    return [turns.on_record(dossier.id, dated, one, each.families.parties(one), source) for one in records]
+    parties = {one: each.families.parties(one) for one in records}
+    rows = [
+        turns.on_record(dossier.id, dated, one, own and [*own, *each.families.shared], source)
+        for one, own in parties.items()
+    ]
+    if each.choice and each.anchoring.aliases_seen is not None:
+        return [*rows, *turns.behind_teachers(dossier.id, dossier.author, dated, teaches=each.may_teach)]
+    return [*rows, turns.as_teacher(dossier.id, dated)] if each.may_teach else rows
 
 
 def _tell_threads(transaction: Transaction, anchored: Sequence[Dossier]) -> None:

@@ -11,6 +11,7 @@ from pipeline.item.anchors import Anchor, Anchoring
 from pipeline.item.decision import Cause, Hold
 from pipeline.item.dossier import Document, Dossier
 from pipeline.item.findings import Grade
+from pipeline.item.parties import roles_of
 from pipeline.mail.senders import is_trusted_forwarder, look_alike
 from pipeline.meaning import announces_bank_change
 from pipeline.records.anchoring.family import Families
@@ -39,7 +40,8 @@ def of_senders(
 ) -> Iterator[Hold]:
     """Anyone can type a forwarded mail, so each who passed it on must have been free to say the same."""
     reference = families[record_id].reference
-    if spec and spec.sensitive and not families.parties(record_id):
+    has_the_role = spec and not roles_of(dossier.author, families.shared).isdisjoint(spec.roles)
+    if spec and spec.sensitive and not (families.parties(record_id) or has_the_role):
         yield Hold(Cause.SENDER, f"{reference} has no parties, so nobody is known who may send {spec.name}")
     senders = [forward.sender for forward in dossier.forwards]
     # Whoever hands in a bare file is an operator.
@@ -50,19 +52,23 @@ def of_senders(
     *forwarders, author = senders
     answerable = [each for each in forwarders if not (each and is_trusted_forwarder(each, settings))]
     # A standing record takes all of a party's mail, so only a role says that the mail is of an action's trade.
-    is_account = families.standing_above(record_id) == record_id
+    is_account = families.is_standing(record_id)
     for address in dict.fromkeys([*answerable, author]):
         standing = families.standing(record_id, address)
         if not standing.is_party:
-            domains = [party.domain for party in families.parties(record_id)]
+            domains = [party.domain for party in (*families.parties(record_id), *families.shared)]
             twin = address and look_alike(address.rpartition("@")[2], domains)
             warning = f", and its domain looks like {twin}" if twin else ""
             yield Hold(Cause.SENDER, f"{address or 'An unnamed sender'} is not a party to {reference}{warning}")
-        elif spec and not standing.may_send(spec.roles):
+        elif spec and not standing.may_send(spec):
             roles = " and ".join(sorted(standing.roles))
             yield Hold(Cause.ROLE, f"{address} is the {roles} on {reference}, and may not send {spec.name}")
         elif spec and spec.roles and not (spec.opens or standing.roles) and is_account:
             yield Hold(Cause.ROLE, f"{address} has no role on the account {reference}, and {spec.name} needs one")
+    # Anyone can have a platform send a bill.
+    client = spec and spec.payable and families.is_platform(record_id, author) and dossier.reply_address
+    if client and not any(party.covers(client) for party in families.parties(record_id)):
+        yield Hold(Cause.SENDER, f"{author} sends it for {client}, who is not a party to {reference}")
 
 
 def of_attachments(

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
@@ -13,10 +13,11 @@ from handlers.kit import ActionSpec
 from models.base import AnyRow
 from models.bills import bills
 from pipeline.core.references import codes_in, key_of, tidy
+from pipeline.decisions import recorded_accounts
 from pipeline.decisions.payees import accounts_of
 from pipeline.item.decision import Decision
 from pipeline.item.dossier import Document, Dossier
-from pipeline.item.parties import party_named_by
+from pipeline.item.parties import Party, party_named_by
 from pipeline.records.anchoring.family import Families
 from pipeline.records.anchoring.party_numbers import number_key
 from pipeline.records.rows import fold
@@ -71,6 +72,13 @@ class KeyedAction:
     #: The further records that it is for, and of each one's share the reference and the figures.
     shared_with: tuple[int, ...] = ()
     shares: tuple[tuple[tuple[str, str], ...], ...] = ()
+    #: The accounts that a record gives for its issuer, separated by commas, and that record's reference.
+    recorded: str | None = None
+    recorded_on: str = ""
+    #: Whether its issuer is that record's first party, so that the accounts are surely theirs.
+    is_recorded_payee: bool = False
+    #: Whether a billing platform sent it.
+    is_relayed: bool = False
 
     @property
     def issuer_names(self) -> list[str]:
@@ -121,11 +129,16 @@ def keyed_action_of(
     own = own or [document for document in dossier.documents if document.id in decision.documents]
     fields = own[0].fields if own else {}
     tax_id, parties = key_of(fields.get("issuer_tax_id", "")), families.parties(record_id)
+    if is_relayed := families.is_platform(record_id, author):
+        author = _client(dossier, parties)
     issuer = party_named_by(author, parties) if author else f"@{tax_id or key_of(fields.get('issuer', ''))}"
     if spec.opens and (standing_id := families.standing_above(record_id)):
         # Its number is unique within the account, whoever writes for that.
         record_id, issuer, tax_id = standing_id, f"account {fold(families[standing_id].reference)}", ""
     money = payload if spec.payable else {}
+    party_to = tuple(families.party_to(record_id, author))
+    account = ",".join(sorted(accounts_of(own, dossier) if spec.payable else ())) or None
+    holder, recorded = (spec.payable and recorded_accounts.of_bill(families, party_to, author)) or (None, [])
     return KeyedAction(
         issuer=issuer[:300],
         action=decision.name,
@@ -141,12 +154,16 @@ def keyed_action_of(
         currency=money.get("currency"),
         issue_date=fields.get("issue_date") if spec.payable else None,
         due_date=money.get("due_date"),
-        account=",".join(sorted(accounts_of(own, dossier) if spec.payable else ())) or None,
-        party_to=tuple(families.party_to(record_id, author)),
+        account=account,
+        party_to=party_to,
         possible_issuers=() if author else tuple(party.domain for party in parties),
         is_payable=spec.payable,
         digests=tuple((name, _digest(payload[name])) for name in sorted(payload) if name not in spec.key),
         mentions=_mentions(dossier) if spec.payable else (),
+        recorded=",".join(recorded) or None,
+        recorded_on=holder.reference if holder else "",
+        is_recorded_payee=bool(holder and (not author or any(each.covers(author) for each in holder.parties[:1]))),
+        is_relayed=is_relayed,
         net=_net(fields, money),
         shared_with=decision.shared_with,
         shares=tuple(map(_figures, payload.get(spec.shares, ()))) if decision.shared_with else (),
@@ -161,6 +178,14 @@ def _net(fields: Mapping[str, str], money: Mapping[str, Any]) -> Decimal | None:
 
 def _figures(share: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
     return tuple((name, text) for name, text in share.items() if name == "reference" or _amount(text) is not None)
+
+
+def _client(dossier: Dossier, parties: Sequence[Party]) -> str | None:
+    """For whom a platform sends a bill: the party to whom replies go, or the only one. Else it is as a bare file."""
+    others = [party for party in parties if not party.covers(dossier.author or "")]
+    if dossier.reply_address:
+        return dossier.reply_address
+    return f"{others[0].user or 'billing'}@{others[0].domain}" if len({each.name for each in others}) == 1 else None
 
 
 def _digest(value: object) -> str:

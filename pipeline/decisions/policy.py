@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from handlers.kit import ActionSpec, Handler
 from pipeline.core.settings.source import SourceSettings
 from pipeline.documents.declared import DocumentTypes
+from pipeline.item.parties import Party
 
 
 @dataclass(frozen=True)
@@ -16,3 +17,5 @@ class Policy:
     document_types: DocumentTypes
     source: SourceSettings
     handlers: Mapping[str, Handler]
+    #: The parties to every record.
+    shared: tuple[Party, ...] = ()

@@ -145,6 +145,8 @@ def _decision(case: Case, action: Action, version: str, of_part: Anchor | None =
     anchor = case.anchoring.of_document(action.document.id) if action.document else of_part or case.anchoring.anchor
     if case.specs[action.name].opens:
         anchor = case.anchoring.standing
+    elif case.specs[action.name].on_account == "always":
+        anchor = case.anchoring.standing or anchor
     if joint := shares.anchors_of(action, case.specs[action.name], case.anchoring):
         anchor = joint[0]
     decision = Decision(
@@ -178,7 +180,7 @@ def _holds(case: Case, action: Action, decision: Decision) -> Iterator[Hold]:
             yield Hold(Cause.ANCHOR, f"Its record is in doubt: {anchor.doubt}")
         if obstacle := opening.obstacle(spec, decision, case.families):
             yield Hold(Cause.DOUBT, obstacle)
-        if not spec.opens:
+        if not (spec.opens or (spec.on_account == "always" and anchor == case.anchoring.standing)):
             yield from holds.of_attachments(action.attachments, anchor, case.anchoring, case.families)
     own = [document for document in case.dossier.documents if document.id in decision.documents]
     yield from holds.of_action(case.dossier, spec, own, settings.source)

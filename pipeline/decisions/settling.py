@@ -1,7 +1,7 @@
 """Stores rulings: their decisions, their events, and where the items then stand. It needs their row locks."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,7 +15,7 @@ from models.states import DecisionState, Disposition, DocumentState, JobState, S
 from pipeline.core.database import Lock, any_of, lock
 from pipeline.core.settings.subscribers import Subscription
 from pipeline.core.text import storable
-from pipeline.decisions import accepted_accounts, opening, repeats
+from pipeline.decisions import accepted_accounts, aliases, opening, repeats, unnamed
 from pipeline.decisions.book import Book
 from pipeline.decisions.checks import Checks
 from pipeline.decisions.chronicle import Chronicle
@@ -78,14 +78,17 @@ def settle(
     chronicle = Chronicle(connection, policy.actions, placed)
     book = Book(connection, zip((each.case for each in ruled), fresh, strict=True))
     checks = Checks(connection, policy.handlers)
-    conclusions, events, awaited = [], [], []
+    conclusions, events, awaited, sent_back = [], [], [], set[str | None]()
     for each, found in zip(ruled, fresh, strict=True):
         case, dossier = each.case, each.case.dossier
-        if may_open and opening.is_outdated(connection, dossier, case.anchoring):
+        is_early = aliases.is_outdated(connection, dossier.id, case.anchoring) or _may_follow(case, sent_back)
+        if is_early or (may_open and opening.is_outdated(connection, dossier, case.anchoring)):
             opening.anchor_again(transaction, dossier)
+            sent_back |= {dossier.author} if is_early else set()
             continue
         final = [_final(connection, decision, book, chronicle, checks, case) for decision in found]
         awaited += opening.lead_thread(connection, policy.actions, final, dossier, case.families)
+        awaited += aliases.learn(connection, policy.actions, final, dossier, case.families)
         due = [decision for decision in final if decision.state is DecisionState.PUBLISHED]
         chronicle.add([row_of(decision, dossier) for decision in final])
         conclusions.append(_conclusion(case, each.ruling, final, published[dossier.id]))
@@ -98,6 +101,11 @@ def settle(
         rematch.reopen(transaction, awaited, only_idle=True)
     turns.call_next(transaction, lines, ledger)
     outbox.publish(transaction, subscribers, events)
+
+
+def _may_follow(case: Case, senders: Collection[str | None]) -> bool:
+    """Whether earlier mail of its batch, which is anchored again, may turn out to be about its record."""
+    return any(case.families.standing(one, each).is_party for each in senders for one in case.anchoring.record_ids())
 
 
 def _clear_the_way(connection: Connection, ruled: Sequence[Ruled]) -> tuple[list[Ruled], dict[str, list[AnyRow]]]:
@@ -177,6 +185,9 @@ def _final(
         decision = book.checked(case.dossier.id, decision)
     else:
         decision = chronicle.checked(decision, case.dossier, case.families)
+    decision = decision.held(
+        *unnamed.holds(connection, case.specs[decision.name], decision, case.dossier, case.families)
+    )
     decision = decision.held(*checks.holds(decision, case.dossier, case.families))
     if case.settings.deciding.shadow and decision.state is DecisionState.PUBLISHED:
         decision = decision.held(Hold(Cause.SHADOW, "Shadow mode publishes nothing"))

@@ -12,11 +12,12 @@ from pipeline.core.database import Lock, lock
 from pipeline.core.errors import SetupError
 from pipeline.core.settings.subscribers import Subscription
 from pipeline.core.text import storable
-from pipeline.decisions import accepted_accounts, business_keys, marks, pairings
+from pipeline.decisions import accepted_accounts, aliases, business_keys, marks, pairings
 from pipeline.decisions.delivery import outbox
 from pipeline.decisions.delivery.events import SCHEMA_VERSION, WITHDRAWN
 from pipeline.ledger import progress
 from pipeline.ledger.transaction import Transaction
+from pipeline.records.anchoring import rematch
 from pipeline.records.anchoring.family import Families
 
 _OF_THE_MAIL = ("item_id", "anchor", "authentication", "sent_at", "mailbox", "sender")
@@ -50,6 +51,7 @@ def withdraw(
     # With a person's name on it, a replay leaves the item alone.
     connection.execute(update(decisions).where(own).values(state=DecisionState.WITHDRAWN.value, decided_by=by))
     _conclude(transaction, event.item_id, by)
+    rematch.reopen(transaction, aliases.forget(connection, [event_id]), only_idle=True)
     draft = {
         **{name: getattr(event, name) for name in _OF_THE_MAIL},
         "id": outbox.id_from(f"withdrawal v1 {event_id}"),

@@ -61,6 +61,8 @@ class Anchoring(BaseModel):
     #: For a mail about several records: the words about each, and the words about none.
     parts: tuple[Part, ...] = ()
     rest: str = ""
+    #: If an alias that is learnt could change its anchor: the ids of those that were known for its numbers.
+    aliases_seen: tuple[int, ...] | None = None
 
     def of_document(self, key: str) -> Anchor | None:
         return self.documents.get(key, self.anchor)

@@ -80,6 +80,8 @@ class Decision:
     separate: bool = False
     #: Set once it has claimed a business key, or is stored as published.
     event_id: str | None = None
+    #: What its event says of its bank account. It is set with the claim, and not stored.
+    bank_account: str | None = None
     #: These two are set once it is stored.
     id: int | None = None
     decided_by: str | None = None

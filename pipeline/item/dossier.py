@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from email.utils import parseaddr
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -192,6 +193,18 @@ class Dossier:
     def author(self) -> str | None:
         """Whose news it is. Whether that is believed is a matter for deciding."""
         return self.forwards[-1].sender if self.forwards else self.message.sender
+
+    @property
+    def reply_address(self) -> str | None:
+        """Where replies go, if that is another domain than its sender's. A billing platform puts its client there."""
+        given = (value for name, value in self.message.headers if name.lower() == "reply-to" and not self.forwards)
+        address = parseaddr(next(given, ""))[1].lower()
+        domain, own = (f".{(each or '').rpartition('@')[2]}" for each in (address, self.author))
+        return address if "@" in address and not (own.endswith(domain) or domain.endswith(own)) else None
+
+    @property
+    def all_text(self) -> str:
+        return "\n".join([self.message.subject, self.new_text, *(each.text for each in self.attachments)])
 
     @property
     def written_at(self) -> datetime:

@@ -6,6 +6,8 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from handlers.kit import ActionSpec
+
 _PARTY = re.compile(r"(?:(?P<role>[\w -]+?)\s*:\s*)?(?:(?P<user>[^\s@:<>,;]+)@|@)?(?P<domain>[\w-]+(?:\.[\w-]+)+)\.?")
 
 #: Where anyone can have an address, so that the domain says nothing of who writes.
@@ -13,6 +15,9 @@ _SHARED_DOMAINS = re.compile(
     r"(gmail|googlemail|outlook|hotmail|live|yahoo|ymail|aol|icloud|gmx|web|t-online|orange|libero|proton|protonmail"
     r"|yandex|mail|qq|foxmail|163|126|sina|aliyun|naver|rediffmail)(\.co|\.com)?\.\w{2,3}"
 )
+
+#: The role of a service that sends other people's bills.
+PLATFORM = "billing_platform"
 
 
 @dataclass(frozen=True)
@@ -54,10 +59,14 @@ class Standing:
     is_party: bool
     #: Empty when nothing limits the sender.
     roles: frozenset[str] = frozenset()
+    #: They are a party only as they are to every record.
+    is_shared: bool = False
 
-    def may_send(self, allowed_roles: Iterable[str]) -> bool:
-        allowed = set(allowed_roles)
-        return self.is_party and (not self.roles or not allowed or bool(self.roles & allowed))
+    def may_send(self, spec: ActionSpec) -> bool:
+        """A party to every record moves money or grants approval only in a role that is meant for it."""
+        if self.is_shared and spec.sensitive and self.roles.isdisjoint(spec.roles):
+            return spec.payable and PLATFORM in self.roles
+        return self.is_party and (not self.roles or not spec.roles or not self.roles.isdisjoint(spec.roles))
 
 
 def standing_of(address: str | None, parties: Iterable[Party]) -> Standing:
@@ -70,6 +79,10 @@ def standing_of(address: str | None, parties: Iterable[Party]) -> Standing:
         return Standing(is_party=False)
     closest = max(map(_closeness, covering))
     return Standing(True, frozenset(party.role for party in covering if party.role and _closeness(party) == closest))
+
+
+def roles_of(address: str | None, parties: Iterable[Party]) -> frozenset[str]:
+    return standing_of(address, parties).roles
 
 
 def party_named_by(address: str, parties: Iterable[Party]) -> str:

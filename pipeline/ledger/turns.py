@@ -29,6 +29,8 @@ from pipeline.ledger.transaction import PUBLISHED_AT, Transaction
 WAITING = "waits for earlier mail on its record"
 #: The line of all mail whose record is not yet known. With a domain after it, that of the domain's mail.
 ANYONE = "@"
+#: The line of mail that may teach an alias.
+TEACHERS = "aliases"
 
 _PATIENCE = bindparam("patience", type_=Interval)
 _earlier, _its_job = turns.alias("earlier"), jobs.alias("its_job")
@@ -101,6 +103,16 @@ def on_record(
     domains = {*(party.domain for party in parties), *forwarders} if parties else {""}
     behind = [str(record_id), *(ANYONE + domain for domain in sorted(domains))]
     return {"item_id": item_id, "line": str(record_id), "dated": dated, "behind": behind}
+
+
+def as_teacher(item_id: str, dated: datetime) -> dict[str, Any]:
+    return {"item_id": item_id, "line": TEACHERS, "dated": dated, "behind": None}
+
+
+def behind_teachers(item_id: str, sender: str | None, dated: datetime, *, teaches: bool) -> list[dict[str, Any]]:
+    """For mail whose record an alias may yet change. It lets by what may teach one, and keeps its sender's places."""
+    first, *others = of_arrival(item_id, sender, dated)
+    return [{**first, "behind": [TEACHERS, ANYONE]}, *others, *([as_teacher(item_id, dated)] if teaches else [])]
 
 
 def join(connection: Connection, rows: Sequence[dict[str, Any]]) -> None:

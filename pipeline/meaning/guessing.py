@@ -52,7 +52,8 @@ def with_guess(
         return unchanged
     with autocommit(engine) as connection:
         rows = connection.execute(select(record_keys).where(among(record_keys.c.key, quotes))).all()
-        families = Families.load(connection, {row.record_id for row in rows} | found.anchoring.all_record_ids())
+        record_ids = {row.record_id for row in rows} | found.anchoring.all_record_ids()
+        families = Families.load(connection, record_ids, shapes.shared)
     rows = [row for row in rows if dossier.binding.admits(families[row.record_id].kind)]
     if len({row.record_id for row in rows}) != 1 or not families.standing(rows[0].record_id, dossier.author).is_party:
         return unchanged

@@ -67,7 +67,7 @@ class Matter:
         anchoring = Anchoring(**item.anchoring or {})
         offers = [decision_of(row) for row in connection.execute(_DECISIONS, named)]
         families = Families.load(
-            connection, anchoring.all_record_ids() | {one for each in offers for one in each.record_ids}
+            connection, anchoring.all_record_ids() | {one for each in offers for one in each.record_ids}, policy.shared
         )
         if dossier:
             offers = [_as_records_stand(offer, dossier, families, policy) for offer in offers]
@@ -166,6 +166,12 @@ class Matter:
     def record_id(self) -> int | None:
         named = (offer.record_id for offer in (*self.leading, *self.published) if offer.record_id)
         return next(named, self.anchoring.anchor.record_id if self.anchoring.anchor else None)
+
+    @property
+    def lacks_record(self) -> bool:
+        """It waits, and has no record but its sender's standing one."""
+        is_open = self.waits and not self.verdict
+        return is_open and (not self.record_id or self.families.is_standing(self.record_id))
 
     def has_key(self, name: str) -> bool:
         return name in self.specs and bool(self.specs[name].key)

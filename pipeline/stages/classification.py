@@ -50,6 +50,8 @@ class Classification:
     source: SourceSettings
     bindings: Bindings
     packs: Packs
+    #: The categories whose actions teach aliases.
+    teachers: frozenset[str]
 
     def run(self, job: Job) -> Result[Classified]:
         rows, classified, edition = read_together(job, self.engine, _read)
@@ -77,11 +79,14 @@ class Classification:
             dossier = _with_listings_typed(dossier, anchoring) if choice.parts else dossier
         if earlier:
             anchoring = self._doubt_if_late(anchoring, earlier, job)
-        if before and is_by_hand:
+        if before and before.anchor and is_by_hand:
             anchoring = anchoring.model_copy(update={"anchor": before.anchor, "reason": None})
+            with autocommit(self.engine) as connection:
+                families.include(connection, before.anchor.record_id)
         typers = {each.typing.version for each in dossier.documents if each.typing}
         versions = {"category": choice.version if choice else "", "document_type": ", ".join(sorted(typers))}
-        value = Classified(dossier, found, anchoring, choice, before, families)
+        may_teach = bool(choice and any(each.category in self.teachers for each in choice.candidates[:1]))
+        value = Classified(dossier, found, anchoring, choice, before, families, may_teach)
         return Result(value, self._store, {**versions, **router.versions}, guard)
 
     def _store(self, transaction: Transaction, classified: Sequence[Classified]) -> None:

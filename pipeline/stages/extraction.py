@@ -58,6 +58,7 @@ class Extraction:
     def _rule(self, job: Job) -> Result[Ruled]:
         router = self.models.router(job.item_id)
         rows, classified, families = read_together(job, self.ledger.engine, _read_batch)
+        families.shared = self.policy.shared
         dossier, (anchoring, choice) = Dossier.of(rows[job.item_id]), classified[job.item_id]
         unread = frozenset(each.id for each in dossier.documents if each.is_readable and each.reading is None)
         sent_on = None if dossier.is_bare_file else dossier.sent_on

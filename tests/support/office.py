@@ -14,8 +14,11 @@ from pipeline.core.settings.load import load_settings
 from pipeline.core.settings.validation import ValidationSettings
 from pipeline.decisions.delivery.events import read_events
 from pipeline.documents.inspector import Inspector
+from pipeline.item.dossier import Dossier
 from pipeline.ledger import turns
 from pipeline.ledger.runner import run_jobs
+from pipeline.records.anchoring.index import edition
+from pipeline.records.anchoring.search import search
 from pipeline.records.importing import importing
 from pipeline.records.reading import read_own
 from pipeline.stages.intake import Arrival, store
@@ -111,6 +114,14 @@ class Office:
     def result(self, item_id):
         with self.engine.connect() as connection:
             return next(results_of(connection, [item_id]))
+
+    def anchor(self, data):
+        """The reference of the record that a mail is tied to. The mail is not read."""
+        item_id = self.receive(data)
+        self.work(until=Stage.CLASSIFICATION)
+        with self.engine.connect() as connection:
+            found = search(connection, Dossier.load(connection, item_id), self.runtime.shapes, edition(connection))
+        return found.anchoring.anchor and found.families[found.anchoring.anchor.record_id].reference
 
     def story(self, item_id):
         with self.engine.connect() as connection:

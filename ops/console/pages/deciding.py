@@ -161,15 +161,9 @@ def read_again(visit: Visit) -> Response:
 
 @pages.post("/items/{item}/sender", Role.REVIEWER)
 def add_sender(visit: Visit) -> Response:
-    reference = newcomers.add(
-        visit.runtime.ledger,
-        visit.runtime.policy,
-        visit.name,
-        visit.part("item"),
-        kind=visit.text("kind"),
-        reference=visit.text("reference"),
-        whole_domain=visit.text("who") == "domain",
-    )
+    kind, reference, who, role = map(visit.text, ("kind", "reference", "who", "role"))
+    typed = newcomers.NewRecord(kind, reference, who, role, is_standing="standing" in visit.given)
+    reference = newcomers.add(visit.runtime.ledger, visit.runtime.policy, visit.name, visit.part("item"), typed)
     return visit.back(f"Added {reference}. {_named(visit)} is being read again.")
 
 

@@ -20,6 +20,7 @@ from pipeline.core.database import among
 from pipeline.item.dossier import Dossier
 from pipeline.review.accounts import Role
 from pipeline.review.accounts.users import all_users
+from pipeline.review.candidates import candidates_for
 from pipeline.review.comparing import beside_records
 from pipeline.review.deciding.checking import checked
 from pipeline.review.deciding.verdict import Concern, Submission
@@ -76,6 +77,7 @@ def show_item(
         originals = [row.id for row in alike if is_copy and matter.suggestion and row.id == matter.suggestion.target]
         values = {
             "original": Dossier.load(connection, originals[0]) if originals else None,
+            "candidates": candidates_for(connection, matter),
             "story": story_of(connection, matter.id),
             "similar": [(row, similar[row.id]) for row in alike],
             "notes": connection.execute(select(notes).filter_by(item_id=matter.id).order_by(notes.c.id)).all(),

@@ -159,11 +159,14 @@ if (decision) {
   document.addEventListener("input", ({ target }) => target.form === decision && refresh());
 }
 
+const enter = (input, value) => (fill(input, value), input.dispatchEvent(new Event("input", { bubbles: true })));
 for (const card of cards()) {
+  for (const button of all("[data-record]", card)) {
+    button.addEventListener("click", () => enter(card.querySelector("[list=references]"), button.dataset.record));
+  }
   for (const button of all("[data-reading]", card)) {
     button.addEventListener("click", () => {
       const payload = JSON.parse(button.dataset.payload);
-      const enter = (input, value) => (fill(input, value), input.dispatchEvent(new Event("input", { bubbles: true })));
       enter(card.querySelector("select"), button.dataset.reading);
       for (const label of all("[data-field]", card)) enter(label.querySelector("input, textarea"), payload[label.dataset.field] ?? "");
     });

@@ -1,13 +1,16 @@
 """The settings of the ledger, the pools, anchoring, deciding, matching and logs."""
 
+import re
 from decimal import Decimal
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, field_validator, model_validator
 
 from handlers.kit.matching.tolerances import Tolerances
 from pipeline.core.settings.section import Section
 from pipeline.core.settings.values import Seconds, Share
+
+_PARTY_WITH_ROLE = re.compile(r"(?i)(?!mailto:|https?:)[\w -]+:\s*(?:[^\s@:<>,;*]*@)?[\w-]+(?:\.[\w-]+)+\.?")
 
 
 class LedgerSettings(Section):
@@ -44,6 +47,16 @@ class AnchoringSettings(Section):
     shapes: tuple[Annotated[str, Field(pattern=r"[#@\w]")], ...] = ()
     ancestor_wait_seconds: Annotated[float, Field(ge=0)] = 120
     late_match_hours: PositiveFloat = 48
+    #: The parties to every record, each with its role.
+    parties: tuple[str, ...] = ()
+
+    @field_validator("parties")
+    @classmethod
+    def _have_roles(cls, entries: tuple[str, ...]) -> tuple[str, ...]:
+        for entry in entries:
+            if not _PARTY_WITH_ROLE.fullmatch(entry.strip()):
+                raise ValueError(f"{entry!r} must be a role and a domain or an address, such as carrier:van.example")
+        return entries
 
 
 class DecidingSettings(Section):

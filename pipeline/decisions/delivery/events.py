@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_serializer
 from sqlalchemy import ColumnElement, Connection, case, or_, select
@@ -60,6 +60,9 @@ class Event(Part):
     )
     mailbox: str | None = Field(description="Where it was received. Null if it was handed in, or has been purged")
     sender: str | None = Field(description="The mail's From address. Null for a bare file, or once it has been purged")
+    bank_account: Literal["on_record", "seen_before", "first_seen"] | None = Field(
+        None, description="For a bill that gives an account: whether a record gives it, an earlier bill did, or neither"
+    )
 
     @classmethod
     def of(cls, row: AnyRow) -> "Event":

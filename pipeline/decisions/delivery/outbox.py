@@ -47,6 +47,7 @@ def draft(decision: Decision, dossier: Dossier, families: Families) -> dict[str,
         "sent_at": dossier.message.sent_at,
         "mailbox": dossier.mailbox or dossier.binding.name,
         "sender": dossier.message.sender,
+        "bank_account": decision.bank_account,
     }
 
 

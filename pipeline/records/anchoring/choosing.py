@@ -50,7 +50,7 @@ def choose(clues: Clues, families: Families) -> Anchoring:
 
 def _without_standing(clues: Clues, families: Families) -> Clues:
     def is_other(record_id: int) -> bool:
-        return families.standing_above(record_id) != record_id
+        return not families.is_standing(record_id)
 
     def of(named: Named) -> Named:
         return replace(named, mentions=tuple(each for each in named.mentions if is_other(each.record_id)))

@@ -11,7 +11,7 @@ from handlers.kit import Line, Record
 from models.base import AnyRow
 from models.records import records
 from pipeline.core.database import any_of
-from pipeline.item.parties import Party, Standing, standing_of
+from pipeline.item.parties import PLATFORM, Party, Standing, roles_of, standing_of
 from pipeline.records import known_names
 from pipeline.records.standing import is_standing
 
@@ -37,14 +37,16 @@ class Node:
 
 
 class Families:
-    def __init__(self, nodes: Iterable[Node]) -> None:
+    def __init__(self, nodes: Iterable[Node], shared: Iterable[Party] = ()) -> None:
         self._nodes = {node.id: node for node in nodes}
+        #: The parties to every record. They are not among any record's own.
+        self.shared = tuple(shared)
 
     @classmethod
-    def load(cls, connection: Connection, record_ids: Iterable[int]) -> "Families":
+    def load(cls, connection: Connection, record_ids: Iterable[int], shared: Iterable[Party] = ()) -> "Families":
         ids = list(set(record_ids))
         rows = connection.execute(_WITH_ANCESTORS, {"ids": ids}).all() if ids else []
-        families = cls(map(Node.of, rows))
+        families = cls(map(Node.of, rows), shared)
         families._name_lines(connection)
         return families
 
@@ -81,6 +83,9 @@ class Families:
         """The nearest standing record, which may be the record itself."""
         return next((member for member in self.line(record_id) if is_standing(self[member].attributes)), None)
 
+    def is_standing(self, record_id: int) -> bool:
+        return is_standing(self[record_id].attributes)
+
     def are_rivals(self, one: int, other: int) -> bool:
         """Two orders are, and so are two lots of one order. A lot and a shipment of one order are not."""
         if self.in_line(one, other):
@@ -103,6 +108,7 @@ class Families:
 
     def party_to(self, record_id: int, address: str | None) -> list[int]:
         """The record, and those above it that list the sender or nobody. With no sender, all of them."""
+        address = None if self.is_platform(record_id, address) else address
         above = self.line(record_id)[1:]
         return [record_id, *(one for one in above if not (address and self[one].parties) or self.lists(one, address))]
 
@@ -110,7 +116,17 @@ class Families:
         return [party for member in self.line(record_id) for party in self[member].parties]
 
     def standing(self, record_id: int, address: str | None) -> Standing:
-        return standing_of(address, self.parties(record_id))
+        """A record's own entry for a sender counts beside their role on every record, and with no role lifts it."""
+        parties, roles = self.parties(record_id), roles_of(address, self.shared)
+        own = standing_of(address, parties)
+        if not roles:
+            return own
+        if parties and own.is_party:
+            return Standing(True, own.roles and own.roles | roles)
+        return Standing(True, roles, is_shared=True)
+
+    def is_platform(self, record_id: int, address: str | None) -> bool:
+        return PLATFORM in roles_of(address, self.shared) | roles_of(address, self.parties(record_id))
 
     def view(self, record_id: int) -> Record:
         node = self[record_id]

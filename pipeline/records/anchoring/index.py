@@ -11,6 +11,7 @@ from models.records import imports, record_keys, records, reference_shapes
 from pipeline.core.database import any_of
 from pipeline.core.references import tidy
 from pipeline.core.settings.fleet import AnchoringSettings
+from pipeline.item.parties import Party
 from pipeline.records.anchoring.claiming import RecordName, names_itself, vouches
 from pipeline.records.anchoring.labels import Labels, NumberLabel
 from pipeline.records.anchoring.mentions import SURE_DIGITS, Called, Named, read_mentions
@@ -31,6 +32,8 @@ class ShapeCache:
     def __init__(self, settings: AnchoringSettings) -> None:
         self._configured = settings.shapes
         self._edition = self._count = -1
+        #: The parties to every record.
+        self.shared = tuple(map(Party.parse, settings.parties))
         self._shapes = Shapes((), ())
         self.ours: list[str] = []
 

@@ -20,7 +20,7 @@ _NUMBER_CUES = (
     "bestellung|auftrag|nummer|commande|pedido|orden|ordine|bestelling|订单|单号|编号|注文"
 )
 _CUED = re.compile(rf"(?:(?<![a-z])(?:{_NUMBER_CUES}))s?\W{{0,4}}(?:\d+(?:, ?| and | ?& ?))*$", re.IGNORECASE)
-_MONEY = re.compile(r"(?:[$€£¥₹+]|\b(?:usd|eur|gbp|cny|rmb|jpy|inr|chf|cad|aud))\s?$", re.IGNORECASE)
+MONEY = re.compile(r"(?:[$€£¥₹+]|\b(?:usd|eur|gbp|cny|rmb|jpy|inr|chf|cad|aud))\s?$", re.IGNORECASE)
 #: A bare number with fewer digits than this could be a quantity, a year or a postcode.
 SURE_DIGITS = 6
 
@@ -155,7 +155,7 @@ def _fits(entry: RecordName, text: str, candidate: Spotted, label: NumberLabel |
     foreign_cuts = _cuts(written) - _cuts(entry.spelling)
     if candidate.key.isdigit():
         before = text[max(0, candidate.start - 60) : candidate.start]
-        if _MONEY.search(before) or (re.search("[.,:]", written) and not re.search("[.,:]", entry.spelling)):
+        if MONEY.search(before) or (re.search("[.,:]", written) and not re.search("[.,:]", entry.spelling)):
             return False
         is_cued = (
             vouches(label, entry) or _CUED.search(before) or before.lower().rstrip(" :#").endswith(entry.kind.lower())

@@ -9,7 +9,7 @@ from models.decisions import unmatched_keys
 from models.items import documents, items
 from models.states import DocumentState, ItemState, Stage
 from pipeline.core.database import among, any_of
-from pipeline.ledger import progress
+from pipeline.ledger import progress, turns
 from pipeline.ledger.people import IS_DECIDED
 from pipeline.ledger.transaction import Transaction, Work
 
@@ -29,6 +29,10 @@ def party_key(name: str) -> str:
 
 def number_key(standing_id: int, key: str) -> str:
     return f"number:{standing_id}:{key}"
+
+
+def alias_key(key: str) -> str:
+    return f"alias:{key}"
 
 
 def mail_key(message_id: str) -> str:
@@ -73,8 +77,12 @@ def reopen(
         ~exists().where(documents.c.item_id == items.c.id, documents.c.state == DocumentState.PENDING.value),
     )
     if only_idle:
-        idle = select(items.c.id).where(*conditions, items.c.state == ItemState.REVIEW.value)
-        waiting = list(connection.scalars(idle.with_for_update(key_share=True, skip_locked=True)))
+        idle = select(*items.c["id", "sender", "sent_at"]).where(*conditions, items.c.state == ItemState.REVIEW.value)
+        rows = connection.execute(idle.with_for_update(key_share=True, skip_locked=True)).all()
+        waiting = [row.id for row in rows]
+        # Several that are woken together keep their order.
+        turns.leave(connection, waiting)
+        turns.join(connection, [place for row in rows for place in turns.of_arrival(*row)])
     else:
         waiting = progress.lock_items(connection, *conditions)
     if waiting:

@@ -112,3 +112,9 @@ NEVER_BARE = """
     portable handy zip member policy drawing 批"""
 #: Before "order" or "ref" on a bill, these make the number its issuer's.
 OUR = "our|unsere?|notre|nuestr[oa]|nostr[oa]|ons|onze|noss[oa]|nasze?|vart?"
+#: Between one of each of these, a number with no label is a name, and no quantity or part of an address.
+BEFORE_REFERENCE = "re|fw|fwd|aw|for|on|regarding|concerning|against|and|but|that|confirm|confirming|zu|pour|para|voor"
+AFTER_REFERENCE = (
+    "is|are|was|were|has|have|had|will|would|should|can|cannot|and|but|now|ships|shipped|left|leaves|went|goes|dispatched|despatched"
+    "|confirmed|ready|delayed|delivered|update|status|ist|wurde|wird|hat|est|sera|esta|wordt"
+)

@@ -17,7 +17,7 @@ from pipeline.core import audit
 from pipeline.core.database import among
 from pipeline.core.settings.fleet import DecidingSettings
 from pipeline.core.settings.subscribers import Subscription
-from pipeline.decisions import opening, pairings
+from pipeline.decisions import aliases, opening, pairings
 from pipeline.decisions.checks import Checks
 from pipeline.decisions.delivery import outbox
 from pipeline.decisions.policy import Policy
@@ -80,7 +80,7 @@ def apply(applier: Applier, verdict_id: int, item_id: str) -> None:
 
 
 def _carry_out(connection: Connection, applier: Applier, row: AnyRow) -> tuple[list[dict[str, Any]], list[str]]:
-    """Returns its events, and the keys of the records that it has opened."""
+    """Returns its events, and the keys of the records that it has opened and the aliases that it has taught."""
     matter, verdict = Matter.load(connection, applier.policy, row.item_id), codec.load(Verdict, row.final)
     _refuse_if_read_since(matter, row)
     outcome = (
@@ -100,6 +100,7 @@ def _carry_out(connection: Connection, applier: Applier, row: AnyRow) -> tuple[l
         _store_corrections(connection, matter, verdict, outcome)
         _remember_pairings(connection, applier.policy, outcome, row.decided_by)
         awaited = opening.lead_thread(connection, applier.policy.actions, decided, outcome.dossier, outcome.families)
+        awaited += aliases.learn(connection, applier.policy.actions, decided, outcome.dossier, outcome.families)
     drafts = list(outcome.drafts) if outcome else []
     remark = outcome.remark if outcome else None
     reason = _REASONS[verdict.kind].format(by=row.decided_by, other=verdict.copy_of)

@@ -48,7 +48,8 @@ def prepare(connection: Connection, policy: Policy, matter: Matter, verdict: Ver
     """
     assert matter.dossier
     dossier = as_amended(matter.dossier, verdict)
-    families = Families.load(connection, [each for act in verdict.acts for each in act.record_ids])
+    record_ids = [*matter.anchoring.all_record_ids(), *(each for act in verdict.acts for each in act.record_ids)]
+    families = Families.load(connection, record_ids, policy.shared)
     drafted = [_revised(matter, act) for act in verdict.acts]
     for each in drafted:
         if (spec := policy.actions.get(each.name)) and (obstacle := opening.obstacle(spec, each, families)):
@@ -147,11 +148,10 @@ def _claim(
     decision = replace(act, event_id=(event_id := ids.take(keyed)))
     ids.close()
     if rival and not is_apart:
-        business_keys.claim(connection, keyed, event_id, supersedes=rival)
+        seen = business_keys.claim(connection, keyed, event_id, supersedes=rival)
         keys.hand_on(connection, rival, event_id)
-        return replace(decision, earlier_event_id=rival), concerns
-    business_keys.claim(connection, keyed, event_id, apart=is_apart)
-    return decision, concerns
+        return replace(decision, earlier_event_id=rival, bank_account=seen), concerns
+    return replace(decision, bank_account=business_keys.claim(connection, keyed, event_id, apart=is_apart)), concerns
 
 
 def _added(connection: Connection, act: Decision, event_id: str | None) -> list[str]:

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from sqlalchemy import ColumnElement, Connection, Text, column, exists, func, literal, select, true
 
 from models.base import AnyRow
+from models.decisions import learnt_aliases
 from models.records import record_keys, records
 from pipeline.core.references import key_of
 from pipeline.item.parties import ascii_domain
+from pipeline.records.anchoring.learnt import alias_key
 
 PAGE = 100
 
@@ -23,7 +25,8 @@ def find_records(connection: Connection, typed: str, limit: int = PAGE) -> Seque
 def is_named(typed: str) -> ColumnElement[bool]:
     if not (key := key_of(typed[:200])):
         return true()
-    return records.c.id.in_(select(record_keys.c.record_id).where(record_keys.c.key.contains(key, autoescape=True)))
+    imported = select(record_keys.c.record_id).where(record_keys.c.key.contains(key, autoescape=True))
+    return records.c.id.in_(imported.union(select(learnt_aliases.c.record_id).filter_by(key=alias_key(key))))
 
 
 def _has_party(typed: str) -> ColumnElement[bool]:

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, exists, select
 
 from handlers.kit import Handler
 from models.base import AnyRow
-from models.decisions import classifications, decisions, events
+from models.decisions import classifications, decisions, events, learnt_aliases
 from models.items import DATED, documents, items, messages
 from models.records import records, sent_mails
 from models.review import verdicts
@@ -68,6 +68,8 @@ class Timeline:
     descendants: Sequence[AnyRow]
     #: Newest first.
     moments: Sequence[Moment]
+    #: The aliases that its published actions have taught.
+    learnt: Sequence[str]
 
 
 def timeline_of(connection: Connection, record_id: int, handlers: Mapping[str, Handler]) -> Timeline:
@@ -86,7 +88,9 @@ def timeline_of(connection: Connection, record_id: int, handlers: Mapping[str, H
     requests = Requests(sent, received, handlers, [*map(Party.parse, parties)])
     moments += [Moment(requests.date_of(each), sent=each, answers=requests.answers_to(each)) for each in sent]
     record = members.pop(record_id)
-    return Timeline(record, parent, list(members.values()), sorted(moments, key=lambda moment: moment.at, reverse=True))
+    learnt = connection.scalars(select(learnt_aliases.c.spelling).filter_by(record_id=record_id).distinct()).all()
+    moments.sort(key=lambda moment: moment.at, reverse=True)
+    return Timeline(record, parent, list(members.values()), moments, sorted(learnt))
 
 
 def _mails(connection: Connection, members: Mapping[int, AnyRow]) -> Sequence[AnyRow]:

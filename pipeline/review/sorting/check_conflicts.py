@@ -18,6 +18,7 @@ from pipeline.decisions.history import records_of, views_of
 from pipeline.decisions.keyed import key_in
 from pipeline.item.decision import Cause, Hold
 from pipeline.item.dossier import Dossier, read_rows
+from pipeline.item.parties import Party
 from pipeline.records.anchoring.family import Families
 from pipeline.review.matter import OF_READING
 from pipeline.review.states import WAITS
@@ -37,8 +38,8 @@ Found = Sequence[tuple[str, Hold]]
 class CheckConflicts:
     """It looks again only when an event, a record or what waits has changed."""
 
-    def __init__(self, handlers: Mapping[str, Handler]) -> None:
-        self._handlers = handlers
+    def __init__(self, handlers: Mapping[str, Handler], shared: Sequence[Party] = ()) -> None:
+        self._handlers, self._shared = handlers, shared
         self._specs = {spec.name: spec for handler in checkers(handlers).values() for spec in handler.actions}
         #: By decision, what its event takes from its mail.
         self._read: dict[int, dict[str, Any]] = {}
@@ -51,7 +52,7 @@ class CheckConflicts:
             return ()
         waiting = connection.execute(_WAITING.where(among(decisions.c.name, [*self._specs])))
         rows = [row for row in waiting if row.item_id not in held]
-        families = Families.load(connection, [each for row in rows for each in records_of(row)])
+        families = Families.load(connection, [each for row in rows for each in records_of(row)], self._shared)
         facts = ([row.id for row in rows], {node.id: node for node in families}, rows and connection.scalar(_LATEST))
         if facts != self._facts:
             self._found, self._facts = list(self._rehearse(connection, rows, families)), facts
@@ -73,9 +74,7 @@ class CheckConflicts:
             views = views_of(row.name, row.payload, records_of(row), families, **self._read[row.id])
             causes = {Cause(hold["cause"]) for hold in row.holds} - OF_READING
             sender = views[0].event.sender
-            if all(
-                families.standing(one, sender).may_send(spec.roles) and families.parties(one) for one in records_of(row)
-            ):
+            if all(families.standing(one, sender).may_send(spec) and families.parties(one) for one in records_of(row)):
                 causes -= {Cause.SENDER, Cause.ROLE}
             if causes:
                 continue

@@ -27,7 +27,7 @@ class Referee:
         self._engine = engine
         self._busy = threading.Lock()
         self._keyed, self._news = KeyConflicts(policy.actions), NewsConflicts(engine, policy.actions)
-        self._checks = CheckConflicts(policy.handlers)
+        self._checks = CheckConflicts(policy.handlers, policy.shared)
 
     def compare(self) -> list[str]:
         """Returns the items whose conflicts have changed, to be sorted again."""

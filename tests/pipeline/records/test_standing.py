@@ -2,7 +2,7 @@ import pytest
 
 from pipeline.records.standing import is_standing
 from tests.support import post
-from tests.support.office import reference
+from tests.support.office import causes, reference
 
 ACCOUNT = "kind,reference,parties,Standing\naccount,ACC-KILN,supplier:kiln.example,Yes\n"
 TEXT = "Please note our opening hours."
@@ -68,3 +68,28 @@ def test_an_action_for_certain_roles_needs_its_role_on_a_standing_record(office)
     tenant = office.process(post.mail("Notice", "The notice was delivered to the tenant.", sender="ann@flat.example"))
     assert (tenant["actions"], tenant["proposed"][0]["holds"][0]["cause"]) == ([], "role")
     assert office.process(post.mail("Goods", "The goods were delivered today.", sender="bob@van.example"))["actions"]
+
+
+def unordered(number="KW-5001", **options):
+    return post.mail("Invoice", "Our invoice is attached.", files={"a.pdf": post.invoice(number, None)}, **options)
+
+
+def test_a_bill_publishes_on_the_account_only_while_its_sender_has_no_open_record(office):
+    office.import_records(f"{ACCOUNT}account,RENT,estate.example,yes\naccount,MILL,mill.example,yes\n")
+    office.import_records("kind,reference,parent\norder,PO-26-3001,MILL\n")
+    assert reference(office.process(unordered(sender="a@estate.example"))["actions"][0]) == "RENT"
+    for sender in (post.SUPPLIER, "a@mill.example"):
+        held = office.process(unordered(sender=sender))
+        assert (held["actions"], causes(held)) == ([], ["anchor"])
+    office.import_records("kind,reference,Status\norder,PO-26-3001,Closed\n")
+    assert reference(office.process(unordered("M-2", sender="a@mill.example"))["actions"][0]) == "MILL"
+
+
+@pytest.mark.parametrize("second", ["PO-26-1002", "PO-26-1003"])
+def test_a_statement_is_the_accounts_whatever_orders_it_lists(office, second):
+    office.import_records(ACCOUNT)
+    office.configure('[[understanding.rules]]\nname = "s"\naction = "statement.received"\nphrase = "statement"\n')
+    rows = [["KW-1", "PO-26-1002", "100.00"], ["KW-2", second, "250.50"], ["", "Balance due USD", "350.50"]]
+    files = {"may.pdf": post.pdf(["STATEMENT OF ACCOUNT", ["Item", "Your order", "Amount"], *rows])}
+    [action] = office.process(post.mail("Statement", "Your statement is attached.", files=files))["actions"]
+    assert (reference(action), action["payload"]) == ("ACC-KILN", {"total": "350.50", "currency": "USD"})
