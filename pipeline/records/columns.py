@@ -169,7 +169,7 @@ def _lacks(what: str, used: Sequence[str]) -> str | None:
         "sent": [("reference",), ("message_id",)],
     }
     missing = next((either for either in needs[what] if not {*either} & {*used}), None)
-    return missing and f"no column is known to be the {' or '.join(missing[:3])}"
+    return f"no column is known to be the {' or '.join(missing[:3])}" if missing else None
 
 
 @dataclass
