@@ -13,7 +13,7 @@ from pipeline.core import audit
 from pipeline.review import handling
 from pipeline.review.deciding.verdict import Submission
 from pipeline.review.states import VerdictKind
-from tests.support import post
+from tests.support import billing, post
 from tests.support.browser import chromium
 from tests.support.clamd import MARKER, SIGNATURE, Clamd
 from tests.support.seats import seat_at
@@ -337,3 +337,63 @@ def test_what_a_real_clamd_finds_is_shown_and_stays_locked_away(desk, sit, recei
     assert seat.page.locator(".document :is(img, .remedy)").count() == 0
     assert "only an admin" in seat.page.request.get(seat.page.get_attribute(".document a", "href")).text()
     assert receiver.accepted == []
+
+
+def test_a_reviewer_pairs_and_adds_lines_and_compares_before_publishing(desk, office, sit, receiver):
+    office.import_lines(billing.LINES)
+    seat = sit(shadow=False)
+    item = desk.receive(billing.invoice("K-1", ("Becher", 2, "48.00"), ("Cereal bowl", 30, "6.00"), ("Sundries", 3, "4")))
+    seat.open(item)
+    assert "Becher Not ordered" in seat.text(".compared")
+    seat.page.focus("[name='line.0.0.order_line']")
+    seat.page.select_option("[name='line.0.0.order_line']", "1")
+    seat.page.fill("[name='line.0.0.pack_size']", "12")
+    seat.page.check("[name='line.0.2.remove']")
+    seat.page.click("text=Add a line")
+    for place, (name, amount) in enumerate([("Carriage", "10"), ("Packing", "2")], 3):
+        seat.page.fill(f"[name='line.0.{place}.description']", name)
+        seat.page.fill(f"[name='line.0.{place}.amount']", amount)
+    seat.page.reload()
+    seat.click("text=Compare again")
+    assert "24 2 × 12" in seat.text(".compared") and "With your changes it matches" in seat.text(".comparisons")
+    assert desk.matter(item).verdict is None
+    seat.click(BUTTON)
+    desk.pass_window()
+    [event] = receiver.accepted
+    lines = event["documents"][0]["fields"]["lines"]
+    assert [each["description"] for each in lines] == ["Becher", "Cereal bowl", "Carriage", "Packing"]
+    assert office.process(billing.invoice("K-2", ("Becher", 1, "48.00")))["disposition"] == "actioned"
+
+
+def test_thirty_rows_are_approved_changed_dropped_and_added_beside_the_published_ones(desk, office, sit):
+    orders = [f"PO-26-3{place:03}" for place in range(32)]
+    office.import_records("kind,reference,parties\n" + "".join(f"order,{each},kiln.example\n" for each in orders))
+    seat = sit(shadow=False, toml=post.RULES + '[deciding.thresholds]\n"shipment.departed" = 2\n')
+    news = ["The goods are ready on 4 March 2026."] * 20 + ["The vessel sailed."] * 9 + ["Ask Mr Oduya why?"]
+    item = desk.receive(post.mail("Our orders", "\n".join(map(": ".join, zip(orders, news, strict=False)))))
+    published = office.events()
+    assert len(published) == 20 and len(desk.matter(item).leading) == 9
+    seat.open(item)
+    assert orders[29] in seat.text(".notice") and "9 actions" in seat.text(BUTTON)
+    seat.page.select_option("[name='action.0.name']", "")
+    seat.page.select_option("[name='action.1.name']", "shipment.delayed")
+    seat.page.fill("[name='action.2.reference']", orders[31])
+    seat.page.click("text=And another")
+    seat.page.click("text=And another")
+    for place, order in enumerate([orders[29], orders[22], orders[0]], 29):
+        seat.page.select_option(f"[name='action.{place}.name']", "shipment.departed" if place < 31 else "goods.ready")
+        seat.page.fill(f"[name='action.{place}.reference']", order)
+    seat.click(BUTTON)
+    assert "entered twice" in seat.text(".notice.bad")
+    seat.page.select_option("[name='action.31.name']", "")
+    seat.click(BUTTON)
+    desk.pass_window()
+    events = office.events()
+    assert events[:20] == published and len({each["id"] for each in events}) == len(events) == 30
+    assert {each["anchor"]["reference"]: (each["name"], each["supersedes"]) for each in events[20:]} == {
+        order: ("shipment.delayed" if order == orders[21] else "shipment.departed", None)
+        for order in (*orders[21:30], orders[31])
+    }
+    assert desk.matter(item).anchoring.anchor is None and office.result(item)["state"] == "done"
+
+
