@@ -87,8 +87,9 @@ def match_lines(rows: Iterable[Mapping[str, str]], lines: Sequence[Line]) -> Mat
         item: found[0] for item, found in fits.items() if item not in chosen and found and _repeats(found[0], taken)
     }
     vouched = sum(fit.is_evident or fit.has_same_figures for fit in chosen.values())
+    tally = _Tally(len(chosen), vouched, any(fit.has_same_figures and not fit.is_evident for fit in chosen.values()))
     pairs = [
-        replace(chosen[item].pair, is_sure=_is_sure(chosen[item], fits[item], taken, vouched, len(chosen)))
+        replace(chosen[item].pair, is_sure=_is_sure(chosen[item], fits[item], taken, tally))
         for item in items
         if item in chosen
     ]
@@ -134,6 +135,14 @@ class _Fit:
         return self.likeness > 0 and self.pair.has_same_price
 
 
+@dataclass(frozen=True)
+class _Tally:
+    paired: int
+    vouched: int
+    #: Whether some item is known by its figures alone.
+    is_foreign: bool
+
+
 def _repeats(fit: _Fit, taken: Mapping[Line, Item]) -> bool:
     first = taken.get(fit.pair.line)
     if first is None or fit.is_named:
@@ -141,7 +150,7 @@ def _repeats(fit: _Fit, taken: Mapping[Line, Item]) -> bool:
     return (first.key, first.wording) == (fit.pair.item.key, fit.pair.item.wording)
 
 
-def _is_sure(fit: _Fit, others: Sequence[_Fit], taken: Mapping[Line, Item], vouched: int, paired: int) -> bool:
+def _is_sure(fit: _Fit, others: Sequence[_Fit], taken: Mapping[Line, Item], tally: _Tally) -> bool:
     free = (one for one in others if one.pair.line not in taken and item_of(one.pair.line) != item_of(fit.pair.line))
     if any(one.score > fit.score - _CLOSE for one in free):
         return False
@@ -149,8 +158,10 @@ def _is_sure(fit: _Fit, others: Sequence[_Fit], taken: Mapping[Line, Item], vouc
         return fit.is_evident
     # Another language has no word in common. Figures that agree line after line are no chance.
     if fit.has_same_figures:
-        return vouched > 1
-    return vouched == paired - 1 > 0 and (fit.pair.has_same_price or (fit.has_same_quantity and fit.likeness > 0))
+        return tally.vouched > 1
+    # Where the others are known by their names, one that shares only a price is other goods.
+    has_sign = (fit.pair.has_same_price and tally.is_foreign) or (fit.has_same_quantity and fit.likeness > 0)
+    return tally.vouched == tally.paired - 1 > 0 and has_sign
 
 
 def _spread(pairs: Iterable[Pair], free: Iterable[Line]) -> Iterator[Pair]:

@@ -137,7 +137,8 @@ def _successors(connection: Connection, matter: Matter) -> dict[str, AnyRow]:
 def _passages(matter: Matter, *, masking: bool) -> list[str]:
     """The mail's text, cut so that every second piece is evidence for its reading."""
     text = matter.dossier.message.text[:_LONGEST_SHOWN] if matter.dossier else ""
-    quotes = [offer.evidence.split() for offer in (*matter.leading, *matter.published) if 3 < len(offer.evidence) < 600]
+    offers = matter.leading if matter.has_parts and matter.leading else (*matter.leading, *matter.published)
+    quotes = [offer.evidence.split() for offer in offers if 3 < len(offer.evidence) < 600]
     # A cut inside a number would leave two short ones, which are not masked.
     quotes = [words for words in quotes if not masking or _IN_WORDS.fullmatch(" ".join(words))]
     patterns = [r"\s+".join(map(re.escape, words)) for words in quotes if words]

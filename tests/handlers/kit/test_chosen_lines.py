@@ -25,3 +25,13 @@ def test_a_remembered_name_outweighs_a_code_that_happens_to_be_ours():
 
 def test_a_code_for_sundries_is_no_name():
     assert Item({"code": "MISC", "description": "Pallet wrap"}).key == "palletwrap"
+
+
+def test_a_price_alone_pairs_surely_only_among_items_in_another_language():
+    def is_sure(first, second):
+        rows = [(first, "240", "0.50"), (second, "3", "2.00")]
+        rows = [dict(zip(("description", "quantity", "unit_price"), row, strict=True)) for row in rows]
+        return match_lines(rows, [GLOVES, TAPE]).pairs[1].is_sure
+
+    assert not is_sure("Nitrile glove", "Sundries")
+    assert is_sure("Handschuh", "Klebeband")

@@ -342,7 +342,9 @@ def test_what_a_real_clamd_finds_is_shown_and_stays_locked_away(desk, sit, recei
 def test_a_reviewer_pairs_and_adds_lines_and_compares_before_publishing(desk, office, sit, receiver):
     office.import_lines(billing.LINES)
     seat = sit(shadow=False)
-    item = desk.receive(billing.invoice("K-1", ("Becher", 2, "48.00"), ("Cereal bowl", 30, "6.00"), ("Sundries", 3, "4")))
+    item = desk.receive(
+        billing.invoice("K-1", ("Becher", 2, "48.00"), ("Cereal bowl", 30, "6.00"), ("Sundries", 3, "4"))
+    )
     seat.open(item)
     assert "Becher Not ordered" in seat.text(".compared")
     seat.page.focus("[name='line.0.0.order_line']")
@@ -355,7 +357,7 @@ def test_a_reviewer_pairs_and_adds_lines_and_compares_before_publishing(desk, of
         seat.page.fill(f"[name='line.0.{place}.amount']", amount)
     seat.page.reload()
     seat.click("text=Compare again")
-    assert "24 2 × 12" in seat.text(".compared") and "With your changes it matches" in seat.text(".comparisons")
+    assert "24 (2 × 12)" in seat.text(".compared") and "With your changes it matches" in seat.text(".comparisons")
     assert desk.matter(item).verdict is None
     seat.click(BUTTON)
     desk.pass_window()
@@ -395,5 +397,3 @@ def test_thirty_rows_are_approved_changed_dropped_and_added_beside_the_published
         for order in (*orders[21:30], orders[31])
     }
     assert desk.matter(item).anchoring.anchor is None and office.result(item)["state"] == "done"
-
-

@@ -104,10 +104,13 @@ def test_a_person_enters_shares_and_corrects_them(desk, office):
     assert office.process(invoice("K-3", JUGS, orders="PO-26-1003"))["disposition"] == "actioned"
 
 
-def test_a_wait_for_goods_asks_nothing_of_anybody(desk):
-    early = desk.receive(invoice("K-1", ("Cereal bowl", 50, "6.00")))
+def test_a_wait_for_goods_asks_nothing_of_anybody(desk, office):
+    early = desk.receive(invoice("K-1", ("Cereal bowl", 50, "6.00"), JUGS, orders=BOTH))
     dear = desk.receive(invoice("K-2", ("Cereal bowl", 50, "7.00")))
     assert desk.groups() == {"check": [dear], "goods": [early]} and desk.inbox().count == 1
+    office.import_lines(billing.LINES.replace("6.00,30", "6.00,50"))
+    office.work()
+    assert [event["item"] for event in office.events()] == [early]
 
 
 def test_a_chosen_line_is_remembered_while_its_action_stands(desk, office):
