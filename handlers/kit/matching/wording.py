@@ -102,11 +102,13 @@ class Wording:
     def factors_to(self, ours: "Wording") -> list[Decimal]:
         """How many of our units one of these may be."""
         one = Decimal(1)
+        # A case of 10 may hold ten of our boxes.
+        is_outer = self.unit != ours.unit and {self.unit, ours.unit} <= goods.PACKS
         if self.pack and ours.pack:
             is_single = self.unit in goods.SINGLES and ours.unit in goods.PACKS
-            loose = [self.pack] if ours.unit in goods.SINGLES and self.unit in goods.PACKS else []
+            loose = [self.pack] if is_outer or (ours.unit in goods.SINGLES and self.unit in goods.PACKS) else []
             return [self.pack / ours.pack, *loose, *([one / ours.pack] if is_single else [])]
-        if self.pack and ours.unit not in goods.PACKS:
+        if self.pack and (is_outer or ours.unit not in goods.PACKS):
             return [self.pack] if self.unit in goods.COUNTS else [one, self.pack]
         if ours.pack and self.unit != ours.unit:
             is_packed = self.unit in goods.PACKS

@@ -35,3 +35,10 @@ def test_a_price_alone_pairs_surely_only_among_items_in_another_language():
 
     assert not is_sure("Nitrile glove", "Sundries")
     assert is_sure("Handschuh", "Klebeband")
+
+
+def test_a_case_may_hold_so_many_of_our_boxes():
+    row = {"code": "GL-1", "unit": "Case/10", "quantity": "6", "unit_price": "5.00"}
+    assert paired(row, replace(GLOVES, unit="box")) == ("1", 60, True)
+    assert paired(row, replace(GLOVES, unit="box", description="Nitrile glove, box of 100")) == ("1", 60, True)
+    assert paired(row, replace(GLOVES, unit="case")) == ("1", 6, True)
