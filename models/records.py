@@ -72,6 +72,10 @@ sent_mails = Table(
     # Null if we were not told.
     Column("sent_at", DateTime(timezone=True)),
     stamp("recorded_at"),
+    # Known only from a Sent folder.
+    Column("subject", Text),
+    # For a reminder, which asks nothing new: the mail of ours that it follows up, or else its own id.
+    Column("reminds", Text),
     Index("sent_mails_thread_id_idx", "thread_id", postgresql_where=text("thread_id IS NOT NULL")),
 )
 

@@ -24,6 +24,7 @@ _TABLE_MODULES = (
     "care",
     "book",
     "pairings",
+    "telling",
 )
 
 

@@ -135,3 +135,13 @@ class VerdictState(StrEnum):
     UNDONE = "undone"
     #: Something that the person had not seen came up in the undo window.
     RETURNED = "returned"
+
+
+class ReminderState(StrEnum):
+    DRAFT = "draft"
+    SENDING = "sending"
+    SENT = "sent"
+    #: The sending was cut short, so only a person can find out whether it went.
+    UNSURE = "unsure"
+    #: A person has it in their own mail program.
+    TAKEN = "taken"

@@ -4,6 +4,7 @@ import hashlib
 import json
 import time
 import zipfile
+from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -21,6 +22,7 @@ from pipeline.core.errors import Retryable
 from pipeline.core.version import VERSION
 from pipeline.decisions.delivery.files import safe_name
 from pipeline.review.accounts import Role, User
+from pipeline.review.chasing.posting import mail_of
 from workers.runtime import Runtime
 
 INDEX, SUMS = "index.html", "SHA256SUMS"
@@ -83,9 +85,16 @@ class Bundle:
             self._pipe = _Pipe()
             self._zip = stack.enter_context(zipfile.ZipFile(self._pipe, "w"))  # type: ignore[call-overload]
             self._describe("start", scope=scope, user=self._user, made_at=self._made_at, version=VERSION)
+            ours: dict[int, dict[str, list[object]]] = defaultdict(lambda: {"sent": [], "reminders": [], "marks": []})
+            for kind in ("sent", "reminders", "marks"):
+                for row in getattr(scope, kind):
+                    ours[row.record_id][kind].append(row._asdict())
             for record in scope.members.values():
-                sent = [each._asdict() for each in scope.sent if each.record_id == record.id]
-                self._note(RECORDS, {**record._asdict(), "sent": sent})
+                self._note(RECORDS, {**record._asdict(), **ours[record.id]})
+            for reminder in scope.reminders if self._is_full else ():
+                mail = mail_of(reminder)
+                self.included += 1
+                yield from self._add(f"reminders/{reminder.id}.eml", [mail], len(mail))
             for number, item_id in enumerate(scope.item_ids, 1):
                 yield from self._add_mail(number, item_id)
             self._describe("end", bundle=self)
@@ -99,7 +108,8 @@ class Bundle:
     def _add_mail(self, number: int, item_id: str) -> Iterator[bytes]:
         with self._runtime.reading() as connection:
             exhibit = exhibit_of(connection, item_id, self._scope.members, log=self._user.has(Role.ADMIN))
-        item, listed = exhibit.item, []
+        item = exhibit.item
+        listed: list[Listed] = []
         folder = f"mail/{number:04}-{item.dated.astimezone(UTC):%Y-%m-%d}-{item_id[:8]}"
         for name, original in _named(exhibit):
             path = f"{folder}/{name}"

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from pipeline.core.addresses import url_file, url_of
 from pipeline.core.errors import SetupError
 from pipeline.core.settings.serving import Listening
 
@@ -22,18 +23,8 @@ def listen(home: Path, name: str, where: Listening, path: str = "/") -> socket.s
     host = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(
         where.host, f"[{where.host}]" if ":" in where.host else where.host
     )
-    _file(home, name).write_text(f"http://{host}:{listener.getsockname()[1]}{path}")
+    url_file(home, name).write_text(f"http://{host}:{listener.getsockname()[1]}{path}")
     return listener
-
-
-def url_of(home: Path, name: str) -> str | None:
-    with suppress(OSError):
-        return _file(home, name).read_text() or None
-    return None
-
-
-def _file(home: Path, name: str) -> Path:
-    return home / "run" / f"{name}.url"
 
 
 def _open(host: str, port: int) -> socket.socket:

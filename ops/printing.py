@@ -104,6 +104,11 @@ def status(found: Json) -> None:
     lines += [f"Outage in {each['lane'] or each['stage']}: {each['summary']}" for each in found["outages"]]
     lines += [f"Models: {each['summary']}." for each in (*found["model_waits"], *found["model_standings"])]
     lines += map(_source, found["sources"])
+    lines += [
+        f"Notices to {name}: {each['waiting']} waiting, {each['failed']} failed. {each['trouble']}."
+        for name, each in found["notices"].items()
+        if each["trouble"]
+    ]
     if found["processes"]:
         lines.append("Processes: " + pairs({each["name"]: each["pid"] for each in found["processes"]}))
     lines.append(f"Not up: {', '.join(found['missing'])}." if found["missing"] else "Every process is up.")

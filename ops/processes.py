@@ -18,9 +18,10 @@ def sources(settings: Settings) -> Mapping[str, tuple[str, ...]]:
     return {kind: ("listen", kind) for kind in KINDS if getattr(settings, kind)}
 
 
-def lacks_clerk(listening: Collection[str]) -> bool:
-    """A fleet may do without a console, but a console needs a clerk."""
-    return "web" in listening and "clerk" not in listening
+def lacks_clerk(listening: Collection[str], settings: Settings) -> bool:
+    """A fleet may do without a console and without notices, but either needs a clerk."""
+    tells = "sweeper" in listening and any(each.takes_notices for each in settings.subscribers.values())
+    return ("web" in listening or tells) and "clerk" not in listening
 
 
 def wanted(settings: Settings) -> Mapping[str, tuple[str, ...]]:

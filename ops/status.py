@@ -10,8 +10,9 @@ from models.states import Stage
 from ops import processes
 from ops.embedded import Services
 from ops.pid_file import PidFile
-from ops.ports import url_of
 from ops.session import connect, make_home, redis_url_of
+from pipeline.admin.deliveries import Backlog, notice_backlogs
+from pipeline.core.addresses import url_of
 from pipeline.core.errors import SetupError
 from pipeline.core.settings.load import Settings
 from pipeline.ledger.depths import Depth, depths
@@ -41,6 +42,8 @@ class Status:
     model_waits: list[ModelWait] = field(default_factory=list)
     model_standings: list[ModelStanding] = field(default_factory=list)
     sources: list[SourceState] = field(default_factory=list)
+    #: By subscriber, the notices that have not been delivered.
+    notices: dict[str, Backlog] = field(default_factory=dict)
     #: Why the queues could not be read.
     problem: str | None = None
     urls: dict[str, str] = field(default_factory=dict)
@@ -62,7 +65,7 @@ def read_status(settings: Settings) -> Status:
         # Under another process manager, the console and the rest are the operator's choice.
         needed = (*processes.CORE, *processes.sources(settings))
         status.missing = [name for name in needed if not status.listening[name] or started is not None]
-        if processes.lacks_clerk({each.name for each in heard}):
+        if processes.lacks_clerk({each.name for each in heard}, settings):
             status.missing.append("clerk")
     local = {each.name for each in heard if each.is_local}
     status.urls = {name: url for name, by in _SERVED_BY.items() if by in local and (url := url_of(settings.home, name))}
@@ -90,6 +93,7 @@ def _add_ledger(status: Status, settings: Settings) -> None:
             status.model_waits = model_waits(connection, settings.models)
             status.model_standings = standings(connection, settings.models)
             status.sources = read_sources(connection)
+            status.notices = notice_backlogs(connection)
     except (DBAPIError, SetupError) as error:
         status.problem = str(error) if isinstance(error, SetupError) else "the database failed"
         status.missing.append("postgres")

@@ -10,6 +10,7 @@ from ops.embedded import Services
 from pipeline.core import database
 from pipeline.meaning.tuned import model
 from tests.support.home import Home
+from tests.support.mail_server import MailServer
 from tests.support.office import Office
 from tests.support.receiver import Receiver
 
@@ -75,6 +76,15 @@ def office(empty_office):
 
 
 @pytest.fixture
+def new_office(tmp_path, new_database):
+    """A second one, to restore into."""
+    (tmp_path / "new").mkdir()
+    office = Office(tmp_path / "new", new_database())
+    yield office
+    office.close()
+
+
+@pytest.fixture
 def home(tmp_path, new_database):
     """With a database of its own on the tests' server, which is quicker than an embedded one."""
     return Home(tmp_path / "home", DATABASE_URL=new_database())
@@ -83,5 +93,12 @@ def home(tmp_path, new_database):
 @pytest.fixture
 def receiver():
     running = Receiver()
+    yield running
+    running.stop()
+
+
+@pytest.fixture
+def mail_server():
+    running = MailServer()
     yield running
     running.stop()

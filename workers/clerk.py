@@ -1,4 +1,4 @@
-"""The process that indexes, sorts the inbox, keeps the order book and tends the corpora.
+"""The process that indexes, sorts the inbox, keeps the order book, sends notices and tends the corpora.
 
 Nothing that publishes waits for it. Any number of them may run, and one may be killed at any instant.
 """
@@ -10,7 +10,7 @@ from functools import cache
 import structlog
 
 from pipeline.review.reports.health import count_inbox
-from workers import schedule
+from workers import schedule, telling
 from workers.heartbeat import beating
 from workers.runtime import Runtime
 from workers.schedule import Chore
@@ -21,10 +21,13 @@ log = structlog.get_logger()
 def serve(runtime: Runtime, redis_url: str, stopping: threading.Event) -> None:
     # Each in a thread of its own, since proposing for a large corpus would hold up the mail.
     tended = {f"corpus {name}": _corpus_chores(runtime, name) for name in runtime.settings.corpora}
-    for name, chores in {"mail": _mail_chores(runtime), **tended}.items():
+    for name, chores in {"mail": _mail_chores(runtime), **telling.lookout_chores(runtime), **tended}.items():
         threading.Thread(target=schedule.run_chores, args=(chores, stopping), name=name, daemon=True).start()
+    couriers = telling.start_couriers(runtime, stopping)
     with beating(redis_url, "clerk"):
         stopping.wait()
+    for courier in couriers:
+        courier.join(telling.PARTING_SECONDS / len(couriers))
 
 
 def _mail_chores(runtime: Runtime) -> list[Chore]:

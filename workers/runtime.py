@@ -21,6 +21,7 @@ from pipeline.ledger.transaction import Transaction
 if TYPE_CHECKING:
     from handlers.kit import ActionSpec, Handler
     from pipeline.corpus.api import Corpus
+    from pipeline.decisions.delivery.courier import Courier
     from pipeline.decisions.delivery.subscribers import Senders
     from pipeline.decisions.policy import Policy
     from pipeline.documents.declared import DocumentTypes
@@ -33,11 +34,13 @@ if TYPE_CHECKING:
     from pipeline.records.anchoring.index import ShapeCache
     from pipeline.records.sent import SentBook
     from pipeline.review.book.keeping import Keeper
+    from pipeline.review.chasing.reminders import Chaser
     from pipeline.review.deciding.applying import Applier
     from pipeline.review.deciding.recording import Recorder
     from pipeline.review.learning.teaching import Teaching
     from pipeline.review.sorting.clerk import Clerk
     from pipeline.review.sorting.sorter import Sorter
+    from pipeline.review.telling.lookout import Lookout
     from pipeline.stages.classification import Classification
     from pipeline.stages.delivery import Delivery
     from pipeline.stages.extraction import Extraction
@@ -174,6 +177,7 @@ class Runtime:
         from pipeline.decisions.delivery.folder import Folder
         from pipeline.decisions.delivery.subscribers import Senders
         from pipeline.decisions.delivery.webhook import Webhook
+        from pipeline.review.telling.notifier import Notifier
         from workers.subscriber import CeleryTask
 
         home = self.settings.home
@@ -183,6 +187,7 @@ class Runtime:
                 "webhook": partial(Webhook, home=home),
                 "folder": partial(Folder, home=home, engine=self.engine, blobs=self.blobs),
                 "celery": partial(CeleryTask, home=home, our_redis=self.settings.redis_url),
+                "apprise": partial(Notifier, home=home, engine=self.engine, console=self.settings.console_address),
             },
         )
 
@@ -215,6 +220,23 @@ class Runtime:
         from pipeline.review.deciding.recording import Recorder
 
         return Recorder(self.engine, self.policy, self.settings.review)
+
+    @property
+    def chaser(self) -> "Chaser":
+        from pipeline.review.chasing.reminders import Chaser
+
+        return Chaser(self.engine, self.keeper, self.settings.smtp, self.settings.attention, self.settings.home)
+
+    def make_lookout(self) -> "Lookout":
+        from pipeline.review.telling.lookout import Lookout
+
+        return Lookout(self.engine, self.subscribers, self.settings.attention, self.keeper)
+
+    def make_couriers(self) -> dict[str, "Courier"]:
+        from pipeline.decisions.delivery.courier import Courier
+
+        names = (name for name, subscriber in self.subscribers.items() if subscriber.takes_notices)
+        return {name: Courier(self.engine, self.senders, name, self.settings.ledger) for name in names}
 
     def corpus(self, name: str) -> "Corpus":
         """The corpus of that name in `postroom.toml`."""

@@ -17,6 +17,7 @@ from models.states import Stage
 from pipeline.core.errors import Retryable
 from pipeline.core.settings.subscribers import CelerySubscription, check_broker_url
 from pipeline.decisions.delivery.events import Event
+from pipeline.decisions.delivery.notices import Notice
 from pipeline.decisions.delivery.subscribers import revealed
 
 _PERSISTENT = 2
@@ -28,7 +29,7 @@ class CeleryTask:
         self._app = Celery("subscriber", set_as_current=False)
         self._producer: Any = None
 
-    def send(self, event: Event) -> None:
+    def send(self, event: Event | Notice) -> None:
         # Celery logs `argsrepr`, which by default spells out the arguments.
         message = self._app.amqp.as_task_v2(
             event.id, self._settings.task, args=[event.model_dump(mode="json")], argsrepr=f"({event.id!r},)"

@@ -17,6 +17,7 @@ router = APIRouter(tags=["Events"], dependencies=[needs(Scope.EVENTS_READ)])
 
 EventId = Annotated[str, Path(pattern=r"^evt_[0-9a-f]{32}$")]
 Pattern = Annotated[str, StringConstraints(pattern=ACTION_PATTERN)]
+_WHICH = "Only these, such as `goods.*`. Notices come only for a pattern that starts with `postroom.`"
 
 
 @router.get("/events", responses=described(409))
@@ -24,7 +25,7 @@ def list_events(
     runtime: AppRuntime,
     after: Annotated[int, Query(ge=0, le=2**53, description="The `next` of the page before")] = 0,
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
-    action: Annotated[tuple[Pattern, ...], Query(max_length=100, description="Only these, such as `goods.*`")] = (),
+    action: Annotated[tuple[Pattern, ...], Query(max_length=100, description=_WHICH)] = (),
 ) -> EventPage:
     """Events in order of `sequence`. Following `next` skips none, whatever order they were decided in."""
     try:

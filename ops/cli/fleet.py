@@ -75,7 +75,7 @@ def web() -> None:
 
 @click.command()
 def clerk() -> None:
-    """Run the clerk, which indexes mail for search, sorts the inbox and proposes for corpora."""
+    """Run the clerk, which indexes mail for search, sorts the inbox, sends notices and proposes for corpora."""
     from ops.session import Broker, configure, connect
     from workers.clerk import serve
     from workers.schedule import stop_signal

@@ -42,6 +42,7 @@ def run(
     from pipeline.records.columns import Choices
     from pipeline.records.sent import saved_mail
     from pipeline.stages.intake import store_files
+    from workers.telling import tell_once
 
     settings = configure("run")
     packs_for(settings)
@@ -64,6 +65,7 @@ def run(
             )
             (printing.json_lines if as_json else printing.results)(results)
             printing.troubles(troubles(connection, item_ids))
+        tell_once(session.runtime)
 
 
 @click.command()

@@ -29,14 +29,16 @@ def export(form: str) -> None:
 
 @click.command()
 @click.option("--after", type=click.IntRange(0, 2**63 - 1), default=0, metavar="SEQUENCE", help="Only later events.")
-def events(after: int) -> None:
-    """Print every event, delivered or not, as a JSON line."""
+@click.option("--action", "actions", multiple=True, metavar="PATTERN", help="Only these. Notices need 'postroom.*'.")
+def events(after: int, actions: tuple[str, ...]) -> None:
+    """Print every action's event, delivered or not, as a JSON line."""
     from ops import printing
     from ops.session import configure, connect
-    from pipeline.decisions.delivery.events import read_events
+    from pipeline.admin.feed import read_all
 
     with connect(configure("events")) as session, session.runtime.engine.connect() as connection:
-        printing.json_lines(event.model_dump(mode="json") for event in read_events(connection, after=after))
+        found = read_all(connection, after=after, actions=actions)
+        printing.json_lines(event.model_dump(mode="json") for event in found)
 
 
 @click.command()

@@ -58,6 +58,8 @@ def replay(dry_run: bool, by: str | None, start: str | None, note: str | None, *
                 click.echo(f"{item_id} is still at work or has been purged, and was left alone.", err=True)
         elif not dry_run:
             found = ledger.replay(session.runtime.ledger, selection, by=by or _user(), note=note)
+            if not any(value for name, value in choice.items() if name not in ("failed", "subscriber")):
+                _retry_notices(session.runtime, choice["subscriber"], by or _user())
     _tell("Would replay" if dry_run else "Replaying", found)
 
 
@@ -143,6 +145,13 @@ def _select(
         item_ids = [find_item(connection, prefix) for prefix in ids]
         selection = Selection(item_ids or None, stage=Stage(stage) if stage else None, **filters)
         return selection, find(connection, selection)
+
+
+def _retry_notices(runtime: "Runtime", subscriber: str | None, by: str) -> None:
+    from pipeline.admin.deliveries import retry_notices
+
+    if retried := retry_notices(runtime.engine, subscriber, by=by):
+        click.echo(f"Sending {count(retried, 'notice')} again.", err=True)
 
 
 def _tell(verb: str, found: Sequence["Replayed"]) -> None:

@@ -82,6 +82,24 @@ def drop(name: str) -> None:
 
 
 @subscribers.command()
+@click.argument("name")
+def test(name: str) -> None:
+    """Send a trial message to a subscriber of the kind apprise."""
+    from ops.session import configure, connect
+    from pipeline.review.telling.notifier import Notifier
+    from pipeline.review.telling.wording import Text
+
+    with connect(configure("subscribers")) as session:
+        sender = session.runtime.senders.to(name) if name in session.runtime.subscribers else None
+        if not isinstance(sender, Notifier):
+            raise click.UsageError(
+                f"No subscriber of the kind apprise is named {name}. `postroom doctor` tries others."
+            )
+        sender.say(Text("postroom: a trial", f"Notices arrive here.\n{session.runtime.settings.console_address()}/"))
+    click.echo(f"Sent a trial message to {name}.")
+
+
+@subscribers.command()
 def schema() -> None:
     """Print the JSON Schema of an event."""
     from pipeline.decisions.delivery.events import json_schema

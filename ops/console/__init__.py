@@ -2,14 +2,27 @@
 
 from fastapi import FastAPI
 
-from ops.console.pages import access, admin, book, bundle, corpora, deciding, files, inbox, item, learning, reports
+from ops.console.pages import (
+    access,
+    admin,
+    book,
+    bundle,
+    corpora,
+    deciding,
+    files,
+    inbox,
+    item,
+    learning,
+    reminders,
+    reports,
+)
 from ops.console.routing import route_for
 from ops.console.visit import Console
 from workers.runtime import Runtime
 
 PAGES = [
     page
-    for module in (access, inbox, item, deciding, files, bundle, book, reports, learning, admin, corpora)
+    for module in (access, inbox, item, deciding, files, bundle, book, reminders, reports, learning, admin, corpora)
     for page in module.pages.all
 ]
 

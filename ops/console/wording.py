@@ -3,6 +3,8 @@
 import re
 from collections.abc import Container
 
+from pipeline.review.chasing.drafting import CHASED as CHASED
+
 #: Each group's heading, and what to do with it.
 GROUPS = {
     "flag": ("Flagged", "Marked for follow-up. A flag lapses after 14 days."),
@@ -92,6 +94,13 @@ PROGRESS = {
     "replied": ("Replied", "done"),
     "handled": ("Reply handled by a person", "done"),
     "answered": ("Answered", "done"),
+}
+REMINDERS = {
+    "draft": ("Draft", "undone"),
+    "sending": ("Being sent", "pending"),
+    "sent": ("Sent", "done"),
+    "unsure": ("May have been sent", "review"),
+    "taken": ("Taken to a mail program", "pending"),
 }
 PROVENANCE = {"person": "Decided by a person", "confirmed": "Proposed and confirmed", "automatic": "Automatic"}
 OUTCOMES = {

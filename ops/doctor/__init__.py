@@ -38,6 +38,7 @@ def _examine(runtime: Runtime, services: Services) -> Iterator[Diagnosis]:
         "models": reading.hosted_models,
         "sources": _sources,
         "subscribers": subscribers.connections,
+        "smtp": subscribers.mail_server,
         "listening": traps.listening,
     }.items():
         yield from attempt(name, check, runtime)

@@ -7,7 +7,12 @@ from functools import partial
 
 from ops.doctor.diagnosis import Diagnosis, Level, attempt
 from pipeline.admin.deliveries import backlogs
+from pipeline.core.settings.subscribers import ATTENTION, DIGEST, FRAUD, NOTICES, WAITING
+from pipeline.review.book.attention import KINDS
+from pipeline.review.chasing.posting import connected
 from workers.runtime import Runtime
+
+_NOTICES = (WAITING, FRAUD, DIGEST, *(ATTENTION + kind for kind in KINDS))
 
 
 def connections(runtime: Runtime) -> Iterator[Diagnosis]:
@@ -18,10 +23,21 @@ def connections(runtime: Runtime) -> Iterator[Diagnosis]:
         yield from attempt(f"subscriber {name}", partial(_connection, name), runtime)
     for name, subscription in runtime.subscribers.items():
         for pattern in subscription.actions:
-            if not any(fnmatchcase(action, pattern) for action in runtime.actions):
-                likely = difflib.get_close_matches(pattern.lower(), runtime.actions, n=1)
+            names = _NOTICES if pattern.startswith(NOTICES) else runtime.actions
+            if not any(fnmatchcase(action, pattern) for action in names):
+                likely = difflib.get_close_matches(pattern.lower(), [*runtime.actions, *_NOTICES], n=1)
                 advice = f"Did you mean {likely[0]}?" if likely else "Check its spelling"
                 yield Diagnosis(f"actions of {name}", Level.FAIL, f"no action fits {pattern}. {advice}")
+    if any(each.kind == "apprise" for each in runtime.subscribers.values()) and not runtime.settings.review.console_url:
+        detail = "links in notices work only on this machine. Set review.console_url to where people reach the console"
+        yield Diagnosis("notices", Level.WARN, detail)
+
+
+def mail_server(runtime: Runtime) -> Iterator[Diagnosis]:
+    smtp = runtime.settings.smtp
+    if smtp.host:
+        with connected(smtp, runtime.settings.home):
+            yield Diagnosis("smtp", Level.OK, f"{smtp.host} answers{', and takes the login' if smtp.user else ''}")
 
 
 def _connection(name: str, runtime: Runtime) -> Iterator[Diagnosis]:

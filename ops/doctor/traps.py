@@ -49,8 +49,8 @@ def listening(runtime: Runtime) -> Iterator[Diagnosis]:
 
 
 def clerk(runtime: Runtime, redis_url: str) -> Iterator[Diagnosis]:
-    if lacks_clerk({each.name for each in listeners(redis_url)}):
-        detail = "none is running, so the console's inbox is not sorted and search misses new mail. Run: postroom clerk"
+    if lacks_clerk({each.name for each in listeners(redis_url)}, runtime.settings):
+        detail = "none is running, so the inbox is not sorted, search lags and no notice goes. Run: postroom clerk"
         yield Diagnosis("clerk", Level.WARN, detail)
 
 

@@ -8,7 +8,8 @@ from fastapi import FastAPI
 
 from ops import console
 from ops.api import create_api
-from ops.ports import listen, url_of
+from ops.ports import listen
+from pipeline.core.addresses import url_of
 from pipeline.review.accounts.users import all_users
 from workers.heartbeat import beating
 from workers.runtime import Runtime

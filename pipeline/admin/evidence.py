@@ -5,20 +5,24 @@ from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import Connection, select
+from sqlalchemy.dialects.postgresql import distinct_on
 
 from models.accounts import audit_log
 from models.base import AnyRow
+from models.book import point_marks, points
 from models.controls import replays
 from models.decisions import classifications, decisions, events
 from models.items import DATED, documents, items, messages, receipts
 from models.records import records, sent_mails
 from models.review import notes, verdicts
-from models.states import DocumentState
+from models.states import DocumentState, ReminderState
+from models.telling import reminders
 from pipeline.core.database import among
 from pipeline.core.errors import SetupError
 from pipeline.decisions.delivery.events import Event
 from pipeline.decisions.history import is_on
 from pipeline.records.rows import fold
+from pipeline.review.chasing.reminders import of_records
 from pipeline.review.originals import is_dangerous, is_unchecked
 
 _DOCUMENT = documents.c["id", "position", "filename", "sha256", "size", "state", "reason", "findings", "pages"]
@@ -34,6 +38,10 @@ class Scope:
     #: By id: the record and all under it.
     members: Mapping[int, AnyRow]
     sent: Sequence[AnyRow]
+    #: Those that have left postroom.
+    reminders: Sequence[AnyRow]
+    #: The points that a person has closed or snoozed.
+    marks: Sequence[AnyRow]
     #: Oldest first.
     item_ids: Sequence[str]
 
@@ -67,12 +75,16 @@ def scope_of(connection: Connection, reference: str) -> Scope:
     family = top.union(select(records.c.id).join(top, records.c.parent_id == top.c.id))
     listed = select(records).where(records.c.id.in_(select(family.c.id))).order_by(records.c.id)
     members = {row.id: row for row in connection.execute(listed)}
-    ours = select(sent_mails).where(among(sent_mails.c.record_id, members))
+    is_listed_apart = sent_mails.c.message_id.in_(select(reminders.c.message_id))
+    ours = select(sent_mails).where(among(sent_mails.c.record_id, members), ~is_listed_apart)
     sent = connection.execute(ours.order_by(sent_mails.c.sent_at, sent_mails.c.recorded_at)).all()
     anchored = select(classifications.c.item_id).where(among(classifications.c.record_id, members))
     about = anchored.union(select(decisions.c.item_id).where(is_on(members)))
     mails = select(items.c.id).where(items.c.id.in_(about)).order_by(DATED, items.c.id)
-    return Scope(record, members, sent, connection.scalars(mails).all())
+    chased = [each for each in of_records(connection, members) if each.state != ReminderState.DRAFT]
+    marked = select(*points.c["record_id", "kind", "party", "summary"], point_marks).ext(distinct_on(points.c.id))
+    marked = marked.join(point_marks, point_marks.c.point_id == points.c.id).where(among(points.c.record_id, members))
+    return Scope(record, members, sent, chased, connection.execute(marked).all(), connection.scalars(mails).all())
 
 
 def exhibit_of(connection: Connection, item_id: str, record_ids: Collection[int], *, log: bool) -> Exhibit:

@@ -18,6 +18,7 @@ from pipeline.records.anchoring.family import Families
 
 #: Stands for an account that is no longer believed. No account equals it, so the next one goes to a person.
 UNKNOWN_ACCOUNT = "????"
+MISTYPED = "fails its check"
 
 _ACCOUNTS = select(*bank_accounts.c["issuer", "account"]).where(any_of(bank_accounts.c.issuer))
 _INSERT = insert(bank_accounts)
@@ -78,7 +79,7 @@ def holds_of_action(connection: Connection, keyed: KeyedAction) -> Iterator[Hold
             yield _changed(new, accepted)
             return
     if mistyped := sorted(filter(is_mistyped, new_accounts(keyed.account, ",".join(lists)))):
-        yield Hold(Cause.BANK_DETAILS, f"The IBAN that ends in {mistyped[0][-4:]} fails its check")
+        yield Hold(Cause.BANK_DETAILS, f"The IBAN that ends in {mistyped[0][-4:]} {MISTYPED}")
 
 
 def writer_of(dossier: Dossier, families: Families) -> str:

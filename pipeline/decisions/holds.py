@@ -18,6 +18,7 @@ from pipeline.records.anchoring.family import Families
 
 #: The most of a document's text that is searched for an announcement.
 NOTICE_LENGTH = 20_000
+LOOKS_LIKE = ", and its domain looks like "
 
 
 def of_item(dossier: Dossier) -> Iterator[Hold]:
@@ -58,7 +59,7 @@ def of_senders(
         if not standing.is_party:
             domains = [party.domain for party in (*families.parties(record_id), *families.shared)]
             twin = address and look_alike(address.rpartition("@")[2], domains)
-            warning = f", and its domain looks like {twin}" if twin else ""
+            warning = f"{LOOKS_LIKE}{twin}" if twin else ""
             yield Hold(Cause.SENDER, f"{address or 'An unnamed sender'} is not a party to {reference}{warning}")
         elif spec and not standing.may_send(spec):
             roles = " and ".join(sorted(standing.roles))

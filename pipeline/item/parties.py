@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from handlers.kit import ActionSpec
 
 _PARTY = re.compile(r"(?:(?P<role>[\w -]+?)\s*:\s*)?(?:(?P<user>[^\s@:<>,;]+)@|@)?(?P<domain>[\w-]+(?:\.[\w-]+)+)\.?")
+_ADDRESS = re.compile(r"(?<![^\s<>,;:\"()])[^\s<>,;:\"()@]+@[\w-]+(?:\.[\w-]+)+")
 
 #: Where anyone can have an address, so that the domain says nothing of who writes.
 _SHARED_DOMAINS = re.compile(
@@ -96,6 +97,11 @@ def party_named_by(address: str, parties: Iterable[Party]) -> str:
 def mark_of(name: str) -> str:
     """What stands for an address or a domain once its mail has been purged."""
     return hashlib.sha256(name.encode(errors="replace")).hexdigest()[:32]
+
+
+def addresses_in(recipients: str | None) -> list[str]:
+    """From a cell as it was typed, in lower case."""
+    return list(dict.fromkeys(_ADDRESS.findall((recipients or "").lower())))
 
 
 def is_shared(domain: str) -> bool:

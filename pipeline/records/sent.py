@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from pathlib import Path
 
 import structlog
-from sqlalchemy import Connection, delete, exists, func, select
+from sqlalchemy import Connection, delete, exists, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from models.records import imports, records, sent_mails
 from models.sources import waiting_sent_mails as waiting
-from models.states import AnchorMethod, Format
+from models.states import AnchorMethod, Format, ReminderState
+from models.telling import reminders
 from pipeline.core.database import Lock, among, autocommit, lock
 from pipeline.core.errors import Permanent, SetupError
 from pipeline.core.references import key_of
@@ -33,6 +35,7 @@ log = structlog.get_logger()
 KEYS_KEPT = 200
 #: How many are looked at again under one hold of the records' lock, which classification waits for.
 PER_TRANSACTION = 50
+CLOCKS_DIFFER = timedelta(minutes=10)
 
 
 @dataclass(frozen=True)
@@ -143,12 +146,38 @@ def _settle(transaction: Transaction, shapes: index.ShapeCache, mail: Outgoing) 
         connection.execute(statement.on_conflict_do_update(index_elements=["message_id"], set_=state))
         return False
     connection.execute(delete(waiting).where(waiting.c.message_id == mail.message_id))
+    reminds = _confirm_reminder(connection, mail, found)
     if not known or (mail.thread_id and not known.thread_id):
-        _record(transaction, mail, found)
+        _record(transaction, mail, found, reminds)
+    if known and not known.subject and known.recipients:
+        connection.execute(update(sent_mails).filter_by(message_id=mail.message_id).values(subject=mail.subject))
     return known is not None
 
 
-def _record(transaction: Transaction, mail: Outgoing, record_id: int) -> None:
+def _confirm_reminder(connection: Connection, mail: Outgoing, record_id: int) -> str | None:
+    """If it is a reminder of which we did not know that it went: the mail that it follows up."""
+    unsettled = select(reminders).filter_by(record_id=record_id).where(reminders.c.state != ReminderState.SENT.value)
+    for reminder in connection.execute(unsettled.with_for_update()).all():
+        # A mail program gives a draft a new id.
+        is_taken = (
+            reminder.state == ReminderState.TAKEN
+            and mail.subject == reminder.subject
+            and not {each.lower() for each in reminder.recipients}.isdisjoint((mail.recipients or "").split(";"))
+            and (mail.sent_at or reminder.sent_at) > reminder.sent_at - CLOCKS_DIFFER
+        )
+        if is_taken or mail.message_id == reminder.message_id:
+            gone = {
+                "state": ReminderState.SENT.value,
+                "remark": "It is in the Sent folder.",
+                "sent_at": mail.sent_at or func.now(),
+            }
+            connection.execute(update(reminders).filter_by(id=reminder.id).values(**gone, version=reminder.version + 1))
+            reminds = select(sent_mails.c.reminds).filter_by(message_id=reminder.message_id)
+            return connection.scalar(reminds) or mail.message_id
+    return None
+
+
+def _record(transaction: Transaction, mail: Outgoing, record_id: int, reminds: str | None) -> None:
     connection = transaction.connection
     statement = insert(sent_mails).values(
         message_id=mail.message_id,
@@ -157,6 +186,8 @@ def _record(transaction: Transaction, mail: Outgoing, record_id: int) -> None:
         recipients=mail.recipients,
         thread_id=mail.thread_id,
         sent_at=mail.sent_at,
+        subject=mail.subject,
+        reminds=reminds,
         # A thread is known by its latest mail, and a backlog is read in any order.
         recorded_at=func.least(func.now(), mail.sent_at) if mail.sent_at else func.now(),
     )

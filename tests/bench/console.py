@@ -19,8 +19,8 @@ import click
 import httpx
 from sqlalchemy import Connection, text
 
-from ops.ports import url_of
 from ops.session import connect
+from pipeline.core.addresses import url_of
 from pipeline.core.settings.load import load_settings
 from pipeline.core.text import storable_json
 from pipeline.item import codec

@@ -42,7 +42,7 @@ def test_init_writes_a_private_file_that_changes_nothing_and_never_overwrites(tm
 
 def test_every_line_loads_once_its_mark_is_removed(tmp_path):
     settings = loaded(tmp_path, switched_on(starter.text()))
-    assert {each.kind for each in settings.subscribers.values()} == {"webhook", "celery", "folder"}
+    assert {each.kind for each in settings.subscribers.values()} == {"webhook", "celery", "folder", "apprise"}
 
 
 def test_the_values_that_are_not_marked_as_examples_are_the_defaults(tmp_path):

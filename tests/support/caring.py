@@ -8,6 +8,7 @@ from sqlalchemy import DateTime, select, update
 
 from models.schema import declared
 from pipeline.admin.care import collector, erasure, retention
+from pipeline.admin.care.backup import archive, restoring, taking
 from pipeline.admin.care.senders import Correspondent
 
 
@@ -33,6 +34,18 @@ def erase(office, typed, *, mentions=False, unfinished=False):
     with office.engine.connect() as connection:
         chosen = erasure.find(connection, sender).chosen(mentions=mentions)
     return erasure.erase(office.runtime.engine, office.runtime.blobs, sender, chosen, by="test", unfinished=unfinished)
+
+
+def take(office, file):
+    return taking.take(office.runtime.engine, office.runtime.blobs, office.runtime.settings.home, file, by="test")
+
+
+def restore(office, file):
+    with archive.reading(file) as backup:
+        restoring.check(backup)
+        return restoring.restore(
+            office.runtime.engine, office.runtime.blobs, office.runtime.settings.home, backup, by="test"
+        )
 
 
 def places_of(office, marker):

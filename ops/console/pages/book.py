@@ -26,6 +26,7 @@ from pipeline.review.accounts import Role
 from pipeline.review.book import attention, listing
 from pipeline.review.book.attention import KINDS, Wanted
 from pipeline.review.book.listing import Choice, Sort
+from pipeline.review.chasing import reminders
 from pipeline.review.reports import record_search, timeline
 from pipeline.review.states import Refused
 
@@ -54,8 +55,9 @@ def open_points(visit: Visit) -> Response:
             for kind in KINDS
             if counts[kind] and only in ("", kind)
         }
+        reminded = reminders.in_brief(connection, {point.record_id for listed in found.values() for point in listed})
     shown = {"wanted": wanted, "today": today, "only": only, "size": size, "is_current": is_current}
-    return visit.show("attention.html", counts=counts, found=found, faults=faults, **shown)
+    return visit.show("attention.html", counts=counts, found=found, faults=faults, reminded=reminded, **shown)
 
 
 @pages.post("/attention/mark", Role.REVIEWER)
@@ -134,6 +136,7 @@ def record(visit: Visit) -> Response:
             "names": known_names.on_lines(connection, families.listed(record_id), families[record_id].lines),
             "book": listing.described(connection, [record_id])[0],
             "points": attention.open_points(connection, wanted, limit=MANY),
+            "reminded": reminders.in_brief(connection, wanted.record_ids or ()),
             "today": today,
             "is_current": is_current,
         }

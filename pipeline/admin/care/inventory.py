@@ -23,7 +23,16 @@ ITEM_BLANKS: dict[str, object] = {
 }
 
 #: Tables that do not go with an item, and that erasure searches for the sender.
-SEARCHED = ("bills", "bank_accounts", "sent_mails", "waiting_sent_mails", "rules", "points", "record_states")
+SEARCHED = (
+    "reminders",
+    "bills",
+    "bank_accounts",
+    "sent_mails",
+    "waiting_sent_mails",
+    "rules",
+    "points",
+    "record_states",
+)
 
 #: Tables that erasure leaves alone, by the reason why.
 LEFT_ALONE = {
@@ -32,6 +41,7 @@ LEFT_ALONE = {
     "who may use postroom": ("users", "sessions", "login_tries", "api_tokens", "refresh_tokens"),
     "ids, hashes and positions": ("audit_log", "loose_blobs", "sources", "taken_mails", "bill_revisions"),
     "the upkeep of the order book": ("point_marks", "book_changes", "book_editions"),
+    "when the home was restored": ("restores",),
     "the numbers that must not act again": ("key_marks",),
     "counts and costs": ("model_calls", "model_spending", "model_gates", "editions", "thresholds", "inbox_sizes"),
     "the state of the fleet": ("queues", "outages"),

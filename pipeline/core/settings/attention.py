@@ -17,6 +17,7 @@ class AttentionSettings(Section):
     weekend: Annotated[tuple[Weekday, ...], Field(max_length=6)] = ("saturday", "sunday")
     holidays: tuple[date, ...] = ()
     time_zone: str = "UTC"
+    digest_hour: Annotated[int, Field(ge=0, le=23)] = 7
 
     @field_validator("time_zone")
     @classmethod

@@ -10,6 +10,7 @@ from typing import Any, Self
 from pydantic import BaseModel, Field, SecretStr, ValidationError, ValidationInfo, field_validator, model_validator
 from pydantic_core import ErrorDetails
 
+from pipeline.core.addresses import url_of
 from pipeline.core.errors import SetupError
 from pipeline.core.settings.api import ApiSettings
 from pipeline.core.settings.attention import AttentionSettings
@@ -32,6 +33,7 @@ from pipeline.core.settings.retention import RetentionSettings
 from pipeline.core.settings.review import ReviewSettings
 from pipeline.core.settings.section import Section
 from pipeline.core.settings.serving import Listening
+from pipeline.core.settings.smtp import SmtpSettings
 from pipeline.core.settings.source import SourceSettings
 from pipeline.core.settings.sources import (
     FolderSettings,
@@ -87,6 +89,7 @@ VARIABLES = {
     "POSTROOM_SHADOW": "deciding.shadow",
     "POSTROOM_UNDO_SECONDS": "review.undo_seconds",
     "POSTROOM_SECRET_KEY": "review.secret_key",
+    "POSTROOM_CONSOLE_URL": "review.console_url",
     "POSTROOM_WEB_HOST": "web.host",
     "POSTROOM_WEB_PORT": "web.port",
     "POSTROOM_FLOWER_HOST": "flower.host",
@@ -128,6 +131,7 @@ class Settings(Section):
     subscribers: Mapping[SubscriberName, AnySubscription] = {}
     api: ApiSettings = ApiSettings()
     attention: AttentionSettings = AttentionSettings()
+    smtp: SmtpSettings = SmtpSettings()
     review: ReviewSettings = ReviewSettings()
     retention: RetentionSettings = RetentionSettings()
     web: Listening = Listening()
@@ -186,6 +190,10 @@ class Settings(Section):
 
     def subscriptions(self) -> dict[str, Subscription]:
         return {**self.subscribers, **({WEBHOOK: WebhookSubscription.of(self.webhook)} if self.webhook.url else {})}
+
+    def console_address(self) -> str:
+        """What a link to the console starts with. Empty if no console has run in this home and none is set."""
+        return (self.review.console_url or url_of(self.home, "console") or "").rstrip("/")
 
     def folders_of_handlers(self) -> list[Path]:
         """Those that settings name, relative to the home, and `handlers/` in the home if it is there."""

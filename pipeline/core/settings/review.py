@@ -2,9 +2,10 @@
 
 from typing import Annotated
 
-from pydantic import Field, SecretStr
+from pydantic import Field, SecretStr, field_validator
 
 from pipeline.core.settings.section import Section
+from pipeline.core.settings.values import check_url
 
 
 class ReviewSettings(Section):
@@ -16,3 +17,11 @@ class ReviewSettings(Section):
     embeddings: bool = True
     #: Encrypts the passwords of locked files. Left out, a key is made in the home, which serves a single host.
     secret_key: Annotated[SecretStr, Field(min_length=32)] | None = None
+    #: Where people reach the console, for the links in notices.
+    console_url: str | None = None
+
+    @field_validator("console_url")
+    @classmethod
+    def _is_a_url(cls, url: str) -> str:
+        check_url(url, "https", "http", needs_host=True)
+        return url

@@ -50,6 +50,12 @@ def _is_a_name(name: str) -> str:
     return name
 
 
+def _is_a_host(host: str) -> str:
+    if re.search(r"[/\s@]", host) or host.count(":") == 1:
+        raise ValueError("must be the server's name alone, such as imap.example.com. The port has its own setting")
+    return host
+
+
 def _is_a_list(given: object) -> object:
     if not isinstance(given, list | tuple):
         raise ValueError('must be a list, such as ["one", "another"]')
@@ -71,6 +77,7 @@ def _has_named_tables(given: object, field: ValidationInfo) -> object:
 Table = TypeVar("Table")
 Name = Annotated[str, AfterValidator(_is_a_name)]
 Line = Annotated[str, Field(min_length=1, pattern=r"^[^\r\n\x00]*$")]
+Host = Annotated[Line, AfterValidator(_is_a_host)]
 Named = Annotated[Mapping[Name, Table], BeforeValidator(_has_named_tables)]
 Lines = Annotated[tuple[Line, ...], BeforeValidator(_is_a_list)]
 Place = Annotated[Path, BeforeValidator(_is_not_blank)]
@@ -117,7 +124,7 @@ class MailboxSettings(Bound):
 
 
 class ImapSettings(MailboxSettings):
-    host: Line
+    host: Host
     port: int | None = Field(default=None, ge=1, le=65535)
     security: Literal["tls", "starttls", "none"] = "tls"
     ca_file: Path | None = None
@@ -128,13 +135,6 @@ class ImapSettings(MailboxSettings):
     mailbox: Line | None = None
     idle: bool = True
     move_to: Line | None = None
-
-    @field_validator("host")
-    @classmethod
-    def _is_a_host(cls, host: str) -> str:
-        if re.search(r"[/\s@]", host) or host.count(":") == 1:
-            raise ValueError("must be the server's name alone, such as imap.example.com. The port has its own setting")
-        return host
 
     @model_validator(mode="after")
     def _is_sound(self) -> Self:

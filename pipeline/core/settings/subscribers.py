@@ -17,6 +17,11 @@ from pipeline.core.settings.webhook import WebhookSettings, signing_key
 WEBHOOK = "webhook"
 #: An action's name, in which `*` stands for any text.
 ACTION_PATTERN = r"^[A-Za-z0-9_.*-]{1,200}$"
+#: How the name of every notice starts. Only a pattern that starts so takes one, and `*` alone does not.
+NOTICES = "postroom."
+WAITING, FRAUD, DIGEST = f"{NOTICES}review.needed", f"{NOTICES}fraud.suspected", f"{NOTICES}digest"
+#: The kind of the point follows.
+ATTENTION = f"{NOTICES}attention."
 _OUR_HEADERS = re.compile(r"webhook-.*|content-.*|host|transfer-encoding", re.IGNORECASE)
 
 
@@ -63,9 +68,12 @@ def _is_a_name(name: str) -> str:
     return name
 
 
+Patterns = Annotated[tuple[Annotated[str, AfterValidator(_is_a_pattern)], ...], Field(min_length=1)]
+
+
 class Subscription(Section):
     kind: str
-    actions: Annotated[tuple[Annotated[str, AfterValidator(_is_a_pattern)], ...], Field(min_length=1)] = ("*",)
+    actions: Patterns = ("*",)
 
     @field_validator("actions", mode="before")
     @classmethod
@@ -74,6 +82,13 @@ class Subscription(Section):
 
     def wants(self, action: str) -> bool:
         return any(fnmatchcase(action, pattern) for pattern in self.actions)
+
+    def wants_notice(self, name: str) -> bool:
+        return any(fnmatchcase(name, pattern) for pattern in self.actions if pattern.startswith(NOTICES))
+
+    @property
+    def takes_notices(self) -> bool:
+        return any(pattern.startswith(NOTICES) for pattern in self.actions)
 
 
 class WebhookSubscription(Subscription):
@@ -114,10 +129,27 @@ class FolderSubscription(Subscription):
     path: Path
 
 
+class AppriseSubscription(Subscription):
+    kind: Literal["apprise"] = "apprise"
+    actions: Patterns = (DIGEST, FRAUD)
+    url: Secret
+
+    @field_validator("actions")
+    @classmethod
+    def _are_notices(cls, patterns: tuple[str, ...]) -> tuple[str, ...]:
+        if not all(pattern.startswith(NOTICES) for pattern in patterns):
+            raise ValueError(f"people are sent notices and no action, so each must start with {NOTICES}")
+        return patterns
+
+    def wants(self, action: str) -> bool:
+        return False
+
+
 KINDS: Mapping[str, type[Subscription]] = {
     "webhook": WebhookSubscription,
     "celery": CelerySubscription,
     "folder": FolderSubscription,
+    "apprise": AppriseSubscription,
 }
 
 

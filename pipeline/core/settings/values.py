@@ -1,5 +1,6 @@
 """The kinds of value that several tables share."""
 
+import re
 from typing import Annotated
 from urllib.parse import urlsplit
 
@@ -7,6 +8,11 @@ from pydantic import Field
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Seconds = Annotated[float, Field(gt=0, le=10**8)]
+
+
+def is_address(text: str) -> bool:
+    """One that any mail server takes, and that needs no quoting."""
+    return len(text) <= 254 and bool(re.fullmatch(r"[\w'+&/=-]+(\.[\w'+&/=-]+)*@[\w-]+(\.[\w-]+)+", text, re.ASCII))
 
 
 def check_url(url: str, *schemes: str, needs_host: bool = False) -> None:

@@ -1,5 +1,6 @@
 """An event, as subscribers and `postroom events` get it."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Any, Literal
@@ -89,8 +90,11 @@ def names_of(name: str, payload: Mapping[str, str]) -> list[str]:
 def named_like(patterns: Iterable[str]) -> ColumnElement[bool]:
     """Whether one of `names_of` fits a pattern, in which `*` stands for any text."""
     names = (events.c.name, case((events.c.name == WITHDRAWN, events.c.payload["action"].astext)))
-    likes = [pattern.replace("_", r"\_").replace("*", "%") for pattern in patterns]
-    return or_(*(name.like(like) for like in likes for name in names))
+    return or_(*(name.like(as_like(pattern)) for pattern in patterns for name in names))
+
+
+def as_like(pattern: str) -> str:
+    return re.sub(r"[_%\\]", r"\\\g<0>", pattern).replace("*", "%")
 
 
 def read_events(connection: Connection, *, after: int = 0, limit: int | None = None) -> Iterator[Event]:

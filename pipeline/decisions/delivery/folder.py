@@ -7,6 +7,7 @@ import stat
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 
 from sqlalchemy import Engine
@@ -19,6 +20,7 @@ from pipeline.core.errors import Postpone, Retryable
 from pipeline.core.settings.subscribers import FolderSubscription
 from pipeline.decisions.delivery.events import Event
 from pipeline.decisions.delivery.files import files_of, safe_name
+from pipeline.decisions.delivery.notices import Notice
 
 EVENT_FILE = "event.json"
 RECHECK_SECONDS = 10
@@ -29,7 +31,7 @@ class Folder:
         self._root = home / settings.path.expanduser()
         self._engine, self._blobs = engine, blobs
 
-    def send(self, event: Event) -> None:
+    def send(self, event: Event | Notice) -> None:
         target = self._root / event.id
         with self._trying():
             if not target.exists():
@@ -42,11 +44,12 @@ class Folder:
             _write_file(draft / "check", b"", 0o600)
         return f"{self._root} can be written"
 
-    def _write(self, event: Event, target: Path) -> None:
+    def _write(self, event: Event | Notice, target: Path) -> None:
         # Whoever may read the folder may read what is put in it, whatever our umask.
         mode = stat.S_IMODE(self._root.stat().st_mode) & ~stat.S_ISVTX
         with self._draft(event.id) as draft:
-            for name, data in self._contents(event):
+            files = self._files(event) if isinstance(event, Event) else ()
+            for name, data in chain(files, [(EVENT_FILE, event.model_dump_json(indent=2).encode() + b"\n")]):
                 _write_file(draft / name, data, mode & 0o666)
             _set_mode(draft, mode)
             flush_folder(draft)
@@ -57,7 +60,7 @@ class Folder:
                 if error.errno not in (errno.ENOTEMPTY, errno.EEXIST):
                     raise
 
-    def _contents(self, event: Event) -> Iterator[tuple[str, bytes]]:
+    def _files(self, event: Event) -> Iterator[tuple[str, bytes]]:
         with autocommit(self._engine) as connection:
             files = files_of(connection, event.item)
         for place, document in enumerate(event.documents, 1):
@@ -66,7 +69,6 @@ class Folder:
                 raise Postpone("a file of the event is being checked again", seconds=RECHECK_SECONDS)
             if file and not file.withheld:
                 yield f"{place}-{safe_name(file.filename)}", self._blobs.get(file.sha256)
-        yield EVENT_FILE, event.model_dump_json(indent=2).encode() + b"\n"
 
     @contextmanager
     def _draft(self, name: str) -> Iterator[Path]:

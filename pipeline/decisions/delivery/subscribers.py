@@ -8,12 +8,13 @@ from pipeline.core.errors import Retryable, SetupError
 from pipeline.core.settings.secret import Secret
 from pipeline.core.settings.subscribers import Subscription
 from pipeline.decisions.delivery.events import Event
+from pipeline.decisions.delivery.notices import Notice
 
 Parsed = TypeVar("Parsed")
 
 
 class Sender(Protocol):
-    def send(self, event: Event) -> None:
+    def send(self, event: Event | Notice) -> None:
         """Returns once the event is in the subscriber's hands. Raises Retryable or Permanent if it is not."""
 
     def check(self) -> str:

@@ -13,6 +13,7 @@ from pipeline.core.errors import Permanent, Retryable
 from pipeline.core.settings.subscribers import WebhookSubscription, check_header_value, check_webhook_url, key_in
 from pipeline.core.version import VERSION
 from pipeline.decisions.delivery.events import Event
+from pipeline.decisions.delivery.notices import Notice
 from pipeline.decisions.delivery.subscribers import revealed
 from pipeline.ledger.retry import parse_retry_after
 
@@ -28,7 +29,7 @@ class Webhook:
     def __init__(self, settings: WebhookSubscription, home: Path) -> None:
         self._settings, self._home = settings, home
 
-    def send(self, event: Event) -> None:
+    def send(self, event: Event | Notice) -> None:
         body = event.model_dump_json().encode()
         answer = self._ask("POST", body, self._signed(event.id, body))
         if answer.status_code == HTTPStatus.GONE:

@@ -141,7 +141,7 @@ class Reckoning:
     def _addressee(self, member: int, handler: Handler) -> tuple[str, str | None]:
         """Whom we last wrote to on the handler's subject, and in which mail. Else a party that may send its news."""
         ours = (sent for each in self._lines[member] for sent in reversed(self._sent[each]))
-        sent = next((each for each in ours if each.template in handler.templates), None)
+        sent = next((each for each in ours if each.template in handler.templates and not each.reminds), None)
         roles = {role for action in handler.actions for role in action.roles}
         parties = sorted(self._families.parties(member), key=lambda each: (each.role not in roles, bool(each.role)))
         names = [*(self._requests.recipients_of(sent) if sent else ()), *(each.name for each in parties), ""]

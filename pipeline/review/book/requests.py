@@ -1,6 +1,5 @@
 """How each mail that we sent stands with each of its recipients."""
 
-import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -13,9 +12,7 @@ from operator import attrgetter
 from handlers.kit import Handler
 from models.base import AnyRow
 from models.states import Automatic, ItemState
-from pipeline.item.parties import Party, mark_of, party_named_by
-
-_ADDRESS = re.compile(r"(?<![^\s<>,;:\"()])[^\s<>,;:\"()@]+@[\w-]+(?:\.[\w-]+)+")
+from pipeline.item.parties import Party, addresses_in, mark_of, party_named_by
 
 
 class Progress(StrEnum):
@@ -93,21 +90,22 @@ class Requests:
         self._handlers = {template: handler for handler in handlers.values() for template in handler.templates}
         self._replies: dict[str | None, list[Received]] = defaultdict(list)
         self._by_writer: dict[str, list[Received]] = defaultdict(list)
-        ours = {each.message_id for each in sent}
+        # A reminder asks nothing new, and a reply to it is a reply to what it follows up.
+        ours = {each.message_id: each.reminds or each.message_id for each in sent}
         #: The nearest mail of ours in each mail's thread.
-        self._asked = {mail.id: next((each for each in mail.ancestors if each in ours), None) for mail in mails}
+        self._asked = {mail.id: next((ours[each] for each in mail.ancestors if each in ours), None) for mail in mails}
         for mail in mails:
             self._replies[self._asked[mail.id]].append(mail)
             for writer in mail.marks or {mark_of(mail.sender), mark_of(self._party(mail.sender))}:
                 self._by_writer[writer].append(mail)
-        self._alike = Counter((each.record_id, each.template) for each in sent)
+        self._alike = Counter((each.record_id, each.template) for each in sent if not each.reminds)
         self._on_topic = cache(self._find_on_topic)
 
     def handler_of(self, sent: AnyRow) -> Handler | None:
-        return self._handlers.get(sent.template)
+        return None if sent.reminds else self._handlers.get(sent.template)
 
     def recipients_of(self, sent: AnyRow) -> list[str]:
-        return list(dict.fromkeys(_ADDRESS.findall((sent.recipients or "").lower())))
+        return addresses_in(sent.recipients)
 
     def date_of(self, sent: AnyRow) -> datetime:
         """Its own, or else the latest that it can be."""
@@ -115,6 +113,8 @@ class Requests:
         return sent.sent_at or min(bounds)
 
     def answers_to(self, sent: AnyRow) -> list[Answer]:
+        if sent.reminds not in (None, sent.message_id):
+            return []
         handler, recipients = self.handler_of(sent), self.recipients_of(sent) or [""]
         answers = []
         for recipient in recipients:

@@ -1,4 +1,4 @@
-from ops.ports import url_of
+from pipeline.core.addresses import url_of
 from tests.support import corpus, post
 from tests.support.browser import open_page
 from tests.support.home import Home, eventually

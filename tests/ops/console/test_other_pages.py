@@ -4,7 +4,7 @@ import csv
 import io
 from contextlib import contextmanager
 
-from ops.ports import url_of
+from pipeline.core.addresses import url_of
 from pipeline.review import handling
 from pipeline.review.deciding.verdict import Entry, Submission
 from pipeline.review.states import VerdictKind

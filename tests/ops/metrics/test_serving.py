@@ -6,7 +6,7 @@ import pytest
 
 from ops.metrics import serving as module
 from ops.metrics.serving import serving
-from ops.ports import url_of
+from pipeline.core.addresses import url_of
 from pipeline.core.settings.load import load_settings
 from tests.support.home import eventually
 

@@ -3,13 +3,15 @@
 import os
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
+from datetime import datetime
 from pathlib import Path
 
-from sqlalchemy import Connection, Engine, Table, exists, func, select, text, update
+from sqlalchemy import Connection, Engine, Table, exists, func, insert, select, text, update
 
 from models import schema
 from models.jobs import jobs
-from models.states import JobState
+from models.states import JobState, ReminderState
+from models.telling import notice_deliveries, notices, reminders, restores
 from pipeline.admin.care.backup import copying
 from pipeline.admin.care.backup.archive import BLOBS, HOME, TABLES, BackupReader
 from pipeline.core import audit
@@ -17,6 +19,7 @@ from pipeline.core.blobs import BlobStore
 from pipeline.core.database import Lock, lock
 from pipeline.core.errors import Retryable, SetupError
 from pipeline.core.settings.load import FILE_NAME
+from pipeline.core.settings.subscribers import DIGEST
 from pipeline.ledger.job import is_in
 
 #: What a file is called if the home has another by its name.
@@ -37,7 +40,7 @@ def restore(engine: Engine, blobs: BlobStore, home: Path, backup: BackupReader, 
         copying.prepare(connection)
         _claim_empty(connection)
         _load(connection, backup)
-        _resume(connection)
+        _resume(connection, backup.manifest.taken_at)
         audit.record(connection, by, "backup.restored", taken_at=backup.manifest.taken_at.isoformat())
         for digest in backup.manifest.names(BLOBS):
             if not blobs.has(digest):
@@ -85,7 +88,7 @@ def _load(connection: Connection, backup: BackupReader) -> None:
         schema.upgrade(connection)
 
 
-def _resume(connection: Connection) -> None:
+def _resume(connection: Connection, taken_at: datetime) -> None:
     # Subscribers may have seen events that came after the backup. The clock is ahead of them all, after any number of
     # restores, as long as a home averages under a thousand events a second.
     milliseconds = int(connection.execute(select(func.clock_timestamp())).scalar_one().timestamp() * 1000)
@@ -94,6 +97,14 @@ def _resume(connection: Connection) -> None:
     # Their messages and their workers belong to the old home.
     connection.execute(update(jobs).where(is_in(JobState.QUEUED)).values(published_at=None))
     connection.execute(update(jobs).where(is_in(JobState.RUNNING)).values(lease_until=func.now()))
+    # The old home may have gone on to send a digest or a reminder, and neither can be told from its copy by an id.
+    connection.execute(insert(restores).values(taken_at=taken_at))
+    connection.execute(
+        update(reminders).filter_by(state=ReminderState.SENDING.value).values(state=ReminderState.UNSURE.value)
+    )
+    digests = notice_deliveries.c.notice_id.in_(select(notices.c.id).filter_by(name=DIGEST))
+    unsent = update(notice_deliveries).filter_by(state=JobState.QUEUED.value).where(digests)
+    connection.execute(unsent.values(state=JobState.SKIPPED.value))
 
 
 def _place(backup: BackupReader, name: str, home: Path, undo: ExitStack) -> Path:

@@ -6,11 +6,10 @@ from sqlalchemy import select, text
 
 from models import schema
 from models.items import items
-from pipeline.admin.care.backup import archive, restoring, taking
+from pipeline.admin.care.backup import archive
 from pipeline.core.errors import Retryable, SetupError
 from tests.support import post
-from tests.support.caring import blobs, erase
-from tests.support.office import Office
+from tests.support.caring import blobs, erase, restore, take
 from tests.support.seaweed import ISOLATED, seaweed
 
 NEXT_MIGRATION = """
@@ -22,32 +21,12 @@ def upgrade():
 
 
 @pytest.fixture
-def new_office(tmp_path, new_database):
-    (tmp_path / "new").mkdir()
-    office = Office(tmp_path / "new", new_database())
-    yield office
-    office.close()
-
-
-@pytest.fixture
 def file(tmp_path):
     return tmp_path / "backup.zip"
 
 
-def take(office, file):
-    return taking.take(office.runtime.engine, office.runtime.blobs, office.runtime.settings.home, file, by="test")
-
-
-def restore(office, file):
-    with archive.reading(file) as backup:
-        restoring.check(backup)
-        return restoring.restore(
-            office.runtime.engine, office.runtime.blobs, office.runtime.settings.home, backup, by="test"
-        )
-
-
 def rows(office):
-    tables = [table for table in schema.declared().sorted_tables if table.name != "audit_log"]
+    tables = [table for table in schema.declared().sorted_tables if table.name not in ("audit_log", "restores")]
     return {table.name: sorted(map(repr, office.query(select(table)))) for table in tables}
 
 
