@@ -26,6 +26,7 @@ Craft = Literal[
     "packing",
     "carriage",
     "duties",
+    "supply",
 ]
 NUMERIC_KINDS = ("integer", "number", "amount")
 KIND_NAMES: Mapping[FieldKind, str] = {
@@ -41,7 +42,7 @@ KIND_NAMES: Mapping[FieldKind, str] = {
 _FOUND_BY: tuple[tuple[FieldKind, Craft | None, str], ...] = (
     ("reference", "number", "number"),
     ("date", "dates", "issue_date due_date valid_until etd eta ship_date"),
-    ("amount", "sums", "total net tax subtotal amount_due prepaid unit_price"),
+    ("amount", "sums", "total net tax subtotal carriage amount_due prepaid unit_price"),
     ("currency", None, "currency"),
     ("iban", "accounts", "iban"),
     ("text", "accounts", "other_ibans account other_accounts"),

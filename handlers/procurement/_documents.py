@@ -37,8 +37,10 @@ INVOICE = DocumentSpec(
 PROFORMA_INVOICE = DocumentSpec("proforma_invoice", fields=_PRICED, uses=(*_PAPER, "seller"), quoted_by=())
 CREDIT_NOTE = DocumentSpec("credit_note", fields=_BILLED, uses=(*_PAPER, "seller", "bill", "stamps"), quoted_by=())
 PURCHASE_ORDER = DocumentSpec("purchase_order", fields=_PRICED, uses=(*_PAPER, "order"), quoted_by=_ALL)
-ORDER_ACKNOWLEDGEMENT = DocumentSpec("order_acknowledgement", fields=_SUPPLIED, uses=_PAPER, notice=True)
-DESPATCH_NOTE = DocumentSpec("despatch_note", fields=_SUPPLIED, uses=_PAPER, notice=True)
+ORDER_ACKNOWLEDGEMENT = DocumentSpec(
+    "order_acknowledgement", fields=_SUPPLIED, uses=(*_PAPER, "seller", "supply"), notice=True
+)
+DESPATCH_NOTE = DocumentSpec("despatch_note", fields=_SUPPLIED, uses=(*_PAPER, "supply"), notice=True)
 QUOTATION = DocumentSpec(
     "quotation",
     fields=_PRICED,

@@ -11,7 +11,7 @@ from models.states import DocumentState
 from pipeline.core.settings.documents import DocumentSettings
 from pipeline.documents.declared import DocumentTypes
 from pipeline.documents.doctypes import SURE_TYPE, if_declared
-from pipeline.documents.fields import Context, read_fields, retyped
+from pipeline.documents.fields import Context, read_fields, read_lines_only, retyped
 from pipeline.item import codec
 from pipeline.item.dossier import Document
 from pipeline.item.fields import Reading
@@ -33,6 +33,8 @@ def with_reading(
             document.content, typing.form or typing.type, declared, context=context, settings=settings, router=router
         )
         typing = if_declared(retyped(typing, reading), declared)
+    elif document.content.sheets:
+        reading = read_lines_only(document.content, context, settings)
     findings = (*document.findings, *reading.findings)
     doubts = [finding.control for finding in findings if finding.verdict in (Grade.DOUBTED, Grade.STOPPED)]
     if not typing.type or typing.confidence < SURE_TYPE:

@@ -1,5 +1,6 @@
 """Makes the read-only view of an item that the reader and the handlers get."""
 
+from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 
 from handlers import kit
@@ -8,7 +9,9 @@ from pipeline.item.dossier import Document, Dossier
 from pipeline.records.anchoring.family import Families
 
 
-def mail_of(dossier: Dossier, anchoring: Anchoring, families: Families) -> kit.Mail:
+def mail_of(
+    dossier: Dossier, anchoring: Anchoring, families: Families, lines: Iterable[Mapping[str, str]] = ()
+) -> kit.Mail:
     message, anchor = dossier.message, anchoring.anchor
     return kit.Mail(
         subject=message.subject or next((forward.subject for forward in dossier.forwards), ""),
@@ -27,6 +30,7 @@ def mail_of(dossier: Dossier, anchoring: Anchoring, families: Families) -> kit.M
         answers_template=anchoring.answers_template,
         is_reply=bool(message.in_reply_to or message.references),
         bulk=message.bulk,
+        lines=tuple(map(MappingProxyType, lines)),
     )
 
 

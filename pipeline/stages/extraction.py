@@ -16,7 +16,7 @@ from pipeline.core.settings.subscribers import Subscription
 from pipeline.decisions.policy import Policy
 from pipeline.decisions.ruling import Case, decide
 from pipeline.decisions.settling import Ruled, settle
-from pipeline.documents.fields import Context
+from pipeline.documents.fields import Context, lines_in_text
 from pipeline.documents.readings import store_readings, with_reading
 from pipeline.item.anchors import Anchoring
 from pipeline.item.decision import Ruling
@@ -73,7 +73,8 @@ class Extraction:
         dossier = replace(dossier, documents=tuple(read), binding=binding)
         meaning = None
         if choice:
-            mail = mail_of(dossier, anchoring, families)
+            lines = lines_in_text(dossier.new_text, context, self.documents.habits_of(dossier.author))
+            mail = mail_of(dossier, anchoring, families, lines)
             panel = panel_for(self.ledger.engine, router, dossier, anchoring.anchor)
             several = several_of(mail, dossier, anchoring, families, self.ledger.engine, router)
             meaning = self.reader.interpret(mail, Choice(**choice), router.about(dossier.documents), panel, several)

@@ -56,6 +56,7 @@ UBL = Syntax(
     lines=("InvoiceLine", "CreditNoteLine", "OrderLine/LineItem", "QuotationLine/LineItem"),
     line_fields={
         "code": ("Item/SellersItemIdentification/ID",),
+        "customer_code": ("Item/BuyersItemIdentification/ID",),
         "description": ("Item/Name", "Item/Description"),
         "quantity": ("InvoicedQuantity", "CreditedQuantity", "Quantity"),
         "unit_price": ("Price/PriceAmount",),
@@ -114,6 +115,7 @@ def _cross_industry(name: str, header: str, trade: str, part: str, sums: str, li
         lines=(f"{trade}/IncludedSupplyChainTradeLineItem",),
         line_fields={
             "code": ("SpecifiedTradeProduct/SellerAssignedID",),
+            "customer_code": ("SpecifiedTradeProduct/BuyerAssignedID",),
             "description": ("SpecifiedTradeProduct/Name",),
             "quantity": (f"Specified{line}TradeDelivery/BilledQuantity",),
             "unit_price": (f"Specified{line}TradeAgreement/NetPriceProductTradePrice/ChargeAmount",),

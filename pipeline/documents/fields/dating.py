@@ -22,6 +22,9 @@ _TIME = re.compile(r"[ ,.]*(?:\d\d?:\d\d.{0,8})?")
 
 def read_dates(paper: Paper, draft: Draft, number: Span | None) -> None:
     found = {name: written for name in DATE_FIELDS[2:] if (written := next(_labelled(paper, name), None))}
+    if draft.uses("supply"):
+        # A label of the day of shipping may be a single line's, which that craft tells apart.
+        found.pop("ship_date", None)
     if due := due_date_among(paper, list(islice(_labelled(paper, "due_date"), 8))):
         found["due_date"] = due
     candidates = [pair for pair in _issue_dates(paper, draft, number) if pair[1] not in found.values() or pair[0] > 2]
@@ -80,6 +83,7 @@ def _issue_dates(paper: Paper, draft: Draft, number: Span | None) -> list[tuple[
     ranks = {f"date:{type}": 5.0, "issue_date": 4.0, "date": 2.0}
     if draft.spec.notice:
         ranks |= {f"date:{draft.spec.name}": 5.0, "date:other": 1.5}
+        ranks |= dict.fromkeys(Purpose.ORDER.labels("date"), 1.0) if draft.uses("seller") else {}
     if draft.purpose in (Purpose.ADVANCE, Purpose.CREDIT) or draft.uses("packing"):
         ranks |= dict.fromkeys(Purpose.DEMAND.labels("date"), 3.0 if draft.purpose is Purpose.ADVANCE else 1.5)
     if draft.uses("carriage"):

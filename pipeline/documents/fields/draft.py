@@ -9,7 +9,7 @@ from pipeline.documents.purposes import Purpose, purpose_of
 from pipeline.item.fields import Reading, Value
 from pipeline.item.findings import Finding, Grade
 
-AMOUNT_FIELDS = ("total", "net", "tax", "subtotal", "amount_due", "prepaid", "unit_price")
+AMOUNT_FIELDS = ("total", "net", "tax", "subtotal", "carriage", "amount_due", "prepaid", "unit_price")
 
 
 @dataclass

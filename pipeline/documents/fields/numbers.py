@@ -70,7 +70,9 @@ class Numbers:
 
     def in_cell(self, cell: Cell) -> list[Number]:
         if cell not in self._read:
-            self._read[cell] = [self._number(cell, match) for match in self._matches.get(cell, ())]
+            # A cell may have been cut from one of the document's.
+            matches = self._matches.get(cell) or (_find(cell) if _DIGIT.search(cell.text) else ())
+            self._read[cell] = [self._number(cell, match) for match in matches]
         return self._read[cell]
 
     def at(self, place: Span) -> Number | None:

@@ -8,6 +8,7 @@ from pipeline.documents.fields.columns import read_lines
 from pipeline.documents.fields.containers import read_containers
 from pipeline.documents.fields.currencies import read_currency
 from pipeline.documents.fields.dating import DATE_FIELDS, read_dates
+from pipeline.documents.fields.days import DAYS, Days, read_days
 from pipeline.documents.fields.draft import AMOUNT_FIELDS, Draft
 from pipeline.documents.fields.lab_results import read_result
 from pipeline.documents.fields.labelled import read_labelled
@@ -41,8 +42,6 @@ def read_printed(paper: Paper, spec: DocumentSpec) -> Draft:
     if draft.uses("issuer"):
         read_issuer(paper, draft)
     table = find_table(paper) if draft.uses("items") or draft.uses("sums") or draft.uses("verdict") else Table()
-    if draft.uses("items"):
-        draft.lines = [line.values() for line in table.lines]
     if draft.uses("sums") or draft.type == "other":
         read_currency(paper, draft, read_totals(paper, table, draft))
     elif any(field.name == "currency" for field in spec.fields):
@@ -53,6 +52,14 @@ def read_printed(paper: Paper, spec: DocumentSpec) -> Draft:
         _read_unit_price(paper, table, draft)
     if draft.uses("dates"):
         read_dates(paper, draft, number)
+    if draft.uses("items"):
+        draft.lines = table.values(Days(paper, draft))
+    if draft.uses("order"):
+        # On an order, "your" is the seller.
+        for line in (line for line in draft.lines if "customer_code" in line):
+            line.setdefault("code", line.pop("customer_code"))
+    if draft.uses("supply"):
+        read_days(paper, draft, table.all_rows)
     if draft.uses("containers"):
         read_containers(paper, draft)
     if draft.uses("verdict"):
@@ -63,7 +70,8 @@ def read_printed(paper: Paper, spec: DocumentSpec) -> Draft:
         read_standing(paper, table, draft)
     if draft.lines and (wrong := [place for place, line in enumerate(table.lines, 1) if line.is_at_odds()]):
         draft.flag("line_amounts", f"In line {wrong[0]}, the quantity and the price do not make the amount.")
-    read_labelled(paper, draft, spec.fields, read_lines(paper, draft, table) if spec.lines else table.rows)
+    own = [field for field in spec.fields if not (draft.uses("supply") and field.name in DAYS)]
+    read_labelled(paper, draft, own, read_lines(paper, draft, table) if spec.lines else table.rows)
     if draft.type == "other":
         _drop_what_is_doubted(draft)
     if paper.layout.cut_short:
@@ -77,7 +85,10 @@ def _drop_what_is_doubted(draft: Draft) -> None:
     for place, finding in enumerate(draft.findings):
         if finding.verdict is Grade.DOUBTED:
             draft.findings[place] = replace(finding, verdict=Grade.FLAGGED)
-            for name in _DOUBTED_BY.get(finding.control, (*AMOUNT_FIELDS, "currency")):
+            # A net that the lines do not make is the sign that one of them was not read.
+            is_a_sum = finding.control in ("total", "totals_add_up", "lines_add_up", "amount_due")
+            kept = ("net", "carriage", "currency") if is_a_sum and draft.spec.notice else ()
+            for name in {*_DOUBTED_BY.get(finding.control, (*AMOUNT_FIELDS, "currency"))} - {*kept}:
                 draft.fields.pop(name, None)
 
 

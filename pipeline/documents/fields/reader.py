@@ -11,12 +11,14 @@ from pipeline.documents.einvoice import find_einvoices
 from pipeline.documents.fields.checks import check, required_fields
 from pipeline.documents.fields.context import Context
 from pipeline.documents.fields.controls import apply_controls, read_own_labels, with_own_labels
+from pipeline.documents.fields.days import Days
 from pipeline.documents.fields.draft import Draft
 from pipeline.documents.fields.filling import fill_gaps
 from pipeline.documents.fields.numbering import read_number
 from pipeline.documents.fields.paper import Paper
 from pipeline.documents.fields.printed import read_printed
 from pipeline.documents.fields.structured import check_other_xml, check_standing, compare_with_page, read_structured
+from pipeline.documents.fields.table import find_table
 from pipeline.documents.fields.worksheets import check_worksheets
 from pipeline.documents.layout import lay_out
 from pipeline.documents.purposes import Purpose, purpose_of
@@ -58,6 +60,12 @@ def read_fields(
     apply_controls(draft, controls, context, workbook=bool(content.sheets) and content.encoding is None)
     check_worksheets(content, draft, controls)
     return draft.finish(version)
+
+
+def read_lines_only(content: Content, context: Context, settings: DocumentSettings) -> Reading:
+    """For a spreadsheet of no known type."""
+    paper = Paper(lay_out(content), context, settings.habits_of(context.sender))
+    return Reading(lines=() if paper.layout.cut_short else tuple(find_table(paper).values(Days(paper, Draft()))))
 
 
 def own_number(content: Content, type: str, is_record: Callable[[str], bool], *, is_a_bill: bool) -> str | None:

@@ -36,6 +36,16 @@ def read_references(paper: Paper, draft: Draft) -> None:
             draft.fields["invoice_number"] = found.value()
     if order := _order_reference(paper, draft):
         draft.fields["order_reference"] = order.value()
+    if order and draft.uses("supply") and "number" not in draft.fields and (own := _sellers_order(paper, draft, order)):
+        draft.fields["number"] = own.value()
+
+
+def _sellers_order(paper: Paper, draft: Draft, buyers: Span) -> Span | None:
+    """Beside the buyer's order, a bare "Order no." is the seller's, which is an acknowledgement's own number."""
+    bare = [label for label in paper.form.labels(*_ORDER_NUMBERS) if label.span.text.lower().startswith("order")]
+    labels = [*paper.form.labels(f"name:{draft.spec.name}"), *bare] if draft.uses("seller") else []
+    found = (span for span in identifiers_of(paper, [each for each in labels if not each.start][:4]))
+    return next((span for span in found if span.text != buyers.text and not paper.context.is_record(span.text)), None)
 
 
 def _order_reference(paper: Paper, draft: Draft) -> Span | None:

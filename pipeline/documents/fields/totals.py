@@ -16,6 +16,7 @@ from pipeline.documents.fields.paper import Paper
 from pipeline.documents.fields.table import Table
 from pipeline.documents.fields.terms import early_rates
 from pipeline.documents.fields.vocabulary import MULTIPLIERS
+from pipeline.documents.layout import Cell, lexicon
 
 _REST_OF_A_NUMBER = re.compile(rf"[.,] \d\d$|(?:{MULTIPLIERS.replace(' ', '|')})(?![a-z])")
 
@@ -35,7 +36,10 @@ def read_totals(paper: Paper, table: Table, draft: Draft) -> Figure | None:
         draft.doubt(
             "number_format", f"{written} may have a decimal or a thousands mark. Set decimal_mark for this sender."
         )
-    confirmed = _check_lines(draft, table, sums, best) or best.proof is not None
+    adds_up = _check_lines(draft, table, sums, best)
+    confirmed = adds_up or best.proof is not None
+    if draft.uses("sums") and not draft.uses("duties"):
+        _fill_net_and_carriage(draft, sums, best, adds_up=adds_up)
     repeated = sum(figure.size == total.size for figure in figures) > 1
     if rival := rival_of(best, candidates, sums):
         draft.doubt("total", f"The document gives both {size} and {plain(rival.size)} as its total.")
@@ -114,6 +118,34 @@ def _fill(draft: Draft, best: PossibleTotal, figures: Sequence[Figure]) -> None:
             draft.fields[name] = figure.number.span.value(plain(figure.size.copy_sign(sign)))
     if proof.taxes:
         draft.fields["tax"] = proof.taxes[0].number.span.value(plain(proof.tax.copy_sign(sign)))
+
+
+def _fill_net_and_carriage(draft: Draft, sums: Sums, best: PossibleTotal, *, adds_up: bool) -> None:
+    """The net where none is printed as such, and the carriage that stands among the sums."""
+    total, proof = best.figure, best.proof or Proof()
+    steps = (*proof.steps, *(sums.steps_from_lines(proof.net or total) or ()))
+    if proof.net and not sums.line_sums:
+        steps += (sums.prove(proof.net) or Proof()).steps
+    carriage = [step for step in dict.fromkeys(steps) if step.role is FigureRole.CHARGE and _is_carriage(step)]
+    if carriage:
+        charged = sum((step.size for step in carriage), Decimal(0))
+        draft.fields["carriage"] = carriage[0].number.span.value(plain(charged.copy_sign(total.number.value)))
+    if "net" in draft.fields or (
+        not proof.taxes and any(each.role is FigureRole.TAX and each.size for each in sums.figures)
+    ):
+        return
+    net = total.size - proof.tax
+    above = (
+        each for each in sums.figures if each.role in (FigureRole.SUBTOTAL, FigureRole.TOTAL) and each.row < total.row
+    )
+    printed = next((each for each in above if each.size == net and adds_up and "including" not in total.words), None)
+    # An acknowledgement's lines are checked against its net, and it seldom has tax in its total without saying so.
+    if draft.spec.notice or printed or (carriage and proof.taxes):
+        draft.fields["net"] = (printed or total).number.span.value(plain(net.copy_sign(total.number.value)))
+
+
+def _is_carriage(figure: Figure) -> bool:
+    return any("carriage" in label.kinds for label in lexicon("notes").find(Cell.of(figure.caption or " ")))
 
 
 def _contradiction(best: PossibleTotal, sums: Sums) -> str | None:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Container, Iterator, Sequence
 from itertools import islice
 
-from pipeline.documents.layout.cells import COLUMN_WIDTH, ROW_HEIGHT, Cell, Layout, Medium
+from pipeline.documents.layout.cells import COLUMN_WIDTH, ROW_HEIGHT, TAB_WIDTH, Cell, Layout, Medium
 from pipeline.item.content import Content, Page, Sheet, Word
 
 #: Rows are read up to this many, which is about 150 full pages.
@@ -132,6 +132,6 @@ def _text_rows(text: str) -> Iterator[_Row]:
         for column, part in enumerate(line.split("\t")):
             for run in _RUN.finditer(part):
                 if words := _tidy(run[0]):
-                    left = column * 1000 + run.start() * 5
+                    left = column * TAB_WIDTH + run.start() * 5
                     runs.append([Word(words, left, top, left + min(len(words) * 5, 990), top + ROW_HEIGHT)])
         yield 1, "text", runs

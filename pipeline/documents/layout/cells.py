@@ -11,6 +11,8 @@ from pipeline.item.fields import Value
 
 #: The made-up size of a spreadsheet's cell, so that one geometry serves for every kind of document.
 COLUMN_WIDTH, ROW_HEIGHT = 100.0, 10.0
+#: In plain text, how far each tab moves what follows it.
+TAB_WIDTH = 1000
 _UNDECOMPOSED = {"°": "o", "ß": "s", "ł": "l", "ø": "o", "ı": "i", "đ": "d", "−": "-", "–": "-", "‐": "-", "’": "'"}
 
 Medium = Literal["print", "scan", "sheet", "text"]

@@ -32,7 +32,10 @@ SUMS = {
         "19%      200.00    38.00    238.00\nTotal    300.00    45.00    345.00",
         ("300.00", "45.00", "345.00"),
     ),
-    "shipping on top": ("Subtotal  100.00\nShipping  15.00\nSales tax  8.25\nTotal  123.25", (None, "8.25", "123.25")),
+    "shipping on top": (
+        "Subtotal  100.00\nShipping  15.00\nSales tax  8.25\nTotal  123.25",
+        ("115.00", "8.25", "123.25"),
+    ),
     "freight after the total": ("Total  1,000.00\nFreight  50.00\nAmount payable  1,050.00", (None, None, "1050.00")),
     "a discount": (
         "Subtotal  200.00\nDiscount 10%  (20.00)\nNet  180.00\nTax  18.00\nTotal  198.00",
