@@ -46,6 +46,7 @@ learnt_aliases = Table(
     Column("spelling", Text, nullable=False),
     record_id(nullable=False, index=True),
     item_id(index=True),
+    # Empty if it is from a proposal. It then counts only while that waits, and only for proposing.
     Column("event_id", Text, nullable=False, index=True),
     # The domain or address that told us, and whether the number is its own and not a carrier's.
     Column("party", Text),

@@ -28,4 +28,4 @@ def holds(
     of_any = not spec.payable and bool(families.shared) and standing_of(dossier.author, families.shared).is_party
     if rows := open_records.of_parties(connection, None if of_any else names, dossier.binding.admits, imported=True):
         example = open_records.likeliest(rows, dossier.all_text)[0].reference
-        yield Hold(Cause.ANCHOR, f"It names no record but {account.reference}, and may be about one such as {example}")
+        yield Hold(Cause.ANCHOR, f"It may be about one of its sender's open records, such as {example}")

@@ -10,11 +10,12 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from itertools import islice
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, bindparam, exists, func, select
 
 from models.base import AnyRow
-from models.decisions import learnt_aliases, unmatched_keys
+from models.decisions import decisions, learnt_aliases, unmatched_keys
 from models.records import records
+from models.states import DecisionState
 from pipeline.core.database import any_of
 from pipeline.core.references import key_of, outline_of
 from pipeline.item.dossier import Dossier
@@ -26,11 +27,22 @@ from pipeline.records.anchoring.vocabulary import Sort
 
 #: Carriers use their numbers again.
 LIFETIME = timedelta(days=365)
+#: Stands for the event of an action that waits for a person.
+PROPOSED = ""
 
 _LEAD = re.compile(r"^(?:SO|NO|NR|REF)?0*(?=\d+$)")
 _SAYS_WHAT_IT_IS = (Sort.ORDER, Sort.THEIRS, Sort.CARRIAGE)
 _OURS = re.compile(r"purchase|\bp\W?o\b|customer")
-_STANDING = (learnt_aliases.c.learnt_at > func.now() - LIFETIME) & (learnt_aliases.c.item_id != bindparam("item"))
+_STILL_WAITS = exists().where(
+    decisions.c.item_id == learnt_aliases.c.item_id,
+    decisions.c.record_id == learnt_aliases.c.record_id,
+    decisions.c.state == DecisionState.PROPOSED.value,
+)
+_STANDING = (
+    (learnt_aliases.c.learnt_at > func.now() - LIFETIME)
+    & (learnt_aliases.c.item_id != bindparam("item"))
+    & ((learnt_aliases.c.event_id != PROPOSED) | _STILL_WAITS)
+)
 _KNOWN = select(learnt_aliases, records.c.kind).join(records).where(any_of(learnt_aliases.c.key, "keys"), _STANDING)
 _AWAITED = select(func.substr(unmatched_keys.c.key, len(rematch.alias_key("")) + 1)).where(
     unmatched_keys.c.item_id == bindparam("item"), unmatched_keys.c.key.startswith(rematch.alias_key(""))
@@ -49,6 +61,8 @@ class Learnt:
     shared: str | None = None
     #: Whether it has a number that a carrier's notice would have.
     is_tracking: bool = False
+    #: One that only a proposal gives, as it is written.
+    unconfirmed: str | None = None
 
 
 def alias_key(number: str) -> str:
@@ -66,7 +80,7 @@ def look_up(connection: Connection, texts: Texts, dossier: Dossier, *, in_thread
     rows = connection.execute(_KNOWN, {"keys": keys, "item": dossier.id}).all()
     by_key = defaultdict(list)
     for row in rows:
-        if dossier.binding.admits(row.kind) and (row.is_own or not in_thread):
+        if dossier.binding.admits(row.kind) and (not in_thread or (row.is_own and row.event_id)):
             by_key[row.key].append(row)
     known = texts.without_own([each for each in numbers if alias_key(each.written) in by_key])
     names_an_order = any(each.sort in (Sort.ORDER, Sort.THEIRS) and each not in known for each in numbers)
@@ -89,7 +103,10 @@ def look_up(connection: Connection, texts: Texts, dossier: Dossier, *, in_thread
     is_tracking = any(
         each.sort is Sort.CARRIAGE or (each.place == "subject" and digits_in(each.written) >= LONG) for each in numbers
     )
-    return Learnt(dict(named), () if in_thread else keys, tuple(sorted(row.id for row in rows)), shared, is_tracking)
+    unconfirmed = next((each.written for each, fitting in meant if not any(row.event_id for row in fitting)), None)
+    return Learnt(
+        dict(named), () if in_thread else keys, tuple(sorted(row.id for row in rows)), shared, is_tracking, unconfirmed
+    )
 
 
 def known_by_now(connection: Connection, item_id: str) -> tuple[int, ...]:

@@ -92,6 +92,9 @@ def search(connection: Connection, dossier: Dossier, shapes: index.ShapeCache, e
         return {place: ours + loose.within(pieces[place]) for place, ours in found.items()}
 
     anchoring = parts.with_parts(anchoring, dossier, clues, link, name, families)
+    if aliases.unconfirmed:
+        doubt = f"{aliases.unconfirmed} is known only from a mail that waits for a person"
+        anchoring = anchoring.doubting_all_but(Anchoring(standing=anchoring.standing), doubt)
     unmatched = list(link.unmatched)
     if not anchoring.is_settled():
         unmatched += [rematch.ANY_NEW_SHAPE, *map(rematch.reference_key, lookup.keys[:KEYS_KEPT])]

@@ -19,6 +19,7 @@ from pipeline.decisions.delivery.events import WITHDRAWN
 from pipeline.decisions.history import is_on
 from pipeline.item.parties import Party
 from pipeline.records.anchoring.family import Families
+from pipeline.records.anchoring.learnt import PROPOSED
 from pipeline.review.book.replies import replies_to
 from pipeline.review.book.requests import Answer, Requests
 from pipeline.review.states import SETTLED, VerdictKind
@@ -88,7 +89,12 @@ def timeline_of(connection: Connection, record_id: int, handlers: Mapping[str, H
     requests = Requests(sent, received, handlers, [*map(Party.parse, parties)])
     moments += [Moment(requests.date_of(each), sent=each, answers=requests.answers_to(each)) for each in sent]
     record = members.pop(record_id)
-    learnt = connection.scalars(select(learnt_aliases.c.spelling).filter_by(record_id=record_id).distinct()).all()
+    learnt = connection.scalars(
+        select(learnt_aliases.c.spelling)
+        .where(learnt_aliases.c.event_id != PROPOSED)
+        .filter_by(record_id=record_id)
+        .distinct()
+    ).all()
     moments.sort(key=lambda moment: moment.at, reverse=True)
     return Timeline(record, parent, list(members.values()), moments, sorted(learnt))
 

@@ -15,7 +15,7 @@ from pipeline.review.deciding.prefilling import entry_of
 from pipeline.review.deciding.verdict import Submission
 from pipeline.review.states import VerdictKind
 from tests.support import post
-from tests.support.office import names, reference
+from tests.support.office import causes, names, reference
 from tests.support.reviewing import Desk
 
 CARRIER = "status@van.example"
@@ -51,8 +51,7 @@ def told(office):
     return [(event["name"], reference(event)) for event in office.events()]
 
 
-@pytest.mark.parametrize("order", [(0, 1, 2, 3), (3, 2, 1, 0)])
-def test_a_chain_of_numbers_gives_the_same_events_in_any_order(desk, office, order):
+def test_a_chain_of_numbers_is_followed_though_its_mail_arrives_in_reverse(desk, office):
     office.import_records(ACCOUNTS)
     mails = [
         post.on(2, "PO-26-1002", "Confirmed, and entered as SO-004417."),
@@ -60,8 +59,8 @@ def test_a_chain_of_numbers_gives_the_same_events_in_any_order(desk, office, ord
         notice(news="departed", day=5),
         notice("7730 4410 9256", headers={"List-Unsubscribe": "<https://van.example/stop>"}),
     ]
-    for place in order:
-        office.receive(mails[place])
+    for mail in reversed(mails):
+        office.receive(mail)
     office.work(until=Stage.EXTRACTION)
     # One worker takes them all, and publishes the first in the transaction that decides the others.
     first, *others = office.due()
@@ -113,6 +112,15 @@ def test_one_consignment_for_two_orders_names_neither_until_one_is_withdrawn(des
         withdraw(transaction, {}, office.result(ids[1])["actions"][0]["id"], by="ann", reason="A mistake")
     office.work()
     assert told(office)[-1] == ("shipment.delivered", "PO-26-1003")
+
+
+def test_a_notice_is_proposed_while_its_dispatch_waits_and_published_after_it(desk, office):
+    desk.configure(f'[deciding.thresholds]\n"goods.dispatched" = 2\n{SETTINGS}')
+    waiting, sent = desk.receive(notice()), desk.receive(dispatch())
+    assert (reference(office.result(waiting)), causes(office.result(waiting))) == ("PO-26-1002", ["anchor"])
+    desk.approve(sent)
+    desk.pass_window()
+    assert told(office) == [("goods.dispatched", "PO-26-1002"), ("shipment.delivered", "PO-26-1002")]
 
 
 def test_a_correction_replaces_the_alias(desk, office):

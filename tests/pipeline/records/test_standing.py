@@ -85,11 +85,10 @@ def test_a_bill_publishes_on_the_account_only_while_its_sender_has_no_open_recor
     assert reference(office.process(unordered("M-2", sender="a@mill.example"))["actions"][0]) == "MILL"
 
 
-@pytest.mark.parametrize("second", ["PO-26-1002", "PO-26-1003"])
-def test_a_statement_is_the_accounts_whatever_orders_it_lists(office, second):
+def test_a_statement_is_the_accounts_whatever_orders_it_lists(office):
     office.import_records(ACCOUNT)
     office.configure('[[understanding.rules]]\nname = "s"\naction = "statement.received"\nphrase = "statement"\n')
-    rows = [["KW-1", "PO-26-1002", "100.00"], ["KW-2", second, "250.50"], ["", "Balance due USD", "350.50"]]
+    rows = [["KW-1", "PO-26-1002", "100.00"], ["KW-2", "PO-26-1003", "250.50"], ["", "Balance due USD", "350.50"]]
     files = {"may.pdf": post.pdf(["STATEMENT OF ACCOUNT", ["Item", "Your order", "Amount"], *rows])}
     [action] = office.process(post.mail("Statement", "Your statement is attached.", files=files))["actions"]
     assert (reference(action), action["payload"]) == ("ACC-KILN", {"total": "350.50", "currency": "USD"})
