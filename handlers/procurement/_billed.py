@@ -62,12 +62,16 @@ class Billed:
 
 
 def billed_before(invoice: Event, order: Record, earlier: Sequence[Event]) -> Billed:
-    found = Billed()
     bills = [each for each in without_deposits([*bills_on(order, earlier), invoice]) if each is not invoice]
+    return billed_by(bills, order, invoice)
+
+
+def billed_by(bills: Sequence[Event], order: Record, invoice: Event) -> Billed:
+    found = Billed()
     for bill in _without_reversals(bills, order):
         sums = sums_on(order, bill)
         if bill.name == CREDIT_NOTE and not sums.items and sums.net == sum_in(bill.payload.get("total")):
-            # Its tax is not known, so it is taken to be at this invoice's rate.
+            # Its tax is not known, so it is taken to be at the invoice's rate.
             sums = Sums(sums.net * min(sums_on(order, invoice).net / (total_on(order, invoice) or 1), Decimal(1)))
         found.add(sums, matched(sums, order), is_credit=bill.name == CREDIT_NOTE)
     # Money that was given back for no known item frees none.

@@ -6,6 +6,7 @@ from datetime import date
 from heapq import merge
 
 from handlers.kit import Deadline, Event, History
+from handlers.procurement._ceiling import INVOICE, is_for_goods
 
 COLUMN = "checklist"
 USUAL = ("bill_of_lading", "packing_list", "invoice")
@@ -53,5 +54,6 @@ def _types_in(typed: str) -> list[str]:
 
 def _types_on(event: Event) -> set[str | None]:
     """A forwarder's bill for the freight is not the commercial invoice, which its order's supplier presents."""
-    is_freight_bill = event.name == "invoice.received" and event.record.parent and not event.party_to[1:]
+    is_a_strangers = event.record.parent is not None and not event.party_to[1:]
+    is_freight_bill = event.name == INVOICE and (is_a_strangers or not is_for_goods(event))
     return set() if is_freight_bill else {each.type for each in event.documents}

@@ -24,7 +24,8 @@ def invoices_due(history: History) -> Iterator[Deadline]:
     for note in history.own("credit_note.received"):
         credits[_sum_of(note, "total")].append(note.sent_on)
     for invoice in history.own("invoice.received"):
-        if (owed := _sum_of(invoice, "amount_due", "total"))[0] == 0:
+        # One that several orders share is a point of the first.
+        if (owed := _sum_of(invoice, "amount_due", "total"))[0] == 0 or invoice.record in invoice.records[1:]:
             continue
         stated = invoice.date_in("due_date")
         due = stated or _by_terms(invoice, history)

@@ -87,10 +87,6 @@ def views_of(
     return views
 
 
-def event_of(name: str, payload: Mapping[str, Any], record_id: int, families: Families, **more: Any) -> kit.Event:
-    return views_of(name, payload, [record_id], families, **more)[0].event
-
-
 def is_on(record_ids: Iterable[int]) -> ColumnElement[bool]:
     """Whether a decision is anchored to one of these, or shared with one."""
     ids = list(record_ids)
@@ -148,6 +144,11 @@ def _not_taken_back(
     holders = connection.execute(_TAKEN, {"ids": numbers}).all() if numbers else []
     taken, holding = {(row.action, row.number) for row in holders}, {row.event_id for row in holders}
     return {key: row for key, row in found.items() if key in holding or unclaimed.get(key) not in taken}
+
+
+def remains_of(key: AnyRow, spec: kit.ActionSpec | None) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    """What a business key still tells of its event's payload and documents."""
+    return _payload_left(key, spec), _documents_left(key)
 
 
 def _payload_left(key: AnyRow, spec: kit.ActionSpec | None) -> dict[str, Any]:

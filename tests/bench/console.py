@@ -10,7 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -98,26 +98,35 @@ def logged_in(home: Path, password: str) -> Iterator[httpx.Client]:
             server.terminate()
 
 
+def slowest_of(pages: Mapping[str, str], home: Path, password: str, *row_marks: str) -> float:
+    """Prints each page's times, and returns the greatest median."""
+    click.echo(f"Milliseconds, of {ROUNDS} rounds:")
+    slowest = 0.0
+    with logged_in(home, password) as client:
+        for name, path in pages.items():
+            answers = [client.get(path).raise_for_status() for _ in range(ROUNDS)]
+            seconds = [answer.elapsed.total_seconds() for answer in answers]
+            median, rows = statistics.median(seconds), sum(map(answers[-1].text.count, row_marks))
+            slowest = max(slowest, median)
+            times = (
+                f"fastest {min(seconds) * 1000:4.0f}  median {median * 1000:4.0f}  slowest {max(seconds) * 1000:5.0f}"
+            )
+            click.echo(f"  {name:34} {times}  {rows:3} rows")
+    return slowest
+
+
 @click.command()
 @click.option("--items", type=click.IntRange(min=1), default=100_000, show_default=True)
 @click.option("--waiting", type=click.IntRange(min=1), default=10_000, show_default=True)
 def main(items: int, waiting: int) -> None:
     """Exit 1 if the median time of a page is over half a second."""
-    password, slowest = os.urandom(12).hex(), 0.0
+    password = os.urandom(12).hex()
     with tempfile.TemporaryDirectory() as folder, connect(load_settings({"POSTROOM_HOME": folder})) as session:
         with session.runtime.reading() as connection:
             fill(connection, items, waiting)
             add_user(connection, "bench", Role.REVIEWER, password, by="bench")
-        click.echo(f"{items:,} items, of which {waiting:,} wait. Milliseconds, of {ROUNDS} rounds:")
-        with logged_in(session.runtime.settings.home, password) as client:
-            for name, path in PAGES.items():
-                answers = [client.get(path).raise_for_status() for _ in range(ROUNDS)]
-                seconds = [answer.elapsed.total_seconds() for answer in answers]
-                median, rows = statistics.median(seconds), answers[-1].text.count('<li class="row')
-                slowest = max(slowest, median)
-                click.echo(
-                    f"  {name:34} median {median * 1000:4.0f}  slowest {max(seconds) * 1000:5.0f}  {rows:3} rows"
-                )
+        click.echo(f"{items:,} items, of which {waiting:,} wait.")
+        slowest = slowest_of(PAGES, session.runtime.settings.home, password, '<li class="row')
     sys.exit(slowest > TARGET_SECONDS)
 
 

@@ -29,3 +29,12 @@ def upgrade() -> None:
     )
     op.create_index("pairings_name_idx", "pairings", ["party", "name"])
     op.create_index("pairings_goods_idx", "pairings", ["party", "goods"])
+    # The order book follows an action's further records as it does its first.
+    op.execute(
+        "CREATE OR REPLACE FUNCTION note_shares() RETURNS trigger LANGUAGE plpgsql AS"
+        " $$BEGIN INSERT INTO book_changes (record_id) SELECT unnest(OLD.shared_with); RETURN NULL; END$$"
+    )
+    op.execute(
+        "CREATE TRIGGER note_shares AFTER UPDATE OR DELETE ON decisions"
+        " FOR EACH ROW WHEN (OLD.shared_with IS NOT NULL) EXECUTE FUNCTION note_shares()"
+    )

@@ -89,11 +89,12 @@ class Keeper:
     def _write(self, connection: Connection, forest: Forest, handlers: Mapping[str, Handler]) -> None:
         days, families = self._settings.attention, forest.families
         top_of = {member: top for top, members in forest.trees.items() for member in members}
-        published = news.news_of(connection, top_of, families, days)
+        specs = {spec.name: spec for handler in handlers.values() for spec in handler.actions}
+        published = news.news_of(connection, top_of, families, specs, days)
         sent = defaultdict(list)
         for row in connection.execute(select(sent_mails).where(among(sent_mails.c.record_id, top_of))):
             sent[top_of[row.record_id]].append(row)
-        asked = [member for top in sent for member in forest.trees[top]]
+        asked = {member for top in sent for member in forest.trees[top]}
         received = replies.replies_to(connection, asked, families, top_of.__getitem__)
         states: list[Row] = []
         spans: list[Row] = []
@@ -123,4 +124,6 @@ def _records_of(connection: Connection, changes: Collection[AnyRow]) -> set[int]
     if item_ids := {row.item_id for row in changes} - {None}:
         for table in (classifications, decisions):
             found.update(connection.scalars(select(table.c.record_id).where(among(table.c.item_id, item_ids))))
+        shares = select(func.unnest(decisions.c.shared_with)).where(among(decisions.c.item_id, item_ids))
+        found.update(connection.scalars(shares))
     return found - {None}

@@ -1,21 +1,22 @@
 """What has been published about some records, with the days for which each event stood."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, case, func, select, true
 
-from handlers.kit import Event
+from handlers.kit import ActionSpec, Event
+from models.bills import bills
 from models.decisions import decisions, events
 from models.items import documents, items, messages
 from models.states import DecisionState
 from pipeline.core.database import among
 from pipeline.core.settings.attention import AttentionSettings
 from pipeline.decisions.chronicle import FAR_AHEAD
-from pipeline.decisions.history import event_of
+from pipeline.decisions.history import is_on, remains_of, views_of
 from pipeline.item import codec
 from pipeline.records.anchoring.family import Families
 
@@ -36,8 +37,9 @@ _CORRECTION = (
     .limit(1)
     .lateral()
 )
-PUBLISHED = (
-    select(*decisions.c["event_id", "item_id", "name", "payload", "record_id", "author"], events.c.documents)
+_PUBLISHED = (
+    select(*decisions.c["event_id", "item_id", "name", "payload", "record_id", "shared_with", "author"])
+    .add_columns(events.c.documents)
     .add_columns(believed(decisions.c.written_at).label("at"), _CORRECTION.c.at.label("corrected_at"))
     .select_from(decisions.join(items).outerjoin(events, events.c.id == decisions.c.event_id))
     .outerjoin(_CORRECTION, true())
@@ -54,21 +56,33 @@ class News:
     item_id: str
     #: The day on which a later mail corrected it.
     corrected_on: date | None
-    #: Its place among all that were read together, by date.
+    #: Its place among all that were read together, by date. The records that share an event give it one place.
     place: int
 
 
 def news_of(
-    connection: Connection, record_ids: Iterable[int], families: Families, days: AttentionSettings
+    connection: Connection,
+    record_ids: Collection[int],
+    families: Families,
+    specs: Mapping[str, ActionSpec],
+    days: AttentionSettings,
 ) -> Mapping[int, Sequence[News]]:
-    """By record, oldest first."""
-    own = PUBLISHED.where(among(decisions.c.record_id, record_ids))
+    """By record, oldest first. Once a bill's mail or event is gone, its business key stands in for it."""
+    rows = connection.execute(_PUBLISHED.where(is_on(record_ids)).order_by("at", decisions.c.id)).all()
+    families.include(connection, *(each for row in rows for each in (row.record_id, *(row.shared_with or ()))))
+    keys = {}
+    if bare := {row.record_id for row in rows if not (row.author and row.documents is not None)}:
+        claimed = select(bills).where(among(bills.c.record_id, bare), bills.c.charged_to.is_not(None))
+        keys = {key.event_id: key for key in connection.execute(claimed)}
     found = defaultdict(list)
-    for place, row in enumerate(connection.execute(own.order_by("at", decisions.c.id))):
-        written = {"author": row.author, "written_at": row.at.astimezone(days.zone), "documents": row.documents or ()}
-        event = event_of(row.name, row.payload, row.record_id, families, **written)
+    for place, row in enumerate(rows):
+        key, on = keys.get(row.event_id), [row.record_id, *(row.shared_with or ())]
+        payload, papers = remains_of(key, specs.get(row.name)) if key else ({}, [])
+        written = {"author": row.author, "written_at": row.at.astimezone(days.zone), "key": key}
+        views = views_of(row.name, row.payload or payload, on, families, documents=row.documents or papers, **written)
         corrected_on = row.corrected_at and days.day_of(row.corrected_at)
-        found[row.record_id].append(News(event, row.record_id, row.item_id, corrected_on, place))
+        for record_id, view in zip(on, views, strict=True):
+            found[record_id].append(News(view.event, record_id, row.item_id, corrected_on, place))
     return found
 
 

@@ -90,7 +90,8 @@ class Reckoning:
                 line = self._lines[news.record_id]
                 own[news.record_id].append(news)
                 for member in line:
-                    below[member].append(news)
+                    if not below[member] or below[member][-1].place != news.place:
+                        below[member].append(news)
                 for child, parent in pairwise(line):
                     under[parent][self._families[child].kind].append(news)
 

@@ -12,6 +12,7 @@ from models.items import items, messages
 from models.review import verdicts
 from models.states import DecisionState
 from pipeline.core.database import among
+from pipeline.decisions.history import is_on
 from pipeline.records.anchoring.family import Families
 from pipeline.review.book.news import believed
 from pipeline.review.book.requests import Received
@@ -28,9 +29,9 @@ _IS_SAID = ((decisions.c.state == DecisionState.PUBLISHED.value) & ~_IS_TAKEN_BA
     (decisions.c.state == DecisionState.CLOSED.value) & decisions.c.earlier_event_id.is_not(None)
 )
 _IS_OFFERED = (decisions.c.state == DecisionState.PROPOSED.value) & ~decisions.c.is_runner_up
-_DECIDED = select(*decisions.c["item_id", "record_id", "name", "author"], _IS_SAID.label("is_said")).where(
-    _IS_SAID | _IS_OFFERED
-)
+_DECIDED = select(
+    *decisions.c["item_id", "record_id", "shared_with", "name", "author"], _IS_SAID.label("is_said")
+).where(_IS_SAID | _IS_OFFERED)
 _IS_HANDLED = exists().where(verdicts.c.item_id == items.c.id, SETTLED, verdicts.c.kind == VerdictKind.HANDLED.value)
 _THREAD = ("in_reply_to", "references", "bounced_message_id")
 _MAILS = (
@@ -50,9 +51,10 @@ def replies_to(
     said: dict[tuple[int, str], list[AnyRow]] = defaultdict(list)
     for row in connection.execute(anchored):
         places[top_of(row.record_id), row.item_id].update(families.line(row.record_id))
-    for row in connection.execute(_DECIDED.where(among(decisions.c.record_id, record_ids))):
-        places[top_of(row.record_id), row.item_id].update(families.line(row.record_id))
-        said[top_of(row.record_id), row.item_id].append(row)
+    for row in connection.execute(_DECIDED.where(is_on(record_ids))):
+        for record_id in filter(record_ids.__contains__, (row.record_id, *(row.shared_with or ()))):
+            places[top_of(record_id), row.item_id].update(families.line(record_id))
+            said[top_of(record_id), row.item_id].append(row)
     mails = {row.id: row for row in connection.execute(_MAILS.where(among(items.c.id, {key[1] for key in places})))}
     found = defaultdict(list)
     for (top, item_id), about in places.items():
