@@ -47,7 +47,8 @@ def progress(total: int, *, shown: bool) -> Iterator[Callable[[int], None]]:
 def points(found: Sequence[Json], day: date) -> None:
     table = _table(Column("Kind", no_wrap=True), Column("Date", no_wrap=True), "Record", "Party", "What")
     for point in sorted(found, key=lambda each: each["kind"]):
-        cells = (point["reference"], point["party"], point["summary"])
+        summary = point["summary"] + (f". Mail {point['waiting'][:8]} waits for review" if point["waiting"] else "")
+        cells = (point["reference"], point["party"], summary)
         table.add_row(point["kind"], str(point["date"]), *map(_text, cells))
     kinds = ", ".join(f"{number} {kind}" for kind, number in sorted(Counter(each["kind"] for each in found).items()))
     _print(*([table] if found else []), f"On {day}: {kinds or 'nothing is open'}.")

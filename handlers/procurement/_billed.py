@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from decimal import Decimal
 
 from handlers.kit import Event, Item, Line, Matching, Pair, Record, match_lines
@@ -79,6 +80,18 @@ def billed_by(bills: Sequence[Event], order: Record, invoice: Event) -> Billed:
     for key, quantity in found.quantities.items():
         found.quantities[key] = max(quantity, ZERO)
     return found
+
+
+def days_billed(order: Record, events: Sequence[Event]) -> dict[str, date]:
+    """The day by which each line had been invoiced in full, by its number."""
+    found, days, ordered = Billed(), dict[str, date](), defaultdict[str, Decimal](Decimal)
+    for line in order.lines:
+        ordered[item_of(line)] += line.quantity
+    for bill in (each for each in bills_on(order, events) if each.name == INVOICE):
+        found.add(sums := sums_on(order, bill), matched(sums, order))
+        whole = (line for line in order.lines if found.quantities[item_of(line)] >= ordered[item_of(line)])
+        days = dict.fromkeys((line.number for line in whole), bill.sent_on) | days
+    return days
 
 
 def _without_reversals(bills: Sequence[Event], order: Record) -> list[Event]:

@@ -8,6 +8,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from handlers.kit import Deadline, Event, Extent, History, Line, Record
+from handlers.procurement._billed import days_billed, is_charge
 
 _AT_THE_PORT = ("shipment.arrived", "shipment.delivered", "customs.held", "customs.cleared")
 #: The news that shows the goods to have left the supplier, and that which shows a journey to be over.
@@ -59,6 +60,8 @@ class Progress:
     is_split: bool = False
     is_delivered: bool = False
     is_rejected: bool = False
+    #: The lines that are invoiced in full and whose receipts are not tracked, which is all the word there may be.
+    billed: frozenset[str] = frozenset()
 
     @property
     def promises(self) -> list[Promise]:
@@ -92,14 +95,15 @@ class Progress:
         if self.is_rejected or (self.is_delivered and not any(line.received for line in record.lines)):
             return []
         has_gone = self.is_delivered or self.left == "all"
-        return [line for line in record.lines if line.outstanding and not (has_gone and line.received is None)]
+        lines = (line for line in record.lines if line.outstanding and line.number not in self.billed)
+        return [line for line in lines if not (has_gone and line.received is None) and not is_charge(line)]
 
 
 def has_all_come(record: Record) -> bool:
     """By the receipts of the nearest record that has lines."""
     lines = next((each.lines for each in record.line if each.lines), ())
     return any(line.received is not None for line in lines) and not any(
-        line.outstanding for line in lines if line.received is not None or line.due_date
+        line.outstanding and not is_charge(line) for line in lines if line.received is not None or line.due_date
     )
 
 
@@ -149,10 +153,14 @@ def _promise(event: Event, field: str, what: str) -> Promise | None:
 def _by_day(history: History) -> list[tuple[date, Progress]]:
     """At the start, and at the end of each day that changed it. The stage is of the record's own news alone."""
     steps, own = [(date.min, Progress())], {id(each) for each in history.events}
+    untracked = {line.number for line in history.record.lines if line.received is None}
+    billed = days_billed(history.record, history.events) if untracked else {}
     for day, events in groupby(merge(history.around, history.events, key=_day), _day):
         now = steps[-1][1]
         for event in events:
             now = now.after(event) if id(event) in own else replace(now.after(event), stage=now.stage)
+        if (lines := frozenset(each for each in untracked if billed.get(each, date.max) <= day)) != now.billed:
+            now = replace(now, billed=lines, leaving=now.leaving if len(lines) < len(history.record.lines) else None)
         if now != steps[-1][1]:
             steps.append((day, now))
     return steps
@@ -166,8 +174,9 @@ def _summary(overdue: Sequence[Line], lines: Sequence[Line], broken: Promise | N
     parts = []
     if overdue:
         counted = f"Line {overdue[0].number}" if len(overdue) == 1 else f"{len(overdue)} of {len(lines)} lines"
-        how = "in full" if any(line.received for line in overdue) else ""
-        parts.append(f"{counted} {'has' if len(overdue) == 1 else 'have'} not come {how}".strip())
+        state = "not come in full" if any(line.received for line in overdue) else "not come"
+        state = "not been reported sent" if all(line.received is None for line in overdue) else state
+        parts.append(f"{counted} {'has' if len(overdue) == 1 else 'have'} {state}")
     if broken:
         parts.append(f"Promised {broken.what} on {_in_words(broken.day)}")
     if ahead:

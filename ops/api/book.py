@@ -71,6 +71,7 @@ class Point(BaseModel):
     lines: list[dict[str, str]] = Field(description="The outstanding lines, each with its `open` quantity")
     message_id: str | None = Field(description="The mail of ours that it follows up")
     item: str | None = Field(description="The mail that gave its date")
+    waiting: str | None = Field(description="A mail about its record that waits for a person, and may clear it")
 
 
 class PointPage(BaseModel):

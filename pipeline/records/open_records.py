@@ -6,11 +6,13 @@ from datetime import timedelta
 
 from sqlalchemy import ARRAY, Connection, Text, bindparam, exists, func, literal_column, select, true
 
+from handlers.kit import Record
 from models.base import AnyRow
 from models.records import PARTY_NAMES, party_numbers, records, standing_parties
 from pipeline.core.references import groups_of
 
-_CLOSED = r"^\W*(closed?|complete|cancel|done|finished|archived|void|fully (billed|invoiced)|billed|invoiced|paid)"
+_ENDED = r"^\W*(closed?|complete|cancel|done|finished|archived|void)"
+_CLOSED = rf"{_ENDED}|^\W*(fully (billed|invoiced)|billed|invoiced|paid)"
 _MOST = 200
 
 _LISTING = (
@@ -25,6 +27,11 @@ _OPEN = select(*records.c["id", "kind", "reference", "attributes", "lines"]).whe
     ~exists().where(standing_parties.c.record_id == records.c.id),
     ~exists().where(func.lower(_ATTRIBUTE.c.key) == "status", _ATTRIBUTE.c.value.bool_op("~*")(_CLOSED)),
 )
+
+
+def has_ended(record: Record) -> bool:
+    """Whether its status says that nothing more is to come. Goods that are paid for may still be."""
+    return re.match(_ENDED, record.attribute("status"), re.IGNORECASE) is not None
 
 
 def of_parties(

@@ -1,5 +1,6 @@
 """What the procurement pack waits for, and how it says that a record stands."""
 
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
@@ -84,6 +85,20 @@ def test_a_supplier_cannot_move_our_due_date_and_a_second_broken_date_is_a_new_p
     first, second = lateness(History(record, told(record, (8, "goods.delayed", {"ready_date": 20}))))
     assert spans([first, second]) == [(10, 11, 21), (10, 21, False)] and first.key != second.key
     assert (first.summary, first.lines) == ("Line 1 has not come in full. Now promised to be ready on 20 May", {"1": 6})
+
+
+def test_what_is_billed_fills_the_lines_and_clears_those_whose_receipts_are_not_tracked():
+    record = order((10, None), (10, None))
+    row = {"code": "MUG-100", "quantity": "10", "unit_price": "2.50", "amount": "25.00"}
+    paper = Document("", None, "application/pdf", type="invoice", fields={"net": "25.00"}, lines=(row,))
+    [invoice] = told(record, (14, "invoice.received", {"total": "30.00", "currency": "EUR"}))
+    history = History(record, [replace(invoice, documents=(paper,))])
+    assert [(each.since.day, list(each.lines)) for each in lateness(history)] == [(11, ["1", "2"]), (14, ["2"])]
+    state = state_of(history)
+    assert (state.billed, state.billed_amount, state.lines) == ("part", 25, {"1": {"billed": 10}})
+    whole = Record("order", "PO-1", None, {"amount": "30", "currency": "EUR"})
+    state = state_of(History(whole, told(whole, (14, "invoice.received", invoice.payload))))
+    assert (state.ordered, state.billed) == (30, "all")
 
 
 def test_a_promise_is_its_own_records_point_and_a_shipment_beside_it_keeps_it():

@@ -3,18 +3,34 @@
 What is listed is as current as `keeping.Keeper.catch_up` has left it.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Date, delete, exists, func, literal_column, select, tuple_
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Date,
+    cast,
+    delete,
+    exists,
+    func,
+    literal_column,
+    select,
+    tuple_,
+    union_all,
+)
 from sqlalchemy.dialects.postgresql import insert
 
 from models.book import point_marks, points, record_states
+from models.decisions import classifications, decisions
+from models.items import DATED, items
 from models.records import records
 from pipeline.core import audit
+from pipeline.core.database import among
 from pipeline.core.errors import SetupError
+from pipeline.review.states import WAITS
 
 KINDS = ("unanswered", "late", "due", "missing")
 
@@ -36,11 +52,13 @@ class Point:
     item_id: str | None
     marked_by: str | None
     back_on: date | None
+    #: A mail about its record that waits for a person, and so may hold news that does not count yet.
+    waiting_id: str | None
 
     def told(self) -> dict[str, Any]:
         """As the command and the API give it."""
         names = ("id", "kind", "reference", "party", "date", "summary", "opens_on", "lines", "message_id")
-        return {name: getattr(self, name) for name in names} | {"item": self.item_id}
+        return {name: getattr(self, name) for name in names} | {"item": self.item_id, "waiting": self.waiting_id}
 
 
 @dataclass(frozen=True)
@@ -67,7 +85,9 @@ def open_points(
         .join_from(page, records, records.c.id == page.c.record_id)
         .outerjoin(point_marks, point_marks.c.point_id == page.c.id)
     )
-    return [Point(**row._mapping) for row in connection.execute(listed.order_by(page.c.date, page.c.id))]
+    rows = connection.execute(listed.order_by(page.c.date, page.c.id)).all()
+    waiting = _waiting_mail(connection, {row.record_id for row in rows}, wanted.on) if rows else {}
+    return [Point(**row._mapping, waiting_id=waiting.get(row.record_id)) for row in rows]
 
 
 def open_point(connection: Connection, point_id: str, on: date) -> Point | None:
@@ -116,6 +136,14 @@ def is_set_aside(on: date) -> ColumnElement[bool]:
     return exists().where(
         mark.point_id == points.c.id, mark.marked_on <= on, mark.back_on.is_(None) | (mark.back_on > on)
     )
+
+
+def _waiting_mail(connection: Connection, record_ids: Collection[int], on: date) -> dict[int, str]:
+    """The latest about each record, of what was written by that day."""
+    linked = (select(*each.c["record_id", "item_id"]) for each in (classifications, decisions))
+    about = union_all(*linked).subquery()
+    waiting = select(about).join(items, items.c.id == about.c.item_id).where(among(about.c.record_id, record_ids))
+    return dict(connection.execute(waiting.where(WAITS, cast(DATED, Date) <= on).order_by(DATED)).all())
 
 
 def _conditions(wanted: Wanted) -> list[ColumnElement[bool]]:

@@ -17,6 +17,7 @@ from pipeline.core.database import Lock, among, autocommit, lock
 from pipeline.core.settings.load import Settings
 from pipeline.core.settings.packs import SHIPPED
 from pipeline.core.version import VERSION
+from pipeline.item.parties import Party
 from pipeline.review.book import news, replies
 from pipeline.review.book.reckoning import Reckoning, Row, Tree
 from pipeline.review.book.trees import Forest
@@ -39,7 +40,7 @@ class Keeper:
         """It is made from the handlers' files, so that an idle process need not import them."""
         folders = [*(SHIPPED / pack for pack in self._settings.packs), *self._settings.folders_of_handlers()]
         days = self._settings.attention.model_dump_json(include=_DAYS)
-        digest = hashlib.sha256(f"{VERSION} {days}".encode())
+        digest = hashlib.sha256(f"{VERSION} {days} {self._settings.anchoring.parties}".encode())
         for path in (path for folder in folders for path in sorted(folder.glob("[!.]*.py"))):
             digest.update(path.read_bytes())
         return digest.hexdigest()
@@ -80,7 +81,8 @@ class Keeper:
             alike = among(book_changes.c.record_id, {row.record_id for row in first} - {None})
             taken = delete(book_changes).where(among(book_changes.c.id, [row.id for row in first]) | alike)
             changes = connection.execute(taken.returning(book_changes)).all()
-            self._write(connection, Forest.around(connection, _records_of(connection, changes)), handlers)
+            shared = [Party.parse(each) for each in self._settings.anchoring.parties]
+            self._write(connection, Forest.around(connection, _records_of(connection, changes), shared), handlers)
             connection.execute(
                 update(book_editions).where(book_editions.c.digest != self._edition).values(digest=_MIXED)
             )

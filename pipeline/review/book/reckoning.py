@@ -19,6 +19,7 @@ from pipeline.core.logs import places
 from pipeline.core.settings.attention import AttentionSettings
 from pipeline.core.text import storable
 from pipeline.records.anchoring.family import Families
+from pipeline.records.open_records import has_ended
 from pipeline.records.rows import fold
 from pipeline.review.book.news import News
 from pipeline.review.book.requests import Answer, Progress, Received, Requests
@@ -74,7 +75,11 @@ class Reckoning:
             histories = self._histories(end)
             for member, history in histories.items():
                 points += self._awaited(member, history, start, end)
-        return [self._state(member, history) for member, history in histories.items()], _joined(points)
+        ended = {member for member, line in self._lines.items() if any(has_ended(self._records[each]) for each in line)}
+        points = [each for each in points if each["record_id"] not in ended or each["kind"] in ("due", "missing")]
+        states = [self._state(member, history) for member, history in histories.items()]
+        closed = {"stage": "closed", "promised": None}
+        return [each | closed if each["record_id"] in ended else each for each in states], _joined(points)
 
     @property
     def _top(self) -> int:

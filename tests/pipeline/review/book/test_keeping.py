@@ -4,6 +4,7 @@ import pytest
 from sqlalchemy import delete, select
 
 from models.book import book_changes, book_editions, points, record_states
+from models.decisions import events
 from models.records import records
 from pipeline.admin.care import erasure, purging
 from pipeline.admin.care.senders import Correspondent
@@ -13,7 +14,7 @@ from pipeline.review.book import attention
 from pipeline.review.book.attention import Wanted
 from pipeline.review.deciding.verdict import Entry, Submission
 from pipeline.review.states import VerdictKind
-from tests.support import post
+from tests.support import billing, post
 
 SENT = "message_id,template,reference,to,sent_at\n"
 AWAY = {"Auto-Submitted": "auto-replied"}
@@ -133,6 +134,22 @@ def test_an_invoice_is_due_for_a_week_by_its_terms_and_by_a_later_mails_from_tha
     assert listed(desk, 24)[0].summary == "Invoice KW-5001 for USD 1,100.00 falls due, by its terms"
 
 
+def test_a_shared_invoice_bills_each_order_though_it_is_purged_and_none_once_it_is_erased(desk, office):
+    office.import_lines(billing.LINES)
+    item = desk.receive(billing.invoice("KW-9", billing.MUGS, billing.JUGS, orders=billing.BOTH))
+
+    def billed():
+        return [(row.billed, row.billed_amount) for row in (state(desk, each) for each in billing.BOTH.split(", "))]
+
+    assert billed() == [(2, 200), (1, 480)]
+    desk.call(purging.purge, [item], "Purged")
+    office.execute(delete(events))
+    desk.call(purging.drop_payloads, [item])
+    assert billed() == [(2, 200), (1, 480)]
+    desk.call(purging.erase, [item])
+    assert billed() == [(0, None), (0, None)]
+
+
 def test_a_mark_outlasts_a_new_import_and_a_book_that_is_made_again(desk, office):
     lines = "reference,line,code,quantity,due_date,received\nPO-26-1002,1,MUG,10,2026-05-04,{}\nPO-26-1002,2,CUP,1,,0"
     office.import_lines(lines.format(0))
@@ -150,6 +167,11 @@ def test_a_mark_outlasts_a_new_import_and_a_book_that_is_made_again(desk, office
     assert len(listed(desk, 30)) == 1
     with pytest.raises(SetupError, match="after today"):
         desk.call(attention.set_aside, point.id, by="ann", today=may(9), back_on=may(9))
+    office.import_records("kind,reference,Status\norder,PO-26-1002,Cancelled")
+    assert (listed(desk, 30), state(desk, "PO-26-1002").stage) == ([], "closed")
+    office.import_records("kind,reference,Status\norder,PO-26-1002,Paid")
+    asked = desk.receive(post.on(20, "PO-26-1002", "Which glaze would you like?"))
+    assert [each.waiting_id for day in (19, 20) for each in listed(desk, day)] == [None, asked]
     office.import_lines(lines.format(10))
     assert listed(desk, 30) == []
 
