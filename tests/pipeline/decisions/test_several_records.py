@@ -47,7 +47,7 @@ def test_a_spreadsheets_rows_are_read_like_the_mails_own(office):
         ("PO-26-2001\tDispatched on 3 May 2026\t\n", "not a party to PO-26-2001"),
         ("PO-26-1999\tDispatched on 3 May 2026\t\n", "PO-26-1999, which no record has"),
         ("PO-26-1003\tWhich glaze do you want?\t\n", "PO-26-1003 is not clear"),
-        (f"{READY}\tDispatched on 2 May 2026\t\n", "different news"),
+        (f"{READY}\tDispatched on 2 May 2026\tJugs\n", "different news"),
     ],
 )
 def test_sure_rows_publish_while_the_rest_wait(office, row, why):
