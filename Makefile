@@ -16,7 +16,7 @@ $(INSTALLED): requirements.lock pyproject.toml
 demo: $(INSTALLED)
 	rm -rf .demo
 	env -u DATABASE_URL -u REDIS_URL -u POSTROOM_WEBHOOK_URL POSTROOM_HOME=.demo \
-		$(BIN)/postroom run ops/demo/inbox --records ops/demo/records.csv --sent ops/demo/sent.csv
+		$(BIN)/postroom run ops/demo/inbox --records ops/demo/records.csv --lines ops/demo/lines.csv --sent ops/demo/sent.csv
 	@echo "To look further: export POSTROOM_HOME=.demo, then $(BIN)/postroom show ID"
 
 # The slow tests come first by name, and spend much of their time waiting.

@@ -75,6 +75,10 @@ def resolved(
         raise Permanent("handler_contract", f"The handler {handler.category} broke its contract: {error}") from None
     if not actions:
         return Unsure("The handler found no action")
+    heard = witnesses.first.label if witnesses else ""
+    if len(actions) == 1 and not actions[0].document and heard in {spec.name for spec in handler.actions}:
+        is_read_so = candidate.action or heard == actions[0].name
+        actions = actions if is_read_so else (actions[0].doubted(f"The hosted model reads it as {heard}"),)
     # A handler that does its own reading fills its own payload, and a reading cannot tell several actions apart.
     if len(actions) > 1 or (has_code(handler) and not isinstance(handler, CuedHandler)):
         witnesses = None

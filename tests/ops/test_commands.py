@@ -21,7 +21,7 @@ def test_run_does_the_whole_job_from_nothing_and_leaves_nothing_running(tmp_path
     for package in ("models", "pipeline", "workers", "handlers", "ops"):
         (tmp_path / package).mkdir()
         (tmp_path / package / "__init__.py").write_text("raise RuntimeError('the wrong package')")
-    tables = ("--records", DEMO / "records.csv", "--sent", DEMO / "sent.csv")
+    tables = ("--records", DEMO / "records.csv", "--lines", DEMO / "lines.csv", "--sent", DEMO / "sent.csv")
 
     results = home.lines("run", DEMO / "inbox", *tables, "--json", cwd=tmp_path)
     assert {
@@ -38,14 +38,17 @@ def test_run_does_the_whole_job_from_nothing_and_leaves_nothing_running(tmp_path
         "new-bank-details": "review",
         "disguised-program": "review",
         "unknown-order": "review",
+        "changed-acknowledgement": ["order.change_requested"],
+        "mismatched-invoice": "review",
+        "status-table": ["goods.dispatched", "goods.delayed"],
     }
     assert sorted(receiver.accepted, key=lambda event: event["sequence"]) == home.lines("events")
     assert survivors(home) == []
 
     again = home.call("run", DEMO / "inbox", *tables)
-    assert again.stdout.count("(stored before)") == 10
-    assert "10 items: 7 done, 3 review" in again.stdout
-    assert len(receiver.requests) == 6
+    assert again.stdout.count("(stored before)") == 13
+    assert "13 items: 9 done, 4 review" in again.stdout
+    assert len(receiver.requests) == 9
     assert (tmp_path / "private").stat().st_mode & 0o777 == 0o700
 
 

@@ -123,9 +123,9 @@ class _Given:
         return self.conclusion
 
 
-def heard(message, conclusion, panel, router=None):
+def heard(message, conclusion, panel, router=None, handlers=HANDLERS):
     """Both steps, with the choice stored as JSON between them."""
-    reader, router = Reader(HANDLERS, UnderstandingSettings()), router or CannedRouter()
+    reader, router = Reader(handlers, UnderstandingSettings()), router or CannedRouter()
     reader._cascades[None] = _Given(conclusion)
     stored = reader.categorise(message, router, None, panel).model_dump_json()
     return reader.interpret(message, Choice.model_validate_json(stored), router, panel)

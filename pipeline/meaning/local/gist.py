@@ -27,4 +27,6 @@ def _is_formula(line: str) -> bool:
     ends_early = not re.search(r"[,，.!]\s*\w+\s+\w|[，。]\w", line)
     # In "Cancelled. Regards", the news stands before the formula.
     opening = re.split(r"[,.!;]", line, maxsplit=1)[0]
-    return len(line.split()) <= _SHORT_LINE and ends_early and bool(WORDS.found("formula", opening))
+    # In "Hi, cancelled", it stands after it. A name has a capital.
+    is_news = any(word.islower() and not WORDS.found("formula", word) for word in line[len(opening) + 1 :].split())
+    return len(line.split()) <= _SHORT_LINE and ends_early and not is_news and bool(WORDS.found("formula", opening))

@@ -2,11 +2,13 @@ from dataclasses import replace
 
 import pytest
 
+from handlers.kit import Action, Handler
 from handlers.kit.testing import CannedRouter, document, mail
+from pipeline.meaning.cascade import Conclusion
 from pipeline.meaning.closing import Closing
 from pipeline.meaning.hosted.standing import Trust
-from pipeline.meaning.outcome import LIKELY, Method
-from tests.support.hosted import FIRST, SECOND, CannedPanel, answer, heard, local, news
+from pipeline.meaning.outcome import LIKELY, Candidate, Method
+from tests.support.hosted import FIRST, SECOND, CannedPanel, Garage, answer, heard, local, news
 from tests.support.meaning import published, understand
 
 TEXT = "She runs again, but it was no fun. The other one is a wreck."
@@ -35,6 +37,32 @@ def test_else_a_second_model_that_is_asked_the_same_must_agree(ours):
     for second in (None, UNCLEAR, invented, answer(SCRAPPED), answer(MENDED, rest="person")):
         meaning = heard(MAIL, ours, CannedPanel(answer(MENDED), second))
         assert (published(meaning), "van.mended" in proposed(meaning)) == ([], True)
+
+
+class OwnGarage(Handler):
+    category, description, actions = Garage.category, Garage.description, Garage.actions
+
+    def resolve(self, mail, router):
+        return Action("van.mended", evidence="She runs again")
+
+
+@pytest.mark.parametrize(("read", "expected"), [(MENDED, ["van.mended"]), (SCRAPPED, [])])
+def test_a_handlers_own_reading_waits_if_the_hosted_model_finds_another_of_its_actions(read, expected):
+    ours = Conclusion([Candidate(category="garage", action=None, confidence=0.7, method=Method.DESCRIPTION)])
+    message, panel = mail("She runs again. The van is a wreck."), CannedPanel(answer(read))
+    assert published(heard(message, ours, panel, handlers={"garage": OwnGarage()})) == expected
+
+
+class Checking(Garage):
+    def complete(self, mail, action):
+        return replace(action, name="van.scrapped", instead_of="van.mended")
+
+
+@pytest.mark.parametrize(("other", "expected"), [("van.scrapped", ["van.scrapped"]), ("van.booked", [])])
+def test_readers_may_differ_on_what_the_record_decides(other, expected):
+    ours = local("van.mended", 0.99, scores={"van.mended": 0.99})
+    panel = CannedPanel(answer(news(other, "is a wreck")))
+    assert published(heard(MAIL, ours, panel, handlers={"garage": Checking()})) == expected
 
 
 def test_a_second_model_that_keeps_disagreeing_confirms_nothing():
