@@ -1,116 +1,163 @@
 """Reads the quantities and prices that sentences give, such as "80 boxes of screws at £3.60"."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
+from typing import Literal
 
-from handlers.kit import Line, find_amounts, find_dates
+from handlers.kit import Lexicon, Line, find_amounts, find_dates, find_vague_dates
 from handlers.kit.amounts import NUMBER, read_number
 from handlers.kit.matching.wording import Wording
 from handlers.kit.sentences import sentences
 from handlers.kit.vocabulary import goods
 
+WORDS = Lexicon(__file__, "order_confirmation")
 _UNITS = "|".join(sorted({*goods.UNITS, *goods.COUNTED} - goods.NO_UNITS, key=len, reverse=True))
-_START = r"(?<![\w.,/:#$€£-])"
-_COUNT = r"(?P<count>\d{1,3}(?:[,. ]\d{3})+|\d{1,7}(?:[.,]\d{1,2})?)"
-_COUNTED = re.compile(
-    rf"(?i){_START}{_COUNT} ?(?P<unit>{_UNITS})\b|\b(?:qty|quantity|menge|quantit[ée]|cantidad)\b[^\d\n]{{0,12}}"
-    rf"{_COUNT.replace('count', 'labelled')}(?![\d/-])"
-)
+_START = r"(?<![\w.,/#$€£+-])(?<!\d:)"
+_COUNT = r"(?P<count>\d{1,3}(?:[,. ]\d{3})+|\d{1,7}(?:[.,]\d{1,4})?)"
+_COUNTED = re.compile(rf"(?i){_START}{_COUNT}(?: ?(?P<unit>{_UNITS})\b|(?P<percent> ?%)|(?![\w/]|[-:.,]\d| \d{{3}}))")
 #: An item opens with its quantity, at the start of a clause or after a word that leads to one.
 _OPENS = re.compile(
-    rf"(?i)(?:^\W*(?:\d\d?[.)] )?|[:;,] |\b(?:and|plus|for|is|are|the|that[’']s|confirm\w*|accept\w*|supply|und|et|y) )"
-    rf"(?P<item>{_COUNT}(?: ?(?P<unit>{_UNITS})\b\.?| ?x\b| off\b|(?= [^\W\d]))(?: of)?(?: the)? ?)"
+    r"(?i)(?:^\W*(?:\d\d?[.)] )?|[:;,] |\b(?:and|plus|for|is|are|the|that[’']s|confirm\w*|accept\w*|supply|und|et|y) )"
+    rf"{_COUNT}(?: ?(?P<unit>{_UNITS})\b\.?| ?x\b| off\b|(?= [^\W\d]))(?: of)?(?: the)? ?"
 )
 _AT = re.compile(r"(?i)(?:\bat|@|\bzu|\bje|\bà|\ba)(?: (?:the|a|our|your|agreed|unit|net|price|of))* ?$")
 _PENCE = re.compile(rf"{_START}(\d{{1,3}}(?:\.\d\d?)?) ?(?:p|pence|cents?|¢)(?![\w.]\w)(?!\w)")
-_BARE_PRICE = re.compile(
-    rf"(?i)(?<![\w/-]){NUMBER}(?<=[.,]\d\d)(?! ?(?:%|(?:[ap]m|h|hrs|uhr|cbm|m3|t|{'|'.join(goods.MEASURES)})\b))"
+_MEASURES = rf"%|[ap]m|h|hrs|uhr|cbm|m3|t|lbs|kgs|skids?|{'|'.join(each for each in goods.MEASURES if each != 'x')}"
+_BARE_PRICE = re.compile(rf"(?i)(?<![\w/-]){NUMBER}(?<=[.,]\d\d)(?! ?(?:{_MEASURES})(?!\w))")
+_BASE = re.compile(r"(?i) ?(?:/|per |a |je |pro )(?:(100|1,?000|hundred|thousand)\b|([^\W\d]+))")
+_QUALIFIED = re.compile(r"(?i)(?: \w+){0,2},? \(?(?:inc|incl|including|inkl|less|minus|list|gross|brutto|ttc|abzgl)\b")
+_HOURS = re.compile(r"(?<![\d.,$€£])(?:[01]?\d|2[0-3])[.:][03]0 ?(?:-|–|to|and|bis|et) ?(?:[01]?\d|2[0-3])[.:][03]0")
+#: What a number is called, where it is no quantity: before it, and after it.
+_NAMED = re.compile(
+    r"(?i)(?:\b(?:ref\w*|no|nr|n°|number|nummer|num[eé]ro|order|so|po|o/n|oc|ack\w*|confirmation|job|under|as|account|a/c"
+    r"|ext\w*|tel|phone|call|on|line|item|pos\w*|rev\w*|size|gate|dock|bay|unit(?!s)|suite|door|net|quot\w+|offer|auftrag"
+    r"|bestellung|commande|pedido|ordine|invoice|tracking|consignment|iso|incoterms|page|zip|code)s?\b(?: is| will be)?"
+    r"[ .:#]*|(?<![\w-])\d+ ?x ?|\d |\b(?:box|case|pack|bag|carton)\w* (?:of )?)$"
 )
-_BASE = re.compile(r"(?i) ?(?:/|per |a |je |pro )(100|1,?000|hundred|thousand)\b")
+_SIZED = re.compile(
+    rf"(?i) ?(?:x ?\d|\d|(?:{_MEASURES}|o.clock|hours?|(?:working |business )?days?|weeks?|years?)(?!\w))"
+)
+_CLAUSE = re.compile(r"[,;] |\. | (?:and|und|et|y) ")
 _LONGEST_NAME = 120
 
 
 @dataclass(frozen=True)
-class Sum:
+class Figure:
+    kind: Literal["sum", "count", "number", "percent"]
+    value: Decimal
+    written: str
+    #: The words about it, and a count's unit.
+    clause: str
+    unit: str = ""
+
+
+@dataclass
+class Figures:
+    #: Those with a quantity and a price, by column as a document's lines are.
+    items: list[dict[str, str]] = field(default_factory=list)
+    currencies: set[str] = field(default_factory=set)
+    #: What no item accounts for.
+    loose: list[Figure] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Sum:
     amount: Decimal
     currency: str | None
     start: int
     end: int
 
 
-@dataclass(frozen=True)
-class Figures:
-    #: Those with a quantity and a price, by column as a document's lines are.
-    items: list[dict[str, str]]
-    currencies: set[str]
-    #: What no item accounts for, each with the words that give it.
-    sums: list[tuple[Decimal, str]]
-    counts: list[tuple[Decimal, str, str]]
-
-
 def figures_in(text: str, today: date) -> Figures:
-    found = Figures([], set(), [], [])
+    found = Figures()
     for sentence in sentences(text):
-        words, start = " ".join(sentence.text.split()), 0
-        for price in _sums_in(words, today):
+        if WORDS.phrases("advertising").within(sentence):
+            continue
+        words, start = _without_times(" ".join(sentence.text.split()), today), 0
+        for price in _sums_in(words):
             found.currencies.update(filter(None, [price.currency]))
             if item := _item(words[start : price.start], price, words[price.end :]):
                 found.items.append(item)
             else:
-                found.sums.append((price.amount, words[price.start : price.end]))
-                found.counts.extend(_counts_in(words[start : price.start]))
-            start = price.end
-        found.counts.extend(_counts_in(words[start:]))
+                found.loose += _counts_in(words, start, price.start)
+                found.loose.append(
+                    Figure("sum", price.amount, words[price.start : price.end], _around(words, price.start))
+                )
+            start = price.end + len(base[0] if (base := _BASE.match(words, price.end)) else "")
+        found.loose += _counts_in(words, start, len(words))
     return found
 
 
-def _sums_in(text: str, today: date) -> list[Sum]:
-    found = [Sum(one.value.amount, one.value.currency, one.start, one.end) for one in find_amounts(text)]
-    others = [Sum(Decimal(one[1]) / 100, None, *one.span()) for one in _PENCE.finditer(text)]
-    others += [Sum(read_number(one[0])[0], None, *one.span()) for one in _BARE_PRICE.finditer(text)]
-    days = [(one.start, one.end) for one in find_dates(text, today)]
+def _without_times(text: str, today: date) -> str:
+    spans = [(one.start, one.end) for one in (*find_dates(text, today), *find_vague_dates(text, today))]
+    for start, end in (*spans, *(one.span() for one in _HOURS.finditer(text))):
+        text = text[:start] + "~" * (end - start) + text[end:]
+    return text
+
+
+def _sums_in(text: str) -> list[_Sum]:
+    found = [_Sum(one.value.amount, one.value.currency, one.start, one.end) for one in find_amounts(text)]
+    others = [_Sum(Decimal(one[1]) / 100, None, *one.span()) for one in _PENCE.finditer(text)]
+    others += [_Sum(read_number(one[0])[0], None, *one.span()) for one in _BARE_PRICE.finditer(text)]
     for other in others:
-        spans = (*days, *((one.start, one.end) for one in found))
-        found += [] if any(start < other.end and other.start < end for start, end in spans) else [other]
+        found += [] if any(one.start < other.end and other.start < one.end for one in found) else [other]
     return sorted(found, key=lambda one: one.start)
 
 
-def _item(before: str, price: Sum, after: str) -> dict[str, str] | None:
-    if not (at := _AT.search(before)):
+def _item(before: str, price: _Sum, after: str) -> dict[str, str] | None:
+    """None too if the price is said to be for another unit, or to be before a discount or with tax."""
+    if not (at := _AT.search(before)) or _QUALIFIED.match(after):
         return None
     words = before[: at.start()].rstrip(" ,")[-_LONGEST_NAME:]
     # An order's own list puts the name first: "Woodscrew 5 x 80 - 80 BOX @ 3.60".
-    last = next((one for one in _COUNTED.finditer(words) if one.end() == len(words) and one["count"]), None)
-    opening = (
-        last or next(reversed([one for one in _OPENS.finditer(words) if one["unit"]]), None) or _OPENS.search(words)
-    )
-    if opening is None:
+    last = next((one for one in _COUNTED.finditer(words) if one.end() == len(words) and one["unit"]), None)
+    opening = last or next((one for one in _OPENS.finditer(words) if one["unit"]), None) or _OPENS.search(words)
+    if opening is None or (not last and any(_counts_in(words, 0, opening.start()))):
         return None
+    quantity, unit, base = read_number(opening["count"])[0], opening["unit"] or "", _BASE.match(after)
+    basis = goods.UNITS.get((base[2] or "").lower(), "") if base else ""
+    if basis in goods.PACKS and basis != Wording.of("", unit).unit:
+        return None
+    count = (base and base[1]) or "1"
+    per = {"h": 100, "t": 1000}.get(count[0].lower()) or int(count.replace(",", ""))
     name = words[: last.start()].strip(" -–:,") if last else words[opening.end() :]
-    base = _BASE.match(after)
-    per = {"h": 100, "t": 1000}.get(base[1][0].lower()) or int(base[1].replace(",", "")) if base else 1
-    quantity, unit = read_number(opening["count"])[0], opening["unit"] or ""
     return {"description": name, "quantity": f"{quantity:f}", "unit": unit, "unit_price": f"{price.amount / per:f}"}
 
 
-def _counts_in(text: str) -> list[tuple[Decimal, str, str]]:
-    """Each with its unit. A pack's size and a size in metres are part of a name."""
-    found = (
-        one
-        for one in _COUNTED.finditer(text)
-        if not re.search(r"(?i)(?:\bof|\bx|\() ?$", text[: one.start()]) or _is_of_an_order(text, one)
-    )
-    return [(read_number(one["count"] or one["labelled"])[0], one["unit"] or "", one[0]) for one in found]
+def _counts_in(text: str, start: int, end: int) -> Iterator[Figure]:
+    for found in _COUNTED.finditer(text, start, end):
+        value, clause = read_number(found["count"])[0], _around(text, found.start())
+        before = text[max(0, found.start() - 30) : found.start()]
+        is_a_bullet = not before.strip() and text[found.end() : found.end() + 2] in (". ", ") ")
+        if found["percent"]:
+            yield Figure("percent", value, found[0], clause)
+        elif found["unit"] and not re.search(r"(?i)(?:\b(?:box|case|pack|bag|carton)\w* of|\dx|\() ?$", before):
+            yield Figure("count", value, found[0], clause, found["unit"])
+        elif not (found["unit"] or is_a_bullet or _NAMED.search(before) or _SIZED.match(text, found.end())):
+            yield Figure("number", value, found[0], clause)
 
 
-def _is_of_an_order(text: str, found: re.Match[str]) -> bool:
-    before = text[: found.start()].lower().split()[-2:]
-    return before[1:] == ["of"] and before[0].strip("(") not in goods.PACKS
+def _around(text: str, place: int) -> str:
+    return _CLAUSE.split(text[:place])[-1] + _CLAUSE.split(text[place:])[0]
 
 
-def may_count(unit: str, lines: tuple[Line, ...]) -> bool:
-    """Whether a quantity in this unit may be of the goods, and not of the pallets or cartons in which they travel."""
-    name = Wording.of("", unit).unit
-    return name in ("", "piece", "pair") or name in {Wording.of("", line.unit).unit for line in lines}
+def may_count(figure: Figure, lines: Sequence[Line]) -> bool:
+    """Whether it may count the goods, and not the pallets in which they travel, and is no size in their names."""
+    if figure.kind == "number":
+        return not any(f"{figure.value.normalize():f}" in wording(line).numbers for line in lines)
+    name = Wording.of("", figure.unit).unit
+    return figure.kind == "count" and name in {"piece", "pair", *(wording(line).unit for line in lines)}
+
+
+def wording(line: Line) -> Wording:
+    return Wording.of(line.description, line.unit)
+
+
+def lines_named(text: str, lines: Sequence[Line]) -> list[Line]:
+    """Those whose code the text has, or else those of whose names it has the most."""
+    said = Wording.of(text, "")
+    shared = {line: len(said.words & wording(line).words) for line in lines}
+    return [line for line in lines if line.code and line.code in text] or [line for line in lines if shared[line]]

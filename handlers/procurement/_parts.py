@@ -1,9 +1,12 @@
 """Tells news of a part of an order, or of some of its parcels, from news of the whole."""
 
-from handlers.kit import Action, Lexicon, Mail, Match, match_lines, values
+from collections.abc import Mapping, Sequence
+
+from handlers.kit import Action, Lexicon, Line, Mail, Match, Pair, match_lines, values
 from handlers.kit.matching import Item
-from handlers.kit.matching.wording import Wording
-from handlers.procurement._figures import figures_in, may_count
+from handlers.kit.matching.wording import is_charge
+from handlers.procurement._figures import WORDS as ORDER_WORDS
+from handlers.procurement._figures import figures_in, lines_named, may_count, wording
 
 WORDS = Lexicon(__file__, "parts")
 
@@ -29,62 +32,76 @@ def with_partial(action: Action, mail: Mail) -> Action:
     hint = None if WORDS.undenied("whole", news) else _of_goods("some", news)
     hint = hint or (WORDS.found("parcels", mail.text) if WORDS.found("one_parcel", news) else None)
     hint = hint or WORDS.undenied("part", mail.text) or _of_goods("more", mail.text, mail.own_subject, *papers)
-    if hint or WORDS.undenied("whole", news):
-        return action.unless(hint, "It may be only a part")
-    reason = _sign_of_a_part(mail, news)
+    reason = f"“{hint.quote}”" if hint else sign_of_a_part(mail, news)
     return action.doubted(f"It may be only a part: {reason}") if reason else action
 
 
 def _is_short_of_the_order(mail: Mail) -> bool | None:
     """By the line items of its papers. None if there are none, or if they cannot be matched to the order's."""
-    papers = [each.lines for each in mail.documents_of("despatch_note") or mail.documents_of("packing_list")]
-    rows = [row for lines in papers for row in lines] or mail.lines
+    rows = _rows(mail)
     if any(Item(row).number("outstanding") for row in rows):
         return True
     if not (rows and mail.anchor and mail.anchor.lines):
         return None
     matching = match_lines(rows, mail.anchor.lines)
-    if matching.strays or not matching.pairs or any(pair.quantity is None for pair in matching.pairs):
+    if matching.strays or not matching.pairs or not all(map(_is_counted_alike, matching.pairs)):
         return None
     sent = {line: sum(pair.quantity or 0 for pair in pairs) for line, pairs in matching.by_line().items()}
-    return bool(matching.missing) or any(quantity < line.quantity for line, quantity in sent.items())
+    return any(sent.get(line, 0) < line.quantity for line in _goods(mail))
+
+
+def _rows(mail: Mail) -> Sequence[Mapping[str, str]]:
+    papers = mail.documents_of("despatch_note") or mail.documents_of("packing_list")
+    return [row for paper in papers for row in paper.lines] or mail.lines
+
+
+def _goods(mail: Mail) -> list[Line]:
+    return [
+        line for line in (mail.anchor.lines if mail.anchor else ()) if line.quantity and not is_charge(line.description)
+    ]
+
+
+def _is_counted_alike(pair: Pair) -> bool:
+    """Cartons of no stated size say nothing of how many pieces have gone."""
+    is_unlike = pair.factor == 1 and pair.item.wording.is_packed_unlike(wording(pair.line))
+    return pair.quantity is not None and (pair.quantity >= pair.line.quantity or not is_unlike)
 
 
 def _as_counted(action: Action, mail: Mail, news: str, *, is_short: bool) -> Action:
     if not is_short:
         parcels = any(some < whole for some, whole, _ in values.counts_in(mail.text, mail.own_subject))
+        words = "\n".join(line for line in mail.text.splitlines() if line.rstrip().endswith("."))
         named = WORDS.undenied("part", news, mail.own_subject) or _of_goods("rest_follows", mail.text)
-        return (
-            action.doubted("Its lines are the whole order's, but its words speak of a part")
-            if parcels or named
-            else action
-        )
-    if WORDS.undenied("completing", mail.text):
+        reason = "Its lines are the whole order's, but its words speak of a part"
+        return action.doubted(reason) if parcels or named or _of_goods("owed", words) else action
+    if WORDS.undenied("completing", mail.text) and not any(Item(row).number("outstanding") for row in _rows(mail)):
         return action
-    return action.carrying(partial="true").unless(WORDS.undenied("in_full", news), "It may be the whole")
+    whole = WORDS.undenied("in_full", news) or WORDS.undenied("completing", mail.text)
+    return action.carrying(partial="true").unless(whole, "It may be the whole")
 
 
-def _sign_of_a_part(mail: Mail, news: str) -> str | None:
-    """Words that name fewer goods than the order has."""
-    lines = mail.anchor.lines if mail.anchor else ()
-    if not lines:
+def sign_of_a_part(mail: Mail, news: str) -> str | None:
+    """Words that give fewer goods than the order has."""
+    if not (lines := _goods(mail)) or WORDS.undenied("whole", news):
         return None
-    if mail.lines or any(each.lines for each in mail.documents_of("despatch_note", "packing_list")):
-        return "its line items could not be matched to the order's"
-    ordered = sum(line.quantity for line in lines)
-    counts = [
-        (count, written)
-        for count, unit, written in figures_in(mail.text, mail.sent_on).counts
-        if may_count(unit, lines)
-    ]
-    if counts and sum(count for count, _ in counts) < ordered:
-        return f"“{counts[0][1]}” is less than was ordered"
-    said = Wording.of(mail.text if mail.whole else news, "").words
-    own = [Wording.of(line.description, "").words for line in lines]
-    named = [
-        bool(words & said) or bool(line.code and line.code in mail.text) for words, line in zip(own, lines, strict=True)
-    ]
-    return "it names only some of the order's items" if any(named) and not all(named) else None
+    if _rows(mail):
+        return (
+            "its line items could not be matched to the order's" if _is_short_of_the_order(mail) is not False else None
+        )
+    said = mail.text if mail.whole else news
+    counts = [each for each in figures_in(said, mail.sent_on).loose if may_count(each, lines) or each.kind == "percent"]
+    ordered = {line.quantity for line in lines}
+    is_all = {each.value for each in counts} == ordered or sum(each.value for each in counts) == sum(
+        line.quantity for line in lines
+    )
+    if (fewer := [each for each in counts if each.value < sum(ordered)]) and not is_all:
+        return f"“{fewer[0].written}” may be less than was ordered"
+    named = lines_named(said, lines)
+    if len(lines) > 1 and (0 < len(named) < len(lines) or ORDER_WORDS.found("one_line", said)):
+        return "it names only some of the order's items"
+    clauses = (clause for clause in said.split(", ")[1:] if lines_named(clause, lines))
+    is_later = any(WORDS.found("later", clause) for clause in clauses)
+    return "some of the order's items may come later" if is_later else None
 
 
 def _is_called_a_part(mail: Mail, news: str) -> bool:

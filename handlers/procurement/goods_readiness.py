@@ -14,6 +14,7 @@ from handlers.kit import (
     values,
 )
 from handlers.procurement import _progress
+from handlers.procurement._parts import sign_of_a_part
 
 WORDS = Lexicon(__file__)
 #: So much of the quoted history is taken for the mail that is answered.
@@ -53,7 +54,10 @@ class GoodsReadiness(CuedHandler):
         return not _progress.has_all_come(record)
 
     def complete(self, mail: Mail, action: Action) -> Resolution:
-        return _delayed(mail, action) if action.name == "goods.delayed" else _ready(mail, action)
+        if action.name == "goods.delayed":
+            return _delayed(mail, action)
+        part = sign_of_a_part(mail, values.news_text(mail) or mail.text)
+        return _ready(mail, action.doubted(f"Only a part may be ready: {part}") if part else action)
 
 
 def _ready(mail: Mail, action: Action) -> Action:

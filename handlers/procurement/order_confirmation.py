@@ -19,8 +19,8 @@ from handlers.kit import (
     values,
 )
 from handlers.procurement import _documents, _progress, _standing
-from handlers.procurement._acknowledged import compared
 from handlers.procurement._beside import beside
+from handlers.procurement._acknowledged import compared, has_figures
 
 CONFIRMED, CHANGED = "order.confirmed", "order.change_requested"
 #: The documents that may state what is acknowledged, the likeliest first.
@@ -90,14 +90,15 @@ class OrderConfirmation(CuedHandler):
     def complete(self, mail: Mail, action: Action) -> Resolution:
         if action.name == "order.rejected":
             return action
-        papers = [paper for kind in _PAPERS for paper in mail.documents_of(kind)]
-        action = self._compared(mail, action, mail.anchor, next(iter(papers), None))
-        if len({tuple(map(str, paper.lines)) for paper in mail.documents_of(*_PAPERS[:1])}) > 1:
-            return action.doubted("It has several acknowledgements, which differ")
-        unread = next((each for each in mail.documents if each.type is None or each.state != "done"), None)
-        if unread and action.name == CONFIRMED and mail.anchor and mail.anchor.lines:
-            return action.doubted(f"{unread.filename or 'A file'} was not read, and may acknowledge other terms")
-        return action
+        first, *others = [paper for kind in _PAPERS for paper in mail.documents_of(kind)] or [None]
+        found = self._compared(mail, action, mail.anchor, first)
+        again = (self._compared(mail, action, mail.anchor, paper) for paper in others)
+        if any((one.name, one.payload.get("changes")) != (found.name, found.payload.get("changes")) for one in again):
+            return found.doubted("Its documents acknowledge different terms")
+        unread = [each for each in mail.documents if each.type is None or (each.type == "other" and has_figures(each))]
+        if unread and found.name == CONFIRMED and mail.anchor and mail.anchor.lines:
+            return found.doubted(f"{unread[0].filename or 'A file'} was not compared, and may acknowledge other terms")
+        return found
 
     def compare(self, action: Event, record: Record, earlier: Sequence[Event]) -> Comparison | None:
         return beside(action, record) if record.lines else None

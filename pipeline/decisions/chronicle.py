@@ -154,6 +154,7 @@ def _may_repeat(decision: Decision, spec: ActionSpec, row: AnyRow) -> bool:
     new = decision.payload
     if _is_listed(decision, row) and not spec.adverse:
         new = {name: value for name, value in new.items() if name in row.payload}
+        new = {name: value for name, value in new.items() if name.endswith("number")} or new
     return notice.may_repeat(spec, new, row.payload)
 
 
@@ -176,7 +177,7 @@ def _likeness(
     between = (each for each in told if start <= each.written_at <= end and not each.is_superseded)
     since = {each.name for each in between if (each.name, each.payload) != (row.name, row.payload)}
     if _is_listed(decision, row):
-        likeness = notice.likeness_of_listed(decision.payload, row.payload, since)
+        likeness = notice.likeness_of_listed(spec, decision.payload, row.payload, since)
     else:
         likeness = notice.likeness_of_news(new, old, decision.payload, decision.name, since)
     return min(likeness, Likeness.MAYBE) if notice.drops_a_flag(decision.payload, row.payload) else likeness

@@ -151,11 +151,16 @@ def likeness_of_news(new: Notice, old: Notice, payload: Mapping[str, str], name:
     return Likeness.SAME if is_soon or is_pinned else Likeness.MAYBE
 
 
-def likeness_of_listed(payload: Mapping[str, str], before: Mapping[str, str], since: set[str]) -> Likeness:
+def likeness_of_listed(
+    spec: ActionSpec, payload: Mapping[str, str], before: Mapping[str, str], since: set[str]
+) -> Likeness:
     """Where either is from a mail about several records, whose other words say nothing of this one."""
     is_pinned = any(_pins_it_down(field) for field in payload.items() if field[0] in before)
     is_a_further_part = "true" in before.values() and not is_pinned
-    return Likeness.MAYBE if since or is_a_further_part or payload.keys() - before.keys() else Likeness.SAME
+    # With no date, one delay is like the next.
+    may_be_worse = spec.adverse and spec.fields and not payload
+    is_other = any(before.get(name) != value for name, value in payload.items())
+    return Likeness.MAYBE if since or is_a_further_part or may_be_worse or is_other else Likeness.SAME
 
 
 def likeness_of_recurring(new: Notice, old: Notice) -> Likeness:

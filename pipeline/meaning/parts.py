@@ -1,13 +1,15 @@
 """Reads a mail about several records: each record's words as a mail of their own, and then what is left over."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from handlers.kit import Action, ActionSpec, Mail, find_dates
+from handlers.kit import Action, ActionSpec, Mail, find_amounts, find_dates, find_vague_dates
 from handlers.kit.checking import NOTHING
 from handlers.kit.fields import Kind, kind_of
 from handlers.kit.payloads import as_published
 from handlers.kit.sentences import words_of
+from handlers.kit.values import days
 from pipeline.item.anchors import Part
 from pipeline.meaning.courtesy import asks_a_question, tampering
 from pipeline.meaning.hosted.panel import Panel
@@ -17,7 +19,10 @@ from pipeline.meaning.reservations import WORDS
 #: How likely "nothing" must be, for a part to be passed over. Rows without news are terse, and seldom polite.
 _IDLE_AT = 0.9
 #: The kinds of word that, outside the parts, may bear on all of them.
-_OVER_ALL = ("correction", "condition", "hedge", "unapproved")
+_OVER_ALL = ("condition", "hedge", "unapproved", "list_opener")
+_FOOTNOTE = re.compile(r"(?m)^(?:[*†](?!\*)|\(\d\)) ?\w.*|\d+ ?%")
+#: A report is often called by its week.
+_WEEK = re.compile(r"(?i)week|wk|kw|cw|semaine|semana")
 
 
 @dataclass(frozen=True)
@@ -53,12 +58,10 @@ def interpreted(
     rest = several.rest.text
     for (part, mail), own in zip(several.parts, choice.parts, strict=True):
         by_record.setdefault(part.anchor.record_id if part.anchor else part.written, []).append((part, mail, own))
-    shares = [share for group in by_record.values() if (share := _share(group, interpret))]
+    shares = [share for group in by_record.values() if (share := _share(group, rest, interpret))]
     other = next((one for one in (choice.rest.candidates[:1] if choice.rest else ()) if one.confidence >= LIKELY), None)
     news = other.action if other and other.action and not specs[other.action].documents else None
-    words = next(filter(None, (WORDS.undenied(kind, rest) for kind in _OVER_ALL)), None)
-    is_polite = words is not None and WORDS.found("harmless", words.quote)
-    reason = f"The mail also says, of no one record: “{words.quote}”" if words and not is_polite else None
+    reason = _reason_over_all(several)
     shares = [_vetted(share, specs, news, reason) for share in shares]
     remark = ""
     if news and news not in {action.name for share in shares for action in share.actions}:
@@ -66,15 +69,32 @@ def interpreted(
     elif asks_a_question(rest) or (reason and not shares):
         remark = reason or "Beside its news, the mail asks a question"
     category = next((share.category for share in shares if share.actions), None)
-    read = {part.document for part, _ in several.parts}
-    if not (shares or remark) and all(one.id in read for one in several.whole.documents):
+    if not (shares or remark):
         return Interpretation(None, choice.version, nothing_follows=True, reason="No record has news in it", shares=())
-    remark = remark or ("" if shares else "No record has news in it, but a file is attached")
     return Interpretation(category, choice.version, reason=remark, shares=tuple(shares))
 
 
+def _reason_over_all(several: Several) -> str | None:
+    """What the mail says or carries outside its parts that may bear on any of them."""
+    whole, rest = several.whole, several.rest.text
+    read = {part.document for part, _ in several.parts}
+    if unread := next((one for one in whole.documents if one.id not in read), None):
+        return f"{unread.filename or 'A file'} is attached, and may say more of this record"
+    words = [WORDS.undenied("correction", whole.text), *(WORDS.undenied(kind, rest) for kind in _OVER_ALL)]
+    quotes = [one.quote for one in words if one and not WORDS.found("harmless", one.quote)]
+    dates = [one for one in find_dates(rest, whole.sent_on) if one.value > whole.sent_on and one.sure]
+    figures = [*(one for one in dates if not days.is_loose(rest, one)), *find_amounts(rest)]
+    quotes += [
+        rest[one.start : one.end]
+        for one in (*figures, *find_vague_dates(rest, whole.sent_on))
+        if not _WEEK.match(rest, one.start)
+    ]
+    quotes += _FOOTNOTE.findall(rest)
+    return f"The mail also says, of no one record: “{quotes[0]}”" if quotes else None
+
+
 def _share(
-    group: Sequence[tuple[Part, Mail, Choice]], interpret: Callable[[Part, Mail, Choice], Interpretation]
+    group: Sequence[tuple[Part, Mail, Choice]], rest: str, interpret: Callable[[Part, Mail, Choice], Interpretation]
 ) -> Share | None:
     """What follows for one record, from all its parts. None if they have no news."""
     read = [(each, interpret(*each)) for each in group]
@@ -83,19 +103,30 @@ def _share(
         return None
     (part, mail, choice), meaning = min(live, key=lambda pair: (not pair[1].actions, pair[0][2].confidence))
     part = part.doubted(next((one.anchor.doubt for one, _, _ in group if one.anchor and one.anchor.doubt), None))
-    if len(group) == 1 or not meaning.actions:
-        return Share(part, meaning.category, meaning.actions, meaning.reason)
+    if not meaning.actions:
+        return Share(part, meaning.category, (), meaning.reason)
     told = [[(one.name, _values(one)) for one in each.actions] for _, each in live]
     if any(each != told[0] for each in told):
         actions = {one.name: one for _, each in live for one in each.actions}.values()
         return Share(part, meaning.category, _doubted(list(actions), "The mail has different news of this record"))
     if len(live) > 1:
         # A row may be of one line of an order, and the rows together of all.
-        meaning = interpret(part, replace(mail, text="\n\n".join(each[1].text for each, _ in live)), choice)
+        mail = replace(mail, text="\n\n".join(each[1].text for each, _ in live))
+        meaning = interpret(part, mail, choice)
     if sum(one.is_row for one, _, _ in group) > sum(each[0].is_row for each, _ in live) and part.is_row:
         return Share(part, meaning.category, _doubted(meaning.actions, "Only some of its rows have this news"))
-    doubt = next((one.doubt for _, each in live for one in each.actions if one.doubt and len(live) == 1), None)
+    # "The balance follows", said of no one record, may be said of this one.
+    remarks = "\n\n".join(line for line in rest.splitlines() if not any(map(str.isdigit, line)))
+    wider = interpret(part, replace(mail, text=f"{mail.text}\n\n{remarks}"), choice) if remarks else meaning
+    doubt = None if _gist(wider) == _gist(meaning) else "Words that are about no one record may change its news"
     return Share(part, meaning.category, _doubted(meaning.actions, doubt), meaning.reason)
+
+
+def _gist(meaning: Interpretation) -> list[object]:
+    return [
+        (one.name, bool(one.doubt), [name for name, value in one.payload.items() if value == "true"])
+        for one in meaning.actions
+    ]
 
 
 def _values(action: Action) -> dict[str, object]:
@@ -109,6 +140,7 @@ def _is_idle(part: Part, mail: Mail, choice: Choice, meaning: Interpretation) ->
         return False
     due = [line.due_date for line in (mail.anchor.lines if mail.anchor else ()) if line.due_date]
     is_late = bool(due) and any(one.value > max(*due, mail.sent_on) for one in find_dates(mail.text, mail.sent_on))
+    is_late = is_late or bool(due and find_vague_dates(mail.text, mail.sent_on))
     is_bare = sum(map(str.isalpha, words_of(mail.text))) < 2
     return not (is_late or is_bare or asks_a_question(mail.text))
 

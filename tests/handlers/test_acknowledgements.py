@@ -73,8 +73,15 @@ def test_one_that_differs_is_a_change_request_though_it_does_not_say_so(document
 @pytest.mark.parametrize(
     ("document", "doubt"),
     [
-        (paper(MUGS, net="758.00"), "come to 720.00"),
+        (paper(MUGS, net="758.00"), "come to 720"),
         (paper(MUGS, text="K-200 napkins"), "may be there"),
+        (paper(MUGS | {"description": "White mug, case of 24 - discontinued"}, NAPKINS), "not to be had"),
+        (
+            paper({"description": "Stoneware bowl white", "quantity": "600", "unit_price": "1.20"}, NAPKINS),
+            "not be line 1",
+        ),
+        (paper(MUGS, NAPKINS, MUGS, NAPKINS), "twice"),
+        (paper(MUGS | {"unit_price": "2880.00"}, NAPKINS), "another unit"),
         (paper(MUGS, NAPKINS, currency="EUR"), "in EUR"),
         (paper(MUGS, NAPKINS, text="We cannot make it before 30 June 2026."), "30 June 2026"),
         (paper(MUGS, NAPKINS | {"outstanding": "10"}), "back order"),
@@ -91,6 +98,8 @@ def test_what_may_have_been_misread_goes_to_a_person(document, doubt):
         "So that's 600 of the white mugs at £1.20 and 40 boxes of napkins at 95p, with you on 20 May.",
         "Confirmed, £758.00 plus VAT of £151.60, on 2 pallets.",
         "We confirm the 600 pcs and will deliver on 15 May.",
+        "Confirmed, delivery 20 May between 9.00 and 12.00. Carriage £12.00. Our reference is 30877.",
+        "Confirmed. Total £909.60 inc VAT. Free delivery on orders over £250.",
     ],
 )
 def test_sentences_that_restate_the_order_confirm_it(text):
@@ -118,6 +127,17 @@ def test_sentences_are_compared_too(text, expected):
         "We confirm 500 pcs.",
         "We confirm 600 white mugs at £1.20.",
         "Confirmed for mid-July.",
+        "Confirmed, 500 mugs and 40 boxes of napkins.",
+        "Confirmed: K-100 x 500.",
+        "Confirmed. Mugs at £0.95, napkins at £1.20.",
+        "Confirmed, plus 5% energy surcharge.",
+        "Confirmed, £758.00 plus £120.00 carriage, total £878.00.",
+        "Confirmed. Lead time 8 weeks.",
+        "Bestätigt, Liefertermin KW 28.",
+        "Confirmed. I am on leave until 1 June.",
+        "Confirmed: 600 white mugs at £14.40 per dozen and 40 boxes of napkins at £0.95.",
+        "Status: Confirmed\nDue date: 1 July 2026",
+        "Line: 1\nStatus: Confirmed",
     ],
 )
 def test_figures_that_cannot_be_compared_go_to_a_person(text):
@@ -153,6 +173,9 @@ def test_a_change_that_is_asked_for_in_words_stands_without_figures():
         ("Sent today.", ({"description": "Straws", "quantity": "7"},), None, True),
         ("The napkins were sent today.", (), None, True),
         ("We sent 200 pcs today.", (), None, True),
+        ("The mugs were sent today, napkins next week.", (), None, True),
+        ("200 x K-100 and 40 x K-200 shipped.", (), None, True),
+        ("Sent today. This completes your order.", (MUGS | {"outstanding": "5"},), "true", True),
         ("The mugs and napkins were sent today.", (), None, False),
         ("Status: Sent\nComplete: No", (), "true", False),
     ],

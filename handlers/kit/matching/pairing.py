@@ -18,7 +18,7 @@ _NAMED, _LEAST, _CLOSE = 10.0, 0.9, 0.08
 #: The likeness at which a description counts as evidence of its own.
 _ALIKE = 0.45
 _HALF_CENT, _PLACES = Decimal("0.005"), Decimal("0.000001")
-_SHORTEST_CODE = 4
+_SHORTEST_CODE, _LONG_APART = 4, 1_000
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,9 @@ class Pair:
         if self.unit_price is None or self.line.unit_price is None:
             return False
         apart = abs(self.unit_price - self.line.unit_price)
-        return apart < _PLACES or bool(self.quantity and apart * abs(self.quantity) <= _HALF_CENT)
+        places = int(self.line.unit_price.as_tuple().exponent)
+        is_rounded = places < -3 and apart <= Decimal(5).scaleb(places - 1)
+        return apart < _PLACES or is_rounded or bool(self.quantity and apart * abs(self.quantity) <= _HALF_CENT)
 
 
 @dataclass(frozen=True)
@@ -120,15 +122,15 @@ class _Fit:
 
     @cached_property
     def score(self) -> float:
-        is_due = self.pair.line.due_date is not None and self.pair.item.delivery_date == self.pair.line.due_date
-        figures = 0.95 * self.pair.has_same_price + 0.6 * self.has_same_quantity + 0.05 * is_due
+        nearness = 1 / (1 + _days_apart(self.pair.item, self.pair.line))
+        figures = 0.95 * self.pair.has_same_price + 0.6 * self.has_same_quantity + 0.05 * nearness
         return _NAMED * self.is_named + 2 * self.likeness + figures - 0.5 * self.is_variant
 
     @property
     def is_evident(self) -> bool:
         """Two of its words, its price and its quantity agree, or it has no figure to differ in."""
         if self.is_named or self.is_variant:
-            return self.is_named
+            return not self.is_variant
         is_unpriced = self.pair.unit_price is None or self.pair.line.unit_price is None
         if self.likeness >= _ALIKE:
             return self.has_same_quantity or self.pair.has_same_price or is_unpriced or self.likeness > 0.9
@@ -141,6 +143,10 @@ class _Tally:
     vouched: int
     #: Whether some item is known by its figures alone.
     is_foreign: bool
+
+
+def _days_apart(item: Item, line: Line) -> int:
+    return abs((item.delivery_date - line.due_date).days) if item.delivery_date and line.due_date else _LONG_APART
 
 
 def _repeats(fit: _Fit, taken: Mapping[Line, Item]) -> bool:
@@ -169,8 +175,11 @@ def _spread(pairs: Iterable[Pair], free: Iterable[Line]) -> Iterator[Pair]:
     siblings = defaultdict(list)
     for line in free:
         siblings[item_of(line)].append(line)
+    seen = set()
     for first in pairs:
-        pair, spare = first, siblings[item_of(first.line)]
+        spare = siblings[item_of(first.line)]
+        pair = replace(first, line=spare.pop(0)) if first.line in seen and spare else first
+        seen.add(pair.line)
         while spare and pair.quantity and (over := pair.quantity - pair.line.quantity) > 0:
             yield replace(pair, quantity=pair.line.quantity)
             pair = replace(pair, line=spare.pop(0), quantity=over)
@@ -191,7 +200,8 @@ class _Index:
 
     def fits(self, item: Item) -> Iterator[_Fit]:
         if named := self._named(item):
-            yield from (self._fit(item, line, is_named=True) for line in named[:_COMMON])
+            nearest = sorted(named, key=lambda line: _days_apart(item, line))[:_WEIGHED] if named[_WEIGHED:] else named
+            yield from (self._fit(item, line, is_named=True) for line in nearest)
         elif not item.row.get("order_line"):
             found = (self._fit(item, line, is_named=False) for line in self._likeliest(item))
             least = _LEAST if not item.is_charge else 2 * _ALIKE + _LEAST
@@ -235,7 +245,8 @@ class _Index:
         pair = min((_in_our_units(item, line, factor) for factor in factors), key=_distance)
         # Its code for our item is not this line's, so it is for other goods however alike they are.
         is_other = bool(line.code and item.row.get("customer_code")) and not is_named
-        return _Fit(pair, is_named, theirs.likeness(ours), is_other or theirs.is_variant_of(ours))
+        is_vouched = bool(known or item.row.get("order_line")) or (is_named and not theirs.variants)
+        return _Fit(pair, is_named, theirs.likeness(ours), is_other or (not is_vouched and theirs.is_variant_of(ours)))
 
 
 def _implied(item: Item, line: Line) -> list[Decimal]:

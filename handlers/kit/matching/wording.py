@@ -23,6 +23,7 @@ _PACK_SIZES = tuple(
         rf"(?<!\d)(?<!\d )\bx ?{_COUNT}\)?$",
     )
 )
+_LETTERED = re.compile(r"\bsize [sml]\b")
 _REEL = re.compile(rf"(?<![\w.,]){_COUNT} ?(?:m|mtr|ft|kg|l|ltr)\b")
 
 
@@ -37,8 +38,8 @@ def key_of(text: str) -> str:
 
 def is_charge(name: str) -> bool:
     """Only if it says nothing else: "delivery hose" and "packing tape" are goods."""
-    words = set(re.findall(r"[^\W\d_]{2,}", folded(re.split(r"[(:–]| - ", name)[0])))
-    return not words.isdisjoint(goods.CHARGES) and words <= goods.CHARGES | goods.BESIDE_CHARGES
+    words = re.findall(r"[^\W\d_]{2,}", folded(re.split(r"[(:–]| - | to | via | by ", name)[0]))
+    return not goods.CHARGES.isdisjoint(words) and set(words) <= goods.CHARGES | goods.BESIDE_CHARGES
 
 
 def _sorts(variants: frozenset[str]) -> set[str]:
@@ -55,7 +56,7 @@ class Wording:
     #: The unit under its usual name, and how many pieces or measures a pack is said to hold.
     unit: str
     pack: Decimal | None
-    initials: str = field(compare=False)
+    in_order: tuple[str, ...] = field(compare=False)
 
     @classmethod
     @lru_cache(maxsize=4096)
@@ -71,12 +72,14 @@ class Wording:
         numbers = {f"{Decimal(each.replace(',', '.')).normalize():f}" for each in terms if each[0].isdecimal()}
         words = {each for each in terms if not each[0].isdecimal() and (len(each) > 2 or not each.isascii())}
         return cls(
-            frozenset(each.removesuffix("s")[:_STEM] for each in words - goods.FILLERS - goods.PACKS),
+            frozenset(
+                each.removesuffix("s")[:_STEM] for each in words - goods.FILLERS - goods.PACKS - goods.VARIANTS.keys()
+            ),
             frozenset(numbers - {str(pack)}),
-            frozenset(goods.VARIANTS[each] for each in terms if each in goods.VARIANTS),
+            frozenset(goods.VARIANTS[each] for each in (*terms, *_LETTERED.findall(text)) if each in goods.VARIANTS),
             name,
             Decimal(pack) if pack else None,
-            "".join(re.findall(r"\b([a-z])[a-z]{2}", text)),
+            tuple(re.findall(r"\b[a-z]{3,}", text)),
         )
 
     def likeness(self, other: "Wording") -> float:
@@ -90,11 +93,18 @@ class Wording:
 
     def _abbreviates(self, other: "Wording") -> bool:
         """As "PRV" does "pressure reducing valve"."""
-        return any(len(word) > 2 and word in other.initials for word in self.words - other.words)
+        initials = "".join(word[0] for word in other.in_order)
+        return any(len(word) > 2 and word in initials for word in self.words - other.words)
 
     def is_variant_of(self, other: "Wording") -> bool:
-        """Whether both name the same kind of thing, in another size or colour."""
+        """Whether both name the same kind of thing, in another size, colour or material."""
         if _sorts(self.variants - other.variants) & _sorts(other.variants - self.variants):
+            return True
+        if self.unit != other.unit and {self.unit, other.unit} <= goods.MEASURING:
+            return True
+        # Who copies our wording and changes one word means other goods.
+        swapped = [pair for pair in zip(self.in_order, other.in_order, strict=False) if pair[0][0] != pair[1][0]]
+        if len(swapped) == 1 < len(self.in_order) == len(other.in_order):
             return True
         is_alike = len(self.words & other.words) >= 0.7 * max(len(self.words), len(other.words), 1)
         return is_alike and bool(self.numbers - other.numbers and other.numbers - self.numbers)

@@ -10,8 +10,9 @@ _SPELT = "one two three four five six seven eight nine ten eleven twelve thirtee
 _COUNTS = {word: count for count, word in enumerate(f"{_SPELT} eighteen nineteen twenty".split(), 1)}
 _COUNTS |= {"first": 1, "second": 2, "third": 3, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60}
 _COUNT = rf"\d{{1,3}}(?:[,.]\d{{3}})+|\d{{1,6}}|{'|'.join(_COUNTS)}"
-_PARCEL = "package|parcel|box|carton|piece|pallet|lorry|truck|load|container|shipment|delivery|paket|packstuck|colis"
-_OF = r"(?: [a-z]+)? (?:out of|of|von|der|sur|des|de|dos|das|su|dei|van|z)(?: (?:the|your|los|las|den|de))? "
+_PARCEL = "package|parcel|box|carton|piece|pallet|lorry|truck|load|container|shipment|delivery|"
+_PARCEL += "paket|packstuck|colis|collo|bulto|pakket"
+_OF = r"(?: [a-z]+)? (?:out of|of|von|der|sur|des|de|dos|das|su|di|dei|van|z)(?: (?:the|your|los|las|den|de))? "
 _SOME_OF = re.compile(
     rf"(?:\b(?P<parcel>{_PARCEL})(?: :)? |(?<!\S))(?<!page )(?<!step )(?<!attempt )(?<!seite )"
     rf"(?P<some>{_COUNT})(?:{_OF}|(?(parcel)/|(?!)))(?P<whole>{_COUNT})(?!\S)"

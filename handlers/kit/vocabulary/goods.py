@@ -15,6 +15,8 @@ _SINGLES = {
     "metre": "m metre metres meter meters mtr mtrs lm",
     "foot": "ft foot feet",
     "kilo": "kg kgs kilo kilos",
+    "pound": "lb lbs",
+    "gallon": "gal gallon gallons",
     "litre": "l ltr litre litres liter liters",
 }
 _PACKS = {
@@ -33,6 +35,7 @@ _PACKS = {
 #: Each spelling of a unit, with its usual name.
 UNITS = _by_name(_SINGLES | _PACKS)
 SINGLES = frozenset(_SINGLES)
+MEASURING = SINGLES - {"piece", "pair"}
 PACKS = frozenset(_by_name(_PACKS)) | frozenset(_PACKS)
 #: Further words that count goods in a sentence, and the units that are too short or too common to be sure of there.
 COUNTED = _words("lengths length sets set sheets bottles cans tins tubes kits jars tonnes tons")
@@ -41,7 +44,7 @@ COUNTS = {"dozen": 12, "hundred": 100, "gross": 144, "thousand": 1000}
 #: After one of these, a number is a size and no count.
 MEASURES = ("mm", "cm", "m", "in", "inch", "ft", "ml", "cl", "l", "ltr", "litre", "g", "kg", "oz", "lb", "v", "w", "x")
 
-#: Each word for a colour or a size, with its sort and its usual name.
+#: Each word for a colour, a size or the like, with its sort and its usual name.
 VARIANTS = _by_name(
     {
         "colour black": "black blk schwarz noir negro nero zwart",
@@ -58,20 +61,22 @@ VARIANTS = _by_name(
         "size large": "large lrg",
         "size xl": "xl",
         "size xxl": "xxl",
+        **{f"material {each}": each for each in ("latex", "nitrile", "vinyl")},
         "side left": "left lh links gauche",
         "side right": "right rh rechts droite",
         "end front": "front vorne avant",
         "end rear": "rear hinten arriere",
     }
-)
+) | {"size s": "size small", "size m": "size medium", "size l": "size large"}
 FILLERS = _words("the and for with per each size type sku item our your part code ref mit und fur avec pour con para")
 CHARGES = _words("""
     carriage freight shipping delivery postage transport haulage courier packing packaging handling surcharge
     fracht frachtkosten versand versandkosten porto verpackung transportkosten lieferkosten port livraison emballage
     flete fletes envio portes transporte embalaje trasporto spedizione imballo vracht vrachtkosten verzendkosten 运费
+    ups fedex dhl
 """)
 BESIDE_CHARGES = _words("""
     and charge charges cost costs fee fees standard std express next day out outbound outward outwards inland fuel
     pallet parcel small order minimum ground prepaid add added ltl truck local to site of the via insurance mainland
-    und pauschale kosten anteil frais de et gastos spese di net flat rate per consignment
+    und pauschale kosten anteil frais de et gastos spese di net flat rate per consignment dhl ups dpd tnt gls fedex
 """)

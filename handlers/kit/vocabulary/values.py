@@ -78,7 +78,7 @@ OTHER_DATES = f"""
     material*|fabric|resume*|restart*|start*|ladeschluss|cloture|corte|receiving|カット|截关
     {INVITATION}
     wanted|required|requested|ordered|need_by|needed_by|wunschtermin|bestelldatum date|on|by? :
-    i|we checked; as discussed|promised|agreed on; ^ as_of
+    i|we checked; as discussed|promised|agreed on; ^ as_of; status|position|report|orders as_at|as_of
 """
 TOTAL = """
     total*|all_in|altogether|in_all|lump_sum|lumpsum|amount_due|amount_payable|order_value|gesamt*

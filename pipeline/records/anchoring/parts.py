@@ -1,5 +1,6 @@
 """Shares out a mail about several records, so that each has the words that are its own. No database is involved."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 
@@ -22,6 +23,7 @@ from pipeline.records.anchoring.thread import Thread
 #: A mail with more than this goes to a person whole.
 MOST_PARTS, _MOST_LINES = 300, 1_000
 _SHORTEST_LOOK_ALIKE = 6
+_PAGE = re.compile(r"(?i)\W*(?:page|seite) \d+.{0,8}")
 _ALL = Phrases("both|all|these|those|they|beide|beiden|alle|les_deux|tous|toutes|ambos|ambas|todos|entramb*|tutti|都")
 
 #: What each of some texts names.
@@ -86,10 +88,10 @@ def share_out(
         about = [_about(one, named[f"{source} {at}"], everyone, namers) for at, one in enumerate(pieces)]
         heading = [subject] if source is None and subject and not in_subject else []
         said, loose = Sharer(heading).share(pieces, about)
-        # An attachment's other words are its letterhead and its small print.
+        # An attachment's sentences may be its letterhead, or any record's.
         said = [each for each in said if source is None or each.is_row]
         parts += _parts(said, source, families)
-        rest += loose if source is None else ()
+        rest += loose if source is None else _footnotes(pieces, about)
     covered = {part.anchor.record_id for part in parts if part.anchor}
     if not parts and len(in_subject) > 1 and _ALL.first(texts[None]) and not APART.first(texts[None]):
         parts, rest = list(_parts([Said(in_subject, rest)], None, families, AnchorMethod.SUBJECT)), []
@@ -97,6 +99,12 @@ def share_out(
         doubt = f"it also names {left_out[0].written}, and does not say plainly what is about that"
         parts = [part.doubted(doubt) for part in parts]
     return (parts, "\n".join(rest)) if _are_several(parts, families) else ([], "")
+
+
+def _footnotes(pieces: Sequence[Piece], about: Sequence[list[RecordMention]]) -> list[str]:
+    """The sentences below a file's last row."""
+    last = max((at for at, names in enumerate(about) if names), default=len(pieces))
+    return [one.text for one in pieces[last + 1 :] if not one.cells and not _PAGE.fullmatch(one.text)]
 
 
 def _are_several(parts: Sequence[Part], families: Families) -> bool:

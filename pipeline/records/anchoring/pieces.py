@@ -12,8 +12,8 @@ _ALIGNED = re.compile(r"\S+(?: \S+)*")
 _FIGURE = re.compile(r"\d{3}|\d[./-]\d")
 #: A line that opens with a number and a mark is an entry of a list, and no mail program wraps lines so long.
 _OWN_LINE = re.compile(r"\n(?=(?:\w{1,8} )?[\w#/-]*\d{3}[\w/-]*(?: [-–—(]|:|\t|  ))|(?<=[^\n]{100})\n")
-_MOST_CELLS = 40
-_EMPTY = frozenset({"", "-", "–", "—", "--", "n/a", "/"})
+_MOST_CELLS, _SEARCHED = 40, 20_000
+_EMPTY = frozenset({"", "-", "–", "—", "--", "n/a", "/", '"', "”", "〃", "ditto"})
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ class _Cell:
 
 
 def has_table(text: str) -> bool:
+    text = text[:_SEARCHED]
     return ("\t" in text or "  " in text or "|" in text) and any(is_table for is_table, _ in _blocks(text))
 
 
@@ -86,9 +87,11 @@ def _end_of_table(cells: Sequence[Sequence[_Cell]], top: int) -> int:
     end = top + 1
     for at in range(top + 1, len(cells)):
         row, is_apart = cells[at], not _filled(cells[at - 1])
+        if width == 2 and _is_heading(row):
+            break
         if _filled(row) > 1 and is_apart and (_is_heading(row) or 2 * len(row) <= width):
             break
-        if _filled(row) > 1 or (_filled(row) and not is_apart and _is_inset(row)):
+        if _filled(row) > 1 or (_filled(row) and not is_apart and (len(row) > 1 or _is_inset(row))):
             end = at + 1
         elif _filled(row) and (is_apart or at > end):
             break
@@ -108,11 +111,11 @@ def _rows(lines: Sequence[str], block: int) -> list[Piece]:
     for cells in map(_cells, lines[1:]):
         if [cell.text for cell in cells] == [cell.text for cell in headings]:
             continue
-        if _filled(cells) == 1 and _is_inset(cells) and found:
+        if _filled(cells) == 1 and cells[0].span and _is_inset(cells) and found:
             # A cell has run on to another line.
             found[-1] = replace(found[-1], text=f"{found[-1].text} {''.join(cell.text for cell in cells)}")
-        elif len(cells) == 1:
-            found.append(Piece(cells[0].text, block))
+        elif _filled(cells) == 1 and not _FIGURE.search(cells[0].text):
+            found.append(Piece("".join(cell.text for cell in cells), block))
         else:
             values = _under(headings, cells)
             named = zip([*titles, *[""] * len(values)], values, strict=False)

@@ -16,7 +16,9 @@ _LONGEST_GREETING = 4
 _OTHERS = Phrases(
     "likewise|ditto|andere*|autre*|otro|otra|altro|altra; ^ both|neither|beide|les_deux|ambos|ambas|entramb*;"
     "for|on|to|of|they|fur|pour|para|per both|beide|les_deux|ambos|entramb*; both|beide* orders|pos|of|bestellung*;"
-    "the other|others|two|three|former|latter; same for|goes|applies; all of_them|of_these|two|three|four|orders"
+    "other order|orders|one;"
+    "the other|first|second|last one|was|is|has|will;"
+    "the others|two|three|former|latter; same for|goes|applies; all of_them|of_these|two|three|four|orders"
 )
 APART = Phrases(
     "respectively|former|latter|either|or|except|only|other|others|first|second|last|instead|replace*|supersede*"
@@ -35,6 +37,13 @@ _BETWEEN_CLAUSES = (
     re.compile(r"(?i) (?=(?:and|und|et)\b)|, |，"),
 )
 _LEADING_WORD = re.compile(r"(?i)^(?:but|while|whereas|however|and|aber|und|mais|et|pero|y|ma|e|maar|en),? ")
+_SUM = re.compile(
+    r"(?i)\W*(?:(?:sub|grand|order)\W?)?(?:totals?|totale|totaal|summe|gesamt|合计)(?: \w+)?\W*|[A-Z]{3}\W*[\d.,]+"
+)
+#: After the last of a list, a verb of one thing opens a clause of its own, and one of these others may.
+_OF_ONE = re.compile(r"(?i)\)? (?:is|has|was|needs|ist|hat|est|a été|está|ha|è)\b")
+_OF_ANY = re.compile(r"(?i)\)? (?:will|won.t|can|cannot|can.t|must|should)\b")
+_OPENS_A_CLAUSE = re.compile(r"(?i)[,:]|\b(?:that|both|dass|que|che|so|but|say|afraid|unfortunately)\b")
 _BULLET = re.compile(r"[-*•·–]|\d\d?[.)]")
 _LABELLED = re.compile(r"[^:]{1,32}: ")
 
@@ -77,12 +86,17 @@ class Sharer:
         if last and not (self._before or last[0].is_row or last[0].lead) and _is_a_heading(last[0]):
             last[0].lines += lines
         else:
+            if last and (words := _OTHERS.first(*lines)):
+                for each in self._said:
+                    each.doubt = each.doubt or f"it is not plain which records these words are about: “{words.quote}”"
             self._loose, self._before, self._lead = [*self._loose, *self._before], lines, []
 
     def _introduction(self, *, needs_colon: bool) -> list[str]:
         """Takes the last sentence of the paragraph before, unless that is only a greeting."""
         *others, last = self._before or [""]
-        leads = last.endswith((":", "：")) or (not needs_colon and len(words_of(last)) > _LONGEST_GREETING)
+        is_title = last[-1:].isalnum() and len(words_of(last)) > 2
+        leads = last.endswith((":", "：")) or is_title or (not needs_colon and len(words_of(last)) > _LONGEST_GREETING)
+        leads = leads and not _LABELLED.match(last)
         self._loose, self._before = [*self._loose, *(others if leads else self._before)], []
         return [last] if leads else []
 
@@ -100,10 +114,7 @@ class Sharer:
                 own = [RecordMention(0, cell)]
             if not row.cells and not about:
                 # It may head the rows below it, or be the end of the one above.
-                stray = f"its table has a line that belongs to no one row: “{row.text[:80]}”"
-                self._loose.append(row.text)
-                for each in self._said[-1:]:
-                    each.doubt = each.doubt or stray
+                self._stray(row.text)
                 lead, above = [row.text], []
             elif own or (above and not cell and not _is_a_sum(row)):
                 above = own or above
@@ -111,7 +122,12 @@ class Sharer:
                 doubt = f"its row also names {others[0]}" if others else None
                 self._said.append(Said(above, [row.text], doubt, is_row=True, lead=lead))
             elif not _is_a_sum(row):
-                self._loose.append(row.text)
+                self._stray(row.text)
+
+    def _stray(self, text: str) -> None:
+        self._loose.append(text)
+        for each in self._said[-1:]:
+            each.doubt = each.doubt or f"its table has a line that belongs to no one row: “{text[:80]}”"
 
     def _paragraph(self, block: Sequence[tuple[Piece, list[RecordMention]]]) -> None:
         bullet = (found := _BULLET.match(block[0][0].text)) and re.sub(r"\d", "", found[0])
@@ -127,8 +143,10 @@ class Sharer:
                 lead = [piece.text]
             elif not said:
                 waiting.append(piece.text)
-            elif is_loose and not _is_a_heading(said[-1]) and not _BULLET.match(piece.text):
+            elif is_loose and (lead or waiting[1:] or not _is_a_heading(said[-1])) and not _BULLET.match(piece.text):
                 self._loose.append(piece.text)
+                if any(names for _, names in block[at:]) or _OTHERS.first(piece.text):
+                    doubt = f"it is not plain which records these words are about: “{piece.text[:80]}”"
             else:
                 said[-1].lines.append(piece.text)
                 if found_words := (APART if len(said[-1].about) > 1 else _OTHERS).first(piece.text):
@@ -153,8 +171,26 @@ def _is_a_heading(said: Said) -> bool:
 
 
 def _is_a_sum(row: Piece) -> bool:
-    words = " ".join(row.cells).lower()
-    return bool(re.search(r"total|summe|totaal|合计", words)) or not any(map(str.isalpha, words))
+    worded = [cell for cell in row.cells if any(map(str.isalpha, cell))]
+    return all(map(_SUM.fullmatch, worded))
+
+
+def _is_listed(before: str, gap: str, rest: str, other: RecordMention) -> bool | None:
+    """Whether a reference goes on with a list, which has `before` in front of it. None if that cannot be told."""
+    after = rest.removeprefix(other.written)
+    if not _LISTED.fullmatch(_BRACKETS.sub("", gap)):
+        return False
+    if "(" in gap and _LISTED.fullmatch(_BRACKETS.sub("", before + after)):
+        return False
+    if gap.isspace() or any(map(str.isdigit, gap)):
+        return None
+    # In "We confirm A and B is cancelled", the list is no subject, and yet a verb follows it.
+    if _LISTED.fullmatch(_OPENS_A_CLAUSE.split(before)[-1].strip("-*• ")):
+        return True
+    if _OF_ONE.match(after):
+        return False
+    goes_on = re.match(r"(?i) (?!and |und |et |y )[^\W\d]", after)
+    return None if _OF_ANY.match(after) or (gap.strip() == "," and goes_on) else True
 
 
 def _clauses(text: str, about: list[RecordMention]) -> list[Said]:
@@ -165,7 +201,10 @@ def _clauses(text: str, about: list[RecordMention]) -> list[Said]:
     unclear = [Said(about, [text], "one sentence names it with another record, and may not say the same of both")]
     for one, other in pairwise(about):
         gap = slice(text.find(one.written) + len(one.written), text.find(other.written))
-        if _LISTED.fullmatch(_BRACKETS.sub("", text[gap])):
+        is_listed = _is_listed(text[start : text.find(said[-1].about[0].written)], text[gap], text[gap.stop :], other)
+        if is_listed is None:
+            return unclear
+        if is_listed:
             said[-1].about.append(other)
             continue
         cuts = next(

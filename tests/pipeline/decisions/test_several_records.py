@@ -56,8 +56,9 @@ def test_sure_rows_publish_while_the_rest_wait(office, row, why):
     assert why in result["reason"]
 
 
-def test_words_outside_the_rows_that_take_them_back_hold_them_all(office):
-    result = report(office, f"{SENT}{READY}\nCorrection: that table is last month's.")
+@pytest.mark.parametrize("words", ["Correction: that table is last month's.", "* 200 short", "Prices are up 8%."])
+def test_words_outside_the_rows_that_may_bear_on_them_hold_them_all(office, words):
+    result = report(office, f"{SENT}{READY}\n{words}")
     assert (result["actions"], len(result["proposed"])) == ([], 2)
 
 

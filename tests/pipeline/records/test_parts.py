@@ -48,7 +48,7 @@ def test_a_row_takes_the_sentence_above_its_table_or_else_the_subject():
 
 
 def test_a_row_without_a_reference_is_the_one_aboves_and_an_unknown_one_is_nobodys():
-    parts, _ = shared("Order\tItem\tStatus\n700101\tMug\tSent\n\tJug\tLate\n699000\tCup\tSent")
+    parts, _ = shared("Order\tItem\tStatus\n700101\tMug\tSent\n\tTotal jug\tLate\n699000\tCup\tSent")
     assert [part[:2] for part in parts] == ["1 ", "1 ", "0?"]
 
 
@@ -70,6 +70,8 @@ def test_a_row_without_a_reference_is_the_one_aboves_and_an_unknown_one_is_nobod
             "Order\t700101\nStatus\tSent\nOrder\t700102\nStatus\tLate",
             ["1 Order: 700101\nStatus: Sent", "2 Order: 700102\nStatus: Late"],
         ),
+        ("We confirm 700101 and 700102 is cancelled.", ["1 We confirm 700101", "2 700102 is cancelled."]),
+        ("700101 (sent), 700102 (late)", ["1 700101 (sent)", "2 700102 (late)"]),
         ("700101 is late. 700109 has left.", ["1 700101 is late.", "9? 700109 has left."]),
     ],
 )
@@ -81,6 +83,11 @@ def test_sentences_go_to_the_records_that_they_are_about(text, expected):
     ("text", "subject"),
     [
         ("700101 replaces 700102.", ""),
+        ("We shipped 700101 and 700102 will follow.", ""),
+        ("Cancelled 700101, 700102 confirmed.", ""),
+        ("We confirm 700101 (20 May) and 700102 (1 July).", ""),
+        ("Shipped today:\n- 700101\nStill waiting for stock\n- 700102", ""),
+        ("700101 is confirmed.\n\n700102 is confirmed.\n\nDelivery for both is later.", ""),
         ("700101 and 700102 ship on 4 and 9 May respectively.", ""),
         ("700101 and 700102 are confirmed. The second has left.", ""),
         ("If 700101 is paid, 700102 will leave.", ""),
