@@ -20,7 +20,18 @@ from handlers.kit.dates import find_dates, find_vague_dates
 from handlers.kit.documents import Craft, DocumentSpec, Field
 from handlers.kit.grounding import is_quoted, is_written
 from handlers.kit.lexicon import Lexicon
-from handlers.kit.matching import Comparison, Item, Matching, Pair, Tolerances, match_lines, side_by_side
+from handlers.kit.matching import (
+    Comparison,
+    Difference,
+    Item,
+    Matching,
+    Pair,
+    Tolerances,
+    is_charge,
+    item_of,
+    match_lines,
+    side_by_side,
+)
 from handlers.kit.mention import Mention
 from handlers.kit.phrases import Match, Phrases
 from handlers.kit.stance import Stance, stance_of, stated
@@ -35,6 +46,7 @@ __all__ = [
     "Craft",
     "CuedHandler",
     "Deadline",
+    "Difference",
     "Document",
     "DocumentSpec",
     "Event",
@@ -68,8 +80,10 @@ __all__ = [
     "find_amounts",
     "find_dates",
     "find_vague_dates",
+    "is_charge",
     "is_quoted",
     "is_written",
+    "item_of",
     "match_lines",
     "roles",
     "side_by_side",

@@ -1,15 +1,26 @@
 """Compares what a supplier acknowledges with what was ordered."""
 
+import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
-from handlers.kit import Document, Line, Mail, Matching, Pair, Record, Tolerances, find_amounts, match_lines, values
-from handlers.kit.matching import Item
-from handlers.kit.matching.wording import is_charge, key_of
+from handlers.kit import (
+    Document,
+    Item,
+    Line,
+    Mail,
+    Matching,
+    Pair,
+    Record,
+    Tolerances,
+    find_amounts,
+    is_charge,
+    match_lines,
+    values,
+)
 from handlers.procurement import _days
 from handlers.procurement._ceiling import amount_of
-from handlers.procurement._differences import Differences, plain
-from handlers.procurement._figures import WORDS, figures_in
+from handlers.procurement._differences import WORDS, Differences, plain
 from handlers.procurement._remarks import SLACK, is_taxed, unexplained
 
 _NOTHING_TO_COMPARE = "It states figures, and the order has no lines or amount to compare them with"
@@ -22,8 +33,8 @@ _DOLLARS = ("CAD", "AUD", "NZD", "MXN", "SGD", "HKD")
 def compared(mail: Mail, order: Record | None, paper: Document | None, tolerances: Tolerances) -> Differences:
     """`paper` is the acknowledgement that is attached. With no lines on record, our own quoted mail may give them."""
     text = _without_table(mail)
-    found, figures = Differences(), figures_in(f"{text}\n\n{mail.own_subject}", mail.sent_on)
-    ours = figures_in(mail.quoted.replace("\n> ", "\n").replace("\n>", "\n"), mail.sent_on)
+    found, figures = Differences(), values.figures_in(f"{text}\n\n{mail.own_subject}", mail.sent_on)
+    ours = values.figures_in(mail.quoted.replace("\n> ", "\n").replace("\n>", "\n"), mail.sent_on)
     listed = (Line.of({**item, "line": str(number)}) for number, item in enumerate(ours.items, start=1))
     lines = order.lines if order and order.lines else tuple(listed)
     value = _value_of(order, lines)
@@ -165,7 +176,7 @@ def _dropped(matching: Matching) -> list[Line]:
 def _may_be_unread(line: Line, matching: Matching, text: str) -> bool:
     """Whether the text has a dropped line's code or value after all."""
     value = line.unit_price and line.unit_price * line.quantity
-    is_printed = value and key_of(f"{value:.2f}") in {key_of(word) for word in text.split()}
+    is_printed = value and f"{value:.2f}".replace(".", "") in re.sub(r"[^\d\s]", "", text).split()
     is_anothers = any(pair.item.amount == value for pair in matching.pairs)
     return bool(line.code and line.code.casefold() in text.casefold()) or bool(is_printed and not is_anothers)
 

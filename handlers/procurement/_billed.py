@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 
-from handlers.kit import Event, Item, Line, Matching, Pair, Record, match_lines
-from handlers.kit.matching import item_of
+from handlers.kit import Event, Item, Line, Matching, Pair, Record, item_of, match_lines
 from handlers.procurement._ceiling import CREDIT_NOTE, INVOICE, bills_on, total_on, without_deposits
 from handlers.procurement._shares import sums_on
 from handlers.procurement._sums import ZERO, Sums, sum_in, worth

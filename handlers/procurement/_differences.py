@@ -4,8 +4,10 @@ from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 
-from handlers.kit import Line
-from handlers.kit.payloads import Cell
+from handlers.kit import Lexicon, Line
+
+WORDS = Lexicon(__file__, "order_confirmation")
+Cell = str | Decimal | date | None
 
 
 @dataclass

@@ -2,11 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from handlers.kit import Action, Lexicon, Line, Mail, Match, Pair, match_lines, values
-from handlers.kit.matching import Item
-from handlers.kit.matching.wording import is_charge
-from handlers.procurement._figures import WORDS as ORDER_WORDS
-from handlers.procurement._figures import figures_in, lines_named, may_count, wording
+from handlers.kit import Action, Item, Lexicon, Line, Mail, Match, Pair, is_charge, match_lines, values
+from handlers.procurement._differences import WORDS as ORDER_WORDS
 
 WORDS = Lexicon(__file__, "parts")
 
@@ -62,9 +59,7 @@ def _goods(mail: Mail) -> list[Line]:
 
 
 def _is_counted_alike(pair: Pair) -> bool:
-    """Cartons of no stated size say nothing of how many pieces have gone."""
-    is_unlike = pair.factor == 1 and pair.item.wording.is_packed_unlike(wording(pair.line))
-    return pair.quantity is not None and (pair.quantity >= pair.line.quantity or not is_unlike)
+    return pair.quantity is not None and (pair.quantity >= pair.line.quantity or pair.is_counted_alike)
 
 
 def _as_counted(action: Action, mail: Mail, news: str, *, is_short: bool) -> Action:
@@ -89,17 +84,19 @@ def sign_of_a_part(mail: Mail, news: str) -> str | None:
             "its line items could not be matched to the order's" if _is_short_of_the_order(mail) is not False else None
         )
     said = mail.text if mail.whole else news
-    counts = [each for each in figures_in(said, mail.sent_on).loose if may_count(each, lines) or each.kind == "percent"]
+    counts = [
+        each for each in values.figures_in(said, mail.sent_on).loose if each.may_count(lines) or each.kind == "percent"
+    ]
     ordered = {line.quantity for line in lines}
     is_all = {each.value for each in counts} == ordered or sum(each.value for each in counts) == sum(
         line.quantity for line in lines
     )
     if (fewer := [each for each in counts if each.value < sum(ordered)]) and not is_all:
         return f"“{fewer[0].written}” may be less than was ordered"
-    named = lines_named(said, lines)
+    named = values.lines_named(said, lines)
     if len(lines) > 1 and (0 < len(named) < len(lines) or ORDER_WORDS.found("one_line", said)):
         return "it names only some of the order's items"
-    clauses = (clause for clause in said.split(", ")[1:] if lines_named(clause, lines))
+    clauses = (clause for clause in said.split(", ")[1:] if values.lines_named(clause, lines))
     is_later = any(WORDS.found("later", clause) for clause in clauses)
     return "some of the order's items may come later" if is_later else None
 

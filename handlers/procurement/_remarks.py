@@ -3,10 +3,8 @@
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from handlers.kit import Line, Tolerances
-from handlers.kit.matching import Item
-from handlers.kit.matching.wording import is_charge
-from handlers.procurement._figures import WORDS, Figure, Figures, lines_named, may_count
+from handlers.kit import Item, Line, Tolerances, is_charge, values
+from handlers.procurement._differences import WORDS
 
 #: Each line's amount may be rounded.
 SLACK = Decimal("0.02")
@@ -16,8 +14,8 @@ _LEAST_TAX, _MOST_TAX = 4, 27
 
 def unexplained(
     text: str,
-    figures: Figures,
-    ours: Figures,
+    figures: values.Figures,
+    ours: values.Figures,
     stated: Sequence[Item],
     lines: Sequence[Line],
     totals: Sequence[Decimal],
@@ -32,15 +30,17 @@ def unexplained(
         if not figure.value or figure.value in known or figure.value in carriage:
             continue
         # A row, or a clause, that names one item may give only that item's figures.
-        named = lines_named(figure.clause, lines) or (lines_named(text, lines) if "\n" in text.strip() else [])
+        named = values.lines_named(figure.clause, lines) or (
+            values.lines_named(text, lines) if "\n" in text.strip() else []
+        )
         own = named if named and figure.value not in {sum(line.quantity for line in lines)} else lines
         if figure.kind == "percent":
-            is_explained = bool(WORDS.found("of_payment", figure.clause))
+            is_explained = values.is_of_payment(figure.clause)
         elif figure.kind == "sum":
             is_explained = figure.value in _prices(own) or _is_a_total(figure, figures, totals, text)
         else:
             counts = {line.quantity for line in own} | {sum(line.quantity for line in lines), len(lines)}
-            is_explained = figure.value in {*counts, *_prices(own), *totals} or not may_count(figure, lines)
+            is_explained = figure.value in {*counts, *_prices(own), *totals} or not figure.may_count(lines)
         if not is_explained:
             yield f"It gives “{figure.written}”, which could not be compared with the order"
 
@@ -55,12 +55,12 @@ def _prices(lines: Sequence[Line]) -> set[Decimal]:
     return {line.unit_price * times for line in lines if line.unit_price for times in (1, line.quantity)}
 
 
-def _is_small_carriage(figure: Figure, totals: Sequence[Decimal], tolerances: Tolerances) -> bool:
+def _is_small_carriage(figure: values.Figure, totals: Sequence[Decimal], tolerances: Tolerances) -> bool:
     is_called_so = any(map(is_charge, figure.clause.split())) and not WORDS.found("each", figure.clause)
     return is_called_so and bool(totals) and figure.value <= tolerances.most_carriage(min(totals))
 
 
-def _is_a_total(figure: Figure, figures: Figures, totals: Sequence[Decimal], text: str) -> bool:
+def _is_a_total(figure: values.Figure, figures: values.Figures, totals: Sequence[Decimal], text: str) -> bool:
     """Or the tax on one, or one with its tax. A larger total that is not called so may be a higher price."""
     sums = [one.value for one in figures.loose if one.kind == "sum"]
     for total in totals:

@@ -5,8 +5,19 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from handlers.kit import Comparison, Event, Line, Pair, Reason, Record, Tolerances, match_lines, side_by_side
-from handlers.kit.matching import Difference, item_of
+from handlers.kit import (
+    Comparison,
+    Difference,
+    Event,
+    Line,
+    Pair,
+    Reason,
+    Record,
+    Tolerances,
+    item_of,
+    match_lines,
+    side_by_side,
+)
 from handlers.procurement import _ceiling
 from handlers.procurement._billed import Billed, billed_before, is_charge, matched, quantity_of, value_of
 from handlers.procurement._shares import sums_on

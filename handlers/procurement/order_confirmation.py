@@ -19,8 +19,8 @@ from handlers.kit import (
     values,
 )
 from handlers.procurement import _documents, _progress, _standing
-from handlers.procurement._beside import beside
 from handlers.procurement._acknowledged import compared, has_figures
+from handlers.procurement._beside import beside
 
 CONFIRMED, CHANGED = "order.confirmed", "order.change_requested"
 #: The documents that may state what is acknowledged, the likeliest first.
@@ -90,9 +90,9 @@ class OrderConfirmation(CuedHandler):
     def complete(self, mail: Mail, action: Action) -> Resolution:
         if action.name == "order.rejected":
             return action
-        first, *others = [paper for kind in _PAPERS for paper in mail.documents_of(kind)] or [None]
-        found = self._compared(mail, action, mail.anchor, first)
-        again = (self._compared(mail, action, mail.anchor, paper) for paper in others)
+        papers = [paper for kind in _PAPERS for paper in mail.documents_of(kind)]
+        found = self._compared(mail, action, mail.anchor, next(iter(papers), None))
+        again = (self._compared(mail, action, mail.anchor, paper) for paper in papers[1:])
         if any((one.name, one.payload.get("changes")) != (found.name, found.payload.get("changes")) for one in again):
             return found.doubted("Its documents acknowledge different terms")
         unread = [each for each in mail.documents if each.type is None or (each.type == "other" and has_figures(each))]

@@ -83,12 +83,10 @@ def _reason_over_all(several: Several) -> str | None:
     words = [WORDS.undenied("correction", whole.text), *(WORDS.undenied(kind, rest) for kind in _OVER_ALL)]
     quotes = [one.quote for one in words if one and not WORDS.found("harmless", one.quote)]
     dates = [one for one in find_dates(rest, whole.sent_on) if one.value > whole.sent_on and one.sure]
-    figures = [*(one for one in dates if not days.is_loose(rest, one)), *find_amounts(rest)]
-    quotes += [
-        rest[one.start : one.end]
-        for one in (*figures, *find_vague_dates(rest, whole.sent_on))
-        if not _WEEK.match(rest, one.start)
-    ]
+    quotes += [rest[one.start : one.end] for one in dates if not days.is_loose(rest, one)]
+    quotes += [rest[one.start : one.end] for one in find_amounts(rest)]
+    vague = (rest[one.start : one.end] for one in find_vague_dates(rest, whole.sent_on))
+    quotes += [one for one in vague if not _WEEK.match(one)]
     quotes += _FOOTNOTE.findall(rest)
     return f"The mail also says, of no one record: “{quotes[0]}”" if quotes else None
 

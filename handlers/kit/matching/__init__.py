@@ -4,6 +4,7 @@ from handlers.kit.matching.comparing import Compared, Comparison, Difference, si
 from handlers.kit.matching.items import Item
 from handlers.kit.matching.pairing import Matching, Pair, item_of, match_lines
 from handlers.kit.matching.tolerances import Tolerances
+from handlers.kit.matching.wording import is_charge
 
 __all__ = [
     "Compared",
@@ -13,6 +14,7 @@ __all__ = [
     "Matching",
     "Pair",
     "Tolerances",
+    "is_charge",
     "item_of",
     "match_lines",
     "side_by_side",

@@ -34,6 +34,13 @@ class Pair:
     is_sure: bool
 
     @property
+    def is_counted_alike(self) -> bool:
+        """Cartons of no stated size say nothing of how many pieces they hold."""
+        return self.factor != 1 or not self.item.wording.is_packed_unlike(
+            Wording.of(self.line.description, self.line.unit)
+        )
+
+    @property
     def has_same_price(self) -> bool:
         """Rounding aside: a line's amount is printed to the cent."""
         if self.unit_price is None or self.line.unit_price is None:

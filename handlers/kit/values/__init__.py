@@ -17,6 +17,8 @@ from handlers.kit.values.days import (
     unlabelled_dates,
 )
 from handlers.kit.values.delays import is_brought_forward, new_eta, new_ready_date
+from handlers.kit.values.figures import Figure, Figures, figures_in, lines_named
+from handlers.kit.values.lateness import is_of_payment, promised_day, times_after
 from handlers.kit.values.news import news_text
 from handlers.kit.values.numbers import number_in, number_in_news, numbers_after, references
 from handlers.kit.values.sendings import expected_date, sent_date
@@ -55,6 +57,8 @@ __all__ = [
     "SHIP",
     "TOTAL",
     "VALID",
+    "Figure",
+    "Figures",
     "amount_in",
     "bare_sums",
     "counts_in",
@@ -62,9 +66,12 @@ __all__ = [
     "date_in",
     "date_in_news",
     "expected_date",
+    "figures_in",
     "is_brought_forward",
+    "is_of_payment",
     "last_valid_day",
     "lines_headed",
+    "lines_named",
     "new_eta",
     "new_ready_date",
     "news_text",
@@ -75,6 +82,7 @@ __all__ = [
     "pick_date",
     "pick_unit_price",
     "price_and_total",
+    "promised_day",
     "references",
     "remainder",
     "said_without",
@@ -84,6 +92,7 @@ __all__ = [
     "sum_in_news",
     "sum_of_parts",
     "text_of_sums",
+    "times_after",
     "unlabelled_amounts",
     "unlabelled_dates",
     "unless_recalled",

@@ -7,13 +7,19 @@ from datetime import date
 from decimal import Decimal
 from typing import Literal
 
-from handlers.kit import Lexicon, Line, find_amounts, find_dates, find_vague_dates
-from handlers.kit.amounts import NUMBER, read_number
+from handlers.kit.amounts import NUMBER, find_amounts, read_number
+from handlers.kit.dates import find_dates, find_vague_dates
 from handlers.kit.matching.wording import Wording
+from handlers.kit.phrases import Phrases
 from handlers.kit.sentences import sentences
+from handlers.kit.view import Line
 from handlers.kit.vocabulary import goods
 
-WORDS = Lexicon(__file__, "order_confirmation")
+#: Sentences whose figures are of no order.
+_ADVERTISING = Phrases(
+    "orders over|above|under|below; au_capital|share_capital|stammkapital|capital_social|capitale_sociale;"
+    "registered_in|registered_office"
+)
 _UNITS = "|".join(sorted({*goods.UNITS, *goods.COUNTED} - goods.NO_UNITS, key=len, reverse=True))
 _START = r"(?<![\w.,/#$€£+-])(?<!\d:)"
 _COUNT = r"(?P<count>\d{1,3}(?:[,. ]\d{3})+|\d{1,7}(?:[.,]\d{1,4})?)"
@@ -53,6 +59,13 @@ class Figure:
     clause: str
     unit: str = ""
 
+    def may_count(self, lines: Sequence[Line]) -> bool:
+        """Whether it may count these goods: not the pallets in which they travel, and no size in their names."""
+        if self.kind == "number":
+            return not any(f"{self.value.normalize():f}" in _wording(line).numbers for line in lines)
+        units = {"piece", "pair", *(_wording(line).unit for line in lines)}
+        return self.kind == "count" and Wording.of("", self.unit).unit in units
+
 
 @dataclass
 class Figures:
@@ -74,7 +87,7 @@ class _Sum:
 def figures_in(text: str, today: date) -> Figures:
     found = Figures()
     for sentence in sentences(text):
-        if WORDS.phrases("advertising").within(sentence):
+        if _ADVERTISING.within(sentence):
             continue
         words, start = _without_times(" ".join(sentence.text.split()), today), 0
         for price in _sums_in(words):
@@ -144,20 +157,12 @@ def _around(text: str, place: int) -> str:
     return _CLAUSE.split(text[:place])[-1] + _CLAUSE.split(text[place:])[0]
 
 
-def may_count(figure: Figure, lines: Sequence[Line]) -> bool:
-    """Whether it may count the goods, and not the pallets in which they travel, and is no size in their names."""
-    if figure.kind == "number":
-        return not any(f"{figure.value.normalize():f}" in wording(line).numbers for line in lines)
-    name = Wording.of("", figure.unit).unit
-    return figure.kind == "count" and name in {"piece", "pair", *(wording(line).unit for line in lines)}
-
-
-def wording(line: Line) -> Wording:
+def _wording(line: Line) -> Wording:
     return Wording.of(line.description, line.unit)
 
 
 def lines_named(text: str, lines: Sequence[Line]) -> list[Line]:
-    """Those whose code the text has, or else those of whose names it has the most."""
-    said = Wording.of(text, "")
-    shared = {line: len(said.words & wording(line).words) for line in lines}
-    return [line for line in lines if line.code and line.code in text] or [line for line in lines if shared[line]]
+    """Those whose code the text has, or else those of whose names it has a word."""
+    said = Wording.of(text, "").words
+    coded = [line for line in lines if line.code and line.code in text]
+    return coded or [line for line in lines if said & _wording(line).words]
