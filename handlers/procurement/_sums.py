@@ -37,7 +37,7 @@ def sum_in(text: object) -> Decimal:
 
 
 def worth(items: Sequence[Item]) -> Decimal:
-    return sum((item.amount or 0 for item in items), ZERO)
+    return sum((item.amount or ZERO for item in items), ZERO)
 
 
 def sums_of(total: Decimal, document: Document | None) -> Sums:

@@ -53,7 +53,7 @@ def side_by_side(
     paired, rows = matching.by_line(), []
     for line in record.lines:
         pairs, billed = paired.get(line, []), None if before is None else before.get(line, Decimal())
-        together = sum((pair.quantity or 0 for pair in pairs), Decimal())
+        together = sum((pair.quantity or Decimal() for pair in pairs), Decimal())
         for pair in pairs:
             found = frozenset(differences(pair, together))
             rows.append(Compared(line, pair.item, pair, found if pair.is_sure else found | {"line"}, billed))
