@@ -52,6 +52,11 @@ def act(visit: Visit) -> Response:
             chaser.save(*which, reminders.wording_of(**typed))
             return visit.go(here, "Saved. Nothing is sent.")
     except Stale as cause:
+        with visit.runtime.reading() as connection:
+            now = _find(connection, visit)
+        if typed["body"] and now.state == State.DRAFT and now.changed_by != visit.name:
+            fault = f"Nothing was done, since {now.changed_by} has changed this draft. Yours is below."
+            return _show(visit, typed=typed, fault=fault)
         return visit.go(here, str(cause))
     except Refused as cause:
         return _show(visit, typed=typed, fault=str(cause))
@@ -89,7 +94,7 @@ def _show(visit: Visit, *, typed: dict[str, str] | None = None, fault: str = "")
         shown = {
             "record": Families.load(connection, [reminder.record_id])[reminder.record_id],
             "point": open_point(connection, reminder.point_id, settings.attention.today()),
-            "others": [each for each in reminders.of_point(connection, reminder.point_id) if each.id != reminder.id],
+            "others": [each for each in reminders.in_brief(connection, [reminder.record_id]) if each.id != reminder.id],
             "restore": reminders.unseen_span(connection, reminder),
         }
     state = State(reminder.state)

@@ -1,4 +1,4 @@
-"""Takes one subscriber its notices: at least once, with the ledger's leases and backoff."""
+"""Takes one subscriber its notices: at least once, under a lease, with the ledger's backoff."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -6,10 +6,11 @@ from datetime import timedelta
 from typing import Protocol, runtime_checkable
 
 import structlog
-from sqlalchemy import ColumnElement, Connection, Engine, func, literal_column, select, tuple_, update
+from sqlalchemy import ColumnElement, Connection, Engine, exists, func, literal_column, select, tuple_, update
 
 from models.base import AnyRow
-from models.states import JobState, Outcome
+from models.controls import queues
+from models.states import JobState, Outcome, Stage
 from models.telling import notice_deliveries as deliveries
 from models.telling import notices
 from pipeline.core.database import among, autocommit
@@ -25,6 +26,7 @@ log = structlog.get_logger()
 TOGETHER = 200
 #: Longer than a sender takes to give up, since nothing renews it.
 LEASE = timedelta(minutes=3)
+_PAUSED = exists().where(queues.c.stage == Stage.DELIVERY.value, queues.c.paused)
 
 
 def is_in(state: JobState) -> ColumnElement[bool]:
@@ -44,7 +46,7 @@ class Courier:
     def __init__(self, engine: Engine, senders: Senders, name: str, settings: LedgerSettings) -> None:
         self._engine, self._senders, self._name, self._settings = engine, senders, name, settings
         self._own = deliveries.c.subscriber == name
-        self._due = (self._own, is_in(JobState.QUEUED), deliveries.c.due_at <= func.now())
+        self._due = (self._own, is_in(JobState.QUEUED), deliveries.c.due_at <= func.now(), ~_PAUSED)
         self._rests_until = 0.0
 
     def go_round(self, is_stopping: Callable[[], bool] = lambda: False) -> None:

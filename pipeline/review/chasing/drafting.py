@@ -73,8 +73,8 @@ def _our_mail(connection: Connection, point: Point, line: Sequence[int], party: 
     nearest = (sent_mails.c.message_id == point.message_id).desc(), (sent_mails.c.record_id == point.record_id).desc()
     for mail in connection.execute(own.order_by(*nearest, sent_mails.c.recorded_at.desc())):
         recipients = addresses_in(mail.recipients)
-        is_own = mail.message_id == point.message_id and (point.kind == "unanswered" or not recipients)
-        if is_own or (party and mail.record_id == point.record_id and any(map(party.covers, recipients))):
+        is_own, is_theirs = mail.message_id == point.message_id, party and any(map(party.covers, recipients))
+        if (is_own and not recipients) or (is_theirs and (is_own or mail.record_id == point.record_id)):
             return mail
     return None
 
@@ -99,7 +99,7 @@ def _subject_of_reply(message_id: str, theirs: AnyRow | None) -> str | None:
 def _body(point: Point, asked_on: date | None, sender: str) -> str:
     ours = f"our mail of {_day(asked_on)}" if asked_on else "our mail"
     opening, request = {
-        "unanswered": (f"We have not yet had your answer to {ours} about {point.reference}.", "let us have it"),
+        "unanswered": (f"We have not yet had your answer to {ours} about {point.reference}.", "send us your answer"),
         "late": (f"{point.reference} was due on {_day(point.date)}, and has not all come.", "give us a firm date"),
         "missing": (f"We are still waiting for documents for {point.reference}. {point.summary}.", "send them"),
     }[point.kind]

@@ -15,8 +15,7 @@ from pipeline.core.settings.smtp import PORTS, SmtpSettings
 
 #: For each answer of the server's.
 TIMEOUT_SECONDS = 30
-# At the usual width, a long Message-ID would be folded into encoded words, which no mail program threads by.
-_POLICY = SMTP.clone(max_line_length=998, cte_type="7bit")
+_POLICY = SMTP.clone(cte_type="7bit", refold_source="none")
 
 
 class NotSent(SetupError):
@@ -33,10 +32,11 @@ def mail_of(reminder: AnyRow, *, as_draft: bool = False) -> bytes:
         mail["From"] = reminder.sender
     mail["To"], mail["Subject"] = ", ".join(reminder.recipients), reminder.subject
     mail["Date"] = format_datetime(reminder.sent_at or reminder.changed_at)
-    mail["Message-ID"] = f"<{reminder.message_id}>"
+    mail.set_raw("Message-ID", f"<{reminder.message_id}>")
     if reminder.thread:
-        mail["In-Reply-To"] = f"<{reminder.thread[-1]}>"
-        mail["References"] = " ".join(f"<{each}>" for each in reminder.thread)
+        # The library would fold a long id into encoded words, which no mail program threads by.
+        mail.set_raw("In-Reply-To", f"<{reminder.thread[-1]}>")
+        mail.set_raw("References", "\n ".join(f"<{each}>" for each in reminder.thread))
     if as_draft:
         # Outlook and Thunderbird open it for editing.
         mail["X-Unsent"] = "1"

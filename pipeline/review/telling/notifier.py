@@ -19,6 +19,7 @@ from pipeline.review.telling.wording import Text, Writer
 if TYPE_CHECKING:
     from apprise import NotifyBase
 
+TIMEOUT_SECONDS = 20
 # Apprise says only that it failed. Its log says why, and may quote the URL, so no more of it is kept than this.
 _CAUSES = {
     r"error=(\d{3})": "it answered {}",
@@ -51,9 +52,12 @@ class Notifier:
         service = self._service()
         logging.getLogger("apprise").setLevel(logging.INFO)
         # Declared as text, it is escaped for a service that reads markup.
-        with Apprise(service, asset=service.asset).notify(
-            text.body, text.title, body_format=NotifyFormat.TEXT, log_level=logging.INFO
-        ) as result:
+        body, form = text.body, NotifyFormat.TEXT
+        if service.notify_format == NotifyFormat.MARKDOWN:
+            # Teams makes no link of a bare address, least of all an escaped one.
+            body, form = text.as_markdown(), NotifyFormat.MARKDOWN
+        sender = Apprise(service, asset=service.asset)
+        with sender.notify(body, text.title, body_format=form, log_level=logging.INFO) as result:
             if result:
                 return
             told = [entry.message for entry in result.logs()]
@@ -87,4 +91,6 @@ def _service_at(url: str) -> "NotifyBase":
     )
     if (service := Apprise.instantiate(url, asset=asset)) is None:
         raise ValueError("is not one that Apprise knows, such as mailtos://, slack:// or workflows://, or lacks a part")
+    # Its own four seconds would take a slow answer for none, and repeat the message.
+    service.socket_read_timeout = max(service.socket_read_timeout, TIMEOUT_SECONDS)
     return service

@@ -33,6 +33,10 @@ class Text:
     title: str
     body: str
 
+    def as_markdown(self) -> str:
+        """Only our own links have `://`, and `inert` has left nothing else that Markdown reads."""
+        return re.sub(r"\s(https?://\S+)", r" [Open](\1)", self.body)
+
 
 def inert(text: str) -> str:
     """A reference or a party may come from a mail. It becomes one short line of plain words."""

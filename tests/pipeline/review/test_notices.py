@@ -129,6 +129,7 @@ def test_each_is_told_once_what_it_asked_for_across_an_outage_restarts_and_a_res
 )
 def test_what_may_come_from_a_mail_is_plain_words(text, shown):
     assert inert(text) == shown
+    assert Text("", f"{inert(text)}\nhttps://ours.example/").as_markdown() == f"{shown} [Open](https://ours.example/)"
 
 
 def test_a_notifier_names_its_fault_and_never_its_url(tmp_path, mail_server):
