@@ -56,6 +56,8 @@ class Wording:
     #: The unit under its usual name, and how many pieces or measures a pack is said to hold.
     unit: str
     pack: Decimal | None
+    #: Whether that is a length or a weight, and no count.
+    is_measured: bool = False
     in_order: tuple[str, ...] = field(compare=False)
 
     @classmethod
@@ -65,6 +67,7 @@ class Wording:
         name = next(iter(re.findall(r"[^\W\d_]+", unit)), "")
         name = goods.UNITS.get(name, name)
         sizes = [found for each in (unit, text) for pattern in _PACK_SIZES if (found := pattern.search(each))]
+        is_counted = bool(sizes)
         sizes += filter(None, [_REEL.search(f"{unit} {text}") if name in goods.PACKS else None])
         counts = (re.sub(r"\D", "", found[1]) for found in sizes)
         pack = next((Decimal(count) for count in counts if int(count) > 1), goods.COUNTS.get(name))
@@ -79,6 +82,7 @@ class Wording:
             frozenset(goods.VARIANTS[each] for each in (*terms, *_LETTERED.findall(text)) if each in goods.VARIANTS),
             name,
             Decimal(pack) if pack else None,
+            bool(sizes) and not is_counted,
             tuple(re.findall(r"\b[a-z]{3,}", text)),
         )
 
@@ -117,7 +121,9 @@ class Wording:
         if self.pack and ours.pack:
             is_single = self.unit in goods.SINGLES and ours.unit in goods.PACKS
             loose = [self.pack] if is_outer or (ours.unit in goods.SINGLES and self.unit in goods.PACKS) else []
-            return [self.pack / ours.pack, *loose, *([one / ours.pack] if is_single else [])]
+            # Rolls of 150 m and a case of six rolls say nothing of each other.
+            alike = self.pack / ours.pack if self.is_measured == ours.is_measured else one
+            return [alike, *loose, *([one / ours.pack] if is_single else [])]
         if self.pack and (is_outer or ours.unit not in goods.PACKS):
             return [self.pack] if self.unit in goods.COUNTS else [one, self.pack]
         if ours.pack and self.unit != ours.unit:

@@ -42,3 +42,9 @@ def test_a_case_may_hold_so_many_of_our_boxes():
     assert paired(row, replace(GLOVES, unit="box")) == ("1", 60, True)
     assert paired(row, replace(GLOVES, unit="box", description="Nitrile glove, box of 100")) == ("1", 60, True)
     assert paired(row, replace(GLOVES, unit="case")) == ("1", 6, True)
+
+
+def test_a_length_is_not_divided_by_a_count():
+    row = {"code": "X-900", "description": "TAPE 66M", "unit": "case", "quantity": "4", "unit_price": "2.00"}
+    assert paired(row, replace(TAPE, unit="case", description="Tape 66m x6")) == ("2", 4, True)
+    assert paired(row, replace(TAPE, unit="case", description="Tape 132m")) == ("2", 2, True)
