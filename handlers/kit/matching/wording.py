@@ -57,7 +57,7 @@ class Wording:
     unit: str
     pack: Decimal | None
     #: Whether that is a length or a weight, and no count.
-    is_measured: bool = False
+    is_measured: bool
     in_order: tuple[str, ...] = field(compare=False)
 
     @classmethod
