@@ -18,7 +18,7 @@ RESULT = (*ITEM, "anchor", "actions", "proposed", "documents", "sent_at", "decid
 PAYLOAD = ("number", "total", "currency", "due_date")
 ACTION = ("item", "standing", "event", "name", "anchor", *PAYLOAD, "other", "sent_at", "decided_by")
 FIELDS = ("number", "issue_date", "due_date", "currency", "net", "tax", "total", "iban", "order_reference")
-DOCUMENT = ("item", "processing_key", "filename", "state", "reason", "type", *FIELDS, "other")
+DOCUMENT = ("item", "processing_key", "filename", "state", "reason", "type", *FIELDS, "form", "other")
 LINE = ("item", "processing_key", "description", "quantity", "unit_price", "amount", "other")
 NUMBERS = frozenset({"total", "net", "tax", "quantity", "unit_price", "amount"})
 

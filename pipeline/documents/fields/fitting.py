@@ -16,7 +16,7 @@ from pipeline.documents.layout import Cell, Span
 _NAMES = ("position", "code", "description")
 _POSITION = re.compile(r"(?:0{0,5}\d{1,3}0?)(?:[./]\d{0,3})?")
 #: The columns that may turn out to be the quantity, and the price of one.
-_COUNTS = ("ordered", "unit", "position", "other")
+_COUNTS = ("ordered", "unit", "position", "other", "packages")
 _PRICES = ("list_price", "other_amount", "price_base", "unit", "other")
 
 
@@ -167,6 +167,8 @@ class _Grid:
             name = shapes[place]
             if stated[place] == "other" and name != "description" and not self._columns[place].kinds & set(_NAMES):
                 name = name if place == 0 else "other"
+            if stated[place] == "other" and name == "description" and self._all(place, lambda text: len(text) < 4):
+                name = "other"
             if name == "code" and "code" in self.names and "second_code" in self._columns[place].kinds:
                 name = "customer_code"
             if name in self.names:

@@ -1,5 +1,6 @@
 """Gives each row of a table that is no item to the item above it or below it."""
 
+import re
 from bisect import bisect
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -7,7 +8,7 @@ from decimal import Decimal
 from itertools import pairwise
 
 from pipeline.documents.fields.captions import FigureRole, caption_in, caption_of
-from pipeline.documents.fields.lines import Line, is_a_code
+from pipeline.documents.fields.lines import Line, is_a_code, joined
 from pipeline.documents.fields.notes import note_in, order_in
 from pipeline.documents.fields.paper import Paper
 from pipeline.documents.layout import Cell, lexicon
@@ -36,11 +37,11 @@ class Gatherer:
         if order := order_in(self._paper, cells):
             self._orders[line.row] = order
         if order and not self._starts_an_item(line):
-            note = note_in(Line(line.row), cells)
+            note = note_in(self._paper, Line(line.row), cells)
             note.texts.pop("description", None)
             self._waiting.append(replace(note, is_a_note=True))
         else:
-            self._waiting.append(line if self._starts_an_item(line) else note_in(line, cells))
+            self._waiting.append(line if self._starts_an_item(line) else note_in(self._paper, line, cells))
 
     def add_item(self, line: Line) -> None:
         self._take_codes(line)
@@ -59,7 +60,7 @@ class Gatherer:
         cells = (
             [cell for cell in self._paper.cut(line.row) if cell.text == name.text] if name and ":" in name.text else []
         )
-        note = note_in(Line(line.row), cells)
+        note = note_in(self._paper, Line(line.row), cells)
         if note.has_a_code():
             del line.texts["description"]
             line.texts = note.texts | line.texts
@@ -70,7 +71,7 @@ class Gatherer:
         reached = 0
         for line in self._waiting:
             last = self._lines[-1] if self._lines else None
-            if self._is_unpriced(line):
+            if self._is_unpriced(line) or (last and _is_coded_like(line, last)):
                 self._append(line)
                 reached = 0
             elif last and self._goes_on(last, line, reached):
@@ -88,6 +89,8 @@ class Gatherer:
     def _goes_on(self, last: Line, line: Line, reached: int) -> bool:
         rows = self._paper.layout.rows
         is_first_on_page = line.row == self.start and rows[line.row][0].page != rows[last.row][0].page
+        if _announces_a_back_order(rows[line.row]):
+            return False
         if line.is_a_note or line.days:
             is_next = line.row - 1 in (last.row, *last.further_rows)
             return is_first_on_page or (is_next and self._gap(line.row) < 1.5)
@@ -124,7 +127,8 @@ class Gatherer:
         first, below = end, item.row
         while first and self._gap(below) < 0.7 and waiting[first - 1].row == below - 1:
             above = waiting[first - 1]
-            if above.row in self._orders or not above.numbers.keys().isdisjoint(item.numbers):
+            is_a_heading = above.row in self._orders or _announces_a_back_order(self._paper.layout.rows[above.row])
+            if is_a_heading or (above.is_a_note and is_named) or not above.numbers.keys().isdisjoint(item.numbers):
                 break
             first, below = first - 1, below - 1
         if first == end:
@@ -132,6 +136,8 @@ class Gatherer:
         if not self._lines:
             return end - 1 if is_named else max(first, end - 2)
         gaps = [self._gap(row) for row in range(waiting[first].row, item.row + 1)]
+        if gaps[0] >= 0.7 and gaps[0] != float("inf") and not waiting[first].is_a_note:
+            return first
         if waiting[-1].numbers or ("description" not in item.texts and not self._follows(item)):
             return first + gaps.index(max(gaps[:-1])) if max(gaps) > min(gaps) + 0.15 else self._by_habit(first)
         # Where figures stand level with the middle of a long description, it starts above them.
@@ -223,11 +229,28 @@ class Gatherer:
                 line.texts.setdefault("order_reference", orders[row])
 
 
+def _announces_a_back_order(cells: Sequence[Cell]) -> bool:
+    """As "Items to follow" does, and "Balance to follow" under an item does not."""
+    labels = lexicon("columns").find(cells[0]) if len(cells) == 1 and not re.search(r"\d", cells[0].text) else []
+    kinds = {kind for label in labels for kind in label.kinds}
+    return "outstanding" in kinds and ("description" in kinds or cells[0].text.endswith((":", "s", "S")))
+
+
+def _is_coded_like(line: Line, last: Line) -> bool:
+    """A code of the same pattern with a description starts an item, though it has words in place of figures."""
+    if line.is_a_note or not all(each.texts.keys() >= {"code", "description"} for each in (line, last)):
+        return False
+    one, other = (re.sub(r"[A-Z]", "A", re.sub(r"\d", "0", each.texts["code"].text)) for each in (line, last))
+    return one == other and line.has_a_code() and len(one) > 3
+
+
 def _as_words(line: Line, item: Line) -> Line:
-    """What stands under a code is the item's description, unless it is a code itself."""
-    code = line.texts.get("code")
-    if code is None or line.is_a_note or "description" in line.texts:
-        return line
-    if is_a_code(code.text) and ("description" in item.texts or "code" not in item.texts):
-        return line
-    return replace(line, texts={"description" if name == "code" else name: each for name, each in line.texts.items()})
+    """What stands under a code is a part of the description, unless it is the rest of that code."""
+    texts = dict(line.texts)
+    for name in () if line.is_a_note else ("code", "customer_code"):
+        below, code = texts.get(name), item.texts.get(name)
+        is_its_end = below and code and (code.text[-1] in "-/_." or below.text[0] in "-/_." or len(below.text) < 4)
+        if below and not is_its_end and (is_a_code(code.text) if code else not is_a_code(below.text)):
+            words = texts.pop(name)
+            texts["description"] = joined(words, texts["description"]) if "description" in texts else words
+    return replace(line, texts=texts)

@@ -66,6 +66,12 @@ def columns_at(paper: Paper, index: int) -> tuple[list[Column], int]:
         return [], 0
     if not _may_head(paper, rows[index]) or not any(lexicon("columns").find(cell) for cell in rows[index]):
         return [], 0
+    # A title over a table is no part of its headings.
+    if len(rows[index]) == 1 and any(
+        len(row) > 2 and _is_a_table(_named([[cell] for cell in row])) and _may_head(paper, row)
+        for row in rows[index + 1 : index + 2]
+    ):
+        return [], 0
     best: tuple[list[Column], int] = ([], 0)
     stacks = [[cell] for cell in paper.cut(index)]
     for height in (1, 2, 3):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import combinations, pairwise
+from math import prod
 
 from pipeline.documents.fields.days import DAYS, is_a_day, with_week
 from pipeline.documents.fields.headings import NUMERIC, Column
@@ -15,9 +16,12 @@ from pipeline.documents.layout import Cell, Span, lexicon
 from pipeline.item.fields import Value
 
 _FACTORS = ("quantity", "unit_price", "amount")
+_UNITS = frozenset(("measured", "packages"))
 _A_COUNT = re.compile(r"\d{1,3}(?:[.,]\d+)?")
 _AFTER_A_NUMBER = re.compile(r"\D{0,12}|.{0,3}|\D{0,5}(?:/|per|je|pro) ?1[.,]?0{1,3}\D{0,7}")
 _CODE = re.compile(r"(?=.*\d|[A-Z][^a-z ]+$)(?:[^\sa-z]{1,30}(?: [\d.]{2,8}){0,3}|[A-Z]{1,4} [^\sa-z]{2,12}|\S*\d\S*)")
+#: Each is taken off what the one before has left.
+_DISCOUNTS = re.compile(r"\d\d?(?:[.,]\d\d?)?%?(?: ?\+ ?\d\d?(?:[.,]\d\d?)?%?){1,3}")
 _CODE_IN_BRACKETS = re.compile(r"\[([^\[\] ]{2,40})\] (.+)")
 _USUAL_BASES, _CENT = (Decimal(100), Decimal(1000)), Decimal("0.01")
 
@@ -41,9 +45,9 @@ class Line:
 
     def values(self) -> dict[str, Value]:
         found = ({"unit": self.unit} if self.unit else {}) | self.texts
-        name = found.get("description")
-        if name and "code" not in found and (coded := _CODE_IN_BRACKETS.fullmatch(name.text)):
-            found |= {"code": replace(name, text=coded[1]), "description": replace(name, text=coded[2])}
+        words = found.get("description")
+        if words and "code" not in found and (coded := _CODE_IN_BRACKETS.fullmatch(words.text)):
+            found |= {"code": replace(words, text=coded[1]), "description": replace(words, text=coded[2])}
         if self.pack:
             found["description"] = joined(found.get("description"), self.pack)
         for name, number in self.numbers.items():
@@ -173,11 +177,14 @@ def _put_number(line: Line, column: Column, number: Number, span: Span) -> None:
     if known and known.span.cell is span.cell and column.name == "unit_price" and known.looks_like_money:
         line.numbers["price_base"] = number
         return
+    if column.name == "discount" and _DISCOUNTS.fullmatch(span.text):
+        left = prod(1 - Decimal(rate.strip(" %").replace(",", ".")) / 100 for rate in span.text.split("+"))
+        number = replace(number, value=(100 - 100 * Decimal(left)).normalize())
     line.numbers[column.name] = number
     if column.name in ("quantity", "ordered"):
         after = Span(span.cell, number.span.end, span.end)
-        words = lexicon("columns").find(Cell.of(column.heading)) if "measured" in column.kinds else ()
-        if unit := after.text.strip(" x×") or next((each.span.text for each in words if "measured" in each.kinds), ""):
+        words = lexicon("columns").find(Cell.of(column.heading)) if column.kinds & _UNITS else ()
+        if unit := after.text.strip(" x×") or next((each.span.text for each in words if each.kinds & _UNITS), ""):
             line.unit = (after if after.text else span).value(unit)
 
 
@@ -198,6 +205,8 @@ def _stated_base(line: Line, columns: Sequence[Column], cells: Sequence[Cell]) -
     beside = next((other.folded for other in cells if other.x0 > cell.x0), "")
     unit = line.texts["unit"].text.lower() if "unit" in line.texts else ""
     line.after_price = f"{cell.folded[price.span.end :]} {beside} {unit}"
+    if any(column.name == "price_base" for column in columns):
+        beside = f"per {beside}" if beside.isalpha() else beside
     headed = next((column.per for column in columns if column.name == "unit_price"), None)
     return base_after(cell.folded, price.span.end) or base_after(beside, 0) or base_in(unit) or headed
 
@@ -262,7 +271,10 @@ def _parts(paper: Paper, cell: Cell, columns: Sequence[Column]) -> list[Span]:
 def number_filling(paper: Paper, span: Span) -> Number | None:
     """The number that is all of a span, but for a unit or a tax code after it."""
     number = paper.numbers.at(span)
-    return number if number and _AFTER_A_NUMBER.fullmatch(span.cell.text[number.span.end : span.end]) else None
+    is_all = number and (
+        _AFTER_A_NUMBER.fullmatch(span.cell.text[number.span.end : span.end]) or _DISCOUNTS.fullmatch(span.text)
+    )
+    return number if is_all else None
 
 
 def joined(first: Value | None, second: Value) -> Value:

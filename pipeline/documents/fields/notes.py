@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from pipeline.documents.fields.days import DAYS, first_clause, is_a_day, kind_of_day, tells_a_time, without_the_week
+from pipeline.documents.fields.dates import dates_in
+from pipeline.documents.fields.days import DAYS, first_clause, kind_of_day, tells_a_time, without_the_week
 from pipeline.documents.fields.lines import Line, is_a_code, joined
 from pipeline.documents.fields.paper import Paper
 from pipeline.documents.fields.references import identifiers_of
@@ -38,7 +39,7 @@ def _is_the_buyers(label: FieldLabel) -> bool:
     return any("buyers" in word.kinds for word in words) or bool(re.match(r"(?i)p\.?o\b|purchase", label.span.text))
 
 
-def note_in(line: Line, cells: Sequence[Cell]) -> Line:
+def note_in(paper: Paper, line: Line, cells: Sequence[Cell]) -> Line:
     """A row under an item, with its labelled values in their own columns. `line` is the row as it stands."""
     note, rest, is_labelled = Line(line.row), list[Span](), False
     for place, cell in enumerate(cells):
@@ -49,15 +50,26 @@ def note_in(line: Line, cells: Sequence[Cell]) -> Line:
         is_labelled |= words != cell.whole()
         rest += [span for span in (words, taken and taken.whole()) if span and span.text]
     if not is_labelled:
-        days = [cell for cell in cells if len(cell.text) < 16 and is_a_day(cell.text)]
-        if len(days) == 1 and "quantity" in line.numbers and not line.days:
-            # A part of the line's quantity, and its day.
-            return Line(line.row, days={"delivery_date": [days[0].whole().value()]}, is_a_note=True)
-        return line
+        return _unlabelled(paper, line, cells)
     for span in (span for span in rest if any(map(str.isalpha, span.text))):
         note.texts["description"] = joined(note.texts.get("description"), span.value())
     note.is_a_note = True
     return note
+
+
+def _unlabelled(paper: Paper, line: Line, cells: Sequence[Cell]) -> Line:
+    """A part of the item's quantity with its day, or how many are to follow."""
+    text = " ".join(cell.text for cell in cells)
+    numbers = [number for cell in cells for number in paper.numbers.in_cell(cell)]
+    if len(text) > 40 or line.days or line.has_a_code():
+        return line
+    days = [written.span for cell in cells for written in dates_in(cell)]
+    if len(days) == 1 and not re.search(r"[^\W\d]{4}", text.replace(days[0].text, "")):
+        return Line(line.row, days={"delivery_date" if numbers else "some_date": [days[0].value()]}, is_a_note=True)
+    labels = lexicon("columns").find(Cell.of(text)) if len(numbers) == 1 and not days else []
+    if any("outstanding" in label.kinds for label in labels) and not numbers[0].sign:
+        return Line(line.row, numbers={"outstanding": numbers[0]}, is_a_note=True)
+    return line
 
 
 def _take(note: Line, cell: Cell, beside: Cell | None) -> tuple[Span, Cell | None]:

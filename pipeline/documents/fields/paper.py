@@ -31,8 +31,11 @@ def _gaps(cell: Cell) -> list[float]:
 def _in_words(cell: Cell) -> Cell:
     """In text of a fixed width, one space may part two columns."""
     width = (cell.x1 - cell.x0) / len(cell.text)
-    places = ((word[0], *(cell.x0 + width * edge for edge in word.span())) for word in re.finditer(r"\S+", cell.text))
-    return Cell([Word(text, x0, cell.y0, x1, cell.y1) for text, x0, x1 in places], cell.page, cell.row, cell.medium)
+    words = [
+        Word(word[0], cell.x0 + width * word.start(), cell.y0, cell.x0 + width * word.end(), cell.y1)
+        for word in re.finditer(r"\S+", cell.text)
+    ]
+    return Cell(words, cell.page, cell.row, cell.medium)
 
 
 class Paper:

@@ -13,7 +13,7 @@ from pipeline.documents.fields.headings import Column, columns_at
 from pipeline.documents.fields.lines import Line, line_by_arithmetic, line_under
 from pipeline.documents.fields.notes import order_in
 from pipeline.documents.fields.paper import Paper
-from pipeline.documents.layout import Cell
+from pipeline.documents.layout import Cell, lexicon
 from pipeline.documents.layout.cells import overlap
 from pipeline.item.fields import Value
 
@@ -99,7 +99,22 @@ def find_table(paper: Paper) -> Table:
         table.lines = [line for line in found if line and _role_of(paper, rows[line.row], None) is None]
         table.rows, table.ragged = {line.row for line in table.lines}, True
     gatherer.give_orders(_orders_over(paper, table, starts) if len(starts) > 1 else {})
+    if first_key == "quantity":
+        _set_apart_what_follows(paper, table)
     return table
+
+
+def _set_apart_what_follows(paper: Paper, table: Table) -> None:
+    """Under "Items to follow", a quantity is of what was not sent."""
+    rows, own = paper.layout.rows, table.all_rows
+    for index in range(table.lines[0].row + 1, table.lines[-1].row):
+        cell = rows[index][0]
+        is_a_heading = index not in own and len(rows[index]) == 1 and not any(map(str.isdigit, cell.text))
+        if is_a_heading and any("outstanding" in label.kinds for label in lexicon("columns").find(cell)):
+            for line in (line for line in table.lines if line.row > index and "quantity" in line.numbers):
+                line.numbers.setdefault("outstanding", line.numbers["quantity"])
+                line.numbers["quantity"] = replace(line.numbers["quantity"], value=Decimal(0))
+            return
 
 
 def _key_of(columns: Sequence[Column]) -> str | None:
@@ -163,7 +178,7 @@ def _read_body(paper: Paper, table: Table, gatherer: Gatherer, columns: Sequence
         else:
             table.ragged |= any(number.looks_like_money for number in paper.numbers.in_cell(cells[-1]))
             gatherer.add_row(line)
-            gap += 1
+            gap = 0 if line.has_a_code() and line.is_counted else gap + 1
     return len(rows)
 
 

@@ -4,8 +4,13 @@ from dataclasses import replace
 
 import pytest
 
+from models.states import DocumentState
+from pipeline.core.settings.documents import DocumentSettings
+from pipeline.documents.fields import Context
+from pipeline.documents.readings import with_reading
 from pipeline.item.content import Word
-from tests.support.papers import doubts, invoice, lines, printed, read, values, workbook
+from pipeline.item.dossier import Document
+from tests.support.papers import TYPES, Model, doubts, invoice, lines, printed, read, typed, values, workbook
 
 PRICED = ("code", "description", "quantity", "unit_price", "amount")
 HEAD = "!ORDER CONFIRMATION\nConfirmation no: 7001\nDate: 2 March 2026\n"
@@ -288,3 +293,53 @@ def test_the_sellers_order_number_is_an_acknowledgements_own():
     head = "!ORDER ACKNOWLEDGEMENT\nOrder no: 88001\nCust O/N: PO-71\n"
     reading = read(head, "order_acknowledgement", records=("PO-71",))
     assert values(reading, "number", "order_reference") == ("88001", "PO-71")
+
+
+def test_what_a_despatch_note_lists_as_to_follow_is_not_sent():
+    table = """
+Code     Description         Qty
+S-10     Oak shelf            10
+         Back order: 5
+H-20     Brass hook           20
+
+Items to follow
+Code     Description         Qty
+P-30     Peg                  40"""
+    assert lines(read(table, "despatch_note"), "description", "quantity", "outstanding") == [
+        ("Oak shelf", "10", "5"),
+        ("Brass hook", "20", None),
+        ("Peg", "0", "40"),
+    ]
+
+
+def test_an_item_with_words_in_place_of_figures_is_a_line_all_the_same():
+    reading = acknowledged("""
+Code     Description     Qty    Price   Per    Discount    Amount
+S-10     Oak shelf        24    60.00   Doz       50+10     54.00
+S-11     Display stand     1      FOC
+S-12     Old shelf       n/a""")
+    assert lines(reading, "code", "quantity", "unit_price", "discount") == [
+        ("S-10", "24", "5.00", "55"),
+        ("S-11", "1", None, None),
+        ("S-12", None, None, None),
+    ]
+
+
+def test_the_releases_under_an_item_give_its_last_day():
+    reading = acknowledged("""
+Line   Part number/Description    Rev    Order qty     Unit price    Ext. price
+1      DCD-200                    A         100 EA          12.50      1,250.00
+       Frame
+       1     3/20/2026     60
+       2     4/17/2026     40""")
+    assert lines(reading, "code", "description", "quantity", "delivery_date") == [
+        ("DCD-200", "Frame", "100", "2026-04-17")
+    ]
+
+
+def test_a_spreadsheet_of_no_known_type_has_lines():
+    content = workbook(Sheet1="Your PO|Item|Qty\nPO-71|Oak shelf|10")
+    document = Document("1", None, "", None, DocumentState.DONE, content=content, typing=typed(content))
+    document = with_reading(document, Context(None, None, bool), TYPES, DocumentSettings(), Model())
+    assert (document.type, document.reason) == (None, "document_type")
+    assert document.lines == [{"order_reference": "PO-71", "description": "Oak shelf", "quantity": "10"}]
