@@ -79,6 +79,9 @@ def sign_of_a_part(mail: Mail, news: str) -> str | None:
     """Words that give fewer goods than the order has."""
     if not (lines := _goods(mail)) or WORDS.undenied("whole", news):
         return None
+    is_listed = any(line.code and line.code in mail.text and line.code not in news for line in lines)
+    if not _rows(mail) and (mail.documents_of("despatch_note") or (is_listed and not mail.whole)):
+        return "its line items could not be read"
     if _rows(mail):
         return (
             "its line items could not be matched to the order's" if _is_short_of_the_order(mail) is not False else None

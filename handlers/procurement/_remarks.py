@@ -8,6 +8,7 @@ from handlers.procurement._differences import WORDS
 
 #: Each line's amount may be rounded.
 SLACK = Decimal("0.02")
+_BEYOND = 3
 #: In percent.
 _LEAST_TAX, _MOST_TAX = 4, 27
 
@@ -41,6 +42,8 @@ def unexplained(
         else:
             counts = {line.quantity for line in own} | {sum(line.quantity for line in lines), len(lines)}
             is_explained = figure.value in {*counts, *_prices(own), *totals} or not figure.may_count(lines)
+            # A company's or a postal number is far beyond anything in the order.
+            is_explained |= figure.kind == "number" and bool(lines) and figure.value > _BEYOND * max(*counts, *totals)
         if not is_explained:
             yield f"It gives “{figure.written}”, which could not be compared with the order"
 

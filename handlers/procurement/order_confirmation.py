@@ -21,6 +21,7 @@ from handlers.kit import (
 from handlers.procurement import _documents, _progress, _standing
 from handlers.procurement._acknowledged import compared, has_figures
 from handlers.procurement._beside import beside
+from handlers.procurement._differences import WORDS
 
 CONFIRMED, CHANGED = "order.confirmed", "order.change_requested"
 #: The documents that may state what is acknowledged, the likeliest first.
@@ -117,4 +118,8 @@ class OrderConfirmation(CuedHandler):
             said = replace(mail, documents=tuple(each for each in mail.documents if each.type != _PAPERS[0]))
             day = values.date_in(said, values.SHIP, values.ETA, values.DELIVERY, values.DUE)
             action = action.carrying(ship_date=day or printed)
+        if paper and paper.notice:
+            reserved = None if found.changes else WORDS.undenied("reserved", mail.text)
+            unsettled = WORDS.undenied("unsettled", paper.text, mail.text) or reserved
+            action = action.unless(unsettled, "The order may not be accepted yet")
         return action.doubted(found.doubts[0]) if found.doubts else action

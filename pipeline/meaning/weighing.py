@@ -31,7 +31,9 @@ _LONGEST_EVIDENCE, _LONGEST_NOTICE = 400, 1_200
 def text_of(mail: Mail, supports: Mapping[str, Support]) -> str:
     """The mail's new text, and after it the short notices and the verdicts among its attachments."""
     handlers = dict.fromkeys(one.handler for one in supports.values()) if mail.documents else {}
-    notices = (one.text for one in mail.documents_of("other") if len(one.text) <= _LONGEST_NOTICE)
+    # A form's lines are read by code, and would only distract from its note.
+    unread = (one for one in mail.documents_of("other") if not (one.notice and mail.text.strip()))
+    notices = (one.text for one in unread if len(one.text) <= _LONGEST_NOTICE)
     return "\n\n".join((mail.text, *(part for handler in handlers for part in handler.excerpts(mail)), *notices))
 
 

@@ -42,7 +42,9 @@ def changes(action):
     [
         paper(MUGS, NAPKINS, net="758.00", delivery_date="2026-05-20"),
         paper(NAPKINS, MUGS | {"delivery_date": "2026-05-12"}, total="909.60"),
-        paper(MUGS, NAPKINS, CARRIAGE, net="770.00", text="Payment is due on 30 June 2026."),
+        paper(
+            MUGS, NAPKINS, CARRIAGE, net="770.00", text="Payment is due on 30 June 2026. Terms: 30 days end of month."
+        ),
         paper(MUGS | {"unit_price": "48.00", "discount": "40%", "amount": "720.00"}, NAPKINS),
         paper(net="758.00"),
     ],
@@ -82,6 +84,7 @@ def test_one_that_differs_is_a_change_request_though_it_does_not_say_so(document
         ),
         (paper(MUGS, NAPKINS, MUGS, NAPKINS), "twice"),
         (paper(MUGS | {"unit_price": "2880.00"}, NAPKINS), "another unit"),
+        (paper(MUGS, NAPKINS, text="This order is on credit hold."), "not be accepted yet"),
         (paper(MUGS, NAPKINS, currency="EUR"), "in EUR"),
         (paper(MUGS, NAPKINS, text="We cannot make it before 30 June 2026."), "30 June 2026"),
         (paper(MUGS, NAPKINS | {"outstanding": "10"}), "back order"),
@@ -98,7 +101,7 @@ def test_what_may_have_been_misread_goes_to_a_person(document, doubt):
         "So that's 600 of the white mugs at £1.20 and 40 boxes of napkins at 95p, with you on 20 May.",
         "Confirmed, £758.00 plus VAT of £151.60, on 2 pallets.",
         "We confirm the 600 pcs and will deliver on 15 May.",
-        "Confirmed, delivery 20 May between 9.00 and 12.00. Carriage £12.00. Our reference is 30877.",
+        "Confirmed, delivery 20 May between 9.00 and 12.00. Carriage £12.00. Our reference is 30877. HRB 70418",
         "Confirmed. Total £909.60 inc VAT. Free delivery on orders over £250.",
     ],
 )
@@ -176,6 +179,7 @@ def test_a_change_that_is_asked_for_in_words_stands_without_figures():
         ("The mugs were sent today, napkins next week.", (), None, True),
         ("200 x K-100 and 40 x K-200 shipped.", (), None, True),
         ("Sent today. This completes your order.", (MUGS | {"outstanding": "5"},), "true", True),
+        ("Sent today.\n\nK-100   600   200", (), None, True),
         ("The mugs and napkins were sent today.", (), None, False),
         ("Status: Sent\nComplete: No", (), "true", False),
     ],

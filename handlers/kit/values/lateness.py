@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from datetime import date, timedelta
 
-from handlers.kit.dates import find_dates, find_vague_dates, readings_of
+from handlers.kit.dates import find_dates, find_vague_dates, is_period, readings_of
 from handlers.kit.lexicon import Lexicon
 from handlers.kit.mention import Mention
 from handlers.kit.notation import fold
@@ -62,6 +62,7 @@ def _later_days(text: str, today: date, asked: set[date], read: set[date]) -> It
         if len(meant) > 1 and min(meant) <= max(asked) and (max(meant) - max(asked)).days > _FAR:
             continue
         is_aside = label_of(text, one, (*_OF_GOODS, *_OF_ELSE), near=True) in _OF_ELSE or is_superseded(text, one)
+        is_aside |= is_period(text, one) and not any(in_clause_with(text, one, each) for each in _OF_GOODS)
         if not (is_aside or _is_in_terms(text, one)):
             yield text[one.start : one.end]
 
