@@ -11,12 +11,13 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
 import click
 import httpx
+import psutil
 from sqlalchemy import Connection, text
 
 from ops.session import connect
@@ -104,15 +105,24 @@ def slowest_of(pages: Mapping[str, str], home: Path, password: str, *row_marks: 
     slowest = 0.0
     with logged_in(home, password) as client:
         for name, path in pages.items():
+            before = _processor_seconds()
             answers = [client.get(path).raise_for_status() for _ in range(ROUNDS)]
+            used = (_processor_seconds() - before) / ROUNDS
             seconds = [answer.elapsed.total_seconds() for answer in answers]
             median, rows = statistics.median(seconds), sum(map(answers[-1].text.count, row_marks))
             slowest = max(slowest, median)
-            times = (
-                f"fastest {min(seconds) * 1000:4.0f}  median {median * 1000:4.0f}  slowest {max(seconds) * 1000:5.0f}"
-            )
+            times = f"median {median * 1000:4.0f}  slowest {max(seconds) * 1000:5.0f}  CPU {used * 1000:4.0f}"
             click.echo(f"  {name:34} {times}  {rows:3} rows")
     return slowest
+
+
+def _processor_seconds() -> float:
+    """Of the console and of Postgres. On a busy host, it tells more than the clock does."""
+    total = 0.0
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            total += sum(child.cpu_times()[:4])
+    return total
 
 
 @click.command()

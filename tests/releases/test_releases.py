@@ -87,6 +87,8 @@ def test_a_released_home_opens_whole_and_goes_on(release, upgraded):
     assert [event["payload"]["number"] for event in office.events()[-2:]] == ["AG-88", "KW-5003"]
     visitor = desk.visitor("reviewer")
     assert [visitor.get(f"/items/{each.item_id}").status_code for each in stored] == [200] * len(stored)
+    billed = visitor.page("/record?reference=PO-26-1001").css_first("#state")
+    assert "1,250.00" in billed.text() and visitor.page("/attention").css_first("h1")
     desk.clerk.renew_index()
     assert visitor.page("/search?q=buying@ours.example+98765432").css(".row")
     assert not desk.visitor("viewer").page(f"/search?q={post.IBAN}").css(".row")

@@ -32,7 +32,7 @@ document.addEventListener("step", ({ detail: by }) => {
 for (const row of rows) {
   row.addEventListener("focusin", () => point(row, { scroll: false }));
   row.addEventListener("click", (event) => {
-    if (!event.target.closest("a, button, input, .pick") && getSelection().isCollapsed) row.querySelector("a.subject")?.click();
+    if (!event.target.closest("a, button, input, details, .pick") && getSelection().isCollapsed) row.querySelector("a.subject")?.click();
   });
   row.addEventListener("submit", ({ submitter }) => remember(row, { cleared: ["a", "r", "z"].includes(submitter?.dataset.key) }));
 }

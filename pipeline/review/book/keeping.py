@@ -78,15 +78,20 @@ class Keeper:
             wanted = select(book_changes).where(book_changes.c.id <= last).order_by(book_changes.c.id)
             if not (first := connection.execute(wanted.limit(BATCH)).all()):
                 return False
-            alike = among(book_changes.c.record_id, {row.record_id for row in first} - {None})
-            taken = delete(book_changes).where(among(book_changes.c.id, [row.id for row in first]) | alike)
-            changes = connection.execute(taken.returning(book_changes)).all()
-            shared = [Party.parse(each) for each in self._settings.anchoring.parties]
-            self._write(connection, Forest.around(connection, _records_of(connection, changes), shared), handlers)
+            connection.execute(delete(book_changes).where(among(book_changes.c.id, [row.id for row in first])))
+            self._write(connection, self._forest(connection, _records_of(connection, first)), handlers)
             connection.execute(
                 update(book_editions).where(book_editions.c.digest != self._edition).values(digest=_MIXED)
             )
             return connection.execute(wanted.limit(1)).first() is not None
+
+    def _forest(self, connection: Connection, record_ids: set[int]) -> Forest:
+        """It takes the later changes to the same trees too, or a large one would be worked out again for each batch."""
+        shared = [Party.parse(each) for each in self._settings.anchoring.parties]
+        forest = Forest.around(connection, record_ids, shared)
+        later = delete(book_changes).where(among(book_changes.c.record_id, forest.record_ids))
+        taken = set(connection.scalars(later.returning(book_changes.c.record_id)))
+        return Forest.around(connection, record_ids | taken, shared) if taken else forest
 
     def _write(self, connection: Connection, forest: Forest, handlers: Mapping[str, Handler]) -> None:
         days, families = self._settings.attention, forest.families

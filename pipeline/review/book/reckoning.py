@@ -60,8 +60,8 @@ class Reckoning:
         self._records = {member: tree.families.view(member) for member in tree.members}
         self._news = {id(each.event): each for each in tree.news}
         self._text_of = cache(lambda key: tree.text_of(self._news[key]))
-        parties = [party for member in tree.members for party in tree.families[member].parties]
-        self._requests = Requests(tree.sent, tree.replies, handlers, [*parties, *self._families.parties(self._top)])
+        parties = {party for member in tree.members for party in tree.families.parties(member)}
+        self._requests = Requests(tree.sent, tree.replies, handlers, list(parties))
         self._sent: dict[int, list[AnyRow]] = defaultdict(list)
         for sent in sorted(tree.sent, key=lambda each: (self._requests.date_of(each), each.message_id)):
             self._sent[sent.record_id].append(sent)
@@ -80,10 +80,6 @@ class Reckoning:
         states = [self._state(member, history) for member, history in histories.items()]
         closed = {"stage": "closed", "promised": None}
         return [each | closed if each["record_id"] in ended else each for each in states], _joined(points)
-
-    @property
-    def _top(self) -> int:
-        return self._lines[self._tree.members[0]][-1]
 
     def _histories(self, before: date) -> dict[int, History]:
         """With the events that no correction had replaced by then."""

@@ -107,6 +107,12 @@ def test_records_health_and_the_export_say_what_is_so(desk, office):
         admin.click("Find")
         assert admin.page.locator("main .reference").all_inner_texts() == ["PO-26-2001"]
 
+        desk.office.import_lines("reference,code,quantity,due_date,received\nPO-26-2001,MUG,10,2026-03-04,4")
+        assert "Line 1 has not come in full" in admin.read("/attention?party=loom&kind=late")
+        admin.page.locator(".point summary").first.click()
+        admin.click("For a week")
+        assert "Snoozed until" in admin.read()
+
         assert "3 Feb 2026" in admin.read("/search?q=confirm")
         assert "2 Mar 2026" in admin.read("/?view=snoozed") and "2 Mar 2026" in admin.read("/decided")
         figures = admin.read("/health", ".figures")

@@ -1,11 +1,14 @@
+import json
 from datetime import date
 
 import pytest
+from click.testing import CliRunner
 from sqlalchemy import delete, select
 
 from models.book import book_changes, book_editions, points, record_states
 from models.decisions import events
 from models.records import records
+from ops.cli import postroom
 from pipeline.admin.care import erasure, purging
 from pipeline.admin.care.senders import Correspondent
 from pipeline.core.errors import SetupError
@@ -174,6 +177,18 @@ def test_a_mark_outlasts_a_new_import_and_a_book_that_is_made_again(desk, office
     assert [each.waiting_id for day in (19, 20) for each in listed(desk, day)] == [None, asked]
     office.import_lines(lines.format(10))
     assert listed(desk, 30) == []
+
+
+def test_the_command_is_right_with_no_clerk(office):
+    office.import_lines("reference,code,quantity,due_date\nPO-26-2001,MUG,10,2026-05-04")
+
+    def run(*options):
+        return CliRunner().invoke(postroom, ["attention", "--on", *options], env=office.environment)
+
+    told = {"kind": "late", "reference": "PO-26-2001", "party": "loom.example", "date": "2026-05-04"}
+    assert json.loads(run("2026-05-05", "--json").stdout).items() > told.items()
+    assert "Line 1 has not been reported sent" in run("2026-05-05").stdout
+    assert (run("2026-05-04", "--json").stdout, run("4/5/26").exit_code) == ("", 2)
 
 
 def test_a_record_follows_its_account_and_the_records_that_are_moved_under_it(desk, office):
