@@ -56,7 +56,7 @@ def open_points(visit: Visit) -> Response:
             if counts[kind] and only in ("", kind)
         }
         reminded = reminders.in_brief(connection, {point.record_id for listed in found.values() for point in listed})
-    shown = {"wanted": wanted, "today": today, "only": only, "size": size, "is_current": is_current}
+    shown: dict[str, Any] = {"wanted": wanted, "today": today, "only": only, "size": size, "is_current": is_current}
     return visit.show("attention.html", counts=counts, found=found, faults=faults, reminded=reminded, **shown)
 
 
@@ -83,7 +83,7 @@ def record_list(visit: Visit) -> Response:
     with visit.runtime.reading() as connection:
         rows, total = listing.page_of(connection, choice, sort, descending=descending, size=MANY, page=page)
         today = visit.runtime.settings.attention.today()
-        shown = {
+        shown: dict[str, Any] = {
             "points": listing.kinds_of_points(connection, [row["id"] for row in rows], today),
             "kinds": listing.values_of(connection, records.c.kind),
             "stages": listing.values_of(connection, record_states.c.stage),
@@ -132,7 +132,7 @@ def record(visit: Visit) -> Response:
         found = timeline.timeline_of(connection, record_id, visit.runtime.handlers)
         families = Families.load(connection, [record_id])
         wanted = Wanted(today, record_ids=[record_id, *(each.id for each in found.descendants)])
-        shown = {
+        shown: dict[str, Any] = {
             "names": known_names.on_lines(connection, families.listed(record_id), families[record_id].lines),
             "book": listing.described(connection, [record_id])[0],
             "points": attention.open_points(connection, wanted, limit=MANY),

@@ -44,7 +44,6 @@ class Point:
     record_id: int
     reference: str
     party: str
-    date: date
     summary: str
     opens_on: date
     lines: Sequence[Mapping[str, str]]
@@ -54,6 +53,7 @@ class Point:
     back_on: date | None
     #: A mail about its record that waits for a person, and so may hold news that does not count yet.
     waiting_id: str | None
+    date: date
 
     def told(self) -> dict[str, Any]:
         """As the command and the API give it."""
@@ -81,7 +81,7 @@ def open_points(
     page = chosen.order_by(*order).limit(limit).subquery()
     own = page.c["id", "kind", "record_id", "party", "date", "summary", "opens_on", "lines", "message_id", "item_id"]
     listed = (
-        select(own, records.c.reference, point_marks.c.marked_by, point_marks.c.back_on)
+        select(*own, records.c.reference, point_marks.c.marked_by, point_marks.c.back_on)
         .join_from(page, records, records.c.id == page.c.record_id)
         .outerjoin(point_marks, point_marks.c.point_id == page.c.id)
     )

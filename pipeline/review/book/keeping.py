@@ -68,7 +68,8 @@ class Keeper:
                 connection.execute(delete(book_changes))
                 newest_first = select(records.c.id).order_by(records.c.id.desc())
                 connection.execute(insert(book_changes).from_select(["record_id"], newest_first))
-            return connection.scalar(select(func.max(book_changes.c.id)))
+            last: int | None = connection.scalar(select(func.max(book_changes.c.id)))
+            return last
 
     def _step(self, last: int) -> bool:
         """Whether there is more. The changes are taken before anything is read, so no later one is lost."""
