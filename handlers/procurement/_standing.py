@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from handlers.kit import Event, Extent, History, Record, State, extent_of, match_lines
-from handlers.kit.matching import item_of
+from handlers.kit import Event, Extent, History, Record, State, extent_of, item_of, match_lines
 from handlers.procurement import _ceiling
 from handlers.procurement._billed import billed_by, is_charge
 from handlers.procurement._progress import Progress, has_all_come, progress_of

@@ -80,7 +80,7 @@ class OrderConfirmation(CuedHandler):
         return _standing.state_of(history)
 
     def expects_answer(self, record: Record) -> bool:
-        return not _progress.has_all_come(record)
+        return not any(line.received for line in record.lines)
 
     def resolve(self, mail: Mail, router: Router) -> Resolution:
         papers = mail.documents_of("order_acknowledgement")

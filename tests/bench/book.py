@@ -22,7 +22,7 @@ TARGET_SECONDS = 0.3
 PAGES = {
     "attention": "/attention",
     "attention, all that are late": "/attention?kind=late",
-    "attention, one party": "/attention?party=supplier17.",
+    "attention, one party": "/attention?party=supplier20.",
     "records": "/records",
     "records, page 500": "/records?page=499",
     "records, by reference": "/records?sort=reference&down=yes",

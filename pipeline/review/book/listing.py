@@ -73,12 +73,14 @@ def page_of(
     connection: Connection, choice: Choice, sort: Sort | None, *, descending: bool = False, size: int, page: int = 0
 ) -> tuple[list[dict[str, Any]], int]:
     """With how many there are in all. Unsorted, the newest come first."""
-    chosen = _chosen(connection, choice)
+    chosen = _chosen(connection, choice, sort)
     ids = connection.scalars(
         _sorted(connection, chosen, choice, sort, descending).offset(page * size).limit(size)
     ).all()
     is_last = 0 < len(ids) < size or not (ids or page)
-    total = page * size + len(ids) if is_last else connection.scalar(chosen.with_only_columns(func.count()))
+    total = (
+        page * size + len(ids) if is_last else connection.scalar(select(func.count()).select_from(chosen.subquery()))
+    )
     return described(connection, ids), total or 0
 
 
@@ -138,7 +140,7 @@ def _described(row: AnyRow) -> dict[str, Any]:
     }
 
 
-def _chosen(connection: Connection, choice: Choice) -> Select[Any]:
+def _chosen(connection: Connection, choice: Choice, sort: Sort | None = Sort.REFERENCE) -> Select[Any]:
     wanted: list[ColumnElement[bool]] = []
     if text := choice.text.strip():
         wanted.append((is_named(text) if key_of(text) else false()) | _has_party(text))
@@ -152,6 +154,10 @@ def _chosen(connection: Connection, choice: Choice) -> Select[Any]:
     wanted += [_STATE.promised <= choice.promised_to] if choice.promised_to else []
     if choice.attribute.strip() and choice.value.strip():
         wanted.append(func.lower(_attribute(connection, choice.attribute)) == func.lower(choice.value.strip()))
+    needs_record = any(each.strip() for each in (choice.text, choice.kind, choice.value))
+    if (wanted or sort) and not needs_record and sort not in (Sort.REFERENCE, Sort.KIND, Sort.ATTRIBUTE):
+        # The join would cost more than the rest of the query does.
+        return select(_STATE.record_id).where(*wanted)
     return select(records.c.id).select_from(_JOINED).where(*wanted)
 
 
@@ -173,8 +179,9 @@ def _attribute(connection: Connection, typed: str) -> ColumnElement[Any]:
 
 def _sorted(connection: Connection, chosen: Select[Any], choice: Choice, sort: Sort | None, down: bool) -> Select[Any]:
     """What has no value comes last, either way."""
+    newest = chosen.selected_columns[0].desc()
     if sort is None:
-        return chosen.order_by(records.c.id.desc())
+        return chosen.order_by(newest)
     keys: list[ColumnElement[Any]]
     if sort is Sort.REFERENCE:
         return chosen.order_by(records.c.folded.desc() if down else records.c.folded)
@@ -189,4 +196,4 @@ def _sorted(connection: Connection, chosen: Select[Any], choice: Choice, sort: S
             Sort.PARTY: func.nullif(_STATE.parties, ""),
         }
         keys = [others[sort] if sort in others else _STATE[sort.value]]
-    return chosen.order_by(*((key.desc() if down else key.asc()).nulls_last() for key in keys), records.c.id.desc())
+    return chosen.order_by(*((key.desc() if down else key.asc()).nulls_last() for key in keys), newest)
