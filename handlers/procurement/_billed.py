@@ -13,10 +13,12 @@ from handlers.procurement._sums import ZERO, Sums, sum_in, worth
 
 #: A credit for less than this share of an item's price mends the price, and gives no goods back.
 _FULL_PRICE = Decimal("0.98")
+#: A line for more than so many of "Packaging" is for goods.
+_MOST_TRIPS = 20
 
 
 def is_charge(line: Line) -> bool:
-    return Item({"description": line.description}).is_charge
+    return line.quantity <= _MOST_TRIPS and Item({"description": line.description}).is_charge
 
 
 def quantity_of(pair: Pair) -> Decimal | None:

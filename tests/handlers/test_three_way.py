@@ -209,3 +209,20 @@ def test_an_acknowledgement_is_laid_beside_its_order_from_its_lines_or_its_chang
     assert marks({"changes": [{"line": "2", "field": "quantity", "ordered": "50", "stated": "40"}]}) == [
         ("2", "quantity")
     ]
+
+
+@pytest.mark.parametrize(
+    ("code", "awaited", "come"),
+    [
+        ("MISC", "Oak desk", "Ball pen"),
+        ("TS-1", "Polo shirt red", "Polo shirt blue"),
+        ("BT-1", "Safety boot size 9", "Safety boot size 10"),
+        ("", "Cable 1.5mm", "Cable 15mm"),
+        ("", "Packaging", "Ball pen"),
+    ],
+)
+def test_a_receipt_of_other_goods_pays_for_none(code, awaited, come):
+    first = Line("1", Decimal(50), code, awaited, "each", Decimal(5), received=Decimal())
+    on = order(first, replace(first, number="2", description=come, received=Decimal(50)))
+    assert held(bill(row(come, 50, "5.00"), on=on)) == ""
+    assert held(bill(row(awaited, 50, "5.00"), on=on)).startswith("goods")

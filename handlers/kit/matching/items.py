@@ -7,12 +7,12 @@ from datetime import date
 from decimal import Decimal
 from functools import cached_property
 
-from handlers.kit.matching.wording import Wording, is_charge, key_of
+from handlers.kit.matching.wording import Wording, is_charge, key_of, name_key
 
 _CENT = Decimal("0.01")
 _LARGEST = 15
-#: Codes under which a supplier bills whatever has none.
-_ANY_GOODS = ("", "m", "s1", "s2", "s3", "na", "misc", "sundry", "special", "nonstock", "div", "divers", "diverse")
+#: Codes under which a firm lists whatever has none.
+ANY_GOODS = ("", "m", "s1", "s2", "s3", "na", "misc", "sundry", "special", "nonstock", "div", "divers", "diverse")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class Item:
     def key(self) -> str:
         """The name under which a pairing is remembered."""
         code = key_of(self.row.get("code", ""))
-        return code if code not in _ANY_GOODS else key_of(self.row.get("description", ""))
+        return code if code not in ANY_GOODS else name_key(self.row.get("description", ""))
 
     @cached_property
     def quantity(self) -> Decimal | None:

@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 
-from handlers.kit.matching.items import Item
-from handlers.kit.matching.wording import Wording, key_of
+from handlers.kit.matching.items import ANY_GOODS, Item
+from handlers.kit.matching.wording import Wording, key_of, name_key
 from handlers.kit.view import Line
 
 #: What more lines than this share is no clue to any one of them. Of the rest, so many of the likeliest are weighed.
@@ -74,7 +74,16 @@ class Matching:
 
 def item_of(line: Line) -> str:
     """What lines for the same goods share."""
-    return key_of(line.code or line.description)
+    return _goods(line.code, line.description)
+
+
+@lru_cache(maxsize=16_384)
+def _goods(code: str, description: str) -> str:
+    """One code may be for whatever has none, or for all the colours and sizes of a garment."""
+    if key_of(code) in ANY_GOODS and description:
+        return name_key(description)
+    sizes = re.findall(r"\bsize:? ?(\d[\d.]*)", description.casefold())
+    return " ".join([key_of(code), *sorted(Wording.of(description, "").variants), *sizes])
 
 
 def match_lines(rows: Iterable[Mapping[str, str]], lines: Sequence[Line]) -> Matching:

@@ -36,6 +36,11 @@ def key_of(text: str) -> str:
     return "".join(filter(str.isalnum, folded(text)))
 
 
+def name_key(text: str) -> str:
+    """As `key_of`, but 1.5 mm is not 15 mm."""
+    return key_of(re.sub(r"(?<=\d)[.,/⁄](?=\d)", "p", folded(text)))
+
+
 def is_charge(name: str) -> bool:
     """Only if it says nothing else: "delivery hose" and "packing tape" are goods."""
     words = re.findall(r"[^\W\d_]{2,}", folded(re.split(r"[(:–]| - | to | via | by ", name)[0]))
