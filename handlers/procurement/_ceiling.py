@@ -21,6 +21,10 @@ def has_amount(order: Record) -> bool:
     return bool(order.attribute("amount") and order.attribute("currency"))
 
 
+def is_cancelled(order: Record) -> bool:
+    return re.match(r"\W*(cancel|void)", order.attribute("status"), re.IGNORECASE) is not None
+
+
 def order_of(bill: Event) -> Record | None:
     """A supplier's bill for a lot is part of the order's price. A forwarder's bill for a shipment is not."""
     return next((each for each in bill.party_to if each.lines or has_amount(each)), None)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from handlers.kit import Action, Document, Event, Item, Record, match_lines
-from handlers.procurement._sums import CENT, ZERO, Sums, sum_in, sums_of, worth
+from handlers.procurement._sums import CENT, MOST_TAXED, ZERO, Sums, sum_in, sums_of, worth
 
 #: A reference without its prefix is known by no fewer characters.
 _SHORTEST = 4
@@ -45,9 +45,16 @@ def _doubt(sums: Sums, division: _Division) -> str | None:
 def faults_in_shares(bill: Event) -> Iterator[str]:
     shared, net = sum(_nets(bill).values(), ZERO), _whole(bill).net
     # With no document, only the total is known, which may include tax.
-    is_short = shared < net - CENT and (bill.documents or shared * Decimal("1.3") < net)
+    is_short = shared < net - CENT and (bill.documents or shared * MOST_TAXED < net)
     if bill.records and (shared > net + CENT or is_short):
         yield f"The orders' shares add up to {shared:.2f}, and it asks {net:.2f} before tax"
+
+
+def faults_in_tax(bill: Event) -> Iterator[str]:
+    """Lines are matched net of tax, and it is the total that is paid."""
+    whole, total = _whole(bill), sum_in(bill.payload.get("total"))
+    if total > (whole.net + whole.carriage) * MOST_TAXED:
+        yield f"It asks {total:.2f}, which is more than tax adds to {whole.net:.2f}"
 
 
 def fraction_on(order: Record, bill: Event) -> Decimal:

@@ -11,7 +11,7 @@ CENT, ZERO = Decimal("0.01"), Decimal()
 #: Totals are rounded to five cents in some countries.
 _ROUNDING = Decimal("0.05")
 #: A total that is further above its net than this holds more than tax.
-_MOST_TAXED = Decimal("1.3")
+MOST_TAXED = Decimal("1.3")
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def sums_of(total: Decimal, document: Document | None) -> Sums:
     tax, carriage, prepaid = (sum_in(fields.get(name)) for name in ("tax", "carriage", "prepaid"))
     # Carriage may stand between the net and the tax, and tax that is withheld after both.
     net = max(sum_in(fields.get("net")), total - tax if "tax" in fields else ZERO) or total
-    if total > (net + carriage) * _MOST_TAXED and "tax" not in fields:
+    if total > (net + carriage) * MOST_TAXED and "tax" not in fields:
         net = total
     items = [item for item in map(Item, document.lines if document else ()) if item.amount]
     if not items:

@@ -20,7 +20,7 @@ from handlers.kit import (
 )
 from handlers.procurement import _ceiling
 from handlers.procurement._billed import Billed, billed_before, is_charge, matched, quantity_of, value_of
-from handlers.procurement._shares import sums_on
+from handlers.procurement._shares import faults_in_tax, sums_on
 from handlers.procurement._sums import CENT, ZERO, sum_in
 
 #: A price further below the ordered one is more often for another unit, for other goods or for a deposit.
@@ -58,7 +58,7 @@ class ThreeWay:
         else:
             yield from _in_brief([*self._of_items(), *self._of_quantities()])
             yield from self._of_money()
-        yield from map(_mismatch, (*self._of_carriage(), *self._of_amount()))
+        yield from map(_mismatch, (*self._of_carriage(), *self._of_amount(), *faults_in_tax(self._invoice)))
 
     def comparison(self) -> Comparison:
         before = {}
@@ -130,16 +130,17 @@ class ThreeWay:
                     yield _mismatch(f"With it, {value:.2f} is billed for “{_name(lines[0])}”, of {ordered:.2f}")
 
     def _of_money(self) -> Iterator[Reason]:
-        """Where earlier invoices are known only by their sums, the order's value is all that can be checked."""
-        if not self._before.unplaced:
+        """The order's value shows what no item does: an invoice that is known only by its sum, or a lost discount."""
+        unplaced, has_discount = self._before.unplaced, any(_value([line], _ordered) < 0 for line in self._goods)
+        if not (unplaced or has_discount):
             return
         billed, reference = self._before.goods + self._now.goods, self._order.reference
         if not self._is_priced:
-            if not _ceiling.has_amount(self._order):
+            if unplaced and not _ceiling.has_amount(self._order):
                 yield _mismatch(f"An earlier invoice's lines are not known, and {reference} has no value to go by")
         elif billed > self._most(ordered := _value(self._goods, _ordered)):
             yield _mismatch(f"With it, {billed:.2f} is billed before tax on {reference} of {ordered:.2f}")
-        elif billed > self._most(received := _value(self._goods, _received)):
+        elif unplaced and billed > self._most(received := _value(self._goods, _received)):
             yield Reason(f"With it, {billed:.2f} is billed on {reference}, which has received {received:.2f}", "goods")
 
     def _as_a_sum(self) -> Iterator[Reason]:

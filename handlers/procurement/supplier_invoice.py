@@ -89,11 +89,14 @@ class SupplierInvoice(CuedHandler):
         if action.name != "invoice.received":
             return None
         order = _ceiling.order_of(action) if _ceiling.is_for_goods(action) else None
-        return order or (action.record if action.records else None)
+        is_checked = action.records or any(map(_ceiling.is_cancelled, action.party_to))
+        return order or (action.record if is_checked else None)
 
     def check(self, action: Event, record: Record, earlier: Sequence[Event]) -> Iterator[str]:
         if not all("net" in share for share in action.payload.get("orders", ())):
             return
+        for cancelled in filter(_ceiling.is_cancelled, action.party_to):
+            yield Reason(f"{cancelled.reference} is cancelled", "order_total")
         yield from (Reason(each, "order_total") for each in _shares.faults_in_shares(action))
         if record.lines and _ceiling.is_for_goods(action):
             yield from ThreeWay(action, record, earlier, self.tolerances).reasons()

@@ -86,6 +86,9 @@ def test_an_invoice_within_its_order_goes_on(invoice):
         (bill(mugs(), currency="USD"), "PO-1 is in EUR, and the invoice is not"),
         (bill(mugs(), net="410.00"), "Its lines add up to 400.00, and it asks 410.00 before tax"),
         (bill(mugs(), total="600.00"), "Its lines add up to 400.00, and it asks 520.00 before tax"),
+        (bill(mugs(), tax="800.00", total="1200.00"), "It asks 1200.00, which is more than tax adds to 400.00"),
+        (bill(mugs(), on=order(status="Cancelled")), "PO-1 is cancelled"),
+        (bill(mugs(), on=Record("order", "PO-1", None, {"Status": "VOID"})), "PO-1 is cancelled"),
         (bill(net="400.00"), "None of its lines could be read. It asks 400.00, and 700.00 is open to bill on PO-1"),
     ],
 )
@@ -226,3 +229,9 @@ def test_a_receipt_of_other_goods_pays_for_none(code, awaited, come):
     on = order(first, replace(first, number="2", description=come, received=Decimal(50)))
     assert held(bill(row(come, 50, "5.00"), on=on)) == ""
     assert held(bill(row(awaited, 50, "5.00"), on=on)).startswith("goods")
+
+
+def test_a_discount_that_was_ordered_must_be_given():
+    on = order(MUGS, Line("2", Decimal(1), "", "Agreed discount", "", Decimal(-50)))
+    assert held(bill(mugs(), on=on)) == "order_total: With it, 400.00 is billed before tax on PO-1 of 350.00"
+    assert held(bill(mugs(), row("Agreed discount", 1, "-50.00"), on=on)) == held(bill(mugs(price="3.50"), on=on)) == ""
