@@ -21,6 +21,8 @@ class History:
     around: Sequence[Event] = ()
     #: Fetches the text of an event's documents and of its mail. It is empty once the mail has been purged.
     text_of: Callable[[Event], str] = field(default=lambda _: "", repr=False)
+    #: The records directly under it, but for those whose status says that they have ended.
+    parts: Sequence[Record] = ()
 
     def own(self, *names: str) -> list[Event]:
         """The events of these names on the record itself."""

@@ -1,5 +1,6 @@
 """Follows an order's goods through its news: what is promised for when, what has left, and what is late."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
@@ -67,13 +68,19 @@ class Progress:
     def promises(self) -> list[Promise]:
         return [] if self.is_rejected else [each for each in (self.leaving, self.arriving) if each]
 
-    def after(self, event: Event) -> "Progress":
-        name, is_partial = event.name, str(event.payload.get("partial")).lower() == "true"
+    def after(self, event: Event, *, is_of_some: bool = False) -> "Progress":
+        """`is_of_some`: it is news of one lot or shipment, and others have not come so far."""
+        name, now = event.name, self
+        if name == "goods.dispatched":
+            now = replace(now, is_split=_is_partial(event))
+        if is_of_some and not _is_partial(event) and now.leaving and now.leaving.event.record == event.record:
+            now = replace(now, leaving=None)
+        if is_of_some and name == "order.rejected":
+            return now
         # What a carrier says after a part was dispatched is said of that part.
-        is_partial |= self.is_split and name in LEFT and name != "goods.dispatched"
+        is_partial = is_of_some or _is_partial(event) or (now.is_split and name in LEFT)
         stage = _STAGES.get(name, self.stage)
-        now = replace(self, stage=f"partly_{stage}" if is_partial and name in _OF_PARTS else stage)
-        now = replace(now, is_split=is_partial) if name == "goods.dispatched" else now
+        now = replace(now, stage=f"partly_{stage}" if is_partial and name in _OF_PARTS else stage)
         if name in _STAGES and name != "delivery.problem_reported":
             now = replace(now, is_rejected=name == "order.rejected")
         if name in LEFT and is_partial:
@@ -97,6 +104,30 @@ class Progress:
         has_gone = self.is_delivered or self.left == "all"
         lines = (line for line in record.lines if line.outstanding and line.number not in self.billed)
         return [line for line in lines if not (has_gone and line.received is None) and not is_charge(line)]
+
+
+class _Parts:
+    """A record's lots and shipments, by kind: those that have yet to leave, and those that have yet to be delivered."""
+
+    def __init__(self, history: History) -> None:
+        self._whole = history.record
+        self._to_leave: dict[str, set[str]] = defaultdict(set)
+        self._to_come: dict[str, set[str]] = defaultdict(set)
+        for part in history.parts:
+            self._to_leave[part.kind].add(part.reference)
+            self._to_come[part.kind].add(part.reference)
+
+    def others_lag(self, event: Event) -> bool:
+        """Takes note of an event, and says whether it leaves others of its part's kind behind."""
+        part = next((each for each in event.record.line if each.parent == self._whole), None)
+        if part is None or event.name not in (*LEFT, "order.rejected"):
+            return False
+        is_last_news = event.name in ("shipment.delivered", "order.rejected")
+        lagging = (self._to_come if is_last_news else self._to_leave)[part.kind]
+        if not _is_partial(event):
+            self._to_leave[part.kind].discard(part.reference)
+            lagging.discard(part.reference)
+        return len(lagging) > (part.reference in lagging)
 
 
 def has_all_come(record: Record) -> bool:
@@ -139,6 +170,10 @@ def lateness(history: History) -> Iterator[Deadline]:
                 )
 
 
+def _is_partial(event: Event) -> bool:
+    return str(event.payload.get("partial")).lower() == "true"
+
+
 def _in_words(day: date) -> str:
     return f"{day.day} {day:%b}"
 
@@ -152,13 +187,16 @@ def _promise(event: Event, field: str, what: str) -> Promise | None:
 
 def _by_day(history: History) -> list[tuple[date, Progress]]:
     """At the start, and at the end of each day that changed it. The stage is of the record's own news alone."""
-    steps, own = [(date.min, Progress())], {id(each) for each in history.events}
+    steps, own, parts = [(date.min, Progress())], {id(each) for each in history.events}, _Parts(history)
     untracked = {line.number for line in history.record.lines if line.received is None}
     billed = days_billed(history.record, history.events) if untracked else {}
     for day, events in groupby(merge(history.around, history.events, key=_day), _day):
         now = steps[-1][1]
         for event in events:
-            now = now.after(event) if id(event) in own else replace(now.after(event), stage=now.stage)
+            if id(event) in own:
+                now = now.after(event, is_of_some=parts.others_lag(event))
+            else:
+                now = replace(now.after(event), stage=now.stage)
         if (lines := frozenset(each for each in untracked if billed.get(each, date.max) <= day)) != now.billed:
             now = replace(now, billed=lines, leaving=now.leaving if len(lines) < len(history.record.lines) else None)
         if now != steps[-1][1]:

@@ -107,6 +107,23 @@ def test_a_promise_is_its_own_records_point_and_a_shipment_beside_it_keeps_it():
     assert spans(lateness(History(BARE, [*told(BARE, SHIP), *promised, *sailed]))) == []
 
 
+@pytest.mark.parametrize(
+    ("received", "news", "stage", "dispatched"),
+    [
+        (None, "goods.dispatched", "partly_dispatched", "part"),
+        (0, "shipment.delivered", "partly_delivered", "part"),
+        (0, "order.rejected", "ordered", "none"),
+    ],
+)
+def test_news_of_one_lot_clears_no_order_that_has_another(received, news, stage, dispatched):
+    whole = order((10, received))
+    lots = [Record("lot", name, whole) for name in "AB"]
+    first, second = told(lots[0], (8, news)), told(lots[1], (14, news))
+    state = state_of(History(whole, first, parts=lots))
+    assert (state.stage, state.dispatched) == (stage, dispatched)
+    assert spans(lateness(History(whole, first + second, parts=lots))) == [(10, 11, 14)]
+
+
 def test_a_shipment_lacks_each_paper_until_it_comes():
     sailed = told(SHIPMENT, (3, "shipment.departed"))
     some = told(SHIPMENT, (6, "shipment.documents_received"), papers=["bill_of_lading", "packing_list"])

@@ -12,7 +12,7 @@ from typing import Any, TypeVar, get_args
 
 import structlog
 
-from handlers.kit import Deadline, Event, Extent, Handler, History, State, extent_of
+from handlers.kit import Deadline, Event, Extent, Handler, History, Record, State, extent_of
 from handlers.kit.checking import BrokenContract, checked_deadlines, checked_state
 from models.base import AnyRow
 from pipeline.core.logs import places
@@ -65,6 +65,10 @@ class Reckoning:
         self._sent: dict[int, list[AnyRow]] = defaultdict(list)
         for sent in sorted(tree.sent, key=lambda each: (self._requests.date_of(each), each.message_id)):
             self._sent[sent.record_id].append(sent)
+        self._parts: dict[int, list[Record]] = defaultdict(list)
+        for member, line in self._lines.items():
+            if line[1:] and not has_ended(self._records[member]):
+                self._parts[line[1]].append(self._records[member])
         self._faults: dict[int, str] = {}
 
     def rows(self) -> tuple[list[Row], list[Row]]:
@@ -77,9 +81,14 @@ class Reckoning:
                 points += self._awaited(member, history, start, end)
         ended = {member for member, line in self._lines.items() if any(has_ended(self._records[each]) for each in line)}
         points = [each for each in points if each["record_id"] not in ended or each["kind"] in ("due", "missing")]
-        states = [self._state(member, history) for member, history in histories.items()]
-        closed = {"stage": "closed", "promised": None}
-        return [each | closed if each["record_id"] in ended else each for each in states], _joined(points)
+        states = {member: self._state(member, history) for member, history in histories.items()}
+        for member, line in self._lines.items():
+            if member in ended:
+                states[member] |= {"stage": "closed", "promised": None}
+            elif day := states[member]["promised"]:
+                for above in line[1:]:
+                    states[above]["promised"] = max(day, states[above]["promised"] or day)
+        return list(states.values()), _joined(points)
 
     def _histories(self, before: date) -> dict[int, History]:
         """With the events that no correction had replaced by then."""
@@ -108,6 +117,7 @@ class Reckoning:
                 tuple(each.event for each in below[member]),
                 around(line[1], self._families[member].kind) if line[1:] else (),
                 lambda event: self._text_of(id(event)),
+                self._parts[member],
             )
             for member, line in self._lines.items()
         }

@@ -200,6 +200,13 @@ def test_a_record_follows_its_account_and_the_records_that_are_moved_under_it(de
     assert state(desk, "PO-9").parties == "two.example"
 
 
+def test_an_order_is_promised_for_the_latest_date_of_its_lots(desk, office):
+    office.import_records("kind,reference,parent\nlot,LOT-26-1001-B,PO-26-1001")
+    ready(desk, 4, 20, "LOT-26-1001-B")
+    ready(desk, 5, 10, "LOT-26-1001-A")
+    assert state(desk, "PO-26-1001").promised == may(20)
+
+
 def test_a_users_handler_sets_deadlines_and_its_fault_is_shown_and_costs_no_other_point(desk, office):
     ready(desk, 4, 20)
     assert open_on(desk, 13) == [[]]
