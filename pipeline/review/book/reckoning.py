@@ -72,7 +72,15 @@ class Reckoning:
         self._faults: dict[int, str] = {}
 
     def rows(self) -> tuple[list[Row], list[Row]]:
-        """Those of `record_states`, and those of `points`."""
+        """Those of `record_states`, and those of `points`. One tree's fault must not stop the whole book."""
+        try:
+            return self._rows()
+        except (ArithmeticError, ValueError) as error:
+            log.error("a record could not be worked out", cause=type(error).__name__, places=places(error))
+            self._faults = dict.fromkeys(self._lines, "A date or a number is out of range")
+            return [self._row_of(member, State(), None) for member in self._lines], []
+
+    def _rows(self) -> tuple[list[Row], list[Row]]:
         corrected = sorted({each.corrected_on for each in self._tree.news if each.corrected_on})
         points = [point for member in self._tree.members for point in self._unanswered(member)]
         for start, end in pairwise([date.min, *corrected[-_MOST_CORRECTIONS:], date.max]):
@@ -206,6 +214,9 @@ class Reckoning:
             if said := self._asked(member, handler, checked_state, history):
                 known = {each.name: getattr(said, each.name) for each in fields(said)}
                 state = replace(state, **{name: value for name, value in known.items() if value is not None})
+        return self._row_of(member, state, history.events[-1].sent_on if history.events else None)
+
+    def _row_of(self, member: int, state: State, last_news: date | None) -> Row:
         extents = {name: getattr(state, name) for name in ("dispatched", "received", "billed")}
         return {
             "record_id": member,
@@ -220,7 +231,7 @@ class Reckoning:
                 for number, done in (state.lines or {}).items()
             ],
             "parties": " ".join(dict.fromkeys(party.name for party in self._families.parties(member))),
-            "last_news": history.events[-1].sent_on if history.events else None,
+            "last_news": last_news,
             "fault": self._faults.get(member),
         }
 

@@ -207,6 +207,15 @@ def test_an_order_is_promised_for_the_latest_date_of_its_lots(desk, office):
     assert state(desk, "PO-26-1001").promised == may(20)
 
 
+def test_a_figure_out_of_range_costs_no_other_record_its_points(desk, office):
+    lines = "reference,code,quantity,unit_price,due_date\nPO-26-1002,MUG,1,1,2026-05-04\nPO-26-1003,MUG,{0},{0},"
+    office.import_lines(lines.format("9" * 14))
+    assert [each.reference for each in listed(desk, 5)] == ["PO-26-1002"]
+    assert desk.call(attention.faults) == {"A date or a number is out of range": 1}
+    office.import_lines(lines.format(9), replace=True)
+    assert (state(desk, "PO-26-1003").ordered, desk.call(attention.faults)) == (81, {})
+
+
 def test_a_users_handler_sets_deadlines_and_its_fault_is_shown_and_costs_no_other_point(desk, office):
     ready(desk, 4, 20)
     assert open_on(desk, 13) == [[]]
