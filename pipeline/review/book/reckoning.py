@@ -167,9 +167,10 @@ class Reckoning:
         names = [*(self._requests.recipients_of(sent) if sent else ()), *(each.name for each in parties), ""]
         return names[0], sent.message_id if sent else None
 
-    def _unanswered(self, member: int) -> Iterator[Row]:
-        """A request that is sent again while it is open is the same point."""
-        open_until: dict[tuple[str, str], date] = {}
+    def _unanswered(self, member: int) -> list[Row]:
+        """A request that is sent again while it is open keeps its date, but is a new point: the first may be closed."""
+        found: list[Row] = []
+        latest: dict[tuple[str, str], Row] = {}
         record = self._records[member]
         for sent in self._sent[member]:
             handler = self._requests.handler_of(sent)
@@ -177,23 +178,29 @@ class Reckoning:
                 continue
             asked_on = self._day_sent(self._requests.date_of(sent))
             due = self._days.answer_by(asked_on)
-            for answer in self._requests.answers_to(sent):
-                if answer.recipient and open_until.get((sent.template, answer.recipient), date.min) <= asked_on:
-                    ends = self._days.day_of(answer.heard_at) if answer.heard_at else date.max
-                    open_until[sent.template, answer.recipient] = ends
-                    yield {
-                        "id": self._id(member, "unanswered", sent.message_id, answer.recipient),
-                        "opens_on": due,
-                        "ends_on": ends,
-                        "record_id": member,
-                        "kind": "unanswered",
-                        "party": answer.recipient,
-                        "date": due,
-                        "summary": _silence(sent, answer, asked_on),
-                        "lines": self._outstanding(member, {each.number: each.outstanding for each in record.lines}),
-                        "message_id": sent.message_id,
-                        "item_id": None,
-                    }
+            for answer in (each for each in self._requests.answers_to(sent) if each.recipient):
+                ends, first_due = self._days.day_of(answer.heard_at) if answer.heard_at else date.max, due
+                if (last := latest.get((sent.template, answer.recipient))) and last["ends_on"] > asked_on:
+                    ends, first_due = min(ends, last["ends_on"]), last["date"]
+                    if due <= last["opens_on"] or ends <= due:
+                        last["ends_on"] = ends
+                        continue
+                    last["ends_on"] = due
+                point = latest[sent.template, answer.recipient] = {
+                    "id": self._id(member, "unanswered", sent.message_id, answer.recipient),
+                    "opens_on": due,
+                    "ends_on": ends,
+                    "record_id": member,
+                    "kind": "unanswered",
+                    "party": answer.recipient,
+                    "date": first_due,
+                    "summary": _silence(sent, answer, asked_on),
+                    "lines": self._outstanding(member, {each.number: each.outstanding for each in record.lines}),
+                    "message_id": sent.message_id,
+                    "item_id": None,
+                }
+                found.append(point)
+        return found
 
     def _day_sent(self, moment: datetime) -> date:
         """A date that was given with no time is stored as midnight in UTC, and is that day in any zone."""

@@ -89,6 +89,15 @@ def test_each_recipient_is_unanswered_from_the_third_working_day_until_it_answer
     assert open_on(desk, 13) == [[kiln]]
 
 
+def test_closing_a_point_hides_no_later_request_and_one_answer_clears_both(desk, office):
+    office.import_sent(SENT + "ask@x,readiness_request,PO-26-1003,sales@kiln.example,2026-05-04")
+    desk.call(attention.set_aside, listed(desk, 7)[0].id, by="ann", today=may(8))
+    office.import_sent(SENT + "again@x,readiness_request,PO-26-1003,sales@kiln.example,2026-05-18")
+    ready(desk, 26, 26)
+    found = [[(each.message_id, each.date.day) for each in listed(desk, day)] for day in (7, 20, 21, 26)]
+    assert found == [[("ask@x", 7)], [], [("again@x", 7)], []]
+
+
 def test_a_reply_that_waits_is_not_chased_unless_a_person_finds_no_answer_in_it(desk, office):
     office.import_sent(SENT + "ask@x,purchase_order,PO-26-1003,sales@kiln.example,2026-05-04")
     reply = desk.receive(post.on(5, "Re: order", "Which glaze would you like?", reply_to="ask@x"))
