@@ -11,6 +11,7 @@ from handlers.procurement._ceiling import INVOICE, is_for_goods
 COLUMN = "checklist"
 USUAL = ("bill_of_lading", "packing_list", "invoice")
 _SET = "shipment.documents_received"
+_GONE = ("shipment.departed", "shipment.arrived", "shipment.delivered")
 _SPELLINGS = {
     "bill_of_lading": "bl b_l bol hbl mbl awb waybill air_waybill sea_waybill airway_bill cmr",
     "packing_list": "pl p_l",
@@ -22,7 +23,9 @@ _TYPES = {spelling: name for name, spellings in _SPELLINGS.items() for spelling 
 
 def missing(history: History) -> Iterator[Deadline]:
     """The record's own checklist holds for good. The usual one lapses once the goods are delivered."""
-    left = next(iter(history.own("shipment.departed", "shipment.arrived")), None)
+    # Goods that have a checklist of their own may go by a carrier who never writes.
+    is_sent_whole = history.record.attribute(COLUMN) and not history.parts
+    left = next(iter(history.own(*_GONE, *(["goods.dispatched"] if is_sent_whole else []))), None)
     if left is None:
         return
     typed = next(filter(None, (each.attribute(COLUMN) for each in history.record.line)), "")

@@ -138,6 +138,13 @@ def test_a_shipment_lacks_each_paper_until_it_comes():
     ]
 
 
+@pytest.mark.parametrize("news", ["goods.dispatched", "shipment.delivered"])
+def test_a_checklist_holds_though_no_carrier_told_of_the_departure(news):
+    record = order(checklist="packing list")
+    assert spans(missing(History(record, told(record, (3, news))))) == [(3, 3, None)]
+    assert all(each.since == each.until for each in missing(History(SHIPMENT, told(SHIPMENT, (3, news)))))
+
+
 def test_what_is_due_is_cleared_by_its_own_news():
     bill = {"total": "120.00", "currency": "EUR", "due_date": 20}
     news = [(2, "invoice.received", {"number": each, **bill}) for each in "AB"]
