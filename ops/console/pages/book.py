@@ -27,8 +27,10 @@ from pipeline.review.book import attention, listing
 from pipeline.review.book.attention import KINDS, Wanted
 from pipeline.review.book.listing import Choice, Sort
 from pipeline.review.chasing import reminders
+from pipeline.review.masking import masked
 from pipeline.review.reports import record_search, timeline
 from pipeline.review.states import Refused
+from pipeline.review.unmasking import known_on
 
 pages = Pages()
 
@@ -81,6 +83,8 @@ def record_list(visit: Visit) -> Response:
     choice, sort, page = _choice(visit), visit.choice("sort", Sort), visit.number("page")
     is_current, descending = visit.runtime.keeper.catch_up(PATIENCE), bool(visit.text("down"))
     with visit.runtime.reading() as connection:
+        if not visit.has(Role.REVIEWER) and masked(choice.value, known_on(connection, choice.value)) != choice.value:
+            raise Refused("A viewer cannot look for a number that is masked.")
         rows, total = listing.page_of(connection, choice, sort, descending=descending, size=MANY, page=page)
         today = visit.runtime.settings.attention.today()
         shown: dict[str, Any] = {

@@ -52,6 +52,13 @@ def test_records_are_filtered_sorted_and_exported_as_text(desk):
     assert (cells["=Note"].data_type, cells["ordered"].value) == ("s", Decimal(25))
 
 
+def test_a_viewer_cannot_confirm_a_masked_number_by_a_filter(desk, office):
+    office.import_records("kind,reference,account\norder,PO-7,40271188")
+    viewer, guess = desk.visitor("viewer"), "attribute=account&value=40271188"
+    assert viewer.get(f"/records?{guess}").status_code == 400
+    assert references(desk.visitor("reviewer"), guess) == references(viewer, "attribute=rank&value=10") == ["PO-7"]
+
+
 def test_a_point_is_snoozed_closed_and_reopened_on_its_page(desk):
     reviewer = desk.visitor("reviewer")
 
