@@ -134,8 +134,12 @@ def lay_out(what: str, table: Table, given: Choices, saved: Sequence[Choices] = 
     if what == "records" and not is_own:
         if not {"parties", "domains"} & {*used}:
             notes.append("No column says who may write, so anyone may write about a new record that has no parent.")
+        if "amount" in used and "currency" not in used and not _CURRENCIES & {*_split(titles[used.index("amount")])}:
+            notes.append("No column gives the currency. An amount caps invoices only where its currency is known.")
         if guesses.has_lines:
             notes.append("The file has lines too, which `postroom lines import` reads.")
+    if "received" in used and "quantity" not in used and not is_own:
+        notes.append("`received` is all that has come so far. It replaces what is stored, and is not added to it.")
     decimal, dates = given.decimal or (earlier and earlier.decimal), given.dates or (earlier and earlier.dates)
     return Layout(columns, kind, needs_kind, decimal or None, dates or None, is_own, _lacks(what, used), tuple(notes))
 

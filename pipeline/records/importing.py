@@ -270,9 +270,7 @@ def _merge(row: RecordRow, stored: Mapping[str, Any]) -> dict[str, Any]:
     attributes = {**kept, **row.attributes}
     parties = stored.get("parties", []) if row.parties is None else list(row.parties)
     if row.parties is not None and row.keeps_other_roles and stored and parties != stored["parties"]:
-        roles = {Party.parse(party).role for party in parties}
-        others = [party for party in stored["parties"] if party in parties or Party.parse(party).role not in roles]
-        parties = list(dict.fromkeys([*others, *parties]))
+        parties = _in_their_places(parties, stored["parties"])
     return {
         "kind": stored.get("kind", row.kind) if row.keeps_kind else row.kind,
         "reference": row.reference,
@@ -280,6 +278,13 @@ def _merge(row: RecordRow, stored: Mapping[str, Any]) -> dict[str, Any]:
         "parties": parties,
         "attributes": {name: value for name, value in attributes.items() if value},
     }
+
+
+def _in_their_places(given: Sequence[str], stored: Sequence[str]) -> list[str]:
+    """A new supplier stands where the old one did, since a record's first party is its payee."""
+    roles = {party: Party.parse(party).role for party in (*given, *stored)}
+    placed = [each for old in stored for each in [new for new in given if roles[new] == roles[old]] or [old]]
+    return list(dict.fromkeys([*placed, *given]))
 
 
 def _ids(connection: Connection, folded: Iterable[str]) -> dict[str, int]:

@@ -40,6 +40,9 @@ def merge(
     unlisted = set(range(len(stored))) - {place for _, place in places}
     if replace or any("quantity" in row.cells for row in rows):
         tally["removed" if replace else "unlisted"] += len(unlisted)
+    elif any(map(_is_receipt, rows)) and not any("received" in line for line in stored):
+        # A record's first receipts list what has come, so the rest has not.
+        lines |= {place: {**stored[place], "received": "0"} for place in unlisted}
     if max(len(rows), len(lines) - replace * len(unlisted)) > MOST_LINES:
         faults.add(rows[0].line, f"{rows[0].reference!r} would have more than {MOST_LINES:,} lines")
     return [line for place, line in lines.items() if not (replace and place in unlisted)]
@@ -61,8 +64,14 @@ def _places(
     for name, group in sorted(alike.items(), key=lambda each: each[0][0] != "line"):
         if name[0] == "line":
             first, *repeats = group
-            for row in (row for row in repeats if row != first):
-                faults.add(row.line, f"it repeats line {first.line} with other values. Give each line one row")
+            for row in repeats:
+                # Two deliveries of 50 are not one.
+                if _is_receipt(row) and Decimal(row.cells["received"]):
+                    faults.add(
+                        row.line, f"it repeats line {first.line}. Give each line one row, with all that has come"
+                    )
+                elif row != first:
+                    faults.add(row.line, f"it repeats line {first.line} with other values. Give each line one row")
             group = [first]
         free = [place for place in known[name] if place not in taken]
         if not free and name[0] == "code":
@@ -81,6 +90,10 @@ def _places(
         places += [(row, found.get(row.line)) for row in group]
         taken.update(found.values())
     return sorted(places, key=lambda each: each[0].line)
+
+
+def _is_receipt(row: LineRow) -> bool:
+    return bool(row.cells.get("received")) and "quantity" not in row.cells
 
 
 def _names(line: Stored) -> list[tuple[str, str]]:

@@ -51,6 +51,8 @@ class LineRow:
     def __post_init__(self) -> None:
         if not any(map(self.cells.get, ("line", "code", "description"))):
             raise ValueError("it needs a code, a description or a line's number")
+        if _ROUNDED_NUMBER.fullmatch(code := self.cells.get("code", "")):
+            raise _rounded(code)
 
 
 Parsed = TypeVar("Parsed", RecordRow, SentRow, LineRow)
@@ -82,9 +84,13 @@ def tidy_template(text: str) -> str | None:
 
 def tidy_reference(text: str) -> str:
     if _ROUNDED_NUMBER.fullmatch(text):
-        raise ValueError(f"{text!r} is a number that a spreadsheet has rounded. Format the column as text")
+        raise _rounded(text)
     if not key_of(text):
         raise ValueError(f"{text!r} has no letter or digit, so no mail could name it")
     if len(key_of(text)) > LONGEST_KEY or len(text) > 4 * LONGEST_KEY:
         raise ValueError(f"{text[:40]!r}... has more than {LONGEST_KEY} letters and digits")
     return " ".join(text.split())
+
+
+def _rounded(text: str) -> ValueError:
+    return ValueError(f"{text!r} is a number that a spreadsheet has rounded. Format the column as text")

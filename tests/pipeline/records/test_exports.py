@@ -69,7 +69,7 @@ def test_an_export_keeps_a_records_kind_and_its_parties_in_other_roles(empty_off
     empty_office.import_records("kind,reference,parties\ncall-off,PO-7001,supplier:old.example;carrier:tide.example\n")
     take(empty_office, accept=True)
     take(empty_office, text=EXPORT.replace("Ann Lee <Ann@kiln.example>", ""))
-    assert stored(empty_office, "kind", "parties")[0] == ("call-off", ["carrier:tide.example", "supplier:kiln.example"])
+    assert stored(empty_office, "kind", "parties")[0] == ("call-off", ["supplier:kiln.example", "carrier:tide.example"])
 
 
 def test_a_terminal_is_asked_and_may_amend(empty_office, monkeypatch, capsys):
@@ -131,6 +131,15 @@ def test_a_terminal_is_asked_and_may_amend(empty_office, monkeypatch, capsys):
 )
 def test_what_is_proposed(what, text, expected, asks):
     assert uses(what, text) == (expected.split(), asks)
+
+
+def test_a_proposal_says_what_a_column_will_not_do():
+    def notes(what, text):
+        return " ".join(lay_out(what, opened(what, text).table, Choices()).notes)
+
+    assert "No column gives the currency" in notes("records", "PO No.,Total\nA-1,$5.00")
+    assert "currency" not in notes("records", "PO No.,Total (USD)\nA-1,5.00")
+    assert "is not added" in notes("lines", "GRN No,PO Number,Line,Quantity\nG-1,A-1,1,5")
 
 
 def workbook(**sheets):

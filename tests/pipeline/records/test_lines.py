@@ -92,6 +92,13 @@ def test_an_import_takes_nothing_away_unless_it_is_told_to(office):
     assert stored(office, "code", "unit_price", "received") == [("BOWL", None, "0")]
 
 
+def test_a_records_first_receipts_say_that_its_other_lines_have_not_come(office):
+    office.import_lines("reference,code,quantity\nPO-26-1001,MUG,9\nPO-26-1001,JUG,9\nPO-26-1001,FITTING,1\n")
+    office.import_lines("reference,code,received\nPO-26-1001,MUG,9\nPO-26-1001,FITTING,\n")
+    office.import_lines("reference,code,received\nPO-26-1001,MUG,8\n")
+    assert stored(office, "received") == [("8",), ("0",), (None,)]
+
+
 def test_a_row_that_fits_no_one_line_refuses_the_file(office):
     office.import_lines(ORDER + "PO-26-1001,030,MUG,Mug,300,EA,2.50,2026-05-04,0\n")
     for rows, fault in [
@@ -99,7 +106,10 @@ def test_a_row_that_fits_no_one_line_refuses_the_file(office):
         ("PO-26-1001,,MUG,5", "several lines with this code"),
         ("PO-26-1001,,CUP,5", "it needs a quantity, since 'PO-26-1001' has no such line yet"),
         ("PO-26-1001,10,JUG,5", "is for 'MUG', not 'JUG'"),
-        ("PO-26-1001,20,,6", "it repeats line 2 with other values"),
+        ("PO-26-1001,20,,6", "it repeats line 2. Give each line one row"),
+        ("PO-26-1001,20,,5", "it repeats line 2. Give each line one row"),
+        ("PO-26-1001,20,,", "it repeats line 2 with other values"),
+        ("PO-26-1001,10,5.01235E+12,5", "a spreadsheet has rounded"),
     ]:
         with pytest.raises(SetupError, match=f"line 3: .*{fault}"):
             office.import_lines(f"reference,line,code,received\nPO-26-1001,20,,5\n{rows}\n")
