@@ -75,7 +75,7 @@ class KeyedAction:
     #: The accounts that a record gives for its issuer, separated by commas, and that record's reference.
     recorded: str | None = None
     recorded_on: str = ""
-    #: Whether its issuer is that record's first party, so that the accounts are surely theirs.
+    #: Whether its issuer is that record's payee, so that the accounts are surely theirs.
     is_recorded_payee: bool = False
     #: Whether a billing platform sent it.
     is_relayed: bool = False
@@ -162,7 +162,7 @@ def keyed_action_of(
         mentions=_mentions(dossier) if spec.payable else (),
         recorded=",".join(recorded) or None,
         recorded_on=holder.reference if holder else "",
-        is_recorded_payee=bool(holder and (not author or any(each.covers(author) for each in holder.parties[:1]))),
+        is_recorded_payee=bool(holder and recorded_accounts.is_payee(families, holder, author)),
         is_relayed=is_relayed,
         net=_net(fields, money),
         shared_with=decision.shared_with,

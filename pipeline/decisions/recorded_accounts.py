@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from handlers.kit import roles
 from pipeline.core.references import key_of
 from pipeline.documents.fields.check_digits import looks_like_an_iban
 from pipeline.records.anchoring.family import Families, Node
@@ -24,6 +25,13 @@ def of_bill(families: Families, party_to: Sequence[int], sender: str | None) -> 
         if accounts := list(_accounts_in(node.attributes)):
             return node, accounts
     return None
+
+
+def is_payee(families: Families, holder: Node, sender: str | None) -> bool:
+    """Whether its accounts are surely the sender's: who is its first party, has that one's role, or supplies it."""
+    parties = families.parties(holder.id)
+    theirs = {*roles.SUPPLIER, *(first.role for first in parties[:1])} - {None}
+    return not sender or any(each.covers(sender) for each in parties if each is parties[0] or each.role in theirs)
 
 
 def _accounts_in(attributes: Mapping[str, str]) -> Iterator[str]:

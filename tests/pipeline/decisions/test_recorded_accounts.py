@@ -38,6 +38,20 @@ def test_a_first_bill_is_checked_against_the_account_on_record(office, table):
     assert [event["bank_account"] for event in office.events()] == ["on_record"]
 
 
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "order,PO-26-1001,carrier:tide.example;supplier:kiln.example",
+        "order,PO-26-1001,maker:kiln-works.example;maker:kiln.example",
+        "lot,LOT-26-1001-A,",
+    ],
+)
+def test_the_account_on_record_comes_before_one_that_was_accepted(office, rows):
+    office.process(post.invoice_mail("KW-1", "PO-26-1002", iban=post.OTHER_IBAN))
+    office.import_records(f"kind,reference,parties,iban\n{rows},{post.IBAN}\n")
+    assert causes(office.process(post.invoice_mail("KW-2", "LOT-26-1001-A", iban=post.OTHER_IBAN))) == ["bank_details"]
+
+
 def test_an_event_says_when_an_account_is_seen_for_the_first_time(office):
     for order, iban in (("1001", None), ("1002", post.IBAN), ("1003", post.IBAN)):
         office.process(post.invoice_mail(f"KW-{order}", f"PO-26-{order}", iban=iban))
