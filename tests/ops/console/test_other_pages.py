@@ -111,7 +111,7 @@ def test_records_health_and_the_export_say_what_is_so(desk, office):
         assert "Line 1 has not come in full" in admin.read("/attention?party=loom&kind=late")
         admin.page.locator(".point summary").first.click()
         admin.click("For a week")
-        assert "Snoozed until" in admin.read()
+        assert "Nothing is late" in admin.read() and "Snoozed until" in admin.read("/attention?aside=yes")
 
         assert "3 Feb 2026" in admin.read("/search?q=confirm")
         assert "2 Mar 2026" in admin.read("/?view=snoozed") and "2 Mar 2026" in admin.read("/decided")
