@@ -64,7 +64,9 @@ def sums_of(total: Decimal, document: Document | None) -> Sums:
         return Sums(net, items, carriage)
     if prepaid and total and (makes(net + prepaid) or makes(net + prepaid * net / total)):
         return Sums(listed, items)
-    is_discounted = listed > net and any(makes(sum_in(fields.get(name))) for name in ("subtotal", "net"))
+    # Carriage within the net may be more than a discount on the whole, and so hide it.
+    goods = net - carriage if net >= total - tax else net
+    is_discounted = listed > goods and any(makes(sum_in(fields.get(name))) for name in ("subtotal", "net"))
     if listed and (is_discounted or (net < total and makes(total))):
         apart = carriage if is_discounted and carriage < net else ZERO
         return Sums(net, [_scaled(item, (net - apart) / listed) for item in items], apart)

@@ -70,6 +70,12 @@ def gbp(total, **more):
             "Thanks for paying invoice 2281. «But 2240 for £318 is late.»",
             gbp("318", number="2240"),
         ),
+        (
+            "payment.reminded",
+            "«This is still unpaid.»\n\nInvoice no.  Dated       Amount\n===========  ==========  ======\n"
+            "5530917      2026-01-12  £450",
+            gbp("450", number="5530917"),
+        ),
         ("payment.reminded", "«Invoices 4411 and 4412, total £900, are overdue.»", gbp("900")),
         ("statement.received", "«Open: 771 (£300), 785 (£300) and 802 (£948), making £1,548.»", gbp("1548")),
         ("statement.received", "«Opening balance £1,500, payment £1,000, balance £500.»", gbp("500")),

@@ -38,3 +38,5 @@ UNSURE: dict[str, tuple[Purpose | None, str]] = {
 SELF_BILLED = ("261", "389", "471", "473", "500", "501", "502", "527")
 #: It takes the place of an earlier invoice.
 CORRECTIVE = ("384", "471", "472", "473")
+#: Reasons for a charge, from UNTDID 7161: freight, delivery, handling, packing, more packaging, shipping and handling.
+CARRIAGE = frozenset(("FC", "DL", "HD", "PC", "ABL", "SAA"))

@@ -29,6 +29,8 @@ class EInvoice:
     summed: Mapping[str, tuple[str, ...]]
     terms: tuple[Mapping[str, str], ...]
     notes: tuple[str, ...]
+    #: The charges and allowances on the whole document.
+    charges: tuple[Mapping[str, str], ...]
 
 
 def find_einvoices(texts: Iterable[str]) -> list[EInvoice]:
@@ -74,6 +76,7 @@ def _read(root: Element, syntax: Syntax, usual: Purpose) -> EInvoice:
         accounts=tuple(dict.fromkeys(filter(None, accounts))),
         summed={name: _amounts(root, paths, fields.get("currency")) for name, paths in syntax.summed.items()},
         notes=tuple(_text(note) for path in syntax.notes for note in root.iterfind(path)),
+        charges=tuple(_values(each, syntax.charge_fields) for path in syntax.charges for each in root.iterfind(path)),
         terms=tuple(_values(term, syntax.term_fields) for path in syntax.terms for term in root.iterfind(path)),
     )
 

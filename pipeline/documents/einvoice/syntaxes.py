@@ -23,6 +23,9 @@ class Syntax:
     terms: tuple[str, ...]
     term_fields: Paths
     notes: tuple[str, ...]
+    #: The paths to the charges and allowances on the whole document, and each field's path inside one.
+    charges: tuple[str, ...]
+    charge_fields: Paths
 
 
 _SELLER = "AccountingSupplierParty/Party"
@@ -67,6 +70,13 @@ UBL = Syntax(
     taxes=("TaxTotal/TaxAmount",),
     summed={"withheld": ("WithholdingTaxTotal/TaxAmount",), "payments": ("PrepaidPayment/PaidAmount",)},
     notes=("Note",),
+    charges=("AllowanceCharge",),
+    charge_fields={
+        "is_charge": ("ChargeIndicator",),
+        "code": ("AllowanceChargeReasonCode",),
+        "reason": ("AllowanceChargeReason",),
+        "amount": ("Amount",),
+    },
     terms=("PaymentTerms",),
     term_fields={
         "due_date": ("PaymentDueDate", "InstallmentDueDate"),
@@ -127,6 +137,14 @@ def _cross_industry(name: str, header: str, trade: str, part: str, sums: str, li
         taxes=(f"{totals}/TaxTotalAmount",),
         summed={"payments": (f"{settlement}/SpecifiedAdvancePayment/PaidAmount",)},
         notes=(f"{header}/IncludedNote/Content", f"{header}/Name"),
+        charges=(f"{settlement}/SpecifiedTradeAllowanceCharge", f"{settlement}/SpecifiedLogisticsServiceCharge"),
+        charge_fields={
+            "is_charge": ("ChargeIndicator/Indicator", "ChargeIndicator"),
+            "code": ("ReasonCode",),
+            "reason": ("Reason",),
+            "amount": ("ActualAmount",),
+            "carriage": ("AppliedAmount",),
+        },
         terms=(f"{settlement}/SpecifiedTradePaymentTerms",),
         term_fields={
             "due_date": ("DueDateDateTime/DateTimeString",),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import product
 
-from pipeline.documents.fields.captions import FigureRole
+from pipeline.documents.fields.captions import FigureRole, is_before_tax
 from pipeline.documents.fields.figures import Figure
 
 CENT = Decimal("0.01")
@@ -80,7 +80,9 @@ class Sums:
                 continue
             roles = (*_BASES, None) if tax else (FigureRole.NET, FigureRole.SUBTOTAL)
             fitting = self._by_size.get(total.size - tax + slip, ())
-            if nets := [net for net in fitting if net.role in roles and net is not total and net not in taxes]:
+            named = [net for net in fitting if net.role in roles]
+            named += [net for net in fitting if net.role is FigureRole.CHARGE and is_before_tax(net.words)]
+            if nets := [net for net in named if net is not total and net not in taxes]:
                 net = min(nets, key=lambda net: (net.role is not FigureRole.NET, net.role is None))
                 if net.role or tax < net.size:
                     return Proof(net, taxes)

@@ -55,6 +55,15 @@ class Caption(NamedTuple):
     words: frozenset[str] = frozenset()
 
 
+def is_before_tax(words: frozenset[str]) -> bool:
+    """As "Charges before VAT" is, which may be one charge or the whole net. Only the sums can tell."""
+    return words >= {"excluding", "tax"}
+
+
+def names_carriage(text: str) -> bool:
+    return any("carriage" in label.kinds for label in lexicon("notes").find(Cell.of(text or " ")))
+
+
 def caption_of(span: Span) -> Caption:
     return caption_in(span.text)
 
@@ -125,7 +134,7 @@ def _of_the_price(words: list[str]) -> FigureRole | None:
     turn = next((place for place, word in enumerate(words) if word in ("including", "excluding")), None)
     if turn is not None:
         head, tail = words[:turn], words[turn + 1 :]
-        if "tax" in tail and head not in (["tax"], ["charge"], ["discount"]):
+        if "tax" in tail and set(head) not in ({"tax"}, {"charge"}, {"discount"}):
             if words[turn] == "excluding":
                 return FigureRole.NET
             if not head:

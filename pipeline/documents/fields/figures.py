@@ -127,7 +127,7 @@ def _from_around(paper: Paper, cell: Cell, table: Table) -> tuple[Caption, str]:
     if left.role is FigureRole.TOTAL and table.is_under_tax(cell):
         return left._replace(role=FigureRole.TAX), words
     heading = _heading_over(paper, cell, table)
-    over = caption_of(heading.whole()) if heading else _NO_CAPTION
+    over = _caption_in_a_row(paper, heading) if heading else _NO_CAPTION
     if heading and over.role and over.unknown_words <= 2 and (left.role in (None, FigureRole.TAX, *_TOTALS)):
         if over.role is FigureRole.AMOUNT:
             # A bare "Amount" is an amount of whatever its row or its table is about.
@@ -139,6 +139,16 @@ def _from_around(paper: Paper, cell: Cell, table: Table) -> tuple[Caption, str]:
             )
         return over, f"{words} {heading.text}"
     return (_NO_CAPTION if after else left), words
+
+
+def _caption_in_a_row(paper: Paper, heading: Cell) -> Caption:
+    """Between the headings of the subtotal and of the tax, "Total charges" is no total."""
+    caption = caption_of(heading.whole())
+    if caption.role is not FigureRole.TOTAL or (last := caption_in(heading.text.split()[-1])).role != FigureRole.CHARGE:
+        return caption
+    before = (caption_of(cell.whole()).role for cell in paper.layout.left_of(heading))
+    after = (caption_of(cell.whole()).role for cell in paper.layout.right_of(heading))
+    return last if FigureRole.SUBTOTAL in before and FigureRole.TAX in after else caption
 
 
 def _to_the_left(paper: Paper, cell: Cell) -> tuple[Caption, str, int]:

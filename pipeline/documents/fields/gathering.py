@@ -7,7 +7,7 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import pairwise
 
-from pipeline.documents.fields.captions import FigureRole, caption_in, caption_of
+from pipeline.documents.fields.captions import FigureRole, caption_in, caption_of, is_before_tax, names_carriage
 from pipeline.documents.fields.lines import Line, is_a_code, joined
 from pipeline.documents.fields.notes import note_in, order_in
 from pipeline.documents.fields.paper import Paper
@@ -171,6 +171,9 @@ class Gatherer:
         """A row with only an amount, which is that of all the items, is their sum whatever it is called."""
         if line.numbers.keys() != {"amount"} or not self._sum or line.numbers["amount"].value != self._sum:
             return None
+        words = " ".join(cell.text for cell in self._paper.layout.rows[line.row])
+        if is_before_tax(caption_in(words).words) and not names_carriage(words):
+            return FigureRole.NET
         name = line.texts.get("description")
         is_bare = name is None or "description" in lexicon("columns").meaning_of(name.text)
         is_bare = is_bare or bool(name and caption_in(name.text).words & {"total", "subtotal", "amount", "net"})

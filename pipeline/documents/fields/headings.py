@@ -92,6 +92,24 @@ def columns_at(paper: Paper, index: int) -> tuple[list[Column], int]:
     return best
 
 
+def sends_packages(columns: Sequence[Column]) -> bool:
+    """Whether "Cases shipped" stands beside a quantity that is only the ordered one."""
+    is_ordered = any(each.name == "quantity" and "ordered" in each.kinds for each in columns)
+    return is_ordered and any(each.kinds >= {"packages", "shipped"} for each in columns)
+
+
+def counted_in_packages(columns: Sequence[Column]) -> list[Column]:
+    """With the cases or cartons as the quantity, unless two columns have an equal claim to be that."""
+    packed = [each for each in columns if "packages" in each.kinds and each.name in ("packages", "other")]
+    names = {each: name for name in ("ordered", "outstanding") for each in columns if name in each.kinds}
+    rest = [each for each in packed if each not in names and not each.kinds & {"other", "pack"}]
+    sent = [each for each in rest if each.kinds & {"confirmed", "shipped"}] or rest
+    if len(sent) != 1:
+        return list(columns)
+    names[sent[0]] = "quantity"
+    return [replace(each, name=names.get(each, each.name)) for each in columns]
+
+
 def _may_head(paper: Paper, row: Sequence[Cell]) -> bool:
     """Headings hold no values, though they may name a rate or a footnote."""
     numbers = (number for cell in row for number in paper.numbers.in_cell(cell))

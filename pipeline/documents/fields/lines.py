@@ -184,7 +184,8 @@ def _put_number(line: Line, column: Column, number: Number, span: Span) -> None:
     if column.name in ("quantity", "ordered"):
         after = Span(span.cell, number.span.end, span.end)
         words = lexicon("columns").find(Cell.of(column.heading)) if column.kinds & _UNITS else ()
-        if unit := after.text.strip(" x×") or next((each.span.text for each in words if each.kinds & _UNITS), ""):
+        headed = (each.span.text.split()[-1] for each in words if each.kinds & _UNITS)
+        if unit := after.text.strip(" x×") or next(headed, ""):
             line.unit = (after if after.text else span).value(unit)
 
 

@@ -41,7 +41,8 @@ def read_printed(paper: Paper, spec: DocumentSpec) -> Draft:
         read_references(paper, draft)
     if draft.uses("issuer"):
         read_issuer(paper, draft)
-    table = find_table(paper) if draft.uses("items") or draft.uses("sums") or draft.uses("verdict") else Table()
+    has_a_table = draft.uses("items") or draft.uses("sums") or draft.uses("verdict")
+    table = find_table(paper, counts_packages=draft.uses("supply")) if has_a_table else Table()
     if draft.uses("sums") or draft.type == "other":
         read_currency(paper, draft, read_totals(paper, table, draft))
     elif any(field.name == "currency" for field in spec.fields):

@@ -10,9 +10,10 @@ from decimal import Decimal
 from handlers.kit import DocumentSpec
 from pipeline.core.references import key_of
 from pipeline.core.settings.documents import Habits
-from pipeline.documents.einvoice import EInvoice
+from pipeline.documents.einvoice import EInvoice, codes
 from pipeline.documents.fields.arithmetic import CENT
 from pipeline.documents.fields.bank_accounts import ACCOUNT_FIELDS, accounts_among, is_same_account, put_accounts
+from pipeline.documents.fields.captions import names_carriage
 from pipeline.documents.fields.context import Context
 from pipeline.documents.fields.draft import Draft
 from pipeline.documents.fields.numbers import plain
@@ -37,6 +38,7 @@ _AMOUNTS = (
     "price_base",
     "charges",
     "allowances",
+    "carriage",
     "rounding",
     "amount",
     "unit_price",
@@ -67,6 +69,9 @@ def read_structured(einvoice: EInvoice, spec: DocumentSpec) -> Draft:
     for line in draft.lines:
         _price_one_unit(line)
     read_terms(draft, [_values(term, faults) for term in einvoice.terms])
+    carriage = sum((_carriage_in(_values(charge, faults)) for charge in einvoice.charges), Decimal(0))
+    if carriage * Decimal(draft.text_of("total") or 1) > 0:
+        draft.fields["carriage"] = Value(f"{carriage:f}")
     draft.judge("xml_values", faults)
     _check_amount_due(draft, summed)
     _check_sums(draft)
@@ -196,6 +201,15 @@ def _sum_of(name: str, texts: Sequence[str], faults: list[str]) -> Decimal:
     wrong = [text for text in texts if not _DECIMAL.fullmatch(text)]
     faults += [f"The XML's {name} “{text[:40]}” is not well formed." for text in wrong]
     return sum((abs(Decimal(text)) for text in texts if text not in wrong), Decimal(0))
+
+
+def _carriage_in(charge: Mapping[str, Value]) -> Decimal:
+    """An allowance on carriage comes off it."""
+    texts = {name: value.text for name, value in charge.items()}
+    if texts.get("code", "").upper() not in codes.CARRIAGE and not names_carriage(texts.get("reason", "")[:200]):
+        return Decimal(texts.get("carriage", 0))
+    amount = Decimal(texts.get("amount", 0))
+    return amount if texts.get("is_charge", "").lower() in ("true", "1") else -amount
 
 
 def _price_one_unit(line: dict[str, Value]) -> None:

@@ -9,7 +9,7 @@ from pipeline.documents.fields.captions import FigureRole, caption_of
 from pipeline.documents.fields.days import Days
 from pipeline.documents.fields.fitting import fitted
 from pipeline.documents.fields.gathering import Gatherer
-from pipeline.documents.fields.headings import Column, columns_at
+from pipeline.documents.fields.headings import Column, columns_at, counted_in_packages, sends_packages
 from pipeline.documents.fields.lines import Line, line_by_arithmetic, line_under
 from pipeline.documents.fields.notes import order_in
 from pipeline.documents.fields.paper import Paper
@@ -69,13 +69,17 @@ class Table:
         return list(dict.fromkeys(abs(sum(column, Decimal(0))) for column in columns if column))
 
 
-def find_table(paper: Paper) -> Table:
+def find_table(paper: Paper, *, counts_packages: bool = False) -> Table:
+    """With `counts_packages`, packages are the quantity where there is no other."""
     table, rows = Table(), paper.layout.rows
     gatherer = Gatherer(paper, table.lines, table.rows)
     index, first_key, starts = 0, None, []
     names_by_headings: dict[tuple[str, ...], list[str]] = {}
     while index < len(rows):
         columns, height = columns_at(paper, index)
+        is_packed = _key_of(columns) == "packages" or sends_packages(columns)
+        if is_packed and counts_packages:
+            columns = counted_in_packages(columns)
         if columns:
             # A page with few items shows less of what the columns are than the first did.
             names = names_by_headings.get(headed := tuple(column.heading for column in columns))
@@ -89,7 +93,7 @@ def find_table(paper: Paper) -> Table:
         index = _read_body(paper, table, gatherer, columns, index + height)
         gatherer.close()
         if len(table.lines) > count:
-            first_key = key
+            first_key, counts_packages = key, counts_packages and is_packed
             table.rows.update(headings)
             starts.append(headings.start)
             if len(table.lines) > count + 1 and all(column.is_main for column in columns):

@@ -7,7 +7,7 @@ from decimal import Decimal
 from pipeline.documents.fields.amount_due import read_amount_due
 from pipeline.documents.fields.arithmetic import CENT, Proof, Sums
 from pipeline.documents.fields.candidates import PossibleTotal, choose, find_candidates, larger_than, rival_of
-from pipeline.documents.fields.captions import FigureRole
+from pipeline.documents.fields.captions import FigureRole, names_carriage
 from pipeline.documents.fields.draft import Draft
 from pipeline.documents.fields.figures import Figure, find_figures
 from pipeline.documents.fields.numbers import plain
@@ -16,7 +16,6 @@ from pipeline.documents.fields.paper import Paper
 from pipeline.documents.fields.table import Table
 from pipeline.documents.fields.terms import early_rates
 from pipeline.documents.fields.vocabulary import MULTIPLIERS
-from pipeline.documents.layout import Cell, lexicon
 
 _REST_OF_A_NUMBER = re.compile(rf"[.,] \d\d$|(?:{MULTIPLIERS.replace(' ', '|')})(?![a-z])")
 
@@ -126,7 +125,8 @@ def _fill_net_and_carriage(draft: Draft, sums: Sums, best: PossibleTotal, *, add
     steps = (*proof.steps, *(sums.steps_from_lines(proof.net or total) or ()))
     if proof.net and not sums.line_sums:
         steps += (sums.prove(proof.net) or Proof()).steps
-    carriage = [step for step in dict.fromkeys(steps) if step.role is FigureRole.CHARGE and _is_carriage(step)]
+    charges = (step for step in dict.fromkeys(steps) if step.role is FigureRole.CHARGE)
+    carriage = [step for step in charges if names_carriage(step.caption)]
     if carriage:
         charged = sum((step.size for step in carriage), Decimal(0))
         draft.fields["carriage"] = carriage[0].number.span.value(plain(charged.copy_sign(total.number.value)))
@@ -142,10 +142,6 @@ def _fill_net_and_carriage(draft: Draft, sums: Sums, best: PossibleTotal, *, add
     # An acknowledgement's lines are checked against its net, and it seldom has tax in its total without saying so.
     if draft.spec.notice or printed or (carriage and proof.taxes):
         draft.fields["net"] = (printed or total).number.span.value(plain(net.copy_sign(total.number.value)))
-
-
-def _is_carriage(figure: Figure) -> bool:
-    return any("carriage" in label.kinds for label in lexicon("notes").find(Cell.of(figure.caption or " ")))
 
 
 def _contradiction(best: PossibleTotal, sums: Sums) -> str | None:

@@ -25,7 +25,7 @@ def test_a_published_action_is_an_event_in_the_contracts_shape(office):
     assert (event["schema_version"], event["authentication"], event["supersedes"]) == (1, "unchecked", None)
     [document] = event["documents"]
     assert (document["id"], document["type"]) == (result["documents"][0]["processing_key"], "invoice")
-    assert document["fields"]["lines"][0]["amount"] == "1200.00"
+    assert (document["form"], document["fields"]["lines"][0]["amount"]) == (None, "1200.00")
 
 
 @pytest.mark.parametrize(

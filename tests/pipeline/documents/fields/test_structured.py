@@ -139,3 +139,30 @@ def test_a_credit_note_whose_xml_has_a_negative_total_goes_to_a_person():
 )
 def test_a_price_for_many_is_given_for_one(text):
     assert lines(read(xml(text)), "unit_price", "price_base") == [("50.00", None)]
+
+
+@pytest.mark.parametrize(
+    ("charges", "carriage"),
+    [
+        ([("true", "FC", "", "12.00")], "12.00"),
+        ([("true", "", "Versandkosten", "12.00"), ("true", "PC", "", "3.00"), ("false", "95", "", "5.00")], "15.00"),
+        ([("true", "FC", "", "12.00"), ("false", "", "Freight rebate", "2.00")], "10.00"),
+        ([("true", "", "Tooling", "12.00")], None),
+        ([("false", "", "Freight rebate", "2.00")], None),
+    ],
+)
+def test_charges_on_the_whole_that_are_for_freight_or_packing_are_carriage(charges, carriage):
+    in_ubl = """<AllowanceCharge><ChargeIndicator>{}</ChargeIndicator>
+        <AllowanceChargeReasonCode>{}</AllowanceChargeReasonCode><AllowanceChargeReason>{}</AllowanceChargeReason>
+        <Amount>{}</Amount></AllowanceCharge>"""
+    in_cii = """<SpecifiedTradeAllowanceCharge><ChargeIndicator><Indicator>{}</Indicator></ChargeIndicator>
+        <ReasonCode>{}</ReasonCode><Reason>{}</Reason><ActualAmount>{}</ActualAmount></SpecifiedTradeAllowanceCharge>"""
+    for text, form, place in ((ubl(), in_ubl, "<a:PaymentMeans>"), (cii(), in_cii, "<SpecifiedTradePaymentTerms>")):
+        charged = text.replace(place, "".join(form.format(*each) for each in charges) + place)
+        assert values(read(xml(charged)), "carriage") == carriage
+
+
+def test_a_charge_for_logistics_is_carriage():
+    charge = "<SpecifiedLogisticsServiceCharge><AppliedAmount>7.50</AppliedAmount></SpecifiedLogisticsServiceCharge>"
+    place = "<SpecifiedTradePaymentTerms>"
+    assert values(read(xml(zugferd_1().replace(place, charge + place))), "carriage") == "7.50"

@@ -343,3 +343,21 @@ def test_a_spreadsheet_of_no_known_type_has_lines():
     document = with_reading(document, Context(None, None, bool), TYPES, DocumentSettings(), Model())
     assert (document.type, document.reason) == (None, "document_type")
     assert document.lines == [{"order_reference": "PO-71", "description": "Oak shelf", "quantity": "10"}]
+
+
+@pytest.mark.parametrize(
+    ("headings", "figures", "counts"),
+    [
+        ("Cases", "8", ("8", "Cases", None, None, None)),
+        ("No. of cartons", "8", ("8", "cartons", None, None, None)),
+        ("Cases ordered|Cases shipped|Cases to follow", "10|8|2", ("8", "Cases", "10", "2", None)),
+        ("Ordered|Cases delivered", "10|8", ("8", "Cases", "10", None, None)),
+        ("Cartons|Quantity", "8|96", ("96", None, None, None, "8")),
+        ("Pallets|Cases", "1|8", (None, None, None, None, "1")),
+    ],
+)
+def test_packages_are_a_despatch_notes_quantity_where_it_has_no_other(headings, figures, counts):
+    rows = (f"Code|Description|{headings}", f"T-10|Paper towels|{figures}", f"T-20|Hand soap|{figures}")
+    table = "\n".join("".join(f"{cell:20}" for cell in row.split("|")) for row in rows)
+    reading = read(f"!DELIVERY NOTE\nDelivery note no: 771\n\n\n{table}", "despatch_note")
+    assert lines(reading, "quantity", "unit", "ordered", "outstanding", "packages") == [counts, counts]

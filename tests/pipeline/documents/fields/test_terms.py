@@ -89,3 +89,10 @@ def test_an_einvoice_is_due_when_its_net_term_ends(text):
 def test_an_einvoice_whose_only_date_may_end_a_discount_goes_to_a_person():
     reading = read(Content("", xml=(with_terms(term("20260314", discount=PERCENT)),)))
     assert (values(reading, "due_date"), list(doubts(reading))) == (None, ["due_date"])
+
+
+@pytest.mark.parametrize("label", ["Payable net until", "Payable in full by", "Due without deduction on"])
+def test_a_label_that_says_net_gives_the_due_date(label):
+    reading = read(invoice(f"Total  EUR 120.00\n\n2% discount until  12 March 2026\n{label}  1 April 2026"))
+    alone = read(invoice(f"Total  EUR 120.00\n\n{label}  1 April 2026"))
+    assert values(reading, "due_date") == values(alone, "due_date") == "2026-04-01"

@@ -165,3 +165,39 @@ def test_a_lesser_known_dollar_or_pound_is_not_taken_for_the_usual_one(written, 
 def test_the_total_is_found_after_more_figures_than_are_kept():
     rows = "".join(f"Call  {place}.25\n" for place in range(400))
     assert values(read(invoice(f"{rows}Total  USD 79,900.00")), "total") == "79900.00"
+
+
+@pytest.mark.parametrize("caption", ["Charges before VAT", "Gas charges excl. VAT", "Fees ex VAT"])
+@pytest.mark.parametrize(("rate", "tax", "total"), [(5, "7.50", "157.50"), (0, "0.00", "150.00")])
+def test_charges_before_tax_that_make_the_total_are_the_net_and_no_line(caption, rate, tax, total):
+    body = f"""
+        Description                 Amount
+        Gas used in May             120.00
+        Meter rental                 30.00
+        {caption:28}150.00
+        VAT at {rate}%                     {tax}
+        Total                       {total}"""
+    reading = read(invoice(body))
+    assert (values(reading, "net", "tax", "total"), doubts(reading)) == (("150.00", tax, total), {})
+    assert len(reading.lines) == 2
+
+
+def test_charges_before_tax_that_come_on_top_of_the_goods_are_not_the_net():
+    reading = read(invoice("Subtotal  100.00\nDelivery charges excl. VAT  10.00\nVAT 20%  22.00\nTotal  132.00"))
+    assert (values(reading, "net", "carriage", "total"), doubts(reading)) == (("110.00", "10.00", "132.00"), {})
+
+
+@pytest.mark.parametrize("type", ["invoice", "order_acknowledgement"])
+@pytest.mark.parametrize("goods", ["Sales balance", "Sales subtotal amount"])
+@pytest.mark.parametrize("charges", ["Misc. charges", "Total charges"])
+def test_sums_under_a_row_of_headings_give_the_total(type, goods, charges):
+    body = f"""
+        Item number   Description        Quantity   Unit price     Amount
+        A-100         Hinge                    10        12.00     120.00
+        A-200         Latch                     4        20.00      80.00
+
+
+        {goods:>21}   Total discount   {charges}   Sales tax   Round-off      Total
+                       200.00            10.00           25.00       43.00        0.00     258.00"""
+    reading = read(invoice(body), type)
+    assert (values(reading, "total", "tax", "amount_due"), doubts(reading)) == (("258.00", "43.00", None), {})
