@@ -25,6 +25,7 @@ _WEEK = re.compile(
     r"(?:(?: ?[/.-] ?|,? (?=20))(?P<year>(?:20)?\d\d))?(?!\d|[./-]\d)"
 )
 _WEEKS = re.compile(rf"(?<![a-z])(?:{calendar.WEEK_NUMBER})\b|(?:liefer|lever)(?:woche|week)")
+_SERIAL = re.compile(r"[45]\d{4}")
 _WHOLE_WEEK = re.compile(r"\b(?:w/?[ce]|week (?:of|commencing|beginning|starting|ending))\b")
 _MONTH = "|".join(calendar.MONTH_NUMBERS)
 _NO_YEAR = re.compile(
@@ -47,8 +48,10 @@ def kind_of_day(heading: str) -> str | None:
     return next((kind for kind in order if kind in kinds), "delivery_date" if "confirmed" in kinds else None)
 
 
-def with_week(text: str, heading: str) -> str:
-    """Under "Week", 42 is a week."""
+def as_headed(text: str, heading: str) -> str:
+    """Under "Week", 42 is a week. Under "Date", 46101 is a spreadsheet's day that has lost its format."""
+    if _SERIAL.fullmatch(text) and any("date" in lexicon("labels").meaning_of(word) for word in heading.split()):
+        return (date(1899, 12, 30) + timedelta(days=int(text))).isoformat()
     return f"week {text}" if re.fullmatch(r"\d\d?(?:[./-]\d{2,4})?", text) and _WEEKS.search(fold(heading)) else text
 
 
@@ -60,7 +63,7 @@ def without_the_week(label: FieldLabel) -> FieldLabel:
 
 
 def is_a_day(text: str, heading: str = "") -> bool:
-    cell = Cell.of(with_week(text, heading))
+    cell = Cell.of(as_headed(text, heading))
     return bool(dates_in(cell) or _NO_YEAR.search(cell.folded) or _WEEK.fullmatch(cell.folded))
 
 

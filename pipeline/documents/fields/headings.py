@@ -101,7 +101,9 @@ def sends_packages(columns: Sequence[Column]) -> bool:
 def counted_in_packages(columns: Sequence[Column]) -> list[Column]:
     """With the cases or cartons as the quantity, unless two columns have an equal claim to be that."""
     packed = [each for each in columns if "packages" in each.kinds and each.name in ("packages", "other")]
-    names = {each: name for name in ("ordered", "outstanding") for each in columns if name in each.kinds}
+    names: dict[Column, str] = {
+        each: name for name in ("ordered", "outstanding") for each in columns if name in each.kinds
+    }
     rest = [each for each in packed if each not in names and not each.kinds & {"other", "pack"}]
     sent = [each for each in rest if each.kinds & {"confirmed", "shipped"}] or rest
     if len(sent) != 1:

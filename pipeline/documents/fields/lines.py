@@ -7,7 +7,7 @@ from decimal import Decimal
 from itertools import combinations, pairwise
 from math import prod
 
-from pipeline.documents.fields.days import DAYS, is_a_day, with_week
+from pipeline.documents.fields.days import DAYS, as_headed, is_a_day
 from pipeline.documents.fields.headings import NUMERIC, Column
 from pipeline.documents.fields.numbers import Number, plain
 from pipeline.documents.fields.paper import Paper
@@ -154,7 +154,7 @@ def line_under(columns: Sequence[Column], paper: Paper, cells: Sequence[Cell]) -
         if number and [each.name for each in ranked[:2]] == ["unit", "quantity"] and "quantity" not in line.numbers:
             ranked = ranked[1:] if number.span.end < span.end or number.unit else ranked
         if ranked[0].name in DAYS:
-            day = span.value(with_week(span.text, ranked[0].heading))
+            day = span.value(as_headed(span.text, ranked[0].heading))
             line.days[ranked[0].name] = [joined(next(iter(line.days.get(ranked[0].name, ())), None), day)]
         elif number and ranked[0].name in NUMERIC:
             _put_number(line, ranked[0], number, span)

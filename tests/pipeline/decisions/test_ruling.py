@@ -26,6 +26,12 @@ def test_a_published_action_is_an_event_in_the_contracts_shape(office):
     [document] = event["documents"]
     assert (document["id"], document["type"]) == (result["documents"][0]["processing_key"], "invoice")
     assert (document["form"], document["fields"]["lines"][0]["amount"]) == (None, "1200.00")
+    office.import_lines("reference,description,quantity,unit_price\nPO-26-1002,Milk jug,20,10\n")
+    page = post.invoice_page("AB-31", "PO-26-1002", title="ORDER CONFIRMATION", label="Confirmation")[:7]
+    paper = post.pdf([*page, ["Milk jug", "20", "10.00", "200.00"], "", ["", "", "Total USD", "200.00"]])
+    office.process(post.mail("PO-26-1002", "We confirm your order.", files={"AB-31.pdf": paper}))
+    [document] = office.events()[1]["documents"]
+    assert (document["type"], document["form"]) == ("other", "order_acknowledgement")
 
 
 @pytest.mark.parametrize(

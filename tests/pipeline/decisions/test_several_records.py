@@ -35,14 +35,6 @@ def test_each_row_publishes_on_its_own_record(office):
     assert len({event["id"] for event in office.events()}) == 2
 
 
-def test_an_event_names_the_form_of_its_despatch_note(office):
-    head = ["DELIVERY NOTE", "Delivery note no: DN-5512", "Date: 3 May 2026", "Your order: PO-26-1002", ""]
-    note = post.pdf([*head, ["Description", "Cases"], ["Stoneware mug", "8"]])
-    office.process(post.on(4, "PO-26-1002", "We dispatched it on 3 May 2026.", files={"note.pdf": note}))
-    [document] = office.events()[0]["documents"]
-    assert (document["type"], document["form"]) == ("other", "despatch_note")
-
-
 def test_a_spreadsheets_rows_are_read_like_the_mails_own(office):
     sheet = f"Kiln Works Ltd\n\n{HEADINGS}{SENT}{READY}".replace("\t", ";").encode()
     result = office.process(post.on(4, "Order book", "Hello.", files={"book.csv": sheet}))

@@ -361,3 +361,8 @@ def test_packages_are_a_despatch_notes_quantity_where_it_has_no_other(headings, 
     table = "\n".join("".join(f"{cell:20}" for cell in row.split("|")) for row in rows)
     reading = read(f"!DELIVERY NOTE\nDelivery note no: 771\n\n\n{table}", "despatch_note")
     assert lines(reading, "quantity", "unit", "ordered", "outstanding", "packages") == [counts, counts]
+
+
+def test_a_spreadsheets_serial_number_is_a_day_only_under_a_heading_of_dates():
+    sheet = workbook(Note="Code|Description|Shipped|Delivery date\nT-10|Paper towels|46000|46101")
+    assert lines(read(sheet, "despatch_note"), "quantity", "delivery_date") == [("46000", "2026-03-20")]
