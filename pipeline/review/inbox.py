@@ -157,6 +157,10 @@ def counts(connection: Connection, view: View = View.ALL) -> dict[str, int]:
     return dict(connection.execute(select(shown.c.group, func.count()).group_by(shown.c.group)).all())
 
 
+def count_needing_a_person(connection: Connection) -> int:
+    return sum(count for group, count in counts(connection).items() if group != Group.GOODS)
+
+
 def mailboxes(connection: Connection) -> Sequence[str]:
     """Those in which something waits."""
     names = select(receipts.c.mailbox).distinct().join(items).where(WAITS, receipts.c.mailbox.is_not(None))

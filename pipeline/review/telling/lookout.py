@@ -28,6 +28,7 @@ from pipeline.review import inbox
 from pipeline.review.book.attention import Wanted, count_points, is_open, is_set_aside
 from pipeline.review.book.keeping import Keeper
 from pipeline.review.states import WAITS
+from pipeline.review.triage.tasks import Group
 
 #: Each page holds the outbox's lock, which publishing waits for.
 PAGE = 100
@@ -46,7 +47,7 @@ _RECORD_ID = func.coalesce(
     select(func.min(decisions.c.record_id)).where(_WAITING_OFFER).correlate(items).scalar_subquery(),
 )
 _WAITING_MAIL = (
-    select(*items.c["id", "state", "holds"], messages.c.authentication, tasks.c.conflicts)
+    select(*items.c["id", "state", "holds"], messages.c.authentication, *tasks.c["conflicts", "group"])
     .add_columns(*records.c["kind", "reference"])
     .add_columns(select(func.jsonb_agg(decisions.c.holds)).where(_WAITING_OFFER).scalar_subquery().label("offered"))
     .select_from(
@@ -127,7 +128,7 @@ class Lookout:
                 publish(connection, self._subscribers, [_of_point(row) for row in rows])
 
     def _digest(self, connection: Connection, today: date, hour: datetime) -> None:
-        counts = {"waiting": sum(inbox.counts(connection).values()), **count_points(connection, Wanted(today))}
+        counts = {"waiting": inbox.count_needing_a_person(connection), **count_points(connection, Wanted(today))}
         payload = {"date": today.isoformat(), **{name: str(count) for name, count in counts.items()}}
         digest = draft(DIGEST, today.isoformat(), payload)
         # The home that was backed up may have sent today's. Tomorrow's says all that it would.
@@ -164,8 +165,11 @@ def _of_mail(row: AnyRow) -> list[dict[str, Any]]:
     """Causes and signs are codes, so that no word of the mail goes with them."""
     holds = [*row.holds, *(row.conflicts or ()), *(hold for held in row.offered or () for hold in held)]
     about = {"item_id": row.id, "anchor": _anchor_of(row)}
-    payload = {"state": row.state, "causes": ",".join(sorted({hold["cause"] for hold in holds}))}
-    found = [draft(WAITING, row.id, payload, **about)] if row.is_new else []
+    causes = sorted({hold["cause"] for hold in holds})
+    # It goes on by itself once the goods are booked in. Its one notice is kept for when it does need a person.
+    waits_for_goods = row.state == ItemState.REVIEW and causes == [Cause.GOODS] and row.group in (None, Group.GOODS)
+    payload = {"state": row.state, "causes": ",".join(causes)}
+    found = [draft(WAITING, row.id, payload, **about)] if row.is_new and not waits_for_goods else []
     if signs := _signs_of_fraud(row, holds):
         found.append(draft(FRAUD, row.id, {"signs": ",".join(signs)}, **about))
     return found

@@ -78,7 +78,7 @@ class Writer:
 
     def _digest(self, today: date) -> Text:
         """As things stand when it is sent, which after an outage is later than when it was published."""
-        waiting, counts = sum(inbox.counts(self.connection).values()), count_points(self.connection, Wanted(today))
+        waiting, counts = inbox.count_needing_a_person(self.connection), count_points(self.connection, Wanted(today))
         parts = [f"{_waiting(waiting)}.\n{self.console}/"] if waiting else []
         for kind, count in counts.items():
             if count:

@@ -10,9 +10,10 @@ from models.telling import notice_deliveries
 from pipeline.admin import deliveries, feed
 from pipeline.core.errors import Permanent, Retryable
 from pipeline.core.settings.subscribers import AppriseSubscription
+from pipeline.review import inbox
 from pipeline.review.telling.notifier import Notifier
 from pipeline.review.telling.wording import Text, inert
-from tests.support import post
+from tests.support import billing, post
 from tests.support.authority import Handler
 from tests.support.caring import erase, places_of, restore, take
 from tests.support.receiver import SECRET
@@ -113,6 +114,20 @@ def test_each_is_told_once_what_it_asked_for_across_an_outage_restarts_and_a_res
     assert deliveries.send_past(office.engine, office.runtime.subscribers, "tasks", past, by="test") == 4
     erase(office, "ann@kiln.example")
     assert places_of(office, "ann@kiln") == set()
+
+
+def test_an_invoice_that_waits_for_its_goods_is_told_of_only_once_it_needs_a_person(desk, office):
+    def told():
+        office.runtime.make_lookout().look_at_mail()
+        return [each.item for each in read(office, "postroom.review.*")], desk.call(inbox.count_needing_a_person)
+
+    office.import_lines(billing.LINES)
+    office.import_lines("reference,line,received\nPO-26-1003,1,0\n")
+    item = desk.receive(billing.invoice("K-1", billing.JUGS, orders="PO-26-1003"))
+    assert desk.matter(item).waits_for_goods and told() == ([], 0)
+    office.import_lines("reference,line,unit_price,received\nPO-26-1003,1,1.00,20\n")
+    office.work()
+    assert told() == ([item], 1)
 
 
 @pytest.mark.parametrize(
