@@ -110,12 +110,16 @@ class Chaser:
         self.keeper.catch_up()
         with self.engine.begin() as connection:
             earlier = of_point(connection, point_id)
-            if earlier and not (earlier[-1].id == after and earlier[-1].state == State.SENT):
-                return int(earlier[-1].id)
             point = open_point(connection, point_id, self.attention.today())
+            name, address = parseaddr(self.smtp.sender or "")
+            if earlier and not (earlier[-1].id == after and earlier[-1].state == State.SENT):
+                if point and earlier[-1].version == 1:
+                    # Nobody has edited it, and some of the lines that it lists may have come since.
+                    untouched = update(reminders).filter_by(id=earlier[-1].id, version=1)
+                    connection.execute(untouched.values(body=draft_for(connection, point, (), name)[0].body))
+                return int(earlier[-1].id)
             if point is None or point.kind not in CHASED:
                 raise Refused("There is nothing to remind anyone of. The news may have come.")
-            name, address = parseaddr(self.smtp.sender or "")
             wording, thread = draft_for(connection, point, earlier, name)
             place = {"point_id": point_id, "round": earlier[-1].round + 1 if earlier else 1}
             message_id = f"reminder-{secrets.token_hex(12)}@{address.rpartition('@')[2] or 'postroom.invalid'}"

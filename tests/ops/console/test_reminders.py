@@ -113,6 +113,17 @@ def test_what_surely_failed_is_a_draft_again_and_what_may_have_gone_waits_for_a_
     assert desk.call(reminders.find, number).state == "sent"
 
 
+def test_a_draft_lists_the_lines_that_are_open_now_until_someone_edits_it(desk):
+    def drafted(quantity):
+        desk.office.import_lines(LINES.replace(",100,", f",{quantity},"))
+        return desk.call(reminders.find, desk.runtime.chaser.draft("ann", points(desk)[0].id))
+
+    first, second = drafted(100), drafted(60)
+    assert first.id == second.id and "mug, 60 pcs" in second.body
+    desk.runtime.chaser.save("ann", first.id, 1, reminders.wording_of("ann@kiln.example", "Mugs", "My own words"))
+    assert drafted(20).body == "My own words"
+
+
 def test_after_a_restore_a_person_is_asked_and_a_draft_that_is_taken_is_not_sent(
     desk, new_office, mail_server, tmp_path
 ):
