@@ -11,11 +11,14 @@ from dataclasses import dataclass, field
 from itertools import groupby, islice
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, Select, Table, delete, func, literal, literal_column, select, update
+from psycopg.errors import LockNotAvailable
+from sqlalchemy import Connection, Select, Table, delete, func, literal, literal_column, select, text, update
 from sqlalchemy.dialects.postgresql import JSONB, Insert, insert
+from sqlalchemy.exc import OperationalError
 
 from models.records import imports, party_numbers, record_keys, records, reference_shapes, sent_mails
 from pipeline.core.database import Lock, among, lock
+from pipeline.core.errors import SetupError
 from pipeline.core.references import key_of, outline_of, shape_of
 from pipeline.item.parties import Party
 from pipeline.ledger.transaction import Transaction
@@ -212,7 +215,15 @@ def import_records(transaction: Transaction, sheet: RowFile[RecordRow]) -> Impor
     """For the few rows of a form, whose transaction may hold the records' lock. It waits for no large import."""
     lock(transaction.connection, Lock.RECORDS)
     work = Import(transaction.connection, Arrivals(transaction.connection))
-    imported = work.records(sheet)
+    # A large import that has written the same record waits in turn for the records' lock. Postgres would end it.
+    transaction.connection.execute(text("SET LOCAL lock_timeout = '300ms'"))
+    try:
+        imported = work.records(sheet)
+    except OperationalError as error:
+        if not isinstance(error.orig, LockNotAvailable):
+            raise
+        raise SetupError("An import is adding that record just now. Try again in a moment.") from None
+    transaction.connection.execute(text("SET LOCAL lock_timeout = DEFAULT"))
     work.announce(transaction)
     return imported
 

@@ -11,6 +11,7 @@ from models.records import record_keys, records
 from models.states import AnchorMethod, Authentication
 from pipeline.core import audit
 from pipeline.core.database import Lock, lock
+from pipeline.core.errors import SetupError
 from pipeline.core.references import key_of
 from pipeline.decisions.policy import Policy
 from pipeline.item import codec
@@ -102,7 +103,10 @@ def add(ledger: Ledger, policy: Policy, by: str, item_id: str, typed: NewRecord)
         row = RecordRow(
             kind, reference, parties=parties, attributes={standing.COLUMN: "yes"} if typed.is_standing else {}
         )
-        import_records(transaction, RowFile(Path("the form"), [row]))
+        try:
+            import_records(transaction, RowFile(Path("the form"), [row]))
+        except SetupError as error:
+            raise Refused(str(error)) from None
         if not newcomer.opens:
             _tie(transaction, matter, reference)
         audit.record(connection, by, "record.added", item_id, reference=reference, whole_domain=typed.who == "domain")

@@ -173,3 +173,12 @@ def test_mail_goes_on_beside_a_large_import_and_finds_its_record_when_that_ends(
     assert (names(known), names(early), imported.added, imported.rematched) == (["goods.ready"], [], 6, 1)
     office.work()
     assert names(office.result(early["id"])) == ["goods.ready"]
+
+
+def test_a_form_gives_way_to_an_import_of_the_same_record(empty_office):
+    sheet, transaction = RowFile(Path("both"), [RecordRow("order", "PO-26-3001")]), empty_office.runtime.transaction
+    with transaction() as large, importing.importing(large) as work:
+        work.records(sheet)
+        with pytest.raises(SetupError, match="An import is adding that record"), transaction() as form:
+            importing.import_records(form, sheet)
+    assert empty_office.query(select(records.c.reference)) == [("PO-26-3001",)]
