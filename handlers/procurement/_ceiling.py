@@ -27,7 +27,8 @@ def is_cancelled(order: Record) -> bool:
 
 def order_of(bill: Event) -> Record | None:
     """A supplier's bill for a lot is part of the order's price. A forwarder's bill for a shipment is not."""
-    return next((each for each in bill.party_to if each.lines or has_amount(each)), None)
+    lined = (each for each in bill.party_to if each.lines)
+    return next(lined, None) or next(filter(has_amount, bill.party_to), None)
 
 
 def bills_on(order: Record, events: Sequence[Event]) -> list[Event]:

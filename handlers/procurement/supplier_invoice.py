@@ -100,8 +100,10 @@ class SupplierInvoice(CuedHandler):
         yield from (Reason(each, "order_total") for each in _shares.faults_in_shares(action))
         if record.lines and _ceiling.is_for_goods(action):
             yield from ThreeWay(action, record, earlier, self.tolerances).reasons()
-        elif _ceiling.has_amount(record) and _ceiling.is_for_goods(action):
-            yield from (Reason(each, "order_total") for each in _ceiling.excesses(action, record, earlier))
+        # A lot may have an amount of its own, under the order that has the lines.
+        capped = next((each for each in action.party_to if each.lines or _ceiling.has_amount(each)), None)
+        if capped and not capped.lines and _ceiling.is_for_goods(action):
+            yield from (Reason(each, "order_total") for each in _ceiling.excesses(action, capped, earlier))
 
     def compare(self, action: Event, record: Record, earlier: Sequence[Event]) -> Comparison | None:
         is_matched = record.lines and _ceiling.is_for_goods(action)

@@ -238,3 +238,10 @@ def test_a_discount_that_was_ordered_must_be_given():
     on = order(MUGS, Line("2", Decimal(1), "", "Agreed discount", "", Decimal(-50)))
     assert held(bill(mugs(), on=on)) == "order_total: With it, 400.00 is billed before tax on PO-1 of 350.00"
     assert held(bill(mugs(), row("Agreed discount", 1, "-50.00"), on=on)) == held(bill(mugs(price="3.50"), on=on)) == ""
+
+
+def test_a_lot_with_an_amount_is_matched_with_its_orders_lines_too():
+    lot = Record("lot", "LOT-1", order(), {"currency": "EUR", "amount": "500"})
+    assert held(bill(mugs(), on=lot)) == ""
+    assert "is not on PO-1" in held(bill(row("Office chair", 2, "90.00"), on=lot))
+    assert held(bill(mugs(), bowls(), on=lot)) == "order_total: With it, EUR 840.00 is billed on LOT-1 of 500"
