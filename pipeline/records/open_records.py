@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import timedelta
 
-from sqlalchemy import ARRAY, Connection, Text, bindparam, exists, func, literal_column, select, true
+from sqlalchemy import ARRAY, Connection, Text, bindparam, cast, exists, func, literal_column, select, true
 
 from handlers.kit import Record
 from models.base import AnyRow
@@ -12,7 +12,8 @@ from models.records import PARTY_NAMES, party_numbers, records, standing_parties
 from pipeline.core.references import groups_of
 
 _ENDED = r"^\W*(closed?|complete|cancel|done|finished|archived|void)"
-_CLOSED = rf"{_ENDED}|^\W*(fully (billed|invoiced)|billed|invoiced|paid)"
+#: "Closed for receiving" and "completely delivered" still await their bill.
+_CLOSED = rf"^(?!.*(receiv|deliver|ship|\mpart))({_ENDED}|^\W*(fully (billed|invoiced)|billed|invoiced|paid))"
 _MOST = 200
 
 _LISTING = (
@@ -46,6 +47,12 @@ def of_parties(
         chosen = chosen.where(~exists().where(party_numbers.c.record_id == records.c.id))
     rows = connection.execute(chosen.order_by(records.c.id.desc()).limit(_MOST), {"names": list(names or ())})
     return [row for row in rows if admits(row.kind)]
+
+
+def of_colleagues(connection: Connection, domain: str, admits: Callable[[str], bool]) -> list[AnyRow]:
+    """Those that list some one address at a domain. No index knows of that, so it is asked seldom."""
+    chosen = _OPEN.where(cast(records.c.parties, Text).contains(f'@{domain}"', autoescape=True))
+    return [row for row in connection.execute(chosen.order_by(records.c.id.desc()).limit(_MOST)) if admits(row.kind)]
 
 
 def likeliest(rows: Sequence[AnyRow], text: str) -> list[AnyRow]:

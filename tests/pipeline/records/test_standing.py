@@ -81,6 +81,10 @@ def test_a_bill_publishes_on_the_account_only_while_its_sender_has_no_open_recor
     for sender in (post.SUPPLIER, "a@mill.example"):
         held = office.process(unordered(sender=sender))
         assert (held["actions"], causes(held)) == ([], ["anchor"])
+    office.import_records("kind,reference,Status\norder,PO-26-3001,Closed for receiving\n")
+    office.import_records("kind,reference,parties\norder,PO-26-3002,supplier:repairs@estate.example\n")
+    for number, sender in (("M-7", "a@mill.example"), ("R-8", "a@estate.example")):
+        assert causes(office.process(unordered(number, sender=sender)))[0] == "anchor"
     office.import_records("kind,reference,Status\norder,PO-26-3001,Closed\n")
     assert reference(office.process(unordered("M-2", sender="a@mill.example"))["actions"][0]) == "MILL"
 
