@@ -1,14 +1,15 @@
 """Follows an order's goods through its news: what is promised for when, what has left, and what is late."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
+from decimal import Decimal
 from heapq import merge
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from handlers.kit import Deadline, Event, Extent, History, Line, Record
+from handlers.kit import Deadline, Event, Extent, History, Line, Record, match_lines
 from handlers.procurement._billed import days_billed, is_charge
 
 _AT_THE_PORT = ("shipment.arrived", "shipment.delivered", "customs.held", "customs.cleared")
@@ -61,6 +62,8 @@ class Progress:
     is_split: bool = False
     is_delivered: bool = False
     is_rejected: bool = False
+    #: What despatch notes have listed, by the number of the line.
+    listed: Mapping[str, Decimal] = field(default_factory=dict)
     #: The lines that are invoiced in full and whose receipts are not tracked, which is all the word there may be.
     billed: frozenset[str] = frozenset()
 
@@ -68,17 +71,17 @@ class Progress:
     def promises(self) -> list[Promise]:
         return [] if self.is_rejected else [each for each in (self.leaving, self.arriving) if each]
 
-    def after(self, event: Event, *, is_of_some: bool = False) -> "Progress":
+    def after(self, event: Event, *, is_of_some: bool = False, is_the_rest: bool = False) -> "Progress":
         """`is_of_some`: it is news of one lot or shipment, and others have not come so far."""
-        name, now = event.name, self
+        name, now, is_called_a_part = event.name, self, _is_partial(event) and not is_the_rest
         if name == "goods.dispatched":
-            now = replace(now, is_split=_is_partial(event))
-        if is_of_some and not _is_partial(event) and now.leaving and now.leaving.event.record == event.record:
+            now = replace(now, is_split=is_called_a_part)
+        if is_of_some and not is_called_a_part and now.leaving and now.leaving.event.record == event.record:
             now = replace(now, leaving=None)
         if is_of_some and name == "order.rejected":
             return now
         # What a carrier says after a part was dispatched is said of that part.
-        is_partial = is_of_some or _is_partial(event) or (now.is_split and name in LEFT)
+        is_partial = is_of_some or is_called_a_part or (now.is_split and name in LEFT)
         stage = _STAGES.get(name, self.stage)
         now = replace(now, stage=f"partly_{stage}" if is_partial and name in _OF_PARTS else stage)
         if name in _STAGES and name != "delivery.problem_reported":
@@ -103,7 +106,14 @@ class Progress:
             return []
         has_gone = self.is_delivered or self.left == "all"
         lines = (line for line in record.lines if line.outstanding and line.number not in self.billed)
-        return [line for line in lines if not (has_gone and line.received is None) and not is_charge(line)]
+        goods = (line for line in lines if not is_charge(line))
+        return [line for line in goods if line.received is not None or not (has_gone or self.is_listed(line))]
+
+    def is_listed(self, line: Line) -> bool:
+        return self.listed.get(line.number, 0) >= line.quantity
+
+    def open_of(self, line: Line) -> Decimal:
+        return line.outstanding - (self.listed.get(line.number, 0) if line.received is None else 0)
 
 
 class _Parts:
@@ -166,7 +176,7 @@ def lateness(history: History) -> Iterator[Deadline]:
                     since=since,
                     until=until,
                     key=passed.isoformat(),
-                    lines={line.number: line.outstanding for line in (lines if broken else overdue)},
+                    lines={line.number: progress.open_of(line) for line in (lines if broken else overdue)},
                 )
 
 
@@ -178,9 +188,9 @@ def _in_words(day: date) -> str:
     return f"{day.day} {day:%b}"
 
 
-def _promise(event: Event, field: str, what: str) -> Promise | None:
+def _promise(event: Event, name: str, what: str) -> Promise | None:
     """Goods that are ready on the day of the mail are ready, which is no promise."""
-    day = event.date_in(field)
+    day = event.date_in(name)
     earliest = event.sent_on + _DAY if event.name == "goods.ready" else event.sent_on
     return Promise(day, what, event) if day and earliest <= day < _FAR else None
 
@@ -188,13 +198,18 @@ def _promise(event: Event, field: str, what: str) -> Promise | None:
 def _by_day(history: History) -> list[tuple[date, Progress]]:
     """At the start, and at the end of each day that changed it. The stage is of the record's own news alone."""
     steps, own, parts = [(date.min, Progress())], {id(each) for each in history.events}, _Parts(history)
+    goods, counted = [line for line in history.record.lines if not is_charge(line)], set[str]()
     untracked = {line.number for line in history.record.lines if line.received is None}
     billed = days_billed(history.record, history.events) if untracked else {}
     for day, events in groupby(merge(history.around, history.events, key=_day), _day):
         now = steps[-1][1]
         for event in events:
             if id(event) in own:
-                now = now.after(event, is_of_some=parts.others_lag(event))
+                is_of_some, is_the_rest = parts.others_lag(event), False
+                if event.name == "goods.dispatched" and goods:
+                    now = replace(now, listed=_with_note(now.listed, event, history.record, counted))
+                    is_the_rest = all(map(now.is_listed, goods))
+                now = now.after(event, is_of_some=is_of_some and not is_the_rest, is_the_rest=is_the_rest)
             else:
                 now = replace(now.after(event), stage=now.stage)
         if (lines := frozenset(each for each in untracked if billed.get(each, date.max) <= day)) != now.billed:
@@ -202,6 +217,22 @@ def _by_day(history: History) -> list[tuple[date, Progress]]:
         if now != steps[-1][1]:
             steps.append((day, now))
     return steps
+
+
+def _with_note(listed: Mapping[str, Decimal], event: Event, order: Record, counted: set[str]) -> Mapping[str, Decimal]:
+    """Adds what a dispatch's note lists, unless its number is among the `counted`, to which it adds that."""
+    papers = (each for each in event.documents if each.type in ("despatch_note", "packing_list") and each.lines)
+    note = min(papers, key=lambda each: (each.type != "despatch_note", -len(each.lines)), default=None)
+    if note is None or note.fields.get("number") in counted:
+        return listed
+    counted.update(filter(None, [note.fields.get("number")]))
+    own = defaultdict[str, Decimal](Decimal)
+    for pair in (each for each in match_lines(note.lines, order.lines).pairs if each.is_sure):
+        own[pair.line.number] += pair.quantity or 0
+    # A note of a part that lists the whole gives what was ordered, and not what was sent.
+    if _is_partial(event) and all(own[line.number] >= line.quantity for line in order.lines if not is_charge(line)):
+        return listed
+    return {**listed, **{number: listed.get(number, 0) + quantity for number, quantity in own.items()}}
 
 
 def _day(event: Event) -> date:

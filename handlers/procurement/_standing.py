@@ -1,11 +1,10 @@
 """How an order, a lot or a shipment stands: its stage, and how much is dispatched and billed."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from handlers.kit import Event, Extent, History, Record, State, extent_of, item_of, match_lines
+from handlers.kit import Event, Extent, History, Record, State, extent_of, item_of
 from handlers.procurement import _ceiling
 from handlers.procurement._billed import billed_by, is_charge
 from handlers.procurement._progress import Progress, has_all_come, progress_of
@@ -69,12 +68,7 @@ def _dispatched(history: History, progress: Progress) -> dict[str, Decimal]:
     lines = history.record.lines
     if progress.left == "all":
         return {line.number: line.quantity for line in lines}
-    listed: dict[str, Decimal] = defaultdict(Decimal)
-    for event in history.events:
-        rows = max((each.lines for each in event.documents), key=len, default=())
-        for pair in match_lines(rows, lines).pairs if event.name == "goods.dispatched" and rows and lines else ():
-            listed[pair.line.number] += (pair.quantity or 0) if pair.is_sure else 0
-    known = {line.number: max(listed[line.number], line.received or Decimal()) for line in lines}
+    known = {line.number: max(progress.listed.get(line.number, ZERO), line.received or Decimal()) for line in lines}
     return {number: quantity for number, quantity in known.items() if quantity}
 
 

@@ -101,6 +101,30 @@ def test_what_is_billed_fills_the_lines_and_clears_those_whose_receipts_are_not_
     assert (state.ordered, state.billed) == (30, "all")
 
 
+def test_instalments_clear_the_lines_that_they_add_up_to_and_the_last_keeps_the_promise():
+    def instalment(day, number, code, quantity):
+        rows = ({"code": code, "quantity": quantity},)
+        note = Document("", None, "application/pdf", type="despatch_note", fields={"number": number}, lines=rows)
+        return replace(told(record, (day, "goods.dispatched", PART))[0], documents=(note,))
+
+    record = order((4, None), (12, None))
+    notes = [
+        (3, "D1", "MUG-100", "10"),
+        (8, "D2", "MUG-200", "6"),
+        (9, "D2", "MUG-200", "6"),
+        (15, "D3", "MUG-200", "4"),
+    ]
+    history = History(
+        record, [*told(record, (1, "order.confirmed", {"ship_date": 20})), *(instalment(*each) for each in notes)]
+    )
+    [late] = lateness(history)
+    assert (spans([late]), late.lines) == ([(12, 13, 15)], {"2": 4})
+    state = state_of(history)
+    assert (state.stage, state.dispatched, state.promised) == ("dispatched", "all", None)
+    record = order((4, None))
+    assert spans(lateness(History(record, [instalment(3, "D1", "MUG-100", "10")]))) == [(4, 5, False)]
+
+
 def test_a_promise_is_its_own_records_point_and_a_shipment_beside_it_keeps_it():
     promised, sailed = told(LOT, (2, "goods.delayed", {"ready_date": 12})), told(SHIPMENT, (15, "shipment.departed"))
     assert spans(lateness(History(LOT, promised, sailed))) == [(12, 13, 15)]
