@@ -61,6 +61,8 @@ class Record:
     parent: "Record | None" = None
     attributes: Mapping[str, str] = field(default_factory=dict, hash=False)
     lines: tuple[Line, ...] = field(default=(), compare=False)
+    #: Whether it has no lines and records under it have. Told of a record that mail names, unless it is standing.
+    has_lines_below: bool = field(default=False, compare=False)
 
     def attribute(self, name: str) -> str:
         """The further column of that name, whatever its letter case, or nothing."""

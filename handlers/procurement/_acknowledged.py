@@ -19,7 +19,7 @@ from handlers.kit import (
     values,
 )
 from handlers.procurement import _days
-from handlers.procurement._ceiling import amount_of
+from handlers.procurement._ceiling import LINES_BELOW, amount_of
 from handlers.procurement._differences import WORDS, Differences, plain
 from handlers.procurement._remarks import SLACK, is_taxed, unexplained
 
@@ -38,6 +38,8 @@ def compared(mail: Mail, order: Record | None, paper: Document | None, tolerance
     listed = (Line.of({**item, "line": str(number)}) for number, item in enumerate(ours.items, start=1))
     lines = order.lines if order and order.lines else tuple(listed)
     value = _value_of(order, lines)
+    if order and order.has_lines_below:
+        found.doubt(LINES_BELOW.format(order.reference))
     _compare_currencies(found, order, {*figures.currencies, paper.fields.get("currency", "") if paper else ""} - {""})
     sources = [(paper.lines if paper else (), paper), (mail.lines, None), (figures.items, None)]
     pairs, totals = list[Pair](), [value] if value else []

@@ -10,6 +10,7 @@ from handlers.procurement._sums import CENT, ZERO, sum_in
 
 INVOICE, CREDIT_NOTE = "invoice.received", "credit_note.received"
 MOST_DEPOSITS = 14
+LINES_BELOW = "The lines of {} are on the records under it, and were not compared"
 _SERVICES = frozenset((*roles.FORWARDER, *roles.BROKER, *roles.LAB, *roles.ESCROW))
 
 

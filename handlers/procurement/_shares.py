@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from handlers.kit import Action, Document, Event, Item, Record, match_lines
+from handlers.kit import Action, Document, Event, Item, Record, Tolerances, match_lines
 from handlers.procurement._sums import CENT, MOST_TAXED, ZERO, Sums, sum_in, sums_of, worth
 
 #: A reference without its prefix is known by no fewer characters.
@@ -55,6 +55,13 @@ def faults_in_tax(bill: Event) -> Iterator[str]:
     whole, total = _whole(bill), sum_in(bill.payload.get("total"))
     if total > (whole.net + whole.carriage) * MOST_TAXED:
         yield f"It asks {total:.2f}, which is more than tax adds to {whole.net:.2f}"
+
+
+def carriage_tolerated(bill: Event, part: Decimal, tolerances: Tolerances) -> Decimal:
+    """A shared bill has the tolerance once, and each order as much of it as it bears of the carriage."""
+    whole = _whole(bill)
+    carriage = max(whole.carriage + worth([item for item in whole.items if item.is_charge]), part)
+    return tolerances.most_carriage(whole.net - carriage) * part / carriage if part > 0 else ZERO
 
 
 def fraction_on(order: Record, bill: Event) -> Decimal:

@@ -20,7 +20,7 @@ from handlers.kit import (
 )
 from handlers.procurement import _ceiling
 from handlers.procurement._billed import Billed, billed_before, is_charge, matched, quantity_of, value_of
-from handlers.procurement._shares import faults_in_tax, sums_on
+from handlers.procurement._shares import carriage_tolerated, faults_in_tax, sums_on
 from handlers.procurement._sums import CENT, ZERO, sum_in
 
 #: A price further below the ordered one is more often for another unit, for other goods or for a deposit.
@@ -51,6 +51,8 @@ class ThreeWay:
         if currency and billed_in != currency and (billed_in or not self._is_priced):
             yield _mismatch(f"{self._order.reference} is in {currency}, and the invoice is not")
             return
+        if not currency:
+            yield from map(_mismatch, self._of_unknown_currency())
         if self._sums.fault:
             yield _mismatch(self._sums.fault)
         elif not self._sums.items:
@@ -96,6 +98,20 @@ class ThreeWay:
             return "quantity"
         return "received" if billed > self._tolerances.most_quantity(self._received[key]) else None
 
+    def _of_unknown_currency(self) -> Iterator[str]:
+        """Only the very prices that were ordered show that the invoice is in the order's currency."""
+        lacks, billed_in = f"{self._order.reference} has no currency", self._invoice.payload.get("currency")
+        before = {each.payload.get("currency") for each in _ceiling.bills_on(self._order, self._earlier)}
+        if billed_in and (others := before - {None}) and billed_in not in others:
+            yield f"{lacks}, and was billed in {min(map(str, others))} before, not in {billed_in}"
+        for pair in self._matching.pairs:
+            line, value = pair.line, value_of(pair)
+            if not line.unit_price or value <= 0 or is_charge(line) or self._is_mispriced(pair):
+                continue
+            if not (pair.has_same_price or (pair.unit_price is None and value == _value([line], _ordered))):
+                yield f"{lacks}, and “{pair.item.name}” is not at the ordered price, so it may be in another"
+                return
+
     def _of_items(self) -> Iterator[Reason]:
         reference = self._order.reference
         for item in self._matching.strays:
@@ -110,6 +126,9 @@ class ThreeWay:
             if self._is_mispriced(pair):
                 prices = f"{_price(pair.unit_price)}, and was ordered at {_price(line.unit_price)}"
                 yield _mismatch(f"“{name}” is billed at {prices} on {reference}")
+            is_unpriced = line.unit_price is None and not is_charge(line)
+            if is_unpriced and value_of(pair) > 0 and not _ceiling.has_amount(self._order):
+                yield _mismatch(f"“{name}” has no price on {reference}, which has no amount and currency to go by")
 
     def _of_quantities(self) -> Iterator[Reason]:
         for key, quantity in self._now.quantities.items():
@@ -160,9 +179,12 @@ class ThreeWay:
     def _of_carriage(self) -> Iterator[str]:
         ordered = _value([line for line in self._order.lines if is_charge(line)], _ordered)
         tolerated = self._tolerances.most_carriage(self._now.goods) if self._now.goods > 0 else ZERO
+        if tolerated and self._invoice.records:
+            tolerated = carriage_tolerated(self._invoice, self._now.carriage, self._tolerances)
         allowed = max(self._tolerances.most_price(ordered) - self._before.carriage, tolerated)
         if self._now.carriage > allowed:
-            yield f"It charges {self._now.carriage:.2f} for carriage, and {self._order.reference} allows {allowed:.2f}"
+            charges = "This order's share is" if self._invoice.records else "It charges"
+            yield f"{charges} {self._now.carriage:.2f} for carriage, and {self._order.reference} allows {allowed:.2f}"
 
     def _of_amount(self) -> Iterator[str]:
         """The order's amount may be with or without tax, so beside priced lines it limits only the net."""

@@ -89,7 +89,7 @@ class SupplierInvoice(CuedHandler):
         if action.name != "invoice.received":
             return None
         order = _ceiling.order_of(action) if _ceiling.is_for_goods(action) else None
-        is_checked = action.records or any(map(_ceiling.is_cancelled, action.party_to))
+        is_checked = action.records or action.record.has_lines_below or any(map(_ceiling.is_cancelled, action.party_to))
         return order or (action.record if is_checked else None)
 
     def check(self, action: Event, record: Record, earlier: Sequence[Event]) -> Iterator[str]:
@@ -100,6 +100,9 @@ class SupplierInvoice(CuedHandler):
         yield from (Reason(each, "order_total") for each in _shares.faults_in_shares(action))
         if record.lines and _ceiling.is_for_goods(action):
             yield from ThreeWay(action, record, earlier, self.tolerances).reasons()
+        elif _ceiling.is_for_goods(action):
+            for order in (each for each in action.records or (action.record,) if each.has_lines_below):
+                yield Reason(_ceiling.LINES_BELOW.format(order.reference), "order_total")
         # A lot may have an amount of its own, under the order that has the lines.
         capped = next((each for each in action.party_to if each.lines or _ceiling.has_amount(each)), None)
         if capped and not capped.lines and _ceiling.is_for_goods(action):

@@ -16,11 +16,14 @@ from sqlalchemy import Connection, Select, Table, delete, func, literal, literal
 from sqlalchemy.dialects.postgresql import JSONB, Insert, insert
 from sqlalchemy.exc import OperationalError
 
+from models.items import items
 from models.records import imports, party_numbers, record_keys, records, reference_shapes, sent_mails
+from models.states import ItemState
 from pipeline.core.database import Lock, among, lock
 from pipeline.core.errors import SetupError
 from pipeline.core.references import key_of, outline_of, shape_of
 from pipeline.item.parties import Party
+from pipeline.ledger import progress
 from pipeline.ledger.transaction import Transaction
 from pipeline.records import lines, recheck, standing, waiting
 from pipeline.records.anchoring import rematch
@@ -196,6 +199,10 @@ class Import:
                 if connection.execute(shapes.on_conflict_do_nothing().returning(reference_shapes.c.shape)).all():
                     keys.append(rematch.ANY_NEW_SHAPE)
             waiting.nudge(connection, keys)
+            if kin:
+                # Each of the two passes locks its items in order, but one after the other they would not.
+                both = rematch.waiting_for(connection, keys) | recheck.waiting_for(connection, kin, first_lined)
+                progress.lock_items(connection, among(items.c.id, both), items.c.state != ItemState.DONE.value)
             again = rematch.reopen(transaction, keys)
         rechecked = recheck.reopen(transaction, kin, first_lined)
         for what, imported in self._done:

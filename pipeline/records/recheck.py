@@ -29,6 +29,19 @@ def kin_of(connection: Connection, record_ids: Collection[int]) -> list[int]:
     return list(connection.scalars(union(select(up.c.id), select(down.c.id))))
 
 
+def waiting_for(connection: Connection, changed: Collection[int], first_lined: Collection[int]) -> set[str]:
+    # In one statement, so that an item which is being settled shows either its job or its decision.
+    found = union(
+        _held(changed, Cause.ORDER_TOTAL, Cause.GOODS),
+        _held(first_lined, Cause.DOUBT),
+        select(jobs.c.item_id)
+        .join(classifications, classifications.c.item_id == jobs.c.item_id)
+        .where(jobs.c.stage == Stage.EXTRACTION.value, is_in(JobState.QUEUED) | is_in(JobState.RUNNING))
+        .where(_names_one_of(changed)),
+    )
+    return set(connection.scalars(found))
+
+
 def reopen(transaction: Transaction, changed: Collection[int], first_lined: Collection[int]) -> int:
     """Returns how many items are extracted again. `first_lined` are those of `changed` that had no lines before.
 
@@ -39,16 +52,7 @@ def reopen(transaction: Transaction, changed: Collection[int], first_lined: Coll
     if not changed:
         return 0
     connection = transaction.connection
-    # In one statement, so that an item which is being settled shows either its job or its decision.
-    found = union(
-        _held(changed, Cause.ORDER_TOTAL, Cause.GOODS),
-        _held(first_lined, Cause.DOUBT),
-        select(jobs.c.item_id)
-        .join(classifications, classifications.c.item_id == jobs.c.item_id)
-        .where(jobs.c.stage == Stage.EXTRACTION.value, is_in(JobState.QUEUED) | is_in(JobState.RUNNING))
-        .where(_names_one_of(changed)),
-    )
-    named = among(items.c.id, connection.scalars(found).all())
+    named = among(items.c.id, waiting_for(connection, changed, first_lined))
     progress.lock_items(connection, named)
     # Only a statement that starts after the lock is sure to see a verdict that was being stored.
     undecided = select(items.c.id).where(named, items.c.state != ItemState.DONE.value, ~IS_DECIDED)

@@ -201,3 +201,11 @@ def test_a_dispatch_of_less_than_was_ordered_is_never_the_whole(text, lines, par
 )
 def test_a_delay_that_is_counted_from_the_old_date_never_gives_that_date(text, expected):
     assert acknowledged(text, name="goods.delayed").payload.get("ready_date") == expected
+
+
+def test_one_for_an_order_whose_lines_are_on_its_lots_goes_to_a_person():
+    order = replace(ORDER, lines=(), attributes={"amount": "758.00"})
+    document = paper(MUGS, NAPKINS, net="758.00")
+    assert acknowledged("Attached.", document, anchor=order).doubt is None
+    found = acknowledged("Attached.", document, anchor=replace(order, has_lines_below=True))
+    assert "The lines of PO-26-1001 are on the records under it" in found.doubt

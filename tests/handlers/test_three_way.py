@@ -245,3 +245,36 @@ def test_a_lot_with_an_amount_is_matched_with_its_orders_lines_too():
     assert held(bill(mugs(), on=lot)) == ""
     assert "is not on PO-1" in held(bill(row("Office chair", 2, "90.00"), on=lot))
     assert held(bill(mugs(), bowls(), on=lot)) == "order_total: With it, EUR 840.00 is billed on LOT-1 of 500"
+
+
+def test_a_shared_invoice_has_the_carriage_tolerance_once():
+    def reasons(*carriage):
+        return list(map(held, shared(bowls(30), row("Milk jug", 18, "10.00"), *carriage)[1]))
+
+    assert reasons(row("Carriage", 1, "25.00")) == ["", ""]
+    assert reasons(row("Carriage", 1, "25.00", order_reference="PO-2")) == ["", ""]
+    over = [f"order_total: This order's share is 20.00 for carriage, and PO-{each} allows 12.50" for each in "12"]
+    assert reasons(row("Carriage", 1, "40.00")) == over
+    assert reasons(*(row("Carriage", 1, "20.00", order_reference=f"PO-{each}") for each in "12")) == over
+
+
+def test_a_price_that_the_order_left_open_needs_an_amount_that_covers_it():
+    lines = (replace(MUGS, unit_price=None), BOWLS)
+    assert "“Stoneware mug” has no price on PO-1" in held(bill(mugs(), on=order(*lines)))
+    assert "has no price" in held(bill(mugs(), on=order(*lines, amount="480", currency="")))
+    assert held(bill(bowls(), mugs(price="0.00"), on=order(*lines))) == ""
+    assert held(bill(mugs(), on=order(*lines, amount="480"))) == ""
+
+
+def test_an_order_without_a_currency_takes_only_its_very_prices_in_one_currency():
+    on = order(currency="")
+    first = bill(mugs(), on=on)
+    assert held(first) == held(bill(bowls(), on=on), first) == ""
+    assert "has no currency, and “Stoneware mug” is not at" in held(bill(mugs(price="3.20"), on=on, currency="GBP"))
+    assert "was billed in EUR before, not in GBP" in held(bill(bowls(), on=on, currency="GBP"), first)
+
+
+def test_a_forwarders_bill_is_not_held_for_the_lines_of_lots():
+    on = Record("order", "PO-1", has_lines_below=True)
+    assert held(bill(mugs(), on=on)).startswith("order_total: The lines of PO-1 are on the records under it")
+    assert held(bill(row("Sea freight", 1, "900.00"), on=on, roles=frozenset({"forwarder"}))) == ""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from types import MappingProxyType
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from handlers.kit import Line, Record
 from models.base import AnyRow
@@ -17,7 +17,14 @@ from pipeline.records.standing import is_standing
 
 _COLUMNS = records.c["id", "parent_id", "kind", "reference", "parties", "attributes", "lines"]
 _START = select(*_COLUMNS).where(any_of(records.c.id)).cte(recursive=True)
-_WITH_ANCESTORS = select(_START.union(select(*_COLUMNS).join(_START, _START.c.parent_id == records.c.id)))
+_FOUND = _START.union(select(*_COLUMNS).join(_START, _START.c.parent_id == records.c.id))
+# One step in the index. Where a few accounts are the parents of all, Postgres answers EXISTS by reading the table.
+_NEXT_PARENT = select(func.min(records.c.parent_id)).where(records.c.parent_id >= _FOUND.c.id).scalar_subquery()
+_WITH_ANCESTORS = select(_FOUND, (_FOUND.c.id == _NEXT_PARENT).label("has_children"))
+_BELOW = (records.c.id, (func.jsonb_array_length(records.c.lines) > 0).label("has_lines"))
+_CHILDREN = select(records.c.parent_id.label("top"), *_BELOW).where(any_of(records.c.parent_id)).cte(recursive=True)
+_UNDER = _CHILDREN.union(select(_CHILDREN.c.top, *_BELOW).where(records.c.parent_id == _CHILDREN.c.id))
+_WITH_LINES_BELOW = select(_UNDER.c.top).where(_UNDER.c.has_lines).distinct()
 
 
 @dataclass(frozen=True)
@@ -29,6 +36,7 @@ class Node:
     parties: tuple[Party, ...]
     attributes: Mapping[str, str]
     lines: tuple[Line, ...] = ()
+    has_lines_below: bool = False
 
     @classmethod
     def of(cls, row: AnyRow) -> "Node":
@@ -48,7 +56,13 @@ class Families:
         rows = connection.execute(_WITH_ANCESTORS, {"ids": ids}).all() if ids else []
         families = cls(map(Node.of, rows), shared)
         families._name_lines(connection)
+        families._look_below(connection, {row.id for row in rows if row.has_children}.intersection(ids))
         return families
+
+    def _look_below(self, connection: Connection, parents: Iterable[int]) -> None:
+        if ids := [each for each in parents if not (self[each].lines or self.is_standing(each))]:
+            for record_id in connection.scalars(_WITH_LINES_BELOW, {"ids": ids}):
+                self._nodes[record_id] = replace(self[record_id], has_lines_below=True)
 
     def _name_lines(self, connection: Connection) -> None:
         parties = {node.id: self.listed(node.id) for node in self if node.lines}
@@ -63,7 +77,8 @@ class Families:
         return [party for member in self.line(record_id) for party in self[member].parties]
 
     def include(self, connection: Connection, *record_ids: int) -> None:
-        self._nodes.update((node.id, node) for node in self.load(connection, set(record_ids) - self._nodes.keys()))
+        loaded = self.load(connection, set(record_ids) - self._nodes.keys())
+        self._nodes.update({node.id: node for node in loaded if node.id not in self._nodes})
 
     def __getitem__(self, record_id: int) -> Node:
         return self._nodes[record_id]
@@ -131,4 +146,5 @@ class Families:
     def view(self, record_id: int) -> Record:
         node = self[record_id]
         parent = None if node.parent_id is None else self.view(node.parent_id)
-        return Record(node.kind, node.reference, parent, MappingProxyType(dict(node.attributes)), node.lines)
+        attributes = MappingProxyType(dict(node.attributes))
+        return Record(node.kind, node.reference, parent, attributes, node.lines, node.has_lines_below)

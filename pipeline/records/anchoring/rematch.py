@@ -54,6 +54,10 @@ def remember(connection: Connection, item_id: str, keys: Collection[str], *, rep
         connection.execute(insert(unmatched_keys), [{"key": key, "item_id": item_id} for key in keys])
 
 
+def waiting_for(connection: Connection, keys: Iterable[str]) -> set[str]:
+    return set(connection.scalars(_WAITING_FOR, {"keys": list(keys)}))
+
+
 def reopen(
     transaction: Transaction,
     keys: Iterable[str],
@@ -67,7 +71,7 @@ def reopen(
     `only_idle` is for a caller whose locks come after an item's, and who therefore must not wait for one.
     """
     connection = transaction.connection
-    if not (named := set(connection.scalars(_WAITING_FOR, {"keys": list(keys)})) - {except_item}):
+    if not (named := waiting_for(connection, keys) - {except_item}):
         return 0
     conditions = (
         among(items.c.id, named & {only_item} if only_item else named),

@@ -1,18 +1,22 @@
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from sqlalchemy import select, update
+from sqlalchemy import event, insert, select, text, update
 
-from models.decisions import decisions
+from models.decisions import decisions, unmatched_keys
 from models.items import items
 from models.records import records
 from models.states import Stage
 from pipeline.core.errors import SetupError
+from pipeline.core.references import key_of
 from pipeline.records import arrivals, importing
+from pipeline.records.anchoring import rematch
+from pipeline.records.anchoring.family import Families
 from pipeline.records.columns import Choices, lay_out
 from pipeline.records.reading import read
-from pipeline.records.rows import RecordRow, RowFile
+from pipeline.records.rows import LineRow, RecordRow, RowFile
 from pipeline.records.uploads import Upload
 from tests.support import post
 from tests.support.office import names
@@ -182,3 +186,33 @@ def test_a_form_gives_way_to_an_import_of_the_same_record(empty_office):
         with pytest.raises(SetupError, match="An import is adding that record"), transaction() as form:
             importing.import_records(form, sheet)
     assert empty_office.query(select(records.c.reference)) == [("PO-26-3001",)]
+
+
+def test_only_a_record_with_children_costs_a_look_for_their_lines(office):
+    ids, asked = dict(office.query(select(records.c.reference, records.c.id))), []
+    with office.runtime.transaction() as transaction:
+        event.listen(transaction.connection, "before_cursor_execute", lambda *_: asked.append(reference))
+        for reference in ("PO-26-1002", "LOT-26-1001-A", "PO-26-1001"):
+            Families.load(transaction.connection, [ids[reference]])
+        assert asked == ["PO-26-1002", "LOT-26-1001-A", "PO-26-1001", "PO-26-1001"]
+
+
+def test_an_import_of_records_and_lines_locks_its_items_in_one_order(office):
+    first, last = sorted(office.receive(post.invoice_mail(number)) for number in ("KW-1", "KW-2"))
+    office.work(until=Stage.EXTRACTION)
+    office.execute(insert(unmatched_keys).values(key=rematch.reference_key(key_of("PO-26-3001")), item_id=last))
+    is_blocking = text("SELECT count(*) FROM pg_locks WHERE pg_backend_pid() = ANY(pg_blocking_pids(pid))")
+
+    def import_both():
+        with office.runtime.transaction() as transaction, importing.importing(transaction) as work:
+            added = work.records(RowFile(Path("records"), [RecordRow("order", "PO-26-3001")]))
+            lined = work.lines(RowFile(Path("lines"), [LineRow("PO-26-1001", {"code": "MUG", "quantity": "1"})]))
+        return added.rematched, lined.rematched
+
+    with ThreadPoolExecutor() as other, office.runtime.transaction() as worker:
+        worker.connection.execute(select(items.c.id).filter_by(id=first).with_for_update(key_share=True))
+        running = other.submit(import_both)
+        while not (running.done() or worker.connection.scalar(is_blocking)):
+            time.sleep(0.02)
+        worker.connection.execute(select(items.c.id).filter_by(id=last).with_for_update(key_share=True, nowait=True))
+    assert all(running.result())

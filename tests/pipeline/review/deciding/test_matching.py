@@ -156,3 +156,12 @@ def test_a_name_outlasts_a_purge_and_can_be_forgotten(desk, office):
     assert "Becher is line 1, Stoneware mug" in visitor.page(record).css_first("#names").text()
     visitor.submit(record, "#names form")
     assert visitor.page(record).css_first("#names") is None
+
+
+def test_an_invoice_for_an_order_whose_lines_are_under_it_is_held(office):
+    assert office.process(invoice("K-1", JUGS, orders="PO-26-1001"))["disposition"] == "actioned"
+    office.import_records("kind,reference,parent\nbatch,BAT-26-7001,LOT-26-1001-A\n")
+    office.import_lines("reference,description,quantity,unit_price\nBAT-26-7001,Stoneware mug,120,4\n")
+    held = office.process(invoice("K-2", BOWLS, orders="PO-26-1001"))
+    assert reasons(held) == "The lines of PO-26-1001 are on the records under it, and were not compared"
+    assert office.process(invoice("K-3", MUGS, orders="BAT-26-7001"))["disposition"] == "actioned"
