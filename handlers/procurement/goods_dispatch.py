@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, roles, values
 from handlers.procurement import _documents
 from handlers.procurement._parts import with_partial
@@ -27,7 +29,7 @@ class GoodsDispatch(CuedHandler):
     )
 
     def complete(self, mail: Mail, action: Action) -> Resolution:
-        sent = values.sent_date(mail)
+        sent, action = values.sent_date(mail), replace(action, attachments=mail.documents_of("despatch_note"))
         return with_partial(action, mail).carrying(
             ship_date=sent,
             eta=values.expected_date(mail, sent),

@@ -188,6 +188,7 @@ def test_a_dispatch_of_less_than_was_ordered_is_never_the_whole(text, lines, par
     papers = [paper(*lines, kind="despatch_note")] if lines else []
     action = acknowledged(text, *papers, name="goods.dispatched")
     assert (action.payload.get("partial"), bool(action.doubt)) == (partial, is_doubted)
+    assert list(action.attachments) == papers
 
 
 @pytest.mark.parametrize(
