@@ -1,5 +1,6 @@
 import os
 import uuid
+from collections import OrderedDict
 from functools import cache
 
 import psycopg
@@ -27,8 +28,18 @@ for name in os.environ.keys() - {"POSTROOM_CACHE"}:
 
 @pytest.fixture(scope="session", autouse=True)
 def _one_tuned_model():
-    """It takes half a second to open and never changes, so all the readers in this process share it."""
+    """It never changes, so the readers in this process share it, and what it made of the texts that tests repeat."""
+    run, latest = model.TunedModel._run, OrderedDict()
+
+    def remembered(self, layout, memories):
+        key = (self, layout.tokens.tobytes(), memories[0].shape)
+        latest[key] = latest.pop(key, None) or run(self, layout, memories)
+        if len(latest) > 100:
+            latest.popitem(last=False)
+        return latest[key]
+
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(model.TunedModel, "_run", remembered)
         patch.setattr(model, "TunedModel", cache(model.TunedModel))
         yield
 

@@ -116,7 +116,7 @@ def test_so_does_any_action_whose_value_was_not_read(name, text, written):
         ("shipment.delayed", "Rolled. New ETD 13 March, ETA to follow."),
         ("shipment.booked", "Booking confirmed. Cut-off 10 March, ETD 13 March."),
         ("order.confirmed", "We confirm your order of 2 March, and ship within 30 days of the deposit."),
-        ("order.confirmed", "We confirm your order for USD 9,000. Please pay the deposit by 10 March."),
+        ("order.confirmed", "We confirm your order. Please pay the deposit by 10 March."),
         ("goods.ready", "The goods are ready. Please collect by 20 March."),
         ("quote.received", "USD 4.10/pc, tooling USD 300, shipment on 20 April."),
         ("quote.received", "Jars USD 4.00/pc, lids USD 1.00/pc, total USD 500."),

@@ -29,7 +29,7 @@ def test_an_invoice_entered_on_a_retyped_document_has_its_account_checked(desk, 
 
 
 def test_one_mail_gives_the_same_news_of_two_records_and_each_can_be_corrected(desk, office):
-    item = desk.receive(post.mail("Ready", "PO-26-1002 and PO-26-1003 are ready for collection on 4 March 2026."))
+    item = desk.receive(post.mail("PO-26-1002, PO-26-1003", "Ring me about the collection."))
     one, two = (Entry("goods.ready", each, {"ready_date": "2026-03-04"}) for each in ("PO-26-1002", "PO-26-1003"))
     for twice in ((one, one), (one, two, two)):
         with pytest.raises(Refused, match="entered twice"):

@@ -76,12 +76,12 @@ def test_the_surest_comes_first_and_flags_and_snoozes_lapse(desk, office):
 
 def test_past_decisions_ground_a_suggestion_and_a_weaker_one_is_only_logged(desk, office):
     first, second = (desk.receive(question(f"PO-26-100{n}")) for n in (1, 2))
-    desk.decide(first, Submission(VerdictKind.APPROVE, (Entry("order.change_requested", "PO-26-1001"),)))
+    desk.decide(first, Submission(VerdictKind.APPROVE, (Entry("order.rejected", "PO-26-1001"),)))
     desk.pass_window()
     office.execute(update(tasks).values(changed_at=None))
     assert desk.groups() == {"suggested": [second]}
     standing = desk.matter(second).suggestion
-    assert (standing.target, [each.key for each in standing.similar]) == ("order.change_requested", [first])
+    assert (standing.target, [each.key for each in standing.similar]) == ("order.rejected", [first])
     office.execute(update(tasks).values(suggestion=tasks.c.suggestion.concat({"confidence": 0.9})))
     office.execute(suggestions.delete())
     for _ in range(2):
