@@ -81,7 +81,8 @@ def test_a_late_reading_keeps_the_record_that_a_person_gave(desk):
         desk.decide(item, submission)
     desk.decide(item, replace(submission, accepted=tuple(each.key for each in told.value.concerns)))
     desk.pass_window()
-    assert check(desk, item, Remedy.PASSWORD, "pw")["anchor"]["reference"] == "PO-26-1002"
+    assert check(desk, item, Remedy.PASSWORD, "pw")["actions"][0]["anchor"]["reference"] == "PO-26-1002"
+    assert desk.office.story(item)["classification"]["reference"] == "PO-26-1002"
     assert list(desk.groups().values()) == [[item]]
 
 
