@@ -77,7 +77,11 @@ def _as_counted(action: Action, mail: Mail, news: str, *, is_short: bool) -> Act
 
 def sign_of_a_part(mail: Mail, news: str) -> str | None:
     """Words that give fewer goods than the order has."""
-    if not (lines := _goods(mail)) or WORDS.undenied("whole", news):
+    if (
+        not (lines := _goods(mail))
+        or WORDS.undenied("whole", news)
+        or (mail.whole and WORDS.undenied("in_full", mail.text))
+    ):
         return None
     is_listed = any(line.code and line.code in mail.text and line.code not in news for line in lines)
     if not _rows(mail) and (mail.documents_of("despatch_note") or (is_listed and not mail.whole)):

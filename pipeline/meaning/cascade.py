@@ -207,7 +207,7 @@ class Cascade:
         idle = min(by_words[NOTHING], math.exp(opinion.meaning.get(NOTHING, 0)) / _SMOOTHED)
         return Conclusion(
             candidates=list(map(heeded, weighing.candidates(mail, supports, likelihoods, opinion))),
-            closing=closing(mail, supports, idle if is_read else None),
+            closing=closing(mail, supports, idle if is_read else None) if text.startswith(mail.text) else None,
             versions=versions,
             scores=_scores(likelihoods),
             read={name: one for name, one in supports.items() if one.read},

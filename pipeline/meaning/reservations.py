@@ -26,8 +26,8 @@ _UNREAD = re.compile(UNREAD)
 _SIGN_OF_NO = re.compile(f"{CROSS}|{EMPTY_BOX}")
 
 # Each key of the vocabulary, and what its words say of the news.
-_ANYWHERE = {"correction": "may be taken back", "query": "is called into question"}
-_HEARSAY = {"hearsay": "is only hearsay"}
+_ANYWHERE = {"correction": "may be taken back"}
+_SUPPOSING = ("if", "should", "falls", "sollte", "sollten", "si", "se", "indien")
 _HEDGE = {"hedge": "is not stated firmly"}
 _BESIDE_GOOD_NEWS = {
     "contrast": "has a “but”",
@@ -37,7 +37,7 @@ _BESIDE_GOOD_NEWS = {
     "sequel": "may not be the whole story",
 }
 _BESIDE_DEMANDS = {"relief": "may be over, or may not concern us"}
-_BESIDE_BAD_NEWS = _BESIDE_DEMANDS | {"condition": _BESIDE_GOOD_NEWS["condition"], "threat": "may be only a warning"}
+_BESIDE_BAD_NEWS = _BESIDE_DEMANDS | {"condition": _BESIDE_GOOD_NEWS["condition"]}
 
 Qualifier = tuple[str, Match]
 
@@ -114,9 +114,11 @@ def _qualifiers(mail: Mail, support: Support, quoted: Sequence[Sentence]) -> Ite
     # News in the subject, or with no cue at all, may be qualified by anything that the mail opens with.
     places = [at for at, sentence in enumerate(text) if sentence in cued] or [0, 1]
     for at, sentence in enumerate(text):
-        yield from _of_kinds(_ANYWHERE, sentence)
-        if at in places:
-            yield from _of_kinds(_HEARSAY if support.spec.asks else _HEARSAY | _HEDGE, sentence)
+        # "If you have paid, please ignore this" takes nothing back.
+        if sentence.words[0] not in _SUPPOSING:
+            yield from _of_kinds(_ANYWHERE, sentence)
+        if at in places and not support.spec.asks:
+            yield from _of_kinds(_HEDGE, sentence)
         if at - 1 in places and not support.spec.asks and (condition := dangling_condition(sentence)):
             yield _BESIDE_GOOD_NEWS["condition"], condition
         if at - 1 in places:
@@ -132,7 +134,7 @@ def _qualifiers(mail: Mail, support: Support, quoted: Sequence[Sentence]) -> Ite
 def _second_thoughts(sentence: Sentence) -> Iterator[Qualifier]:
     """A sentence such as "I think" or "Or is it?" has no subject of its own."""
     length = sum(word not in MARKS for word in sentence.words)
-    found = _of_kinds(_HEDGE | {"second_thought": _ANYWHERE["query"]}, sentence)
+    found = _of_kinds(_HEDGE | {"second_thought": "is called into question"}, sentence)
     return ((reason, match) for reason, match in found if length - len(match.places) <= 1)
 
 
@@ -144,7 +146,8 @@ def _is_added(sentence: Sentence, mail: Mail) -> bool:
 def _beside(sentence: Sentence, support: Support) -> Iterator[Qualifier]:
     spec = support.spec
     kinds = _BESIDE_GOOD_NEWS if not spec.adverse else _BESIDE_DEMANDS if spec.asks else _BESIDE_BAD_NEWS
-    yield from _of_kinds(kinds, sentence)
+    # Beside what the tuned model has read, a "but" stops only right actions.
+    yield from _of_kinds({key: kinds[key] for key in kinds if not (support.read and key == "contrast")}, sentence)
     opposed = _found(f"against {spec.name}", sentence, words=qualifiers_of(support.handler))
     yield from (("may not be what it seems", match) for match in opposed)
     if not spec.adverse:

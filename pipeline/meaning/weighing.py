@@ -1,10 +1,11 @@
 """Says how far each reading of a mail may be trusted. No one reader publishes, however sure it is."""
 
 import math
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from handlers.kit import Mail
+from handlers.kit import Mail, Record
 from handlers.kit.sentences import sentences
 from pipeline.meaning.courtesy import has_references, is_bulk
 from pipeline.meaning.odds import Opinion
@@ -22,10 +23,11 @@ _OTHER_NEWS = 0.5
 #: The share that the quick reader may give to other actions, for a document or a rule to settle a mail with no model.
 _STRAY_NEWS = 0.35
 #: The least probabilities at which the quick reader and the tuned model agree, and the least logit of a claim.
-_WORDS_AGREE, _MODEL_AGREES, _CLAIM_HOLDS = 0.05, 0.7, -1.5
+_WORDS_AGREE, _MODEL_AGREES, _CLAIM_HOLDS = 0.05, 0.25, 2.0
 #: Mail that misleads is where the probabilities flatter most, so words need more than the usual confidence.
-PUBLISHED_AT = 0.98
+PUBLISHED_AT = 0.97
 _LONGEST_EVIDENCE, _LONGEST_NOTICE = 400, 1_200
+_CELLS, _FIGURE = re.compile(r"\t| {2,}"), re.compile(r"[$€£]?\d[\d,]*(?:\.\d+)?")
 
 
 def text_of(mail: Mail, supports: Mapping[str, Support]) -> str:
@@ -34,7 +36,26 @@ def text_of(mail: Mail, supports: Mapping[str, Support]) -> str:
     # A form's lines are read by code, and would only distract from its note.
     unread = (one for one in mail.documents_of("other") if not (one.notice and mail.text.strip()))
     notices = (one.text for one in unread if len(one.text) <= _LONGEST_NOTICE)
-    return "\n\n".join((mail.text, *(part for handler in handlers for part in handler.excerpts(mail)), *notices))
+    return "\n\n".join(
+        (without_items(mail), *(part for handler in handlers for part in handler.excerpts(mail)), *notices)
+    )
+
+
+def without_items(mail: Mail) -> str:
+    """Code compares a table's items with the record's lines, and to the model they look like a bill or a quotation."""
+    if not (mail.anchor and mail.anchor.lines):
+        return mail.text
+    rows = ((line, _CELLS.split(line.strip())) for line in mail.text.split("\n"))
+    return "\n".join(
+        " " * len(line) if len(cells) > 3 and _is_an_item(cells, mail.anchor) else line for line, cells in rows
+    )
+
+
+def _is_an_item(cells: Sequence[str], record: Record) -> bool:
+    counts = [cell.replace(",", "") for cell in cells if _FIGURE.fullmatch(cell)]
+    return len(counts) > 1 or any(
+        line.code in cells or f"{line.quantity:f}" in counts for line in record.lines if line.code
+    )
 
 
 def may_have(quick: Opinion, actions: Iterable[str]) -> bool:

@@ -157,6 +157,7 @@ def test_with_no_lines_the_amount_and_our_own_mail_are_compared():
     assert changes(acknowledged(text.format("1.50"), anchor=bare, quoted=quoted)) == ["1 unit_price 1.20 1.50"]
     assert "no lines or amount" in acknowledged(text.format("1.20"), anchor=bare).doubt
     assert "no lines or amount" in acknowledged("Attached.", paper(MUGS), anchor=bare).doubt
+    assert acknowledged("We confirm 3,200 trays.", anchor=bare, quoted="> We order 5,000 trays.").doubt
     assert acknowledged("Confirmed, shipping 1 July.", anchor=bare).doubt is None
 
 

@@ -9,6 +9,8 @@ from functools import lru_cache
 from handlers.kit.vocabulary import goods
 
 _LONGEST, _STEM = 400, 4
+#: The likeness of names that share no word, but a size and a colour.
+_BY_SIZE = 0.2
 _TERM = re.compile(r"\d{1,9}(?:[.,]\d{1,3}(?!\d))?|[一-鿿](?=([一-鿿]))|[^\W\d_一-鿿]+")
 _PACK = "|".join(sorted(goods.PACKS, key=len, reverse=True))
 _COUNT = r"(\d{1,3}(?:[,.]000)|\d{1,5})(?![.,]?\d)"
@@ -95,7 +97,7 @@ class Wording:
         """From 0, with no word in common, to 1. The shorter name may leave out much of the longer."""
         shared = len(self.words & other.words) + 2 * (self._abbreviates(other) or other._abbreviates(self))
         if not shared:
-            return 0
+            return _BY_SIZE if self.numbers & other.numbers and self.variants & other.variants else 0
         both = shared + len(self.numbers & other.numbers) + len(self.variants & other.variants)
         sizes = [len(one.words) + len(one.numbers) + len(one.variants) for one in (self, other)]
         return min(1, 0.75 * both / min(sizes) + 0.25 * both / max(sizes))

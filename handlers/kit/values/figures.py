@@ -64,7 +64,10 @@ class Figure:
         if self.kind == "number":
             return not any(f"{self.value.normalize():f}" in _wording(line).numbers for line in lines)
         units = {"piece", "pair", *(_wording(line).unit for line in lines)}
-        return self.kind == "count" and Wording.of("", self.unit).unit in units
+        name = Wording.of("", self.unit).unit
+        # Trays and bags may be the goods themselves.
+        is_named = any(self.unit.lower()[:3] in line.description.lower() for line in lines)
+        return self.kind == "count" and (name in units or is_named or (not lines and name != "pallet"))
 
 
 @dataclass

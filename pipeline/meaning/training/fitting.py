@@ -37,9 +37,10 @@ def fit(folder: Path, checkpoint: Path, report: Callable[[str], object]) -> None
     torch.set_num_threads(len(os.sched_getaffinity(0)))
     torch.manual_seed(SEED)
     network, speller = Network(Base(source), len(labels)), Speller(vocabulary_from(source))
-    taught = {patterns: course_of(syllabus, patterns) for patterns in set(map(tuple, syllabus.passes))}
-    turns = (batches_of(taught[tuple(each)], speller, turn) for turn, each in enumerate(syllabus.passes))
-    tuning.tune(network, [list(batches) for batches in turns], checkpoint, report)
+    passes = [*syllabus.passes, *syllabus.closing]
+    taught = {patterns: course_of(syllabus, patterns) for patterns in set(map(tuple, passes))}
+    turns = [list(batches_of(taught[tuple(each)], speller, turn)) for turn, each in enumerate(passes)]
+    tuning.tune(network, turns, len(syllabus.passes), checkpoint, report)
     # Calibrating takes minutes, in which a fleet that starts must not find new weights beside old odds.
     (partial := checkpoint.parent / FITTED).mkdir(exist_ok=True)
     network.save(partial / NETWORK, labels, syllabus.claims)

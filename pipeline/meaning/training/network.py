@@ -16,6 +16,8 @@ from pipeline.meaning.tuned.layout import Layout
 FROZEN, RANK = 4, 24
 _FEATURES = len(base.TAPS) * base.WIDTH
 _UNSEEN, _DROPPED, _DRIFT = -1e4, 0.3, 0.03
+#: A processor that has these numbers multiplies matrices of them four times as fast. Any other is far slower at it.
+_NUMBERS = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
 
 
 @dataclass(frozen=True)
@@ -30,14 +32,16 @@ class Output:
 class _Matrix(nn.Module):
     def __init__(self, affine: base.Affine, rank: int) -> None:
         super().__init__()
-        self.weight, self.bias = torch.from_numpy(affine.weight), torch.from_numpy(affine.bias)
+        self.weight, self.bias = (torch.from_numpy(one).to(_NUMBERS) for one in (affine.weight, affine.bias))
         inputs, outputs = self.weight.shape
         self.down = nn.Parameter(torch.randn(inputs, rank) * inputs**-0.5 / 2) if rank else None
         self.up = nn.Parameter(torch.zeros(rank, outputs)) if rank else None
 
     def forward(self, rows: Tensor) -> Tensor:
-        result = torch.addmm(self.bias, rows, self.weight)
-        return result if self.down is None or self.up is None else result.addmm_(rows @ self.down, self.up)
+        result = torch.addmm(self.bias, rows := rows.to(_NUMBERS), self.weight)
+        if self.down is None or self.up is None:
+            return result
+        return result.addmm_(rows @ self.down.to(_NUMBERS), self.up.to(_NUMBERS))
 
 
 class _Block(nn.Module):
@@ -52,13 +56,13 @@ class _Block(nn.Module):
         query, key, value = heads.contiguous().unbind()
 
         def by_distance(tokens: Tensor, table: base.Floats) -> Tensor:
-            scores = tokens.flatten(1, 2) @ torch.from_numpy(table[:, :, span])
+            scores = tokens.flatten(1, 2) @ torch.from_numpy(table[:, :, span]).to(_NUMBERS)
             return scores.view(base.HEADS, mails, length, -1)
 
         index = places.transpose(0, 1).expand(base.HEADS, -1, -1, -1)
         scores = query @ key.mT + bias + by_distance(query, self._block.distance_keys).gather(-1, index)
         scores += by_distance(key, self._block.distance_queries).gather(-1, index.mT).mT
-        mixed = (scores.softmax(-1) @ value).permute(1, 2, 0, 3).reshape(-1, base.WIDTH)
+        mixed = (scores.softmax(-1).to(_NUMBERS) @ value).permute(1, 2, 0, 3).reshape(-1, base.WIDTH)
         rows = _normed(rows + self.mix(mixed), self._block.norms[0])
         return _normed(rows + self.narrow(functional.gelu(self.widen(rows))), self._block.norms[1])
 

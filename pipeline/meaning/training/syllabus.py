@@ -19,6 +19,7 @@ PLAN = "training.toml"
 
 class _Plan(BaseModel, extra="forbid"):
     passes: list[list[str]] = Field(default=[["*"]] * 3, min_length=1)
+    closing: list[list[str]] = []
     footers: list[str] = []
 
 
@@ -28,6 +29,8 @@ class Syllabus:
     handlers: Sequence[Handler]
     #: For each pass of training, the patterns of the files in `examples/` that it reads.
     passes: Sequence[Sequence[str]]
+    #: The same for the passes that follow at a low rate.
+    closing: Sequence[Sequence[str]]
     footers: Sequence[str]
 
     @classmethod
@@ -44,7 +47,7 @@ class Syllabus:
         except ValidationError as error:
             fault = error.errors()[0]
             raise SetupError(f"{folder / PLAN}: {fault['loc'][0]}: {fault['msg']}") from None
-        return cls(folder, handlers, plan.passes, plan.footers)
+        return cls(folder, handlers, plan.passes, plan.closing, plan.footers)
 
     @property
     def claims(self) -> dict[str, str]:

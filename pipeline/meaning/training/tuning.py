@@ -16,24 +16,31 @@ _RATES = {"down": 4e-4, "up": 1.5e-3, "salience": 1e-3, "by_feature": 2.5e-4, "p
 _OTHER_RATE = 3e-4
 #: The rates rise for this many steps, and fall to nothing over this share of the passes.
 _RISING, _FALLING = 15, 0.6
+#: In the closing passes they rise again to this share, and fall.
+_CLOSING_SHARE = 0.35
 _SMOOTHING, _SALIENCE_WEIGHT, _CLAIM_WEIGHT = 0.03, 0.5, 2.0
 _SAVED_EVERY = 25
 
 
 def tune(
-    network: Network, passes: Sequence[Sequence[Sequence[Lesson]]], checkpoint: Path, report: Callable[[str], object]
+    network: Network,
+    passes: Sequence[Sequence[Sequence[Lesson]]],
+    main: int,
+    checkpoint: Path,
+    report: Callable[[str], object],
 ) -> None:
+    """All passes after the first `main` are closing ones."""
     groups = [
         {"params": [parameter], "lr": _RATES.get(name.rpartition(".")[2], _OTHER_RATE)}
         for name, parameter in network.named_parameters()
     ]
     optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.01)
     batches = [batch for one in passes for batch in one]
-    left = [1 - (turn + at / len(one)) / len(passes) for turn, one in enumerate(passes) for at in range(len(one))]
-    steps = len(batches)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / _RISING, 1, [*left, 0][step] / _FALLING)
-    )
+    left = [1 - (turn + at / len(one)) / main for turn, one in enumerate(passes[:main]) for at in range(len(one))]
+    steps, closing = len(batches), len(batches) - len(left)
+    shares = [min((step + 1) / _RISING, 1, share / _FALLING) for step, share in enumerate(left)]
+    shares += [_CLOSING_SHARE * min(step / _RISING, 1 - step / closing) for step in range(closing)]
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: [*shares, 0][step])
     parts = (network, optimiser, schedule)
     if checkpoint.exists():
         for part, state in zip(parts, torch.load(checkpoint), strict=True):

@@ -7,6 +7,7 @@ from itertools import groupby, pairwise
 
 from handlers.kit import Phrases
 from handlers.kit.sentences import words_of
+from pipeline.core.references import key_of, outline_of
 from pipeline.records.anchoring.mentions import RecordMention
 from pipeline.records.anchoring.pieces import Piece
 
@@ -107,10 +108,11 @@ class Sharer:
         ]
         column = max(sorted(set(named)), key=named.count, default=0)
         above: list[RecordMention] = []
+        outlines = {outline_of(key_of(one.written)) for _, about in rows for one in about}
         for row, about in rows:
             cell = "".join(row.cells[column : column + 1])
             own = [one for one in about if one.written in cell] or ([] if cell else about)
-            if not own and any(map(str.isdigit, cell)):
+            if not own and cell and outline_of(key_of(cell)) in outlines:
                 own = [RecordMention(0, cell)]
             if not row.cells and not about:
                 # It may head the rows below it, or be the end of the one above.
