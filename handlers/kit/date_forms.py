@@ -15,6 +15,8 @@ _ALONE = r"(?<![a-z\d])(?<![a-z\d][-/.])(?<!\d[,:])"
 _PAIR = rf"{_ALONE}(?!24/7)(\d\d?)(?:/|-(?=\d\d?-\d\d))(\d\d?)(?!\d)"
 #: A date that could be read two ways is sure if only one reading is this near to the mail's own date.
 _DAYS_BACK, _DAYS_AHEAD = 20, 130
+#: In weeks.
+_HALF_A_YEAR = 26
 
 Reading = tuple[date, bool] | None
 Reader = Callable[[re.Match[str], date], Reading]
@@ -86,6 +88,13 @@ def _weekday(match: re.Match[str], today: date) -> Reading:
     return (this_week if this_week > today else this_week + week), this_week != today
 
 
+def _weekday_of_week(match: re.Match[str], today: date) -> Reading:
+    year, week = today.isocalendar()[:2]
+    wanted = int(match["number"])
+    year += (wanted < week - _HALF_A_YEAR) - (wanted > week + _HALF_A_YEAR)
+    return date.fromisocalendar(year, wanted, _WEEKDAYS[match["weekday"]] + 1), True
+
+
 def _looks_back(match: re.Match[str]) -> bool:
     clause = re.split(r"[.,;]|\bbut\b", match.string[max(0, match.start() - 40) : match.start()])[-1]
     if re.search(rf"\b(?:{calendar.FUTURE_TENSE})\b", clause):
@@ -117,9 +126,13 @@ def _offset(days: int) -> Reader:
 def forms() -> tuple[tuple[re.Pattern[str], Reader], ...]:
     short = rf"(?:{'|'.join(f'(?<={word} )|(?<={word}: )' for word in calendar.BEFORE_SHORT_DATE.split('|'))})"
     shapes = date_shapes(prose=True)
+    weekday = rf"(?P<weekday>{'|'.join(sorted(_WEEKDAYS, key=len, reverse=True))})"
+    numbered_week = rf"(?:calendar )?(?:{calendar.WEEK_NUMBER})\.? ?(?P<number>[0-5]?\d)(?!\d)"
     found: list[tuple[str, Reader]] = [
         (rf"{_ALONE}{shapes.year_first}(?![\d/-])", _written),
         (shapes.east_asian, _written),
+        (rf"{_OPEN}{weekday},? (?:[a-z]{{2,3}} ){{0,2}}\(?{numbered_week}", _weekday_of_week),
+        (rf"{_OPEN}{numbered_week},? (?:on |am )?{weekday}(?![a-z])", _weekday_of_week),
         (f"{_ALONE}{shapes.in_figures}{_CLOSE}", _written),
         (f"{_ALONE}{shapes.day_month}{_CLOSE}", _written),
         (rf"{_OPEN}{shapes.month_day}{_CLOSE}(?![,.:]\d)", _written),

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 from handlers.kit import Action, ActionSpec, CuedHandler, Lexicon, Mail, Resolution, roles, values
@@ -5,6 +6,7 @@ from handlers.procurement import _documents
 from handlers.procurement._parts import with_partial
 
 WORDS = Lexicon(__file__)
+_NAMED = re.compile(r"(?:[,(] ?|\b(?:by|with|via) )([A-Z][A-Za-z]{2,15}) ((?=[A-Z\d]{10})[A-Z]{0,4}\d{7,}[A-Z]{0,2})\b")
 
 
 class GoodsDispatch(CuedHandler):
@@ -33,5 +35,11 @@ class GoodsDispatch(CuedHandler):
         return with_partial(action, mail).carrying(
             ship_date=sent,
             eta=values.expected_date(mail, sent),
-            tracking_number=values.number_in_news(mail, WORDS.phrases("number")),
+            tracking_number=values.number_in_news(mail, WORDS.phrases("number")) or _after_a_name(mail),
         )
+
+
+def _after_a_name(mail: Mail) -> str | None:
+    """A carrier's name is label enough, as in "sent today, Parcelwren PW4073120811"."""
+    found = [each for each in _NAMED.finditer(values.news_text(mail)) if not WORDS.found("paper", each[1])]
+    return found[0][2] if len(found) == 1 and not (mail.anchor and mail.anchor.reference == found[0][2]) else None

@@ -37,6 +37,7 @@ class ShipmentStatus(CuedHandler):
             "shipment.arrived",
             "The shipment has reached the destination port",
             roles=(*roles.FORWARDER, *roles.BROKER),
+            caveats="transshipment|transhipment|connecting_vessel",
             past=True,
             outranks=_EARLIER,
         ),

@@ -197,6 +197,9 @@ def test_a_dispatch_of_less_than_was_ordered_is_never_the_whole(text, lines, par
     [
         ("It was to be ready on 12 May, and will now be a fortnight later than that.", "2026-05-26"),
         ("It was to be ready on 12 May, and will now be about two weeks later than that.", None),
+        ("We had it down to be ready on 12 May, but you should add two weeks to that.", "2026-05-26"),
+        ("It was to be ready on 12 May, and will take another week.", None),
+        ("It will now be ready on Tuesday of calendar week 23.", "2026-06-02"),
         ("We said ready on 12 May. It will be ten days later.", None),
         ("It will now be ready on 26 May, two weeks later than planned.", "2026-05-26"),
     ],
@@ -211,3 +214,9 @@ def test_one_for_an_order_whose_lines_are_on_its_lots_goes_to_a_person():
     assert acknowledged("Attached.", document, anchor=order).doubt is None
     found = acknowledged("Attached.", document, anchor=replace(order, has_lines_below=True))
     assert "The lines of PO-26-1001 are on the records under it" in found.doubt
+
+
+@pytest.mark.parametrize(("name", "expected"), [("Parcelwren", "PW40731208"), ("Invoice", None)])
+def test_a_number_after_a_carriers_name_is_the_tracking_number(name, expected):
+    payload = acknowledged(f"Sent in full on 1 May, {name} PW40731208.", name="goods.dispatched").payload
+    assert (payload.get("tracking_number"), payload["ship_date"]) == (expected, "2026-05-01")

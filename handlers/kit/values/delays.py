@@ -34,9 +34,11 @@ _UNTIL, _ARTICLE, _THING = Phrases("until|till the?"), Phrases("the|our|your"), 
 _BECOMES, _AS_ORDERED = Phrases(words.BECOMES), Phrases(words.AS_ORDERED)
 _INSTEAD, _GOES_ON = re.compile(words.INSTEAD, re.IGNORECASE), re.compile(words.GOES_ON, re.IGNORECASE)
 _MOVED_BY = re.compile(
-    r"(?i)(?P<about>(?:about|around|roughly|at least|up to|some|or|to|-) ?)?"
-    rf"\b(?P<count>\d\d?|{'|'.join(calendar.COUNTS)}) (?P<unit>days?|weeks?|fortnight) "
-    r"(?:(?P<than>(?:later than|after|beyond|past|on from) (?:that|this|then)\b)|later\b(?! than))"
+    r"(?i)(?P<more>\b(?:add|plus|another|further|extra|by) )?"
+    r"(?P<about>(?:about|around|roughly|at least|up to|some|or|to|-) ?)?"
+    rf"\b(?:(?P<count>\d\d?|{'|'.join(calendar.COUNTS)}) )?(?:more )?(?P<unit>days?|weeks?|fortnight)\b"
+    r"(?:(?P<than> (?:later than|after|beyond|past|on from|to|onto|on top of) (?:that|this|then)\b)"
+    r"| later\b(?! than)|(?(more)(?! \d)|(?!)))"
 )
 
 
@@ -69,7 +71,9 @@ def _counted_on(mail: Mail) -> date | None:
     dates, spans = find_dates(mail.text, mail.sent_on), list(_MOVED_BY.finditer(mail.text))
     if len(dates) != 1 or len(spans) != 1 or not dates[0].sure or spans[0]["about"] or not spans[0]["than"]:
         return None
-    count, unit = spans[0]["count"].lower(), spans[0]["unit"].lower()
+    if not spans[0]["count"] and spans[0]["unit"].endswith("s"):
+        return None
+    count, unit = (spans[0]["count"] or "a").lower(), spans[0]["unit"].lower()
     length = 14 if unit == "fortnight" else 7 if unit.startswith("week") else 1
     return dates[0].value + timedelta(days=length * (calendar.COUNTS.get(count) or int(count)))
 

@@ -23,6 +23,7 @@ _SPAN = re.compile(
     rf"\b(?P<count>\d{{1,3}}|{'|'.join(calendar.COUNTS)}) (?:(?P<working>working|business|werk|arbeits) ?)?"
     rf"(?:{calendar.DAYS}|(?P<weeks>{calendar.WEEKS})|(?P<months>months?|monaten?|mois|meses|mesi))\b"
 )
+_FRACTION = re.compile(r"1/\d")
 _WEEK = re.compile(rf"\b(?:{calendar.WEEK_NUMBER})\.? ?([0-5]?\d)\b")
 
 
@@ -62,7 +63,9 @@ def _later_days(text: str, today: date, asked: set[date], read: set[date]) -> It
         if len(meant) > 1 and min(meant) <= max(asked) and (max(meant) - max(asked)).days > _FAR:
             continue
         is_aside = label_of(text, one, (*_OF_GOODS, *_OF_ELSE), near=True) in _OF_ELSE or is_superseded(text, one)
-        is_aside |= is_period(text, one) and not any(in_clause_with(text, one, each) for each in _OF_GOODS)
+        is_aside |= (is_period(text, one) or bool(_FRACTION.fullmatch(text, one.start, one.end))) and not any(
+            in_clause_with(text, one, each) for each in _OF_GOODS
+        )
         if not (is_aside or _is_in_terms(text, one)):
             yield text[one.start : one.end]
 

@@ -212,6 +212,7 @@ SENT = """
     shipped|dispatch*|despatch*|sent|left|went|gone|departed|collected|picked_up|handed|loaded|posted|consigned|tendered
     ship_date|shipping_date|shipment_date|date_shipped|shpd|set_off|drove|pulled_out|got_away|ex_works|ex_mill
     |gate_out|gave
+    shipped|dispatched|despatched|sent in_full|complete
     went_into|gone_into|took|away|gegaan|in_the_post|on_the_road
     delivered|entregad* .. forwarder*|carrier|courier|agent|agencia|transportista|consolidator*
     versand*|versendet|verschickt|verlassen|abgeholt|ubergeben|verladen|raus|expedie*|parti|partie*|partis|quitte
