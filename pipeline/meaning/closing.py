@@ -38,7 +38,7 @@ def closing(mail: Mail, supports: Mapping[str, Support], read: float | None) -> 
         return None
     if manner.absent and _says_more_than_absence(mail):
         return None
-    if manner.absent and likelihood >= _PLAIN_AT:
+    if manner.absent and (likelihood >= _PLAIN_AT or sentences(mail.text) == (manner.absent.sentence,)):
         return Closing("The writer is away", manner.absent.quote, likelihood, needs_no_anchor=True)
     if values.ATTACHED.first(mail.text) or sign_of_no(mail.text) or wants_something(mail.own_subject):
         return None

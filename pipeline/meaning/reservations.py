@@ -28,6 +28,7 @@ _SIGN_OF_NO = re.compile(f"{CROSS}|{EMPTY_BOX}")
 # Each key of the vocabulary, and what its words say of the news.
 _ANYWHERE = {"correction": "may be taken back"}
 _SUPPOSING = ("if", "should", "falls", "sollte", "sollten", "si", "se", "indien")
+_HEARSAY = {"hearsay": "is only hearsay"}
 _HEDGE = {"hedge": "is not stated firmly"}
 _BESIDE_GOOD_NEWS = {
     "contrast": "has a “but”",
@@ -117,8 +118,8 @@ def _qualifiers(mail: Mail, support: Support, quoted: Sequence[Sentence]) -> Ite
         # "If you have paid, please ignore this" takes nothing back.
         if sentence.words[0] not in _SUPPOSING:
             yield from _of_kinds(_ANYWHERE, sentence)
-        if at in places and not support.spec.asks:
-            yield from _of_kinds(_HEDGE, sentence)
+        if at in places:
+            yield from _of_kinds(_HEARSAY if support.spec.asks else _HEARSAY | _HEDGE, sentence)
         if at - 1 in places and not support.spec.asks and (condition := dangling_condition(sentence)):
             yield _BESIDE_GOOD_NEWS["condition"], condition
         if at - 1 in places:

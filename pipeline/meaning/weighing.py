@@ -9,7 +9,7 @@ from handlers.kit import Mail, Record
 from handlers.kit.sentences import sentences
 from pipeline.meaning.courtesy import has_references, is_bulk
 from pipeline.meaning.odds import Opinion
-from pipeline.meaning.outcome import UNSURE, Candidate, Method
+from pipeline.meaning.outcome import LIKELY, UNSURE, Candidate, Method
 from pipeline.meaning.reservations import against, reservation
 from pipeline.meaning.support import Support
 
@@ -23,7 +23,9 @@ _OTHER_NEWS = 0.5
 #: The share that the quick reader may give to other actions, for a document or a rule to settle a mail with no model.
 _STRAY_NEWS = 0.35
 #: The least probabilities at which the quick reader and the tuned model agree, and the least logit of a claim.
-_WORDS_AGREE, _MODEL_AGREES, _CLAIM_HOLDS = 0.05, 0.25, 2.0
+_WORDS_AGREE, _MODEL_AGREES, _CLAIM_HOLDS = 0.05, 0.25, -2.0
+#: Of the tuned model's two readings, the label or the claim must also reach this.
+_MODEL_IS_SURE, _CLAIM_IS_SURE = 0.83, 2.0
 #: Mail that misleads is where the probabilities flatter most, so words need more than the usual confidence.
 PUBLISHED_AT = 0.97
 _LONGEST_EVIDENCE, _LONGEST_NOTICE = 400, 1_200
@@ -101,8 +103,11 @@ def as_read(supports: Mapping[str, Support], opinion: Opinion, by_words: Mapping
 def candidates(
     mail: Mail, supports: Mapping[str, Support], odds: Mapping[str, float], opinion: Opinion
 ) -> list[Candidate]:
-    likely = (name for name in list(odds)[:4] if name in supports and odds[name] >= _WORTH_KEEPING)
-    return [_candidate(mail, supports[name], odds[name], opinion, supports) for name in likely]
+    """What a document announces is worth a person's look, however little the words say of it."""
+    announced = {name: max(odds[name], LIKELY) for name, one in supports.items() if one.announcing and one.stands}
+    likely = {name: odds[name] for name in list(odds)[:4] if name in supports and odds[name] >= _WORTH_KEEPING}
+    ranked = sorted((likely | announced).items(), key=lambda pair: -pair[1])
+    return [_candidate(mail, supports[name], likelihood, opinion, supports) for name, likelihood in ranked]
 
 
 def _candidate(
@@ -111,12 +116,13 @@ def _candidate(
     name = support.spec.name
     fitting = (label for label in opinion.meaning if label == name or may_be_sent(supports.get(label)))
     shares = {label: math.exp(opinion.meaning[label]) for label in fitting}
+    share, claim = shares.get(name, 0) / (sum(shares.values()) or 1), opinion.claims.get(name, -math.inf)
     present = {
         TEMPLATE: support.template,
         DOCUMENT: support.document,
         ROLE: bool(support.role),
-        MODEL: name in shares and shares[name] >= _MODEL_AGREES * sum(shares.values()),
-        CLAIM: opinion.claims.get(name, -math.inf) >= _CLAIM_HOLDS,
+        MODEL: share >= (_MODEL_AGREES if claim >= _CLAIM_IS_SURE else _MODEL_IS_SURE),
+        CLAIM: claim >= _CLAIM_HOLDS,
         WORDS: math.exp(opinion.words[name]) >= _WORDS_AGREE,
     }
     quote = " ".join(opinion.sentence.text.split())[:_LONGEST_EVIDENCE] if opinion.sentence else mail.own_subject

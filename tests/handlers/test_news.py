@@ -26,7 +26,7 @@ NEWS = [
     ("lab.passed", "Your sample has passed all tests and complies with the standard."),
     ("lab.failed", "Your sample has failed the test and does not comply with the standard."),
     ("approval.granted", "Approved, go ahead."),
-    ("approval.refused", "Not approved. There is no budget."),
+    ("approval.refused", "No, I do not approve this."),
     ("approval.changes_requested", "Approved, provided that they include the freight."),
     ("escrow.opened", "Your escrow account has been opened."),
     ("escrow.funded", "We have received your funds into the escrow account."),

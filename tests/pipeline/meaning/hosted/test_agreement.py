@@ -61,8 +61,8 @@ class Checking(Garage):
 @pytest.mark.parametrize(("other", "expected"), [("van.scrapped", ["van.scrapped"]), ("van.booked", [])])
 def test_readers_may_differ_on_what_the_record_decides(other, expected):
     ours = local("van.mended", 0.99, scores={"van.mended": 0.99})
-    panel = CannedPanel(answer(news(other, "is a wreck")))
-    assert published(heard(MAIL, ours, panel, handlers={"garage": Checking()})) == expected
+    panel = CannedPanel(answer(news(other, "She runs again")))
+    assert published(heard(mail("She runs again."), ours, panel, handlers={"garage": Checking()})) == expected
 
 
 def test_a_second_model_that_keeps_disagreeing_confirms_nothing():
