@@ -17,6 +17,8 @@ def checked(field: str, value: object) -> Any:
     """An amount or a date is read as if it were typed into a form. A plain decimal is taken as it stands."""
     if isinstance(value, list) and all(isinstance(row, dict) for row in value):
         return [{name: checked(name, cell) for name, cell in row.items() if cell not in (None, "")} for row in value]
+    if value is True:
+        return "true"
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         raise ValueError(f"{field} must be text or a number")
     text = str(value).strip()

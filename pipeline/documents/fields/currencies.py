@@ -13,6 +13,7 @@ from pipeline.documents.layout import Cell, Span, lexicon
 from pipeline.item.fields import Value
 
 _ODD_DOLLAR = re.compile(r"\b[A-Z][A-Za-z]?[A-Z]?\$")
+_ITEM_CODE = re.compile(r"[A-Z]{3}[ -]?\d{5,}(?![.,]?\d)")
 _ALSO_WORDS = vocabulary.SIGNS_THAT_ARE_WORDS.split()
 
 
@@ -58,7 +59,7 @@ def _unknown_dollar(paper: Paper, total: Figure) -> str | None:
 
 def _beside_numbers(paper: Paper) -> list[tuple[str, Span]]:
     numbers = (number for cell in paper.layout.cells() for number in paper.numbers.in_cell(cell))
-    return [(number.sign, number.span) for number in numbers if number.sign]
+    return [(number.sign, number.span) for number in numbers if number.sign and not _is_an_item_code(number.span.cell)]
 
 
 def currency_named_by(figure: Figure) -> str | None:
@@ -100,6 +101,11 @@ def _is_a_heading(cell: Cell) -> bool:
     return bool(labels) and labels[0].start == 0 and bool(labels[0].kinds & {"amount", "unit_price"})
 
 
+def _is_an_item_code(cell: Cell) -> bool:
+    """A maker's initials may be those of a currency, as in "SEK 100452"."""
+    return _ITEM_CODE.match(cell.text) is not None
+
+
 def _mentions(paper: Paper) -> Iterator[tuple[str, Span]]:
-    for cell in paper.layout.cells():
+    for cell in (cell for cell in paper.layout.cells() if not _is_an_item_code(cell)):
         yield from ((sign, Span(cell, *match.span())) for sign, match in signs_in(cell.text, short=_is_a_heading(cell)))

@@ -74,6 +74,10 @@ def test_a_currency_that_may_be_either_of_two_goes_to_a_person(body):
     assert "currency" in doubts(reading)
 
 
+def test_an_items_code_names_no_currency():
+    assert values(read(invoice("BBD 100452  Brake disc\n\nTotal  $50.00")), "currency") == "USD"
+
+
 def test_the_currency_of_the_total_beats_others_on_the_page():
     assert values(read(invoice("Total USD  50.00\n\nShare capital 10,000.00 EUR")), "currency") == "USD"
 
