@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from handlers.kit import Action, ActionSpec, Mail, find_amounts, find_dates, find_vague_dates
-from handlers.kit.checking import NOTHING
+from handlers.kit.checking import NOTHING, UNCLEAR
 from handlers.kit.fields import Kind, kind_of
 from handlers.kit.payloads import as_published
 from handlers.kit.sentences import words_of
 from handlers.kit.values import days
 from pipeline.item.anchors import Part
-from pipeline.meaning.courtesy import asks_a_question, tampering
+from pipeline.meaning.courtesy import asks_a_question, tampering, wants_something
 from pipeline.meaning.hosted.panel import Panel
 from pipeline.meaning.outcome import LIKELY, UNSURE, Choice, Interpretation, Share
 from pipeline.meaning.reservations import WORDS
@@ -68,6 +68,8 @@ def interpreted(
         remark = f"Beside its records, the mail can be read as {news}"
     elif asks_a_question(rest) or (reason and not shares):
         remark = reason or "Beside its news, the mail asks a question"
+    elif wants_something(rest) and (not shares or (choice.rest and choice.rest.scores.get(UNCLEAR, 0) >= _IDLE_AT)):
+        remark = "Beside its records, the mail may ask for something"
     category = next((share.category for share in shares if share.actions), None)
     if not (shares or remark):
         return Interpretation(None, choice.version, nothing_follows=True, reason="No record has news in it", shares=())

@@ -62,6 +62,12 @@ def test_words_outside_the_rows_that_may_bear_on_them_hold_them_all(office, word
     assert (result["actions"], len(result["proposed"])) == ([], 2)
 
 
+def test_a_report_with_no_news_stays_open_if_it_asks_for_something(office):
+    rows = "PO-26-1002\tIn production\tOn schedule\nPO-26-1003\tIn production\tOn schedule\n"
+    assert report(office, rows)["disposition"] == "no_action_needed"
+    assert report(office, f"{rows}\nPlease send us your artwork.", day=5)["state"] == "review"
+
+
 def test_next_weeks_report_publishes_only_what_is_new(office):
     report(office, SENT + READY)
     result = report(office, SENT + "PO-26-1003\tDispatched on 10 May 2026\t\n", day=11)
